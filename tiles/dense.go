@@ -1,0 +1,149 @@
+package tiles
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// Dense is a rectangle of elements in memory: row-major, little-endian, and
+// with each bool a byte of 0 or 1.
+type Dense struct {
+	dtype DType
+	shape []int
+	data  []byte
+}
+
+// NewDense allocates a zeroed array on the Go heap.
+func NewDense(dtype DType, shape ...int) *Dense {
+	size := nd.Count(shape) * dtype.Size()
+	// Words keep the memory aligned for every dtype.
+	data := nd.BytesOf(make([]uint64, (size+7)/8))[:size]
+	return &Dense{dtype: dtype, shape: slices.Clone(shape), data: data}
+}
+
+// WrapBytes views the start of data as an array, without copying. The memory
+// must be aligned for dtype. It panics if data is too short.
+func WrapBytes(dtype DType, data []byte, shape ...int) *Dense {
+	size := nd.Count(shape) * dtype.Size()
+	if len(data) < size {
+		panic(fmt.Sprintf("tiles: %d bytes cannot hold %v%v", len(data), dtype, shape))
+	}
+	return &Dense{dtype: dtype, shape: slices.Clone(shape), data: data[:size:size]}
+}
+
+// Wrap views the start of values as an array, without copying. It panics if values is too short.
+func Wrap[T Element](values []T, shape ...int) *Dense {
+	return WrapBytes(DTypeOf[T](), nd.BytesOf(values), shape...)
+}
+
+// Values is d's elements in row-major order, sharing d's memory. Like a type
+// assertion, it panics if T does not hold d's dtype.
+func Values[T Element](d *Dense) []T {
+	if want := DTypeOf[T](); d.dtype != want {
+		panic(fmt.Sprintf("tiles: Values[%v] of a %v array", want, d.dtype))
+	}
+	return nd.As[T](d.data)
+}
+
+// DType is the type of d's elements.
+func (d *Dense) DType() DType { return d.dtype }
+
+// Shape is d's length along each axis.
+func (d *Dense) Shape() []int { return slices.Clone(d.shape) }
+
+// Size is the number of elements.
+func (d *Dense) Size() int { return nd.Count(d.shape) }
+
+// Bytes is d's memory.
+func (d *Dense) Bytes() []byte { return d.data }
+
+// Float64 is element i in row-major order, converted from any dtype.
+func (d *Dense) Float64(i int) float64 {
+	switch d.dtype {
+	case Float64:
+		return nd.As[float64](d.data)[i]
+	case Float32:
+		return float64(nd.As[float32](d.data)[i])
+	case Float16:
+		return float64(nd.As[nd.Half](d.data)[i].Float32())
+	case Uint64:
+		return float64(nd.As[uint64](d.data)[i])
+	}
+	return float64(d.Int64(i))
+}
+
+// Int64 is element i in row-major order, converted from any dtype as Go converts.
+func (d *Dense) Int64(i int) int64 {
+	switch d.dtype {
+	case Bool, Uint8:
+		return int64(d.data[i])
+	case Int8:
+		return int64(int8(d.data[i]))
+	case Int16:
+		return int64(nd.As[int16](d.data)[i])
+	case Uint16:
+		return int64(nd.As[uint16](d.data)[i])
+	case Int32:
+		return int64(nd.As[int32](d.data)[i])
+	case Uint32:
+		return int64(nd.As[uint32](d.data)[i])
+	case Int64, Uint64:
+		return nd.As[int64](d.data)[i]
+	}
+	return int64(d.Float64(i))
+}
+
+// SetFloat64 sets element i in row-major order, converting v to d's dtype.
+func (d *Dense) SetFloat64(i int, v float64) {
+	switch d.dtype {
+	case Float64:
+		nd.As[float64](d.data)[i] = v
+	case Float32:
+		nd.As[float32](d.data)[i] = float32(v)
+	case Float16:
+		nd.As[nd.Half](d.data)[i] = nd.HalfOf(v)
+	case Bool:
+		nd.As[bool](d.data)[i] = v != 0
+	case Uint64:
+		nd.As[uint64](d.data)[i] = uint64(v)
+	default:
+		d.SetInt64(i, int64(v))
+	}
+}
+
+// SetInt64 sets element i in row-major order, converting v to d's dtype.
+func (d *Dense) SetInt64(i int, v int64) {
+	switch d.dtype {
+	case Int8, Uint8:
+		d.data[i] = uint8(v)
+	case Int16, Uint16:
+		nd.As[int16](d.data)[i] = int16(v)
+	case Int32, Uint32:
+		nd.As[int32](d.data)[i] = int32(v)
+	case Int64, Uint64:
+		nd.As[int64](d.data)[i] = v
+	default:
+		d.SetFloat64(i, float64(v))
+	}
+}
+
+func (d *Dense) view() nd.View { return nd.Packed(nd.DType(d.dtype), d.data, d.shape...) }
+
+// CopyOverlap copies the elements that two pieces of one array have in common.
+// dst holds the rectangle dstAt, and src holds srcAt.
+func CopyOverlap(dst *Dense, dstAt Extent, src *Dense, srcAt Extent) {
+	if dst.dtype != src.dtype {
+		panic(fmt.Sprintf("tiles: CopyOverlap from %v to %v", src.dtype, dst.dtype))
+	}
+	both := dstAt.Intersect(srcAt)
+	to, from := dst.view(), src.view()
+	to.Shape = both.Shape()
+	from.Shape = to.Shape
+	for axis, lo := range both.Lo {
+		to.Offset += (lo - dstAt.Lo[axis]) * to.Strides[axis]
+		from.Offset += (lo - srcAt.Lo[axis]) * from.Strides[axis]
+	}
+	nd.Copy(to, from)
+}

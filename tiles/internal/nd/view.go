@@ -1,0 +1,82 @@
+package nd
+
+import "unsafe"
+
+// View is a strided window on borrowed memory.
+//
+// Element (i, j, …) is number Offset + i*Strides[0] + j*Strides[1] + … of Data.
+// Strides count elements, and may be zero (a broadcast) or negative (a flip).
+// A bool is one byte, 0 or 1.
+type View struct {
+	DType   DType
+	Data    []byte
+	Offset  int
+	Shape   []int
+	Strides []int
+}
+
+// Packed views data as a row-major array.
+func Packed(t DType, data []byte, shape ...int) View {
+	return View{DType: t, Data: data, Shape: shape, Strides: RowMajor(make([]int, len(shape)), shape)}
+}
+
+// RowMajor fills strides with those of a packed array, and returns it.
+func RowMajor(strides, shape []int) []int {
+	stride := 1
+	for axis := len(shape) - 1; axis >= 0; axis-- {
+		strides[axis] = stride
+		stride *= shape[axis]
+	}
+	return strides
+}
+
+// Count is the number of elements in a shape.
+func Count(shape []int) int {
+	n := 1
+	for _, length := range shape {
+		n *= length
+	}
+	return n
+}
+
+// Len is the number of elements in v.
+func (v View) Len() int { return Count(v.Shape) }
+
+// IsPacked reports whether v's elements are adjacent and in row-major order.
+func (v View) IsPacked() bool {
+	stride := 1
+	for axis := len(v.Shape) - 1; axis >= 0; axis-- {
+		if v.Shape[axis] != 1 && v.Strides[axis] != stride {
+			return false
+		}
+		stride *= v.Shape[axis]
+	}
+	return true
+}
+
+// Bytes is the memory of a packed view.
+func (v View) Bytes() []byte {
+	size := v.DType.Size()
+	return v.Data[v.Offset*size:][:v.Len()*size]
+}
+
+// Element is a Go type that holds one element. [Half] holds a float16.
+type Element interface {
+	~bool | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+}
+
+// As reads data as elements of type T, without copying.
+func As[T Element](data []byte) []T {
+	var zero T
+	n := len(data) / int(unsafe.Sizeof(zero))
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), n)
+}
+
+// BytesOf reads values as bytes, without copying.
+func BytesOf[T Element](values []T) []byte {
+	var zero T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(zero)))
+}
