@@ -1,0 +1,172 @@
+package format
+
+import (
+	"bufio"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+)
+
+const (
+	gzipMagic = "\x1f\x8b\x08"
+	// deflateRatio is the most that deflate can compress.
+	deflateRatio = 1032
+	// eagerBytes is the largest compressed array that is decoded, and so checked, as it is opened.
+	eagerBytes = 256 << 10
+	bufferSize = 64 << 10
+)
+
+// contents are bytes of a file, which may be compressed.
+type contents struct {
+	stored *io.SectionReader
+	codec  string // "", "gzip", "deflate" or "bzip2"
+	// verify wraps the decoded stream in a check that the codec itself lacks.
+	verify func(io.Reader) io.Reader
+}
+
+// contentsOf is all of a file, which is gzip if it starts as gzip does, whatever its name.
+func contentsOf(f *disk.File) contents {
+	c := contents{stored: f.From(0)}
+	if start := c.start(); len(start) >= len(gzipMagic) && string(start[:len(gzipMagic)]) == gzipMagic {
+		c.codec = "gzip"
+	}
+	return c
+}
+
+// reader decodes the contents from their start.
+func (c contents) reader() (io.Reader, error) {
+	stored := io.NewSectionReader(c.stored, 0, c.stored.Size())
+	if c.codec == "" {
+		return stored, nil
+	}
+	buffered := bufio.NewReaderSize(stored, bufferSize)
+	var r io.Reader
+	switch c.codec {
+	case "gzip":
+		z, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, fmt.Errorf("gzip: %w", raw.Truncated(err))
+		}
+		r = z
+	case "bzip2":
+		r = bzip2.NewReader(buffered)
+	default:
+		r = flate.NewReader(buffered)
+	}
+	if c.verify != nil {
+		r = c.verify(r)
+	}
+	return r, nil
+}
+
+// start is the first few decoded bytes, or as many as can be had.
+func (c contents) start() []byte {
+	r, err := c.reader()
+	if err != nil {
+		return nil
+	}
+	start := make([]byte, 8)
+	n, _ := io.ReadFull(r, start)
+	return start[:n]
+}
+
+// readHeader applies a parser to the start of the contents.
+func readHeader[T any](c contents, parse func(io.Reader) (T, error)) (T, error) {
+	r, err := c.reader()
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return parse(r)
+}
+
+// packed is the array that a layout finds in the decoded contents.
+func (in *input) packed(format string, c contents, layout raw.Layout) (array, error) {
+	a := array{info: infoOf(format, &layout)}
+	if c.codec == "" {
+		a.read = func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(c.stored, region, into) }
+		return a, layout.Fits(c.stored.Size())
+	}
+	if err := raw.CheckShape(layout.Shape); err != nil {
+		return a, err
+	}
+	if c.codec != "bzip2" && layout.Size()/deflateRatio > c.stored.Size() {
+		return a, fmt.Errorf("truncated, or its header is wrong: %d bytes of %s cannot hold %v%s",
+			c.stored.Size(), c.codec, layout.Stored, raw.Tuple(layout.Shape))
+	}
+	a.info.Codecs = append(a.info.Codecs, c.codec)
+	skip := layout.Offset
+	layout.Offset = 0
+	var err error
+	a.read, err = in.decoded(layout, func(w io.Writer) error { return c.extract(w, skip, layout.Size()) })
+	return a, err
+}
+
+// extract copies part of the decoded contents, and reads on to their checksum.
+func (c contents) extract(w io.Writer, skip, size int64) error {
+	r, err := c.reader()
+	if err != nil {
+		return err
+	}
+	var copied int64
+	if _, err = io.CopyN(io.Discard, r, skip); err == nil {
+		copied, err = io.CopyN(w, r, size)
+	}
+	if err == nil {
+		// Bytes after a complete gzip stream do no harm.
+		if _, err = io.Copy(io.Discard, r); errors.Is(err, gzip.ErrHeader) {
+			return nil
+		}
+	}
+	if err = raw.Truncated(err); errors.Is(err, raw.ErrTruncated) {
+		return fmt.Errorf("%w: its %s stream ends after %d of the array's %d bytes", err, c.codec, copied, size)
+	}
+	return err
+}
+
+// decoded reads an array from what fill writes. Fill runs once: now if the array is small, or else at the first read.
+func (in *input) decoded(layout raw.Layout, fill func(io.Writer) error) (func(tiles.Extent, *tiles.Dense) error, error) {
+	spool := &lazySpool{dir: in.TempDir, fill: fill}
+	in.held.other = append(in.held.other, spool)
+	read := func(region tiles.Extent, into *tiles.Dense) error {
+		f, err := spool.get()
+		if err != nil {
+			return err
+		}
+		return layout.Read(f, region, into)
+	}
+	if layout.Size() > eagerBytes {
+		return read, nil
+	}
+	_, err := spool.get()
+	return read, err
+}
+
+type lazySpool struct {
+	dir  string
+	fill func(io.Writer) error
+	once sync.Once
+	file *disk.File
+	err  error
+}
+
+func (s *lazySpool) get() (*disk.File, error) {
+	s.once.Do(func() { s.file, s.err = disk.Spool(s.dir, s.fill) })
+	return s.file, s.err
+}
+
+func (s *lazySpool) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}

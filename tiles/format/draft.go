@@ -1,0 +1,75 @@
+package format
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+)
+
+const draftVersion = 1
+
+// Draft describes an unfinished [Target] to another process that shares its file system.
+type Draft struct {
+	// Path is the absolute path of the hidden file or directory that regions are written to.
+	Path string
+	// Layout is opaque.
+	Layout []byte
+}
+
+type draftLayout struct {
+	Version int
+	Packed  *raw.Layout `json:",omitempty"`
+}
+
+func describeDraft(path string, layout draftLayout) Draft {
+	layout.Version = draftVersion
+	encoded, _ := json.Marshal(layout) // it holds only what JSON can
+	return Draft{Path: path, Layout: encoded}
+}
+
+// Draft describes t for [OpenDraft].
+func (t *Target) Draft() Draft { return t.draft }
+
+// OpenDraft joins in writing a target that another process created. Commit on
+// the result flushes this process's regions, and Abort only lets go: the
+// creator alone publishes or discards the output, after the others have committed.
+func OpenDraft(d Draft) (*Target, error) {
+	t, err := openDraft(d)
+	return t, failure("save", d.Path, err)
+}
+
+func openDraft(d Draft) (*Target, error) {
+	var layout draftLayout
+	if err := json.Unmarshal(d.Layout, &layout); err != nil {
+		return nil, fmt.Errorf("the draft's description is malformed: %w", err)
+	}
+	if layout.Version != draftVersion {
+		return nil, fmt.Errorf("the draft has version %d, and this build knows %d; run one release everywhere",
+			layout.Version, draftVersion)
+	}
+	if !disk.IsDraft(d.Path) {
+		return nil, errors.New("it is not the draft of an output")
+	}
+	if layout.Packed == nil || layout.Packed.Stored.Size() == 0 {
+		return nil, errors.New("the draft's description has no array")
+	}
+	f, err := os.OpenFile(d.Path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil {
+		err = layout.Packed.Fits(info.Size())
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return packedTarget(d.Path, f, *layout.Packed, false, &ending{
+		publish: func() error { return errors.Join(f.Sync(), f.Close()) },
+		discard: func() { _ = f.Close() },
+	}), nil
+}

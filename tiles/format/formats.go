@@ -1,0 +1,67 @@
+package format
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/npy"
+)
+
+// fileFormat is a format that keeps an array in a file, rather than a directory.
+type fileFormat struct {
+	extensions []string
+	magic      []string // what its files start with, if that is distinctive
+	open       func(*input) (array, error)
+	keys       func(*input) ([]string, error) // nil if it holds one array
+	plan       func(output) (plan, error)
+}
+
+var fileFormats = []fileFormat{
+	{extensions: []string{"npy"}, magic: []string{npy.Magic}, open: openNPY, plan: planNPY},
+}
+
+// extensionOf is the last extension of a name or of a format's name, in lower case, not counting ".gz".
+func extensionOf(name, format string) (extension string, gzipped bool) {
+	if format != "" {
+		name = "." + format
+	}
+	name, gzipped = strings.CutSuffix(strings.ToLower(filepath.Base(name)), ".gz")
+	return strings.TrimPrefix(filepath.Ext(name), "."), gzipped
+}
+
+func formatByExtension(extension string) *fileFormat {
+	for i, f := range fileFormats {
+		for _, known := range f.extensions {
+			if known == extension {
+				return &fileFormats[i]
+			}
+		}
+	}
+	return nil
+}
+
+func formatByMagic(start []byte) *fileFormat {
+	for i, f := range fileFormats {
+		for _, magic := range f.magic {
+			if strings.HasPrefix(string(start), magic) {
+				return &fileFormats[i]
+			}
+		}
+	}
+	return nil
+}
+
+// unknownFormat lists the extensions of the formats that can do something.
+func unknownFormat(extension string, able func(fileFormat) bool) error {
+	known := "."
+	for _, f := range fileFormats {
+		if able(f) {
+			known += strings.Join(f.extensions, ", .") + ", ."
+		}
+	}
+	if extension == "" {
+		return fmt.Errorf("the name has no extension to give its format; use one of %szarr", known)
+	}
+	return fmt.Errorf("the extension .%s is not supported; use one of %szarr", extension, known)
+}

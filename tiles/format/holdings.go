@@ -1,0 +1,80 @@
+package format
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"sync"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+)
+
+// holdings are the open files behind a source.
+type holdings struct {
+	files []*disk.File // their versions identify the source, and must not change
+	dir   *disk.Dir
+	other []io.Closer
+
+	use    sync.RWMutex
+	closed bool
+}
+
+// openDirs holds, as keys, the *holdings that have a directory open.
+var openDirs sync.Map
+
+func (h *holdings) register() {
+	if h.dir != nil {
+		openDirs.Store(h, nil)
+	}
+}
+
+// while runs read with the files held open, and fails if they have changed by its end.
+func (h *holdings) while(read func() error) error {
+	h.use.RLock()
+	defer h.use.RUnlock()
+	if h.closed {
+		return fs.ErrClosed
+	}
+	err := read()
+	for _, f := range h.files {
+		if changed := f.Check(); changed != nil {
+			return changed
+		}
+	}
+	return err
+}
+
+func (h *holdings) close() (err error) {
+	h.use.Lock()
+	defer h.use.Unlock()
+	if h.closed {
+		return nil
+	}
+	h.closed = true
+	for _, f := range h.files {
+		err = errors.Join(err, f.Close())
+	}
+	for _, c := range h.other {
+		err = errors.Join(err, c.Close())
+	}
+	if h.dir != nil {
+		openDirs.Delete(h)
+		err = errors.Join(err, h.dir.Close())
+	}
+	return err
+}
+
+// CloseReplaced closes the sources whose Zarr directories have been saved over,
+// which frees the old contents on disk. A program that does not close its
+// sources calls it before it exits; otherwise the next save to that path frees them.
+func CloseReplaced() {
+	for key := range openDirs.Range {
+		if h, ok := key.(*holdings); ok && h.dir.Replaced() {
+			_ = h.close() // it only read
+		}
+	}
+}
+
+// unmatchable is the identity of contents that could not be examined.
+func unmatchable() []byte { return []byte(rand.Text()) }

@@ -1,0 +1,82 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// Info describes an array in a file.
+type Info struct {
+	// Format is a name for people, such as "Zarr v3".
+	Format string
+	// Key names the array, in a file that can hold several.
+	Key   string
+	DType tiles.DType
+	Shape []int
+	// Chunks and Shards are the shapes of a Zarr array's chunks, and of the files that hold several.
+	Chunks, Shards []int
+	// Codecs lists how the elements are encoded, such as "big-endian" or "zstd".
+	Codecs      []string
+	ColumnMajor bool
+	// Columns are the names in a table's header.
+	Columns  []string
+	Geometry *Geometry
+}
+
+// Info describes the source.
+func (s *Source) Info() Info {
+	info := s.info
+	info.Shape, info.Chunks, info.Shards = s.Shape(), slices.Clone(info.Chunks), slices.Clone(info.Shards)
+	info.Codecs, info.Columns = slices.Clone(info.Codecs), slices.Clone(info.Columns)
+	return info
+}
+
+// String gives a line to each property that the array has.
+func (i Info) String() string {
+	var text strings.Builder
+	line := func(has bool, label string, value func() string) {
+		if has {
+			fmt.Fprintf(&text, "%-9s %s\n", label+":", value())
+		}
+	}
+	line(true, "format", func() string { return i.Format })
+	line(i.Key != "", "key", func() string { return printable(i.Key) })
+	line(true, "shape", func() string { return raw.Tuple(i.Shape) })
+	line(true, "dtype", i.DType.String)
+	line(true, "size", func() string { return humanize.IBytes(uint64(nd.Count(i.Shape) * i.DType.Size())) })
+	line(i.ColumnMajor, "order", func() string { return "column-major" })
+	line(i.Chunks != nil, "chunks", func() string { return raw.Tuple(i.Chunks) })
+	line(i.Shards != nil, "shards", func() string { return raw.Tuple(i.Shards) })
+	line(i.Codecs != nil, "codecs", func() string { return strings.Join(i.Codecs, ", ") })
+	line(i.Columns != nil, "columns", func() string { return printable(strings.Join(i.Columns, ", ")) })
+	line(i.Geometry != nil, "geometry", i.Geometry.String)
+	return text.String()
+}
+
+// printable escapes the control characters in text from a file.
+func printable(text string) string {
+	quoted := fmt.Sprintf("%q", text)
+	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+}
+
+// infoOf describes an array that is stored element after element.
+func infoOf(format string, l *raw.Layout) Info {
+	info := Info{Format: format, DType: l.DType(), Shape: l.Shape, ColumnMajor: l.ColumnMajor && len(l.Shape) > 1}
+	if l.BigEndian {
+		info.Codecs = append(info.Codecs, "big-endian")
+	}
+	if l.BFloat16 {
+		info.Codecs = append(info.Codecs, "bfloat16")
+	}
+	if l.Slope != 0 {
+		info.Codecs = append(info.Codecs, fmt.Sprintf("%v × %g + %g", l.Stored, l.Slope, l.Intercept))
+	}
+	return info
+}

@@ -1,0 +1,24 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// lineage is a file's inode number, and the time of its last change in nanoseconds.
+func lineage(info fs.FileInfo) (uint64, int64) {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Ino, stat.Ctimespec.Nano()
+	}
+	return 0, 0
+}
+
+func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
+
+func syncTree(dir *os.File) error { return syncEach(dir.Name()) }
+
+// WriteBehind does nothing on this system.
+func WriteBehind(*os.File, int64, int64) {}

@@ -1,0 +1,43 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// lineage is a file's inode number, and the time of its last change in nanoseconds.
+func lineage(info fs.FileInfo) (uint64, int64) {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Ino, stat.Ctim.Nano()
+	}
+	return 0, 0
+}
+
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+}
+
+// syncTree makes a directory's files durable. For many files one call on the
+// whole file system is quickest; for a few it would wait on unrelated writers.
+func syncTree(dir *os.File) error {
+	const few = 64
+	seen := 0
+	_ = fs.WalkDir(os.DirFS(dir.Name()), ".", func(string, fs.DirEntry, error) error {
+		if seen++; seen > few {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	if seen > few && unix.Syncfs(int(dir.Fd())) == nil {
+		return nil
+	}
+	return syncEach(dir.Name())
+}
+
+// WriteBehind starts sending part of a file to the disk, which shortens the sync that ends a save.
+func WriteBehind(f *os.File, offset, size int64) {
+	_ = unix.SyncFileRange(int(f.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE) // only a hint
+}

@@ -1,0 +1,42 @@
+//go:build !linux && !darwin
+
+package disk
+
+import (
+	"errors"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+func lock(*os.File, bool) error { return errors.ErrUnsupported }
+
+func exchange(string, string) error { return errors.ErrUnsupported }
+
+// lineage has only the name to tell files of one size and age apart.
+func lineage(info fs.FileInfo) (uint64, int64) {
+	name := fnv.New64a()
+	name.Write([]byte(info.Name()))
+	return name.Sum64(), 0
+}
+
+// renameAndClose closes first, since Windows renames nothing that is open.
+func renameAndClose(f *os.File, rename func() error) error {
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return rename()
+}
+
+func openAt(dir *os.File, name string) (*os.File, error) {
+	if !isAt(dir, dir.Name()) {
+		return nil, ErrChanged
+	}
+	return os.Open(filepath.Join(dir.Name(), name))
+}
+
+func syncTree(dir *os.File) error { return syncEach(dir.Name()) }
+
+// WriteBehind does nothing on this system.
+func WriteBehind(*os.File, int64, int64) {}

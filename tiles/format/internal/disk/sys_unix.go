@@ -1,0 +1,44 @@
+//go:build linux || darwin
+
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// lock takes an advisory lock that lasts until f is closed. It never waits.
+func lock(f *os.File, exclusive bool) error {
+	how := unix.LOCK_SH
+	if exclusive {
+		how = unix.LOCK_EX
+	}
+	err := unix.Flock(int(f.Fd()), how|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return errLocked
+	}
+	return err
+}
+
+// renameAndClose renames first, so that f's lock protects it until then.
+func renameAndClose(f *os.File, rename func() error) error {
+	return errors.Join(rename(), f.Close())
+}
+
+func openAt(dir *os.File, name string) (*os.File, error) {
+	defer runtime.KeepAlive(dir)
+	for {
+		// Without O_NONBLOCK, a pipe in place of a chunk would hang.
+		fd, err := unix.Openat(int(dir.Fd()), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+		if err == nil {
+			return os.NewFile(uintptr(fd), name), nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+		}
+	}
+}

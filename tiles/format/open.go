@@ -1,0 +1,126 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+)
+
+// Options say how to read a file. The zero value suits most.
+type Options struct {
+	// Key chooses an array of a .npz file, a safetensors file or a Zarr group. It may be empty if there is only one.
+	Key string
+	// Strict makes a missing Zarr chunk an error. Otherwise it reads as the array's fill value.
+	Strict bool
+	// Format is an extension, such as "csv", that takes the place of the name's.
+	Format string
+	// TempDir is where compressed and text files are decoded. The default is [os.TempDir].
+	TempDir string
+}
+
+// Open opens the array at a path. Of a binary file it reads only the header, unless the file is small.
+func Open(path string, opts Options) (*Source, error) {
+	in, err := openInput(path, opts)
+	if err != nil {
+		return nil, failure("open", path, err)
+	}
+	s, err := in.source(in.array)
+	if err != nil {
+		return nil, err
+	}
+	if s.path, err = filepath.Abs(path); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Decode reads an array of a single-file format from all that r holds. The name gives the extension.
+func Decode(r io.Reader, name string, opts Options) (*Source, error) {
+	in, err := readInput(r, name, opts)
+	if err != nil {
+		return nil, err
+	}
+	return in.source(in.array)
+}
+
+// input is a file that is being opened.
+type input struct {
+	Options
+	name string
+	path string // empty if it came from a reader
+	file *disk.File
+	held *holdings
+}
+
+func openInput(path string, opts Options) (*input, error) {
+	in := &input{Options: opts, name: path, path: path, held: &holdings{}}
+	var err error
+	in.file, err = in.hold(path)
+	return in, err
+}
+
+func readInput(r io.Reader, name string, opts Options) (*input, error) {
+	f, err := disk.SpoolFrom(opts.TempDir, r)
+	if err != nil {
+		return nil, failure("read", name, err)
+	}
+	return &input{Options: opts, name: name, file: f, held: &holdings{files: []*disk.File{f}}}, nil
+}
+
+// hold opens a file for as long as the source lives.
+func (in *input) hold(path string) (*disk.File, error) {
+	f, err := disk.Open(path, in.TempDir)
+	if err == nil {
+		in.held.files = append(in.held.files, f)
+	}
+	return f, err
+}
+
+// source makes a source of the array that open finds, or releases the input.
+func (in *input) source(open func() (array, error)) (*Source, error) {
+	a, err := open()
+	if err != nil {
+		_ = in.held.close() // it only read
+		return nil, failure("open", in.name, err)
+	}
+	identify := a.identify
+	a.identify = func(w io.Writer) error {
+		if _, err := fmt.Fprintf(w, "%q %t", a.info.Key, in.Strict); err != nil || identify == nil {
+			return err
+		}
+		return identify(w)
+	}
+	s := newSource(a, in.name, in.held)
+	s.options = in.Options
+	return s, nil
+}
+
+// format believes a file's first bytes over its name.
+func (in *input) format() (*fileFormat, error) {
+	if in.file.Size() == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	extension, _ := extensionOf(in.name, in.Format)
+	f := formatByMagic(contentsOf(in.file).start())
+	if f == nil {
+		f = formatByExtension(extension)
+	}
+	if f == nil || f.open == nil {
+		return nil, unknownFormat(extension, func(f fileFormat) bool { return f.open != nil })
+	}
+	return f, nil
+}
+
+func (in *input) array() (array, error) {
+	f, err := in.format()
+	if err != nil {
+		return array{}, err
+	}
+	if f.keys == nil && in.Key != "" {
+		return array{}, fmt.Errorf("the file holds one array, which has no name; leave out the key %q", in.Key)
+	}
+	return f.open(in)
+}

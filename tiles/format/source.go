@@ -1,0 +1,162 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/blake3"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+)
+
+// ErrChanged is wrapped by the error of a read whose file was modified in place after it was opened.
+var ErrChanged = disk.ErrChanged
+
+// identityVersion changes when the same file and options may come to give other values.
+const identityVersion = 1
+
+// Source is an array that can be read region by region. It is safe for concurrent use.
+type Source struct {
+	array
+	name, path string
+	options    Options
+	held       *holdings
+	identity   func() []byte
+}
+
+// array is what a format makes of a file.
+type array struct {
+	info     Info
+	read     func(region tiles.Extent, into *tiles.Dense) error
+	chunk    []int
+	identify func(w io.Writer) error // writes what identifies the array beyond its files
+}
+
+func newSource(a array, name string, held *holdings) *Source {
+	s := &Source{array: a, name: name, held: held}
+	files := slices.Clone(held.files)
+	s.identity = sync.OnceValue(func() []byte {
+		hash := blake3.New()
+		_, err := fmt.Fprintln(hash, identityVersion, a.info.Format, a.info.DType, a.info.Shape)
+		for _, f := range files {
+			err = errors.Join(err, f.Identify(hash))
+		}
+		if a.identify != nil {
+			err = errors.Join(err, a.identify(hash))
+		}
+		if err != nil {
+			return unmatchable()
+		}
+		return hash.Sum(nil)
+	})
+	held.register()
+	runtime.AddCleanup(s, func(h *holdings) { _ = h.close() }, held)
+	return s
+}
+
+// InMemory reads an array that is already in memory. It is not copied, and must not change afterwards.
+func InMemory(d *tiles.Dense) *Source {
+	whole := tiles.Whole(d.Shape()...)
+	return newSource(array{
+		info: Info{Format: "memory", DType: d.DType(), Shape: d.Shape()},
+		read: func(region tiles.Extent, into *tiles.Dense) error {
+			tiles.CopyOverlap(into, region, d, whole)
+			return nil
+		},
+		identify: func(w io.Writer) error {
+			_, err := w.Write(d.Bytes())
+			return err
+		},
+	}, "array", &holdings{})
+}
+
+// DType is the type of the elements as they are read.
+func (s *Source) DType() tiles.DType { return s.info.DType }
+
+// Shape is the array's length along each axis.
+func (s *Source) Shape() []int { return slices.Clone(s.info.Shape) }
+
+// Path is the absolute path that [Open] opened. With [Source.Options] another
+// process can open the same array. It is empty for every other kind of source.
+func (s *Source) Path() string { return s.path }
+
+// Options are those that the source was opened with.
+func (s *Source) Options() Options { return s.options }
+
+// Geometry places a volume in the world. It is nil for other arrays.
+func (s *Source) Geometry() *Geometry { return s.info.Geometry }
+
+// Chunk is the shape of the pieces that are decoded whole, so that regions made
+// of whole chunks waste no work. It is nil if any region can be read directly.
+func (s *Source) Chunk() []int { return slices.Clone(s.chunk) }
+
+// ColumnMajor reports whether the first axis varies fastest in the file.
+// Regions then read best if they are cut along the last axes.
+func (s *Source) ColumnMajor() bool { return s.info.ColumnMajor }
+
+// Identity is a hash that changes whenever the values may have, and is the same
+// in every process. The first call may be slow: it lists a Zarr array's chunks,
+// and reads all of a source that has no file.
+func (s *Source) Identity() []byte {
+	defer runtime.KeepAlive(s)
+	return slices.Clone(s.identity())
+}
+
+// ReadRegion fills into, which has the source's dtype and the region's number of elements.
+func (s *Source) ReadRegion(region tiles.Extent, into *tiles.Dense) error {
+	defer runtime.KeepAlive(s)
+	into, err := fitRegion(s.info.DType, s.info.Shape, region, into)
+	if err == nil && region.Size() > 0 {
+		err = s.held.while(func() error { return s.read(region, into) })
+	}
+	return failure("read", s.name, err)
+}
+
+// ReadAll reads the whole array into new memory.
+func (s *Source) ReadAll() (*tiles.Dense, error) {
+	all := tiles.NewDense(s.info.DType, s.info.Shape...)
+	if err := s.ReadRegion(tiles.Whole(s.info.Shape...), all); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// Close releases the source's files, once the reads in progress have ended.
+// A source that becomes unreachable is closed in time without it.
+func (s *Source) Close() error { return s.held.close() }
+
+// fitRegion checks a region and its data against an array, and gives the data the region's shape.
+func fitRegion(dtype tiles.DType, shape []int, region tiles.Extent, data *tiles.Dense) (*tiles.Dense, error) {
+	if len(region.Lo) != len(shape) || len(region.Hi) != len(shape) {
+		return nil, fmt.Errorf("%w: a region with %d axes does not suit shape %s",
+			tiles.ErrIndex, len(region.Lo), raw.Tuple(shape))
+	}
+	for axis, n := range shape {
+		if region.Lo[axis] < 0 || region.Lo[axis] > region.Hi[axis] || region.Hi[axis] > n {
+			return nil, fmt.Errorf("%w: region %v is outside shape %s", tiles.ErrIndex, region, raw.Tuple(shape))
+		}
+	}
+	if data.DType() != dtype || data.Size() != region.Size() {
+		return nil, fmt.Errorf("%w: region %v of a %v array does not match %v%s",
+			tiles.ErrValue, region, dtype, data.DType(), raw.Tuple(data.Shape()))
+	}
+	return tiles.WrapBytes(dtype, data.Bytes(), region.Shape()...), nil
+}
+
+// failure names the file in an error, once. It is nil if err is.
+func failure(op, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*fs.PathError](err); ok && inner.Path == name {
+		return inner
+	}
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}
