@@ -703,6 +703,8 @@ type Span struct {
 	Hi    int64                  `protobuf:"varint,3,opt,name=hi,proto3" json:"hi,omitempty"`
 	// Above 1, each index is divided by it, rounding down.
 	Divisor int64 `protobuf:"varint,4,opt,name=divisor,proto3" json:"divisor,omitempty"`
+	// Above 0, each index is replaced by its remainder.
+	Modulus int64 `protobuf:"varint,8,opt,name=modulus,proto3" json:"modulus,omitempty"`
 	// Above 0, indices widen to whole chunks of this length.
 	Chunk int64 `protobuf:"varint,5,opt,name=chunk,proto3" json:"chunk,omitempty"`
 	// Chunk c stands for chunk c^partner.
@@ -767,6 +769,13 @@ func (x *Span) GetHi() int64 {
 func (x *Span) GetDivisor() int64 {
 	if x != nil {
 		return x.Divisor
+	}
+	return 0
+}
+
+func (x *Span) GetModulus() int64 {
+	if x != nil {
+		return x.Modulus
 	}
 	return 0
 }
@@ -856,7 +865,7 @@ type Op struct {
 	//	*Op_FileWrite
 	//	*Op_Map
 	//	*Op_View
-	//	*Op_Reshape
+	//	*Op_Merge
 	//	*Op_Assemble
 	//	*Op_Reduce
 	//	*Op_Contract
@@ -957,10 +966,10 @@ func (x *Op) GetView() *View {
 	return nil
 }
 
-func (x *Op) GetReshape() *Reshape {
+func (x *Op) GetMerge() *Merge {
 	if x != nil {
-		if x, ok := x.Kind.(*Op_Reshape); ok {
-			return x.Reshape
+		if x, ok := x.Kind.(*Op_Merge); ok {
+			return x.Merge
 		}
 	}
 	return nil
@@ -1030,8 +1039,8 @@ type Op_View struct {
 	View *View `protobuf:"bytes,6,opt,name=view,proto3,oneof"`
 }
 
-type Op_Reshape struct {
-	Reshape *Reshape `protobuf:"bytes,7,opt,name=reshape,proto3,oneof"`
+type Op_Merge struct {
+	Merge *Merge `protobuf:"bytes,7,opt,name=merge,proto3,oneof"`
 }
 
 type Op_Assemble struct {
@@ -1062,7 +1071,7 @@ func (*Op_Map) isOp_Kind() {}
 
 func (*Op_View) isOp_Kind() {}
 
-func (*Op_Reshape) isOp_Kind() {}
+func (*Op_Merge) isOp_Kind() {}
 
 func (*Op_Assemble) isOp_Kind() {}
 
@@ -1415,27 +1424,29 @@ func (*View) Descriptor() ([]byte, []int) {
 	return file_program_proto_rawDescGZIP(), []int{17}
 }
 
-// Its argument's elements in row-major order, in another shape.
-type Reshape struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+// Its argument with runs of adjacent axes merged, in row-major order.
+type Merge struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many of the argument's axes make each axis of the value.
+	Runs          []int32 `protobuf:"varint,1,rep,packed,name=runs,proto3" json:"runs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Reshape) Reset() {
-	*x = Reshape{}
+func (x *Merge) Reset() {
+	*x = Merge{}
 	mi := &file_program_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Reshape) String() string {
+func (x *Merge) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Reshape) ProtoMessage() {}
+func (*Merge) ProtoMessage() {}
 
-func (x *Reshape) ProtoReflect() protoreflect.Message {
+func (x *Merge) ProtoReflect() protoreflect.Message {
 	mi := &file_program_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1447,9 +1458,16 @@ func (x *Reshape) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Reshape.ProtoReflect.Descriptor instead.
-func (*Reshape) Descriptor() ([]byte, []int) {
+// Deprecated: Use Merge.ProtoReflect.Descriptor instead.
+func (*Merge) Descriptor() ([]byte, []int) {
 	return file_program_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Merge) GetRuns() []int32 {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
 }
 
 // Its arguments laid over each other in order. Together they cover the space.
@@ -1720,18 +1738,19 @@ const file_program_proto_rawDesc = "" +
 	"\x04Read\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12+\n" +
 	"\x05spans\x18\x02 \x03(\v2\x15.troupe.messages.SpanR\x05spans\x12\x18\n" +
-	"\afetched\x18\x03 \x01(\bR\afetched\"\xb1\x01\n" +
+	"\afetched\x18\x03 \x01(\bR\afetched\"\xcb\x01\n" +
 	"\x04Span\x12+\n" +
 	"\x05terms\x18\x01 \x03(\v2\x15.troupe.messages.TermR\x05terms\x12\x0e\n" +
 	"\x02lo\x18\x02 \x01(\x03R\x02lo\x12\x0e\n" +
 	"\x02hi\x18\x03 \x01(\x03R\x02hi\x12\x18\n" +
-	"\adivisor\x18\x04 \x01(\x03R\adivisor\x12\x14\n" +
+	"\adivisor\x18\x04 \x01(\x03R\adivisor\x12\x18\n" +
+	"\amodulus\x18\b \x01(\x03R\amodulus\x12\x14\n" +
 	"\x05chunk\x18\x05 \x01(\x03R\x05chunk\x12\x18\n" +
 	"\apartner\x18\x06 \x01(\x03R\apartner\x12\x12\n" +
 	"\x04cuts\x18\a \x03(\x03R\x04cuts\".\n" +
 	"\x04Term\x12\x12\n" +
 	"\x04axis\x18\x01 \x01(\x05R\x04axis\x12\x12\n" +
-	"\x04step\x18\x02 \x01(\x03R\x04step\"\xc8\x04\n" +
+	"\x04step\x18\x02 \x01(\x03R\x04step\"\xc2\x04\n" +
 	"\x02Op\x12.\n" +
 	"\x05input\x18\x01 \x01(\v2\x16.troupe.messages.InputH\x00R\x05input\x124\n" +
 	"\aliteral\x18\x02 \x01(\v2\x18.troupe.messages.LiteralH\x00R\aliteral\x128\n" +
@@ -1739,8 +1758,8 @@ const file_program_proto_rawDesc = "" +
 	"\n" +
 	"file_write\x18\x04 \x01(\v2\x1a.troupe.messages.FileWriteH\x00R\tfileWrite\x12(\n" +
 	"\x03map\x18\x05 \x01(\v2\x14.troupe.messages.MapH\x00R\x03map\x12+\n" +
-	"\x04view\x18\x06 \x01(\v2\x15.troupe.messages.ViewH\x00R\x04view\x124\n" +
-	"\areshape\x18\a \x01(\v2\x18.troupe.messages.ReshapeH\x00R\areshape\x127\n" +
+	"\x04view\x18\x06 \x01(\v2\x15.troupe.messages.ViewH\x00R\x04view\x12.\n" +
+	"\x05merge\x18\a \x01(\v2\x16.troupe.messages.MergeH\x00R\x05merge\x127\n" +
 	"\bassemble\x18\b \x01(\v2\x19.troupe.messages.AssembleH\x00R\bassemble\x121\n" +
 	"\x06reduce\x18\t \x01(\v2\x17.troupe.messages.ReduceH\x00R\x06reduce\x127\n" +
 	"\bcontract\x18\n" +
@@ -1763,8 +1782,9 @@ const file_program_proto_rawDesc = "" +
 	"\x05dtype\x18\x02 \x01(\x0e2\x16.troupe.messages.DTypeR\x05dtype\x12\x12\n" +
 	"\x04args\x18\x03 \x03(\x05R\x04args\x12\x12\n" +
 	"\x04bits\x18\x04 \x01(\x04R\x04bits\"\x06\n" +
-	"\x04View\"\t\n" +
-	"\aReshape\"\n" +
+	"\x04View\"\x1b\n" +
+	"\x05Merge\x12\x12\n" +
+	"\x04runs\x18\x01 \x03(\x05R\x04runs\"\n" +
 	"\n" +
 	"\bAssemble\"`\n" +
 	"\x06Reduce\x12\x0e\n" +
@@ -1831,7 +1851,7 @@ var file_program_proto_goTypes = []any{
 	(*Map)(nil),         // 16: troupe.messages.Map
 	(*Instruction)(nil), // 17: troupe.messages.Instruction
 	(*View)(nil),        // 18: troupe.messages.View
-	(*Reshape)(nil),     // 19: troupe.messages.Reshape
+	(*Merge)(nil),       // 19: troupe.messages.Merge
 	(*Assemble)(nil),    // 20: troupe.messages.Assemble
 	(*Reduce)(nil),      // 21: troupe.messages.Reduce
 	(*Contract)(nil),    // 22: troupe.messages.Contract
@@ -1857,7 +1877,7 @@ var file_program_proto_depIdxs = []int32{
 	15, // 16: troupe.messages.Op.file_write:type_name -> troupe.messages.FileWrite
 	16, // 17: troupe.messages.Op.map:type_name -> troupe.messages.Map
 	18, // 18: troupe.messages.Op.view:type_name -> troupe.messages.View
-	19, // 19: troupe.messages.Op.reshape:type_name -> troupe.messages.Reshape
+	19, // 19: troupe.messages.Op.merge:type_name -> troupe.messages.Merge
 	20, // 20: troupe.messages.Op.assemble:type_name -> troupe.messages.Assemble
 	21, // 21: troupe.messages.Op.reduce:type_name -> troupe.messages.Reduce
 	22, // 22: troupe.messages.Op.contract:type_name -> troupe.messages.Contract
@@ -1886,7 +1906,7 @@ func file_program_proto_init() {
 		(*Op_FileWrite)(nil),
 		(*Op_Map)(nil),
 		(*Op_View)(nil),
-		(*Op_Reshape)(nil),
+		(*Op_Merge)(nil),
 		(*Op_Assemble)(nil),
 		(*Op_Reduce)(nil),
 		(*Op_Contract)(nil),

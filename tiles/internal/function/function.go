@@ -1,0 +1,68 @@
+// Package function holds troupe's own named tile functions: every operation that
+// is not elementwise code, a view, a reduction or a matrix product.
+//
+// A function computes one region of its value from the regions of its arguments
+// that its step's spans name. It keeps nothing between blocks.
+package function
+
+import (
+	"fmt"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// Array describes a whole array.
+type Array struct {
+	DType nd.DType
+	Shape []int
+}
+
+// Spec is one use of a function.
+type Spec struct {
+	Call *messages.Call
+	Out  Array
+	Args []Array
+}
+
+// Block is one region's work.
+type Block struct {
+	// Out is packed, not empty and not zeroed. At is where it begins in the whole value.
+	Out nd.View
+	At  []int
+	// Args may have any strides, and may be empty where a span was clipped away.
+	Args   []nd.View
+	ArgsAt [][]int
+	// Scratch is as long as the function asked for, and aligned to 64 bytes.
+	Scratch []byte
+}
+
+// Func is a function bound to one use. Several threads may run it at once.
+type Func struct {
+	Run func(b *Block) error
+	// Scratch, if set, gives the bytes that Run needs. It sees only the block's shapes and origins.
+	Scratch func(b *Block) int
+}
+
+var binders = map[string]func(Spec) (Func, error){
+	"iota": bindIota,
+}
+
+// Bind prepares the function that spec names.
+func Bind(spec Spec) (Func, error) {
+	bind, ok := binders[spec.Call.GetName()]
+	if !ok {
+		return Func{}, fmt.Errorf("this version of troupe has no function %q", spec.Call.GetName())
+	}
+	return bind(spec)
+}
+
+func bindIota(Spec) (Func, error) {
+	return Func{Run: func(b *Block) error {
+		out, first := nd.As[int64](b.Out.Bytes()), int64(b.At[0])
+		for i := range out {
+			out[i] = first + int64(i)
+		}
+		return nil
+	}}, nil
+}
