@@ -35,6 +35,9 @@ type Block struct {
 	ArgsAt [][]int
 	// Scratch is as long as the function asked for, and aligned to 64 bytes.
 	Scratch []byte
+	// Fetch reads any region of a fetched argument, whose view in Args is empty. If it
+	// fails, Run returns its error, and runs again once the missing tiles are at hand.
+	Fetch func(arg int, lo, hi []int) (nd.View, error)
 }
 
 // Func is a function bound to one use. Several threads may run it at once.
