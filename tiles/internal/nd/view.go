@@ -80,3 +80,24 @@ func BytesOf[T Element](values []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(zero)))
 }
+
+// InBounds reports whether every element of v, which is not empty, lies in its Data.
+func (v *View) InBounds() bool {
+	if len(v.Strides) != len(v.Shape) {
+		return false
+	}
+	lowest, highest := v.Offset, v.Offset
+	for axis, stride := range v.Strides {
+		reach := (v.Shape[axis] - 1) * stride
+		lowest, highest = lowest+min(reach, 0), highest+max(reach, 0)
+	}
+	return lowest >= 0 && (highest+1)*v.DType.Size() <= len(v.Data)
+}
+
+// Aligned allocates n bytes that begin a cache line.
+func Aligned(n int) []byte {
+	const line = 64
+	room := make([]byte, n+line-1)
+	skip := int(-uintptr(unsafe.Pointer(&room[0])) % line)
+	return room[skip : skip+n : skip+n]
+}

@@ -1,0 +1,3 @@
+package elementwise
+
+func newEngine(p *Program) engine { return newInterpreter(p) }

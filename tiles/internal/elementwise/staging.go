@@ -1,0 +1,113 @@
+package elementwise
+
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// A block whose rows are short or strided is cut into boxes, each evaluated as
+// one row. An operand that is not packed within a box is copied to a buffer.
+
+// boxLength is the most elements in a box.
+const boxLength = 2048
+
+// staging is an operand's buffer.
+type staging struct {
+	buffer []byte
+	// The buffer holds the first length elements of the box at offset. A row that
+	// is broadcast down the block is therefore copied only once.
+	offset, length int
+}
+
+func (r *Runner) runStaged() error {
+	for i := range r.operands {
+		r.operands[i].staging.length = 0
+	}
+	// A box holds whole the axes after cut, and part of that one.
+	cut, inner := len(r.shape)-1, 1
+	for cut > 0 && inner*r.shape[cut] <= boxLength && r.shape[cut-1] > 1 {
+		inner *= r.shape[cut]
+		cut--
+	}
+	r.box = append(r.box[:0], r.shape[cut:]...)
+	r.packed = nd.RowMajor(append(r.packed[:0], r.box...), r.box)
+	return r.walk(0, cut, (*Runner).runBoxes)
+}
+
+// runBoxes evaluates the boxes along the axis that is cut.
+func (r *Runner) runBoxes() error {
+	cut := len(r.shape) - len(r.box)
+	for left := r.shape[cut]; left > 0; left -= r.box[0] {
+		r.box[0] = min(left, boxLength/r.packed[0])
+		if err := r.runBox(cut); err != nil {
+			return err
+		}
+		r.advance(cut, r.box[0])
+	}
+	r.advance(cut, -r.shape[cut])
+	return nil
+}
+
+func (r *Runner) runBox(cut int) error {
+	n, last := r.box[0]*r.packed[0], len(r.operands)-1
+	for i := range last {
+		if o := &r.operands[i]; o.dtype != 0 {
+			r.plane.operands[i] = r.stage(o, cut, n)
+		}
+	}
+	r.plane.rows, r.plane.columns = 1, n
+	out := &r.operands[last]
+	if packed, _ := r.layout(out, cut); packed && r.writable(n) {
+		r.plane.operands[last] = cursor{base: out.pointer(), column: out.size}
+		return r.engine.run(&r.plane)
+	}
+	r.plane.operands[last], r.plane.stream = r.buffered(out, n), false
+	err := r.engine.run(&r.plane)
+	nd.Copy(r.views(out, cut))
+	return err
+}
+
+// stage makes an argument's n elements in the current box a row.
+func (r *Runner) stage(o *operand, cut, n int) cursor {
+	switch packed, constant := r.layout(o, cut); {
+	case constant:
+		return cursor{base: o.pointer()}
+	case packed && n >= r.strip:
+		return cursor{base: o.pointer(), column: o.size}
+	}
+	row := r.buffered(o, n)
+	if s := &o.staging; s.offset != o.offset || s.length < n {
+		box, buffer := r.views(o, cut)
+		nd.Copy(buffer, box)
+		s.offset, s.length = o.offset, n
+	}
+	return row
+}
+
+// layout reports whether an operand's elements in the box are adjacent, and
+// whether they are all the same one.
+func (r *Runner) layout(o *operand, cut int) (packed, constant bool) {
+	packed, constant = true, true
+	for axis, stride := range o.strides[cut:] {
+		if r.box[axis] > 1 {
+			packed = packed && stride == r.packed[axis]
+			constant = constant && stride == 0
+		}
+	}
+	return packed, constant
+}
+
+// buffered is the operand's buffer, as a row of n elements.
+func (r *Runner) buffered(o *operand, n int) cursor {
+	s := &o.staging
+	if need := max(n, r.strip) * o.size; len(s.buffer) < need {
+		s.buffer, s.length = nd.Aligned(need), 0
+	}
+	return cursor{base: unsafe.Pointer(&s.buffer[0]), column: o.size}
+}
+
+func (r *Runner) views(o *operand, cut int) (box, buffer nd.View) {
+	box = nd.View{DType: o.dtype, Data: o.data, Offset: o.offset, Shape: r.box, Strides: o.strides[cut:]}
+	return box, nd.View{DType: o.dtype, Data: o.staging.buffer, Shape: r.box, Strides: r.packed}
+}

@@ -1,0 +1,3 @@
+package random
+
+func vectorWords([]uint64, [2]uint64, uint64) int { return 0 }

@@ -1,0 +1,103 @@
+package reduce
+
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// operation is what a pass computes for each row or column.
+type operation string
+
+const (
+	opSum  operation = "sum"
+	opProd operation = "prod"
+	opMin  operation = "min"
+	opMax  operation = "max"
+	opFmin operation = "fmin"
+	opFmax operation = "fmax"
+	// opDeviations sums the squared differences from a given float64.
+	opDeviations operation = "deviations"
+	// opLocate finds the first element that is the same as a given one.
+	opLocate operation = "locate"
+)
+
+// task is a kernel's work. A row kernel sets each row's result. A column kernel
+// combines each column's result with what is there, unless it is opLocate.
+type task struct {
+	elements      unsafe.Pointer
+	rows, columns int // at least 1
+	stride        int // between rows, in bytes
+	results       unsafe.Pointer
+	given         unsafe.Pointer // one value for each result
+}
+
+// kernels are the row and column kernels of one operation on one type.
+type kernels struct{ rows, columns func(*task) }
+
+// pass is one sweep over planes of T, which gives results of type R.
+type pass[T, R number] struct {
+	kernels
+	task task
+}
+
+func newPass[T, R number](op operation) pass[T, R] {
+	if k, ok := vectorKernels(op, dtypeOf[T]()); ok {
+		return pass[T, R]{kernels: k}
+	}
+	return pass[T, R]{kernels: portableKernels[T, R](op)}
+}
+
+func dtypeOf[T number]() nd.DType {
+	switch any(T(0)).(type) {
+	case int32:
+		return nd.Int32
+	case int64:
+		return nd.Int64
+	case uint64:
+		return nd.Uint64
+	case float32:
+		return nd.Float32
+	}
+	return nd.Float64
+}
+
+// band is the number of rows that a column kernel takes at once. It bounds the
+// additions in sequence, and keeps the rows in the cache while the kernel crosses them.
+const band = 32
+
+// run sets the results of a plane.
+func (s *pass[T, R]) run(results []R, given unsafe.Pointer, p *plane, neutral R) {
+	if !p.down {
+		s.whole(results, given, p)
+		return
+	}
+	fill(results, neutral)
+	s.aim(results, given, p)
+	first, step := s.task.elements, max(band, 2048/p.columns)
+	for row := 0; row < p.rows; row += step {
+		s.task.elements, s.task.rows = unsafe.Add(first, row*s.task.stride), min(step, p.rows-row)
+		s.columns(&s.task)
+	}
+}
+
+// whole gives a plane to a kernel in one piece.
+func (s *pass[T, R]) whole(results []R, given unsafe.Pointer, p *plane) {
+	s.aim(results, given, p)
+	if p.down {
+		s.columns(&s.task)
+	} else {
+		s.rows(&s.task)
+	}
+}
+
+// aim checks the bounds that the kernels do not.
+func (s *pass[T, R]) aim(results []R, given unsafe.Pointer, p *plane) {
+	elements, lastRow := nd.As[T](p.data), p.offset+(p.rows-1)*p.stride
+	_, _, _ = elements[lastRow], elements[max(p.offset, lastRow)+p.columns-1], results[p.results()-1]
+	s.task = task{
+		elements: unsafe.Pointer(&elements[p.offset]),
+		rows:     p.rows, columns: p.columns, stride: p.stride * int(unsafe.Sizeof(elements[0])),
+		results: unsafe.Pointer(&results[0]), given: given,
+	}
+}
