@@ -1,0 +1,143 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dustin/go-humanize"
+)
+
+// Badger dies of SIGBUS on a full disk, so the store stops short of one. New
+// tiles stop first, which leaves room to open the store and prune it.
+const (
+	writeReserve   = 48 << 20
+	upkeepReserve  = 16 << 20
+	unlimitedSpace = 1 << 62
+)
+
+func (s *Store) requireSpace(need int64) error {
+	free, err := s.options.freeSpace(s.dir)
+	if err != nil || free >= need {
+		return err
+	}
+	remedy := "free some space, run 'troupe checkpoint prune', or choose another disk"
+	if s.temporary {
+		remedy = "free some space, or set TMPDIR to another disk"
+	}
+	return fmt.Errorf("%w: %s is free and %s is needed; %s",
+		ErrDiskFull, humanize.IBytes(uint64(free)), humanize.IBytes(uint64(need)), remedy)
+}
+
+// DiskBytes returns the disk space that the store takes.
+func (s *Store) DiskBytes() int64 {
+	var total int64
+	entries, _ := os.ReadDir(s.databasePath())
+	for _, entry := range entries {
+		total += allocatedBytes(filepath.Join(s.databasePath(), entry.Name()))
+	}
+	return total
+}
+
+// footprint estimates the disk that tiles take.
+func footprint(tiles, size int64) int64 { return size + tiles*entryOverhead }
+
+// estimateSpace finds the waste that earlier runs left.
+func (s *Store) estimateSpace() error {
+	s.live = 0
+	err := s.eachRecord(func(r Record) error {
+		s.live += footprint(r.Tiles, r.Bytes)
+		return nil
+	})
+	s.dead = max(0, s.DiskBytes()-s.live)
+	return err
+}
+
+// A wastePolicy says when deleted tiles are worth the work of collecting them.
+type wastePolicy struct {
+	// due tells from the disk that stored and deleted tiles take.
+	due func(live, dead int64) bool
+	// deadShare is how much of a value log must be dead for it to be rewritten.
+	deadShare float64
+	// newestLog asks for the log being written too, which means reopening.
+	newestLog bool
+}
+
+var (
+	// muchWaste keeps the work in proportion to the bytes deleted, and the store
+	// within about twice its tiles.
+	muchWaste = wastePolicy{due: func(live, dead int64) bool { return dead >= max(valueLogBytes, live/4) }, deadShare: 0.5}
+	anyWaste  = wastePolicy{due: func(_, dead int64) bool { return dead > 0 }, deadShare: 0.02, newestLog: true}
+)
+
+// reclaim gives back the disk of deleted tiles. It is the writer for one value
+// log at a time, so that Put and Close need not wait for all of it.
+func (s *Store) reclaim(policy wastePolicy) error {
+	more := false
+	err := s.write(func() error {
+		if more = policy.due(s.live, s.dead); !more {
+			return nil
+		}
+		return s.compact(policy.newestLog)
+	})
+	for more && err == nil {
+		err = s.write(func() (err error) {
+			more, err = s.collectLog(policy.deadShare)
+			return err
+		})
+	}
+	return err
+}
+
+// compact merges the whole index, since only merging tells Badger's collector
+// which values are dead. Readers wait: their snapshots would keep values alive.
+func (s *Store) compact(reopen bool) error {
+	if err := s.saveUses(); err != nil {
+		return err
+	}
+	s.readers.Lock()
+	defer s.readers.Unlock()
+	if reopen {
+		if err := s.requireSpace(upkeepReserve + memTableBytes); err != nil {
+			return err
+		}
+		if err := errors.Join(s.db.Close(), s.reopenDatabase()); err != nil {
+			return err
+		}
+	}
+	// Badger flushes its memtable on demand only to drop a prefix that has a key.
+	bait := []byte{baitKind}
+	if err := s.runBatch(upkeepReserve, func(b *batch) error { b.set(bait, nil); return nil }); err != nil {
+		return err
+	}
+	if err := s.db.DropPrefix(bait); err != nil {
+		return err
+	}
+	s.dead = 0
+	return s.db.Flatten(1)
+}
+
+func (s *Store) reopenDatabase() error {
+	s.db = nil
+	return s.openDatabase()
+}
+
+// collectLog rewrites the value log with the most waste, if it has enough.
+func (s *Store) collectLog(deadShare float64) (rewrote bool, err error) {
+	free, err := s.options.freeSpace(s.dir)
+	if err != nil || free < upkeepReserve {
+		return false, err
+	}
+	// The log's live values are copied before it is deleted, and have to fit.
+	fits := float64(free-upkeepReserve) / (valueLogBytes + 2*batchDataBytes)
+	err = s.db.RunValueLogGC(min(max(deadShare, 1-fits), 0.95))
+	if errors.Is(err, badger.ErrNoRewrite) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, s.db.Sync()
+}

@@ -1,0 +1,153 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/rs/zerolog"
+)
+
+// Options adjust a store. The zero value is ready to use.
+type Options struct {
+	// Logger receives warnings about damage, and Badger's messages at debug
+	// level. The zero value is silent.
+	Logger zerolog.Logger
+	// MustExist makes Open fail with [ErrNotStore] instead of creating a store.
+	MustExist bool
+
+	// Tests replace the disk and the clock.
+	freeSpace func(dir string) (int64, error)
+	now       func() time.Time
+}
+
+// A Store holds tiles in a directory. It is safe for concurrent use: reads run
+// in parallel with each other and with writes, and writes take turns.
+type Store struct {
+	dir       string
+	options   Options
+	marker    *os.File // holds the directory's lock
+	temporary bool
+
+	// writer is held to change the database. Badger fails a write that meets
+	// its maintenance, so that runs under writer too.
+	writer sync.Mutex
+	// Estimates of the disk that stored and deleted tiles take, under writer.
+	live, dead int64
+
+	// readers is shared by readers. A writer takes it to be alone.
+	readers sync.RWMutex
+	// db changes only under both writer and readers, and is nil once closed.
+	db *badger.DB
+
+	uses useLog
+}
+
+// Open opens the store in dir. It creates one if dir is missing or empty, and
+// refuses any other directory without changing it.
+func Open(dir string, options Options) (*Store, error) {
+	s := newStore(dir, options)
+	if err := s.explain(s.open()); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func newStore(dir string, options Options) *Store {
+	if options.freeSpace == nil {
+		options.freeSpace = freeSpace
+	}
+	if options.now == nil {
+		options.now = time.Now
+	}
+	// Badger opens files by name as it goes, and the working directory may change.
+	if absolute, err := filepath.Abs(dir); err == nil && dir != "" {
+		dir = absolute
+	}
+	return &Store{dir: dir, options: options}
+}
+
+func (s *Store) open() (err error) {
+	if err := s.checkDirectory(); err != nil {
+		return err
+	}
+	if s.marker, err = lockMarker(filepath.Join(s.dir, storeMarker), os.O_CREATE); err != nil {
+		return err
+	}
+	if err = s.checkFormat(); err == nil {
+		err = s.openDatabase()
+	}
+	if err != nil {
+		return errors.Join(err, s.marker.Close())
+	}
+	return nil
+}
+
+// Dir returns the store's directory.
+func (s *Store) Dir() string { return s.dir }
+
+// Sync makes everything that was put so far survive a power failure.
+func (s *Store) Sync() error {
+	return s.write(func() error { return errors.Join(s.saveUses(), s.db.Sync()) })
+}
+
+// Close syncs and closes the store, or removes it if it is temporary. Calls in
+// progress end soon with [ErrClosed]. Closing again does nothing.
+func (s *Store) Close() error {
+	s.writer.Lock()
+	defer s.writer.Unlock()
+	s.readers.Lock()
+	defer s.readers.Unlock()
+	if s.marker == nil {
+		return nil
+	}
+	var err error
+	if s.db != nil {
+		err = errors.Join(s.saveUses(), s.closeDatabase())
+	}
+	if s.temporary {
+		err = errors.Join(err, removeTemporary(s.dir, s.marker))
+	} else {
+		err = errors.Join(err, s.marker.Close())
+	}
+	s.marker = nil
+	return s.explain(err)
+}
+
+// write runs change as the only writer.
+func (s *Store) write(change func() error) error {
+	s.writer.Lock()
+	defer s.writer.Unlock()
+	if s.db == nil {
+		return s.explain(ErrClosed)
+	}
+	return s.explain(change())
+}
+
+// view runs read on a snapshot.
+func (s *Store) view(read func(*badger.Txn) error) error {
+	s.readers.RLock()
+	defer s.readers.RUnlock()
+	if s.db == nil {
+		return s.explain(ErrClosed)
+	}
+	return s.explain(s.db.View(read))
+}
+
+// explain names the store in an error that leaves the package, and gives the
+// system's refusals a remedy.
+func (s *Store) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, os.ErrPermission) || errors.Is(err, errReadOnlyDisk):
+		err = fmt.Errorf("%w: %w; change its permissions or choose another directory", ErrReadOnly, err)
+	case errors.Is(err, errNoSpace):
+		err = fmt.Errorf("%w: %w; free some space or choose another disk", ErrDiskFull, err)
+	}
+	return fmt.Errorf("checkpoint store %s: %w", s.dir, err)
+}
