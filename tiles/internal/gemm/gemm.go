@@ -1,5 +1,22 @@
-// Package gemm multiplies matrices on one thread.
+// Package gemm multiplies matrices on one thread, without allocating.
+//
+// Operands are read where they lie, in pieces and with any strides. Integers
+// wrap, a product of bools is an or of ands, and float16 is not supported.
+//
+// The bits of a result depend on the values, the three sizes, the instruction
+// set, and whether each operand is stored by rows or by columns. They do not
+// depend on pieces, strides or alignment, because the inner axis is cut into
+// blocks of a fixed depth, and a block is summed in one of two fixed orders:
+//
+//   - The tile kernels (tile.go) sum from first to last, for a block of the
+//     result that is held in registers. They serve most shapes.
+//   - The dot kernels (dot.go) sum in vector lanes. They serve products with
+//     very few rows or columns whose large operand runs along the inner axis.
+//
+// Both take strides, so packing changes their speed and nothing else.
 package gemm
+
+//go:generate go run -C ../asmgen ./gemm -out ../gemm/gemm_amd64.s
 
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 
@@ -15,55 +32,102 @@ type Matrix struct {
 	Pieces     []Piece
 }
 
-// Scratch is the number of bytes that [Multiply] needs for an (m×k)·(k×n) product, or any smaller one.
-func Scratch(dtype nd.DType, m, n, k int) int { return 0 }
+const (
+	line = 64 // bytes in a cache line
 
-// Multiply sets c to a·b, or adds a·b to it. All three have one dtype, which is not float16.
-// The columns of c are adjacent, and scratch is aligned to 64 bytes.
+	// The most scratch for each operand. B's share is half of an L2 cache.
+	roomForA = 192 << 10
+	roomForB = 512 << 10
+)
+
+// Scratch is the number of bytes that an (m×k)·(k×n) product needs, or any smaller one.
+// It is a multiple of 64, and under 1 MiB.
+func Scratch(dtype nd.DType, m, n, k int) int {
+	return room(dtype.Size(), m, k, roomForA) + room(dtype.Size(), n, k, roomForB)
+}
+
+func room(size, lines, depth, limit int) int {
+	return min(roundUp(min(lines, limit), 64)*roundUp(min(depth, dotDepth), 16)*size, limit)
+}
+
+func roundUp(n, powerOfTwo int) int { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }
+
+// Multiply sets c to a·b, or adds a·b to it. All three have one dtype, and c
+// overlaps neither operand. The columns of c are adjacent, and scratch is
+// aligned to 64 bytes.
 func Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
-	switch c.DType {
-	case nd.Float32:
-		multiply[float32](c, a, b, accumulate)
-	case nd.Float64:
-		multiply[float64](c, a, b, accumulate)
-	case nd.Int8, nd.Uint8, nd.Bool:
-		multiply[uint8](c, a, b, accumulate)
-	case nd.Int16, nd.Uint16:
-		multiply[uint16](c, a, b, accumulate)
-	case nd.Int32, nd.Uint32:
-		multiply[uint32](c, a, b, accumulate)
+	m, n, k := a.Rows, b.Cols, a.Cols
+	if m == 0 || n == 0 || k == 0 {
+		emptySum(&c, accumulate)
+		return
+	}
+	p := newProduct(&c, &a, &b, accumulate, scratch)
+	switch {
+	case n <= m && suitsDots(n, k) && (m == 1 || !p.a.byColumns()):
+		p.byDots()
+	case m < n && suitsDots(m, k) && p.b.byColumns():
+		p = p.transposed()
+		p.byDots()
 	default:
-		multiply[uint64](c, a, b, accumulate)
+		if n == 1 && c.Strides[0] == 1 {
+			p = p.transposed() // a row fills vectors, which a column cannot
+		}
+		p.byTiles(tileDepthFor(m, n))
 	}
 }
 
-func multiply[T uint8 | uint16 | uint32 | uint64 | float32 | float64](c nd.View, a, b Matrix, accumulate bool) {
-	if a.Rows == 0 || b.Cols == 0 {
+// MultiplyUniform is [Multiply] with a stronger promise: the bits of an element
+// depend only on its row of a, its column of b and the instruction set. It is
+// slower for some products with very few rows or columns.
+func MultiplyUniform(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
+	if a.Rows == 0 || b.Cols == 0 || a.Cols == 0 {
+		emptySum(&c, accumulate)
 		return
 	}
-	for i := range a.Rows {
-		row := nd.As[T](c.Data)[c.Offset+i*c.Strides[0]:][:b.Cols]
-		if !accumulate {
-			clear(row)
-		}
-		for k := range a.Cols {
-			var x T
-			for _, p := range a.Pieces {
-				if v := p.View; i >= p.Row && i < p.Row+v.Shape[0] && k >= p.Col && k < p.Col+v.Shape[1] {
-					x = nd.As[T](v.Data)[v.Offset+(i-p.Row)*v.Strides[0]+(k-p.Col)*v.Strides[1]]
-				}
-			}
-			for _, p := range b.Pieces {
-				if v := p.View; k >= p.Row && k < p.Row+v.Shape[0] {
-					data, at := nd.As[T](v.Data), v.Offset+(k-p.Row)*v.Strides[0]
-					for j := range v.Shape[1] {
-						row[p.Col+j] += x * data[at+j*v.Strides[1]]
-						if c.DType == nd.Bool {
-							row[p.Col+j] = min(row[p.Col+j], 1)
-						}
-					}
-				}
-			}
-		}
+	p := newProduct(&c, &a, &b, accumulate, scratch)
+	p.byTiles(tileDepth)
+}
+
+func emptySum(c *nd.View, accumulate bool) {
+	if accumulate || c.Len() == 0 {
+		return
 	}
+	size := c.DType.Size()
+	for i := range c.Shape[0] {
+		clear(c.Data[(c.Offset+i*c.Strides[0])*size:][:c.Shape[1]*size])
+	}
+}
+
+// product is one multiplication in progress.
+type product struct {
+	kernels
+	c            block
+	a, b         operand
+	roomA, roomB []byte
+	accumulate   bool
+}
+
+func newProduct(c *nd.View, a, b *Matrix, accumulate bool, scratch []byte) (p product) {
+	size := c.DType.Size()
+	p.kernels, p.accumulate = kernelsFor(c.DType), accumulate
+	p.c = blockOf(c, size)
+	p.c.col = size
+	p.a = operand{pieces: a.Pieces, rows: a.Rows, cols: a.Cols, size: size}
+	p.b = operand{pieces: b.Pieces, rows: b.Rows, cols: b.Cols, size: size}
+	split := room(size, a.Rows, a.Cols, roomForA)
+	p.roomA, p.roomB = scratch[:split], scratch[split:][:room(size, b.Cols, a.Cols, roomForB)]
+	return p
+}
+
+// transposed turns c = a·b into cᵀ = bᵀ·aᵀ.
+func (p *product) transposed() product {
+	return product{p.kernels, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.roomB, p.roomA, p.accumulate}
+}
+
+// adds is 1 if the block of the inner axis that starts at k adds to c, and 0 if it replaces c.
+func (p *product) adds(k int) int {
+	if p.accumulate || k > 0 {
+		return 1
+	}
+	return 0
 }
