@@ -14,7 +14,7 @@ const (
 	entryOverhead   = 128
 	// A value log is mapped at twice its nominal size. A transaction that ran
 	// past that would move the mapping under readers.
-	batchDataBytes = valueLogBytes / 8
+	batchesPerLog = 8
 )
 
 // A batch is a series of transactions by the store's writer. Each carries the
@@ -95,7 +95,7 @@ func (b *batch) count(fingerprint []byte, tiles, size int64) {
 }
 
 func (b *batch) commitIfFull() error {
-	if b.indexBytes < batchIndexBytes && b.dataBytes < batchDataBytes {
+	if b.indexBytes < batchIndexBytes && int64(b.dataBytes) < b.store.options.logBytes/batchesPerLog {
 		return b.err
 	}
 	return b.commit()

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -38,7 +39,7 @@ func (s *Store) badgerOptions() badger.Options {
 	o.NumCompactors = 2
 	o.NumLevelZeroTablesStall = 30
 	o.Compression, o.BlockCacheSize = options.None, 0
-	o.ValueThreshold, o.ValueLogFileSize = indexedBytes, valueLogBytes
+	o.ValueThreshold, o.ValueLogFileSize = indexedBytes, s.options.logBytes
 
 	// Badger hides the failure of this check, so tiles carry their own. But
 	// without it Badger trusts a damaged length, and panics or leaks a lock.
@@ -48,13 +49,25 @@ func (s *Store) badgerOptions() badger.Options {
 }
 
 func (s *Store) openDatabase() error {
-	if err := s.requireSpace(upkeepReserve); err != nil {
+	if err := cmp.Or(s.dropBallast(), s.requireSpace(upkeepReserve+ballastBytes)); err != nil {
 		return err
 	}
 	if err := os.Mkdir(s.databasePath(), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	lostTables, err := repairFiles(s.databasePath())
+	// This also proves that files can be created. Badger exits if they cannot.
+	err := s.writeBallast()
+	if err == nil {
+		err = s.startBadger()
+	}
+	if err != nil {
+		_ = s.dropBallast()
+	}
+	return err
+}
+
+func (s *Store) startBadger() error {
+	lostTables, err := repairFiles(s.databasePath(), s.options.logBytes)
 	if err != nil {
 		return err
 	}
@@ -79,11 +92,12 @@ func (s *Store) openDatabase() error {
 func (s *Store) closeDatabase() error {
 	db := s.db
 	s.db = nil
+	err := s.dropBallast()
 	if s.temporary {
-		// Otherwise Close would write all that is about to be removed.
-		return errors.Join(db.DropAll(), db.Close())
+		// Otherwise Close would sync all that is about to be removed.
+		err = errors.Join(err, db.DropAll())
 	}
-	return db.Close()
+	return errors.Join(err, db.Close())
 }
 
 // scan visits the keys that have the prefix, in order. The item is valid only

@@ -19,18 +19,12 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
+const logHeaderBytes = 20
+
 // repairFiles deals with the states of a closed database's files in which Badger
 // would refuse to open, hang, or end the process. It returns how many of the
 // index's tables it had to give up.
-func repairFiles(dir string) (lostTables int, err error) {
-	// Badger exits if it cannot create a file, so try that first.
-	probe := filepath.Join(dir, "probe")
-	if err := os.WriteFile(probe, nil, 0o666); err != nil {
-		return 0, err
-	}
-	if err := os.Remove(probe); err != nil {
-		return 0, err
-	}
+func repairFiles(dir string, logBytes int64) (lostTables int, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return 0, err
@@ -40,7 +34,35 @@ func repairFiles(dir string) (lostTables int, err error) {
 			return 0, err
 		}
 	}
+	if err := shieldLastLog(dir, logBytes); err != nil {
+		return 0, err
+	}
 	return dropDamagedTables(dir)
+}
+
+// shieldLastLog puts an empty value log after the last one, if that was closed
+// properly. Badger reads all of the last log at opening and cuts it off at the
+// first fault, so one flipped bit would cost every tile behind it.
+func shieldLastLog(dir string, logBytes int64) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var last, size int64
+	for _, entry := range entries {
+		var number int64
+		if _, err := fmt.Sscanf(entry.Name(), "%d.vlog", &number); err == nil && number > last {
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			last, size = number, info.Size()
+		}
+	}
+	if size <= logHeaderBytes || size >= 2*logBytes { // an open log has that size
+		return nil
+	}
+	return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%06d.vlog", last+1)), make([]byte, logHeaderBytes), 0o666)
 }
 
 func repairFile(path string) error {
@@ -50,6 +72,8 @@ func repairFile(path string) error {
 		repair = repairLog
 	case filepath.Base(path) == "DISCARD":
 		repair = checkDiscards
+	case filepath.Base(path) == badger.KeyRegistryFileName:
+		repair = checkKeyRegistry
 	default:
 		return nil
 	}
@@ -68,7 +92,7 @@ func repairFile(path string) error {
 // creates or deletes one. A header starts with the number of an encryption key,
 // which is always 0 here.
 func repairLog(f *os.File) (keep bool, err error) {
-	var header [20]byte
+	var header [logHeaderBytes]byte
 	if n, err := f.ReadAt(header[:], 0); n < len(header) {
 		return false, ignoreEOF(err)
 	}
@@ -98,6 +122,13 @@ func checkDiscards(f *os.File) (keep bool, err error) {
 		seen[log] = true
 	}
 	return true, nil
+}
+
+// checkKeyRegistry rejects a damaged list of encryption keys. It lists none, so
+// Badger can make another.
+func checkKeyRegistry(f *os.File) (keep bool, err error) {
+	_, damage := badger.OpenKeyRegistry(badger.KeyRegistryOptions{Dir: filepath.Dir(f.Name()), ReadOnly: true})
+	return damage == nil, nil
 }
 
 func ignoreEOF(err error) error {

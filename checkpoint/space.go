@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -31,12 +32,41 @@ func (s *Store) requireSpace(need int64) error {
 		ErrDiskFull, humanize.IBytes(uint64(free)), humanize.IBytes(uint64(need)), remedy)
 }
 
-// DiskBytes returns the disk space that the store takes.
+// Closing writes a table, and so needs room even if another program has filled
+// the disk. The ballast is a file that holds that room while the store is open.
+const (
+	ballastFile  = "BALLAST"
+	ballastBytes = memTableBytes
+)
+
+func (s *Store) writeBallast() error {
+	f, err := os.Create(filepath.Join(s.databasePath(), ballastFile))
+	if err != nil {
+		return err
+	}
+	block := make([]byte, 64<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(block) // a file system may compress zeros
+	for written := 0; written < ballastBytes && err == nil; written += len(block) {
+		_, err = f.Write(block)
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (s *Store) dropBallast() error {
+	if err := os.Remove(filepath.Join(s.databasePath(), ballastFile)); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// DiskBytes returns the disk space that the store's data takes.
 func (s *Store) DiskBytes() int64 {
 	var total int64
 	entries, _ := os.ReadDir(s.databasePath())
 	for _, entry := range entries {
-		total += allocatedBytes(filepath.Join(s.databasePath(), entry.Name()))
+		if entry.Name() != ballastFile {
+			total += allocatedBytes(filepath.Join(s.databasePath(), entry.Name()))
+		}
 	}
 	return total
 }
@@ -57,19 +87,18 @@ func (s *Store) estimateSpace() error {
 
 // A wastePolicy says when deleted tiles are worth the work of collecting them.
 type wastePolicy struct {
-	// due tells from the disk that stored and deleted tiles take.
-	due func(live, dead int64) bool
 	// deadShare is how much of a value log must be dead for it to be rewritten.
 	deadShare float64
-	// newestLog asks for the log being written too, which means reopening.
-	newestLog bool
+	// thorough collects however little there is, even from the log that is being
+	// written, which means reopening the database.
+	thorough bool
 }
 
 var (
 	// muchWaste keeps the work in proportion to the bytes deleted, and the store
 	// within about twice its tiles.
-	muchWaste = wastePolicy{due: func(live, dead int64) bool { return dead >= max(valueLogBytes, live/4) }, deadShare: 0.5}
-	anyWaste  = wastePolicy{due: func(_, dead int64) bool { return dead > 0 }, deadShare: 0.02, newestLog: true}
+	muchWaste = wastePolicy{deadShare: 0.5}
+	anyWaste  = wastePolicy{deadShare: 0.02, thorough: true}
 )
 
 // reclaim gives back the disk of deleted tiles. It is the writer for one value
@@ -77,10 +106,11 @@ var (
 func (s *Store) reclaim(policy wastePolicy) error {
 	more := false
 	err := s.write(func() error {
-		if more = policy.due(s.live, s.dead); !more {
+		more = s.dead >= max(s.options.logBytes, s.live/4) || policy.thorough && s.dead > 0
+		if !more {
 			return nil
 		}
-		return s.compact(policy.newestLog)
+		return s.compact(policy.thorough)
 	})
 	for more && err == nil {
 		err = s.write(func() (err error) {
@@ -100,7 +130,7 @@ func (s *Store) compact(reopen bool) error {
 	s.readers.Lock()
 	defer s.readers.Unlock()
 	if reopen {
-		if err := s.requireSpace(upkeepReserve + memTableBytes); err != nil {
+		if err := s.requireSpace(upkeepReserve + 2*memTableBytes); err != nil {
 			return err
 		}
 		if err := errors.Join(s.db.Close(), s.reopenDatabase()); err != nil {
@@ -131,7 +161,7 @@ func (s *Store) collectLog(deadShare float64) (rewrote bool, err error) {
 		return false, err
 	}
 	// The log's live values are copied before it is deleted, and have to fit.
-	fits := float64(free-upkeepReserve) / (valueLogBytes + 2*batchDataBytes)
+	fits := float64(free-upkeepReserve) / (1.25 * float64(s.options.logBytes))
 	err = s.db.RunValueLogGC(min(max(deadShare, 1-fits), 0.95))
 	if errors.Is(err, badger.ErrNoRewrite) {
 		return false, nil

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,9 +21,10 @@ type Options struct {
 	// MustExist makes Open fail with [ErrNotStore] instead of creating a store.
 	MustExist bool
 
-	// Tests replace the disk and the clock.
+	// Tests replace the disk and the clock, and scale the store down.
 	freeSpace func(dir string) (int64, error)
 	now       func() time.Time
+	logBytes  int64 // the size of a value log
 }
 
 // A Store holds tiles in a directory. It is safe for concurrent use: reads run
@@ -64,6 +66,7 @@ func newStore(dir string, options Options) *Store {
 	if options.now == nil {
 		options.now = time.Now
 	}
+	options.logBytes = cmp.Or(options.logBytes, valueLogBytes)
 	// Badger opens files by name as it goes, and the working directory may change.
 	if absolute, err := filepath.Abs(dir); err == nil && dir != "" {
 		dir = absolute

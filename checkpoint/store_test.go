@@ -80,7 +80,7 @@ func wantConsistent(t *testing.T, s *Store) VerifyReport {
 func TestTilesOfEverySizeSurviveReopening(t *testing.T) {
 	var tiles []Tile
 	for i, size := range []int{
-		0, 1, 16, inlineBytes, inlineBytes + 1, indexedBytes, chunkBytes, chunkBytes + 1, batchDataBytes + chunkBytes,
+		0, 1, 16, inlineBytes, inlineBytes + 1, indexedBytes, chunkBytes, chunkBytes + 1, valueLogBytes/batchesPerLog + chunkBytes,
 	} {
 		tiles = append(tiles, tileOf("sizes", int64(i), size))
 	}
