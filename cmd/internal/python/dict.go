@@ -1,0 +1,277 @@
+package python
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// A Dict is a dict. It keeps its keys in the order of their insertion.
+// A foreign type that embeds a *Dict, and has [DictType] as a base, is a dict too.
+type Dict struct {
+	entries []dictEntry
+	table   []int32 // open addressing: 0 is empty, and otherwise 1 + a place in entries
+	filled  int     // places in table that are not empty
+	size    int
+}
+
+// A dictEntry has a nil key once it is deleted.
+type dictEntry struct {
+	hash       uint64
+	key, value Value
+}
+
+// A mapping is a Dict or something that embeds one.
+type mapping interface {
+	Value
+	dict() *Dict
+}
+
+// NewDict returns an empty dict.
+func NewDict() *Dict { return &Dict{} }
+
+// AsDict returns the dict that v is or embeds, or nil.
+func AsDict(v Value) *Dict {
+	if m, ok := v.(mapping); ok {
+		return m.dict()
+	}
+	return nil
+}
+
+func (d *Dict) dict() *Dict { return d }
+
+// Type returns dict.
+func (*Dict) Type() *Type { return DictType }
+
+// Len implements [HasLen].
+func (d *Dict) Len(*Thread) (int, error) { return d.size, nil }
+
+// All returns the keys and values in order.
+func (d *Dict) All() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		for _, e := range d.entries {
+			if e.key != nil && !yield(e.key, e.value) {
+				return
+			}
+		}
+	}
+}
+
+// firstSlot mixes the hash, since that of an int is the int itself.
+func (d *Dict) firstSlot(hash uint64) int {
+	slot, _ := bits.Mul64(hash*0x9e3779b97f4a7c15, uint64(len(d.table)))
+	return int(slot)
+}
+
+// find returns the entry for key, or nil.
+func (d *Dict) find(th *Thread, key Value) (found *dictEntry, hash uint64, err error) {
+	if hash, err = th.hash(key); err != nil || d.size == 0 {
+		return nil, hash, err
+	}
+	for slot := d.firstSlot(hash); d.table[slot] != 0; slot = (slot + 1) & (len(d.table) - 1) {
+		i := int(d.table[slot]) - 1
+		if i >= len(d.entries) {
+			continue // popitem took it
+		}
+		if e := &d.entries[i]; e.hash == hash && e.key != nil {
+			if same, err := th.sameKey(e.key, key); same || err != nil {
+				return e, hash, err
+			}
+		}
+	}
+	return nil, hash, nil
+}
+
+// Get returns the value for key, or nil.
+func (d *Dict) Get(th *Thread, key Value) (Value, error) {
+	e, _, err := d.find(th, key)
+	if e == nil || err != nil {
+		return nil, err
+	}
+	return e.value, nil
+}
+
+// GetItem implements [HasGetItem].
+func (d *Dict) GetItem(th *Thread, key Value) (Value, error) {
+	v, err := d.Get(th, key)
+	if v == nil && err == nil {
+		err = th.Raise(KeyError, key)
+	}
+	return v, err
+}
+
+// Contains implements [Container].
+func (d *Dict) Contains(th *Thread, key Value) (bool, error) {
+	v, err := d.Get(th, key)
+	return v != nil, err
+}
+
+// SetItem implements [HasSetItem].
+func (d *Dict) SetItem(th *Thread, key, v Value) error {
+	e, hash, err := d.find(th, key)
+	if err != nil {
+		return err
+	}
+	if e != nil {
+		e.value = v
+		return nil
+	}
+	if 2*d.filled >= len(d.table) {
+		if err := CheckLength(d.size + 1); err != nil {
+			return err
+		}
+		d.rebuild()
+	}
+	d.entries = append(d.entries, dictEntry{hash, key, v})
+	d.link(len(d.entries) - 1)
+	d.size++
+	return nil
+}
+
+func (d *Dict) link(i int) {
+	slot := d.firstSlot(d.entries[i].hash)
+	for d.table[slot] != 0 {
+		slot = (slot + 1) & (len(d.table) - 1)
+	}
+	d.table[slot] = int32(i + 1)
+	d.filled++
+}
+
+// rebuild drops the deleted entries and makes room for more.
+func (d *Dict) rebuild() {
+	d.entries = slices.DeleteFunc(d.entries, func(e dictEntry) bool { return e.key == nil })
+	d.table, d.filled = make([]int32, max(8, 1<<bits.Len(uint(3*d.size)))), 0
+	for i := range d.entries {
+		d.link(i)
+	}
+}
+
+// pop removes key and returns its value. Without a fallback, a missing key is an error.
+func (d *Dict) pop(th *Thread, key, fallback Value) (Value, error) {
+	e, _, err := d.find(th, key)
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil && fallback == nil:
+		return nil, th.Raise(KeyError, key)
+	case e == nil:
+		return fallback, nil
+	}
+	v := e.value
+	*e = dictEntry{}
+	d.size--
+	return v, nil
+}
+
+func (d *Dict) popLast(th *Thread) (Value, error) {
+	for len(d.entries) > 0 {
+		e := d.entries[len(d.entries)-1]
+		d.entries = d.entries[:len(d.entries)-1]
+		if e.key != nil {
+			d.size--
+			return Tuple{e.key, e.value}, nil
+		}
+	}
+	return nil, th.Raise(KeyError, Str("popitem(): dictionary is empty"))
+}
+
+// Copy returns a shallow copy.
+func (d *Dict) Copy() *Dict {
+	return &Dict{slices.Clone(d.entries), slices.Clone(d.table), d.filled, d.size}
+}
+
+// Update adds the items of each source that is not nil: a dict, or an iterable of pairs.
+func (d *Dict) Update(th *Thread, sources ...Value) error {
+	for _, source := range sources {
+		if source == nil {
+			continue
+		}
+		if other := AsDict(source); other != nil {
+			source = &dictView{other, itemsType}
+		}
+		if err := d.addPairs(th, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dict) addPairs(th *Thread, pairs Value) error {
+	count := 0
+	return th.Each(pairs, func(item Value) error {
+		pair, err := th.borrowItems(item)
+		if err != nil {
+			return err
+		}
+		if len(pair) != 2 {
+			return Errorf(ValueError, "dictionary update sequence element #%d has length %d; 2 is required", count, len(pair))
+		}
+		count++
+		return d.SetItem(th, pair[0], pair[1])
+	})
+}
+
+// Iter implements [Iterable].
+func (d *Dict) Iter(th *Thread) (Iterator, error) { return (&dictView{d, keysType}).Iter(th) }
+
+// Binary implements [HasBinary].
+func (d *Dict) Binary(th *Thread, op Op, other Value, reflected bool) (Value, error) {
+	switch right := AsDict(other); {
+	case right == nil || reflected:
+	case op == Or:
+		merged := d.Copy()
+		return orError(merged, merged.Update(th, right))
+	case op == Eq || op == Ne:
+		equal, err := d.equal(th, right)
+		return boolResult(equal == (op == Eq), err)
+	}
+	return nil, nil
+}
+
+// InPlace implements [HasInPlace].
+func (d *Dict) InPlace(th *Thread, op Op, other Value) (Value, error) {
+	if op != Or {
+		return nil, nil
+	}
+	return orError(d, d.Update(th, other))
+}
+
+func (d *Dict) equal(th *Thread, other *Dict) (bool, error) {
+	if err := th.descend(); err != nil {
+		return false, err
+	}
+	defer th.ascend()
+	if d.size != other.size {
+		return false, nil
+	}
+	for key, v := range d.All() {
+		if has, err := other.hasItem(th, key, v); !has || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (d *Dict) hasItem(th *Thread, key, v Value) (bool, error) {
+	found, err := d.Get(th, key)
+	if found == nil || err != nil {
+		return false, err
+	}
+	return th.Equal(found, v)
+}
+
+// Repr implements [HasRepr].
+func (d *Dict) Repr(th *Thread) (string, error) {
+	return th.reprOnce(d, "{...}", func() (string, error) {
+		parts := make([]string, 0, d.size)
+		for key, v := range d.All() {
+			pair, err := th.reprJoin(": ", key, v)
+			if err != nil {
+				return "", err
+			}
+			parts = append(parts, pair)
+		}
+		return "{" + strings.Join(parts, ", ") + "}", nil
+	})
+}

@@ -1,0 +1,154 @@
+package python
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A code is a compiled def, lambda or generator expression.
+type code struct {
+	signature signature
+	entry     *site
+	slots     int   // the size of a frame; the parameters come first
+	cells     []int // the slots that inner functions share
+	freeSlots []int // the slots for the cells of outer functions
+	height    int   // of its tree
+	doc       Value
+	body      statement
+}
+
+// A function is a code with the variables and defaults that it was defined with.
+type function struct {
+	*code
+	defaults []Value // one for each parameter, or none at all
+	free     []Value // a *cell for each of freeSlots
+	plain    bool    // every parameter is positional
+}
+
+var functionType = &Type{Name: "function"}
+
+func (*function) Type() *Type { return functionType }
+
+func (fn *function) Repr(*Thread) (string, error) {
+	return fmt.Sprintf("<function %s at %p>", fn.signature.name, fn), nil
+}
+
+func (fn *function) Attr(_ *Thread, name string) (Value, error) {
+	return Members{"__name__": Str(fn.signature.name), "__doc__": fn.doc}[name], nil
+}
+
+func (*function) AttrNames() []string { return []string{"__name__", "__doc__"} }
+
+func (fn *function) Call(th *Thread, args Args) (Value, error) {
+	f := th.newFrame(fn.slots)
+	if err := fn.signature.bind(th, args, f.locals); err != nil {
+		return nil, err
+	}
+	for i, v := range fn.defaults {
+		if f.locals[i] == nil {
+			f.locals[i] = v
+		}
+	}
+	return fn.run(f)
+}
+
+// run runs the function in a frame that holds its arguments, and then recycles the frame.
+func (fn *function) run(f *frame) (result Value, err error) {
+	th := f.th
+	fn.prepare(f)
+	if err := th.enter(f, fn.height); err != nil {
+		return nil, err
+	}
+	f.result = None
+	if _, err = fn.body(f); err != nil {
+		err = th.capture(err)
+	} else {
+		result = f.result
+	}
+	th.leave(f, fn.height)
+	clear(f.locals)
+	f.result = nil
+	th.spare = append(th.spare, f)
+	return result, err
+}
+
+// prepare sets up the cells of a new frame.
+func (fn *function) prepare(f *frame) {
+	f.at = fn.entry
+	for _, slot := range fn.cells {
+		f.locals[slot] = &cell{f.locals[slot]}
+	}
+	for i, slot := range fn.freeSlots {
+		f.locals[slot] = fn.free[i]
+	}
+}
+
+func (th *Thread) newFrame(slots int) *frame {
+	n := len(th.spare) - 1
+	if n < 0 {
+		return &frame{th: th, locals: make([]Value, slots)}
+	}
+	f := th.spare[n]
+	th.spare = th.spare[:n]
+	f.locals = slices.Grow(f.locals[:0], slots)[:slots]
+	return f
+}
+
+func (th *Thread) enter(f *frame, height int) error {
+	if th.depth >= th.RecursionLimit || th.stack >= maxStack {
+		return Errorf(recursionError, "maximum recursion depth exceeded")
+	}
+	if err := th.Interrupted(); err != nil {
+		return err
+	}
+	th.depth++
+	th.stack += height
+	f.caller, th.frame = th.frame, f
+	return nil
+}
+
+func (th *Thread) leave(f *frame, height int) {
+	th.depth--
+	th.stack -= height
+	th.frame = f.caller
+}
+
+// A typeUnion is int | float, which serves isinstance and annotations.
+type typeUnion struct{ members Tuple }
+
+var unionType = &Type{Name: "types.UnionType"}
+
+func (*typeUnion) Type() *Type { return unionType }
+
+// union returns x | y for types, and otherwise nil.
+func union(x, y Value) Value {
+	var u typeUnion
+	for _, v := range []Value{x, y} {
+		if v == None {
+			v = None.Type()
+		}
+		if class := v.Type(); class != TypeType && class != unionType {
+			return nil
+		}
+		u.members = append(u.members, v)
+	}
+	return &u
+}
+
+// flow is how a statement ends.
+type flow uint8
+
+const (
+	onward flow = iota
+	broke
+	continued
+	returned
+)
+
+// The compiled forms of a tree's nodes.
+type (
+	expression func(*frame) (Value, error)
+	condition  func(*frame) (bool, error)
+	statement  func(*frame) (flow, error)
+	assignment func(*frame, Value) error
+)

@@ -1,0 +1,131 @@
+package python
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+)
+
+// A Thread is a running script.
+type Thread struct {
+	// RecursionLimit is the greatest depth of calls.
+	RecursionLimit int
+
+	ctx       context.Context
+	cancelled atomic.Bool
+	argv      []string
+	stdout    *File
+	stderr    *File
+	files     map[*File]struct{} // those still open
+	modules   map[string]*module
+	globals   map[string]*cell
+
+	frame     *frame
+	spare     []*frame // finished frames, for reuse
+	depth     int
+	stack     int // see maxStack
+	dataDepth int
+	handling  *Exception // what a bare raise raises
+	printing  []Value    // the containers whose repr is being made
+	warned    map[string]bool
+	indexed   [2]indexedStr
+}
+
+// A frame is one call of a function, or the top level of the script.
+type frame struct {
+	th     *Thread
+	caller *frame
+	at     *site
+	locals []Value // a *cell where an inner function shares the variable
+	result Value
+}
+
+// A cell is a variable that outlives a frame. It holds nil while unbound.
+type cell struct{ value Value }
+
+func (*cell) Type() *Type { return ObjectType }
+
+// Context returns the context given to [Run].
+func (th *Thread) Context() context.Context { return th.ctx }
+
+// Interrupted returns an error once the context is done. It is cheap enough for any loop.
+func (th *Thread) Interrupted() error {
+	if th.cancelled.Load() {
+		return th.ctx.Err()
+	}
+	return nil
+}
+
+// Argv returns the script's name and its arguments.
+func (th *Thread) Argv() []string { return th.argv }
+
+// Stdout returns the script's standard output.
+func (th *Thread) Stdout() *File { return th.stdout }
+
+// Stderr returns the script's standard error.
+func (th *Thread) Stderr() *File { return th.stderr }
+
+// Flush writes out what the script has printed. Call it before anything slow.
+func (th *Thread) Flush() error { return th.stdout.flush() }
+
+// Place returns the place of the current call or operator, as "job.py:LINE:COLUMN".
+func (th *Thread) Place() string { return th.frame.at.String() }
+
+// Warn writes a warning to standard error, once for each place and message.
+func (th *Thread) Warn(category, message string) {
+	line := fmt.Sprintf("%s: %s: %s\n", th.Place(), category, message)
+	if !th.warned[line] {
+		th.warned[line] = true
+		_ = th.stderr.WriteString(line) // as in Python, a warning that cannot be shown is dropped
+	}
+}
+
+// VisitVariables calls visit with the values of the globals and of the running
+// functions' locals, and with the values inside the lists, tuples, dicts and
+// closures among them. It stays quick by looking at only the two ends of a long
+// container, and only a few levels down. A value may be visited more than once.
+func (th *Thread) VisitVariables(visit func(Value)) {
+	for _, global := range th.globals {
+		visitValue(global, 3, visit)
+	}
+	for f := th.frame; f != nil; f = f.caller {
+		for _, v := range f.locals {
+			visitValue(v, 3, visit)
+		}
+	}
+}
+
+func visitValue(v Value, depth int, visit func(Value)) {
+	if c, ok := v.(*cell); ok {
+		v = c.value
+	}
+	if v == nil {
+		return
+	}
+	visit(v)
+	if depth == 0 {
+		return
+	}
+	inner := func(item Value) { visitValue(item, depth-1, visit) }
+	reach := 1 << (2 * depth)
+	switch v := v.(type) {
+	case Tuple:
+		visitEnds(v, reach, inner)
+	case *List:
+		visitEnds(v.Items, reach, inner)
+	case *function:
+		visitEnds(v.free, reach, inner)
+		visitEnds(v.defaults, reach, inner)
+	case mapping:
+		visitEnds(v.dict().entries, reach, func(e dictEntry) { inner(e.value) })
+	}
+}
+
+func visitEnds[T any](items []T, reach int, visit func(T)) {
+	for i := 0; i < len(items); i++ {
+		if i == reach {
+			i = max(i, len(items)-reach)
+		}
+		visit(items[i])
+	}
+}
