@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	memTableBytes = 4 << 20
+	memTableBytes = 2 << 20
 	valueLogBytes = 64 << 20
 	// Values under indexedBytes, which include all heads and records, lie in
 	// Badger's index. Reading them never touches a value log.
@@ -35,7 +35,8 @@ func (s *Store) badgerOptions() badger.Options {
 	o.DetectConflicts = false
 
 	o.MemTableSize, o.NumMemtables = memTableBytes, 1
-	o.BaseTableSize, o.TableSizeMultiplier = 1<<20, 1
+	// Few tables to a level mean few merges at once, each with its own buffers.
+	o.BaseTableSize, o.BaseLevelSize, o.TableSizeMultiplier = memTableBytes, 2*memTableBytes, 1
 	o.NumCompactors = 2
 	o.NumLevelZeroTablesStall = 30
 	o.Compression, o.BlockCacheSize = options.None, 0

@@ -36,7 +36,7 @@ func (s *Store) requireSpace(need int64) error {
 // the disk. The ballast is a file that holds that room while the store is open.
 const (
 	ballastFile  = "BALLAST"
-	ballastBytes = memTableBytes
+	ballastBytes = 2 * memTableBytes
 )
 
 func (s *Store) writeBallast() error {
@@ -130,7 +130,7 @@ func (s *Store) compact(reopen bool) error {
 	s.readers.Lock()
 	defer s.readers.Unlock()
 	if reopen {
-		if err := s.requireSpace(upkeepReserve + 2*memTableBytes); err != nil {
+		if err := s.requireSpace(upkeepReserve + 2*ballastBytes); err != nil {
 			return err
 		}
 		if err := errors.Join(s.db.Close(), s.reopenDatabase()); err != nil {
