@@ -1,0 +1,37 @@
+package expr
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Random makes random arrays. An array's values depend only on the seed and on how
+// many arrays were made before it, never on tiles or workers. They are not NumPy's.
+type Random struct {
+	seed  uint64
+	drawn atomic.Uint64
+}
+
+// NewRandom starts the sequence of arrays that a seed names.
+func NewRandom(seed uint64) *Random { return &Random{seed: seed} }
+
+func (r *Random) next() ops.Stream { return ops.Stream{Seed: r.seed, Number: r.drawn.Add(1) - 1} }
+
+// Uniform draws float32 or float64 values from 0 up to but excluding 1.
+func (r *Random) Uniform(dtype tiles.DType, shape ...int) Array {
+	return op("uniform").leaf(func() *node { return r.next().Floats("uniform", dtype, slices.Clone(shape)) })
+}
+
+// Normal draws float32 or float64 values with mean 0 and variance 1.
+func (r *Random) Normal(dtype tiles.DType, shape ...int) Array {
+	return op("normal").leaf(func() *node { return r.next().Floats("normal", dtype, slices.Clone(shape)) })
+}
+
+// Integers draws evenly from lo up to but excluding hi. The bounds broadcast to the shape.
+func (r *Random) Integers(dtype tiles.DType, lo, hi Array, shape ...int) Array {
+	stream, shape := r.next(), slices.Clone(shape)
+	return op("integers", stream, dtype, shape).pair(lo, hi, func(x, y *node) *node { return stream.Integers(dtype, x, y, shape) })
+}

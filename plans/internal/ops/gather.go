@@ -1,0 +1,200 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// checkedIndices is indices as int64, counted from the start of an axis.
+// One that is out of bounds fails now if it is known, and otherwise when it is evaluated.
+func checkedIndices(indices *Node, axis, length int) *Node {
+	if isFloat(indices.DType) {
+		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') to use it as indices", indices.DType)
+	}
+	if indices.Size() == 0 {
+		return Zeros(tiles.Int64, indices.Shape)
+	}
+	if known := constant(indices); known != nil {
+		return Full(Int(checkIndex(known, 0, axis, length)), indices.Shape)
+	}
+	if length == 0 {
+		graph.Fail(tiles.ErrIndex, "every index is out of bounds for axis %d with size 0", axis)
+	}
+	if literal := indices.Op.GetLiteral(); literal != nil {
+		known := tiles.WrapBytes(indices.DType, literal.GetData(), indices.Size())
+		positions := make([]int, known.Size())
+		for i := range positions {
+			positions[i] = checkIndex(known, i, axis, length)
+		}
+		return graph.Reshape(Ints(positions), indices.Shape)
+	}
+	if indices.Op.GetCall().GetName() == "iota" && indices.Size() <= length {
+		return indices
+	}
+	return graph.Call(builtin("check_index", axis, length), tiles.Int64, indices.Shape, graph.Hints{},
+		aligned(Cast(indices, tiles.Int64)))
+}
+
+// Take picks along one axis, which the axes of the indices replace.
+func Take(x, indices *Node, axis int) *Node {
+	axis = Axis(axis, x.Rank())
+	return takeChecked(x, checkedIndices(indices, axis, x.Shape[axis]), axis)
+}
+
+// TakeAlongAxis picks along one axis, with indices of x's rank that broadcast against its other axes.
+func TakeAlongAxis(x, indices *Node, axis int) *Node {
+	if !isInteger(indices.DType) {
+		graph.Fail(tiles.ErrIndex, "`indices` must be an integer array")
+	}
+	if indices.Rank() != x.Rank() {
+		graph.Fail(tiles.ErrValue, "`indices` and `arr` must have the same number of dimensions")
+	}
+	axis = Axis(axis, x.Rank())
+	var shape []int
+	if graph.Catch(func() { shape = gatheredShape(x, indices, axis) }) != nil {
+		graph.Fail(tiles.ErrIndex, "shape mismatch: indices of shape %s do not fit an array of shape %s along axis %d",
+			graph.ShapeString(indices.Shape), graph.ShapeString(x.Shape), axis)
+	}
+	if graph.Count(shape) == 0 {
+		return Zeros(x.DType, shape)
+	}
+	args := []*Node{x, checkedIndices(indices, axis, x.Shape[axis])}
+	return graph.Composite("take_along_axis", fmt.Sprint(axis), x.DType, shape, args, func(e graph.Expander, args []*Node) *Node {
+		return gatherAnywhere(e, args[0], args[1], axis)
+	})
+}
+
+func gatheredShape(x, positions *Node, axis int) []int {
+	return graph.BroadcastShape(&Node{Shape: with(x.Shape, axis, 1)}, positions)
+}
+
+// takeChecked is Take for int64 positions that are in range.
+func takeChecked(x, positions *Node, axis int) *Node {
+	shape := slices.Concat(x.Shape[:axis], positions.Shape, x.Shape[axis+1:])
+	if graph.Count(shape) == 0 {
+		return Zeros(x.DType, shape)
+	}
+	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
+		x, positions := args[0], args[1]
+		if x.Bytes() > e.TaskBytes()/2 {
+			if rows := takeFromLarge(e, x, Ravel(positions), axis); rows != nil {
+				return graph.Reshape(rows, shape)
+			}
+		}
+		// The positions keep their axes, for which x gains some of length 1.
+		positions = AtLeast(positions, 1)
+		x = ExpandDims(x, interval(axis+1, axis+positions.Rank())...)
+		return graph.Reshape(gatherAnywhere(e, x, alongAxis(positions, axis, x.Rank()), axis), shape)
+	})
+}
+
+// alongAxis surrounds x's axes by others of length 1, so that they begin at axis.
+func alongAxis(x *Node, axis, rank int) *Node {
+	return graph.Reshape(x, slices.Concat(ones(axis), x.Shape, ones(rank-axis-x.Rank())))
+}
+
+// gatherCall reads x along axis through a span, at positions of x's rank.
+func gatherCall(x, positions *Node, axis int, span graph.Span, hints graph.Hints, params ...int) *Node {
+	shape := gatheredShape(x, positions, axis)
+	source := graph.Arg{Node: x, Spans: with(graph.Broadcasting(x.Shape, shape), axis, span)}
+	hints.Cost = 4
+	return graph.Call(builtin("gather", append([]int{axis}, params...)...), x.DType, shape, hints,
+		source, graph.Arg{Node: positions, Spans: graph.Broadcasting(positions.Shape, shape)})
+}
+
+// gatherAnywhere assumes nothing about the positions. If a task cannot read the whole axis, each
+// chunk of it answers the positions that it holds, and a reduction drops the other chunks' blanks.
+func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
+	length, chunk := x.Shape[axis], max(e.TaskBytes()/2/x.DType.Size(), 1)
+	if length <= chunk {
+		return gatherCall(x, positions, axis, graph.Fixed(0, length), graph.Hints{})
+	}
+	t, op := Widened(x.DType), "max"
+	if isFloat(t) {
+		op = "fmax"
+	}
+	blank, _ := identity(op, t).ConstBits()
+	stacked := graph.Broadcast(positions, slices.Concat([]int{ceilDiv(length, chunk)}, positions.Shape))
+	answers := gatherCall(ExpandDims(Cast(x, t), 0), stacked, axis+1, graph.Window(0, chunk, 0, chunk), graph.Hints{}, chunk, int(blank))
+	return Cast(Squeeze(graph.Reduce(op, answers, []int{0}), []int{0}), x.DType)
+}
+
+// chunkLength is how much of an axis fills a tile, together with a run of the later axes that is long enough to read well.
+func chunkLength(e graph.Expander, x *Node, axis int) int {
+	run := min(graph.Count(x.Shape[axis+1:]), 1024) * max(x.DType.Size(), 4)
+	return max(e.TileBytes()/max(run, 1), 2)
+}
+
+// takeFromLarge reads only the chunks of x that a vector of positions names. It
+// gives nil unless they ascend, or are few enough to be sorted while planning.
+func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
+	chunk := chunkLength(e, x, axis)
+	chunks, count := ceilDiv(x.Shape[axis], chunk), positions.Size()
+	if chunks == 1 {
+		return nil
+	}
+	if count <= e.TaskBytes()/16 {
+		return takeFew(e, x, tiles.Values[int64](e.Values(positions)[0]), axis, chunk)
+	}
+	owners := Apply("floor_divide", positions, Int(chunk))
+	ascending := Reduce("all", Apply("less_equal", Range(owners, 0, 0, count-1), Range(owners, 0, 1, count)), ReduceOptions{})
+	known := e.Values(ascending, tally(owners, nil, chunks))
+	if known[0].Int64(0) == 0 {
+		return nil
+	}
+	return takeAscending(x, positions, axis, chunk, offsets(tiles.Values[int64](known[1])))
+}
+
+// takeFew reads each distinct position once, in order, and then arranges them.
+func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Node {
+	distinct := slices.Compact(slices.Sorted(slices.Values(positions)))
+	if slices.IsSorted(positions) {
+		distinct = positions
+	}
+	counts := make([]int64, ceilDiv(x.Shape[axis], chunk))
+	for _, p := range distinct {
+		counts[int(p)/chunk]++
+	}
+	rows := takeAscending(x, graph.FromDense(tiles.Wrap(distinct, len(distinct))), axis, chunk, offsets(counts))
+	if slices.IsSorted(positions) {
+		return rows
+	}
+	order := make([]int, len(positions))
+	for i, p := range positions {
+		order[i], _ = slices.BinarySearch(distinct, p)
+	}
+	return gatherAnywhere(e, rows, alongAxis(Ints(order), axis, x.Rank()), axis)
+}
+
+// takeAscending gathers positions of which those from starts[c] up to starts[c+1] lie in chunk c.
+func takeAscending(x, positions *Node, axis, chunk int, starts []int) *Node {
+	span, hints := byChunk(x, axis, chunk, starts)
+	return gatherCall(x, alongAxis(positions, axis, x.Rank()), axis, span, hints)
+}
+
+// byChunk reads chunk c of x for the indices from starts[c] up to starts[c+1],
+// and cuts the reader so that a tile reads one chunk and is no longer than it.
+func byChunk(x *Node, axis, chunk int, starts []int) (graph.Span, graph.Hints) {
+	span := graph.Along(axis)
+	span.Chunk, span.Cuts = chunk, starts
+	var cuts []int
+	for c, end := range starts[1:] {
+		for at := starts[c]; at < end; at += chunk {
+			cuts = append(cuts, at)
+		}
+	}
+	cuts = append(cuts, starts[len(starts)-1])
+	return span, graph.Hints{Cuts: with(make([][]int, x.Rank()), axis, cuts), Stored: true}
+}
+
+// offsets gives where each of some consecutive runs begins, and where the last ends.
+func offsets(counts []int64) []int {
+	starts := make([]int, len(counts)+1)
+	for i, count := range counts {
+		starts[i+1] = starts[i] + int(count)
+	}
+	return starts
+}

@@ -1,0 +1,90 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// compress keeps the indices of an axis at which a vector is true. It counts them now, chunk by chunk.
+func compress(e graph.Expander, x, mask *Node, axis int) *Node {
+	if mask.Size() == 0 {
+		return x
+	}
+	chunk := min(chunkLength(e, x, axis), mask.Size())
+	whole := mask.Size() / chunk
+	ones := Cast(mask, tiles.Int64)
+	known := e.Values(chunkTotals("sum", ones, 0, chunk, whole), Sum(Range(ones, 0, whole*chunk, mask.Size())))
+	counts := tiles.Values[int64](known[0])
+	if whole*chunk < mask.Size() {
+		counts = append(slices.Clip(counts), known[1].Int64(0))
+	}
+	starts := offsets(counts)
+	shape := with(x.Shape, axis, starts[len(counts)])
+	switch {
+	case graph.Count(shape) == 0:
+		return Zeros(x.DType, shape)
+	case shape[axis] == mask.Size():
+		return x
+	}
+	span, hints := byChunk(x, axis, chunk, starts)
+	return graph.Call(builtin("compress", append([]int{axis, chunk}, starts...)...), x.DType, shape, hints,
+		alignedBut(x, axis, span), graph.Arg{Node: mask, Spans: []graph.Span{span}})
+}
+
+// chunkTotals reduces each of the first count chunks of an axis.
+func chunkTotals(op string, x *Node, axis, chunk, count int) *Node {
+	split := graph.Reshape(Range(x, axis, 0, count*chunk), slices.Insert(with(x.Shape, axis, chunk), axis, count))
+	r := reduction{ReduceOptions: ReduceOptions{Axes: []int{axis + 1}}}
+	return Squeeze(r.total(op, split), r.Axes)
+}
+
+func flatNonzero(e graph.Expander, x *Node) *Node {
+	return compress(e, graph.Iota(x.Size()), Ravel(Cast(x, tiles.Bool)), 0)
+}
+
+// unravel turns row-major positions into an index for each axis.
+func unravel(flat *Node, shape []int) []*Node {
+	indices := make([]*Node, len(shape))
+	for axis := len(shape) - 1; axis > 0; axis-- {
+		length := Int(max(shape[axis], 1))
+		indices[axis], flat = Apply("remainder", flat, length), Apply("floor_divide", flat, length)
+	}
+	indices[0] = flat
+	return indices
+}
+
+// FlatNonzero is the row-major positions of the elements that are not zero.
+func FlatNonzero(x *Node) *Node {
+	return graph.Unshaped("flatnonzero", "", []*Node{x}, func(e graph.Expander, args []*Node) *Node {
+		return flatNonzero(e, args[0])
+	})
+}
+
+// Nonzero has, for each axis, the indices of the elements that are not zero.
+func Nonzero(x *Node) []*Node {
+	if x.Rank() == 0 {
+		graph.Fail(tiles.ErrValue, "Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead.")
+	}
+	flat, shape := []*Node{FlatNonzero(x)}, x.Shape
+	indices := make([]*Node, len(shape))
+	for axis := range indices {
+		indices[axis] = graph.Unshaped("nonzero", fmt.Sprint(shape, axis), flat, func(_ graph.Expander, args []*Node) *Node {
+			return unravel(args[0], shape)[axis]
+		})
+	}
+	return indices
+}
+
+// ArgWhere has a row of indices for each element that is not zero.
+func ArgWhere(x *Node) *Node {
+	shape := x.Shape
+	return graph.Unshaped("argwhere", fmt.Sprint(shape), []*Node{FlatNonzero(x)}, func(_ graph.Expander, args []*Node) *Node {
+		if len(shape) == 0 {
+			return Zeros(tiles.Int64, []int{args[0].Size(), 0})
+		}
+		return Stack(unravel(args[0], shape), 1)
+	})
+}

@@ -1,0 +1,97 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// MatMul is a @ b.
+func MatMul(a, b *Node) *Node {
+	for i, x := range []*Node{a, b} {
+		if x.Rank() == 0 {
+			graph.Fail(tiles.ErrValue, "matmul: Input operand %d does not have enough dimensions (has 0, requires 1)", i)
+		}
+	}
+	left, right := AtLeast(a, 2), b
+	if b.Rank() == 1 {
+		right = ExpandDims(b, 1)
+	}
+	if k, other := left.Shape[left.Rank()-1], right.Shape[right.Rank()-2]; k != other {
+		graph.Fail(tiles.ErrValue, "matmul: Input operand 1 has a mismatch in its core dimension 0, "+
+			"with shapes %s and %s (size %d is different from %d)", graph.ShapeString(a.Shape), graph.ShapeString(b.Shape), other, k)
+	}
+	vectors := []int{}
+	if a.Rank() == 1 {
+		vectors = append(vectors, -2)
+	}
+	if b.Rank() == 1 {
+		vectors = append(vectors, -1)
+	}
+	return Squeeze(contract(left, right), vectors)
+}
+
+// contract multiplies stacks of matrices of any dtype and size.
+func contract(a, b *Node) *Node {
+	t := ResultType(a, b)
+	rows, inner, columns := a.Shape[a.Rank()-2], a.Shape[a.Rank()-1], b.Shape[b.Rank()-1]
+	work := Widened(t)
+	if t == tiles.Bool {
+		// A sum of ones and zeros cannot round or wrap to zero.
+		work = tiles.Float32
+	}
+	a, b = Cast(a, work), Cast(b, work)
+	switch {
+	case a.Size() == 0 || b.Size() == 0:
+		batch := graph.BroadcastShape(&Node{Shape: a.Shape[:a.Rank()-2]}, &Node{Shape: b.Shape[:b.Rank()-2]})
+		return Zeros(t, append(batch, rows, columns))
+	case inner == 1:
+		return Cast(Mul(a, b), t)
+	case rows == 1 && columns == 1:
+		products := Mul(a, SwapAxes(b, -1, -2))
+		return Cast(graph.Reduce("sum", products, []int{products.Rank() - 1}), t)
+	}
+	return Cast(graph.Contract(a, b), t)
+}
+
+// Dot sums over the last axis of a, and the last but one of b, or its only one.
+func Dot(a, b *Node) *Node {
+	if a.Rank() == 0 || b.Rank() == 0 {
+		return Mul(Strong(a), Strong(b))
+	}
+	i, j := a.Rank()-1, max(b.Rank()-2, 0)
+	if a.Shape[i] != b.Shape[j] {
+		graph.Fail(tiles.ErrValue, "shapes %s and %s not aligned: %d (dim %d) != %d (dim %d)",
+			graph.ShapeString(a.Shape), graph.ShapeString(b.Shape), a.Shape[i], i, b.Shape[j], j)
+	}
+	if b.Rank() <= 2 {
+		return MatMul(a, b)
+	}
+	return TensorDot(a, b, []int{i}, []int{j})
+}
+
+// Outer multiplies each element of a by each of b.
+func Outer(a, b *Node) *Node { return Mul(ExpandDims(Ravel(a), 1), Ravel(b)) }
+
+// TensorDot sums products over pairs of axes. The other axes of a, then those of b, remain.
+func TensorDot(a, b *Node, axesA, axesB []int) *Node {
+	axesA, axesB = Axes(append([]int{}, axesA...), a.Rank()), Axes(append([]int{}, axesB...), b.Rank())
+	if !slices.Equal(Lengths(a, axesA), Lengths(b, axesB)) {
+		graph.Fail(tiles.ErrValue, "shape-mismatch for sum: axes of lengths %s and %s",
+			graph.ShapeString(Lengths(a, axesA)), graph.ShapeString(Lengths(b, axesB)))
+	}
+	restA, restB := OtherAxes(axesA, a.Rank()), OtherAxes(axesB, b.Rank())
+	product := contract(matrices(Strong(a), nil, restA, axesA), matrices(Strong(b), nil, axesB, restB))
+	return graph.Reshape(product, slices.Concat(Lengths(a, restA), Lengths(b, restB)))
+}
+
+// matrices arranges x as a stack of matrices, whose rows and columns each merge some of its axes.
+func matrices(x *Node, batch, rows, columns []int) *Node {
+	shape := append(Lengths(x, batch), graph.Count(Lengths(x, rows)), graph.Count(Lengths(x, columns)))
+	if len(rows) > 0 && len(columns) > 0 && columns[0] < rows[0] {
+		// Merging axes in the order in which they lie moves no data, and a product takes either order.
+		return SwapAxes(matrices(x, batch, columns, rows), -1, -2)
+	}
+	return graph.Reshape(graph.Permute(x, slices.Concat(batch, rows, columns)), shape)
+}
