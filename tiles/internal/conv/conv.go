@@ -1,7 +1,23 @@
-// Package conv correlates and pools batches of images on one thread.
+// Package conv correlates and pools batches of images on one thread, without allocating.
+//
+// Correlation runs on the kernels of package gemm. Floats with 3×3 filters,
+// stride 1 and enough channels use Winograd's F(2×2, 3×3), which needs 16
+// products where the definition has 36 (winograd.go). Everything else gathers
+// a cache-sized matrix of patches at a time (direct.go).
+//
+// The bits of an element do not depend on the block that it is computed in, on
+// strides or on alignment. Winograd's rounding error is relative to the largest
+// pixel and weight of a window, not to each product. NaNs and infinities come
+// out as the definition gives them. Integers wrap, a sum of bools is an or of
+// ands, and float16 can be pooled but not correlated.
 package conv
 
-import "github.com/troupe-array/troupe/tiles/internal/nd"
+//go:generate go run -C ../asmgen ./conv -out ../conv/conv_amd64.s
+
+import (
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // Spec places the filters on the images.
 type Spec struct {
@@ -13,99 +29,92 @@ type Spec struct {
 }
 
 // Scratch is the number of bytes that [Correlate] needs, given the shapes of out and filters.
-// It is enough for any smaller out too.
-func Scratch(dtype nd.DType, out, filters []int, spec Spec) int { return 0 }
+// It is enough for any smaller out too, and is under 7 MiB.
+func Scratch(dtype nd.DType, out, filters []int, spec Spec) int {
+	if suitsWinograd(dtype, filters, spec) {
+		return total(winogradRooms(dtype, filters))
+	}
+	return total(directRooms(dtype, out, filters))
+}
 
 // Correlate sets out[n,f,y,x] to the sum over c, i and j of
 // images[n, c, y*Stride+i-PadTop, x*Stride+j-PadLeft] * filters[f,c,i,j], with zeros outside the images.
-// All three have one dtype, which is not float16. Out is packed, and scratch is aligned to 64 bytes.
+// All three have one dtype. Out is packed, and scratch is aligned to 64 bytes.
+//
+// The filters are prepared once in each call, so large blocks are faster.
 func Correlate(out, images, filters nd.View, spec Spec, scratch []byte) {
-	switch out.DType {
-	case nd.Float32:
-		correlate[float32](out, images, filters, spec)
-	case nd.Float64:
-		correlate[float64](out, images, filters, spec)
-	case nd.Int8, nd.Uint8, nd.Bool:
-		correlate[uint8](out, images, filters, spec)
-	case nd.Int16, nd.Uint16:
-		correlate[uint16](out, images, filters, spec)
-	case nd.Int32, nd.Uint32:
-		correlate[uint32](out, images, filters, spec)
+	if out.Len() == 0 {
+		return
+	}
+	job := correlation{kernelsFor(out.DType), out, images, filters, spec}
+	switch {
+	case filters.Len() == 0:
+		clear(out.Bytes())
+	case suitsWinograd(out.DType, filters.Shape, spec):
+		job.byWinograd(scratch)
 	default:
-		correlate[uint64](out, images, filters, spec)
+		job.directly(scratch)
 	}
 }
 
-func index(v nd.View, n, c, y, x int) int {
+// correlation is one call of [Correlate].
+type correlation struct {
+	kernels
+	out, images, filters nd.View
+	Spec
+}
+
+// kernels chooses the code for a dtype.
+type kernels struct {
+	dtype       nd.DType
+	level       isa.Level
+	size, lanes int
+}
+
+func kernelsFor(dtype nd.DType) kernels {
+	k := kernels{dtype: dtype, size: dtype.Size(), lanes: 1}
+	if isFloat(dtype) && isa.Current() != isa.Go {
+		k.level, k.lanes = isa.Current(), 32/k.size
+		if k.level == isa.AVX512 {
+			k.lanes *= 2
+		}
+	}
+	return k
+}
+
+func isFloat(dtype nd.DType) bool { return dtype == nd.Float32 || dtype == nd.Float64 }
+
+// line is the number of bytes in a cache line.
+const line = 64
+
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+func wholeLines(bytes int) int { return ceilDiv(bytes, line) * line }
+
+// rooms is the sizes in bytes of the parts of the scratch.
+type rooms [5]int
+
+func total(sizes rooms) (bytes int) {
+	for _, size := range sizes {
+		bytes += wholeLines(size)
+	}
+	return bytes
+}
+
+func divide(scratch []byte, sizes rooms) (parts [len(rooms{})][]byte) {
+	for i, size := range sizes {
+		parts[i], scratch = scratch[:size], scratch[wholeLines(size):]
+	}
+	return parts
+}
+
+// index is the position of an element of a 4-D view in its data.
+func index(v *nd.View, n, c, y, x int) int {
 	return v.Offset + n*v.Strides[0] + c*v.Strides[1] + y*v.Strides[2] + x*v.Strides[3]
 }
 
-func each(out nd.View, visit func(n, c, y, x int)) {
-	h, w := out.Shape[2], out.Shape[3]
-	for i := range out.Len() {
-		visit(i/w/h/out.Shape[1], i/w/h%out.Shape[1], i/w%h, i%w)
-	}
-}
-
-func correlate[T uint8 | uint16 | uint32 | uint64 | float32 | float64](out, images, filters nd.View, spec Spec) {
-	pixels, weights := nd.As[T](images.Data), nd.As[T](filters.Data)
-	each(out, func(n, f, y, x int) {
-		var sum T
-		for c := range filters.Shape[1] {
-			for i := range filters.Shape[2] {
-				for j := range filters.Shape[3] {
-					var pixel T
-					row, col := y*spec.Stride+i-spec.PadTop, x*spec.Stride+j-spec.PadLeft
-					if row >= 0 && row < images.Shape[2] && col >= 0 && col < images.Shape[3] {
-						pixel = pixels[index(images, n, c, row, col)]
-					}
-					sum += pixel * weights[index(filters, f, c, i, j)]
-					if out.DType == nd.Bool {
-						sum = min(sum, 1)
-					}
-				}
-			}
-		}
-		nd.As[T](out.Data)[index(out, n, f, y, x)] = sum
-	})
-}
-
-// MaxPool sets out[n,c,y,x] to the maximum of the size×size window of images at (y*stride, x*stride),
-// clipped at the far edges. A NaN wins. Out is packed.
-func MaxPool(out, images nd.View, size, stride int) {
-	switch out.DType {
-	case nd.Float32:
-		pool[float32](out, images, size, stride)
-	case nd.Float64:
-		pool[float64](out, images, size, stride)
-	case nd.Uint8, nd.Bool:
-		pool[uint8](out, images, size, stride)
-	case nd.Uint16:
-		pool[uint16](out, images, size, stride)
-	case nd.Uint32:
-		pool[uint32](out, images, size, stride)
-	case nd.Uint64:
-		pool[uint64](out, images, size, stride)
-	case nd.Int8:
-		pool[int8](out, images, size, stride)
-	case nd.Int16:
-		pool[int16](out, images, size, stride)
-	case nd.Int32:
-		pool[int32](out, images, size, stride)
-	case nd.Int64:
-		pool[int64](out, images, size, stride)
-	}
-}
-
-func pool[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64](out, images nd.View, size, stride int) {
-	pixels := nd.As[T](images.Data)
-	each(out, func(n, c, y, x int) {
-		best := pixels[index(images, n, c, y*stride, x*stride)]
-		for i := y * stride; i < min(y*stride+size, images.Shape[2]); i++ {
-			for j := x * stride; j < min(x*stride+size, images.Shape[3]); j++ {
-				best = max(best, pixels[index(images, n, c, i, j)])
-			}
-		}
-		nd.As[T](out.Data)[index(out, n, c, y, x)] = best
-	})
+// result is the position of an element of out, whose strides along axes of length 1 may be anything.
+func (c *correlation) result(n, f, y, x int) int {
+	shape := c.out.Shape
+	return c.out.Offset + ((n*shape[1]+f)*shape[2]+y)*shape[3] + x
 }

@@ -47,11 +47,6 @@ func dotKernel(e *emit.Emitter) {
 // Registers 0 to 3 hold X and register 4 holds Y, until the reduction takes them over.
 func (d dots) sum(x, y int) int { return 5 + 4*y + x }
 
-func strided(base, step, step3 reg.Register, i int) operand.Mem {
-	at := emit.At(base, 0)
-	return []operand.Mem{at, at.Idx(step, 1), at.Idx(step, 2), at.Idx(step3, 1)}[i]
-}
-
 func (d dots) run() {
 	d.Commentf("%d by %d dot products", d.xs, d.ys)
 	for y := range d.ys {
@@ -86,11 +81,11 @@ func (d dots) run() {
 
 func (d dots) step(mask reg.Register) {
 	for x := range d.xs {
-		d.Read(strided(xAt, xRow, xRow3, x), mask, d.V(x))
-		d.PREFETCHT0(strided(xAhead, xRow, xRow3, x))
+		d.Read(emit.Strided(xAt, xRow, xRow3, x), mask, d.V(x))
+		d.PREFETCHT0(emit.Strided(xAhead, xRow, xRow3, x))
 	}
 	for y := range d.ys {
-		d.Read(strided(yAt, yRow, yRow3, y), mask, d.V(4))
+		d.Read(emit.Strided(yAt, yRow, yRow3, y), mask, d.V(4))
 		for x := range d.xs {
 			d.MulAdd(d.V(x), d.V(4), d.V(d.sum(x, y)))
 		}

@@ -70,12 +70,12 @@ func transposeKernel(e *emit.Emitter) {
 					e.LEAQ(emit.At(cursor, 0).Idx(fromRow, 4), cursor)
 				}
 				for row := range 4 {
-					e.PREFETCHT1(strided(cursor, fromRow, fromRow3, row))
+					e.PREFETCHT1(emit.Strided(cursor, fromRow, fromRow3, row))
 				}
 			}
 			emit.ByType(e, transposeSingles, transposeDoubles)(e)
 			for col := range 4 {
-				e.VMOVUPS(emit.Y(col), strided(toAt, toRow, toRow3, col))
+				e.VMOVUPS(emit.Y(col), emit.Strided(toAt, toRow, toRow3, col))
 			}
 			e.ADDQ(emit.Int(4*e.Size), fromAt)
 			e.LEAQ(emit.At(toAt, 0).Idx(toRow, 4), toAt)
@@ -95,7 +95,7 @@ func transposeSingles(e *emit.Emitter) {
 	y := emit.Y
 	e.LEAQ(emit.At(fromAt, 0).Idx(fromRow, 4), cursor)
 	for row := range 4 {
-		join(e, strided(fromAt, fromRow, fromRow3, row), strided(cursor, fromRow, fromRow3, row), row)
+		join(e, emit.Strided(fromAt, fromRow, fromRow3, row), emit.Strided(cursor, fromRow, fromRow3, row), row)
 	}
 	for i := 0; i < 4; i += 2 {
 		e.VUNPCKLPS(y(i+1), y(i), y(4+i))
@@ -109,7 +109,7 @@ func transposeSingles(e *emit.Emitter) {
 
 func transposeDoubles(e *emit.Emitter) {
 	for col := 0; col < 4; col += 2 {
-		at := func(row int) operand.Mem { return strided(fromAt, fromRow, fromRow3, row).Offset(8 * col) }
+		at := func(row int) operand.Mem { return emit.Strided(fromAt, fromRow, fromRow3, row).Offset(8 * col) }
 		join(e, at(0), at(2), 4)
 		join(e, at(1), at(3), 5)
 		e.VUNPCKLPD(emit.Y(5), emit.Y(4), emit.Y(col))

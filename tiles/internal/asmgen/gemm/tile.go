@@ -83,7 +83,7 @@ func (t tile) run() {
 		t.Zero(i)
 	}
 	t.MOVQ(t.Arg("depth"), left)
-	t.WithMask(t.Arg("lastLanes"), func(mask reg.Register) {
+	t.WithMask(t.Arg("lastLanes"), 0, func(mask reg.Register) {
 		t.Repeat(left, unroll, func() {
 			t.prefetchA()
 			for range unroll {

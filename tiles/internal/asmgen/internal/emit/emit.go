@@ -94,6 +94,12 @@ func (e *Emitter) Arg(field string) operand.Mem {
 // At is the memory at a distance from base.
 func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
 
+// Strided is the memory i steps after base, for i up to 3. Step3 holds three steps.
+func Strided(base, step, step3 reg.Register, i int) operand.Mem {
+	at := At(base, 0)
+	return []operand.Mem{at, at.Idx(step, 1), at.Idx(step, 2), at.Idx(step3, 1)}[i]
+}
+
 // Int is an immediate operand.
 func Int(n int) operand.Op {
 	if n >= 0 && n < 128 {

@@ -42,10 +42,10 @@ func (e *Emitter) Sub(x, y, to operand.Op) { ByType(e, e.VSUBPS, e.VSUBPD)(y, x,
 // MulAdd adds x * y to sum. Only y may be memory.
 func (e *Emitter) MulAdd(x, y, sum operand.Op) { ByType(e, e.VFMADD231PS, e.VFMADD231PD)(y, x, sum) }
 
-// Mask is the register of mask 0 or 1. AVX2 spends vector register 15 or 14 on it.
+// Mask is the register of mask 0, 1 or 2. AVX2 spends vector register 15-i on it.
 func (e *Emitter) Mask(i int) reg.Register {
 	if e.AVX512() {
-		return []reg.Register{reg.K1, reg.K2}[i]
+		return []reg.Register{reg.K1, reg.K2, reg.K3}[i]
 	}
 	return Y(15 - i)
 }
@@ -88,12 +88,31 @@ func (e *Emitter) Write(from, mask reg.Register, to operand.Mem) {
 	}
 }
 
-// WithMask runs body with mask 0, which selects count lanes. AVX2's masked moves
+// WithMask runs body with mask i, which selects count lanes. AVX2's masked moves
 // are slow, so there a full vector gets a second copy of body, with a nil mask.
-func (e *Emitter) WithMask(count operand.Op, body func(mask reg.Register)) {
+func (e *Emitter) WithMask(count operand.Op, i int, body func(mask reg.Register)) {
 	if e.AVX512() {
-		body(e.Mask(0))
+		body(e.Mask(i))
 		return
 	}
-	e.Either(count, e.Lanes(), func() { body(nil) }, func() { body(e.Mask(0)) })
+	e.Either(count, e.Lanes(), func() { body(nil) }, func() { body(e.Mask(i)) })
+}
+
+// Comparisons for [Emitter.LaneBits].
+const (
+	Unordered = operand.U8(3)
+	Unequal   = operand.U8(4) // or unordered
+)
+
+// LaneBits sets a bit of a 32-bit register for each lane in which a comparison holds.
+// Only y may be memory. It overwrites spare or K7.
+func (e *Emitter) LaneBits(comparison operand.U8, x, y, spare, to operand.Op) {
+	compare := ByType(e, e.VCMPPS, e.VCMPPD)
+	if e.AVX512() {
+		compare(comparison, y, x, reg.K7)
+		e.KMOVW(reg.K7, to)
+		return
+	}
+	compare(comparison, y, x, spare)
+	ByType(e, e.VMOVMSKPS, e.VMOVMSKPD)(spare, to)
 }
