@@ -7,7 +7,7 @@ var (
 	unaryFunctions = map[string]func(float64) float64{
 		"cbrt": math.Cbrt, "exp": exp, "exp2": math.Exp2, "expm1": math.Expm1,
 		"log": log, "log1p": math.Log1p, "log2": log2, "log10": log10,
-		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan,
+		"sin": sin, "cos": cos, "tan": tan,
 		"arcsin": arcsin, "arccos": arccos, "arctan": math.Atan,
 		"sinh": sinh, "cosh": cosh, "tanh": math.Tanh,
 		"arcsinh": math.Asinh, "arccosh": math.Acosh, "arctanh": math.Atanh,
@@ -15,7 +15,7 @@ var (
 		"erf": math.Erf, "erfc": math.Erfc, "gammaln": gammaln,
 	}
 	binaryFunctions = map[string]func(x, y float64) float64{
-		"power": math.Pow, "arctan2": math.Atan2, "hypot": math.Hypot, "fmod": fmod,
+		"power": power, "arctan2": math.Atan2, "hypot": math.Hypot, "fmod": fmod,
 		"fmax": func(x, y float64) float64 { return unlessNaN(max(x, y), x, y) },
 		"fmin": func(x, y float64) float64 { return unlessNaN(min(x, y), x, y) },
 	}

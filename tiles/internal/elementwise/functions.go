@@ -64,9 +64,45 @@ func cosh(x float64) float64 {
 }
 
 func gammaln(x float64) float64 {
-	if size := math.Abs(x); size < 0x1p-1022 {
-		return -log(size)
+	if math.IsInf(1/x, 0) { // as in SciPy, which overflows here
+		return math.Inf(1)
 	}
 	v, _ := math.Lgamma(x)
 	return v
+}
+
+// quadrant reduces x by π/2 with more digits than package math does. It leaves
+// huge angles to that package, which changes its method for them.
+func quadrant(x float64) (r float64, turns int) {
+	if size := math.Abs(x); size < math.Pi/4 || !(size < 0x1p40) {
+		return x, 0
+	}
+	const (
+		first  = 0x1.921fb54442d18p0
+		second = 0x1.1a62633145c07p-54
+		third  = math.Pi/2 - first - second
+	)
+	n := math.RoundToEven(x * (2 / math.Pi))
+	return math.FMA(-n, third, math.FMA(-n, second, math.FMA(-n, first, x))), int(int64(n) & 3)
+}
+
+// turned is the sine of r plus so many quarter turns.
+func turned(r float64, turns int) float64 {
+	sign := float64(1 - turns&2)
+	if turns&1 == 0 {
+		return sign * math.Sin(r)
+	}
+	return sign * math.Cos(r)
+}
+
+func sin(x float64) float64 { return turned(quadrant(x)) }
+
+func cos(x float64) float64 {
+	r, turns := quadrant(x)
+	return turned(r, turns+1)
+}
+
+func tan(x float64) float64 {
+	r, turns := quadrant(x)
+	return turned(r, turns) / turned(r, turns+1)
 }

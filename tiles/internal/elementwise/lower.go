@@ -156,7 +156,7 @@ func (b *builder) logical(op string, x, y value) value {
 	return value{}
 }
 
-// power takes the short cuts that NumPy takes for a scalar exponent.
+// power takes short cuts for common constant exponents.
 func (b *builder) power(x, y value) value {
 	float := x.dtype.Kind() == 'f'
 	switch {
@@ -164,6 +164,10 @@ func (b *builder) power(x, y value) value {
 		return x
 	case b.is(y, 2):
 		return b.apply("square", x)
+	case b.is(y, 3):
+		return b.apply("multiply", b.apply("square", x), x)
+	case b.is(y, 4):
+		return b.apply("square", b.apply("square", x))
 	case float && b.is(y, 0.5):
 		return b.apply("sqrt", x)
 	case float && b.is(y, -1):

@@ -22,6 +22,7 @@ type plane struct {
 	operands      []cursor // the arguments, then the output
 	rows, columns int
 	stream        bool
+	inPlace       bool // the output is also an argument
 }
 
 // cursor locates an operand's elements in a plane. Its strides are in bytes.
@@ -54,7 +55,6 @@ type Runner struct {
 	operands []operand // the arguments, then the output
 	shape    []int     // at least two axes
 	axes     []int     // the axes of the block that are longer than 1
-	inPlace  bool      // the output is also an argument
 	plane    plane
 	box      []int // the shape of the part of a block that is being staged
 	packed   []int // the strides of a packed box
@@ -88,7 +88,7 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 	if err := r.bind(&out, args); err != nil {
 		return err
 	}
-	r.plane.stream = stream && !r.inPlace
+	r.plane.stream = stream && !r.plane.inPlace
 	if r.direct() {
 		return r.walk(0, len(r.shape)-2, (*Runner).runPlane)
 	}
@@ -99,7 +99,7 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 func (r *Runner) bind(out *nd.View, args []nd.View) error {
 	r.orderAxes(out)
 	last := len(r.operands) - 1
-	r.inPlace = false
+	r.plane.inPlace = false
 	for i := last; i >= 0; i-- {
 		o, view := &r.operands[i], out
 		if o.dtype == 0 {
@@ -116,7 +116,7 @@ func (r *Runner) bind(out *nd.View, args []nd.View) error {
 		for _, axis := range r.axes {
 			o.strides = append(o.strides, view.Strides[axis])
 		}
-		r.inPlace = r.inPlace || i < last && o.pointer() == r.operands[last].pointer()
+		r.plane.inPlace = r.plane.inPlace || i < last && o.pointer() == r.operands[last].pointer()
 	}
 	r.coalesce()
 	return nil
@@ -179,7 +179,7 @@ func (r *Runner) direct() bool {
 
 // writable reports whether the engine may write a row straight to the output.
 func (r *Runner) writable(columns int) bool {
-	return columns >= r.strip && (!r.inPlace || columns%r.strip == 0)
+	return columns >= r.strip && (!r.plane.inPlace || columns%r.strip == 0)
 }
 
 // walk calls visit with the operands at each index of the axes from axis up to end.

@@ -1,0 +1,167 @@
+//go:build !noasm
+
+package elementwise
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+//go:generate go run -C ../asmgen ./elementwise
+
+// machine is the vector engine: an accumulator machine that runs threaded code.
+//
+// It takes a strip of 64 elements (32 under AVX2) through the whole program,
+// and then loops. The strip's current value lives in registers; an instruction
+// combines it with an operand in memory, and jumps straight to the handler of
+// the next. Only values that are needed later are spilled.
+//
+// The costly functions go from the state's x and y to its result. For one that
+// has no handler, or for elements that its handler declines, the machine pauses
+// and Go does the work.
+type machine struct {
+	state *state
+	set   *handlerSet
+	// code is room for a prefetch of each argument, and then the program, which
+	// ends with a store and a loop.
+	code          []instruction
+	start         int // of the program
+	reads         []read
+	pauses        map[int]pauseReason // by instruction
+	prefetches    []prefetch
+	store, stream uintptr
+	call          call
+}
+
+// instruction is a handler and its operand. A spilled value or a constant has strides of zero.
+type instruction struct {
+	handler     uintptr
+	base        unsafe.Pointer
+	row, column int
+}
+
+// stripBuffer holds a strip of any dtype.
+type stripBuffer [64]uint64
+
+// state is what the assembly shares with Go. It holds no pointer for the collector to follow.
+type state struct {
+	x, y, result         stripBuffer
+	first, current       uintptr // instructions
+	row, column          int
+	rows, columns, strip int
+}
+
+// read is an instruction whose operand is an argument.
+type read struct {
+	instruction, arg int
+	handler          handler
+}
+
+// pauseReason is the node for which an instruction pauses.
+type pauseReason struct {
+	node    *node
+	partial bool // only the results that are NaN are missing
+}
+
+// resume runs from the instruction after s.current until the machine pauses,
+// which it also does at the end of the plane.
+//
+//go:noescape
+func resume(s *state)
+
+func pause() //nolint:unused // Handlers jump to it.
+
+func controlHandlers() (pause, loop, aligningLoop uintptr)
+
+// fence orders non-temporal stores before later ones.
+func fence()
+
+var pauseHandler, loopHandler, aligningLoopHandler = controlHandlers()
+
+func newEngine(p *Program) engine {
+	if p.level == isa.Go {
+		return newInterpreter(p)
+	}
+	return assemble(p)
+}
+
+func (m *machine) strip() int { return m.state.strip }
+
+func (m *machine) run(p *plane) error {
+	m.bind(p)
+	s, origin := m.state, uintptr(unsafe.Pointer(&m.code[0]))
+	const size = unsafe.Sizeof(instruction{})
+	s.first = origin + uintptr(m.bindPrefetches(p))*size
+	s.current, s.row, s.column, s.rows, s.columns = s.first-size, 0, 0, p.rows, p.columns
+	m.call.err = nil
+	for resume(s); s.row < p.rows; resume(s) {
+		if m.assist(m.pauses[int((s.current-origin)/size)]); m.call.err != nil {
+			break
+		}
+	}
+	if p.stream {
+		fence()
+	}
+	return m.call.err
+}
+
+// alignedRow is the number of strips in a row from which aligning the stores
+// repays the extra strip.
+const alignedRow = 8
+
+func (m *machine) bind(p *plane) {
+	for i := range m.reads {
+		r := &m.reads[i]
+		from, handler := &p.operands[r.arg], r.handler.strip
+		if from.column == 0 {
+			handler = r.handler.scalar
+		}
+		m.code[r.instruction].set(handler, from)
+	}
+	store, loop := m.store, loopHandler
+	if p.stream {
+		store = m.stream
+	}
+	if !p.inPlace && p.columns >= alignedRow*m.state.strip {
+		loop = aligningLoopHandler
+	}
+	out := &p.operands[len(p.operands)-1]
+	m.code[len(m.code)-2].set(store, out)
+	m.code[len(m.code)-1].set(loop, out)
+}
+
+func (in *instruction) set(handler uintptr, c *cursor) {
+	in.handler, in.base, in.row, in.column = handler, c.base, c.row, c.column
+}
+
+// assist computes what the machine paused for.
+func (m *machine) assist(reason pauseReason) {
+	s := m.state
+	n := min(s.strip, s.columns)
+	if !reason.partial {
+		m.compute(reason.node, 0, n)
+		return
+	}
+	for i := range n {
+		if isNaN(&s.result, reason.node.dtype, i) {
+			m.compute(reason.node, i, 1)
+		}
+	}
+}
+
+func (m *machine) compute(n *node, first, count int) {
+	s, c, offset := m.state, &m.call, first*n.dtype.Size()
+	c.in[0], c.in[1] = unsafe.Add(unsafe.Pointer(&s.x), offset), unsafe.Add(unsafe.Pointer(&s.y), offset)
+	c.out, c.n = unsafe.Add(unsafe.Pointer(&s.result), offset), count
+	n.kernel(c)
+}
+
+func isNaN(b *stripBuffer, t nd.DType, i int) bool {
+	if t == nd.Float32 {
+		return math.IsNaN(float64(elements[float32](unsafe.Pointer(b), len(b))[i]))
+	}
+	return math.IsNaN(math.Float64frombits(b[i]))
+}
