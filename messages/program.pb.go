@@ -234,8 +234,14 @@ type Node struct {
 	Writes bool `protobuf:"varint,10,opt,name=writes,proto3" json:"writes,omitempty"`
 	// Rough arithmetic operations in one task, for modelled costs.
 	TaskOperations float64 `protobuf:"fixed64,11,opt,name=task_operations,json=taskOperations,proto3" json:"task_operations,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// All its tasks should run, in order, before any reader's. Its inputs are then
+	// read once, where demand from its readers would ask for them again and again.
+	Sweep bool `protobuf:"varint,12,opt,name=sweep,proto3" json:"sweep,omitempty"`
+	// The domain's axes from the slowest to the fastest in the best order of tasks.
+	// Empty means row-major.
+	Order         []int32 `protobuf:"varint,13,rep,packed,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Node) Reset() {
@@ -343,6 +349,20 @@ func (x *Node) GetTaskOperations() float64 {
 		return x.TaskOperations
 	}
 	return 0
+}
+
+func (x *Node) GetSweep() bool {
+	if x != nil {
+		return x.Sweep
+	}
+	return false
+}
+
+func (x *Node) GetOrder() []int32 {
+	if x != nil {
+		return x.Order
+	}
+	return nil
 }
 
 // An array cut into tiles, which are numbered in row-major order.
@@ -1182,8 +1202,10 @@ func (x *Literal) GetData() []byte {
 
 // One of the plan's sources: a file, or an array in the driver's memory.
 type FileRead struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Source        int32                  `protobuf:"varint,1,opt,name=source,proto3" json:"source,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Source int32                  `protobuf:"varint,1,opt,name=source,proto3" json:"source,omitempty"`
+	// The first axis is the fastest in the file.
+	ColumnMajor   bool `protobuf:"varint,2,opt,name=column_major,json=columnMajor,proto3" json:"column_major,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1223,6 +1245,13 @@ func (x *FileRead) GetSource() int32 {
 		return x.Source
 	}
 	return 0
+}
+
+func (x *FileRead) GetColumnMajor() bool {
+	if x != nil {
+		return x.ColumnMajor
+	}
+	return false
 }
 
 // Writes its argument to one of the plan's targets. Its value has no elements.
@@ -1698,7 +1727,7 @@ const file_program_proto_rawDesc = "" +
 	"\aresults\x18\x02 \x03(\v2\x14.troupe.messages.RefR\aresults\"1\n" +
 	"\x03Ref\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x16\n" +
-	"\x06output\x18\x02 \x01(\x05R\x06output\"\xfc\x02\n" +
+	"\x06output\x18\x02 \x01(\x05R\x06output\"\xa8\x03\n" +
 	"\x04Node\x12-\n" +
 	"\x06domain\x18\x01 \x01(\v2\x15.troupe.messages.GridR\x06domain\x12\x14\n" +
 	"\x05block\x18\x02 \x03(\x03R\x05block\x12+\n" +
@@ -1713,7 +1742,9 @@ const file_program_proto_rawDesc = "" +
 	"checkpoint\x12\x16\n" +
 	"\x06writes\x18\n" +
 	" \x01(\bR\x06writes\x12'\n" +
-	"\x0ftask_operations\x18\v \x01(\x01R\x0etaskOperationsB\a\n" +
+	"\x0ftask_operations\x18\v \x01(\x01R\x0etaskOperations\x12\x14\n" +
+	"\x05sweep\x18\f \x01(\bR\x05sweep\x12\x14\n" +
+	"\x05order\x18\r \x03(\x05R\x05orderB\a\n" +
 	"\x05_kept\"5\n" +
 	"\x04Grid\x12-\n" +
 	"\x04axes\x18\x01 \x03(\v2\x19.troupe.messages.GridAxisR\x04axes\"F\n" +
@@ -1770,9 +1801,10 @@ const file_program_proto_rawDesc = "" +
 	"\x04from\x18\x01 \x01(\v2\x14.troupe.messages.RefR\x04from\x12\x16\n" +
 	"\x06origin\x18\x02 \x03(\x03R\x06origin\"\x1d\n" +
 	"\aLiteral\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\"\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"E\n" +
 	"\bFileRead\x12\x16\n" +
-	"\x06source\x18\x01 \x01(\x05R\x06source\"#\n" +
+	"\x06source\x18\x01 \x01(\x05R\x06source\x12!\n" +
+	"\fcolumn_major\x18\x02 \x01(\bR\vcolumnMajor\"#\n" +
 	"\tFileWrite\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\x05R\x06target\"7\n" +
 	"\x03Map\x120\n" +

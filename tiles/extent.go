@@ -45,6 +45,16 @@ func (e Extent) Intersect(other Extent) Extent {
 	return both
 }
 
+// meets reports whether e and other share an element.
+func (e Extent) meets(other Extent) bool {
+	for axis, lo := range e.Lo {
+		if max(lo, other.Lo[axis]) >= min(e.Hi[axis], other.Hi[axis]) {
+			return false
+		}
+	}
+	return true
+}
+
 // String writes e as NumPy's slices: [0:4, 8:16].
 func (e Extent) String() string {
 	parts := make([]string, len(e.Lo))

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/block"
 )
 
 // Grid cuts an array into tiles, numbered in row-major order. An array without
@@ -60,7 +61,7 @@ func GridOf(m *messages.Grid) (Grid, error) {
 		axis := gridAxis{size: int(a.GetSize()), tile: int(a.GetTile())}
 		valid := axis.size >= 0 && axis.tile > 0
 		if len(a.GetCuts()) > 0 {
-			axis.cuts = ints(a.GetCuts())
+			axis.cuts = block.Ints(a.GetCuts())
 			valid = len(axis.cuts) > 1 && axis.cuts[0] == 0 && axis.cuts[len(axis.cuts)-1] == axis.size &&
 				slices.IsSorted(axis.cuts)
 		}
@@ -130,10 +131,55 @@ func (g Grid) overlapping(region Extent, axis, prefix int, yield func(int) bool)
 	return true
 }
 
-func ints[T int32 | int64](values []T) []int {
-	out := make([]int, len(values))
-	for i, v := range values {
-		out[i] = int(v)
+// search yields, in order, the tiles that pass a test. The test must hold for
+// every rectangle of tiles that has such a tile in it.
+func (g Grid) search(test func(Extent) bool, yield func(int) bool) {
+	region := Whole(g.Shape()...)
+	var halve func(axis, lo, hi, prefix int) bool
+	descend := func(axis, prefix int) bool {
+		for ; axis < len(g.axes) && g.axes[axis].count() == 1; axis++ {
+		}
+		if axis == len(g.axes) {
+			return yield(prefix)
+		}
+		a := g.axes[axis]
+		more := halve(axis, 0, a.count(), prefix*a.count())
+		region.Lo[axis], region.Hi[axis] = 0, a.size
+		return more
 	}
-	return out
+	halve = func(axis, lo, hi, prefix int) bool {
+		if hi-lo == 1 {
+			return descend(axis+1, prefix+lo)
+		}
+		middle := (lo + hi) / 2
+		for _, half := range [2][2]int{{lo, middle}, {middle, hi}} {
+			region.Lo[axis], region.Hi[axis] = g.axes[axis].start(half[0]), g.axes[axis].start(half[1])
+			if test(region) && !halve(axis, half[0], half[1], prefix) {
+				return false
+			}
+		}
+		return true
+	}
+	if test(region) {
+		descend(0, 0)
+	}
+}
+
+// samples are the first, a middle, the longest and the last tile.
+func (g Grid) samples() []block.Box {
+	middle, longest := 0, 0
+	for _, a := range g.axes {
+		best := 0
+		for i := 1; i < len(a.cuts)-1; i++ {
+			if a.start(i+1)-a.start(i) > a.start(best+1)-a.start(best) {
+				best = i
+			}
+		}
+		middle, longest = middle*a.count()+(a.count()-1)/2, longest*a.count()+best
+	}
+	var boxes []block.Box
+	for _, tile := range slices.Compact([]int{0, longest, middle, g.Len() - 1}) {
+		boxes = append(boxes, block.Box(g.Extent(tile)))
+	}
+	return boxes
 }

@@ -1,4 +1,185 @@
 package tiles
 
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/block"
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+)
+
 // Tile names one tile of one output of a program's node.
 type Tile struct{ Node, Output, Index int }
+
+// Kernel computes the tiles of one node of a program. Task t writes tile t of every output.
+type Kernel struct {
+	// program has the kernels of the nodes before this one.
+	program []*Kernel
+	domain  Grid
+	outputs []kernelOutput
+	// steps is nil for a kept array.
+	steps   *block.Program
+	fetches []int
+	order   []int
+}
+
+type kernelOutput struct {
+	dtype DType
+	grid  Grid
+}
+
+// Compile checks a program and makes a kernel for each of its nodes.
+func Compile(p *messages.Program) ([]*Kernel, error) {
+	kernels := make([]*Kernel, 0, len(p.GetNodes()))
+	for i, node := range p.GetNodes() {
+		k := &Kernel{program: kernels}
+		if err := guard(func() error { return k.compile(node) }); err != nil {
+			return nil, fmt.Errorf("node %d (%s): %w", i, node.GetLabel(), err)
+		}
+		kernels = append(kernels, k)
+	}
+	return kernels, nil
+}
+
+func (k *Kernel) compile(node *messages.Node) (err error) {
+	if k.domain, err = GridOf(node.GetDomain()); err != nil {
+		return err
+	}
+	for _, out := range node.GetOutputs() {
+		grid, err := GridOf(out.GetGrid())
+		if err != nil {
+			return err
+		}
+		if grid.Len() != k.domain.Len() || DType(out.GetDtype()).Size() == 0 {
+			return errors.New("an output needs a dtype, and a tile for each task")
+		}
+		k.outputs = append(k.outputs, kernelOutput{DType(out.GetDtype()), grid})
+	}
+	k.order = block.Ints(node.GetOrder())
+	for i, axis := range slices.Sorted(slices.Values(k.order)) {
+		if i != axis || len(k.order) != len(k.domain.axes) {
+			return errors.New("its order does not list the domain's axes")
+		}
+	}
+	if node.Kept != nil {
+		return nil
+	}
+	for _, step := range node.GetSteps() {
+		if err := k.link(step, node.GetSteps()); err != nil {
+			return err
+		}
+	}
+	k.steps, err = block.Compile(node, k.domain.samples())
+	return err
+}
+
+// link checks what a step takes from outside its node.
+func (k *Kernel) link(step *messages.Step, steps []*messages.Step) error {
+	if in := step.GetOp().GetInput(); in != nil {
+		node, output := int(in.GetFrom().GetNode()), int(in.GetFrom().GetOutput())
+		if node < 0 || node >= len(k.program) || output < 0 || output >= k.program[node].Outputs() {
+			return fmt.Errorf("it reads output %d of node %d, which is not before it", output, node)
+		}
+		from := k.program[node].outputs[output]
+		if from.dtype != DType(step.GetDtype()) || len(from.grid.axes) != len(step.GetSpace()) {
+			return fmt.Errorf("it reads node %d with another dtype or rank", node)
+		}
+	}
+	if call := step.GetOp().GetCall(); call.GetVersion() != "" {
+		if _, err := registered(call.GetName(), call.GetVersion()); err != nil {
+			return err
+		}
+	}
+	for _, read := range step.GetReads() {
+		if read.GetFetched() {
+			k.fetches = append(k.fetches, int(steps[read.GetStep()].GetOp().GetInput().GetFrom().GetNode()))
+		}
+	}
+	return nil
+}
+
+// InstructionSet names the kernels in use: "avx512", "avx2" or "go". Floats may
+// round differently from one to another.
+func InstructionSet() string { return isa.Current().String() }
+
+// StateWords is the length of the leading axis of an output that holds a reduction's state.
+func StateWords(reduce *messages.Reduce) (int, error) { return block.StateWords(reduce) }
+
+// Tasks is the number of tasks.
+func (k *Kernel) Tasks() int { return k.domain.Len() }
+
+// Nth is the task to start i-th, in an order that keeps the readers of a tile together.
+func (k *Kernel) Nth(i int) int {
+	if len(k.order) == 0 {
+		return i
+	}
+	task := 0
+	for _, axis := range slices.Backward(k.order) {
+		count := k.domain.axes[axis].count()
+		task += i % count * Grid{k.domain.axes[axis+1:]}.Len()
+		i /= count
+	}
+	return task
+}
+
+// Outputs is the number of outputs.
+func (k *Kernel) Outputs() int { return len(k.outputs) }
+
+// Output describes one output.
+func (k *Kernel) Output(i int) (DType, Grid) { return k.outputs[i].dtype, k.outputs[i].grid }
+
+// ScratchBytes is the memory that a task needs besides its inputs and outputs.
+func (k *Kernel) ScratchBytes() int {
+	if k.steps == nil {
+		return 0
+	}
+	return k.steps.ScratchBytes()
+}
+
+// Fetches reports whether a task may ask for tiles of a node that [Kernel.Reads] does not list.
+func (k *Kernel) Fetches(node int) bool { return slices.Contains(k.fetches, node) }
+
+func (k *Kernel) gridOf(from *messages.Ref) Grid {
+	return k.program[from.GetNode()].outputs[from.GetOutput()].grid
+}
+
+// Reads lists the tiles that a task reads, each once.
+func (k *Kernel) Reads(task int) []Tile {
+	if k.steps == nil {
+		return nil
+	}
+	var reads []Tile
+	k.steps.Inputs(block.Box(k.domain.Extent(task)), func(from *messages.Ref, box block.Box) bool {
+		earlier := len(reads)
+		for index := range k.gridOf(from).Overlapping(Extent(box)) {
+			if tile := (Tile{int(from.GetNode()), int(from.GetOutput()), index}); !slices.Contains(reads[:earlier], tile) {
+				reads = append(reads, tile)
+			}
+		}
+		return true
+	})
+	return reads
+}
+
+// Readers yields the tasks that read a tile, in order. It halves the grid of tasks
+// until a part reads nothing of the tile, so it keeps no table.
+func (k *Kernel) Readers(t Tile) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if k.steps == nil || t.Node >= len(k.program) {
+			return
+		}
+		tile, found := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index), false
+		visit := func(from *messages.Ref, box block.Box) bool {
+			found = int(from.GetNode()) == t.Node && int(from.GetOutput()) == t.Output && tile.meets(Extent(box))
+			return !found
+		}
+		k.domain.search(func(tasks Extent) bool {
+			found = false
+			k.steps.Inputs(block.Box(tasks), visit)
+			return found
+		}, yield)
+	}
+}

@@ -15,7 +15,7 @@ type Call struct {
 	Out *Dense
 	At  Extent
 	// Args holds the rectangles ArgsAt of the arguments, and must not be changed.
-	// It is nil for an argument that the function fetches.
+	// It is empty for an argument that the function fetches.
 	Args   []*Dense
 	ArgsAt []Extent
 

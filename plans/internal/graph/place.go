@@ -44,7 +44,7 @@ func (p *Place) String() string {
 
 // Stamp gives a place to n and to the nodes below it that have none yet, which are the new ones.
 func Stamp(n *Node, place *Place) {
-	if n.Place != nil {
+	if n.Place != nil || place == nil {
 		return
 	}
 	n.Place = place

@@ -1,0 +1,136 @@
+package block
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/gemm"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// contraction is a batched matrix product over the space (batch..., k, m, n).
+type contraction struct {
+	// piecewise marks an operand that is packed straight from its stored tiles.
+	piecewise [2]bool
+}
+
+func (p *Program) bindContract(s *step) (operation, error) {
+	if err := p.checkOperands(s, 2); err != nil {
+		return nil, err
+	}
+	if !slices.Equal(s.reduced, []int{len(s.space) - 3}) || s.dtype == nd.Float16 {
+		return nil, errors.New("its space or dtype does not suit a product")
+	}
+	op := &contraction{}
+	for j, read := range s.reads {
+		if p.steps[read.step].dtype != s.dtype {
+			return nil, errors.New("its arguments differ in dtype")
+		}
+		in, stored := p.steps[read.step].op.(*input)
+		if stored && !slices.ContainsFunc(read.spans, func(s span) bool { return len(s.terms) > 1 }) {
+			op.piecewise[j] = true
+			in.piecewise++
+		}
+	}
+	return op, nil
+}
+
+func (*contraction) storage(s *step) storage { return computed(s) }
+
+func (*contraction) workBytes(_ *Program, s *step, at *region) int {
+	length := func(fromEnd int) int { return at.space.Hi[len(s.space)-fromEnd] - at.space.Lo[len(s.space)-fromEnd] }
+	return gemm.Scratch(s.dtype, length(2), length(1), length(3))
+}
+
+// multiplier is a contraction's state on one machine.
+type multiplier struct {
+	*machine
+	*contraction
+	index int
+	// batch is the space's box for one matrix of the batch, and part one piece's share of it.
+	batch, part Box
+	picked      nd.View
+	pieces      [2][]gemm.Piece
+}
+
+func (op *contraction) start(m *machine, i int) runner {
+	s := m.steps[i]
+	rank := len(s.space)
+	mul := &multiplier{
+		machine: m, contraction: op, index: i,
+		batch: m.room.box(rank), part: m.room.box(rank), picked: m.room.view(s.dtype, rank),
+	}
+	return runner{block: mul.run}
+}
+
+func (m *multiplier) run() error {
+	s, at := m.steps[m.index], &m.regions.steps[m.index]
+	k := len(s.space) - 3
+	var out nd.View
+	first := true
+	if s.sink != nil {
+		m.values[m.index].stored = true
+		out = m.outputPart(m.index)
+		first, _ = m.results[s.sink.index].ends(s.reduced)
+	} else {
+		out = m.allocate(m.index, false)
+	}
+	work := m.workMemory(m.contraction.workBytes(m.Program, s, at))
+	m.batch.set(at.space)
+	for matrix := range nd.Count(out.Shape[:k]) {
+		c := nd.View{DType: s.dtype, Data: out.Data, Offset: out.Offset, Shape: out.Shape[k+1:], Strides: out.Strides[k+1:]}
+		for axis := k - 1; axis >= 0; axis-- {
+			offset := matrix % out.Shape[axis]
+			matrix /= out.Shape[axis]
+			c.Offset += offset * out.Strides[axis]
+			m.batch.Lo[axis], m.batch.Hi[axis] = at.space.Lo[axis]+offset, at.space.Lo[axis]+offset+1
+		}
+		gemm.Multiply(c, m.matrix(0, k+1, k), m.matrix(1, k, k+2), !first, work)
+	}
+	return nil
+}
+
+// matrix is operand j of the current matrix of the batch, whose rows and columns are two axes of the space.
+func (m *multiplier) matrix(j, rows, columns int) gemm.Matrix {
+	read := &m.steps[m.index].reads[j]
+	matrix := gemm.Matrix{Rows: m.batch.Hi[rows] - m.batch.Lo[rows], Cols: m.batch.Hi[columns] - m.batch.Lo[columns]}
+	count := 0
+	add := func(from nd.View, origin []int, box Box) {
+		if count == len(m.pieces[j]) {
+			m.pieces[j] = append(m.pieces[j], gemm.Piece{View: m.room.view(from.DType, 2)})
+		}
+		pick(&m.picked, from, origin, read.spans, box)
+		piece := &m.pieces[j][count]
+		piece.Row, piece.Col = box.Lo[rows]-m.batch.Lo[rows], box.Lo[columns]-m.batch.Lo[columns]
+		piece.View.Data, piece.View.Offset = m.picked.Data, m.picked.Offset
+		piece.View.Shape[0], piece.View.Strides[0] = m.picked.Shape[rows], m.picked.Strides[rows]
+		piece.View.Shape[1], piece.View.Strides[1] = m.picked.Shape[columns], m.picked.Strides[columns]
+		count++
+	}
+	switch from := &m.values[read.step]; {
+	case m.batch.size() == 0:
+	case !m.piecewise[j]:
+		add(from.view, m.regions.steps[read.step].value.Lo, m.batch)
+	default:
+		for _, piece := range from.pieces {
+			if m.share(read.spans, piece.Box) {
+				add(piece.View, piece.Box.Lo, m.part)
+			}
+		}
+	}
+	matrix.Pieces = m.pieces[j][:count]
+	return matrix
+}
+
+// share sets part to the positions of the batch that read from a tile, and reports whether there are any.
+func (m *multiplier) share(spans []span, tile Box) bool {
+	m.part.set(m.batch)
+	for axis := range spans {
+		s := &spans[axis]
+		if len(s.terms) == 0 && (s.lo < tile.Lo[axis] || s.lo >= tile.Hi[axis]) {
+			return false
+		}
+		s.restrict(m.part, tile.Lo[axis], tile.Hi[axis])
+	}
+	return m.part.size() > 0
+}

@@ -1,0 +1,126 @@
+package block
+
+import (
+	"errors"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// input reads another node's tiles: in place where a region lies in one, and else as a copy.
+type input struct {
+	from   *messages.Ref
+	origin []int
+	// piecewise counts the readers that take the tiles one by one, and need no copy.
+	piecewise int
+}
+
+func bindInput(s *step, def *messages.Input) (operation, error) {
+	in := &input{from: def.GetFrom(), origin: Ints(def.GetOrigin())}
+	if len(in.origin) != 0 && len(in.origin) != len(s.shape) {
+		return nil, errors.New("its origin is malformed")
+	}
+	return in, nil
+}
+
+func (in *input) copies(s *step) bool { return in.piecewise < s.readers || s.sink != nil }
+
+func (in *input) storage(s *step) storage {
+	if !in.copies(s) {
+		return direct
+	}
+	return computed(s)
+}
+
+// toStored moves a box from the step's indices to the stored array's.
+func (in *input) toStored(to, box Box) {
+	to.set(box)
+	for axis, origin := range in.origin {
+		to.Lo[axis] -= origin
+		to.Hi[axis] -= origin
+	}
+}
+
+// pieces lists the tiles that overlap a box, in the step's indices.
+func (in *input) pieces(world World, box Box, room *ints) ([]Piece, error) {
+	if len(in.origin) == 0 {
+		return world.Pieces(in.from, box)
+	}
+	stored := room.box(len(box.Lo))
+	in.toStored(stored, box)
+	pieces, err := world.Pieces(in.from, stored)
+	for _, piece := range pieces {
+		for axis, origin := range in.origin {
+			piece.Box.Lo[axis] += origin
+			piece.Box.Hi[axis] += origin
+		}
+	}
+	return pieces, err
+}
+
+func (in *input) start(m *machine, i int) runner {
+	s, v, box := m.steps[i], &m.values[i], m.regions.steps[i].value
+	joiner := newJoiner(&m.room, s.dtype, len(s.shape))
+	return runner{
+		begin: func() (err error) {
+			v.pieces, err = in.pieces(m.world, box, &m.room)
+			return err
+		},
+		block: func() error {
+			if !in.copies(s) {
+				return nil
+			}
+			for _, piece := range v.pieces {
+				if piece.Box.holds(box) {
+					window(&v.view, piece.View, piece.Box.Lo, box)
+					return nil
+				}
+			}
+			joiner.join(m.allocate(i, false), box, v.pieces)
+			return nil
+		},
+	}
+}
+
+// joiner copies pieces into one view.
+type joiner struct {
+	both     Box
+	to, from nd.View
+}
+
+func newJoiner(room *ints, t nd.DType, rank int) *joiner {
+	return &joiner{room.box(rank), room.view(t, rank), room.view(t, rank)}
+}
+
+func (j *joiner) join(out nd.View, box Box, pieces []Piece) {
+	for _, piece := range pieces {
+		j.both.set(box)
+		if j.both.narrow(piece.Box); j.both.size() > 0 {
+			window(&j.to, out, box.Lo, j.both)
+			window(&j.from, piece.View, piece.Box.Lo, j.both)
+			nd.Copy(j.to, j.from)
+		}
+	}
+}
+
+// literal is an array inside the program.
+type literal struct{ whole nd.View }
+
+func bindLiteral(s *step, def *messages.Literal) (operation, error) {
+	if len(def.GetData()) != nd.Count(s.shape)*s.dtype.Size() {
+		return nil, errors.New("its data does not fill its shape")
+	}
+	data := nd.Aligned(len(def.GetData()))
+	copy(data, def.GetData())
+	return literal{nd.Packed(s.dtype, data, s.shape...)}, nil
+}
+
+func (literal) storage(*step) storage { return direct }
+
+func (l literal) start(m *machine, i int) runner {
+	origin := m.room.take(len(l.whole.Shape))
+	return runner{block: func() error {
+		window(&m.values[i].view, l.whole, origin, m.regions.steps[i].value)
+		return nil
+	}}
+}

@@ -1,0 +1,47 @@
+package block
+
+import (
+	"errors"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/elementwise"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// mapping runs elementwise code.
+type mapping struct{ code *elementwise.Program }
+
+func (p *Program) bindMap(s *step, def *messages.Map) (operation, error) {
+	code, err := elementwise.Compile(def.GetCode())
+	if err != nil {
+		return nil, err
+	}
+	for i, in := range def.GetCode() {
+		if in.GetOp() == "arg" {
+			if arg := int(in.GetArgs()[0]); arg >= len(s.reads) || p.steps[s.reads[arg].step].dtype != nd.DType(in.GetDtype()) {
+				return nil, errors.New("its code does not suit its arguments")
+			}
+		}
+		if i == len(def.GetCode())-1 && nd.DType(in.GetDtype()) != s.dtype {
+			return nil, errors.New("its code does not give its dtype")
+		}
+	}
+	return mapping{code}, p.checkOperands(s, len(s.reads))
+}
+
+func (mapping) storage(s *step) storage { return computed(s) }
+
+func (op mapping) start(m *machine, i int) runner {
+	s, code := m.steps[i], op.code.NewRunner()
+	args := make([]nd.View, len(s.reads))
+	for j, read := range s.reads {
+		args[j] = m.room.view(m.steps[read.step].dtype, len(s.space))
+	}
+	return runner{block: func() error {
+		for j := range args {
+			m.operand(&args[j], i, j)
+		}
+		out := m.allocate(i, false)
+		return code.Run(out, args, m.values[i].stored && s.sink.stream)
+	}}
+}

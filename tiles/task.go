@@ -1,0 +1,150 @@
+package tiles
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/block"
+	"github.com/troupe-array/troupe/tiles/internal/function"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// Task is one run of a kernel. The kernel borrows all its memory, for the run only.
+type Task struct {
+	Index int
+	// Inputs has the tiles that [Kernel.Reads] lists, and any that a [MissingTiles] asked for.
+	Inputs map[Tile]*Dense
+	// Outputs has a tile for each output, which need not be zeroed.
+	Outputs []*Dense
+	// Scratch has [Kernel.ScratchBytes] bytes, aligned to 64. The heap makes up for any lack.
+	Scratch []byte
+	Files   Files
+}
+
+// Files reads a plan's sources and writes its targets.
+type Files interface {
+	ReadRegion(source int, region Extent, into *Dense) error
+	WriteRegion(target int, region Extent, from *Dense) error
+}
+
+// Run computes a task's tiles. It fails with [*MissingTiles] if it needs more inputs, with
+// the context's cause, or with a [*PlacedError]. A panic in a function is an error too.
+func (k *Kernel) Run(ctx context.Context, t Task) error {
+	if k.steps == nil {
+		return errors.New("a kept array cannot be computed")
+	}
+	outputs := make([]nd.View, len(t.Outputs))
+	for i, out := range t.Outputs {
+		outputs[i] = out.view()
+	}
+	err := guard(func() error {
+		return k.steps.Run(ctx, block.Box(k.domain.Extent(t.Index)), outputs, t.Scratch, &world{k, t})
+	})
+	failed, ok := errors.AsType[*block.StepError](err)
+	if !ok {
+		return err
+	}
+	if missing, ok := errors.AsType[*MissingTiles](failed.Err); ok {
+		return missing
+	}
+	return &PlacedError{Place: failed.Place, Err: failed.Err}
+}
+
+// guard turns a panic into an error.
+func guard(run func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("panic: %v", r)
+		}
+	}()
+	return run()
+}
+
+// world is a task as its steps see it.
+type world struct {
+	kernel *Kernel
+	task   Task
+}
+
+func (w *world) Pieces(from *messages.Ref, box block.Box) ([]block.Piece, error) {
+	var pieces []block.Piece
+	var missing []Tile
+	grid := w.kernel.gridOf(from)
+	for index := range grid.Overlapping(Extent(box)) {
+		tile := Tile{int(from.GetNode()), int(from.GetOutput()), index}
+		if data := w.task.Inputs[tile]; data != nil {
+			pieces = append(pieces, block.Piece{View: data.view(), Box: block.Box(grid.Extent(index))})
+		} else {
+			missing = append(missing, tile)
+		}
+	}
+	if missing != nil {
+		return nil, &MissingTiles{Tiles: missing}
+	}
+	return pieces, nil
+}
+
+func (w *world) ReadFile(source int, box block.Box, into nd.View) error {
+	return w.task.Files.ReadRegion(source, Extent(box), denseOf(into))
+}
+
+func (w *world) WriteFile(target int, box block.Box, from nd.View) error {
+	return w.task.Files.WriteRegion(target, Extent(box), denseOf(from))
+}
+
+func (w *world) CallUser(def *messages.Call, b *function.Block) error {
+	run, err := registered(def.GetName(), def.GetVersion())
+	if err != nil {
+		return err
+	}
+	call := &Call{Params: def.GetData(), Out: denseOf(b.Out), At: extentOf(b.At, b.Out.Shape)}
+	clear(call.Out.data)
+	for i, arg := range b.Args {
+		call.Args, call.ArgsAt = append(call.Args, denseOf(arg)), append(call.ArgsAt, extentOf(b.ArgsAt[i], arg.Shape))
+	}
+	// A function that swallows a failed fetch must still run again.
+	missing := &MissingTiles{}
+	call.fetch = func(arg int, region Extent) (*Dense, error) {
+		view, err := b.Fetch(arg, region.Lo, region.Hi)
+		if more, ok := errors.AsType[*MissingTiles](err); ok {
+			for _, tile := range more.Tiles {
+				if !slices.Contains(missing.Tiles, tile) {
+					missing.Tiles = append(missing.Tiles, tile)
+				}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		return denseOf(view), nil
+	}
+	err = guard(func() error { return run(call) })
+	switch {
+	case len(missing.Tiles) > 0:
+		return missing
+	case err != nil:
+		return fmt.Errorf("function %q version %q on tile %v: %w", def.GetName(), def.GetVersion(), call.At, err)
+	}
+	return nil
+}
+
+// denseOf shares a packed view's memory, and copies any other.
+func denseOf(v nd.View) *Dense {
+	if v.Len() > 0 && v.IsPacked() {
+		return WrapBytes(DType(v.DType), v.Bytes(), v.Shape...)
+	}
+	d := NewDense(DType(v.DType), v.Shape...)
+	nd.Copy(d.view(), v)
+	return d
+}
+
+func extentOf(origin, shape []int) Extent {
+	e := Extent{Lo: slices.Clone(origin), Hi: slices.Clone(origin)}
+	for axis, length := range shape {
+		e.Hi[axis] += length
+	}
+	return e
+}
