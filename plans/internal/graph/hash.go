@@ -31,7 +31,7 @@ func HashOf(root *Node) Hash {
 func (h *Hasher) Add(n *Node) Hash {
 	h.buffer = h.buffer[:0]
 	h.ints(int(n.DType), flag(n.Weak), flag(n.Stored), flag(n.Checkpoint), len(n.Args), len(n.Cuts))
-	for _, list := range append([][]int{n.Shape, n.Reduced, n.Align, n.Tile}, n.Cuts...) {
+	for _, list := range append([][]int{n.Space, n.Reduced, n.Align, n.Tile}, n.Cuts...) {
 		h.ints(list...)
 	}
 	for _, arg := range n.Args {

@@ -13,6 +13,7 @@ package graph
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/messages"
@@ -67,6 +68,8 @@ type Hints struct {
 	Stored bool
 	// Checkpoint has every tile written to the store.
 	Checkpoint bool
+	// ColumnMajor marks a file whose first axis is the fastest.
+	ColumnMajor bool
 	// Cost is the rough number of additions that one element takes. 0 counts as 1.
 	Cost float64
 }
@@ -90,6 +93,19 @@ func (n *Node) Bytes() int { return n.Size() * n.DType.Size() }
 
 // Rank is the number of axes.
 func (n *Node) Rank() int { return len(n.Shape) }
+
+// IsWhole reports whether a fused step must compute all of an axis of its space at once.
+func (n *Node) IsWhole(axis int) bool {
+	return slices.Contains(n.Reduced, axis) || n.Align != nil && n.Align[axis] >= n.Space[axis]
+}
+
+// IsFetched reports whether the node fetches argument i while it runs.
+func (n *Node) IsFetched(i int) bool { return n.Fetched != nil && n.Fetched[i] }
+
+// IsIrregular reports whether the region of argument i does not move in proportion to the node's.
+func (n *Node) IsIrregular(i int) bool {
+	return n.IsFetched(i) || slices.ContainsFunc(n.Reads[i], func(s Span) bool { return !s.Linear() })
+}
 
 // Count is the number of elements in a shape.
 func Count(shape []int) int {

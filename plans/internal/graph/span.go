@@ -68,9 +68,17 @@ func Broadcasting(arg, shape []int) []Span {
 // Linear reports whether the interval moves in proportion to the position.
 func (s Span) Linear() bool { return s.Modulus == 0 && s.Chunk == 0 }
 
-// Through is the span that reads the same elements from a view's argument, where
-// s is one of the view's spans, and outer reads single elements of the view.
-func (s Span) Through(outer []Span) Span {
+// SpansThrough reads the same elements from a view's argument as outer reads from the
+// view, whose own spans are inner. All the spans name single elements.
+func SpansThrough(inner, outer []Span) []Span {
+	joined := make([]Span, len(inner))
+	for axis, span := range inner {
+		joined[axis] = span.through(outer)
+	}
+	return joined
+}
+
+func (s Span) through(outer []Span) Span {
 	joined := Span{Lo: s.Lo}
 	for _, term := range s.Terms {
 		joined.Lo += term.Step * outer[term.Axis].Lo

@@ -16,11 +16,7 @@ func (n *Node) IsView() bool {
 // View picks elements of x: one span for each of its axes, each a single index that is in range.
 func View(name string, x *Node, shape []int, spans []Span) *Node {
 	if x.IsView() {
-		joined := make([]Span, len(x.Reads[0]))
-		for axis, span := range x.Reads[0] {
-			joined[axis] = span.Through(spans)
-		}
-		x, spans = x.Args[0], joined
+		x, spans = x.Args[0], SpansThrough(x.Reads[0], spans)
 	}
 	if slices.Equal(shape, x.Shape) && IsSame(shape, spans) {
 		return x
