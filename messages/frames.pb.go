@@ -23,6 +23,9 @@ const (
 
 // One step's streamed edges to one peer, as columns. A row is one request's
 // edge. Either every row has items, or every row has values.
+//
+// The tiles of a grid are mostly alike, so a row or item column other than
+// requests and ids may hold a single entry, which then stands for all.
 type EdgeFrame struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Partition string                 `protobuf:"bytes,1,opt,name=partition,proto3" json:"partition,omitempty"`

@@ -122,10 +122,10 @@ func (b *FrameBuilder) Build() *EdgeFrame {
 	frame := &EdgeFrame{
 		Partition: c.Partition, Producer: c.Producer,
 		Names: drain(&c.Names), DtypeNames: drain(&c.DtypeNames),
-		Requests: drain(&c.Requests), SignalIndex: drain(&c.SignalIndex), NextNodeIndex: drain(&c.NextNodeIndex),
-		WalkIndex: drain(&c.WalkIndex), Counts: drain(&c.Counts),
-		Ids: drain(&c.Ids), DtypeIndex: drain(&c.DtypeIndex), Ranks: drain(&c.Ranks),
-		Offsets: drain(&c.Offsets), Lengths: drain(&c.Lengths), Totals: drain(&c.Totals),
+		Requests: drain(&c.Requests), SignalIndex: condense(&c.SignalIndex), NextNodeIndex: condense(&c.NextNodeIndex),
+		WalkIndex: condense(&c.WalkIndex), Counts: condense(&c.Counts),
+		Ids: drain(&c.Ids), DtypeIndex: condense(&c.DtypeIndex), Ranks: condense(&c.Ranks),
+		Offsets: condense(&c.Offsets), Lengths: condense(&c.Lengths), Totals: condense(&c.Totals),
 		Dims: drain(&c.Dims), Strides: drain(&c.Strides),
 		Payload: bytes.Join(b.payloads, nil), Values: drain(&c.Values),
 	}
@@ -139,4 +139,12 @@ func drain[T any](column *[]T) []T {
 	full := slices.Clone(*column)
 	*column = (*column)[:0]
 	return full
+}
+
+// condense is drain for a column in which one entry may stand for all.
+func condense[T comparable](column *[]T) []T {
+	if entries := *column; len(entries) > 1 && slices.Equal(entries[1:], entries[:len(entries)-1]) {
+		*column = entries[:1]
+	}
+	return drain(column)
 }

@@ -41,14 +41,14 @@ func ReadFrame(frame *EdgeFrame) (*FrameReader, error) {
 
 func (r *FrameReader) checkRows() error {
 	f := r.frame
-	if err := sameLengths("row", len(f.Requests), len(f.SignalIndex), len(f.NextNodeIndex),
+	if err := checkColumns("row", len(f.Requests), len(f.SignalIndex), len(f.NextNodeIndex),
 		len(f.WalkIndex), len(f.Counts)); err != nil {
 		return err
 	}
 	names, counted := int64(len(f.Names)), int64(0)
-	for i, count := range f.Counts {
-		walk := int64(f.WalkIndex[i])
-		if walk < noWalk || max(int64(f.SignalIndex[i]), int64(f.NextNodeIndex[i]), walk) >= names {
+	for i := range f.Requests {
+		count, walk := entry(f.Counts, i), int64(entry(f.WalkIndex, i))
+		if walk < noWalk || max(int64(entry(f.SignalIndex, i)), int64(entry(f.NextNodeIndex, i)), walk) >= names {
 			return fmt.Errorf("row %d refers to a name outside a table of %d", i, names)
 		}
 		if count == 0 {
@@ -67,22 +67,24 @@ func (r *FrameReader) checkRows() error {
 
 func (r *FrameReader) checkItems() error {
 	f := r.frame
-	if err := errors.Join(
-		sameLengths("item", len(f.Ids), len(f.DtypeIndex), len(f.Ranks), len(f.Offsets), len(f.Lengths), len(f.Totals)),
-		sameLengths("axis", len(f.Dims), len(f.Strides)),
-	); err != nil {
+	if err := checkColumns("item", len(f.Ids), len(f.DtypeIndex), len(f.Ranks),
+		len(f.Offsets), len(f.Lengths), len(f.Totals)); err != nil {
 		return err
+	}
+	if len(f.Dims) != len(f.Strides) {
+		return fmt.Errorf("axis columns have %d dims but %d strides", len(f.Dims), len(f.Strides))
 	}
 	var (
 		at cursor
 		it Item
 	)
-	for i, length := range f.Lengths {
+	for i := range f.Ids {
+		rank, length := entry(f.Ranks, i), entry(f.Lengths, i)
 		switch {
-		case int64(f.DtypeIndex[i]) >= int64(len(r.dtypes)):
+		case int64(entry(f.DtypeIndex, i)) >= int64(len(r.dtypes)):
 			return fmt.Errorf("item %d refers to a dtype outside a table of %d", i, len(r.dtypes))
-		case int64(f.Ranks[i]) > int64(len(f.Dims)-at.dim):
-			return fmt.Errorf("item %d has %d axes, but %d are left", i, f.Ranks[i], len(f.Dims)-at.dim)
+		case int64(rank) > int64(len(f.Dims)-at.dim):
+			return fmt.Errorf("item %d has %d axes, but %d are left", i, rank, len(f.Dims)-at.dim)
 		case length < 0 || length > int64(len(f.Payload)-at.payload):
 			return fmt.Errorf("item %d has %d bytes, but %d are left", i, length, len(f.Payload)-at.payload)
 		}
@@ -97,19 +99,24 @@ func (r *FrameReader) checkItems() error {
 	return nil
 }
 
-func sameLengths(kind string, lengths ...int) error {
-	if shortest, longest := slices.Min(lengths), slices.Max(lengths); shortest != longest {
-		return fmt.Errorf("%s columns have from %d to %d entries", kind, shortest, longest)
+func checkColumns(kind string, want int, lengths ...int) error {
+	for _, length := range lengths {
+		if length != want && length != min(1, want) {
+			return fmt.Errorf("one of the %s columns has %d entries, not %d", kind, length, want)
+		}
 	}
 	return nil
 }
+
+// entry reads a column in which one entry may stand for all.
+func entry[T any](column []T, i int) T { return column[min(i, len(column)-1)] }
 
 // A cursor is an item's place in the item, axis and payload columns.
 type cursor struct{ item, dim, payload int }
 
 func (c *cursor) advance(f *EdgeFrame) {
-	c.dim += int(f.Ranks[c.item])
-	c.payload += int(f.Lengths[c.item])
+	c.dim += int(entry(f.Ranks, c.item))
+	c.payload += int(entry(f.Lengths, c.item))
 	c.item++
 }
 
@@ -117,9 +124,9 @@ func (c *cursor) advance(f *EdgeFrame) {
 func (r *FrameReader) readItem(it *Item, at *cursor) {
 	f, from := r.frame, *at
 	at.advance(f)
-	it.ID, it.DType = f.Ids[from.item], r.dtypes[f.DtypeIndex[from.item]]
+	it.ID, it.DType = f.Ids[from.item], r.dtypes[entry(f.DtypeIndex, from.item)]
 	it.Dims, it.Strides = f.Dims[from.dim:at.dim:at.dim], f.Strides[from.dim:at.dim:at.dim]
-	it.Offset, it.Total = f.Offsets[from.item], f.Totals[from.item]
+	it.Offset, it.Total = entry(f.Offsets, from.item), entry(f.Totals, from.item)
 	it.Data = f.Payload[from.payload:at.payload:at.payload]
 }
 
@@ -144,9 +151,11 @@ func (r *FrameReader) Rows() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		f := r.frame
 		var at cursor
-		for i, count := range f.Counts {
+		for i, request := range f.Requests {
+			count := entry(f.Counts, i)
 			if !yield(Row{
-				Index: i, Request: f.Requests[i], Signal: f.Names[f.SignalIndex[i]], NextNode: f.Names[f.NextNodeIndex[i]],
+				Index: i, Request: request,
+				Signal: f.Names[entry(f.SignalIndex, i)], NextNode: f.Names[entry(f.NextNodeIndex, i)],
 				Start: at.item, Count: int(count), DimStart: at.dim, reader: r, payloadStart: at.payload,
 			}) {
 				return
@@ -165,7 +174,7 @@ func (r *FrameReader) Rows() iter.Seq[Row] {
 // Walk returns the phase of the producer's graph, or "" if the row has none.
 func (row *Row) Walk() string {
 	f := row.reader.frame
-	if i := f.WalkIndex[row.Index]; i != noWalk {
+	if i := entry(f.WalkIndex, row.Index); i != noWalk {
 		return f.Names[i]
 	}
 	return ""

@@ -87,7 +87,7 @@ func TestFrameColumns(t *testing.T) {
 		Requests: []uint64{0, 1}, SignalIndex: []uint32{0, 1}, NextNodeIndex: []uint32{1, 0},
 		WalkIndex: []int32{-1, 2}, Counts: []uint32{2, 1},
 		Ids: []uint64{1, 2, 3}, DtypeIndex: []uint32{0, 1, 1}, Ranks: []uint32{2, 1, 0},
-		Offsets: []int64{0, 0, 0}, Lengths: []int64{4, 3, 1}, Totals: []int64{4, 3, 1},
+		Offsets: []int64{0}, Lengths: []int64{4, 3, 1}, Totals: []int64{4, 3, 1},
 		Dims: []int64{1, 2, 3}, Strides: []int64{2, 1, 1}, Payload: []byte{1, 2, 3, 4, 2, 3, 4, 3},
 	}
 	if diff := cmp.Diff(want, sampleFrame(t), sameFields); diff != "" {
@@ -262,7 +262,8 @@ func TestReadFrameRejects(t *testing.T) {
 		want   string
 		damage func(*EdgeFrame)
 	}{
-		{"row columns", func(f *EdgeFrame) { f.WalkIndex = f.WalkIndex[:1] }},
+		{"row columns", func(f *EdgeFrame) { f.WalkIndex = append(f.WalkIndex, 0) }},
+		{"item columns", func(f *EdgeFrame) { f.Ranks = f.Ranks[:2] }},
 		{"item columns", func(f *EdgeFrame) { f.Totals = nil }},
 		{"axis columns", func(f *EdgeFrame) { f.Strides = nil }},
 		{"name outside", func(f *EdgeFrame) { f.SignalIndex[1] = math.MaxUint32 }},
