@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -33,11 +34,14 @@ type contents struct {
 	verify func(io.Reader) io.Reader
 }
 
-// contentsOf is all of a file, which is gzip if it starts as gzip does, whatever its name.
+// contentsOf is all of a file. Its first bytes tell whether it is compressed, whatever its name.
 func contentsOf(f *disk.File) contents {
 	c := contents{stored: f.From(0)}
-	if start := c.start(); len(start) >= len(gzipMagic) && string(start[:len(gzipMagic)]) == gzipMagic {
+	switch start := string(c.start()); {
+	case strings.HasPrefix(start, gzipMagic):
 		c.codec = "gzip"
+	case strings.HasPrefix(start, "BZh") && strings.HasSuffix(start, "1AY&"):
+		c.codec = "bzip2"
 	}
 	return c
 }

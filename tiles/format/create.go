@@ -22,6 +22,8 @@ type SaveOptions struct {
 	Compress bool
 	// Format is an extension, such as "npy", that takes the place of the name's.
 	Format string
+	// Text, unless it is nil, writes a table as NumPy's savetxt does, whatever the extension.
+	Text *TextStyle
 }
 
 // Create starts an output that will replace whatever file has the path. It removes
@@ -53,7 +55,7 @@ type Archive struct {
 // CreateArchive is [Create] for several arrays in one .npz or safetensors file.
 func CreateArchive(path string, members []Member, opts SaveOptions) (*Archive, error) {
 	out := newOutput(path, nil, opts, members...)
-	if f := formatByExtension(out.extension); f == nil || f.keys == nil {
+	if f := formatByExtension(out.extension); f == nil || f.keys == nil || opts.Text != nil {
 		return nil, failure("save", path, errors.New("only .npz and .safetensors files hold several arrays"))
 	}
 	a, err := out.archive()
@@ -83,7 +85,6 @@ type output struct {
 	gzipped   bool
 	writer    io.Writer // nil if name is a path
 	members   []Member
-	plan      func(output) (plan, error) // nil if the extension decides
 }
 
 func newOutput(name string, w io.Writer, opts SaveOptions, members ...Member) output {
@@ -128,14 +129,7 @@ func (out output) archive() (*Archive, error) {
 	if err := out.check(); err != nil {
 		return nil, err
 	}
-	if out.plan == nil {
-		f := formatByExtension(out.extension)
-		if f == nil || f.plan == nil {
-			return nil, unknownFormat(out.extension, func(f fileFormat) bool { return f.plan != nil })
-		}
-		out.plan = f.plan
-	}
-	p, err := out.plan(out)
+	p, err := out.plan()
 	if err != nil {
 		return nil, err
 	}
@@ -143,4 +137,15 @@ func (out output) archive() (*Archive, error) {
 		p = p.gzipped(0)
 	}
 	return out.start(p)
+}
+
+func (out output) plan() (plan, error) {
+	if out.Text != nil {
+		return out.Text.plan(out)
+	}
+	f := formatByExtension(out.extension)
+	if f == nil || f.plan == nil {
+		return plan{}, unknownFormat(out.extension, func(f fileFormat) bool { return f.plan != nil })
+	}
+	return f.plan(out)
 }

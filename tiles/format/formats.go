@@ -19,6 +19,8 @@ type fileFormat struct {
 
 var fileFormats = []fileFormat{
 	{extensions: []string{"npy"}, magic: []string{npy.Magic}, open: openNPY, plan: planNPY},
+	{extensions: []string{"npz"}, magic: []string{"PK\x03\x04", "PK\x05\x06"}, open: openNPZ, keys: npzKeys, plan: planNPZ},
+	{extensions: []string{"safetensors"}, open: openSafetensors, keys: safetensorsKeys, plan: planSafetensors},
 }
 
 // extensionOf is the last extension of a name or of a format's name, in lower case, not counting ".gz".

@@ -65,13 +65,16 @@ func (h *holdings) close() (err error) {
 	return err
 }
 
+// release is close where an error would be of no use, since nothing was written.
+func (h *holdings) release() { _ = h.close() }
+
 // CloseReplaced closes the sources whose Zarr directories have been saved over,
 // which frees the old contents on disk. A program that does not close its
 // sources calls it before it exits; otherwise the next save to that path frees them.
 func CloseReplaced() {
 	for key := range openDirs.Range {
 		if h, ok := key.(*holdings); ok && h.dir.Replaced() {
-			_ = h.close() // it only read
+			h.release()
 		}
 	}
 }

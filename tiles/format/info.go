@@ -80,3 +80,11 @@ func infoOf(format string, l *raw.Layout) Info {
 	}
 	return info
 }
+
+func (i Info) summary() string {
+	text := fmt.Sprintf("%v %s", i.DType, raw.Tuple(i.Shape))
+	if i.Chunks != nil {
+		text += " in chunks of " + raw.Tuple(i.Chunks)
+	}
+	return strings.Join(append([]string{text}, i.Codecs...), ", ")
+}

@@ -56,10 +56,13 @@ type input struct {
 }
 
 func openInput(path string, opts Options) (*input, error) {
-	in := &input{Options: opts, name: path, path: path, held: &holdings{}}
-	var err error
-	in.file, err = in.hold(path)
-	return in, err
+	f, err := disk.Open(path, opts.TempDir)
+	if err != nil {
+		return nil, err
+	}
+	in := newInput(f, path, opts)
+	in.path = path
+	return in, nil
 }
 
 func readInput(r io.Reader, name string, opts Options) (*input, error) {
@@ -67,7 +70,11 @@ func readInput(r io.Reader, name string, opts Options) (*input, error) {
 	if err != nil {
 		return nil, failure("read", name, err)
 	}
-	return &input{Options: opts, name: name, file: f, held: &holdings{files: []*disk.File{f}}}, nil
+	return newInput(f, name, opts), nil
+}
+
+func newInput(f *disk.File, name string, opts Options) *input {
+	return &input{Options: opts, name: name, file: f, held: &holdings{files: []*disk.File{f}}}
 }
 
 // hold opens a file for as long as the source lives.
@@ -83,7 +90,7 @@ func (in *input) hold(path string) (*disk.File, error) {
 func (in *input) source(open func() (array, error)) (*Source, error) {
 	a, err := open()
 	if err != nil {
-		_ = in.held.close() // it only read
+		in.held.release()
 		return nil, failure("open", in.name, err)
 	}
 	identify := a.identify

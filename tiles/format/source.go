@@ -46,7 +46,9 @@ func newSource(a array, name string, held *holdings) *Source {
 		hash := blake3.New()
 		_, err := fmt.Fprintln(hash, identityVersion, a.info.Format, a.info.DType, a.info.Shape)
 		for _, f := range files {
-			err = errors.Join(err, f.Identify(hash))
+			version, failed := f.Version()
+			_, _ = hash.Write(version) // a hash never fails
+			err = errors.Join(err, failed)
 		}
 		if a.identify != nil {
 			err = errors.Join(err, a.identify(hash))
@@ -57,7 +59,7 @@ func newSource(a array, name string, held *holdings) *Source {
 		return hash.Sum(nil)
 	})
 	held.register()
-	runtime.AddCleanup(s, func(h *holdings) { _ = h.close() }, held)
+	runtime.AddCleanup(s, (*holdings).release, held)
 	return s
 }
 

@@ -17,6 +17,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/zeebo/blake3"
 )
 
 // ErrChanged reports that a file was modified while it was open.
@@ -127,14 +129,14 @@ func (f *File) Check() error {
 	return nil
 }
 
-// Identify writes bytes that differ for every version of the file.
-func (f *File) Identify(w io.Writer) error {
-	if f.opened == nil {
-		_, err := io.Copy(w, f.From(0))
-		return err
+// Version is a few bytes that differ for every version of the file.
+func (f *File) Version() ([]byte, error) {
+	if f.opened != nil {
+		return Stamp(f.opened), nil
 	}
-	_, err := w.Write(Stamp(f.opened))
-	return err
+	hash := blake3.New()
+	_, err := io.Copy(hash, f.From(0))
+	return hash.Sum(nil), err
 }
 
 // Close releases the file.
