@@ -25,6 +25,18 @@ type Spec struct {
 	Args []Array
 }
 
+// check refuses a call with fewer arguments or integers than its function reads.
+func (s Spec) check(args, ints int) error {
+	if len(s.Args) < args || len(s.Call.GetInts()) < ints {
+		return fmt.Errorf("function %q takes %d arguments and %d integers, not %d and %d",
+			s.Call.GetName(), args, ints, len(s.Args), len(s.Call.GetInts()))
+	}
+	return nil
+}
+
+// param is one of the call's integers.
+func (s Spec) param(i int) int { return int(s.Call.GetInts()[i]) }
+
 // Block is one region's work.
 type Block struct {
 	// Out is packed, not empty and not zeroed. At is where it begins in the whole value.
@@ -48,7 +60,18 @@ type Func struct {
 }
 
 var binders = map[string]func(Spec) (Func, error){
-	"iota": bindIota,
+	"bin":         bindBin,
+	"check_index": bindCheckIndex,
+	"compress":    bindCompress,
+	"gather":      bindGather,
+	"integers":    bindIntegers,
+	"iota":        bindIota,
+	"normal":      bindNormal,
+	"put":         bindPut,
+	"require":     bindRequire,
+	"scan":        bindScan,
+	"scatter":     bindScatter,
+	"uniform":     bindUniform,
 }
 
 // Bind prepares the function that spec names.

@@ -1,0 +1,92 @@
+package function
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// number is an element with arithmetic. A bool is a uint8 that only min and max combine.
+type number interface {
+	int8 | int16 | int32 | int64 | word | float32 | float64
+}
+
+// combiner says how an update changes a value.
+type combiner int
+
+const (
+	add combiner = iota
+	multiply
+	least
+	greatest
+	leastNumber
+	greatestNumber
+	replace
+)
+
+// combinerNames are those of the reductions, in the combiners' order.
+var combinerNames = []string{"sum", "prod", "min", "max", "fmin", "fmax"}
+
+// combinerOf is the combiner that a call's Data names.
+func combinerOf(spec Spec) (combiner, error) {
+	op := slices.Index(combinerNames, string(spec.Call.GetData()))
+	if op < 0 || spec.Out.DType == nd.Float16 {
+		return 0, fmt.Errorf("function %q cannot combine %v by %q", spec.Call.GetName(), spec.Out.DType, spec.Call.GetData())
+	}
+	return combiner(op), nil
+}
+
+// combine is for single elements. The loops that matter spell out their operation instead.
+func combine[T number](op combiner, old, v T) T {
+	switch op {
+	case add:
+		return old + v
+	case multiply:
+		return old * v
+	case least:
+		return min(old, v)
+	case greatest:
+		return max(old, v)
+	}
+	if op == replace || isNaN(old) || (op == leastNumber && v < old) || (op == greatestNumber && v > old) {
+		return v
+	}
+	return old
+}
+
+func isNaN[T number](v T) bool { return v != v } //nolint:gocritic,staticcheck // Only NaN differs from itself.
+
+// combineRow sets out to old, changed by updates. Out may be either of them.
+func combineRow[T number](op combiner, out, old, updates []T) {
+	old, updates = old[:len(out)], updates[:len(out)]
+	switch op {
+	case add:
+		for i := range out {
+			out[i] = old[i] + updates[i]
+		}
+	case replace:
+		copy(out, updates)
+	default:
+		for i := range out {
+			out[i] = combine(op, old[i], updates[i])
+		}
+	}
+}
+
+// arithmetic is the functions that combine elements of one type.
+type arithmetic interface {
+	scan(b *Block, op combiner, axis, chunk int)
+	scatter(b *Block, op combiner, out []byte, rows, updates [2]int)
+}
+
+type arithmeticOn[T number] struct{}
+
+var arithmetics = map[nd.DType]arithmetic{
+	nd.Bool: arithmeticOn[uint8]{}, nd.Int8: arithmeticOn[int8]{}, nd.Int16: arithmeticOn[int16]{},
+	nd.Int32: arithmeticOn[int32]{}, nd.Int64: arithmeticOn[int64]{}, nd.Uint8: arithmeticOn[uint8]{},
+	nd.Uint16: arithmeticOn[uint16]{}, nd.Uint32: arithmeticOn[uint32]{}, nd.Uint64: arithmeticOn[uint64]{},
+	nd.Float32: arithmeticOn[float32]{}, nd.Float64: arithmeticOn[float64]{},
+	// Halves are only ever replaced.
+	nd.Float16: arithmeticOn[uint16]{},
+}

@@ -1,0 +1,143 @@
+package function
+
+import (
+	"fmt"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// gathering picks elements of x along an axis. The three views have one rank, and x and positions broadcast.
+type gathering struct {
+	out, x, positions *nd.View
+	axis              int
+	// first is the position of x's first element along the axis.
+	first int
+	// Positions from lo up to but excluding hi are picked. The others give the bits of blank.
+	lo, hi int
+	blank  uint64
+}
+
+// run gathers the part of out that begins at start and spans its axes from outer on.
+// It reports whether it picked every position.
+func (g *gathering) run(outer int, start place) bool {
+	var room [usualRank]loop
+	loops := room[:0]
+	for axis := outer; axis < len(g.out.Shape); axis++ {
+		step := place{g.out.Strides[axis], broadcastStride(g.x, axis), broadcastStride(g.positions, axis)}
+		if axis == g.axis {
+			step[1] = 0
+		}
+		loops = nest(loops, loop{g.out.Shape[axis], step})
+	}
+	start[1] += (g.lo - g.first) * g.x.Strides[g.axis]
+	switch g.out.DType.Size() {
+	case 1:
+		return gather[uint8](g, loops, start)
+	case 2:
+		return gather[uint16](g, loops, start)
+	case 4:
+		return gather[uint32](g, loops, start)
+	}
+	return gather[uint64](g, loops, start)
+}
+
+func gather[T word](g *gathering, loops []loop, start place) bool {
+	all, x, positions := nd.As[T](g.out.Data), nd.As[T](g.x.Data), nd.As[int64](g.positions.Data)
+	picked := true
+	eachRow(loops, start, func(at place, row loop) {
+		out, from, next := all[at[0]:][:row.n], at[1], at[2]
+		lo, count, stride := g.lo, uint(g.hi-g.lo), g.x.Strides[g.axis]
+		if p := int(positions[next]) - lo; row.step[2] == 0 && row.step[1] == 1 && uint(p) < count {
+			copy(out, x[from+p*stride:])
+			return
+		}
+		for i := range out {
+			if p := int(positions[next]) - lo; uint(p) < count {
+				out[i] = x[from+p*stride]
+			} else {
+				out[i], picked = T(g.blank), false
+			}
+			from, next = from+row.step[1], next+row.step[2]
+		}
+	})
+	return picked
+}
+
+func newGathering(b *Block, positions *nd.View, axis int) (g gathering, start place) {
+	x, first := &b.Args[0], b.ArgsAt[0][axis]
+	g = gathering{out: &b.Out, x: x, positions: positions, axis: axis, first: first, lo: first, hi: first + x.Shape[axis]}
+	return g, place{b.Out.Offset, x.Offset, positions.Offset}
+}
+
+// bindGather picks from its first argument along axis Ints[0], at the int64 positions in its second.
+// With a chunk length and a blank in Ints[1:], index c of the first axis picks only from chunk c.
+func bindGather(spec Spec) (Func, error) {
+	if err := spec.check(2, 1); err != nil {
+		return Func{}, err
+	}
+	axis := spec.param(0)
+	if len(spec.Call.GetInts()) < 3 {
+		return Func{Run: func(b *Block) error {
+			if g, start := newGathering(b, &b.Args[1], axis); !g.run(0, start) {
+				return fmt.Errorf("%w: an index lies outside [%d, %d) along axis %d", nd.ErrIndex, g.lo, g.hi, axis)
+			}
+			return nil
+		}}, nil
+	}
+	chunk, blank := spec.param(1), uint64(spec.Call.GetInts()[2])
+	return Func{Run: func(b *Block) error {
+		g, start := newGathering(b, &b.Args[1], axis)
+		g.blank = blank
+		for c := range b.Out.Shape[0] {
+			g.lo = (b.At[0] + c) * chunk
+			g.hi = min(g.lo+chunk, spec.Args[0].Shape[axis])
+			g.run(1, start)
+			start[0], start[2] = start[0]+b.Out.Strides[0], start[2]+broadcastStride(g.positions, 0)
+		}
+		return nil
+	}}, nil
+}
+
+// bindCompress keeps the indices of axis Ints[0] at which a vector is true. Chunks of
+// that axis have length Ints[1], and Ints[2+c] indices are kept before chunk c.
+func bindCompress(spec Spec) (Func, error) {
+	if err := spec.check(2, 3); err != nil {
+		return Func{}, err
+	}
+	axis, chunk := spec.param(0), spec.param(1)
+	return Func{
+		Scratch: func(b *Block) int { return 8 * b.Out.Shape[axis] },
+		Run: func(b *Block) error {
+			first := b.ArgsAt[1][0]
+			kept := nd.As[int64](b.Scratch)[:b.Out.Shape[axis]]
+			if !findTrue(kept, &b.Args[1], first, b.At[axis]-spec.param(2+first/chunk)) {
+				return fmt.Errorf("%w: a mask changed after it was counted; its inputs must stay as they are", nd.ErrValue)
+			}
+			var lengths, strides [usualRank]int
+			positions := nd.View{DType: nd.Int64, Data: b.Scratch, Shape: lengths[:0], Strides: strides[:0]}
+			for range b.Out.Shape {
+				positions.Shape, positions.Strides = append(positions.Shape, 1), append(positions.Strides, 1)
+			}
+			positions.Shape[axis] = len(kept)
+			g, start := newGathering(b, &positions, axis)
+			g.run(0, start)
+			return nil
+		},
+	}, nil
+}
+
+// findTrue fills kept with the positions of a mask's true elements, but for the first
+// skip of them, and reports whether there were enough. The mask begins at position first.
+func findTrue(kept []int64, mask *nd.View, first, skip int) bool {
+	at, stride, end := mask.Offset, mask.Strides[0], first+mask.Shape[0]
+	for ; skip > 0 && first < end; first, at = first+1, at+stride {
+		skip -= int(mask.Data[at])
+	}
+	n := 0
+	// Each position is written, and the next replaces it unless it is true: there is no branch to mispredict.
+	for flags := mask.Data; n < len(kept) && first < end; first, at = first+1, at+stride {
+		kept[n] = int64(first)
+		n += int(flags[at])
+	}
+	return n == len(kept)
+}

@@ -1,0 +1,70 @@
+package function
+
+import "github.com/troupe-array/troupe/tiles/internal/nd"
+
+// place is an offset, or a stride, in each of up to three arrays.
+type place [3]int
+
+// loop is one axis of a walk over several arrays at once.
+type loop struct {
+	n    int
+	step place
+}
+
+// usualRank is the number of loops that a walk keeps on the stack.
+const usualRank = 8
+
+// nest adds an inner loop, which it merges with the one before where the strides allow.
+func nest(loops []loop, next loop) []loop {
+	whole := place{next.n * next.step[0], next.n * next.step[1], next.n * next.step[2]}
+	switch last := len(loops) - 1; {
+	case next.n == 1:
+		return loops
+	case last >= 0 && loops[last].step == whole:
+		loops[last] = loop{loops[last].n * next.n, next.step}
+		return loops
+	}
+	return append(loops, next)
+}
+
+// eachRow visits every run of the innermost loop.
+func eachRow(loops []loop, at place, visit func(at place, row loop)) {
+	switch len(loops) {
+	case 0:
+		visit(at, loop{1, place{1, 1, 1}})
+	case 1:
+		visit(at, loops[0])
+	default:
+		step := loops[0].step
+		for range loops[0].n {
+			eachRow(loops[1:], at, visit)
+			at = place{at[0] + step[0], at[1] + step[1], at[2] + step[2]}
+		}
+	}
+}
+
+// broadcastStride is v's stride along an axis, or 0 if its one element serves the whole axis.
+func broadcastStride(v *nd.View, axis int) int {
+	if v.Shape[axis] == 1 {
+		return 0
+	}
+	return v.Strides[axis]
+}
+
+// rowMajor is v's elements in order: its own memory if it is packed, and else a copy at the start of room.
+func rowMajor(v nd.View, room []byte) []byte {
+	if v.IsPacked() {
+		return v.Bytes()
+	}
+	var strides [usualRank]int
+	to := nd.View{DType: v.DType, Data: room, Shape: v.Shape, Strides: nd.RowMajor(append(strides[:0], v.Shape...), v.Shape)}
+	nd.Copy(to, v)
+	return room[:byteLen(v)]
+}
+
+func byteLen(v nd.View) int { return v.Len() * v.DType.Size() }
+
+// word stands for any element of its size, where elements are only moved.
+type word interface {
+	uint8 | uint16 | uint32 | uint64
+}

@@ -1,0 +1,63 @@
+package function
+
+import "github.com/troupe-array/troupe/tiles/internal/nd"
+
+// bindScan runs the reduction in Data along axis Ints[0], afresh in each chunk of length Ints[1].
+// Regions hold whole chunks. A second argument has the value from which each chunk starts.
+func bindScan(spec Spec) (Func, error) {
+	if err := spec.check(1, 2); err != nil {
+		return Func{}, err
+	}
+	op, err := combinerOf(spec)
+	typed, axis, chunk := arithmetics[spec.Out.DType], spec.param(0), spec.param(1)
+	fn := Func{Run: func(b *Block) error {
+		typed.scan(b, op, axis, chunk)
+		return nil
+	}}
+	if len(spec.Args) > 1 {
+		fn.Scratch = func(b *Block) int { return byteLen(b.Args[1]) }
+	}
+	return fn, err
+}
+
+func (arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
+	out, in := nd.As[T](b.Out.Bytes()), nd.As[T](rowMajor(b.Args[0], b.Out.Bytes()))
+	var carries []T
+	if len(b.Args) > 1 {
+		carries = nd.As[T](rowMajor(b.Args[1], b.Scratch))
+	}
+	length, width := b.Out.Shape[axis], nd.Count(b.Out.Shape[axis+1:])
+	for len(out) > 0 {
+		for done := 0; done < length; done += chunk {
+			if carries == nil {
+				copy(out[:width], in)
+			} else {
+				combineRow(op, out[:width], carries, in)
+				carries = carries[width:]
+			}
+			n := min(chunk, length-done) * width
+			continueScan(op, out[:n], in[:n], width)
+			out, in = out[n:], in[n:]
+		}
+	}
+}
+
+// continueScan fills the rows of out after the first.
+func continueScan[T number](op combiner, out, in []T, width int) {
+	total := out[0]
+	switch {
+	case width > 1:
+		// Each element follows the one a row before it, which the same pass has written.
+		combineRow(op, out[width:], out, in[width:])
+	case op == add:
+		for i := 1; i < len(in); i++ {
+			total += in[i]
+			out[i] = total
+		}
+	default:
+		for i := 1; i < len(in); i++ {
+			total = combine(op, total, in[i])
+			out[i] = total
+		}
+	}
+}
