@@ -2,6 +2,7 @@ package format
 
 import (
 	"bufio"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
@@ -19,8 +20,6 @@ import (
 
 const (
 	gzipMagic = "\x1f\x8b\x08"
-	// deflateRatio is the most that deflate can compress.
-	deflateRatio = 1032
 	// eagerBytes is the largest compressed array that is decoded, and so checked, as it is opened.
 	eagerBytes = 256 << 10
 	bufferSize = 64 << 10
@@ -103,9 +102,8 @@ func (in *input) packed(format string, c contents, layout raw.Layout) (array, er
 	if err := raw.CheckShape(layout.Shape); err != nil {
 		return a, err
 	}
-	if c.codec != "bzip2" && layout.Size()/deflateRatio > c.stored.Size() {
-		return a, fmt.Errorf("truncated, or its header is wrong: %d bytes of %s cannot hold %v%s",
-			c.stored.Size(), c.codec, layout.Stored, raw.Tuple(layout.Shape))
+	if !c.mayHold(layout.Size()) {
+		return a, c.tooShortFor(layout)
 	}
 	a.info.Codecs = append(a.info.Codecs, c.codec)
 	skip := layout.Offset
@@ -113,6 +111,22 @@ func (in *input) packed(format string, c contents, layout raw.Layout) (array, er
 	var err error
 	a.read, err = in.decoded(layout, func(w io.Writer) error { return c.extract(w, skip, layout.Size()) })
 	return a, err
+}
+
+// mayHold reports whether the contents could decode to so many bytes.
+func (c contents) mayHold(size int64) bool {
+	switch c.codec {
+	case "":
+		return size <= c.stored.Size()
+	case "bzip2":
+		return size/raw.Bzip2Ratio <= c.stored.Size()
+	}
+	return size/raw.DeflateRatio <= c.stored.Size()
+}
+
+func (c contents) tooShortFor(layout raw.Layout) error {
+	return fmt.Errorf("truncated, or its header is wrong: %d bytes of %s cannot hold %v%s",
+		c.stored.Size(), cmp.Or(c.codec, "data"), layout.Stored, raw.Tuple(layout.Shape))
 }
 
 // extract copies part of the decoded contents, and reads on to their checksum.
@@ -132,7 +146,7 @@ func (c contents) extract(w io.Writer, skip, size int64) error {
 		}
 	}
 	if err = raw.Truncated(err); errors.Is(err, raw.ErrTruncated) {
-		return fmt.Errorf("%w: its %s stream ends after %d of the array's %d bytes", err, c.codec, copied, size)
+		return fmt.Errorf("%w: its %s stream ends after %d of the array's %d bytes", err, cmp.Or(c.codec, "raw"), copied, size)
 	}
 	return err
 }

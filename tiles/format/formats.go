@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/npy"
+	"github.com/troupe-array/troupe/tiles/format/internal/nrrd"
 )
 
 // fileFormat is a format that keeps an array in a file, rather than a directory.
@@ -21,6 +22,10 @@ var fileFormats = []fileFormat{
 	{extensions: []string{"npy"}, magic: []string{npy.Magic}, open: openNPY, plan: planNPY},
 	{extensions: []string{"npz"}, magic: []string{"PK\x03\x04", "PK\x05\x06"}, open: openNPZ, keys: npzKeys, plan: planNPZ},
 	{extensions: []string{"safetensors"}, open: openSafetensors, keys: safetensorsKeys, plan: planSafetensors},
+	{extensions: []string{"nii"}, open: openNIfTI, plan: planNIfTI},
+	{extensions: []string{"hdr", "img"}, open: openNIfTI},
+	{extensions: []string{"nrrd"}, magic: []string{nrrd.Magic}, open: openNRRD, plan: planNRRD},
+	{extensions: []string{"nhdr"}, open: openNRRD},
 }
 
 // extensionOf is the last extension of a name or of a format's name, in lower case, not counting ".gz".

@@ -19,6 +19,12 @@ import (
 // MaxRank is NumPy's limit on the number of axes.
 const MaxRank = 64
 
+// The most that each compressor can shrink its input. They show up a header that lies before anything is allocated.
+const (
+	DeflateRatio = 1032
+	Bzip2Ratio   = 1 << 21
+)
+
 // Layout says where an array's elements lie in a file, and in what form.
 type Layout struct {
 	Stored      tiles.DType

@@ -40,8 +40,7 @@ func New(a Affine) *Frame {
 
 // Length is the length of a column.
 func (a *Affine) Length(column int) float64 {
-	x, y, z := a[0][column], a[1][column], a[2][column]
-	return math.Sqrt(float64(x*x) + float64(y*y) + float64(z*z))
+	return math.Sqrt(dot(a.column(column), a.column(column)))
 }
 
 // Window is the frame of the slice that begins at start and takes every step-th voxel.
