@@ -3,7 +3,6 @@ package expr
 import (
 	"slices"
 
-	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
 )
 
@@ -90,17 +89,4 @@ func (a Array) Triu(offset int) Array {
 // Tril zeroes the elements above a diagonal of the last two axes.
 func (a Array) Tril(offset int) Array {
 	return op("tril", offset).on(a, func(x *node) *node { return ops.Triangle(x, offset, false) })
-}
-
-// Retile has a stored in tiles of the given shape, in place of those the planner would choose.
-func (a Array) Retile(tile ...int) Array {
-	tile = slices.Clone(tile)
-	return op("retile", tile).on(a, func(x *node) *node { return ops.Retile(x, tile) })
-}
-
-// Checkpoint has every tile of a written to the runtime's store once it is computed.
-func (a Array) Checkpoint() Array {
-	return op("checkpoint").on(a, func(x *node) *node {
-		return graph.Hinted("checkpoint", ops.Strong(x), graph.Hints{Checkpoint: true})
-	})
 }
