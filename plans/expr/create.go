@@ -7,7 +7,6 @@ import (
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
-	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // Int is a weak integer. It is an OverflowError for it to meet an integer dtype
@@ -49,26 +48,6 @@ func fromDense(d *tiles.Dense) *node {
 	own := tiles.NewDense(d.DType(), d.Shape()...)
 	copy(own.Bytes(), d.Bytes())
 	return graph.FromDense(own)
-}
-
-// Load is the array in a file of any format that package format reads.
-func Load(path string) Array {
-	return op("load").leaf(func() *node {
-		source, err := format.Open(path, format.Options{})
-		graph.Check(err)
-		return graph.FromSource(source)
-	})
-}
-
-// FromSource is an array that was opened with options, or that is in memory and is not
-// to be copied. The source must stay open for as long as the array is used.
-func FromSource(source *format.Source) Array {
-	return op("load").leaf(func() *node {
-		if source == nil {
-			graph.Fail(tiles.ErrValue, "a nil *format.Source holds no array")
-		}
-		return graph.FromSource(source)
-	})
 }
 
 // Zeros is an array of zeros.

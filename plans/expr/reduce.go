@@ -69,6 +69,13 @@ func (a Array) Any(axes ...int) Array { return op("any").reduce(a, axes) }
 // All tests whether no element over axes is zero.
 func (a Array) All(axes ...int) Array { return op("all").reduce(a, axes) }
 
+// Average is the mean with optional weights, and the options Axes and KeepDims.
+// The weights have a's shape, or the lengths of those axes.
+func (a Array) Average(weights Array, opts ReduceOptions) Array {
+	opts.Axes = slices.Clone(opts.Axes)
+	return op("average", opts).pair(a, optional(weights), func(x, w *node) *node { return ops.Average(x, w, ops.ReduceOptions(opts)) })
+}
+
 // Norm is the vector norm of an order, which may be 0 or infinite, with the options Axes and KeepDims.
 // Order 2 over two axes is the Frobenius norm.
 func (a Array) Norm(order float64, opts ReduceOptions) Array {
@@ -85,11 +92,6 @@ func (a Array) Scan(name string, axis int, dtype tiles.DType) Array {
 // CumSum is the running sum along an axis.
 func (a Array) CumSum(axis int) Array {
 	return op("cumsum", axis, tiles.DType(0)).on(a, func(x *node) *node { return ops.Scan("cumsum", x, axis, 0) })
-}
-
-// Diff takes the differences of neighbours along an axis, a number of times.
-func (a Array) Diff(times, axis int) Array {
-	return op("diff", times, axis).on(a, func(x *node) *node { return ops.Diff(x, times, axis) })
 }
 
 // BinCount counts each value in a vector of integers, or sums its optional weights.

@@ -64,7 +64,7 @@ func progression(dtype tiles.DType, first, second *Node, length float64) *Node {
 	case dtype == tiles.Bool && length > 2:
 		graph.Fail(tiles.ErrType, "arange() is only supported for booleans when the result has at most length 2.")
 	}
-	a, b := constant(Cast(first, dtype)), constant(Cast(second, dtype))
+	a, b := Constant(Cast(first, dtype)), Constant(Cast(second, dtype))
 	start, step := graph.Const(tiles.Int64, uint64(a.Int64(0))), graph.Const(tiles.Int64, uint64(b.Int64(0)-a.Int64(0)))
 	if t := Widened(dtype); isFloat(t) {
 		start, step = Const(t, a.Float64(0)), Const(t, b.Float64(0)-a.Float64(0))
@@ -75,10 +75,10 @@ func progression(dtype tiles.DType, first, second *Node, length float64) *Node {
 // affine is x*scale + shift, less the steps that are known to change nothing.
 func affine(x, scale, shift *Node) *Node {
 	shape := graph.BroadcastShape(x, scale, shift)
-	if known := constant(scale); known == nil || known.Float64(0) != 1 {
+	if known := Constant(scale); known == nil || known.Float64(0) != 1 {
 		x = Mul(x, scale)
 	}
-	if known := constant(shift); known == nil || known.Float64(0) != 0 {
+	if known := Constant(shift); known == nil || known.Float64(0) != 0 {
 		x = Add(x, shift)
 	}
 	return graph.Broadcast(x, shape)

@@ -17,7 +17,7 @@ func checkedIndices(indices *Node, axis, length int) *Node {
 	if indices.Size() == 0 {
 		return Zeros(tiles.Int64, indices.Shape)
 	}
-	if known := constant(indices); known != nil {
+	if known := Constant(indices); known != nil {
 		return Full(Int(checkIndex(known, 0, axis, length)), indices.Shape)
 	}
 	if length == 0 {

@@ -29,7 +29,7 @@ func (s Stream) Integers(dtype tiles.DType, lo, hi *Node, shape []int) *Node {
 	if checkDType(dtype); isFloat(dtype) {
 		graph.Fail(tiles.ErrType, "Unsupported dtype %v for integers", dtype)
 	}
-	if lo.Rank() > 0 || hi.Rank() > 0 || constant(lo) == nil || constant(hi) == nil {
+	if lo.Rank() > 0 || hi.Rank() > 0 || Constant(lo) == nil || Constant(hi) == nil {
 		return Cast(s.integersBetween(Cast(lo, tiles.Int64), Cast(hi, tiles.Int64), shape), dtype)
 	}
 	first, last := bound(lo), bound(hi)
@@ -58,7 +58,7 @@ func bound(x *Node) *big.Int {
 	if x.Name != hugeInt && isFloat(x.DType) {
 		checkFits(x, tiles.Int64)
 	}
-	return integerOf(constant(x))
+	return integerOf(Constant(x))
 }
 
 // integersBetween scales uniform floats, which is even to within a part in 2**53 of the range.

@@ -35,7 +35,7 @@ func Repeat(x, counts *Node, axis int) *Node {
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') according to the rule 'safe'", counts.DType)
 	}
 	counts = BroadcastTo(Cast(counts, tiles.Int64), x.Shape[axis:axis+1])
-	if known := constant(counts); known != nil {
+	if known := Constant(counts); known != nil {
 		return stretch(x, axis, int(known.Int64(0)), true)
 	}
 	return graph.Unshaped("repeat", fmt.Sprint(axis), []*Node{x, counts}, func(e graph.Expander, args []*Node) *Node {

@@ -80,8 +80,8 @@ func bitsOf(d *tiles.Dense) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-// constant is the value of all x's elements, or nil if it is not known.
-func constant(x *Node) *tiles.Dense {
+// Constant is the value of all x's elements, or nil if it is not known.
+func Constant(x *Node) *tiles.Dense {
 	bits, ok := x.ConstBits()
 	if !ok {
 		return nil
@@ -99,7 +99,7 @@ func Cast(x *Node, dtype tiles.DType) *Node {
 	} else if x.DType == dtype {
 		return x
 	}
-	from := constant(x)
+	from := Constant(x)
 	// What a float outside an integer's range becomes is the kernel's to say.
 	if from == nil || (isFloat(x.DType) && isInteger(dtype) && !inRange(from, dtype)) {
 		return graph.Cast(x, dtype)
@@ -122,7 +122,7 @@ func checkFits(x *Node, dtype tiles.DType) {
 	if !isInteger(dtype) {
 		return
 	}
-	v := constant(x)
+	v := Constant(x)
 	switch f := v.Float64(0); {
 	case math.IsNaN(f):
 		graph.Fail(tiles.ErrValue, "cannot convert float NaN to integer")
@@ -162,7 +162,7 @@ func inRange(v *tiles.Dense, dtype tiles.DType) bool {
 
 // overflows reports whether x is a weak integer that an integer dtype cannot hold.
 func overflows(x *Node, dtype tiles.DType) bool {
-	return x.Weak && isInteger(dtype) && !inRange(constant(x), dtype)
+	return x.Weak && isInteger(dtype) && !inRange(Constant(x), dtype)
 }
 
 // extreme is the lowest or highest scalar of a dtype.

@@ -18,7 +18,7 @@ func Clip(x, lo, hi *Node) *Node {
 	x = Strong(x)
 	// A weak integer beyond the dtype's range limits nothing.
 	idle := func(limit *Node, sign float64) bool {
-		return limit == nil || (overflows(limit, ResultType(x, limit)) && constant(limit).Float64(0)*sign > 0)
+		return limit == nil || (overflows(limit, ResultType(x, limit)) && Constant(limit).Float64(0)*sign > 0)
 	}
 	switch noLo, noHi := idle(lo, -1), idle(hi, 1); {
 	case noLo && noHi:

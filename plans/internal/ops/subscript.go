@@ -32,7 +32,7 @@ type Item struct {
 func (it Item) isMask() bool { return it.Kind == ArrayItem && it.Array.DType == tiles.Bool }
 
 func (it Item) isInteger() bool {
-	return it.Kind == ArrayItem && !it.isMask() && it.Array.Rank() == 0 && constant(it.Array) != nil
+	return it.Kind == ArrayItem && !it.isMask() && it.Array.Rank() == 0 && Constant(it.Array) != nil
 }
 
 // width is the number of axes that an item other than an ellipsis takes.
@@ -123,7 +123,7 @@ func parseSubscript(x *Node, items []Item) *subscript {
 		case it.Kind == EllipsisItem:
 			s.keepWhole(x, rest)
 		case it.isInteger():
-			at := checkIndex(constant(it.Array), 0, axis, x.Shape[axis])
+			at := checkIndex(Constant(it.Array), 0, axis, x.Shape[axis])
 			s.strides, s.spans = append(s.strides, stride{at, 1, 1}), append(s.spans, graph.Fixed(at, at+1))
 		default:
 			s.addPick(x, it)

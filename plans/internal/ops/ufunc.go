@@ -132,7 +132,7 @@ func power(name string, args []*Node) *Node {
 		t = tiles.Float64
 	}
 	x, exponent := Cast(args[0], t), Cast(args[1], t)
-	if known := constant(exponent); known != nil {
+	if known := Constant(exponent); known != nil {
 		shape := graph.BroadcastShape(x, exponent)
 		if n := constantPower(x, known.Float64(0)); n != nil {
 			return graph.Broadcast(n, shape)
@@ -196,11 +196,11 @@ func compareOutOfRange(name string, a, b *Node, t tiles.DType) *Node {
 	var order int
 	switch {
 	case a.Weak && b.Weak:
-		order = integerOf(constant(a)).Cmp(integerOf(constant(b)))
+		order = integerOf(Constant(a)).Cmp(integerOf(Constant(b)))
 	case a.Weak:
-		order = integerOf(constant(a)).Sign()
+		order = integerOf(Constant(a)).Sign()
 	default:
-		order = -integerOf(constant(b)).Sign()
+		order = -integerOf(Constant(b)).Sign()
 	}
 	holds := [3][]string{
 		{"less", "less_equal", "not_equal"}, {"equal", "less_equal", "greater_equal"}, {"greater", "greater_equal", "not_equal"},

@@ -55,7 +55,7 @@ func combine[T number](op combiner, old, v T) T {
 	return old
 }
 
-func isNaN[T number](v T) bool { return v != v } //nolint:gocritic,staticcheck // Only NaN differs from itself.
+func isNaN[T number](v T) bool { return v != v }
 
 // combineRow sets out to old, changed by updates. Out may be either of them.
 func combineRow[T number](op combiner, out, old, updates []T) {

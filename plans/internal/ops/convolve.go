@@ -1,0 +1,79 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Windows views every run of a length along an axis. The runs make a new last axis.
+func Windows(x *Node, length, axis int) *Node {
+	axis = Axis(axis, x.Rank())
+	if length < 0 || length > x.Shape[axis] {
+		graph.Fail(tiles.ErrValue, "a window of length %d does not fit axis %d, of length %d", length, axis, x.Shape[axis])
+	}
+	shape := append(with(x.Shape, axis, x.Shape[axis]-length+1), length)
+	if graph.Count(shape) == 0 {
+		return Zeros(x.DType, shape)
+	}
+	spans := graph.Same(x.Rank())
+	spans[axis].Terms = append(spans[axis].Terms, graph.Term{Axis: x.Rank(), Step: 1})
+	return graph.View("windows", x, shape, spans)
+}
+
+// Convolve is the convolution of two vectors, in the mode "full", "same" or "valid".
+func Convolve(a, v *Node, mode string) *Node {
+	a, v = checkSignal("a", a), checkSignal("v", v)
+	if v.Size() > a.Size() {
+		a, v = v, a
+	}
+	return slide(a, Flip(v, nil), mode)
+}
+
+// Correlate is Convolve with v reversed.
+func Correlate(a, v *Node, mode string) *Node {
+	if a, v = checkSignal("a", a), checkSignal("v", v); v.Size() > a.Size() {
+		return Flip(slide(v, a, mode), nil)
+	}
+	return slide(a, v, mode)
+}
+
+func checkSignal(name string, x *Node) *Node {
+	switch {
+	case x.Rank() > 1:
+		graph.Fail(tiles.ErrValue, "object too deep for desired array: %s has shape %s", name, graph.ShapeString(x.Shape))
+	case x.Size() == 0:
+		graph.Fail(tiles.ErrValue, "%s cannot be empty", name)
+	}
+	return Ravel(Strong(x))
+}
+
+// slide sums the products of a with weights, which are no longer than a, at each shift.
+func slide(a, weights *Node, mode string) *Node {
+	t, taps := ResultType(a, weights), weights.Size()
+	margins, ok := map[string][2]int{"valid": {}, "same": {taps / 2, (taps - 1) / 2}, "full": {taps - 1, taps - 1}}[mode]
+	if !ok {
+		graph.Fail(tiles.ErrValue, "mode must be one of 'valid', 'same', or 'full' (got '%s')", mode)
+	}
+	a, weights = Cast(a, Widened(t)), ExpandDims(Cast(weights, Widened(t)), 1)
+	shifts := func(x *Node) *Node { return Transpose(Windows(x, taps, 0), nil) }
+	total := func(products *Node) *Node {
+		return Reduce("sum", products, ReduceOptions{Axes: []int{0}, DType: a.DType})
+	}
+	parts := []*Node{total(Mul(shifts(a), weights))}
+	for side, count := range margins {
+		if count == 0 {
+			continue
+		}
+		var width [2]int
+		width[side] = count
+		first := side * (a.Size() - taps + 1)
+		padded := func(x *Node) *Node { return shifts(Pad(x, [][2]int{width}, "constant", nil)) }
+		// Weights beyond the ends count for nothing, even if they are not finite.
+		inside := padded(Full(Bool(true), []int{taps - 1}))
+		products := Where(inside, Mul(padded(Range(a, 0, first, first+taps-1)), weights), Const(a.DType, 0))
+		parts = slices.Insert(parts, side*len(parts), total(products))
+	}
+	return Cast(Concatenate(parts, 0), t)
+}
