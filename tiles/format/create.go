@@ -14,6 +14,8 @@ import (
 type SaveOptions struct {
 	// Chunks is the shape of a Zarr array's chunks. A length of -1 takes the whole axis. The default is about 1 MiB.
 	Chunks []int
+	// ZarrVersion is 2 or 3. The default is 3.
+	ZarrVersion int
 	// Geometry places a NIfTI or NRRD volume in the world.
 	Geometry *Geometry
 	// Key names the array in a .npz or safetensors file. The default is "arr_0".
@@ -128,6 +130,9 @@ func (out output) target() (*Target, error) {
 func (out output) archive() (*Archive, error) {
 	if err := out.check(); err != nil {
 		return nil, err
+	}
+	if isZarr(out.extension) && out.Text == nil {
+		return createZarr(out)
 	}
 	p, err := out.plan()
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 const draftVersion = 1
@@ -23,6 +24,7 @@ type Draft struct {
 type draftLayout struct {
 	Version int
 	Packed  *raw.Layout `json:",omitempty"`
+	Zarr    bool        `json:",omitempty"`
 }
 
 func describeDraft(path string, layout draftLayout) Draft {
@@ -53,6 +55,13 @@ func openDraft(d Draft) (*Target, error) {
 	}
 	if !disk.IsDraft(d.Path) {
 		return nil, errors.New("it is not the draft of an output")
+	}
+	if layout.Zarr {
+		w, err := zarr.Join(d.Path)
+		if err != nil {
+			return nil, err
+		}
+		return zarrTarget(d.Path, d.Path, w, &ending{publish: w.Flush, discard: func() {}}), nil
 	}
 	if layout.Packed == nil || layout.Packed.Stored.Size() == 0 {
 		return nil, errors.New("the draft's description has no array")

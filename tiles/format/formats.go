@@ -9,7 +9,7 @@ import (
 	"github.com/troupe-array/troupe/tiles/format/internal/nrrd"
 )
 
-// fileFormat is a format that keeps an array in a file, rather than a directory.
+// fileFormat is how a format is recognised, read and written.
 type fileFormat struct {
 	extensions []string
 	magic      []string // what its files start with, if that is distinctive

@@ -23,6 +23,15 @@ type holdings struct {
 // openDirs holds, as keys, the *holdings that have a directory open.
 var openDirs sync.Map
 
+// holdDir takes over a directory, and closes the one before it.
+func (h *holdings) holdDir(dir *disk.Dir) error {
+	before := h.dir
+	if h.dir = dir; before == nil {
+		return nil
+	}
+	return before.Close()
+}
+
 func (h *holdings) register() {
 	if h.dir != nil {
 		openDirs.Store(h, nil)

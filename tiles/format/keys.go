@@ -28,7 +28,14 @@ func (in *input) keys() ([]string, error) {
 		return nil, err
 	}
 	keys, err := f.keys(in)
-	return append([]string{}, keys...), err
+	if in.file != nil && keys == nil {
+		keys = []string{} // an empty archive
+	}
+	return keys, err
+}
+
+func needlessKey(key string) error {
+	return fmt.Errorf("%w: it holds one array, which has no name; leave out the key %q", ErrKey, key)
 }
 
 // chooseKey checks a key, or supplies the only one.

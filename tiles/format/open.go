@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
@@ -50,12 +51,15 @@ func Decode(r io.Reader, name string, opts Options) (*Source, error) {
 type input struct {
 	Options
 	name string
-	path string // empty if it came from a reader
-	file *disk.File
+	path string     // empty if it came from a reader
+	file *disk.File // nil for a directory
 	held *holdings
 }
 
 func openInput(path string, opts Options) (*input, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return &input{Options: opts, name: path, path: path, held: &holdings{}}, nil
+	}
 	f, err := disk.Open(path, opts.TempDir)
 	if err != nil {
 		return nil, err
@@ -107,6 +111,9 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 
 // format believes a file's first bytes over its name.
 func (in *input) format() (*fileFormat, error) {
+	if in.file == nil {
+		return &fileFormat{open: openZarr, keys: zarrKeys}, nil
+	}
 	if in.file.Size() == 0 {
 		return nil, errors.New("the file is empty")
 	}
@@ -127,7 +134,7 @@ func (in *input) array() (array, error) {
 		return array{}, err
 	}
 	if f.keys == nil && in.Key != "" {
-		return array{}, fmt.Errorf("the file holds one array, which has no name; leave out the key %q", in.Key)
+		return array{}, needlessKey(in.Key)
 	}
 	return f.open(in)
 }

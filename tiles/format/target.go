@@ -25,8 +25,8 @@ func (t *Target) DType() tiles.DType { return t.dtype }
 // Shape is the array's length along each axis.
 func (t *Target) Shape() []int { return slices.Clone(t.shape) }
 
-// Chunk is the shape of the pieces that are encoded whole: a region must be made
-// of whole chunks, which the array's edge may cut short. It is nil if any region will do.
+// Chunk is the shape of the pieces that are encoded whole. Any region may be written, but
+// a chunk that is not completed soon waits on disk for Commit. It is nil if there are no such pieces.
 func (t *Target) Chunk() []int { return slices.Clone(t.chunk) }
 
 // ColumnMajor reports whether the first axis varies fastest in the file.

@@ -36,7 +36,12 @@ func (l *Layout) ReadView(r io.ReaderAt, region tiles.Extent, into nd.View) erro
 
 // Write stores data, which has the region's shape. The layout must be little-endian and unscaled.
 func (l *Layout) Write(w io.WriterAt, region tiles.Extent, data *tiles.Dense) error {
-	return l.eachBlock(region, View(data), func(b box, part nd.View, packed []byte) error {
+	return l.WriteView(w, region, View(data))
+}
+
+// WriteView is Write from a strided view.
+func (l *Layout) WriteView(w io.WriterAt, region tiles.Extent, data nd.View) error {
+	return l.eachBlock(region, data, func(b box, part nd.View, packed []byte) error {
 		if !part.IsPacked() {
 			nd.Copy(nd.Packed(part.DType, packed, part.Shape...), part)
 		}

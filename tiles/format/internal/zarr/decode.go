@@ -1,0 +1,89 @@
+package zarr
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// checkLength refuses stored bytes that cannot be a chunk, before any memory is set aside for one.
+func (p *pipeline) checkLength(stored int64) error {
+	most := stored
+	for _, c := range p.codecs {
+		most = min(most, maxChunk) * int64(c.Ratio)
+	}
+	if p.shard == nil && (most < p.layout.Size() || len(p.codecs) == 0 && stored != p.layout.Size()) {
+		return p.wrongLength(stored)
+	}
+	if !p.plain() && stored > int64(p.bound(len(p.codecs))) {
+		return p.wrongLength(stored)
+	}
+	return nil
+}
+
+func (p *pipeline) wrongLength(length int64) error {
+	return fmt.Errorf("truncated, or the metadata is wrong: %d bytes cannot be a chunk of %v%s",
+		length, p.layout.Stored, raw.Tuple(p.shape))
+}
+
+// decode undoes the codecs, into memory of [pipeline.serialBound] bytes. It gives
+// the bytes of a shard, or else a chunk's elements in the stored order of axes.
+func (p *pipeline) decode(stored *io.SectionReader, into []byte) ([]byte, error) {
+	src := raw.Borrow(int(stored.Size()))
+	defer func() { src.Return() }()
+	if err := raw.ReadFull(stored, src.Bytes, 0); err != nil {
+		return nil, err
+	}
+	for i := len(p.codecs) - 1; i > 0; i-- {
+		dst := raw.Borrow(min(p.bound(i), len(src.Bytes)*p.codecs[i].Ratio))
+		n, err := p.codecs[i].Decode(dst.Bytes, src.Bytes)
+		src.Return()
+		if src = dst; err != nil {
+			return nil, fmt.Errorf("%s: %w", p.codecs[i].Name, err)
+		}
+		src.Bytes = src.Bytes[:n]
+	}
+	var n int
+	var err error
+	if len(p.codecs) == 0 {
+		n = copy(into, src.Bytes)
+	} else if n, err = p.codecs[0].Decode(into, src.Bytes); err != nil {
+		return nil, fmt.Errorf("%s: %w", p.codecs[0].Name, err)
+	}
+	if p.shard != nil {
+		return into[:n], nil
+	}
+	if n != len(into) {
+		return nil, p.wrongLength(int64(n))
+	}
+	if p.layout.Decode(into); p.delta {
+		undoDelta(p.layout.Stored, into)
+	}
+	return into, nil
+}
+
+func undoDelta(dtype tiles.DType, data []byte) {
+	switch {
+	case dtype == tiles.Float32:
+		accumulate(nd.As[float32](data))
+	case dtype == tiles.Float64:
+		accumulate(nd.As[float64](data))
+	case dtype.Size() == 1:
+		accumulate(data)
+	case dtype.Size() == 2:
+		accumulate(nd.As[uint16](data))
+	case dtype.Size() == 4:
+		accumulate(nd.As[uint32](data))
+	default:
+		accumulate(nd.As[uint64](data))
+	}
+}
+
+func accumulate[T uint8 | uint16 | uint32 | uint64 | float32 | float64](values []T) {
+	for i := 1; i < len(values); i++ {
+		values[i] += values[i-1]
+	}
+}

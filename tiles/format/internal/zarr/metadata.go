@@ -1,0 +1,262 @@
+// Package zarr reads and writes Zarr arrays in a directory, versions 2 and 3.
+//
+// Regions need not match chunks. A chunk that is read in parts waits, decoded,
+// in a small cache; one that is written in parts is put together in memory or,
+// failing that, on disk.
+package zarr
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/npy"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+)
+
+// The names of a node's metadata.
+const (
+	nodeV3  = "zarr.json"
+	arrayV2 = ".zarray"
+	groupV2 = ".zgroup"
+)
+
+// Metadata describes an array.
+type Metadata struct {
+	Version int
+	DType   tiles.DType
+	Shape   []int
+
+	fill   *tiles.Dense
+	chunks *pipeline
+	// A chunk's key is the prefix, if there is one, and its indices, all joined by the separator.
+	prefix, separator string
+}
+
+// extension is version 3's way to name and configure a part of an array.
+type extension struct {
+	Name          string   `json:"name"`
+	Configuration settings `json:"configuration,omitzero"`
+}
+
+// settings are the options that matter to a reader, of all extensions and of version 2's codecs.
+type settings struct {
+	ID            string          `json:"id,omitempty"`
+	ChunkShape    []int           `json:"chunk_shape,omitzero"`
+	Separator     string          `json:"separator,omitempty"`
+	Endian        string          `json:"endian,omitempty"`
+	Order         json.RawMessage `json:"order,omitempty"`
+	Codecs        []extension     `json:"codecs,omitempty"`
+	IndexCodecs   []extension     `json:"index_codecs,omitempty"`
+	IndexLocation string          `json:"index_location,omitempty"`
+	Location      string          `json:"location,omitempty"`
+	ElementSize   *int            `json:"elementsize,omitempty"`
+	DType         string          `json:"dtype,omitempty"`
+	AsType        string          `json:"astype,omitempty"`
+}
+
+// UnmarshalJSON also accepts a bare name.
+func (e *extension) UnmarshalJSON(text []byte) error {
+	if json.Unmarshal(text, &e.Name) == nil {
+		return nil
+	}
+	type plain extension
+	return json.Unmarshal(text, (*plain)(e))
+}
+
+// document is the fields of zarr.json and .zarray.
+type document struct {
+	Format   int             `json:"zarr_format"`
+	NodeType string          `json:"node_type"`
+	Shape    []int           `json:"shape"`
+	Fill     json.RawMessage `json:"fill_value"`
+
+	DataType     extension   `json:"data_type"`
+	Grid         extension   `json:"chunk_grid"`
+	KeyEncoding  extension   `json:"chunk_key_encoding"`
+	Codecs       []extension `json:"codecs"`
+	Transformers []extension `json:"storage_transformers"`
+
+	Descr      json.RawMessage `json:"dtype"`
+	Chunks     []int           `json:"chunks"`
+	Order      string          `json:"order"`
+	Separator  string          `json:"dimension_separator"`
+	Filters    []settings      `json:"filters"`
+	Compressor *settings       `json:"compressor"`
+}
+
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+func parseDocument(text []byte) (*document, error) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if !json.Valid(text) { // Python writes NaN and Infinity without quotes
+		text = stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+			if token[0] == '"' {
+				return token
+			}
+			return strconv.AppendQuote(nil, string(token))
+		})
+	}
+	d := &document{}
+	if err := json.Unmarshal(text, d); err != nil {
+		return nil, fmt.Errorf("the metadata is truncated or malformed: %w", err)
+	}
+	if d.Format != 2 && d.Format != 3 {
+		return nil, fmt.Errorf("zarr_format %d is not supported; 2 and 3 are", d.Format)
+	}
+	return d, nil
+}
+
+func (d *document) metadata() (*Metadata, error) {
+	if d.Shape == nil {
+		return nil, errors.New("the metadata gives no shape")
+	}
+	err := raw.CheckShape(d.Shape)
+	if err == nil && d.Format == 2 {
+		err = d.upgrade()
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := &Metadata{Version: d.Format, Shape: d.Shape}
+	if m.DType, err = tiles.ParseDType(d.DataType.Name); err != nil {
+		return nil, raw.UnsupportedDType(fmt.Sprintf("%.40q", d.DataType.Name))
+	}
+	switch chunk := d.Grid.Configuration.ChunkShape; {
+	case d.Grid.Name != "regular":
+		return nil, fmt.Errorf("the chunk grid %.40q is not supported; only regular ones are", d.Grid.Name)
+	case len(d.Transformers) > 0:
+		return nil, fmt.Errorf("the storage transformer %.40q is not supported", d.Transformers[0].Name)
+	case len(chunk) != len(d.Shape):
+		return nil, fmt.Errorf("chunks of %s do not suit shape %s", raw.Tuple(chunk), raw.Tuple(d.Shape))
+	}
+	if err := m.readKeyEncoding(d.KeyEncoding); err != nil {
+		return nil, err
+	}
+	if m.fill, err = parseFill(d.Fill, m.DType); err != nil {
+		return nil, err
+	}
+	chunk := d.Grid.Configuration.ChunkShape
+	for axis, n := range d.Shape {
+		if n == 0 {
+			chunk[axis] = max(chunk[axis], 1)
+		}
+	}
+	m.chunks, err = newPipeline(m.DType, chunk, d.Codecs)
+	return m, err
+}
+
+// upgrade restates version 2's fields as version 3's.
+func (d *document) upgrade() error {
+	var descr string
+	if json.Unmarshal(d.Descr, &descr) != nil {
+		return raw.UnsupportedDType(fmt.Sprintf("%.40q", d.Descr))
+	}
+	dtype, bigEndian, err := npy.ParseDescr(descr)
+	if err != nil {
+		return err
+	}
+	d.DataType.Name = dtype.String()
+	d.Grid = extension{"regular", settings{ChunkShape: d.Chunks}}
+	d.KeyEncoding = extension{"v2", settings{Separator: d.Separator}}
+	d.Codecs = []extension{{"bytes", settings{Endian: "little"}}}
+	if bigEndian {
+		d.Codecs[0].Configuration.Endian = "big"
+	}
+	if d.Order == "F" {
+		d.Codecs = slices.Insert(d.Codecs, 0, extension{"transpose", settings{Order: []byte(`"F"`)}})
+	} else if d.Order != "C" && d.Order != "" {
+		return fmt.Errorf(`the order %.20q is neither "C" nor "F"`, d.Order)
+	}
+	if d.Compressor != nil {
+		d.Filters = append(d.Filters, *d.Compressor)
+	}
+	for _, s := range d.Filters {
+		d.Codecs = append(d.Codecs, extension{s.ID, s})
+	}
+	return nil
+}
+
+func (m *Metadata) readKeyEncoding(e extension) error {
+	switch e.Name {
+	case "default":
+		m.prefix, m.separator = "c", cmp.Or(e.Configuration.Separator, "/")
+	case "v2":
+		m.separator = cmp.Or(e.Configuration.Separator, ".")
+	}
+	if m.separator != "/" && m.separator != "." {
+		return fmt.Errorf("the chunk key encoding %.40q with separator %.8q is not supported", e.Name, e.Configuration.Separator)
+	}
+	return nil
+}
+
+func (m *Metadata) key(index []int) string {
+	key := []byte(m.prefix)
+	for _, i := range index {
+		if len(key) > 0 {
+			key = append(key, m.separator...)
+		}
+		key = strconv.AppendInt(key, int64(i), 10)
+	}
+	return cmp.Or(string(key), "0")
+}
+
+func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {
+	fill := tiles.NewDense(dtype)
+	text := strings.Trim(string(value), `"`)
+	if text == "" || text == "null" || text == "false" {
+		return fill, nil
+	}
+	if text == "true" {
+		text = "1"
+	}
+	if digits, isBits := strings.CutPrefix(text, "0x"); isBits {
+		bits, err := strconv.ParseUint(digits, 16, 8*dtype.Size())
+		if err == nil && dtype.Kind() == 'f' {
+			for i := range fill.Bytes() {
+				fill.Bytes()[i] = byte(bits >> (8 * i))
+			}
+			return fill, nil
+		}
+	} else if setNumber(fill, text) {
+		return fill, nil
+	}
+	return nil, fmt.Errorf("the fill value %.40q does not suit %v", text, dtype)
+}
+
+// setNumber reports whether an element can hold the number. Integers beyond 2⁵³ stay exact.
+func setNumber(element *tiles.Dense, text string) bool {
+	value, err := strconv.ParseFloat(text, 64)
+	if math.IsNaN(value) {
+		value = math.Float64frombits(0x7ff8 << 48) // NumPy's NaN, which is not Go's
+	}
+	element.SetFloat64(0, value)
+	if element.DType().Kind() == 'f' {
+		return err == nil
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		element.SetInt64(0, n)
+	} else if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+		element.SetInt64(0, int64(n))
+	}
+	return err == nil && element.Float64(0) == value
+}
+
+// Chunks is the shape of the pieces that are decoded whole and, if files hold several, of the files.
+func (m *Metadata) Chunks() (chunks, shards []int) {
+	if m.chunks.shard != nil {
+		shards = m.chunks.shape
+	}
+	return m.chunks.innermost(), shards
+}
+
+// Codecs names the steps from elements to bytes.
+func (m *Metadata) Codecs() []string { return m.chunks.names }
