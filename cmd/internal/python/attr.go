@@ -147,9 +147,9 @@ func missingAttr(v Value, name string) error {
 
 // absentMethods are those of CPython's types that a script cannot use.
 var absentMethods = map[string]string{
-	"str":   "encode",
-	"int":   "to_bytes from_bytes",
-	"float": "hex fromhex",
+	"str":   "encode expandtabs isprintable maketrans translate",
+	"int":   "as_integer_ratio conjugate from_bytes to_bytes",
+	"float": "conjugate fromhex hex",
 }
 
 func (th *Thread) setAttr(x Value, name string, v Value) error {

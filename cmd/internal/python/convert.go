@@ -116,6 +116,17 @@ func (th *Thread) Text(v Value) (string, error) {
 	return "", Errorf(TypeError, "must be str, not %s", v.Type().Name)
 }
 
+// Path returns an argument that names a file.
+func (th *Thread) Path(v Value) (string, error) {
+	switch v := v.(type) {
+	case Str:
+		return string(v), nil
+	case HasPath:
+		return v.Path(), nil
+	}
+	return "", Errorf(TypeError, "expected str or os.PathLike object, not %s", v.Type().Name)
+}
+
 // TextOr is [Thread.Text] for an optional argument.
 func (th *Thread) TextOr(v Value, otherwise string) (string, error) {
 	if !Given(v) {

@@ -62,6 +62,7 @@ var (
 
 	// Only scripts raise or name these.
 	_ = []*Type{
+		class("TabError", class("IndentationError", syntaxError)),
 		class("EOFError", exception), class("FloatingPointError", arithmeticError), class("TimeoutError", OSError),
 		class("DeprecationWarning", warning), class("FutureWarning", warning),
 		class("RuntimeWarning", warning), class("UserWarning", warning),
@@ -75,6 +76,7 @@ type Exception struct {
 	message string // the exception's str
 	hint    string // advice that is shown to the user and not to the script
 	fatal   bool   // no except clause catches it
+	early   bool   // found before the script started
 	cause   error
 	origin  string  // the place given to At
 	trace   []*site // outermost first; nil until the exception reaches the interpreter

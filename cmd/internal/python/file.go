@@ -46,7 +46,7 @@ var openFlags = map[string]int{
 }
 
 func open(th *Thread, a []Value) (Value, error) {
-	name, nameErr := th.Text(a[0])
+	name, nameErr := th.Path(a[0])
 	mode, modeErr := th.TextOr(a[1], "r")
 	encoding, encodingErr := th.TextOr(a[3], "utf-8")
 	if nameErr != nil || modeErr != nil || encodingErr != nil {

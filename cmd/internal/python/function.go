@@ -15,6 +15,7 @@ type code struct {
 	height    int   // of its tree
 	doc       Value
 	body      statement
+	generator bool
 }
 
 // A function is a code with the variables and defaults that it was defined with.
@@ -56,6 +57,9 @@ func (fn *function) Call(th *Thread, args Args) (Value, error) {
 func (fn *function) run(f *frame) (result Value, err error) {
 	th := f.th
 	fn.prepare(f)
+	if fn.generator {
+		return fn.generate(f), nil
+	}
 	if err := th.enter(f, fn.height); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,9 @@ const (
 	maxBits      = 1 << 24 // in one int
 	maxDigits    = 4300    // in an int read from or written as decimal text, as in CPython
 	maxDataDepth = 1000    // of containers that are printed, compared or hashed
+	maxHeight    = 3000    // of the tree of a script
+
+	maxGenerators = 100_000 // generator functions that have started and not ended
 
 	defaultRecursionLimit = 1000
 

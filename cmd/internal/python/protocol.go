@@ -152,6 +152,11 @@ type HasFormat interface {
 	Format(th *Thread, spec string) (string, error)
 }
 
+// HasPath is a value besides a str that names a file.
+type HasPath interface {
+	Path() string
+}
+
 // Callable is a value that can be called. The callee may keep args.
 type Callable interface {
 	Call(th *Thread, args Args) (Value, error)

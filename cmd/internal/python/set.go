@@ -316,7 +316,9 @@ func (s *Set) changed(th *Thread, other Value, change func(*Set, *Thread, Value)
 	return result, change(result, th, other)
 }
 
-func (s *Set) union(th *Thread, other Value) (*Set, error) { return s.changed(th, other, (*Set).update) }
+func (s *Set) union(th *Thread, other Value) (*Set, error) {
+	return s.changed(th, other, (*Set).update)
+}
 
 func (s *Set) symmetricDifference(th *Thread, other Value) (*Set, error) {
 	result, err := th.newSet(other, s.frozen)

@@ -70,11 +70,15 @@ func (b *Builtin) Signature() string { return b.text }
 // Repr implements [HasRepr].
 func (b *Builtin) Repr(*Thread) (string, error) { return "<built-in function " + b.Name() + ">", nil }
 
+func (b *Builtin) parsed() *signature {
+	b.parse.Do(func() { b.signature = parseSignature(b.text) })
+	return &b.signature
+}
+
 // Call implements [Callable].
 func (b *Builtin) Call(th *Thread, args Args) (Value, error) {
-	b.parse.Do(func() { b.signature = parseSignature(b.text) })
 	slots := args.Positional
-	if s := &b.signature; len(args.Keywords) > 0 || !s.takesExactly(len(slots)) {
+	if s := b.parsed(); len(args.Keywords) > 0 || !s.takesExactly(len(slots)) {
 		slots = make([]Value, len(s.params))
 		if err := s.bind(th, args, slots); err != nil {
 			return nil, err

@@ -6,11 +6,9 @@ import "slices"
 func (th *Thread) Sort(items []Value, key Value, reverse bool) (err error) {
 	rows := make([]sortRow, len(items))
 	for i, item := range items {
-		rows[i] = sortRow{item, item}
-		if Given(key) {
-			if rows[i].key, err = th.Call(key, item); err != nil {
-				return err
-			}
+		rows[i].item = item
+		if rows[i].key, err = th.Keyed(key, item); err != nil {
+			return err
 		}
 	}
 	if reverse { // twice, so that equal items keep their order

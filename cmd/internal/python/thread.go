@@ -29,6 +29,8 @@ type Thread struct {
 	printing  []Value    // the containers whose repr is being made
 	warned    map[string]bool
 	indexed   [2]indexedStr
+
+	generators map[*frame]func() // how to stop each that has started and not ended
 }
 
 // A frame is one call of a function, or the top level of the script.
@@ -38,6 +40,7 @@ type frame struct {
 	at     *site
 	locals []Value // a *cell where an inner function shares the variable
 	result Value
+	yield  func(Value) bool // in a generator
 }
 
 // A cell is a variable that outlives a frame. It holds nil while unbound.
@@ -67,6 +70,16 @@ func (th *Thread) Stderr() *File { return th.stderr }
 
 // Flush writes out what the script has printed. Call it before anything slow.
 func (th *Thread) Flush() error { return th.stdout.flush() }
+
+// SetGlobal assigns a global variable.
+func (th *Thread) SetGlobal(name string, v Value) { th.global(name).value = v }
+
+func (th *Thread) global(name string) *cell {
+	if th.globals[name] == nil {
+		th.globals[name] = &cell{}
+	}
+	return th.globals[name]
+}
 
 // Place returns the place of the current call or operator, as "job.py:LINE:COLUMN".
 func (th *Thread) Place() string { return th.frame.at.String() }

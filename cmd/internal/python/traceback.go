@@ -48,6 +48,9 @@ func (e *Exception) Traceback() string {
 	if len(e.trace) == 0 {
 		return ""
 	}
+	if s := e.trace[0]; e.early {
+		return fmt.Sprintf("  %s\n%s", s, s.script.excerpt(s.pos))
+	}
 	const ends = 4 // calls shown at each end of a long traceback
 	var b strings.Builder
 	b.WriteString("Traceback (most recent call last):\n")

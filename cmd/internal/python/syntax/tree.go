@@ -116,6 +116,12 @@ type (
 		Target *Name
 		X      Expr
 	}
+	// Yield is yield X or yield from X; X may be nil.
+	Yield struct {
+		Pos
+		X    Expr
+		From bool
+	}
 	// Attribute is X.Name.
 	Attribute struct {
 		Pos
@@ -232,11 +238,13 @@ type (
 		Global bool
 		Names  []*Name
 	}
-	// Import is import Module as Alias or, with a Member, from Module import
-	// Member as Alias. Alias may be empty, and Member may be "*".
+	// Import is import Module as Target or, with a Member, from Module import
+	// Member as Target. Target is nil if Member is "*".
 	Import struct {
 		Pos
-		Module, Member, Alias string
+		Module, Member string
+		Target         *Name
+		Root           bool // import a.b, which assigns a
 	}
 	// If is if Test: Body else: Else.
 	If struct {

@@ -1,0 +1,204 @@
+package python
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
+
+func (c *compiler) assignment(n *syntax.Assign) statement {
+	x, targets := c.expr(n.X), c.targets(n.Targets)
+	return func(f *frame) (flow, error) {
+		v, err := x(f)
+		for i := 0; i < len(targets) && err == nil; i++ {
+			err = targets[i](f, v)
+		}
+		return onward, err
+	}
+}
+
+func (c *compiler) targets(nodes []syntax.Expr) []assignment {
+	targets := make([]assignment, len(nodes))
+	for i, n := range nodes {
+		targets[i] = c.target(n)
+	}
+	return targets
+}
+
+func (c *compiler) target(n syntax.Expr) assignment {
+	switch n := n.(type) {
+	case *syntax.Name:
+		return c.store(n)
+	case *syntax.Starred:
+		return c.target(n.X)
+	case *syntax.Display:
+		return c.unpacking(n)
+	}
+	p := c.part(n)
+	return func(f *frame, v Value) error {
+		container, key, err := both(f, p.container, p.key)
+		if err != nil {
+			return err
+		}
+		return p.set(f, container, key, v)
+	}
+}
+
+// A part is a target that is container[key] or container.key.
+type part struct {
+	container, key expression
+	attribute      bool
+	at             *site
+}
+
+func (c *compiler) part(n syntax.Expr) *part {
+	if attr, ok := n.(*syntax.Attribute); ok {
+		return &part{c.expr(attr.X), constant(Str(attr.Name)), true, c.site(n)}
+	}
+	item := n.(*syntax.Subscript)
+	return &part{c.expr(item.X), c.expr(item.Key), false, c.site(n)}
+}
+
+func (p *part) get(f *frame, container, key Value) (Value, error) {
+	if item := listItem(container, key); item != nil {
+		return *item, nil
+	}
+	if f.at = p.at; p.attribute {
+		return f.th.Attr(container, string(key.(Str)))
+	}
+	return f.th.GetItem(container, key)
+}
+
+func (p *part) set(f *frame, container, key, v Value) error {
+	if item := listItem(container, key); item != nil {
+		*item = v
+		return nil
+	}
+	if f.at = p.at; p.attribute {
+		return f.th.setAttr(container, string(key.(Str)), v)
+	}
+	return f.th.SetItem(container, key, v)
+}
+
+func (c *compiler) unpacking(n *syntax.Display) assignment {
+	targets, at := c.targets(n.Items), c.site(n)
+	star := slices.IndexFunc(n.Items, func(item syntax.Expr) bool {
+		_, ok := item.(*syntax.Starred)
+		return ok
+	})
+	return func(f *frame, v Value) (err error) {
+		items, ok := v.(Tuple)
+		if !ok || star >= 0 || len(items) != len(targets) {
+			f.at = at
+			items, err = f.th.unpack(v, len(targets), star)
+		}
+		for i := 0; i < len(targets) && err == nil; i++ {
+			err = targets[i](f, items[i])
+		}
+		return err
+	}
+}
+
+// unpack returns a value for each of n targets. The one at star, unless that is -1, gets a list.
+func (th *Thread) unpack(v Value, n, star int) ([]Value, error) {
+	if _, ok := v.(Iterable); !ok {
+		return nil, Errorf(TypeError, "cannot unpack non-iterable %s object", v.Type().Name)
+	}
+	if star >= 0 {
+		return th.unpackStarred(v, n, star)
+	}
+	items := make([]Value, 0, n+1)
+	switch surplus, err := th.find(v, func(item Value) (bool, error) {
+		items = append(items, item)
+		return len(items) > n, nil
+	}); {
+	case err != nil:
+		return nil, err
+	case surplus:
+		return nil, Errorf(ValueError, "too many values to unpack (expected %d)", n)
+	case len(items) < n:
+		return nil, Errorf(ValueError, "not enough values to unpack (expected %d, got %d)", n, len(items))
+	}
+	return items, nil
+}
+
+func (th *Thread) unpackStarred(v Value, n, star int) ([]Value, error) {
+	items, err := th.Items(v)
+	if err != nil {
+		return nil, err
+	}
+	if len(items) < n-1 {
+		return nil, Errorf(ValueError, "not enough values to unpack (expected at least %d, got %d)", n-1, len(items))
+	}
+	end := star + len(items) - (n - 1)
+	return slices.Concat(items[:star], []Value{NewList(items[star:end:end])}, items[end:]), nil
+}
+
+func (c *compiler) augmented(n *syntax.Augmented) statement {
+	y, op, at := c.expr(n.X), binaryOp(n.Op), c.site(n)
+	update := func(f *frame, old Value) (Value, error) {
+		operand, err := y(f)
+		if err != nil {
+			return nil, err
+		}
+		if v := quickArithmetic(op, old, operand); v != nil {
+			return v, nil
+		}
+		f.at = at
+		return f.th.inPlace(op, old, operand)
+	}
+	if name, ok := n.Target.(*syntax.Name); ok {
+		load, store := c.load(name), c.store(name)
+		return func(f *frame) (flow, error) {
+			v, err := load(f)
+			if err == nil {
+				v, err = update(f, v)
+			}
+			if err != nil {
+				return onward, err
+			}
+			return onward, store(f, v)
+		}
+	}
+	p := c.part(n.Target)
+	return func(f *frame) (flow, error) {
+		container, key, err := both(f, p.container, p.key)
+		var v Value
+		if err == nil {
+			v, err = p.get(f, container, key)
+		}
+		if err == nil {
+			v, err = update(f, v)
+		}
+		if err != nil {
+			return onward, err
+		}
+		return onward, p.set(f, container, key, v)
+	}
+}
+
+func (c *compiler) deletion(n syntax.Expr) statement {
+	switch n := n.(type) {
+	case *syntax.Name:
+		store := c.store(n)
+		return effect(c.apply(n, n, func(f *frame, _ Value) (Value, error) { return nil, store(f, nil) }))
+	case *syntax.Display:
+		steps := make([]statement, len(n.Items))
+		for i, item := range n.Items {
+			steps[i] = c.deletion(item)
+		}
+		return sequence(steps)
+	case *syntax.Subscript:
+		p := c.part(n)
+		return func(f *frame) (flow, error) {
+			container, key, err := both(f, p.container, p.key)
+			if err != nil {
+				return onward, err
+			}
+			f.at = p.at
+			return onward, f.th.deleteItem(container, key)
+		}
+	}
+	c.fail(n, syntaxError, "troupe can delete only variables and items")
+	return nil
+}

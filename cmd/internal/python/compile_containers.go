@@ -1,0 +1,134 @@
+package python
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
+
+// An appender evaluates expressions onto the end of a slice.
+type appender func(*frame, []Value) ([]Value, error)
+
+// items compiles expressions, any of which may be starred.
+func (c *compiler) items(nodes []syntax.Expr) appender {
+	values, stars := make([]expression, len(nodes)), make([]*site, len(nodes))
+	for i, n := range nodes {
+		if s, ok := n.(*syntax.Starred); ok {
+			n, stars[i] = s.X, c.site(s)
+		}
+		values[i] = c.expr(n)
+	}
+	return func(f *frame, items []Value) ([]Value, error) {
+		if items == nil {
+			items = make([]Value, 0, len(values))
+		}
+		for i, x := range values {
+			v, err := x(f)
+			if err == nil && stars[i] != nil {
+				f.at = stars[i]
+				items, err = f.th.appendItems(items, v)
+			} else {
+				items = append(items, v)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	}
+}
+
+func (c *compiler) display(n *syntax.Display) expression {
+	if n.Kind == syntax.Dict {
+		return c.dictDisplay(n)
+	}
+	values, at := c.items(n.Items), c.site(n)
+	// CPython builds a set of three or more constants from a frozenset, which affects its order.
+	folded := len(n.Items) > 2 && !slices.ContainsFunc(n.Items, func(item syntax.Expr) bool { return literal(item) == nil })
+	return func(f *frame) (Value, error) {
+		items, err := values(f, nil)
+		switch {
+		case err != nil:
+			return nil, err
+		case n.Kind == syntax.Tuple:
+			return Tuple(items), nil
+		case n.Kind == syntax.List:
+			return NewList(items), nil
+		}
+		f.at = at
+		s, err := f.th.newSet(Tuple(items), false)
+		if folded && err == nil {
+			s, err = f.th.refold(s)
+		}
+		return orError(s, err)
+	}
+}
+
+// refold orders a set as CPython's compiler does: it makes the constant again, and then copies it.
+func (th *Thread) refold(s *Set) (*Set, error) {
+	items, err := th.Items(s)
+	if err == nil {
+		s, err = th.newSet(Tuple(items), true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return th.newSet(s, false)
+}
+
+// An adder evaluates one item, and adds it to a list, a set or a dict.
+type adder func(f *frame, container Value) error
+
+func (c *compiler) adder(n syntax.Expr) adder {
+	at := c.site(n)
+	var x, y expression
+	switch n := n.(type) {
+	case *syntax.Pair:
+		x, y = c.expr(n.Key), c.expr(n.Value)
+	case *syntax.Starred:
+		x = c.expr(n.X)
+	default:
+		x = c.expr(n)
+	}
+	return func(f *frame, container Value) error {
+		if y != nil {
+			key, v, err := both(f, x, y)
+			if err != nil {
+				return err
+			}
+			f.at = at
+			return container.(*Dict).SetItem(f.th, key, v)
+		}
+		v, err := x(f)
+		if err != nil {
+			return err
+		}
+		f.at = at
+		switch container := container.(type) {
+		case *List:
+			return container.add(v)
+		case *Set:
+			return container.add(f.th, v)
+		}
+		if AsDict(v) == nil {
+			return Errorf(TypeError, "'%s' object is not a mapping", v.Type().Name)
+		}
+		return container.(*Dict).Update(f.th, v)
+	}
+}
+
+func (c *compiler) dictDisplay(n *syntax.Display) expression {
+	adders := make([]adder, len(n.Items))
+	for i, item := range n.Items {
+		adders[i] = c.adder(item)
+	}
+	return func(f *frame) (Value, error) {
+		d := NewDict()
+		for _, add := range adders {
+			if err := add(f, d); err != nil {
+				return nil, err
+			}
+		}
+		return d, nil
+	}
+}

@@ -1,0 +1,124 @@
+package python
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
+
+func (c *compiler) load(n *syntax.Name) expression {
+	v := c.variables[n]
+	slot, unbound := v.slot, c.unbound(n)
+	switch {
+	case v.owner == nil:
+		global, builtin := c.th.global(n.Name), builtins[n.Name]
+		if instead, absent := absentBuiltins[n.Name]; absent && v.assignments == 0 && !c.open {
+			c.fail(n, nameError, "troupe does not support %s: %s", n.Name, instead)
+		}
+		return func(f *frame) (Value, error) {
+			if global.value != nil {
+				return global.value, nil
+			}
+			if builtin != nil {
+				return builtin, nil
+			}
+			return nil, unbound(f)
+		}
+	case v.shared:
+		return func(f *frame) (Value, error) {
+			if value := f.locals[slot].(*cell).value; value != nil {
+				return value, nil
+			}
+			return nil, unbound(f)
+		}
+	}
+	return func(f *frame) (Value, error) {
+		if value := f.locals[slot]; value != nil {
+			return value, nil
+		}
+		return nil, unbound(f)
+	}
+}
+
+// unbound returns the maker of the error for a variable that has no value.
+func (c *compiler) unbound(n *syntax.Name) func(*frame) error {
+	v, at, s := c.variables[n], c.site(n), c.scope
+	return func(f *frame) error {
+		f.at = at
+		switch {
+		case v.outer != nil:
+			return Errorf(nameError,
+				"cannot access free variable '%s' where it is not associated with a value in enclosing scope", v.name)
+		case v.owner != nil:
+			return Errorf(unboundLocalError, "cannot access local variable '%s' where it is not associated with a value", v.name)
+		}
+		e := newException(nameError, "name '"+v.name+"' is not defined")
+		e.hint = f.th.suggestName(v.name, s)
+		return e
+	}
+}
+
+func (th *Thread) suggestName(wrong string, s *scope) string {
+	if wrong == "np" || th.modules[wrong] != nil {
+		return "Did you forget to import it?"
+	}
+	names := slices.Collect(maps.Keys(builtins))
+	for name, global := range th.globals {
+		if global.value != nil {
+			names = append(names, name)
+		}
+	}
+	for ; s.parent != nil; s = s.parent {
+		names = slices.AppendSeq(names, maps.Keys(s.variables))
+	}
+	return didYouMean(wrong, names)
+}
+
+// store returns an assignment that cannot fail. Assigning nil unbinds the variable.
+func (c *compiler) store(n *syntax.Name) assignment {
+	v := c.variables[n]
+	slot := v.slot
+	switch {
+	case v.owner == nil:
+		global := c.th.global(n.Name)
+		return func(_ *frame, value Value) error {
+			global.value = value
+			return nil
+		}
+	case v.shared:
+		return func(f *frame, value Value) error {
+			f.locals[slot].(*cell).value = value
+			return nil
+		}
+	}
+	return func(f *frame, value Value) error {
+		f.locals[slot] = value
+		return nil
+	}
+}
+
+// absentBuiltins are those of CPython that a script cannot use, each with what to do instead.
+var absentBuiltins = map[string]string{
+	"bytearray":    "use an array of uint8",
+	"bytes":        "use a str, or an array of uint8",
+	"breakpoint":   "use print",
+	"classmethod":  "use a function",
+	"compile":      "use a function",
+	"complex":      "keep the real and imaginary parts in two arrays",
+	"delattr":      "use a dict",
+	"dir":          "the manual lists what each module has",
+	"eval":         "use int, float or json.loads",
+	"exec":         "use a function",
+	"globals":      "use a dict",
+	"help":         "the manual lists what each module has",
+	"id":           "use the operator is",
+	"input":        "use sys.argv",
+	"locals":       "use a dict",
+	"memoryview":   "use an array",
+	"property":     "use a function",
+	"staticmethod": "use a function",
+	"super":        "use a function",
+	"vars":         "use a dict",
+	"__import__":   "use an import statement",
+}

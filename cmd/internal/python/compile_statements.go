@@ -1,0 +1,165 @@
+package python
+
+import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
+
+func (c *compiler) block(body []syntax.Stmt) statement {
+	steps := make([]statement, len(body))
+	for i, n := range body {
+		steps[i] = c.statement(n)
+	}
+	return sequence(steps)
+}
+
+func sequence(steps []statement) statement {
+	if len(steps) == 1 {
+		return steps[0]
+	}
+	return func(f *frame) (flow, error) {
+		for _, step := range steps {
+			if how, err := step(f); how != onward || err != nil {
+				return how, err
+			}
+		}
+		return onward, nil
+	}
+}
+
+// effect evaluates x and drops its value.
+func effect(x expression) statement {
+	return func(f *frame) (flow, error) {
+		_, err := x(f)
+		return onward, err
+	}
+}
+
+func (c *compiler) statement(n syntax.Stmt) statement {
+	switch n := n.(type) {
+	case *syntax.Assign:
+		return c.assignment(n)
+	case *syntax.Augmented:
+		return c.augmented(n)
+	case *syntax.Delete:
+		return c.deletion(n.Target)
+	case *syntax.Jump:
+		return c.jump(n)
+	case *syntax.Declare:
+		return sequence(nil)
+	case *syntax.Return:
+		return c.returning(n)
+	case *syntax.Raise:
+		return c.raise(n)
+	case *syntax.Assert:
+		return c.assert(n)
+	case *syntax.Import:
+		return c.importing(n)
+	case *syntax.If:
+		return c.ifStatement(n)
+	case *syntax.While:
+		return c.whileLoop(n)
+	case *syntax.For:
+		return c.forLoop(n)
+	case *syntax.With:
+		return c.with(n)
+	case *syntax.Try:
+		return c.try(n)
+	}
+	return effect(c.expr(n))
+}
+
+func (c *compiler) jump(n *syntax.Jump) statement {
+	how := map[string]flow{"break": broke, "continue": continued}[n.Word]
+	if how != onward && !c.inLoop {
+		c.fail(n, syntaxError, "'%s' outside loop", n.Word)
+	}
+	return func(*frame) (flow, error) { return how, nil }
+}
+
+func (c *compiler) returning(n *syntax.Return) statement {
+	switch {
+	case c.scope.parent == nil && n.Pos != syntax.Pos{}: // Eval's has no place
+		c.fail(n, syntaxError, "'return' outside function")
+	case c.scope.generator && literal(n.X) != None && c.scope.name != "<lambda>":
+		c.fail(n, syntaxError, "troupe does not support returning a value from a generator: yield it")
+	}
+	x := c.expr(n.X)
+	return func(f *frame) (flow, error) {
+		v, err := x(f)
+		if err != nil {
+			return onward, err
+		}
+		f.result = v
+		return returned, nil
+	}
+}
+
+func (c *compiler) ifStatement(n *syntax.If) statement {
+	test, body, otherwise := c.condition(n.Test), c.block(n.Body), c.block(n.Else)
+	return func(f *frame) (flow, error) {
+		switch holds, err := test(f); {
+		case err != nil:
+			return onward, err
+		case holds:
+			return body(f)
+		}
+		return otherwise(f)
+	}
+}
+
+func (c *compiler) loopBody(body []syntax.Stmt) statement {
+	defer c.within(c.surroundings)()
+	c.inLoop = true
+	return c.block(body)
+}
+
+// ends reports whether a loop stops after a turn that ended so, and with what flow.
+func (how flow) ends() (flow, bool) {
+	if how == returned {
+		return returned, true
+	}
+	return onward, how == broke
+}
+
+func (c *compiler) whileLoop(n *syntax.While) statement {
+	test, body, otherwise, at := c.condition(n.Test), c.loopBody(n.Body), c.block(n.Else), c.site(n)
+	return func(f *frame) (flow, error) {
+		for {
+			if err := f.th.Interrupted(); err != nil {
+				f.at = at
+				return onward, err
+			}
+			switch holds, err := test(f); {
+			case err != nil:
+				return onward, err
+			case !holds:
+				return otherwise(f)
+			}
+			how, err := body(f)
+			if how, ends := how.ends(); ends || err != nil {
+				return how, err
+			}
+		}
+	}
+}
+
+func (c *compiler) forLoop(n *syntax.For) statement {
+	l := &loop{start: c.iterable(n.Iterable), target: c.target(n.Target), at: c.site(n.Iterable)}
+	body, otherwise := c.loopBody(n.Body), c.block(n.Else)
+	return func(f *frame) (flow, error) {
+		next, err := l.start(f)
+		if err != nil {
+			return onward, err
+		}
+		for {
+			switch found, err := l.advance(f, next); {
+			case err != nil:
+				return onward, err
+			case !found:
+				return otherwise(f)
+			}
+			how, err := body(f)
+			if how, ends := how.ends(); ends || err != nil {
+				return how, err
+			}
+		}
+	}
+}

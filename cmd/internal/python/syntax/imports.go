@@ -1,0 +1,59 @@
+package syntax
+
+import "strings"
+
+func (p *parser) dottedName() *Name {
+	first := p.name()
+	parts := []string{first.Name}
+	for p.accept(".") {
+		parts = append(parts, p.name().Name)
+	}
+	return &Name{first.Pos, strings.Join(parts, ".")}
+}
+
+// imports reads what follows "import", as one statement for each module.
+func (p *parser) imports() (list []Stmt) {
+	for more := true; more; more = p.accept(",") {
+		module := p.dottedName()
+		i := &Import{Pos: module.Pos, Module: module.Name}
+		if i.Root = !p.accept("as"); i.Root {
+			root, _, _ := strings.Cut(module.Name, ".")
+			i.Target = &Name{module.Pos, root}
+		} else {
+			i.Target = p.name()
+		}
+		list = append(list, i)
+	}
+	return list
+}
+
+// fromImports reads what follows "from", as one statement for each member.
+func (p *parser) fromImports() (list []Stmt) {
+	if p.at(".") || p.at("...") {
+		p.refuse(p.token.Pos, "relative imports", "keep the script in one file")
+	}
+	module := p.dottedName()
+	p.expect("import")
+	member := func() {
+		name := p.name()
+		i := &Import{Pos: name.Pos, Module: module.Name, Member: name.Name, Target: name}
+		if p.accept("as") {
+			i.Target = p.name()
+		}
+		list = append(list, i)
+	}
+	switch {
+	case p.accept("*"):
+		return []Stmt{&Import{Pos: module.Pos, Module: module.Name, Member: "*"}}
+	case p.accept("("):
+		if p.at(")") {
+			p.unexpected()
+		}
+		p.separated(")", member)
+	default:
+		for member(); p.accept(","); {
+			member()
+		}
+	}
+	return list
+}
