@@ -176,7 +176,7 @@ func bigArithmetic(op Op, x, y *big.Int) (Value, error) {
 	case Sub:
 		z.Sub(x, y)
 	case Mul:
-		if err := checkBits(float64(x.BitLen() + y.BitLen())); err != nil {
+		if err := CheckBits(float64(x.BitLen() + y.BitLen())); err != nil {
 			return nil, err
 		}
 		z.Mul(x, y)
@@ -245,7 +245,7 @@ func bigShift(op Op, x, y *big.Int) (Value, error) {
 	case op == RShift || x.Sign() == 0:
 		return FromBig(new(big.Int).Rsh(x, uint(min(count, 2*maxBits)))), nil
 	}
-	if err := checkBits(float64(x.BitLen()) + count); err != nil {
+	if err := CheckBits(float64(x.BitLen()) + count); err != nil {
 		return nil, err
 	}
 	return FromBig(new(big.Int).Lsh(x, uint(count))), nil
@@ -259,7 +259,7 @@ func bigPower(x, y *big.Int) (Value, error) {
 		y = big.NewInt(2 + int64(y.Bit(0)))
 	}
 	exponent, _ := y.Float64()
-	if err := checkBits(float64(x.BitLen()-1) * exponent); err != nil {
+	if err := CheckBits(float64(x.BitLen()-1) * exponent); err != nil {
 		return nil, err
 	}
 	return FromBig(new(big.Int).Exp(x, y, nil)), nil

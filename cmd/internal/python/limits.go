@@ -38,7 +38,8 @@ func checkText(n int) error {
 	return nil
 }
 
-func checkBits(n float64) error {
+// CheckBits refuses an integer of n bits if that is too many.
+func CheckBits(n float64) error {
 	if n > maxBits {
 		return fatalf(MemoryError, "an integer of %.0f bits is too large: the limit is %d; use a float", n, maxBits)
 	}
