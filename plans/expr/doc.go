@@ -26,6 +26,12 @@
 // stays lazy, and so does all that is built on it, but [Array.Shape] returns
 // [ErrNotShapeable] and mistakes in later calls appear at evaluation.
 //
+// # Your own functions
+//
+// [Register] names a Go function, which [Map], [Array.ReduceTiles], [Shuffle],
+// [OuterProduct], [Loop] and [Primitive] run on tiles. [Rewrite] changes a graph,
+// and makes an optimizer pass of a rule.
+//
 // # Conventions
 //
 // A negative axis counts from the last. Where axes are variadic, none means all.

@@ -92,20 +92,16 @@ func register(name, version string, run userFunc) {
 }
 
 // run calls a function from within another's task.
-func (r funcRef) run(t *Task) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("function %q version %q: %w", r.Name, r.Version, err)
-		}
-	}()
+func (r funcRef) run(t *Task) error {
 	found, _ := userFuncs.Load(funcRef{Name: r.Name, Version: r.Version})
-	if run, ok := found.(userFunc); ok {
-		return run(t, r.Params)
+	run, ok := found.(userFunc)
+	if !ok {
+		return fmt.Errorf("function %q version %q is not registered in this process", r.Name, r.Version)
 	}
-	return fmt.Errorf("%w: it is not registered in this process", tiles.ErrValue)
+	if err := taskFunc(func(t *Task) error { return run(t, r.Params) }).call(t); err != nil {
+		return fmt.Errorf("function %q version %q: %w", r.Name, r.Version, err)
+	}
+	return nil
 }
 
 // check refuses a function that cannot run.

@@ -86,11 +86,11 @@ func (m *emitting) run(c *tiles.Call, fn taskFunc) error {
 		return err
 	}
 	if err := fn.call(t); err != nil {
-		return fmt.Errorf("reading %v: %w", t.ArgsAt, err)
+		return t.failure(err)
 	}
 	out, log := tiles.Values[int64](c.Out), t.log.Words()
 	if copy(out, log) < len(log) && len(out) > m.Target.HeaderWords() {
-		return fmt.Errorf("%w: reading %v, it emitted more than the first time; it must give the same updates each time", tiles.ErrValue, t.ArgsAt)
+		return t.failure(fmt.Errorf("%w: it emitted more than the first time; it must give the same updates each time", tiles.ErrValue))
 	}
 	return nil
 }

@@ -81,15 +81,31 @@ func (u use) run(c *tiles.Call, fn taskFunc) error {
 		return u.Emit.run(c, fn)
 	case u.Merge != nil:
 		return u.Merge.run(c, fn)
+	case u.Axes != nil:
+		return t.failure(fn.fill(t, c.Out))
 	}
 	return fn.fill(t, c.Out)
 }
 
-func (fn taskFunc) call(t *Task) error {
+// call turns a panic into an error, so that the caller can say which regions were read.
+func (fn taskFunc) call(t *Task) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
 	if err := fn(t); err != nil {
 		return err
 	}
 	return t.refused
+}
+
+// failure names the regions of a task whose own tile means nothing to the user.
+func (t *Task) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("reading %v: %w", t.ArgsAt, err)
 }
 
 // fill has the function compute out.
