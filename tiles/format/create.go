@@ -146,7 +146,7 @@ func (out output) archive() (*Archive, error) {
 
 func (out output) plan() (plan, error) {
 	if out.Text != nil {
-		return out.Text.plan(out)
+		return out.Text.plan(out.members[0])
 	}
 	f := formatByExtension(out.extension)
 	if f == nil || f.plan == nil {

@@ -26,6 +26,8 @@ var fileFormats = []fileFormat{
 	{extensions: []string{"hdr", "img"}, open: openNIfTI},
 	{extensions: []string{"nrrd"}, magic: []string{nrrd.Magic}, open: openNRRD, plan: planNRRD},
 	{extensions: []string{"nhdr"}, open: openNRRD},
+	{extensions: []string{"csv", "tsv", "txt"}, open: openCSV, plan: planCSV},
+	{extensions: []string{"png"}, plan: planPNG},
 }
 
 // extensionOf is the last extension of a name or of a format's name, in lower case, not counting ".gz".

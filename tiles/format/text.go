@@ -121,8 +121,7 @@ func DefaultTextStyle() TextStyle {
 	return TextStyle{Formats: []string{"%.18e"}, Delimiter: " ", Newline: "\n", Comments: "# "}
 }
 
-func (style TextStyle) plan(out output) (plan, error) {
-	m := out.members[0]
+func (style TextStyle) plan(m Member) (plan, error) {
 	printer, err := table.NewPrinter(table.Style(style), m.DType, m.Shape)
 	p := headed(nil, m, false)
 	p.convert = func(w io.Writer, draft *io.SectionReader) error { return printer.Print(w, draft) }

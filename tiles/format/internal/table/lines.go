@@ -1,7 +1,7 @@
 // Package table converts between text tables and packed arrays, a line at a time.
 //
 // [Load] has the meaning of NumPy's loadtxt and genfromtxt, and [Printer] of its
-// savetxt. [Sheet] reads CSV as spreadsheets write it, and refuses what it
+// savetxt. [ReadSheet] reads CSV as spreadsheets write it, and refuses what it
 // would have to guess. Memory grows with the longest line only.
 package table
 
@@ -33,6 +33,7 @@ type lines struct {
 	plain   int // unread has no LF before this index
 	afterCR bool
 	number  int // of the last line returned, from 1
+	offset  int // roughly, of the end of that line
 	end     error
 }
 
@@ -55,7 +56,7 @@ func (l *lines) next() ([]byte, bool) {
 			line := l.unread[:length]
 			l.unread = l.unread[min(length+1, len(l.unread)):]
 			l.plain = max(l.plain-length-1, 0)
-			l.number++
+			l.number, l.offset = l.number+1, l.offset+length+1
 			return line, true
 		}
 		if l.end != nil {
