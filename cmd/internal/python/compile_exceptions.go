@@ -40,7 +40,7 @@ func (c *compiler) assert(n *syntax.Assert) statement {
 			return onward, err
 		}
 		f.at = at
-		return onward, f.th.Raise(assertionError, args...)
+		return onward, f.th.Raise(AssertionError, args...)
 	}
 }
 

@@ -24,6 +24,7 @@ func class(name string, bases ...*Type) *Type {
 
 // The classes of exception that functions raise.
 var (
+	AssertionError      = class("AssertionError", exception)
 	AttributeError      = class("AttributeError", exception)
 	AxisError           = class("numpy.exceptions.AxisError", ValueError, IndexError)
 	IndexError          = class("IndexError", lookupError)
@@ -42,7 +43,6 @@ var (
 	baseException       = class("BaseException")
 	exception           = class("Exception", baseException)
 	arithmeticError     = class("ArithmeticError", exception)
-	assertionError      = class("AssertionError", exception)
 	fileExistsError     = class("FileExistsError", OSError)
 	fileNotFoundError   = class("FileNotFoundError", OSError)
 	importError         = class("ImportError", exception)

@@ -1,0 +1,252 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// An array is a script's ndarray, or one of NumPy's scalars.
+type array struct {
+	session *Session
+	dtype   tiles.DType
+	shape   []int
+	cell    *cell // nil for a scalar whose number is known
+	view    *view // nil if the array is all of its cell
+
+	scalar bool
+	number python.Value // a scalar's value, once it is known
+}
+
+// A view is the part of another array that a lens shows.
+type view struct {
+	parent *array
+	lens
+	// layout is nil if the view has none in its cell, as a broadcast does not.
+	layout *strided.Layout
+	// value is the view's expression at a version of the cell.
+	value   expr.Array
+	version int
+}
+
+// A lens takes a part of an expression, and puts it back. Without put, the view is read-only.
+type lens struct {
+	get func(whole expr.Array) expr.Array
+	put func(whole, part expr.Array) expr.Array
+}
+
+// owner is an array with a new cell, which the caller fills.
+func (s *Session) owner(dtype tiles.DType, shape []int) *array {
+	s.cells++
+	return &array{session: s, dtype: dtype, shape: shape, cell: &cell{serial: s.cells, size: strided.Count(shape)}}
+}
+
+// fromMemory is an array that takes over d.
+func (s *Session) fromMemory(d *tiles.Dense) *array {
+	a := s.owner(d.DType(), d.Shape())
+	a.cell.memory = d
+	return a
+}
+
+// scalarOf is a scalar with a number that the dtype holds exactly.
+func (s *Session) scalarOf(dtype tiles.DType, number python.Value) *array {
+	return &array{session: s, dtype: dtype, scalar: true, number: number}
+}
+
+func (a *array) size() int { return strided.Count(a.shape) }
+
+// through is a view of a.
+func (a *array) through(l lens, shape []int, layout *strided.Layout) *array {
+	if !a.writable() {
+		l.put = nil
+	}
+	return &array{session: a.session, dtype: a.dtype, shape: shape, cell: a.cell, view: &view{parent: a, lens: l, layout: layout}}
+}
+
+// layout places a in its cell's memory, if it can.
+func (a *array) layout() (strided.Layout, bool) {
+	switch {
+	case a.view == nil:
+		return strided.Packed(a.shape), true
+	case a.view.layout == nil:
+		return strided.Layout{}, false
+	}
+	return *a.view.layout, true
+}
+
+// isRowMajor reports whether NumPy's copy of a surely has its axes in row-major order.
+func (a *array) isRowMajor() bool {
+	if len(a.shape) < 2 {
+		return true
+	}
+	return !a.cell.reordered && (a.view == nil || a.view.layout != nil && a.view.layout.IsRowMajor())
+}
+
+// known is a's elements if they are at hand, and otherwise nil. The caller must not keep or change them.
+func (a *array) known() *tiles.Dense {
+	if a.number != nil {
+		d := tiles.NewDense(a.dtype)
+		setNumber(d, 0, a.number)
+		return d
+	}
+	memory := a.cell.gathered()
+	switch {
+	case memory == nil || a.view == nil:
+		return memory
+	case a.view.layout == nil:
+		return nil
+	}
+	return a.view.layout.Read(memory)
+}
+
+// expression is a's value now.
+func (a *array) expression() expr.Array {
+	v := a.view
+	switch {
+	case a.number != nil:
+		return expr.FromDense(a.known())
+	case v == nil:
+		return a.cell.expression()
+	}
+	a.cell.checkSure()
+	if v.value == (expr.Array{}) || v.version != a.cell.version {
+		v.value, v.version = a.look(), a.cell.version
+	}
+	return v.value
+}
+
+func (a *array) look() expr.Array {
+	// A part of a gathered cell need not drag all of it into the graph.
+	if a.cell.value == (expr.Array{}) || a.cell.touches > patience {
+		if d := a.known(); d != nil {
+			return expr.FromDense(d)
+		}
+	}
+	return a.view.get(a.view.parent.expression())
+}
+
+func (a *array) writable() bool { return !a.scalar && (a.view == nil || a.view.put != nil) }
+
+func (a *array) checkWritable() {
+	switch {
+	case a.scalar:
+		fail(python.TypeError, "'%s' object does not support item assignment", a.Type().Name)
+	case !a.writable():
+		fail(python.ValueError, "assignment destination is read-only")
+	}
+}
+
+// store makes x, which has a's dtype and shape, the value of a and so of all that share its memory.
+func (c *call) store(a *array, x expr.Array) {
+	a.checkWritable()
+	x = c.shaped(x)
+	if layout, ok := a.layout(); ok && c.piecemeal(a.cell, a.size()) {
+		c.poke(a.cell, layout, c.gather(x)[0])
+		return
+	}
+	if !a.cell.isSmallPart(a.size()) {
+		a.cell.touches = 0
+	}
+	for ; a.view != nil; a = a.view.parent {
+		x = a.view.put(a.view.parent.expression(), x)
+	}
+	if a.cell.write(c.placed(x)); x.Depth() > maxDepth {
+		c.cut(x)
+	}
+}
+
+// into writes a function's result to its "out", and returns that.
+func (c *call) into(out python.Value, x expr.Array) *array {
+	if tuple, ok := out.(python.Tuple); ok && len(tuple) == 1 {
+		out = tuple[0]
+	}
+	a, ok := out.(*array)
+	if !ok || a.scalar {
+		fail(python.TypeError, "return arrays must be of ArrayType")
+	}
+	c.store(a, x.Into(expr.Zeros(a.dtype, a.shape...)))
+	return a
+}
+
+// poke writes values to a part of a gathered cell.
+func (c *call) poke(to *cell, part strided.Layout, values *tiles.Dense) {
+	part.Write(to.gathered(), values)
+	to.write(expr.Array{})
+}
+
+func (c *cell) isSmallPart(size int) bool { return size == 1 || size <= c.size/16 }
+
+// piecemeal notes a use of some elements of a cell, and reports whether to do it in the cell's memory.
+// A loop over elements or rows would otherwise make a graph, or a job, of the whole array at each step.
+func (c *call) piecemeal(of *cell, size int) bool {
+	if !of.isSmallPart(size) {
+		return false
+	}
+	if of.touches++; of.touches > patience && of.memory == nil {
+		c.load(of)
+	}
+	return of.touches > patience && of.memory != nil
+}
+
+// sameAs reports whether two arrays are the same elements of the same memory.
+func (a *array) sameAs(b *array) bool {
+	mine, ok := a.layout()
+	theirs, alsoOK := b.layout()
+	return a.cell != nil && a.cell == b.cell && ok && alsoOK && mine.Equal(theirs)
+}
+
+// numberAt is an element as a Python number.
+func numberAt(d *tiles.Dense, i int) python.Value {
+	switch d.DType().Kind() {
+	case 'b':
+		return python.Bool(d.Int64(i) != 0)
+	case 'i':
+		return python.Int(d.Int64(i))
+	case 'u':
+		return python.FromUint64(uint64(d.Int64(i)))
+	}
+	return python.Float(d.Float64(i))
+}
+
+// setNumber sets an element to a Python number, as NumPy converts it.
+func setNumber(d *tiles.Dense, i int, number python.Value) {
+	isInteger := slices.Contains([]byte("iu"), d.DType().Kind())
+	switch n := number.(type) {
+	case python.Bool:
+		if d.SetInt64(i, 0); n {
+			d.SetInt64(i, 1)
+		}
+	case python.Float:
+		if isInteger {
+			setNumber(d, i, must(python.Truncate(float64(n))))
+			return
+		}
+		d.SetFloat64(i, float64(n))
+	case python.Int:
+		if isInteger && !holds(d.DType(), int64(n)) {
+			fail(python.OverflowError, "Python integer %d out of bounds for %v", n, d.DType())
+		}
+		d.SetInt64(i, int64(n))
+	case *python.BigInt:
+		switch rounded, _ := n.Big().Float64(); {
+		case d.DType() == tiles.Uint64 && n.Big().IsUint64():
+			d.SetInt64(i, int64(n.Big().Uint64()))
+		case isInteger:
+			fail(python.OverflowError, "Python int too large to convert to %v", d.DType())
+		default:
+			d.SetFloat64(i, rounded)
+		}
+	}
+}
+
+// holds reports whether an integer dtype has the value n.
+func holds(dtype tiles.DType, n int64) bool {
+	spare := 64 - 8*dtype.Size()
+	if dtype.Kind() == 'u' {
+		return n >= 0 && uint64(n)<<spare>>spare == uint64(n)
+	}
+	return n<<spare>>spare == n
+}

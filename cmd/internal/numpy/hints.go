@@ -1,0 +1,42 @@
+package numpy
+
+import "strings"
+
+// numpyHints say what to use in place of the names that numpy lacks here.
+var numpyHints = hints(map[string]string{
+	"float float_":   "Use float or np.float64",
+	"int":            "Use int or np.int64",
+	"NaN NAN":        "Use np.nan",
+	"Inf Infinity":   "Use np.inf",
+	"product":        "Use np.prod",
+	"in1d":           "Use np.isin",
+	"trapz":          "Use np.trapezoid",
+	"row_stack":      "Use np.vstack",
+	"matrix mat":     "Use np.array, and @ for products",
+	"ma":             "Mark missing values with np.nan, and use np.nanmean and its kin, or use a mask",
+	"fft":            "Write the transform as a product with matrices of cosines and sines",
+	"polynomial":     "Use np.polyfit and np.polyval",
+	"memmap":         "Use np.load and np.save, which read and write a file piece by piece",
+	"nditer":         "Iterate over x.flat, or write an array expression",
+	"put place":      "Assign to x.flat[indices] or x[mask]",
+	"putmask choose": "Use np.where",
+	"piecewise":      "Use np.select",
+	"resize":         "Use np.tile, a slice and np.reshape",
+
+	"fromfile frombuffer fromstring":       "Use np.load, np.loadtxt or troupe.load",
+	"float128 longdouble":                  "Use np.float64, which is the widest",
+	"complex64 complex128 cdouble angle":   "There are no complex numbers: keep the real and imaginary parts in two arrays",
+	"str_ bytes_ object_ char strings rec": "Arrays hold only numbers: keep other values in a list",
+	"datetime64 timedelta64":               "Keep times as numbers, such as seconds or days",
+})
+
+// hints gives each name of a group the group's advice.
+func hints(groups map[string]string) map[string]string {
+	byName := map[string]string{}
+	for names, advice := range groups {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = advice
+		}
+	}
+	return byName
+}

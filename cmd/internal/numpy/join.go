@@ -1,0 +1,125 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// The functions that copy elements into another arrangement.
+func init() {
+	numpy.add(
+		lazy("concatenate(arrays, /, axis?, out?, *, dtype?)", func(c *call) expr.Array { return c.cast(c.concatenate(c.arrays("arrays"))) }).alias("concat"),
+		lazy("stack(arrays, axis?, out?, *, dtype?)", func(c *call) expr.Array { return c.cast(expr.Stack(c.intOr("axis", 0), c.arrays("arrays")...)) }),
+		lazy("vstack(tup, *, dtype?)", func(c *call) expr.Array { return c.cast(expr.VStack(c.arrays("tup")...)) }),
+		lazy("hstack(tup, *, dtype?)", func(c *call) expr.Array { return c.cast(expr.HStack(c.arrays("tup")...)) }),
+		lazy("column_stack(tup)", func(c *call) expr.Array { return expr.ColumnStack(c.arrays("tup")...) }),
+		lazy("dstack(tup)", func(c *call) expr.Array {
+			return expr.Concatenate(2, mapped(c.items(c.need("tup")), func(v python.Value) expr.Array {
+				return c.withRank(c.asArray(v), threeAxes).expression()
+			})...)
+		}),
+		lazy("block(arrays)", func(c *call) expr.Array { return c.block(c.need("arrays")) }).differs("It makes vectors and matrices."),
+		lazy("append(arr, values, axis?)", func(c *call) expr.Array {
+			x, axis := c.alongAxis(c.array("arr"))
+			values, _ := c.alongAxis(c.array("values"))
+			return expr.Concatenate(axis, x, values)
+		}),
+		lazy("insert(arr, obj, values, axis?)", insert).differs("`obj` is one position."),
+		lazy("delete(arr, obj, axis?)", func(c *call) expr.Array {
+			x, axis := c.alongAxis(c.array("arr"))
+			axis = axisOf(axis, c.rankOf(x))
+			kept := expr.Ones(tiles.Bool, c.shapeOf(x)[axis]).Set(expr.Scalar(false), c.toIndex([]python.Value{c.need("obj")})...)
+			return x.Index(along(axis, kept)...)
+		}),
+		lazy("pad(array, pad_width, mode?, *, constant_values?)", pad).
+			differs("The modes are \"constant\", \"edge\", \"reflect\", \"symmetric\" and \"wrap\"."),
+		creating("tile(A, reps)", func(c *call) expr.Array { return c.array("A").Tile(c.ints("reps")...) }),
+		lazy("repeat(a, repeats, axis?)", func(c *call) expr.Array {
+			x, axis := c.alongAxis(c.array("a"))
+			return x.Repeat(c.operand("repeats"), axis)
+		}).method(),
+		creating("roll(a, shift, axis?)", roll),
+	)
+}
+
+// along is the subscript that applies one item to an axis, which is counted from the first.
+func along(axis int, item expr.Index) []expr.Index {
+	return append(slices.Repeat([]expr.Index{expr.Whole()}, axis), item)
+}
+
+func (c *call) concatenate(arrays []expr.Array) expr.Array {
+	if c.raw("axis") == python.None {
+		return expr.Concatenate(0, mapped(arrays, expr.Array.Ravel)...)
+	}
+	return expr.Concatenate(c.intOr("axis", 0), arrays...)
+}
+
+func (c *call) block(v python.Value) expr.Array {
+	list, ok := v.(*python.List)
+	if !ok {
+		return c.expression(v)
+	}
+	parts := mapped(list.Items, c.block)
+	if slices.ContainsFunc(parts, func(x expr.Array) bool { return c.rankOf(x) > 2 }) {
+		refuse("block() makes only vectors and matrices; use np.concatenate")
+	}
+	if len(list.Items) > 0 && list.Items[0].Type() == python.ListType {
+		return expr.VStack(parts...)
+	}
+	if slices.ContainsFunc(parts, func(x expr.Array) bool { return c.rankOf(x) == 2 }) {
+		parts = mapped(parts, func(x expr.Array) expr.Array { return expr.VStack(x) })
+	}
+	return expr.HStack(parts...)
+}
+
+func insert(c *call) expr.Array {
+	x, axis := c.alongAxis(c.array("arr"))
+	shape := c.shapeOf(x)
+	axis = axisOf(axis, len(shape))
+	if !isNumber(c.need("obj")) && !c.need("obj").Type().Is(integerType) {
+		refuse("insert() takes one position; use np.concatenate for several")
+	}
+	at := c.int("obj")
+	if at < -shape[axis] || at > shape[axis] {
+		fail(python.IndexError, "index %d is out of bounds for axis %d with size %d", at, axis, shape[axis])
+	}
+	values := c.assigned(c.need("values"), c.dtypeOf(x)).AsType(c.dtypeOf(x))
+	for c.rankOf(values) < len(shape) {
+		values = values.ExpandDims(0)
+	}
+	shape[axis] = c.shapeOf(values)[0]
+	values = values.MoveAxes([]int{0}, []int{axis}).BroadcastTo(shape...)
+	return expr.Concatenate(axis, x.Index(along(axis, expr.Range(0, at))...), values, x.Index(along(axis, expr.Range(at, expr.Omitted))...))
+}
+
+func pad(c *call) expr.Array {
+	x, given := c.array("array"), c.held("pad_width")
+	if !isInteger(given.dtype) {
+		fail(python.TypeError, "`pad_width` must be of integral type.")
+	}
+	widths := make([][2]int, c.rankOf(x))
+	shape, values := append([]int{1, 1}, given.shape...), c.values(given)
+	rows, columns := shape[len(shape)-2], shape[len(shape)-1]
+	c.placed(blank(given).BroadcastTo(max(len(widths), 1), 2))
+	for axis := range widths {
+		for side := range 2 {
+			widths[axis][side] = int(values.Int64(axis%rows*columns + side%columns))
+		}
+	}
+	return x.Pad(widths, c.choice("mode", "constant", "edge", "reflect", "symmetric", "wrap"), c.optional("constant_values"))
+}
+
+func roll(c *call) expr.Array {
+	x, shifts, axes := c.array("a"), c.ints("shift"), c.ints("axis")
+	shape := c.shapeOf(x)
+	if axes == nil {
+		x, axes = x.Ravel(), []int{0}
+	}
+	for i := range c.broadcastShape([]int{len(shifts)}, []int{len(axes)})[0] {
+		x = x.Roll(shifts[i%len(shifts)], axes[i%len(axes)])
+	}
+	return x.Reshape(shape...)
+}

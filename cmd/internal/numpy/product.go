@@ -1,0 +1,75 @@
+package numpy
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+)
+
+func init() {
+	numpy.add(
+		lazy("dot(a, b, out?)", func(c *call) expr.Array { return c.product(c.array("a").Dot(c.array("b"))) }).method(),
+		lazy("matmul(x1, x2, /, out?, *, dtype?)", func(c *call) expr.Array {
+			return c.product(c.cast(c.array("x1")).MatMul(c.cast(c.array("x2"))))
+		}),
+		lazy("outer(a, b, out?)", func(c *call) expr.Array { return c.product(c.array("a").Outer(c.array("b"))) }),
+		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Ravel().Dot(c.array("b").Ravel()) }),
+		lazy("inner(a, b, /)", func(c *call) expr.Array {
+			a, b := c.array("a"), c.array("b")
+			if c.rankOf(a) == 0 || c.rankOf(b) == 0 {
+				return a.Mul(b)
+			}
+			return a.TensorDot(b, []int{-1}, []int{-1})
+		}),
+		lazy("tensordot(a, b, axes?)", tensorDot),
+		fn("einsum(subscripts, *operands, out?, dtype?, optimize?)", einsum).
+			differs("It takes subscripts as a string, and always chooses its own order of products."),
+	)
+}
+
+func tensorDot(c *call) expr.Array {
+	a, b := c.array("a"), c.array("b")
+	if axes := c.arg("axes"); isSequence(axes) {
+		pair := c.items(axes)
+		if len(pair) != 2 {
+			fail(python.ValueError, "axes must be a number, or a pair with the axes of a and those of b")
+		}
+		return a.TensorDot(b, c.indices(pair[0]), c.indices(pair[1]))
+	}
+	var last, first []int
+	count := min(c.intOr("axes", 2), maxRank+1)
+	for axis := range count {
+		last, first = append(last, axis-count), append(first, axis)
+	}
+	return a.TensorDot(b, last, first)
+}
+
+func einsum(c *call) python.Value {
+	subscripts, ok := c.need("subscripts").(python.Str)
+	if !ok {
+		refuse("einsum() takes its subscripts as a string, such as \"ij,jk->ik\"")
+	}
+	c.raw("optimize")
+	operands := mapped(c.arrays("operands"), c.cast)
+	c.reordered = true
+	result := c.result(expr.Einsum(string(subscripts), operands...))
+	// Where it only rearranges one operand, NumPy gives a view.
+	if only, ok := c.items(c.need("operands"))[0].(*array); ok && len(operands) == 1 && only.cell != nil && !sums(string(subscripts)) {
+		only.cell.mayShare(result.cell, c.th.Place())
+	}
+	return result
+}
+
+// sums reports whether the subscripts of one operand leave out a letter.
+func sums(subscripts string) bool {
+	from, to, explicit := strings.Cut(subscripts, "->")
+	return slices.ContainsFunc([]rune(from), func(letter rune) bool {
+		if explicit {
+			return unicode.IsLetter(letter) && !strings.ContainsRune(to, letter)
+		}
+		return unicode.IsLetter(letter) && strings.Count(from, string(letter)) > 1
+	})
+}

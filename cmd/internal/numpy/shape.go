@@ -1,0 +1,294 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+)
+
+// The functions here give views where NumPy's do.
+func init() {
+	numpy.add(
+		fn("reshape(a, /, shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.indices(c.need("shape"))) }),
+		fn("ravel(a, order?)", func(c *call) python.Value { return c.ravel(c.held("a")) }).method().differs(onlyOrders),
+		fn("transpose(a, axes?)", func(c *call) python.Value { return c.transpose(c.held("a"), c.ints("axes")) }).alias("permute_dims"),
+		fn("swapaxes(a, axis1, axis2)", func(c *call) python.Value {
+			return c.permuted(c.held("a"), func(x expr.Array) expr.Array { return x.SwapAxes(c.int("axis1"), c.int("axis2")) })
+		}).method(),
+		fn("moveaxis(a, source, destination)", func(c *call) python.Value {
+			return c.permuted(c.held("a"), func(x expr.Array) expr.Array { return x.MoveAxes(c.ints("source"), c.ints("destination")) })
+		}),
+		fn("matrix_transpose(x, /)", func(c *call) python.Value { return c.matrixTranspose(c.held("x")) }),
+		fn("squeeze(a, axis?)", func(c *call) python.Value {
+			a := c.held("a")
+			return c.reshape(a, c.shapeOf(blank(a).Squeeze(c.ints("axis")...)))
+		}).method(),
+		fn("expand_dims(a, axis)", func(c *call) python.Value {
+			a := c.held("a")
+			return c.reshape(a, c.shapeOf(blank(a).ExpandDims(c.ints("axis")...)))
+		}),
+		atLeast("atleast_1d", [][]int{{0}}),
+		atLeast("atleast_2d", [][]int{{0, 1}, {0}}),
+		atLeast("atleast_3d", threeAxes),
+		fn("broadcast_to(array, shape)", func(c *call) python.Value { return c.broadcast(c.held("array"), c.ints("shape")) }),
+		fn("broadcast_arrays(*args)", func(c *call) python.Value {
+			arrays := mapped(c.items(c.need("args")), c.asArray)
+			shape := c.broadcastShape(mapped(arrays, func(a *array) []int { return a.shape })...)
+			return python.Tuple(mapped(arrays, func(a *array) python.Value { return c.broadcast(a, shape) }))
+		}).differs("The results are read-only."),
+		fn("broadcast_shapes(*args)", func(c *call) python.Value {
+			return intTuple(c.broadcastShape(mapped(c.items(c.need("args")), c.indices)...))
+		}),
+		fn("flip(m, axis?)", func(c *call) python.Value { return c.flip(c.held("m"), c.ints("axis")) }),
+		fn("flipud(m)", func(c *call) python.Value { return c.flip(c.held("m"), []int{0}) }),
+		fn("fliplr(m)", func(c *call) python.Value { return c.flip(c.held("m"), []int{1}) }),
+		fn("rot90(m, k?, axes?)", rot90),
+		fn("diagonal(a, offset?, axis1?, axis2?)", func(c *call) python.Value {
+			offset, i, j := c.intOr("offset", 0), c.intOr("axis1", 0), c.intOr("axis2", 1)
+			return c.readOnly(c.held("a"), func(x expr.Array) expr.Array { return x.Diagonal(offset, i, j) })
+		}).method(),
+		fn("diag(v, k?)", func(c *call) python.Value {
+			a, k := c.held("v"), c.intOr("k", 0)
+			if len(a.shape) == 2 {
+				return c.readOnly(a, func(x expr.Array) expr.Array { return x.Diag(k) })
+			}
+			return c.result(a.expression().Diag(k))
+		}),
+		fn("split(ary, indices_or_sections, axis?)", func(c *call) python.Value { return c.split(c.intOr("axis", 0), true) }),
+		fn("array_split(ary, indices_or_sections, axis?)", func(c *call) python.Value { return c.split(c.intOr("axis", 0), false) }),
+		fn("vsplit(ary, indices_or_sections)", func(c *call) python.Value { return c.split(0, true) }),
+		fn("hsplit(ary, indices_or_sections)", func(c *call) python.Value { return c.split(min(len(c.held("ary").shape)-1, 1), true) }),
+		fn("real(val)", func(c *call) python.Value { return c.held("val") }),
+		fn("shape(a)", func(c *call) python.Value { return intTuple(c.held("a").shape) }),
+		fn("ndim(a)", func(c *call) python.Value { return python.Int(len(c.held("a").shape)) }),
+		fn("size(a, axis?)", func(c *call) python.Value {
+			a := c.held("a")
+			if !c.has("axis") {
+				return python.Int(a.size())
+			}
+			return python.Int(a.shape[axisOf(c.int("axis"), len(a.shape))])
+		}),
+	)
+	arrayMethods.add(
+		fn("reshape(a, /, *shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.spread("shape")) }),
+		fn("transpose(a, /, *axes)", func(c *call) python.Value { return c.transpose(c.held("a"), c.spread("axes")) }),
+		fn("flatten(a, /, order?)", func(c *call) python.Value { return c.copyOf(c.ravel(c.held("a"))) }).differs(onlyOrders),
+		fn("view(a, /)", func(c *call) python.Value { return c.part(c.ndarray(c.held("a")), python.Tuple{python.Ellipsis}) }).
+			differs("It cannot change the dtype."),
+	)
+}
+
+const onlyOrders = "`order` is \"C\" or \"F\"."
+
+// blank is an expression of a's shape, on which to work out another shape.
+func blank(a *array) expr.Array { return expr.Zeros(a.dtype, a.shape...) }
+
+// axisOf counts an axis from the first.
+func axisOf(axis, rank int) int {
+	if axis < -rank || axis >= rank {
+		fail(python.AxisError, "axis %d is out of bounds for array of dimension %d", axis, rank)
+	}
+	return (axis + rank) % rank
+}
+
+// spread is a starred argument that has integers, or one sequence of them, or None.
+func (c *call) spread(name string) []int {
+	items := c.items(c.need(name))
+	switch {
+	case len(items) != 1:
+		return mapped(items, c.index)
+	case items[0] == python.None:
+		return nil
+	}
+	return c.indices(items[0])
+}
+
+// ndarray is a itself or, for a scalar, an array without axes.
+func (c *call) ndarray(a *array) *array {
+	if a.scalar {
+		return c.copyOf(a)
+	}
+	return a
+}
+
+// copyOf is a's value in a new, row-major cell.
+func (c *call) copyOf(a *array) *array {
+	if a.size() <= maxLogged {
+		if d := a.known(); d != nil {
+			return c.fromMemory(strided.Packed(a.shape).Read(d))
+		}
+	}
+	fresh := c.newArray(a.expression())
+	fresh.cell.reordered = false
+	return fresh
+}
+
+func (c *call) reshape(a *array, shape []int) *array {
+	a, shape = c.ndarray(a), c.shapeOf(blank(a).Reshape(shape...))
+	place, old := c.th.Place(), a.shape
+	l := lens{
+		get: func(whole expr.Array) expr.Array { return whole.Reshape(shape...).At(place) },
+		put: func(_, part expr.Array) expr.Array { return part.Reshape(old...) },
+	}
+	from, located := a.layout()
+	if !located {
+		from = strided.Packed(a.shape)
+	}
+	layout, merges, ok := from.Reshape(shape)
+	switch sure := located && !a.cell.reordered; {
+	case ok && located && (sure || !merges):
+		return a.through(l, shape, &layout)
+	case !merges:
+		return a.through(l, shape, nil)
+	case sure:
+		return c.copyOf(a.through(l, shape, nil))
+	}
+	unsure := c.copyOf(a.through(l, shape, nil))
+	a.cell.mayShare(unsure.cell, place)
+	return unsure
+}
+
+func (c *call) reshapeInOrder(a *array, shape []int) *array {
+	if c.choice("order", "C", "F") == "C" {
+		return c.reshape(a, shape)
+	}
+	slices.Reverse(shape)
+	return c.transpose(c.reshape(c.transpose(a, nil), shape), nil)
+}
+
+// ravel is a view only where the elements lie side by side.
+func (c *call) ravel(a *array) *array {
+	flat := c.reshapeInOrder(a, []int{a.size()})
+	if layout, ok := flat.layout(); !ok || !layout.IsPacked() {
+		return c.copyOf(flat)
+	}
+	return flat
+}
+
+func (c *call) transpose(a *array, axes []int) *array {
+	return c.permuted(a, func(x expr.Array) expr.Array { return x.Transpose(axes...) })
+}
+
+func (c *call) matrixTranspose(a *array) *array {
+	if len(a.shape) < 2 {
+		fail(python.ValueError, "matrix transpose with ndim < 2 is undefined")
+	}
+	return c.permuted(a, func(x expr.Array) expr.Array { return x.SwapAxes(-1, -2) })
+}
+
+// permuted is the view of a with its axes as move arranges them.
+func (c *call) permuted(a *array, move func(expr.Array) expr.Array) *array {
+	// Each axis of the probe is as long as its number, so the result's shape is the new order.
+	numbers := allAxes(len(a.shape))
+	order := c.shapeOf(move(expr.Zeros(a.dtype, numbers...)))
+	if len(order) < 2 {
+		return a
+	}
+	place := c.th.Place()
+	l := lens{
+		get: func(whole expr.Array) expr.Array { return whole.Transpose(order...).At(place) },
+		put: func(_, part expr.Array) expr.Array { return part.MoveAxes(numbers, order) },
+	}
+	if from, ok := a.layout(); ok {
+		layout := from.Permute(order)
+		return a.through(l, layout.Shape, &layout)
+	}
+	return a.through(l, mapped(order, func(axis int) int { return a.shape[axis] }), nil)
+}
+
+func (c *call) readOnly(a *array, get func(expr.Array) expr.Array) *array {
+	a = c.ndarray(a)
+	place := c.th.Place()
+	return a.through(lens{get: func(whole expr.Array) expr.Array { return get(whole).At(place) }}, c.shapeOf(get(blank(a))), nil)
+}
+
+func (c *call) broadcast(a *array, shape []int) *array {
+	return c.readOnly(a, func(x expr.Array) expr.Array { return x.BroadcastTo(shape...) })
+}
+
+func (c *call) broadcastShape(shapes ...[]int) []int {
+	all := expr.Scalar(false)
+	for _, shape := range shapes {
+		all = all.Or(expr.Full(expr.Scalar(false), shape...))
+	}
+	return c.shapeOf(all)
+}
+
+var threeAxes = [][]int{{0, 1, 2}, {0, 2}, {2}}
+
+// withRank adds axes to a, at the positions that are listed for its rank.
+func (c *call) withRank(a *array, added [][]int) *array {
+	if len(a.shape) >= len(added) {
+		return a
+	}
+	return c.reshape(a, c.shapeOf(blank(a).ExpandDims(added[len(a.shape)]...)))
+}
+
+func atLeast(name string, added [][]int) *row {
+	return fn(name+"(*arys)", func(c *call) python.Value {
+		results := mapped(c.items(c.need("arys")), func(v python.Value) python.Value { return c.withRank(c.asArray(v), added) })
+		if len(results) == 1 {
+			return results[0]
+		}
+		return python.Tuple(results)
+	})
+}
+
+func slice(start, stop, step python.Value) python.Value {
+	return python.Slice{Start: start, Stop: stop, Step: step}
+}
+
+var wholeAxis = slice(python.None, python.None, python.None)
+
+func (c *call) flip(a *array, axes []int) *array {
+	c.placed(blank(a).Flip(axes...))
+	items := make(python.Tuple, len(a.shape))
+	for axis := range items {
+		items[axis] = wholeAxis
+		if axes == nil || slices.Contains(axes, axis) || slices.Contains(axes, axis-len(items)) {
+			items[axis] = slice(python.None, python.None, python.Int(-1))
+		}
+	}
+	return c.getItem(a, items)
+}
+
+func rot90(c *call) python.Value {
+	a, axes := c.held("m"), c.ints("axes")
+	if axes == nil {
+		axes = []int{0, 1}
+	}
+	if len(axes) != 2 || axisOf(axes[0], len(a.shape)) == axisOf(axes[1], len(a.shape)) {
+		fail(python.ValueError, "axes must be two different axes")
+	}
+	for range c.intOr("k", 1) & 3 {
+		a = c.permuted(c.flip(a, axes[1:]), func(x expr.Array) expr.Array { return x.SwapAxes(axes[0], axes[1]) })
+	}
+	return a
+}
+
+func (c *call) split(axis int, equal bool) python.Value {
+	a, by := c.held("ary"), c.need("indices_or_sections")
+	axis = axisOf(axis, len(a.shape))
+	cuts := []python.Value{python.Int(0)}
+	if isSequence(by) {
+		cuts = append(append(cuts, c.items(by)...), python.None)
+	} else {
+		sections := c.index(by)
+		if equal && sections > 0 && a.shape[axis]%sections != 0 {
+			fail(python.ValueError, "array split does not result in an equal division")
+		}
+		check(python.CheckLength(max(sections, 0)))
+		end := 0
+		for _, part := range blank(a).Split(sections, axis) {
+			end += c.shapeOf(part)[axis]
+			cuts = append(cuts, python.Int(end))
+		}
+	}
+	parts := make([]python.Value, len(cuts)-1)
+	for i := range parts {
+		parts[i] = c.part(a, append(slices.Repeat([]python.Value{wholeAxis}, axis), slice(cuts[i], cuts[i+1], python.None)))
+	}
+	return python.NewList(parts)
+}

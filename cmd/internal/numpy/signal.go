@@ -1,0 +1,64 @@
+package numpy
+
+import (
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+)
+
+func init() {
+	numpy.add(
+		fn("gradient(f, *varargs, axis?, edge_order?)", gradient),
+		lazy("convolve(a, v, mode?)", func(c *call) expr.Array { return c.array("a").Convolve(c.array("v"), c.textOr("mode", "full")) }),
+		lazy("correlate(a, v, mode?)", func(c *call) expr.Array { return c.array("a").CrossCorrelate(c.array("v"), c.textOr("mode", "valid")) }),
+	)
+	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {
+		a, lengths := c.held("x"), c.ints("window_shape")
+		axes := c.axesOf(len(a.shape))
+		if len(lengths) != len(axes) {
+			fail(python.ValueError, "Must provide matching length window_shape and axis; got %d window_shape elements and %d axes elements.",
+				len(lengths), len(axes))
+		}
+		return c.readOnly(a, func(x expr.Array) expr.Array {
+			for i, axis := range axes {
+				x = x.Windows(lengths[i], axis)
+			}
+			return x
+		})
+	}))
+}
+
+// axesOf is the argument "axis" counted from the first, or else every axis.
+func (c *call) axesOf(rank int) []int {
+	if c.has("axis") {
+		return mapped(c.ints("axis"), func(axis int) int { return axisOf(axis, rank) })
+	}
+	return allAxes(rank)
+}
+
+func allAxes(rank int) []int {
+	axes := make([]int, rank)
+	for axis := range axes {
+		axes[axis] = axis
+	}
+	return axes
+}
+
+func gradient(c *call) python.Value {
+	f, spacings := c.array("f"), mapped(c.items(c.need("varargs")), c.weak)
+	axes := c.axesOf(c.rankOf(f))
+	if n := len(spacings); n != 0 && n != len(axes) && (n != 1 || c.rankOf(spacings[0]) != 0) {
+		fail(python.TypeError, "invalid number of arguments")
+	}
+	slopes := make([]expr.Array, len(axes))
+	for i, axis := range axes {
+		var spacing expr.Array
+		if len(spacings) > 0 {
+			spacing = spacings[i%len(spacings)]
+		}
+		slopes[i] = f.Gradient(spacing, axis, c.intOr("edge_order", 1))
+	}
+	if len(slopes) == 1 {
+		return c.result(slopes[0])
+	}
+	return c.results(slopes...)
+}

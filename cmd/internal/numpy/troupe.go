@@ -1,0 +1,86 @@
+package numpy
+
+import (
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+func init() {
+	troupe.add(
+		fn("eager(*arrays)", eager).differs("Evaluates the arrays now, together, and keeps the results."),
+		fn("checkpoint(x)", func(c *call) python.Value { return c.hinted(expr.Array.Checkpoint) }).
+			differs("Has every tile of `x` stored once it is computed."),
+		fn("retile(x, tile)", func(c *call) python.Value {
+			return c.hinted(func(x expr.Array) expr.Array { return x.Retile(c.ints("tile")...) })
+		}).differs("The same values in tiles of the given shape."),
+		fn("load(path, key?, *, strict?)", func(c *call) python.Value {
+			return c.opened(format.Open(c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict")}))
+		}).differs("The array in a file of any [format](formats.md). With `strict`, a missing Zarr chunk is an error."),
+		fn("save(path, x, chunks?, like?, *, key?, compress?)", func(c *call) python.Value {
+			options := format.SaveOptions{Chunks: c.ints("chunks"), Key: c.textOr("key", ""), Compress: c.flag("compress")}
+			if c.has("like") {
+				options.Geometry = c.geometry("like")
+			}
+			c.save(c.path("path"), c.array("x"), options)
+			return nil
+		}).differs("Writes the format that the extension names. A volume has the geometry of `like`, or of the volume it came from."),
+		fn("spacing(volume)", func(c *call) python.Value {
+			return python.Tuple(mapped(c.geometry("volume").Spacing(), func(f float64) python.Value { return python.Float(f) }))
+		}).differs("The distance between a volume's voxels along each axis."),
+	)
+}
+
+func eager(c *call) python.Value {
+	given := c.items(c.need("arrays"))
+	var cells []*cell
+	var wanted []expr.Array
+	for i, v := range given {
+		a := c.asArray(v)
+		// A part of a larger array is evaluated alone, and so becomes a copy.
+		if a.view != nil && a.size() < a.cell.size {
+			whole := a.cell
+			a = c.copyOf(a)
+			whole.mayShare(a.cell, c.th.Place())
+		}
+		if given[i] = a; pending(a) != nil {
+			cells, wanted = append(cells, a.cell), append(wanted, a.cell.expression())
+		}
+	}
+	for i, kept := range must(c.engine.ForceAll(c.context(), wanted...)) {
+		cells[i].replace(kept)
+	}
+	if len(given) == 1 {
+		return given[0]
+	}
+	return python.Tuple(given)
+}
+
+// hinted is "x", which from now on is computed as the hint says.
+func (c *call) hinted(hint func(expr.Array) expr.Array) *array {
+	a := c.held("x")
+	x := c.placed(hint(a.expression()))
+	if a.view == nil && a.cell != nil {
+		a.cell.replace(x)
+		return a
+	}
+	other := c.result(x)
+	if a.cell != nil {
+		a.cell.mayShare(other.cell, c.th.Place())
+	}
+	return other
+}
+
+// geometry is that of an argument that is a volume, or the path of one.
+func (c *call) geometry(name string) *format.Geometry {
+	var g *format.Geometry
+	if path, err := c.th.Path(c.need(name)); err == nil {
+		source := must(format.Open(path, format.Options{}))
+		defer source.Close()
+		g = source.Geometry()
+	}
+	if g == nil {
+		fail(python.ValueError, "'%s' has no geometry; give a volume that troupe.load has read from a NIfTI or NRRD file", name)
+	}
+	return g
+}
