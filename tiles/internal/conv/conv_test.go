@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm/gemmtest"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
 // layer is the sizes of a correlation with the same padding on all sides.
@@ -22,8 +22,8 @@ func (l layer) outShape() []int {
 }
 
 func (l layer) random(rng *rand.Rand, dtype nd.DType) (images, filters nd.View) {
-	return gemmtest.Random(rng, dtype, l.images, l.channels, l.height, l.width),
-		gemmtest.Random(rng, dtype, l.filters, l.channels, l.rows, l.cols)
+	return ndtest.Random(rng, dtype, l.images, l.channels, l.height, l.width),
+		ndtest.Random(rng, dtype, l.filters, l.channels, l.rows, l.cols)
 }
 
 var layers = []layer{
@@ -38,8 +38,8 @@ var layers = []layer{
 // correlate runs Correlate among sentinels.
 func correlate(t *testing.T, shape []int, images, filters nd.View, spec Spec) nd.View {
 	t.Helper()
-	data, outIntact := gemmtest.Guarded(nd.Count(shape) * images.DType.Size())
-	scratch, scratchIntact := gemmtest.Guarded(Scratch(images.DType, shape, filters.Shape, spec))
+	data, outIntact := ndtest.Guarded(nd.Count(shape) * images.DType.Size())
+	scratch, scratchIntact := ndtest.Guarded(Scratch(images.DType, shape, filters.Shape, spec))
 	out := nd.Packed(images.DType, data, shape...)
 	Correlate(out, images, filters, spec, scratch)
 	if !outIntact() || !scratchIntact() {
@@ -54,10 +54,10 @@ func coordinates(shape []int, at int) (n, c, y, x int) {
 
 func (l layer) check(t *testing.T, out, images, filters nd.View) {
 	t.Helper()
-	pixels, weights, terms := gemmtest.Values(images), gemmtest.Values(filters), l.channels*l.rows*l.cols
-	for at, got := range gemmtest.Values(out) {
+	pixels, weights, terms := ndtest.Values(images), ndtest.Values(filters), l.channels*l.rows*l.cols
+	for at, got := range ndtest.Values(out) {
 		n, f, y, x := coordinates(out.Shape, at)
-		sum := gemmtest.Sum{DType: out.DType}
+		sum := ndtest.Sum{DType: out.DType}
 		for term := range terms {
 			_, c, i, j := coordinates(filters.Shape, term)
 			pixel, row, col := 0.0, y*l.stride+i-l.pad, x*l.stride+j-l.pad
@@ -98,14 +98,14 @@ func (l layer) checkBlock(t *testing.T, rng *rand.Rand, whole, images, filters n
 		images = cut(images, axis, clip(first), clip(end))
 	}
 	spec := Spec{Stride: l.stride, PadTop: pads[2], PadLeft: pads[3], OriginY: lo[2], OriginX: lo[3]}
-	got := correlate(t, whole.Shape, gemmtest.Scatter(rng, images), gemmtest.Scatter(rng, cut(filters, 0, lo[1], hi[1])), spec)
-	if !bytes.Equal(got.Data, gemmtest.Clone(whole).Data) {
+	got := correlate(t, whole.Shape, ndtest.Scatter(rng, images), ndtest.Scatter(rng, cut(filters, 0, lo[1], hi[1])), spec)
+	if !bytes.Equal(got.Data, ndtest.Clone(whole).Data) {
 		t.Fatalf("the block from %v to %v differs from the whole result", lo, hi)
 	}
 }
 
 func TestCorrelationIsRightAndIgnoresBlocks(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		for _, l := range layers {
 			t.Run(fmt.Sprint(l), func(t *testing.T) {
 				images, filters := l.random(rng, dtype)
@@ -122,16 +122,16 @@ func TestCorrelationIsRightAndIgnoresBlocks(t *testing.T) {
 var oddFloats = []float64{math.Inf(1), math.Inf(-1), math.NaN(), math.Inf(1), 0, math.Copysign(0, -1)}
 
 func TestCorrelationKeepsInfinities(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		if !isFloat(dtype) {
 			return
 		}
 		for _, l := range []layer{{2, 8, 9, 41, 7, 3, 3, 1, 1}, {1, 2, 9, 11, 3, 3, 3, 2, 1}} {
 			images, filters := l.random(rng, dtype)
 			for _, x := range oddFloats {
-				gemmtest.Set(images, rng.IntN(images.Len()), x)
+				ndtest.Set(images, rng.IntN(images.Len()), x)
 			}
-			gemmtest.Set(filters, 0, math.Inf(1))
+			ndtest.Set(filters, 0, math.Inf(1))
 			l.check(t, correlate(t, l.outShape(), images, filters, l.spec()), images, filters)
 		}
 	})
@@ -140,8 +140,8 @@ func TestCorrelationKeepsInfinities(t *testing.T) {
 func TestCorrelateDoesNotAllocate(t *testing.T) {
 	for _, l := range []layer{layers[0], layers[8]} {
 		images, filters := l.random(rand.New(rand.NewPCG(1, 2)), nd.Float32)
-		out := gemmtest.New(nd.Float32, l.outShape()...)
-		scratch, _ := gemmtest.Guarded(Scratch(nd.Float32, out.Shape, filters.Shape, l.spec()))
+		out := ndtest.New(nd.Float32, l.outShape()...)
+		scratch, _ := ndtest.Guarded(Scratch(nd.Float32, out.Shape, filters.Shape, l.spec()))
 		if n := testing.AllocsPerRun(3, func() { Correlate(out, images, filters, l.spec(), scratch) }); n != 0 {
 			t.Errorf("%v: got %v allocations, want none", l, n)
 		}
@@ -152,8 +152,8 @@ func BenchmarkCorrelate(b *testing.B) {
 	for _, l := range benchLayers {
 		b.Run(fmt.Sprint(l), func(b *testing.B) {
 			images, filters := l.random(rand.New(rand.NewPCG(1, 2)), nd.Float32)
-			out := gemmtest.New(nd.Float32, l.outShape()...)
-			scratch, _ := gemmtest.Guarded(Scratch(nd.Float32, out.Shape, filters.Shape, l.spec()))
+			out := ndtest.New(nd.Float32, l.outShape()...)
+			scratch, _ := ndtest.Guarded(Scratch(nd.Float32, out.Shape, filters.Shape, l.spec()))
 			for b.Loop() {
 				Correlate(out, images, filters, l.spec(), scratch)
 			}

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm/gemmtest"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
 func checkPool(t *testing.T, out, images nd.View, size, stride int) {
 	t.Helper()
-	pixels := gemmtest.Values(images)
-	for at, got := range gemmtest.Values(out) {
+	pixels := ndtest.Values(images)
+	for at, got := range ndtest.Values(out) {
 		n, c, y, x := coordinates(out.Shape, at)
 		want := math.Inf(-1)
 		for i := y * stride; i < min(y*stride+size, images.Shape[2]); i++ {
@@ -28,17 +28,17 @@ func checkPool(t *testing.T, out, images nd.View, size, stride int) {
 }
 
 func TestMaxPool(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		for range 100 {
 			size, stride, height, width := 1+rng.IntN(4), 1+rng.IntN(3), 1+rng.IntN(40), 1+rng.IntN(70)
-			images := gemmtest.Random(rng, dtype, 2, 2, height, width)
+			images := ndtest.Random(rng, dtype, 2, 2, height, width)
 			for i := 0; i < images.Len()/4 && isFloat(dtype); i++ {
-				gemmtest.Set(images, rng.IntN(images.Len()), oddFloats[i%len(oddFloats)])
+				ndtest.Set(images, rng.IntN(images.Len()), oddFloats[i%len(oddFloats)])
 			}
 			shape := []int{2, 2, ceilDiv(height, stride), ceilDiv(width, stride)}
-			data, intact := gemmtest.Guarded(nd.Count(shape) * dtype.Size())
+			data, intact := ndtest.Guarded(nd.Count(shape) * dtype.Size())
 			out := nd.Packed(dtype, data, shape...)
-			MaxPool(out, gemmtest.Scatter(rng, images), size, stride)
+			MaxPool(out, ndtest.Scatter(rng, images), size, stride)
 			if !intact() {
 				t.Fatalf("%v, size %d, stride %d: wrote outside the result", images.Shape, size, stride)
 			}
@@ -55,7 +55,7 @@ func TestMaxPoolOfHalves(t *testing.T) {
 		return all
 	}
 	images := nd.Packed(nd.Float16, nd.BytesOf(halves(-3, -2, 1, math.NaN(), 4, -1, -5, 2, 0, 7)), 1, 1, 2, 5)
-	out := gemmtest.New(nd.Float16, 1, 1, 1, 3)
+	out := ndtest.New(nd.Float16, 1, 1, 1, 3)
 	MaxPool(out, images, 2, 2)
 	got := nd.As[nd.Half](out.Data)
 	if want := halves(-1, 7); !slices.Equal([]nd.Half{got[0], got[2]}, want) || !math.IsNaN(float64(got[1].Float32())) {
@@ -64,7 +64,7 @@ func TestMaxPoolOfHalves(t *testing.T) {
 }
 
 func BenchmarkMaxPool(b *testing.B) {
-	images, out := gemmtest.Random(rand.New(rand.NewPCG(1, 2)), nd.Float32, 1, 64, 56, 56), gemmtest.New(nd.Float32, 1, 64, 28, 28)
+	images, out := ndtest.Random(rand.New(rand.NewPCG(1, 2)), nd.Float32, 1, 64, 56, 56), ndtest.New(nd.Float32, 1, 64, 28, 28)
 	b.SetBytes(int64(len(images.Data)))
 	for b.Loop() {
 		MaxPool(out, images, 2, 2)

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm/gemmtest"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
 // workload is a product to time. An operand that streams is a new block of memory in every call.
@@ -47,12 +47,12 @@ var workloads = []workload{
 
 // stream is an operand, and a function that moves it to the next block of a large array.
 func stream(dtype nd.DType, rows, cols int, flip, moves bool) (Matrix, func()) {
-	v := stored(gemmtest.Random(rand.New(rand.NewPCG(1, 2)), dtype, rows, cols), flip)
+	v := stored(ndtest.Random(rand.New(rand.NewPCG(1, 2)), dtype, rows, cols), flip)
 	if !moves {
 		return whole(v), func() {}
 	}
 	first, blocks := v.Data, 128<<20/len(v.Data)
-	v.Data, _ = gemmtest.Guarded(blocks * len(first))
+	v.Data, _ = ndtest.Guarded(blocks * len(first))
 	for i := range blocks {
 		copy(v.Data[i*len(first):], first)
 	}
@@ -65,8 +65,8 @@ func BenchmarkMultiply(b *testing.B) {
 		b.Run(fmt.Sprintf("%s/%v/%dx%dx%d", w.name, w.dtype, w.m, w.n, w.k), func(b *testing.B) {
 			x, nextX := stream(w.dtype, w.m, w.k, w.flipA, w.streamA)
 			y, nextY := stream(w.dtype, w.k, w.n, w.flipB, w.streamB)
-			c := gemmtest.New(w.dtype, w.m, w.n)
-			scratch, _ := gemmtest.Guarded(Scratch(w.dtype, w.m, w.n, w.k))
+			c := ndtest.New(w.dtype, w.m, w.n)
+			scratch, _ := ndtest.Guarded(Scratch(w.dtype, w.m, w.n, w.k))
 			b.SetBytes(int64(max(w.m, w.n) * w.k * w.dtype.Size()))
 			for b.Loop() {
 				Multiply(c, x, y, false, scratch)

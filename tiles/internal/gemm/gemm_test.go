@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm/gemmtest"
 	"github.com/troupe-array/troupe/tiles/internal/isa"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
 func whole(v nd.View) Matrix { return Matrix{v.Shape[0], v.Shape[1], []Piece{{View: v}}} }
@@ -29,9 +29,9 @@ func part(v nd.View, rows, cols span) nd.View {
 // stored copies v to a plain layout, by rows or by columns.
 func stored(v nd.View, byColumns bool) nd.View {
 	if byColumns {
-		return transposed(gemmtest.Clone(transposed(v)))
+		return transposed(ndtest.Clone(transposed(v)))
 	}
-	return gemmtest.Clone(v)
+	return ndtest.Clone(v)
 }
 
 func cuts(rng *rand.Rand, n int) []span {
@@ -48,9 +48,9 @@ func scattered(rng *rand.Rand, v nd.View, byColumns bool) Matrix {
 	colCuts := cuts(rng, m.Cols)
 	for _, rows := range cuts(rng, m.Rows) {
 		for _, cols := range colCuts {
-			view := gemmtest.Scatter(rng, part(v, rows, cols))
+			view := ndtest.Scatter(rng, part(v, rows, cols))
 			if byColumns {
-				view = transposed(gemmtest.Scatter(rng, transposed(view)))
+				view = transposed(ndtest.Scatter(rng, transposed(view)))
 			}
 			m.Pieces = append(m.Pieces, Piece{rows.lo, cols.lo, view})
 		}
@@ -65,25 +65,25 @@ type multiplier func(c nd.View, a, b Matrix, accumulate bool, scratch []byte)
 func run(t *testing.T, multiply multiplier, c nd.View, a, b Matrix, accumulate bool, margin int) nd.View {
 	t.Helper()
 	m, n := a.Rows, b.Cols
-	frame, frameIntact := gemmtest.Guarded(m * (n + margin) * c.DType.Size())
+	frame, frameIntact := ndtest.Guarded(m * (n + margin) * c.DType.Size())
 	out := part(nd.Packed(c.DType, frame, m, n+margin), span{0, m}, span{margin, n + margin})
 	nd.Copy(out, c)
 	gap := part(nd.Packed(c.DType, frame, m, n+margin), span{0, m}, span{0, margin})
-	before := gemmtest.Clone(gap)
-	scratch, scratchIntact := gemmtest.Guarded(Scratch(c.DType, m, n, a.Cols))
+	before := ndtest.Clone(gap)
+	scratch, scratchIntact := ndtest.Guarded(Scratch(c.DType, m, n, a.Cols))
 	multiply(out, a, b, accumulate, scratch)
-	if !frameIntact() || !scratchIntact() || !bytes.Equal(before.Data, gemmtest.Clone(gap).Data) {
+	if !frameIntact() || !scratchIntact() || !bytes.Equal(before.Data, ndtest.Clone(gap).Data) {
 		t.Fatal("wrote outside the result and the scratch")
 	}
-	return gemmtest.Clone(out)
+	return ndtest.Clone(out)
 }
 
 func checkProduct(t *testing.T, got, c, a, b nd.View, accumulate bool) {
 	t.Helper()
 	m, n, k := a.Shape[0], b.Shape[1], a.Shape[1]
-	x, y, start, result := gemmtest.Values(a), gemmtest.Values(b), gemmtest.Values(c), gemmtest.Values(got)
+	x, y, start, result := ndtest.Values(a), ndtest.Values(b), ndtest.Values(c), ndtest.Values(got)
 	for i := range m * n {
-		sum := gemmtest.Sum{DType: c.DType}
+		sum := ndtest.Sum{DType: c.DType}
 		if accumulate {
 			sum.Add(start[i], 1)
 		}
@@ -110,10 +110,10 @@ func shapes(rng *rand.Rand) [][3]int {
 }
 
 func TestProductIsRightAndIgnoresLayout(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		for _, shape := range shapes(rng) {
 			m, n, k := shape[0], shape[1], shape[2]
-			a, b, c := gemmtest.Random(rng, dtype, m, k), gemmtest.Random(rng, dtype, k, n), gemmtest.Random(rng, dtype, m, n)
+			a, b, c := ndtest.Random(rng, dtype, m, k), ndtest.Random(rng, dtype, k, n), ndtest.Random(rng, dtype, m, n)
 			for layout := range 4 {
 				flipA, flipB, accumulate := layout&1 != 0, layout&2 != 0, rng.IntN(2) == 0
 				t.Run(fmt.Sprint(shape, flipA, flipB, accumulate), func(t *testing.T) {
@@ -130,12 +130,12 @@ func TestProductIsRightAndIgnoresLayout(t *testing.T) {
 }
 
 func TestBroadcastOperandsMatchTheirCopies(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		for _, shape := range shapes(rng)[3:30] {
 			m, n, k := shape[0], shape[1], shape[2]
-			a, b, c := gemmtest.Random(rng, dtype, m, k), gemmtest.Random(rng, dtype, k, n), gemmtest.Random(rng, dtype, m, n)
+			a, b, c := ndtest.Random(rng, dtype, m, k), ndtest.Random(rng, dtype, k, n), ndtest.Random(rng, dtype, m, n)
 			a.Strides[rng.IntN(2)], b.Strides[rng.IntN(2)] = 0, 0
-			want := run(t, Multiply, c, whole(gemmtest.Clone(a)), whole(gemmtest.Clone(b)), false, 0)
+			want := run(t, Multiply, c, whole(ndtest.Clone(a)), whole(ndtest.Clone(b)), false, 0)
 			if got := run(t, Multiply, c, whole(a), whole(b), false, 0); !bytes.Equal(got.Data, want.Data) {
 				t.Errorf("%v with strides %v and %v: the bits differ from those of packed copies", shape, a.Strides, b.Strides)
 			}
@@ -144,16 +144,16 @@ func TestBroadcastOperandsMatchTheirCopies(t *testing.T) {
 }
 
 func TestUniformProductIgnoresShape(t *testing.T) {
-	gemmtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
+	ndtest.EachKernel(t, func(t *testing.T, dtype nd.DType, rng *rand.Rand) {
 		const m, n, k = 20, 150, 300
-		a, b, c := gemmtest.Random(rng, dtype, m, k), gemmtest.Random(rng, dtype, k, n), gemmtest.Random(rng, dtype, m, n)
+		a, b, c := ndtest.Random(rng, dtype, m, k), ndtest.Random(rng, dtype, k, n), ndtest.Random(rng, dtype, m, n)
 		all := run(t, MultiplyUniform, c, whole(a), whole(b), false, 0)
 		checkProduct(t, all, c, a, b, false)
 		for _, rows := range []span{{0, 1}, {3, 8}, {1, m}} {
 			for _, cols := range []span{{5, 6}, {7, 10}, {1, n}} {
 				x, y := scattered(rng, part(a, rows, span{0, k}), false), scattered(rng, part(b, span{0, k}, cols), true)
 				got := run(t, MultiplyUniform, part(c, rows, cols), x, y, false, 1)
-				if !bytes.Equal(got.Data, gemmtest.Clone(part(all, rows, cols)).Data) {
+				if !bytes.Equal(got.Data, ndtest.Clone(part(all, rows, cols)).Data) {
 					t.Errorf("rows %v and columns %v differ from those of the whole product", rows, cols)
 				}
 			}
@@ -180,7 +180,7 @@ func TestLongDotProductIsAccurate(t *testing.T) {
 	want := k * float64(float32(0.1)) * float64(float32(0.1))
 	for _, level := range isa.Levels() {
 		restore := isa.Use(level)
-		got := gemmtest.Values(run(t, Multiply, part(x, span{0, 1}, span{0, 1}), whole(x), whole(transposed(x)), false, 0))[0]
+		got := ndtest.Values(run(t, Multiply, part(x, span{0, 1}, span{0, 1}), whole(x), whole(transposed(x)), false, 0))[0]
 		restore()
 		if math.Abs(got-want) > 2e-5*want {
 			t.Errorf("%v: got %v, want %v", level, got, want)
@@ -190,7 +190,7 @@ func TestLongDotProductIsAccurate(t *testing.T) {
 
 func TestMultiplyDoesNotAllocate(t *testing.T) {
 	data, out := make([]byte, 4*40*40), make([]byte, 4*40*40)
-	scratch, _ := gemmtest.Guarded(Scratch(nd.Float32, 40, 40, 40))
+	scratch, _ := ndtest.Guarded(Scratch(nd.Float32, 40, 40, 40))
 	view := func(data []byte, shape, strides []int) nd.View {
 		return nd.View{DType: nd.Float32, Data: data, Shape: shape, Strides: strides}
 	}

@@ -1,78 +1,87 @@
 package nd
 
-// loop is one axis of a copy.
+import (
+	"fmt"
+	"unsafe"
+)
+
+// loop is one axis of a copy. Its strides count bytes.
 type loop struct{ n, to, from int }
 
+// plane is the two innermost loops of a copy.
+type plane struct {
+	to, from      unsafe.Pointer
+	rows, columns loop
+}
+
+// part is so many rows and columns of p, from row i and column j on.
+func (p plane) part(i, j, rows, columns int) plane {
+	p.to, p.from = unsafe.Add(p.to, i*p.rows.to+j*p.columns.to), unsafe.Add(p.from, i*p.rows.from+j*p.columns.from)
+	p.rows.n, p.columns.n = rows, columns
+	return p
+}
+
 // Copy sets dst to src. They have one shape and element size, and do not overlap.
+// Like indexing, it panics if a view reaches outside its data.
 func Copy(dst, src View) {
+	if dst.Len() == 0 {
+		return
+	}
+	size := dst.DType.Size()
+	if src.DType, src.Shape = dst.DType, dst.Shape; !dst.InBounds() || !src.InBounds() {
+		panic(fmt.Sprintf("nd: a copy of %d elements reaches outside its %d or %d bytes", dst.Len(), len(dst.Data), len(src.Data)))
+	}
 	var room [8]loop
-	loops := room[:0]
-	for axis, n := range dst.Shape {
-		next := loop{n, dst.Strides[axis], src.Strides[axis]}
-		last := len(loops) - 1
-		switch {
-		case n == 0:
-			return
-		case n == 1:
-		case last >= 0 && loops[last].to == n*next.to && loops[last].from == n*next.from:
-			loops[last] = loop{loops[last].n * n, next.to, next.from}
-		default:
-			loops = append(loops, next)
-		}
-	}
-	if len(loops) == 0 {
-		loops = append(loops, loop{1, 1, 1})
-	}
+	loops := simplify(room[:0], &dst, &src)
 	// The axis along which the source is adjacent goes second to last, where it is blocked.
 	for i := range len(loops) - 2 {
-		if loops[i].from == 1 {
+		if loops[i].from == size {
 			loops[i], loops[len(loops)-2] = loops[len(loops)-2], loops[i]
 		}
 	}
-	switch dst.DType.Size() {
-	case 1:
-		copyLoops(dst.Data, src.Data, dst.Offset, src.Offset, loops)
-	case 2:
-		copyLoops(As[uint16](dst.Data), As[uint16](src.Data), dst.Offset, src.Offset, loops)
-	case 4:
-		copyLoops(As[uint32](dst.Data), As[uint32](src.Data), dst.Offset, src.Offset, loops)
-	default:
-		copyLoops(As[uint64](dst.Data), As[uint64](src.Data), dst.Offset, src.Offset, loops)
-	}
+	copyLoops(unsafe.Pointer(&dst.Data[dst.Offset*size]), unsafe.Pointer(&src.Data[src.Offset*size]), loops, size)
 }
 
-func copyLoops[T Element](dst, src []T, to, from int, loops []loop) {
-	outer := loops[0]
-	switch {
-	case len(loops) == 1:
-		copyRow(dst, src, to, from, outer)
-	case len(loops) == 2 && outer.from == 1 && loops[1].from > 1:
-		transpose(dst, src, to, from, outer, loops[1])
-	default:
-		for i := range outer.n {
-			copyLoops(dst, src, to+i*outer.to, from+i*outer.from, loops[1:])
+// simplify lists at least two loops, in the order in which dst is stored, and joins what it can.
+func simplify(loops []loop, dst, src *View) []loop {
+	size := dst.DType.Size()
+	loops = append(loops, loop{1, size, size}, loop{1, size, size})
+	for axis, n := range dst.Shape {
+		if n == 1 {
+			continue
+		}
+		loops = append(loops, loop{n, dst.Strides[axis] * size, src.Strides[axis] * size})
+		for i := len(loops) - 1; i > 2 && abs(loops[i-1].to) < abs(loops[i].to); i-- {
+			loops[i-1], loops[i] = loops[i], loops[i-1]
 		}
 	}
+	joined := loops[:2]
+	for _, next := range loops[2:] {
+		if last := &joined[len(joined)-1]; len(joined) > 2 && last.to == next.n*next.to && last.from == next.n*next.from {
+			*last = loop{last.n * next.n, next.to, next.from}
+		} else {
+			joined = append(joined, next)
+		}
+	}
+	return joined[min(2, len(joined)-2):]
 }
 
-func copyRow[T Element](dst, src []T, to, from int, row loop) {
-	if row.to == 1 && row.from == 1 {
-		copy(dst[to:to+row.n], src[from:from+row.n])
+func abs(n int) int { return max(n, -n) }
+
+func copyLoops(to, from unsafe.Pointer, loops []loop, size int) {
+	if len(loops) > 2 {
+		for i := range loops[0].n {
+			copyLoops(unsafe.Add(to, i*loops[0].to), unsafe.Add(from, i*loops[0].from), loops[1:], size)
+		}
 		return
 	}
-	for range row.n {
-		dst[to] = src[from]
-		to, from = to+row.to, from+row.from
-	}
-}
-
-// transpose works in strips, so that it uses whole cache lines on both sides.
-func transpose[T Element](dst, src []T, to, from int, rows, columns loop) {
-	const strip = 8
-	for j := 0; j < columns.n; j += strip {
-		part := loop{min(strip, columns.n-j), columns.to, columns.from}
-		for i := range rows.n {
-			copyRow(dst, src, to+i*rows.to+j*columns.to, from+i+j*columns.from, part)
-		}
+	switch p := (plane{to, from, loops[0], loops[1]}); {
+	case p.columns.to == size && p.columns.from == size:
+		p.copyRows(p.columns.n * size)
+	case p.columns.to == size && p.columns.from == 0:
+		p.fillRows(size)
+	case p.columns.to == size && p.rows.from == size && p.transpose(size):
+	default:
+		p.copyScattered(size)
 	}
 }

@@ -33,9 +33,11 @@ type File struct {
 	pool      []uint64
 	constants map[string]int // offsets into pool
 	labels    int
+	listed    []string // the kernels that Go finds by name
 }
 
 // Generate writes avx2_amd64.s and avx512_amd64.s in the kernel package called name.
+// It leaves out a file that has no functions.
 func Generate(name string, write func(*File), includes ...string) {
 	for _, f := range []*File{{ISA: "avx2", Bytes: 32}, {ISA: "avx512", Bytes: 64, Wide: true}} {
 		f.Context, f.constants = build.NewContext(), map[string]int{}
@@ -56,7 +58,7 @@ func (f *File) save(name string, includes []string) error {
 		}
 	}
 	file, err := f.Result()
-	if err != nil {
+	if err != nil || len(file.Functions()) == 0 {
 		return err
 	}
 	file.Includes = append([]string{"textflag.h", "go_asm.h"}, includes...)
@@ -67,7 +69,14 @@ func (f *File) save(name string, includes []string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(fmt.Sprintf("../%s/%s_amd64.s", name, f.ISA), text, 0o644) //nolint:gosec // Source code is public.
+	if err := f.write(name, "s", text); err != nil || len(f.listed) == 0 {
+		return err
+	}
+	return f.write(name, "go", f.declarations(name))
+}
+
+func (f *File) write(name, extension string, text []byte) error {
+	return os.WriteFile(fmt.Sprintf("../%s/%s_amd64.%s", name, f.ISA, extension), text, 0o644) //nolint:gosec // Source code is public.
 }
 
 // Begin starts a function that has no frame, and returns its symbol. A function

@@ -1,5 +1,5 @@
-// Package gemmtest makes arrays for the tests of sums of products, and judges their results.
-package gemmtest
+// Package ndtest makes arrays for the kernels' tests, and judges sums of products.
+package ndtest
 
 import (
 	"bytes"
@@ -27,6 +27,30 @@ func EachKernel(t *testing.T, test func(t *testing.T, dtype nd.DType, rng *rand.
 				test(t, dtype, rand.New(rand.NewPCG(uint64(level), uint64(dtype))))
 			})
 		}
+	}
+}
+
+// EachLevel runs test under each instruction set.
+func EachLevel(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
+	for _, level := range isa.Levels() {
+		t.Run(level.String(), func(t *testing.T) {
+			defer isa.Use(level)()
+			test(t, rand.New(rand.NewPCG(uint64(level), 1)))
+		})
+	}
+}
+
+// Measure times the function that prepare returns, under each instruction set.
+func Measure(b *testing.B, name string, elements int, prepare func() func()) {
+	for _, level := range isa.Levels() {
+		b.Run(name+"/"+level.String(), func(b *testing.B) {
+			defer isa.Use(level)()
+			run := prepare()
+			for b.Loop() {
+				run()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*elements), "ns/element")
+		})
 	}
 }
 
@@ -119,11 +143,15 @@ func Values(v nd.View) []float64 {
 		return widen[int32](data)
 	case nd.Int64:
 		return widen[int64](data)
+	case nd.Uint32:
+		return widen[uint32](data)
+	case nd.Uint64:
+		return widen[uint64](data)
 	}
-	panic("gemmtest: no values of " + v.DType.String())
+	panic("ndtest: no values of " + v.DType.String())
 }
 
-func widen[T int8 | uint16 | int32 | int64 | float32 | float64](data []byte) []float64 {
+func widen[T int8 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64](data []byte) []float64 {
 	values := nd.As[T](data)
 	wide := make([]float64, len(values))
 	for i, x := range values {

@@ -1,0 +1,58 @@
+//go:build !noasm
+
+package nd
+
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+)
+
+//go:generate go run -C ../asmgen ./nd
+
+// task is a kernel's work. Its strides count bytes.
+type task struct {
+	to, from       unsafe.Pointer
+	toRow, fromRow int
+	rows, columns  int // of the destination
+	size           int
+}
+
+// avx2Transpose covers a plane with tiles, of which the last in each direction steps back.
+//
+//go:noescape
+func avx2Transpose(args *task)
+
+//go:noescape
+func avx2Fill(args *task)
+
+// transpose copies a plane whose source is adjacent down the rows, unless it is smaller than a tile.
+func (p *plane) transpose(size int) bool {
+	tileRows, tileColumns := 16/size, 32/size
+	if size == 1 {
+		tileColumns = 8
+	}
+	if isa.Current() == isa.Go || p.rows.n < tileRows || p.columns.n < tileColumns {
+		return false
+	}
+	// A block uses whole cache lines on both sides, and few enough pages for the TLB.
+	const blockRows, blockBytes = 256, 128
+	for i := 0; i < p.rows.n; i += blockRows {
+		top := min(i, p.rows.n-tileRows)
+		for j, width := 0, blockBytes/size; j < p.columns.n; j += width {
+			left := min(j, p.columns.n-tileColumns)
+			b := p.part(top, left, min(blockRows, p.rows.n-top), min(width, p.columns.n-left))
+			avx2Transpose(&task{b.to, b.from, b.rows.to, b.columns.from, b.rows.n, b.columns.n, size})
+		}
+	}
+	return true
+}
+
+// vectorFill does the work of fillRows, unless the rows are shorter than 16 bytes.
+func vectorFill(p *plane, size int) bool {
+	if isa.Current() == isa.Go || p.columns.n*size < 16 {
+		return false
+	}
+	avx2Fill(&task{p.to, p.from, p.rows.to, p.rows.from, p.rows.n, p.columns.n, size})
+	return true
+}

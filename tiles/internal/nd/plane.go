@@ -1,0 +1,116 @@
+package nd
+
+import "unsafe"
+
+// A short row is covered by moves of one fixed width, of which the last steps
+// back to end with the row. That costs far less than a call of memmove.
+
+// longRow is the number of bytes from which a call pays.
+const longRow = 128
+
+// copyRows copies rows of n adjacent bytes.
+func (p *plane) copyRows(n int) {
+	switch {
+	case n > longRow:
+		for i := range p.rows.n {
+			copy(bytesAt(p.to, i*p.rows.to, n), bytesAt(p.from, i*p.rows.from, n))
+		}
+	case n >= 16:
+		copyShortRows[[16]byte](p.to, p.from, p.rows, n)
+	case n >= 8:
+		copyShortRows[[8]byte](p.to, p.from, p.rows, n)
+	case n >= 4:
+		copyShortRows[[4]byte](p.to, p.from, p.rows, n)
+	default:
+		copyShortRows[byte](p.to, p.from, p.rows, n)
+	}
+}
+
+func bytesAt(p unsafe.Pointer, offset, n int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(p, offset)), n)
+}
+
+func at[T any](p unsafe.Pointer, offset int) *T { return (*T)(unsafe.Add(p, offset)) }
+
+func copyShortRows[Move any](to, from unsafe.Pointer, rows loop, n int) {
+	width := int(unsafe.Sizeof(*new(Move)))
+	for i, last := 0, n-width; i < rows.n; i++ {
+		to, from := unsafe.Add(to, i*rows.to), unsafe.Add(from, i*rows.from)
+		for j := 0; j < last; j += width {
+			*at[Move](to, j) = *at[Move](from, j)
+		}
+		*at[Move](to, last) = *at[Move](from, last)
+	}
+}
+
+// fillRows repeats one element along each row.
+func (p *plane) fillRows(size int) {
+	switch n := p.columns.n * size; {
+	case vectorFill(p, size):
+	case n < 8:
+		p.copyScattered(size)
+	case size == 1:
+		fillRows[uint8](p.to, p.from, p.rows, n)
+	case size == 2:
+		fillRows[uint16](p.to, p.from, p.rows, n)
+	case size == 4:
+		fillRows[uint32](p.to, p.from, p.rows, n)
+	default:
+		fillRows[uint64](p.to, p.from, p.rows, n)
+	}
+}
+
+func fillRows[T uint8 | uint16 | uint32 | uint64](to, from unsafe.Pointer, rows loop, n int) {
+	repeat := ^uint64(0) / uint64(^T(0)) // a 1 in each element of a word
+	for i := range rows.n {
+		to, word := unsafe.Add(to, i*rows.to), uint64(*at[T](from, i*rows.from))*repeat
+		for j := 0; j < n-8; j += 8 {
+			*at[uint64](to, j) = word
+		}
+		*at[uint64](to, n-8) = word
+	}
+}
+
+// copyScattered moves single elements. Where rows are short or the source runs
+// down them, it works in blocks that stay in the cache.
+func (p *plane) copyScattered(size int) {
+	const strip, narrow, band = 32, 8, 256
+	rows, columns := p.rows.n, p.columns.n
+	switch {
+	case columns < narrow && rows > columns:
+		for i := 0; i < rows; i += band {
+			block := p.part(i, 0, min(band, rows-i), columns)
+			block.rows, block.columns = block.columns, block.rows
+			block.copyElements(size)
+		}
+	case rows > 1 && abs(p.rows.from) < abs(p.columns.from):
+		width := max(strip, band/rows)
+		for j := 0; j < columns; j += width {
+			block := p.part(0, j, rows, min(width, columns-j))
+			block.copyElements(size)
+		}
+	default:
+		p.copyElements(size)
+	}
+}
+
+func (p *plane) copyElements(size int) {
+	for i := range p.rows.n {
+		switch to, from := unsafe.Add(p.to, i*p.rows.to), unsafe.Add(p.from, i*p.rows.from); size {
+		case 1:
+			copyStrided[uint8](to, from, p.columns)
+		case 2:
+			copyStrided[uint16](to, from, p.columns)
+		case 4:
+			copyStrided[uint32](to, from, p.columns)
+		default:
+			copyStrided[uint64](to, from, p.columns)
+		}
+	}
+}
+
+func copyStrided[T Element](to, from unsafe.Pointer, l loop) {
+	for n, i, j := l.n, 0, 0; n > 0; n, i, j = n-1, i+l.to, j+l.from {
+		*(*T)(unsafe.Add(to, i)) = *(*T)(unsafe.Add(from, j))
+	}
+}
