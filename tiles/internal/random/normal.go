@@ -44,15 +44,27 @@ func normal[T float32 | float64](out []T, key [2]uint64, first uint64) {
 	for ; len(out) > 0; first += batch {
 		bits := room[:min(batch, len(out))]
 		words(bits, key, first)
-		for i, word := range bits {
-			layer, x := z.position(word)
-			if math.Abs(x) >= z.width[layer+1] {
-				x = z.settle(word, spare{[2]uint64{key[0] ^ word, first + uint64(i)}, 1 << 63})
+		for i := 0; i < len(bits); i++ {
+			if i += inside(out[i:], bits[i:], z); i < len(bits) {
+				out[i] = T(z.settle(bits[i], spare{[2]uint64{key[0] ^ bits[i], first + uint64(i)}, 1 << 63}))
 			}
-			out[i] = T(x)
 		}
 		out = out[len(bits):]
 	}
+}
+
+// inside converts words up to the first whose position is at the edge of its
+// layer, and returns their number.
+func inside[T float32 | float64](out []T, bits []uint64, z *ziggurat) int {
+	i := vectorInside(out, bits, z)
+	for ; i < len(bits); i++ {
+		layer, x := z.position(bits[i])
+		if math.Abs(x) >= z.width[layer+1] {
+			break
+		}
+		out[i] = T(x)
+	}
+	return i
 }
 
 // spare is further words for one element. Its counters have their top bit set,

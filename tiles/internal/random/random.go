@@ -8,7 +8,7 @@ package random
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 
 // batch is the number of words that are made and converted at a time.
-const batch = 256
+const batch = 512
 
 // Bits fills out, a packed Uint64 view, with the stream's elements from first on.
 func Bits(out nd.View, key [2]uint64, first uint64) {
@@ -31,8 +31,8 @@ func uniform[T float32 | float64](out []T, key [2]uint64, first uint64, precisio
 	for ; len(out) > 0; first += batch {
 		bits := room[:min(batch, len(out))]
 		words(bits, key, first)
-		for i, word := range bits {
-			out[i] = T(int64(word>>((64-precision)&63))) * unit
+		for i := vectorUniform(out, bits); i < len(bits); i++ {
+			out[i] = T(int64(bits[i]>>((64-precision)&63))) * unit
 		}
 		out = out[len(bits):]
 	}
