@@ -1,5 +1,5 @@
+//go:build !amd64 || noasm
+
 package reduce
 
-import "github.com/troupe-array/troupe/tiles/internal/nd"
-
-func vectorKernels(operation, nd.DType) (kernels, bool) { return kernels{}, false }
+func vectorKernel(string) func(*task) { return nil }

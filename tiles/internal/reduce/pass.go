@@ -30,6 +30,9 @@ type task struct {
 	stride        int // between rows, in bytes
 	results       unsafe.Pointer
 	given         unsafe.Pointer // one value for each result
+	ahead         int            // how many bytes beyond each load to prefetch
+	// room holds an aligned vector for each row of a group.
+	room [17 * 64]byte //nolint:unused // The assembly uses it.
 }
 
 // kernels are the row and column kernels of one operation on one type.
@@ -42,10 +45,14 @@ type pass[T, R number] struct {
 }
 
 func newPass[T, R number](op operation) pass[T, R] {
-	if k, ok := vectorKernels(op, dtypeOf[T]()); ok {
-		return pass[T, R]{kernels: k}
+	k, name := portableKernels[T, R](op), string(op)+" "+dtypeOf[T]().String()
+	if rows := vectorKernel(name + " rows"); rows != nil {
+		k.rows = rows
 	}
-	return pass[T, R]{kernels: portableKernels[T, R](op)}
+	if columns := vectorKernel(name + " columns"); columns != nil {
+		k.columns = columns
+	}
+	return pass[T, R]{kernels: k}
 }
 
 func dtypeOf[T number]() nd.DType {
@@ -95,9 +102,18 @@ func (s *pass[T, R]) whole(results []R, given unsafe.Pointer, p *plane) {
 func (s *pass[T, R]) aim(results []R, given unsafe.Pointer, p *plane) {
 	elements, lastRow := nd.As[T](p.data), p.offset+(p.rows-1)*p.stride
 	_, _, _ = elements[lastRow], elements[max(p.offset, lastRow)+p.columns-1], results[p.results()-1]
-	s.task = task{
-		elements: unsafe.Pointer(&elements[p.offset]),
-		rows:     p.rows, columns: p.columns, stride: p.stride * int(unsafe.Sizeof(elements[0])),
-		results: unsafe.Pointer(&results[0]), given: given,
+	t := &s.task
+	t.elements, t.results, t.given = unsafe.Pointer(&elements[p.offset]), unsafe.Pointer(&results[0]), given
+	t.rows, t.columns, t.stride = p.rows, p.columns, p.stride*int(unsafe.Sizeof(elements[0]))
+	switch {
+	case !p.down:
+		t.ahead = streamAhead
+	case t.stride < streamAhead:
+		t.ahead = band * t.stride
+	default:
+		t.ahead = streamAhead / 8 // each row of the band is a stream of its own
 	}
 }
+
+// streamAhead is how far to prefetch, in bytes, to cover the latency of memory.
+const streamAhead = 4 << 10

@@ -9,7 +9,7 @@ import (
 
 // segment is the most float64 elements that one call of a row kernel adds. Each
 // of its lanes then makes as few additions in sequence as a pairwise sum does.
-const segment = 512
+const segment = 256
 
 // adder sums floats, or their squared deviations from a centre, in float64.
 type adder[T float] struct {

@@ -71,7 +71,9 @@ func (m *machine) accumulator(t simd.Type) []op {
 func (m *machine) next() { m.Leave("NEXT", nil, m.accumulator(simd.Float64)...) }
 
 // jump ends a handler by running into another.
-func (m *machine) jump(to simd.Symbol) { m.Leave("JMP", []op{operand.LabelRef(to.Asm())}, m.accumulator(simd.Float64)...) }
+func (m *machine) jump(to simd.Symbol) {
+	m.Leave("JMP", []op{operand.LabelRef(to.Asm())}, m.accumulator(simd.Float64)...)
+}
 
 // plain adds a handler that has one form.
 func (m *machine) plain(name string, body func()) {

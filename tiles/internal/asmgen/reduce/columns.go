@@ -1,0 +1,97 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
+)
+
+// strips calls strip for each group of columns, with its width in vectors and
+// the mask of a last, partial one. A given value takes givenSize bytes.
+func (k *kernel) strips(givenSize int, strip func(width int, mask op)) {
+	k.begin("columns")
+	k.Set("MOVQ", field("columns"), columnsLeft)
+	run := func(width int, mask op) {
+		k.Set("MOVQ", first, at)
+		k.Set("MOVQ", field("rows"), rowsLeft)
+		strip(width, mask)
+	}
+	for _, width := range []int{unroll, 1} {
+		k.Repeat(columnsLeft, width*k.lanes(), func() {
+			run(width, nil)
+			k.Emit("ADDQ", simd.Imm(width*k.span()), first)
+			k.Emit("ADDQ", simd.Imm(width*k.Bytes), results)
+			k.Emit("ADDQ", simd.Imm(width*k.lanes()*givenSize), given)
+		})
+	}
+	k.IfAtLeast(columnsLeft, 1, func() { run(1, k.tail) })
+	k.Return()
+}
+
+// foldColumns sums a band of rows before it adds them to the results, which
+// loses less to rounding. Products keep their order.
+func (k *kernel) foldColumns() {
+	k.strips(k.lane.Size, func(width int, mask op) {
+		read := func(from reg.Register) []op {
+			return times(width, func(i int) op { return k.Read(k.lane, simd.At(from, i*k.Bytes), mask) })
+		}
+		centres := make([]op, width)
+		if k.operation == "deviations" {
+			centres = read(given)
+		}
+		var totals []op
+		if k.adds() {
+			totals = times(width, func(int) op { return k.neutral() })
+		} else {
+			totals = read(results)
+		}
+		term := func(i int) op { return k.term(simd.At(at, i*k.span()), mask, centres[i]) }
+		if width == 1 && k.operation != "prod" {
+			k.Repeat(rowsLeft, unroll, func() {
+				k.combine(totals[0], k.pairwise(times(unroll, func(int) op {
+					defer k.nextRow(1)
+					return term(0)
+				})))
+			})
+		}
+		k.Repeat(rowsLeft, 1, func() {
+			for i, total := range totals {
+				k.combine(total, term(i))
+			}
+			k.nextRow(width)
+		})
+		for i, total := range totals {
+			if k.adds() {
+				k.combine(total, k.Read(k.lane, simd.At(results, i*k.Bytes), mask))
+			}
+			k.Write(k.lane, total, mask, simd.At(results, i*k.Bytes))
+		}
+	})
+}
+
+func (k *kernel) nextRow(width int) {
+	k.prefetch(width)
+	k.Emit("ADDQ", stride, at)
+}
+
+// locateColumns goes up the rows, so that the first match is noted last.
+func (k *kernel) locateColumns() {
+	k.strips(k.element.Size, func(width int, mask op) {
+		wanted := times(width, func(i int) op { return k.load(simd.At(given, i*k.span()), mask) })
+		row, one := k.Broadcast(simd.Int64, field("rows")), k.Splat(simd.Int64, 1)
+		found := times(width, func(int) op { return k.New("VMOVAPS", row) })
+		k.Set("MOVQ", rowsLeft, reg.RAX)
+		k.Emit("IMULQ", stride, reg.RAX)
+		k.Emit("ADDQ", reg.RAX, at)
+		k.Repeat(rowsLeft, 1, func() {
+			k.Emit("SUBQ", stride, at)
+			k.Emit("VPSUBQ", one, row, row)
+			for i, v := range found {
+				k.Blend(v, simd.Int64, k.matches(k.load(simd.At(at, i*k.span()), mask), wanted[i]), row, v)
+			}
+		})
+		for i, v := range found {
+			k.Write(simd.Int64, v, mask, simd.At(results, i*k.Bytes))
+		}
+	})
+}
