@@ -6,8 +6,10 @@
 // memory order, regions are row-major [tiles.Dense] arrays.
 //
 // Memory is bounded: beyond the caller's regions, a call uses a few MiB, or a
-// few chunks of a Zarr array. What cannot be read at random, such as gzip or
-// text, is decoded once into a nameless temporary file.
+// few chunks of a Zarr array. Zarr chunks that are read or written in parts
+// wait in 16 MiB, or in one chunk for each thread if that is more.
+// What cannot be read at random, such as gzip or text, is decoded once into a
+// nameless temporary file.
 //
 // A Target appears complete or not at all. A Source keeps its values when a
 // Target replaces its file, and returns [ErrChanged] when another program

@@ -33,7 +33,7 @@ var (
 	// formulaError matches cells such as #DIV/0!, which do not start comments.
 	formulaError = regexp.MustCompile(`^#(?:N/A|[A-Z/0]+[!?])$`)
 	// almostNumber matches what is more likely a value, such as 12% or a date, than a column's name.
-	almostNumber = regexp.MustCompile(`^[-+(<>$€£ ]*\.?\d`)
+	almostNumber = regexp.MustCompile(`^(?:[-+(<>$€£ ]*\.?\pN|#[A-Z/0]+[!?])`)
 )
 
 // cellValue reads a cell, without surrounding space, whose decimal mark is known.

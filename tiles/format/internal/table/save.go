@@ -45,7 +45,7 @@ func NewPrinter(style Style, dtype tiles.DType, shape []int) (*Printer, error) {
 			tiles.ErrValue, repr([]byte(format)), len(p.directives), p.columns)
 	}
 	for _, d := range p.directives {
-		if dtype.Kind() == 'f' && strings.ContainsRune("xXo", rune(d.verb)) {
+		if (dtype.Kind() == 'f' || dtype == tiles.Bool) && strings.ContainsRune("xXo", rune(d.verb)) {
 			return nil, fmt.Errorf("%w: Mismatch between array dtype ('%v') and format specifier (%s)",
 				tiles.ErrType, dtype, repr([]byte(format)))
 		}

@@ -12,7 +12,7 @@ type splitter struct {
 	delimiter []byte // empty for runs of white space
 	comments  [][]byte
 	quote     []byte
-	padded    bool // spaces may precede an opening quote
+	sheet     bool // spaces may precede an opening quote, and no-break spaces separate nothing
 
 	fields   [][]byte
 	unquoted []byte
@@ -46,7 +46,7 @@ func (s *splitter) split(line []byte) [][]byte {
 	case len(s.delimiter) == 0:
 		for line = trimLeft(line); len(line) > 0; line = trimLeft(line) {
 			n := 1
-			for n < len(line) && (line[n]-'!' <= '~'-'!' || spaceAt(line[n:]) == 0) {
+			for n < len(line) && (line[n]-'!' <= '~'-'!' || s.delimiterAt(line[n:]) == 0) {
 				n++
 			}
 			fields, line = append(fields, line[:n]), line[n:]
@@ -76,7 +76,7 @@ func (s *splitter) splitQuoted(line []byte) [][]byte {
 			if line = trimLeft(line); s.endsRow(line) {
 				break
 			}
-		} else if s.padded {
+		} else if s.sheet {
 			line = bytes.TrimLeft(line, " ")
 		}
 		if rest, opens := bytes.CutPrefix(line, s.quote); opens {
@@ -133,6 +133,9 @@ func (s *splitter) endsRow(text []byte) bool {
 // delimiterAt is the length of the delimiter that starts text, or 0.
 func (s *splitter) delimiterAt(text []byte) int {
 	if len(s.delimiter) == 0 {
+		if s.sheet && len(text) > 0 && text[0] >= utf8.RuneSelf {
+			return 0
+		}
 		return spaceAt(text)
 	}
 	if bytes.HasPrefix(text, s.delimiter) {

@@ -27,7 +27,7 @@ type cursor struct {
 
 func (s *sheet) cursor(separator string) *cursor {
 	r, err := s.open()
-	c := &cursor{splitter: splitter{delimiter: []byte(separator), quote: []byte(`"`), padded: true}}
+	c := &cursor{splitter: splitter{delimiter: []byte(separator), quote: []byte(`"`), sheet: true}}
 	if c.end = err; err == nil {
 		c.r = decodeMarked(r)
 	}
@@ -81,28 +81,32 @@ func (c *cursor) err() error {
 
 // findSeparator chooses the one that yields the most values and the least text.
 func (s *sheet) findSeparator() {
-	best := -1.0
+	var best, bestSplit float64
+	s.separator = separators[0]
 	for _, separator := range separators {
-		c, score := s.cursor(separator), 0.0
+		c, score, split := s.cursor(separator), 0.0, 0.0
 		for cells := range c.sample {
 			if values, texts := tally(cells); values > 0 {
 				score += float64(values*values) / float64(values+texts)
+				split += float64(values - 1)
 			}
 		}
 		if c.hint != "" {
 			s.separator = c.hint
 			return
 		}
-		if score > best {
-			best, s.separator = score, separator
+		// Where another separator divides the values, spaces only group their thousands.
+		if score > best && (separator != "" || split > 4*bestSplit) {
+			best, bestSplit, s.separator = score, split, separator
 		}
 	}
 }
 
 // heading is a row above the values.
 type heading struct {
-	cells [][]byte
-	line  int
+	cells  [][]byte
+	line   int
+	before int // the number of names in the row before it
 }
 
 // findStart finds the first row of values, and returns the row above it.
@@ -114,7 +118,8 @@ func (s *sheet) findStart(c *cursor) (above heading, err error) {
 			s.start = c.number
 			return above, above.check(len(c.cells))
 		}
-		above = heading{line: c.number}
+		_, names := tally(above.cells)
+		above = heading{line: c.number, before: names}
 		for _, cell := range c.cells {
 			above.cells = append(above.cells, bytes.Clone(cell))
 		}
@@ -145,8 +150,14 @@ func (h heading) check(width int) error {
 	if texts == 0 {
 		return nil
 	}
-	named := slices.ContainsFunc(h.cells, func(cell []byte) bool { return isText(cell) && !almostNumber.Match(cell) })
-	if len(h.cells) == width && (values > 0 || !named && h.line == 1 && width == 1) || values > 0 && almostNumber.Match(h.cells[0]) {
+	isName := func(cell []byte) bool { return isText(cell) && !almostNumber.Match(cell) }
+	afterHeader := h.before >= width
+	suspect := values > 0 && (afterHeader || almostNumber.Match(h.cells[0]))
+	if len(h.cells) == width {
+		suspect = values > 0 || (width == 1 || afterHeader) && !slices.ContainsFunc(h.cells, isName) ||
+			width == 1 && afterHeader && slices.ContainsFunc(bytes.Fields(h.cells[0]), almostNumber.Match)
+	}
+	if suspect {
 		column := slices.IndexFunc(h.cells, isText)
 		return fmt.Errorf("line %d could be a header or a row of values: column %d, %s, is not a number; "+
 			"correct the cell, give every column a name that is not a number, or use np.loadtxt with skiprows",

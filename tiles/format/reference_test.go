@@ -14,6 +14,8 @@ import (
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 )
 
+func TestReferenceLibraries(t *testing.T) { checkFolder(t, "testdata/reference") }
+
 // TestOtherPeoplesFiles reads a corpus that is kept beside the checkout.
 func TestOtherPeoplesFiles(t *testing.T) {
 	const folder = "../../../shared/data"
