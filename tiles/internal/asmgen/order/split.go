@@ -1,0 +1,76 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+)
+
+// splitKernel moves the keys below the pivot to the low lanes of each vector, and stores the
+// vector at both ends of the gap. Later vectors overwrite the lanes that do not belong there.
+func splitKernel(e *emit.Emitter) {
+	from, low, high, left, table, mask := reg.RSI, reg.RBX, reg.RDX, reg.RCX, reg.R8, reg.RAX
+	pivot, keys, lanes := e.V(0), e.V(1), e.V(2)
+	orders := splitOrders(e)
+	e.Kernel("split"+e.Suffix(), "splitRun")
+	e.MOVQ(e.Arg("from"), from)
+	e.MOVQ(e.Arg("to"), low)
+	e.MOVQ(e.Arg("count"), left)
+	e.LEAQ(emit.At(low, -e.Width).Idx(left, 8), high)
+	e.LEAQ(orders, table)
+	e.VPBROADCASTQ(e.Arg("pivot"), pivot)
+	e.Repeat(left, e.Lanes(), func() {
+		e.VMOVUPS(emit.At(from, 0), keys)
+		order := emit.At(table, 0).Idx(mask, 8)
+		if e.AVX512() {
+			e.VPCMPGTQ(keys, pivot, reg.K1)
+			e.KMOVB(reg.K1, reg.EAX)
+			e.VPMOVZXBQ(order, lanes)
+			e.VPERMQ(keys, lanes, keys)
+		} else {
+			e.VPCMPGTQ(keys, pivot, lanes)
+			e.VMOVMSKPD(lanes, reg.EAX)
+			e.VPMOVZXBD(order, lanes)
+			e.VPERMD(keys, lanes, keys)
+		}
+		e.VMOVUPS(keys, emit.At(low, 0))
+		e.VMOVUPS(keys, emit.At(high, 0))
+		e.POPCNTQ(mask, mask)
+		e.LEAQ(emit.At(low, 0).Idx(mask, 8), low)
+		e.LEAQ(emit.At(high, -e.Width).Idx(mask, 8), high)
+		e.ADDQ(emit.Int(e.Width), from)
+	})
+	e.SUBQ(e.Arg("to"), low)
+	e.SHRQ(emit.Int(3), low)
+	e.MOVQ(low, e.Arg("below"))
+	e.Return()
+}
+
+// splitOrders has, for each mask, eight bytes that list its lanes and then the others.
+// AVX2 permutes halves of keys.
+func splitOrders(e *emit.Emitter) operand.Mem {
+	table := e.StaticGlobal("orders" + e.Suffix())
+	e.DataAttributes(attr.RODATA | attr.NOPTR)
+	parts := 8 / e.Lanes()
+	for mask := range 1 << e.Lanes() {
+		var order []int
+		for _, set := range []int{1, 0} {
+			for part := range 8 {
+				if mask>>(part/parts)&1 == set {
+					order = append(order, part)
+				}
+			}
+		}
+		e.AppendDatum(packBytes(func(i int) int { return order[i] }))
+	}
+	return table
+}
+
+func packBytes(at func(i int) int) (word operand.U64) {
+	for i := range 8 {
+		word |= operand.U64(at(i)) << (8 * i)
+	}
+	return word
+}

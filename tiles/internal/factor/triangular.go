@@ -1,0 +1,197 @@
+package factor
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/troupe-array/troupe/tiles/internal/gemm"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// narrow is the size at which recursion gives way to row operations.
+const narrow = 8
+
+// TriangularRoom is the room that [Solve], [LogDet] and [Cholesky] need, for order n and some right-hand sides.
+func TriangularRoom(n, sides int) int {
+	if n <= narrow {
+		return padded(n * n)
+	}
+	return padded(n*n) + gemm.Scratch(nd.Float64, n, max(n, sides), n)/8
+}
+
+// Solve finds x with a·x = b.
+func Solve(out []float64, a, b Matrix, room Room) error {
+	f := newLU(a, b.copyTo(out), room)
+	if f.factor(0, a.Rows); f.singular {
+		return fmt.Errorf("%w: Singular matrix", nd.ErrLinAlg)
+	}
+	triangle{Matrix: f.a, unit: true}.solve(f.sides, f.room)
+	triangle{Matrix: f.a, upper: true}.solve(f.sides, f.room)
+	return nil
+}
+
+// LogDet gives the sign of a's determinant, and the logarithm of its magnitude.
+func LogDet(a Matrix, room Room) (sign, log float64) {
+	f := newLU(a, Matrix{}, room)
+	if f.factor(0, a.Rows); f.singular {
+		return 0, math.Inf(-1)
+	}
+	negatives := f.swaps
+	for i := range a.Rows {
+		pivot := f.a.at(i, i)
+		if log += math.Log(math.Abs(pivot)); pivot < 0 {
+			negatives++
+		}
+	}
+	return float64(1 - negatives%2*2), log
+}
+
+// lu is Gaussian elimination with partial pivoting, in place. It swaps the rows of the sides too.
+type lu struct {
+	a, sides Matrix
+	room     Room
+	swaps    int
+	singular bool
+}
+
+func newLU(a, sides Matrix, room Room) lu {
+	a = room.copyOf(a)
+	return lu{a: a, sides: sides, room: room}
+}
+
+// factor eliminates the columns from lo up to hi.
+func (f *lu) factor(lo, hi int) {
+	if hi-lo <= narrow {
+		for j := lo; j < hi; j++ {
+			f.eliminate(j, hi)
+		}
+		return
+	}
+	middle, n := (lo+hi)/2, f.a.Rows
+	f.factor(lo, middle)
+	left, right := f.a.columns(lo, middle), f.a.columns(middle, hi)
+	triangle{Matrix: left.rows(lo, middle), unit: true}.solve(right.rows(lo, middle), f.room)
+	f.room.subtractProduct(right.rows(middle, n), left.rows(middle, n), right.rows(lo, middle))
+	f.factor(middle, hi)
+}
+
+// eliminate clears column j below the diagonal, and updates the columns up to hi.
+func (f *lu) eliminate(j, hi int) {
+	panel, best := f.a.columns(j, hi), j
+	for i, most := j+1, math.Abs(panel.at(j, 0)); i < panel.Rows; i++ {
+		if size := math.Abs(panel.at(i, 0)); size > most {
+			best, most = i, size
+		}
+	}
+	if best != j {
+		swap(f.a.row(j), f.a.row(best))
+		swap(f.sides.row(j), f.sides.row(best))
+		f.swaps++
+	}
+	top := panel.row(j)
+	if top[0] == 0 {
+		f.singular = true
+		return
+	}
+	for i := j + 1; i < panel.Rows; i++ {
+		row := panel.row(i)
+		row[0] /= top[0]
+		for k := 1; k < len(row); k++ {
+			row[k] -= float64(row[0] * top[k])
+		}
+	}
+}
+
+func swap(a, b []float64) {
+	for i := range a {
+		a[i], b[i] = b[i], a[i]
+	}
+}
+
+// triangle is half of a square matrix, perhaps with ones in place of its diagonal.
+type triangle struct {
+	Matrix
+	upper, unit bool
+}
+
+func (t triangle) part(lo, hi int) triangle {
+	t.Matrix = t.rows(lo, hi).columns(lo, hi)
+	return t
+}
+
+// solve replaces b by the x with t·x = b.
+func (t triangle) solve(b Matrix, room Room) {
+	n := t.Rows
+	if n <= narrow {
+		t.substitute(b)
+		return
+	}
+	first, second := [2]int{0, n / 2}, [2]int{n / 2, n}
+	if t.upper {
+		first, second = second, first
+	}
+	known, rest := b.rows(first[0], first[1]), b.rows(second[0], second[1])
+	t.part(first[0], first[1]).solve(known, room)
+	room.subtractProduct(rest, t.rows(second[0], second[1]).columns(first[0], first[1]), known)
+	t.part(second[0], second[1]).solve(rest, room)
+}
+
+func (t triangle) substitute(b Matrix) {
+	for step := range t.Rows {
+		i, lo, hi := step, 0, step
+		if t.upper {
+			i, lo, hi = t.Rows-1-step, t.Rows-step, t.Rows
+		}
+		row := b.row(i)
+		for k := lo; k < hi; k++ {
+			floats.AddScaled(row, -t.at(i, k), b.row(k))
+		}
+		if !t.unit {
+			divide(row, t.at(i, i))
+		}
+	}
+}
+
+func divide(values []float64, by float64) {
+	for i := range values {
+		values[i] /= by
+	}
+}
+
+// Cholesky finds the upper triangle u with uᵀ·u = a. It reads a's upper triangle.
+func Cholesky(out []float64, a Matrix, room Room) error {
+	u := a.copyTo(out)
+	if !cholesky(u, room) {
+		return fmt.Errorf("%w: Matrix is not positive definite", nd.ErrLinAlg)
+	}
+	u.clearBelowDiagonal()
+	return nil
+}
+
+func cholesky(a Matrix, room Room) bool {
+	n := a.Rows
+	if n > narrow {
+		top, bottom := a.rows(0, n/2), a.rows(n/2, n).columns(n/2, n)
+		corner, side := top.columns(0, n/2), top.columns(n/2, n)
+		if !cholesky(corner, room) {
+			return false
+		}
+		triangle{Matrix: corner.transposed()}.solve(side, room)
+		room.subtractProduct(bottom, side.transposed(), side)
+		return cholesky(bottom, room)
+	}
+	for i := range n {
+		row := a.row(i)[i:]
+		for k := range i {
+			floats.AddScaled(row, -a.at(k, i), a.row(k)[i:])
+		}
+		if row[0] <= 0 {
+			return false
+		}
+		row[0] = math.Sqrt(row[0])
+		divide(row[1:], row[0])
+	}
+	return true
+}

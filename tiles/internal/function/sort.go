@@ -1,0 +1,112 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/order"
+)
+
+// laneBuffers asks for some buffers of keys, as long as the first argument's lanes.
+func laneBuffers(count int) func(b *Block) int {
+	return func(b *Block) int { return 8 * count * laneLength(&b.Args[0]) }
+}
+
+// bindSort sorts along the last axis. Any Ints are ascending ranks, at which it only partitions.
+func bindSort(spec Spec) (Func, error) {
+	ranks := spec.Call.GetInts()
+	// An element of eight bytes turns into its key in place.
+	inPlace := spec.Out.DType.Size() == 8
+	buffers := 2
+	if inPlace {
+		buffers = 1
+	}
+	return Func{Scratch: laneBuffers(buffers), Run: func(b *Block) error {
+		x, room := &b.Args[0], wordsOf(b)
+		spare := room.take(laneLength(x))
+		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
+			keys := []int64(room)
+			if inPlace {
+				keys = nd.As[int64](out)
+			}
+			keys = keys[:len(spare)]
+			if laneAt(x, at[0]).Keys(keys, order.Exact); len(ranks) == 0 {
+				order.Sort(keys, spare)
+			} else {
+				order.Select(keys, spare, ranks)
+			}
+			order.Values(out, x.DType, keys)
+		})
+		return nil
+	}}, spec.check(1, 0)
+}
+
+// bindArgSort gives the indices that would do what [bindSort] does. A full sort is stable.
+func bindArgSort(spec Spec) (Func, error) {
+	return Func{Scratch: laneBuffers(2), Run: func(b *Block) error {
+		x, room := &b.Args[0], wordsOf(b)
+		keys, spare := room.take(laneLength(x)), room.take(laneLength(x))
+		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
+			laneAt(x, at[0]).Keys(keys, order.Tied)
+			order.ArgSelect(nd.As[int64](out), keys, spare, spec.Call.GetInts())
+		})
+		return nil
+	}}, spec.check(1, 0)
+}
+
+// bindSelect gives the elements that sorting a lane would put at the ranks in its second argument.
+func bindSelect(spec Spec) (Func, error) {
+	scratch := func(b *Block) int { return 16 * (laneLength(&b.Args[0]) + laneLength(&b.Args[1])) }
+	return Func{Scratch: scratch, Run: func(b *Block) error {
+		x, wanted, room := &b.Args[0], &b.Args[1], wordsOf(b)
+		keys, spare := room.take(laneLength(x)), room.take(laneLength(x))
+		ranks, ascending := room.take(laneLength(wanted)), room.take(laneLength(wanted))
+		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
+			laneAt(x, at[0]).Keys(keys, order.Exact)
+			laneAt(wanted, at[1]).Keys(ranks, order.Exact)
+			copy(ascending, ranks)
+			slices.Sort(ascending)
+			order.Select(keys, spare, ascending)
+			for i, rank := range ranks {
+				ranks[i] = keys[rank]
+			}
+			order.Values(out, x.DType, ranks)
+		})
+		return nil
+	}}, spec.check(2, 0)
+}
+
+// packedArgument asks for room to pack the first argument.
+func packedArgument(b *Block) int { return byteLen(b.Args[0]) }
+
+// bindKeys turns elements into keys, by the mapping Ints[0].
+func bindKeys(spec Spec) (Func, error) {
+	return Func{Scratch: packedArgument, Run: func(b *Block) error {
+		lane := order.Lane{DType: b.Args[0].DType, Data: rowMajor(b.Args[0], b.Scratch), Stride: 1}
+		lane.Keys(nd.As[int64](b.Out.Bytes()), order.Mapping(spec.param(0)))
+		return nil
+	}}, spec.check(1, 1)
+}
+
+// bindFromKeys turns exact keys back into elements.
+func bindFromKeys(spec Spec) (Func, error) {
+	return Func{Scratch: packedArgument, Run: func(b *Block) error {
+		order.Values(b.Out.Bytes(), b.Out.DType, nd.As[int64](rowMajor(b.Args[0], b.Scratch)))
+		return nil
+	}}, spec.check(1, 0)
+}
+
+// bindSearch counts, for each chunk of Ints[0] sorted keys, those that are below each key of its
+// second argument, or not above it if Ints[1] is set. The chunks make the first axis.
+func bindSearch(spec Spec) (Func, error) {
+	return Func{Scratch: packedArgument, Run: func(b *Block) error {
+		sorted, out := nd.As[int64](rowMajor(b.Args[0], b.Scratch)), nd.As[int64](b.Out.Bytes())
+		nd.Copy(b.Out, b.Args[1])
+		count := len(out) / b.Out.Shape[0]
+		for chunk := range slices.Chunk(sorted, spec.param(0)) {
+			order.Search(out[:count], chunk, spec.param(1) != 0)
+			out = out[count:]
+		}
+		return nil
+	}}, spec.check(2, 2)
+}

@@ -1,0 +1,85 @@
+package order
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// ArgSort fills indices with the positions of the keys in ascending order, and of equal keys in
+// their own. There are 1 to 2**31 keys.
+//
+// It sorts words that hold a key's high bits above its position. Then it sorts
+// by the low bits, wherever the high ones were equal.
+func ArgSort(indices, keys, spare []int64) {
+	least, most := keys[0], keys[0]
+	for _, key := range keys {
+		least, most = min(least, key), max(most, key)
+	}
+	indexBits := uint(bits.Len(uint(len(keys)-1))) & 63
+	lowBits := uint(max(bits.Len64(uint64(most-least))+int(indexBits)-63, 0)) & 63
+	indexMask, lowMask := int64(1)<<indexBits-1, int64(1)<<lowBits-1
+	indices = indices[:len(keys)]
+	for i, key := range keys {
+		indices[i] = int64(uint64(key-least)>>lowBits)<<indexBits | int64(i)
+	}
+	Sort(indices, spare)
+	for start, end := 0, 0; start < len(indices); start = end {
+		for end++; end < len(indices) && indices[end]^indices[start] <= indexMask; {
+			end++
+		}
+		if end-start == 1 {
+			indices[start] &= indexMask
+			continue
+		}
+		run := indices[start:end]
+		if lowBits > 0 {
+			for i, word := range run {
+				run[i] = (keys[word&indexMask]-least)&lowMask<<indexBits | word&indexMask
+			}
+			if !slices.IsSorted(run) {
+				Sort(run, spare)
+			}
+		}
+		for i := range run {
+			run[i] &= indexMask
+		}
+	}
+}
+
+// ArgSelect fills indices with positions that would arrange the keys as [Select] does.
+func ArgSelect(indices, keys, spare, ranks []int64) {
+	if len(ranks) != 1 || len(keys) <= 2*few {
+		ArgSort(indices, keys, spare)
+		return
+	}
+	indices = indices[:len(keys)]
+	copy(indices, keys)
+	Select(indices, spare, ranks)
+	pivot := indices[ranks[0]]
+	below, equal, last := 0, 0, len(keys)-1
+	for i, key := range keys {
+		indices[below], indices[last], spare[equal] = int64(i), int64(i), int64(i)
+		below, last, equal = below+count(key < pivot), last-count(key > pivot), equal+count(key == pivot)
+	}
+	copy(indices[below:], spare[:equal])
+}
+
+// Search replaces each key by the number of sorted keys that are below it, or with
+// inclusive set, not above it. It takes several at a time, so that their cache misses overlap.
+func Search(keys, sorted []int64, inclusive bool) {
+	const together = 16
+	for group := range slices.Chunk(keys, together) {
+		var found [together]int
+		for left := len(sorted); left > 0; {
+			step := (left + 1) / 2
+			for i, key := range group {
+				probe := sorted[found[i]+step-1]
+				found[i] += step & -(count(probe < key) | count(probe == key)&count(inclusive))
+			}
+			left -= step
+		}
+		for i := range group {
+			group[i] = int64(found[i])
+		}
+	}
+}

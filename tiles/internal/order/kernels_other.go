@@ -1,0 +1,7 @@
+//go:build noasm || !amd64
+
+package order
+
+func splitVectors(to, from []int64, pivot int64) int { return splitKeys(to, from, 0, pivot) }
+
+func sortByNetwork(to, from []int64) { sortByInsertion(to, from) }

@@ -1,0 +1,177 @@
+// Package order sorts, selects, merges and searches on one thread, without allocating.
+//
+// It works on int64 keys, to which every dtype maps in NumPy's order (keys.go). One
+// quicksort serves for all: it splits between two buffers, a vector at a time, and
+// finishes short ranges with a sorting network.
+package order
+
+//go:generate go run -C ../asmgen ./order -out ../order/order_amd64.s
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+)
+
+const (
+	// few is the most keys that the network sorts. A selection sorts ranges so short too.
+	few = 128
+	// fewByInsertion takes its place without AVX-512.
+	fewByInsertion = 16
+	vectorKeys     = 8
+)
+
+// Sort puts keys in ascending order. Spare is as long, and is overwritten.
+func Sort(keys, spare []int64) { newRange(keys, spare).sort() }
+
+// Select puts the key of each rank where Sort would, with no larger key before it and no
+// smaller one after it. The ranks ascend.
+func Select(keys, spare, ranks []int64) { newRange(keys, spare).choose(ranks) }
+
+// keyRange is a part of the keys that is in its place as a whole.
+type keyRange struct {
+	keys, spare []int64
+	// swapped is set while the keys lie in the caller's spare buffer.
+	swapped bool
+	first   int
+	// splits is how many more there may be before the pivots count as bad.
+	splits int
+}
+
+func newRange(keys, spare []int64) keyRange {
+	return keyRange{keys: keys, spare: spare[:len(keys)], splits: 2 * bits.Len(uint(len(keys)))}
+}
+
+func (r keyRange) home() []int64 {
+	if r.swapped {
+		return r.spare
+	}
+	return r.keys
+}
+
+// settle leaves the keys in the order that they have.
+func (r keyRange) settle() {
+	if r.swapped {
+		copy(r.spare, r.keys)
+	}
+}
+
+func (r keyRange) sort() {
+	switch {
+	case sortFew(r.home(), r.keys):
+	case r.splits == 0:
+		slices.Sort(r.keys)
+		r.settle()
+	default:
+		low, high := r.split()
+		low.sort()
+		high.sort()
+	}
+}
+
+func (r keyRange) choose(ranks []int64) {
+	from, _ := slices.BinarySearch(ranks, int64(r.first))
+	to, _ := slices.BinarySearch(ranks, int64(r.first+len(r.keys)))
+	switch {
+	case from == to:
+		r.settle()
+	case len(r.keys) <= few || r.splits == 0:
+		r.sort()
+	default:
+		low, high := r.split()
+		low.choose(ranks[from:to])
+		high.choose(ranks[from:to])
+	}
+}
+
+// split divides the range at a pivot. If no key is below it, those that equal it settle.
+func (r keyRange) split() (low, high keyRange) {
+	pivot := r.pivot()
+	below := Split(r.spare, r.keys, pivot)
+	equal := below == 0
+	if equal {
+		if below = len(r.keys); pivot < math.MaxInt64 {
+			below = Split(r.spare, r.keys, pivot+1)
+		}
+	}
+	low = keyRange{r.spare[:below], r.keys[:below], !r.swapped, r.first, r.splits - 1}
+	high = keyRange{r.spare[below:], r.keys[below:], !r.swapped, r.first + below, r.splits - 1}
+	if equal {
+		low.settle()
+		return keyRange{}, high
+	}
+	return low, high
+}
+
+// pivot is the median of a sample.
+func (r keyRange) pivot() int64 {
+	n := len(r.keys)
+	if n <= few {
+		a, b, c := r.keys[n/4], r.keys[n/2], r.keys[n-n/4]
+		return max(min(a, b), min(max(a, b), c))
+	}
+	sample := r.spare[:fewByInsertion-1]
+	step := n / len(sample)
+	for i := range sample {
+		sample[i] = r.keys[i*step+step/2]
+	}
+	sortFew(sample, sample)
+	return sample[len(sample)/2]
+}
+
+// sortFew sorts keys into a buffer that may be their own, and reports false if they are too many.
+func sortFew(to, from []int64) bool {
+	switch n := len(from); {
+	case n > 1 && n <= few && isa.Current() == isa.AVX512:
+		sortByNetwork(to, from)
+	case n <= fewByInsertion:
+		sortByInsertion(to, from)
+	default:
+		return false
+	}
+	return true
+}
+
+// sortByInsertion carries each key all the way down, since a branch would cost more.
+func sortByInsertion(to, from []int64) {
+	for i, key := range from {
+		for ; i > 0; i-- {
+			to[i], key = max(to[i-1], key), min(to[i-1], key)
+		}
+		to[0] = key
+	}
+}
+
+// Split copies the keys below the pivot to the start of a buffer, and the others
+// after them. It returns how many are below.
+func Split(to, from []int64, pivot int64) int {
+	vectors := 0
+	if isa.Current() != isa.Go {
+		vectors = len(from) - len(from)%vectorKeys
+	}
+	below := splitKeys(to[:len(from)], from[vectors:], vectors, pivot)
+	if vectors > 0 {
+		below += splitVectors(to[below:], from[:vectors], pivot)
+	}
+	return below
+}
+
+// splitKeys is Split that leaves a gap between the two parts.
+func splitKeys(to, from []int64, gap int, pivot int64) (below int) {
+	last := len(from) + gap - 1
+	for i, key := range from {
+		to[below], to[last-i+below] = key, key
+		below += count(key < pivot)
+	}
+	return below
+}
+
+// count is 1 or 0, without a branch.
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
