@@ -47,7 +47,7 @@ func (t *Type) Call(th *Thread, args Args) (Value, error) {
 // Attr implements [HasAttrs].
 func (t *Type) Attr(_ *Thread, name string) (Value, error) {
 	if name == "__name__" {
-		return Str(t.shortName()), nil
+		return Str(t.ShortName()), nil
 	}
 	if v := t.Statics[name]; v != nil {
 		return v, nil
@@ -138,21 +138,15 @@ func missingAttr(v Value, name string) error {
 		names = append(names, holder.AttrNames()...)
 	}
 	e.hint = didYouMean(name, names)
-	e.fatal = strings.HasPrefix(name, "__") || slices.Contains(strings.Fields(absentMethods[class.Name]), name)
+	e.fatal = strings.HasPrefix(name, "__") || slices.Contains(strings.Fields(class.Absent), name)
 	if e.fatal {
 		e.message += " in troupe"
 	}
 	return e
 }
 
-// absentMethods are those of CPython's types that a script cannot use.
-var absentMethods = map[string]string{
-	"str":   "encode expandtabs isprintable maketrans translate",
-	"int":   "as_integer_ratio conjugate from_bytes to_bytes",
-	"float": "conjugate fromhex hex",
-}
-
-func (th *Thread) setAttr(x Value, name string, v Value) error {
+// SetAttr does x.name = v.
+func (th *Thread) SetAttr(x Value, name string, v Value) error {
 	if holder, ok := x.(HasSetAttr); ok {
 		return holder.SetAttr(th, name, v)
 	}

@@ -11,7 +11,7 @@ var builtins Members
 func init() {
 	builtins = Funcs(
 		Func("print(*values, sep?, end?, file?, flush?)", printValues),
-		Func("open(file, mode?, buffering?, encoding?, *, newline?)", open),
+		Open,
 		Func("len(obj, /)", func(th *Thread, a []Value) (Value, error) { return intResult(th.Len(a[0])) }),
 		Func("repr(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.Repr(a[0])) }),
 		Func("ascii(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.convert(a[0], 'a')) }),
@@ -42,7 +42,7 @@ func init() {
 			if err != nil {
 				return nil, err
 			}
-			return nil, th.setAttr(a[0], name, a[2])
+			return nil, th.SetAttr(a[0], name, a[2])
 		}),
 		Func("hash(obj, /)", func(th *Thread, a []Value) (Value, error) {
 			h, err := th.hash(a[0])
@@ -124,6 +124,8 @@ func (th *Thread) isSubclass(class *Type, base Value) (found bool, err error) {
 	switch base := base.(type) {
 	case *Type:
 		return class.Is(base), nil
+	case *annotation:
+		return false, onlyAnnotation()
 	case *typeUnion:
 		return th.isSubclass(class, base.members)
 	case Tuple:

@@ -110,12 +110,12 @@ func (c *compiler) function(n *syntax.Function) expression {
 			defaults[i] = c.expr(p.Default)
 		}
 	}
-	s := c.scopes[n]
+	s, plain := c.scopes[n], n.Positional == len(n.Params)
 	defer c.within(surroundings{scope: s})()
 	code := c.code(s, n)
 	code.signature, code.doc, code.body = sig, docString(n.Body), c.block(n.Body)
 	return func(f *frame) (_ Value, err error) {
-		fn := &function{code, make([]Value, len(defaults)), s.closeOver(f), n.Positional == len(n.Params)}
+		fn := &function{code: code, defaults: make([]Value, len(defaults)), free: s.closeOver(f), plain: plain}
 		for i, x := range defaults {
 			if x == nil {
 				continue

@@ -75,7 +75,7 @@ func (p *part) set(f *frame, container, key, v Value) error {
 		return nil
 	}
 	if f.at = p.at; p.attribute {
-		return f.th.setAttr(container, string(key.(Str)), v)
+		return f.th.SetAttr(container, string(key.(Str)), v)
 	}
 	return f.th.SetItem(container, key, v)
 }

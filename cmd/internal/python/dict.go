@@ -147,8 +147,8 @@ func (d *Dict) rebuild() {
 	}
 }
 
-// pop removes key and returns its value. Without a fallback, a missing key is an error.
-func (d *Dict) pop(th *Thread, key, fallback Value) (Value, error) {
+// Pop removes key and returns its value. Without a fallback, a missing key is an error.
+func (d *Dict) Pop(th *Thread, key, fallback Value) (Value, error) {
 	e, _, err := d.find(th, key)
 	switch {
 	case err != nil:

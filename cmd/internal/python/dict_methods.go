@@ -115,7 +115,7 @@ func init() {
 			return a[1], d.SetItem(th, a[0], orNone(a[1]))
 		}),
 		dictMethod("pop(self, key, default?, /)", func(th *Thread, d *Dict, a []Value) (Value, error) {
-			return d.pop(th, a[0], a[1])
+			return d.Pop(th, a[0], a[1])
 		}),
 		dictMethod("update(self, other?, /, **kwargs)", func(th *Thread, d *Dict, a []Value) (Value, error) {
 			return nil, d.Update(th, a...)

@@ -18,7 +18,7 @@ var classes = map[string]*Type{}
 
 func class(name string, bases ...*Type) *Type {
 	t := &Type{Name: name, Bases: bases}
-	classes[t.shortName()] = t
+	classes[t.ShortName()] = t
 	return t
 }
 
@@ -28,6 +28,7 @@ var (
 	AttributeError      = class("AttributeError", exception)
 	AxisError           = class("numpy.exceptions.AxisError", ValueError, IndexError)
 	IndexError          = class("IndexError", lookupError)
+	JSONDecodeError     = class("json.decoder.JSONDecodeError", ValueError)
 	KeyError            = class("KeyError", lookupError)
 	LinAlgError         = class("numpy.linalg.LinAlgError", ValueError)
 	MemoryError         = class("MemoryError", exception)
@@ -143,7 +144,7 @@ func (e *Exception) Unwrap() error { return e.cause }
 
 // Error returns "job.py:LINE:COLUMN: Class: cause", without the place if it is not yet known.
 func (e *Exception) Error() string {
-	s := e.class.shortName()
+	s := e.class.ShortName()
 	if e.message != "" {
 		s += ": " + e.message
 	}
@@ -168,7 +169,7 @@ func (e *Exception) Str(*Thread) (string, error) { return e.message, nil }
 
 // Repr implements [HasRepr].
 func (e *Exception) Repr(th *Thread) (string, error) {
-	return th.reprItems(e.class.shortName()+"(", e.args, ")")
+	return th.reprItems(e.class.ShortName()+"(", e.args, ")")
 }
 
 // Attr implements [HasAttrs].

@@ -22,7 +22,7 @@ type File struct {
 	closed     bool
 }
 
-var fileType = &Type{Name: "_io.TextIOWrapper"}
+var fileType = &Type{Name: "_io.TextIOWrapper", Absent: "buffer fileno isatty reconfigure seek tell truncate"}
 
 // stream wraps standard output or error. As in Python, output is held back
 // unless it goes to a terminal.
@@ -44,6 +44,9 @@ var openFlags = map[string]int{
 	"a": os.O_WRONLY | os.O_CREATE | os.O_APPEND,
 	"x": os.O_WRONLY | os.O_CREATE | os.O_EXCL,
 }
+
+// Open is the built-in open.
+var Open = Func("open(file, mode?, buffering?, encoding?, *, newline?)", open)
 
 func open(th *Thread, a []Value) (Value, error) {
 	name, nameErr := th.Path(a[0])

@@ -3,6 +3,7 @@ package python
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A code is a compiled def, lambda or generator expression.
@@ -24,6 +25,7 @@ type function struct {
 	defaults []Value // one for each parameter, or none at all
 	free     []Value // a *cell for each of freeSlots
 	plain    bool    // every parameter is positional
+	attrs    Members // those that the script has set
 }
 
 var functionType = &Type{Name: "function"}
@@ -35,7 +37,21 @@ func (fn *function) Repr(*Thread) (string, error) {
 }
 
 func (fn *function) Attr(_ *Thread, name string) (Value, error) {
+	if v := fn.attrs[name]; v != nil {
+		return v, nil
+	}
 	return Members{"__name__": Str(fn.signature.name), "__doc__": fn.doc}[name], nil
+}
+
+func (fn *function) SetAttr(_ *Thread, name string, v Value) error {
+	if strings.HasPrefix(name, "__") && !slices.Contains(fn.AttrNames(), name) {
+		return Refusef("cannot set the attribute '%s' of a function", name)
+	}
+	if fn.attrs == nil {
+		fn.attrs = Members{}
+	}
+	fn.attrs[name] = v
+	return nil
 }
 
 func (*function) AttrNames() []string { return []string{"__name__", "__doc__"} }
@@ -115,28 +131,6 @@ func (th *Thread) leave(f *frame, height int) {
 	th.depth--
 	th.stack -= height
 	th.frame = f.caller
-}
-
-// A typeUnion is int | float, which serves isinstance and annotations.
-type typeUnion struct{ members Tuple }
-
-var unionType = &Type{Name: "types.UnionType"}
-
-func (*typeUnion) Type() *Type { return unionType }
-
-// union returns x | y for types, and otherwise nil.
-func union(x, y Value) Value {
-	var u typeUnion
-	for _, v := range []Value{x, y} {
-		if v == None {
-			v = None.Type()
-		}
-		if class := v.Type(); class != TypeType && class != unionType {
-			return nil
-		}
-		u.members = append(u.members, v)
-	}
-	return &u
 }
 
 // flow is how a statement ends.

@@ -6,7 +6,7 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
 
-var generatorType = &Type{Name: "generator"}
+var generatorType = &Type{Name: "generator", Absent: "close send throw"}
 
 // resumable returns the generator whose items come from calling step within f.
 func (c *code) resumable(f *frame, step Iterator) Value {

@@ -242,7 +242,7 @@ func (th *Thread) deleteItem(x, key Value) error {
 	case *List:
 		return x.deleteItem(th, key)
 	case mapping:
-		_, err := x.dict().pop(th, key, nil)
+		_, err := x.dict().Pop(th, key, nil)
 		return err
 	}
 	return Errorf(TypeError, "'%s' object doesn't support item deletion", x.Type().Name)
@@ -259,4 +259,15 @@ func (th *Thread) CallWith(f Value, args Args) (Value, error) {
 		return callee.Call(th, args)
 	}
 	return nil, Errorf(TypeError, "'%s' object is not callable", f.Type().Name)
+}
+
+// Forward is [Thread.CallWith] for a function that wraps f. Wrappers can be
+// stacked without end, so each counts towards the Go stack.
+func (th *Thread) Forward(f Value, args Args) (Value, error) {
+	if th.stack >= maxStack {
+		return nil, Errorf(recursionError, "maximum recursion depth exceeded")
+	}
+	th.stack++
+	defer func() { th.stack-- }()
+	return th.CallWith(f, args)
 }

@@ -10,8 +10,8 @@ import (
 // Percent returns format % args.
 func (th *Thread) Percent(format string, args Value) (string, error) {
 	p := percenter{th: th, format: format, rest: format, pending: Tuple{args}}
-	if tuple, ok := args.(Tuple); ok {
-		p.pending = tuple
+	if tuple, ok := args.(tupleLike); ok {
+		p.pending = tuple.tuple()
 	} else if _, ok := args.(HasGetItem); ok && args.Type() != StrType {
 		p.named = args
 	}

@@ -157,6 +157,12 @@ type HasPath interface {
 	Path() string
 }
 
+// A Holder is a foreign container that [Thread.VisitVariables] looks into.
+type Holder interface {
+	// Held returns a list, tuple or dict of the contents.
+	Held() Value
+}
+
 // Callable is a value that can be called. The callee may keep args.
 type Callable interface {
 	Call(th *Thread, args Args) (Value, error)

@@ -8,11 +8,12 @@ type Range struct{ start, stop, step int }
 var rangeType = &Type{Name: "range"}
 
 func init() {
-	rangeType.New = Func("range(start, stop?, step?, /)", newRange)
+	rangeType.New = Func("range(start, stop?, step?, /)", NewRange)
 	rangeType.Methods = sequenceMethods()
 }
 
-func newRange(th *Thread, a []Value) (Value, error) {
+// NewRange is range(start, stop, step), with nil for an omitted argument.
+func NewRange(th *Thread, a []Value) (Value, error) {
 	parts := [3]int{0, 0, 1}
 	for i, v := range a {
 		if v == nil {

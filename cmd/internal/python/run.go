@@ -66,15 +66,16 @@ func run(ctx context.Context, source string, options Options, parse func(string)
 
 func newThread(ctx context.Context, options Options) *Thread {
 	th := &Thread{
-		RecursionLimit: defaultRecursionLimit,
-		ctx:            ctx,
-		argv:           append([]string{options.Name}, options.Args...),
-		stdout:         stream("<stdout>", options.Stdout, nil),
-		files:          map[*File]struct{}{},
-		modules:        map[string]*module{},
-		globals:        map[string]*cell{},
-		warned:         map[string]bool{},
-		generators:     map[*frame]func(){},
+		RecursionLimit:  defaultRecursionLimit,
+		IgnoredWarnings: map[string]bool{},
+		ctx:             ctx,
+		argv:            append([]string{options.Name}, options.Args...),
+		stdout:          stream("<stdout>", options.Stdout, nil),
+		files:           map[*File]struct{}{},
+		modules:         map[string]*module{},
+		globals:         map[string]*cell{},
+		warned:          map[string]bool{},
+		generators:      map[*frame]func(){},
 	}
 	th.stderr = stream("<stderr>", options.Stderr, th.stdout)
 	for _, m := range options.Modules {

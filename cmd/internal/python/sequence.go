@@ -181,6 +181,11 @@ func saturatingProduct(a, b int) int {
 	return a * b
 }
 
+// A tupleLike is a Tuple or something that embeds one.
+type tupleLike interface{ tuple() Tuple }
+
+func (t Tuple) tuple() Tuple { return t }
+
 // Len implements [HasLen].
 func (t Tuple) Len(*Thread) (int, error) { return len(t), nil }
 

@@ -37,6 +37,11 @@ func every(test func(rune) bool) func(string) bool {
 	return func(s string) bool { return s != "" && strings.TrimLeftFunc(s, test) == "" }
 }
 
+// IsIdentifier is str.isidentifier.
+func IsIdentifier(s string) bool {
+	return every(syntax.IsNamePart)(s) && strings.IndexFunc(s, unicode.IsDigit) != 0
+}
+
 func stripMethod(name string, trim func(string, func(rune) bool) string) *Builtin {
 	return strMethod(name+"(self, chars?, /)", func(th *Thread, s string, a []Value) (Value, error) {
 		if !Given(a[0]) {
@@ -153,8 +158,6 @@ func init() {
 		testMethod("islower", func(s string) bool { return text.Lower(s) == s && text.Upper(s) != s }),
 		testMethod("isupper", func(s string) bool { return text.Upper(s) == s && text.Lower(s) != s }),
 		testMethod("istitle", func(s string) bool { return text.Title(s) == s && text.Lower(s) != s }),
-		testMethod("isidentifier", func(s string) bool {
-			return every(syntax.IsNamePart)(s) && strings.IndexFunc(s, unicode.IsDigit) != 0
-		}),
+		testMethod("isidentifier", IsIdentifier),
 	)...)
 }

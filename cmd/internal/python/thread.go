@@ -10,6 +10,8 @@ import (
 type Thread struct {
 	// RecursionLimit is the greatest depth of calls.
 	RecursionLimit int
+	// IgnoredWarnings has the categories that [Thread.Warn] drops. "Warning" is all of them.
+	IgnoredWarnings map[string]bool
 
 	ctx       context.Context
 	cancelled atomic.Bool
@@ -87,7 +89,7 @@ func (th *Thread) Place() string { return th.frame.at.String() }
 // Warn writes a warning to standard error, once for each place and message.
 func (th *Thread) Warn(category, message string) {
 	line := fmt.Sprintf("%s: %s: %s\n", th.Place(), category, message)
-	if !th.warned[line] {
+	if !th.warned[line] && !th.IgnoredWarnings[category] && !th.IgnoredWarnings[warning.Name] {
 		th.warned[line] = true
 		_ = th.stderr.WriteString(line) // as in Python, a warning that cannot be shown is dropped
 	}
@@ -122,8 +124,8 @@ func visitValue(v Value, depth int, visit func(Value)) {
 	inner := func(item Value) { visitValue(item, depth-1, visit) }
 	reach := 1 << (2 * depth)
 	switch v := v.(type) {
-	case Tuple:
-		visitEnds(v, reach, inner)
+	case tupleLike:
+		visitEnds(v.tuple(), reach, inner)
 	case *List:
 		visitEnds(v.Items, reach, inner)
 	case *function:
@@ -131,6 +133,8 @@ func visitValue(v Value, depth int, visit func(Value)) {
 		visitEnds(v.defaults, reach, inner)
 	case mapping:
 		visitEnds(v.dict().entries, reach, func(e dictEntry) { inner(e.value) })
+	case Holder:
+		inner(v.Held())
 	}
 }
 

@@ -18,6 +18,7 @@ type Type struct {
 	New     *Builtin            // what calling the type does; may be nil
 	Methods map[string]*Builtin // each takes the receiver as its first argument; see [Methods]
 	Statics Members             // attributes of the type itself
+	Absent  string              // the attributes that only CPython's type has, with spaces between
 }
 
 // The built-in types that functions may be given, as in dtype=float.
@@ -25,9 +26,9 @@ var (
 	ObjectType = &Type{Name: "object"}
 	TypeType   = &Type{Name: "type"}
 	BoolType   = &Type{Name: "bool", Bases: []*Type{IntType}}
-	IntType    = &Type{Name: "int"}
-	FloatType  = &Type{Name: "float"}
-	StrType    = &Type{Name: "str"}
+	IntType    = &Type{Name: "int", Absent: "as_integer_ratio conjugate to_bytes"}
+	FloatType  = &Type{Name: "float", Absent: "conjugate hex"}
+	StrType    = &Type{Name: "str", Absent: "encode expandtabs isprintable maketrans translate"}
 	TupleType  = &Type{Name: "tuple"}
 	ListType   = &Type{Name: "list"}
 	DictType   = &Type{Name: "dict"}
@@ -51,8 +52,8 @@ func (t *Type) Is(base *Type) bool {
 	return false
 }
 
-// shortName is the type's __name__.
-func (t *Type) shortName() string { return t.Name[strings.LastIndexByte(t.Name, '.')+1:] }
+// ShortName returns the type's __name__.
+func (t *Type) ShortName() string { return t.Name[strings.LastIndexByte(t.Name, '.')+1:] }
 
 // A singleton is the only value of its type.
 type singleton struct {

@@ -2,7 +2,11 @@
 // import. What is here behaves as in CPython 3.12; what is not is refused.
 package stdlib
 
-import "github.com/troupe-array/troupe/cmd/internal/python"
+import (
+	"strings"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+)
 
 type (
 	thread = python.Thread
@@ -13,11 +17,25 @@ type (
 func Modules() []python.Module {
 	return []python.Module{
 		{Name: "__future__", Load: loadFuture},
+		{Name: "collections", Load: loadCollections},
+		{Name: "collections.abc", Load: annotations("Callable Generator Iterable Iterator Mapping Sequence")},
+		{Name: "functools", Load: loadFunctools},
+		{Name: "glob", Load: loadGlob},
+		{Name: "itertools", Load: loadItertools},
+		{Name: "json", Load: loadJSON},
 		{Name: "math", Load: loadMath},
+		{Name: "numpy.typing", Load: annotations("ArrayLike DTypeLike NDArray")},
+		{Name: "operator", Load: loadOperator},
 		{Name: "os", Load: loadOS},
 		{Name: "os.path", Load: loadOSPath},
+		{Name: "pathlib", Load: loadPathlib},
+		{Name: "random", Load: loadRandom},
 		{Name: "sys", Load: loadSys},
 		{Name: "time", Load: loadTime},
+		{Name: "types", Load: loadTypes},
+		{Name: "typing", Load: annotations(`Any Callable Dict Final Generator Iterable Iterator List Literal Mapping
+			Optional Sequence Set Tuple Type TypeAlias Union`)},
+		{Name: "warnings", Load: loadWarnings},
 	}
 }
 
@@ -30,6 +48,40 @@ func loadFuture(*thread) python.Members {
 		members[name] = python.None
 	}
 	return members
+}
+
+// annotations returns the loader of a module whose names serve only as annotations.
+func annotations(names string) func(*thread) python.Members {
+	return func(*thread) python.Members {
+		members := python.Members{}
+		for name := range strings.FieldsSeq(names) {
+			members[name] = python.Annotation
+		}
+		return members
+	}
+}
+
+// addTypes adds types to a module, and gives their names its prefix.
+func addTypes(members python.Members, module string, types ...*python.Type) python.Members {
+	for _, t := range types {
+		members[t.Name] = t
+		t.Name = module + "." + t.Name
+	}
+	return members
+}
+
+// keywords returns the arguments that **kwargs collected.
+func keywords(kwargs value) (list []python.Keyword) {
+	for name, v := range python.AsDict(kwargs).All() {
+		list = append(list, python.Keyword{Name: string(name.(python.Str)), Value: v})
+	}
+	return list
+}
+
+// reprCall returns name(repr(v)).
+func reprCall(th *thread, name string, v value) (string, error) {
+	s, err := th.Repr(v)
+	return name + "(" + s + ")", err
 }
 
 // constant returns a function with no parameters.

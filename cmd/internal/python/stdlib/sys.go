@@ -29,5 +29,11 @@ func loadSys(th *thread) python.Members {
 	members["maxsize"] = python.Int(math.MaxInt64)
 	members["platform"] = python.Str(strings.Replace(runtime.GOOS, "windows", "win32", 1))
 	members["byteorder"] = python.Str("little")
+	members["float_info"] = newNamedTuple("sys.float_info", []string{
+		"max", "max_exp", "max_10_exp", "min", "min_exp", "min_10_exp", "dig", "mant_dig", "epsilon", "radix", "rounds",
+	}).of(python.Tuple{
+		python.Float(math.MaxFloat64), python.Int(1024), python.Int(308), python.Float(0x1p-1022), python.Int(-1021),
+		python.Int(-307), python.Int(15), python.Int(53), python.Float(0x1p-52), python.Int(2), python.Int(1),
+	})
 	return members
 }

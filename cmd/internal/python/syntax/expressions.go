@@ -41,9 +41,16 @@ func (p *parser) yieldOrList() Expr {
 
 func (p *parser) starredOr(plain func() Expr) Expr {
 	if p.at("*") {
-		return &Starred{Pos: p.advance().Pos, X: p.operand()}
+		return p.unpacking()
 	}
 	return plain()
+}
+
+// unpacking reads *x or **x.
+func (p *parser) unpacking() Expr {
+	defer p.nest()()
+	t := p.advance()
+	return &Starred{t.Pos, p.operand(), t.text == "**"}
 }
 
 func (p *parser) starred() Expr { return p.starredOr(p.expr) }
@@ -245,7 +252,7 @@ func (p *parser) braces(pos Pos) Expr {
 	x := p.display(pos, Dict, "}", func() Expr {
 		defer func() { first = false }()
 		if kind == Dict && p.at("**") {
-			return &Starred{p.advance().Pos, p.operand(), true}
+			return p.unpacking()
 		}
 		key := p.element()
 		if first && !p.at(":") {

@@ -1,0 +1,112 @@
+package stdlib
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/python/rounded"
+)
+
+// A generator gives, for an integer seed, the numbers that CPython's gives.
+// The conversions to float64 keep a product from being fused with a sum.
+type generator struct {
+	twister
+	spare *float64 // the second of gauss's pair
+}
+
+func loadRandom(th *thread) python.Members {
+	g := &generator{}
+	_, _ = g.reseed(th, []value{nil}) // cannot fail without a seed
+	return python.Funcs(
+		python.Func("seed(a?)", g.reseed),
+		constant("random", func() value { return python.Float(g.float()) }),
+		drawFunc("uniform(a, b)", func(a, b float64) float64 { return a + float64((b-a)*g.float()) }),
+		drawFunc("gauss(mu?, sigma?)", func(mu, sigma float64) float64 { return mu + float64(g.gauss()*sigma) }),
+		python.Func("choice(seq)", func(th *thread, a []value) (value, error) { return g.choice(th, a[0]) }),
+		python.Func("randrange(start, stop?, step?)", g.inRange),
+		python.Func("randint(a, b)", func(th *thread, a []value) (value, error) {
+			stop, err := th.Binary(python.Add, a[1], python.Int(1))
+			if err != nil {
+				return nil, err
+			}
+			return g.inRange(th, []value{a[0], stop, nil})
+		}),
+		python.Func("shuffle(x)", g.shuffle),
+	)
+}
+
+func (g *generator) reseed(th *thread, a []value) (value, error) {
+	n := new(big.Int).SetUint64(rand.Uint64())
+	if python.Given(a[0]) {
+		given, err := th.Bigs(a[0])
+		if err != nil {
+			return nil, python.Refusef("random.seed takes an int or None in troupe")
+		}
+		n.Abs(given[0])
+	}
+	key := make([]uint32, max(1, (n.BitLen()+31)/32))
+	for i := range n.BitLen() {
+		key[i/32] |= uint32(n.Bit(i)) << (i % 32)
+	}
+	g.seed(key)
+	g.spare = nil
+	return nil, nil
+}
+
+// drawFunc is a distribution whose two parameters are 0 and 1 if omitted.
+func drawFunc(signature string, draw func(a, b float64) float64) *python.Builtin {
+	return python.Func(signature, func(th *thread, a []value) (value, error) {
+		xs, err := floats(th, python.Tuple{orDefault(a[0], python.Int(0)), orDefault(a[1], python.Int(1))})
+		if err != nil {
+			return nil, err
+		}
+		return python.Float(draw(xs[0], xs[1])), nil
+	})
+}
+
+func (g *generator) gauss() float64 {
+	if spare := g.spare; spare != nil {
+		g.spare = nil
+		return *spare
+	}
+	angle := g.float() * (2 * math.Pi)
+	radius := math.Sqrt(-2 * rounded.Log(1-g.float()))
+	g.spare = new(rounded.Sin(angle) * radius)
+	return rounded.Cos(angle) * radius
+}
+
+func (g *generator) choice(th *thread, sequence value) (value, error) {
+	n, err := th.Len(sequence)
+	if n == 0 && err == nil {
+		err = python.Errorf(python.IndexError, "Cannot choose from an empty sequence")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return th.GetItem(sequence, python.Int(g.below(n)))
+}
+
+func (g *generator) inRange(th *thread, a []value) (value, error) {
+	r, err := python.NewRange(th, a)
+	if err != nil {
+		return nil, err
+	}
+	if n, _ := th.Len(r); n == 0 {
+		return nil, python.Errorf(python.ValueError, "empty range for randrange()")
+	}
+	return g.choice(th, r)
+}
+
+func (g *generator) shuffle(_ *thread, a []value) (value, error) {
+	list, ok := a[0].(*python.List)
+	if !ok {
+		return nil, python.Refusef("random.shuffle takes a list in troupe; for an array, use rng.permutation")
+	}
+	for i := len(list.Items) - 1; i > 0; i-- {
+		j := g.below(i + 1)
+		list.Items[i], list.Items[j] = list.Items[j], list.Items[i]
+	}
+	return nil, nil
+}
