@@ -39,6 +39,10 @@ type Node struct {
 	Depth int
 	// Place is shared by the nodes that one call of the user's made.
 	Place *Place
+	// Geometry is that of the volume whose voxels the elements stand for, if any.
+	Geometry *format.Geometry
+	// Runs is how many times over an interpreter's jobs have computed the node.
+	Runs float64
 
 	Op        *messages.Op
 	Source    *format.Source
@@ -139,11 +143,17 @@ func finish(n *Node) *Node {
 	if n.Space == nil {
 		n.Space = n.Shape
 	}
+	n.Deepen()
+	n.inheritGeometry()
+	return n
+}
+
+// Deepen sets n's depth from its arguments'.
+func (n *Node) Deepen() {
 	n.Depth = 0
 	for _, arg := range n.Args {
 		n.Depth = max(n.Depth, arg.Depth+1)
 	}
-	return n
 }
 
 // WithArgs is n reading other arguments, which have the shapes and dtypes of its own.

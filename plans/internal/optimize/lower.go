@@ -1,0 +1,140 @@
+// Package optimize rewrites a user's graph into primitives that are ready to be fused.
+package optimize
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/stage"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Host evaluates what an expansion must know. Its methods fail as graph.Fail does.
+type Host interface {
+	Values(nodes []*graph.Node) []*tiles.Dense
+	Keep(nodes []*graph.Node) []*graph.Node
+}
+
+// Lowering rewrites each node once, after its arguments.
+type Lowering struct {
+	Host   Host
+	Limits stage.Limits
+	// Owner identifies the planner.
+	Owner uint64
+	// Fold computes small constants now, and Share makes equal nodes one.
+	Fold, Share bool
+
+	lowered map[*graph.Node]*graph.Node
+	hasher  graph.Hasher
+	equal   map[graph.Hash]*graph.Node
+}
+
+// Lower is n in primitives. It fails as graph.Fail does.
+func (l *Lowering) Lower(n *graph.Node) *graph.Node {
+	if done := l.lowered[n]; done != nil {
+		return done
+	}
+	if l.lowered == nil {
+		l.lowered, l.equal = map[*graph.Node]*graph.Node{}, map[graph.Hash]*graph.Node{}
+	}
+	done := l.rewrite(n)
+	l.lowered[n], l.lowered[done] = done, done
+	return done
+}
+
+func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
+	if n.Expansion != nil {
+		if last := n.Expansion.Last.Load(); last != nil && last.Owner == l.Owner {
+			return l.Lower(last.Node)
+		}
+	}
+	if _, constant := n.ConstBits(); !constant && !n.Unshaped && n.Size() == 0 && n.Op.GetFileWrite() == nil {
+		return l.replace(n, graph.Broadcast(graph.Const(n.DType, 0), n.Shape))
+	}
+	args := make([]*graph.Node, len(n.Args))
+	for i, arg := range n.Args {
+		args[i] = l.Lower(arg)
+	}
+	if n.Expansion != nil {
+		return l.shared(n.WithArgs(args), func() *graph.Node { return l.expand(n, args) })
+	}
+	rebuilt := boundRows(throughViews(n.WithArgs(args)), l.Limits)
+	if l.Fold {
+		if value := fold(rebuilt, l.Limits); value != nil {
+			constant := graph.FromDense(value)
+			constant.Weak = n.Weak
+			return l.replace(n, constant)
+		}
+	}
+	return l.shared(rebuilt, func() *graph.Node { return rebuilt })
+}
+
+// replace lowers a new graph that stands for n.
+func (l *Lowering) replace(n, by *graph.Node) *graph.Node {
+	graph.Stamp(by, n.Place)
+	return l.Lower(by)
+}
+
+// shared is what became of an earlier node that equals n, or else what lower makes of n.
+func (l *Lowering) shared(n *graph.Node, lower func() *graph.Node) *graph.Node {
+	if !l.Share {
+		return lower()
+	}
+	hash := l.hasher.Add(n)
+	if l.equal[hash] == nil {
+		l.equal[hash] = lower()
+	}
+	return l.equal[hash]
+}
+
+func (l *Lowering) expand(n *graph.Node, args []*graph.Node) *graph.Node {
+	x := &expander{Lowering: l}
+	var expanded *graph.Node
+	err := graph.Catch(func() { expanded = n.Expansion.Expand(x, args) })
+	if _, placed := errors.AsType[*tiles.PlacedError](err); err != nil && !placed {
+		err = &tiles.PlacedError{Place: n.Place.String(), Err: err}
+	}
+	graph.Check(err)
+	graph.Stamp(expanded, n.Place)
+	if x.evaluated {
+		n.Expansion.Last.Store(&graph.Expanded{Owner: l.Owner, Node: expanded})
+	}
+	return l.Lower(expanded)
+}
+
+// expander serves one expansion.
+type expander struct {
+	*Lowering
+	evaluated bool
+}
+
+func (x *expander) TileBytes() int { return x.Limits.Tile }
+func (x *expander) TaskBytes() int { return x.Limits.Task }
+
+func (x *expander) Values(nodes ...*graph.Node) []*tiles.Dense {
+	x.evaluated = true
+	return x.Host.Values(nodes)
+}
+
+func (x *expander) Keep(nodes ...*graph.Node) []*graph.Node {
+	x.evaluated = true
+	return x.Host.Keep(nodes)
+}
+
+// throughViews has a node that picks single elements pick them from behind its arguments' views.
+func throughViews(n *graph.Node) *graph.Node {
+	op := n.Op
+	picks := op.GetMap() != nil || op.GetView() != nil || op.GetReduce() != nil || op.GetContract() != nil || op.GetFileWrite() != nil
+	if !picks || !slices.ContainsFunc(n.Args, (*graph.Node).IsView) {
+		return n
+	}
+	direct := *n
+	direct.Args, direct.Reads = slices.Clone(n.Args), slices.Clone(n.Reads)
+	for i, arg := range n.Args {
+		if arg.IsView() {
+			direct.Args[i], direct.Reads[i] = arg.Args[0], graph.SpansThrough(arg.Reads[0], n.Reads[i])
+		}
+	}
+	return &direct
+}

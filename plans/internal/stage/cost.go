@@ -1,0 +1,190 @@
+package stage
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+)
+
+// Costs are in units of one vectorised addition in the cache, about 0.1 ns.
+const (
+	// ByteCost is the cost of moving a byte to or from main memory.
+	ByteCost = 0.5
+	// stepCost is the cost of starting a step on a block.
+	stepCost = 1000
+	// Each run of adjacent elements costs a loop's start, a prefetcher's start, or a system call.
+	bufferRunCost = 30
+	memoryRunCost = 300
+	fileRunCost   = 8000
+	// productCost is the cost of a multiplication and an addition in a product, for each byte of the dtype.
+	productCost = 0.025
+)
+
+// Shape is the shape of the array that the step's reach is in.
+func (s *Step) Shape() []int {
+	if s.From != nil {
+		return s.Node.Shape
+	}
+	return s.Node.Space
+}
+
+// IsProduct reports whether the step multiplies matrices.
+func (s *Step) IsProduct() bool { return s.From == nil && s.Node.Op.GetContract() != nil }
+
+// IsFile reports whether the step reads or writes a file.
+func (s *Step) IsFile() bool {
+	return s.From == nil && (s.Node.Source != nil || s.Node.Op.GetFileWrite() != nil)
+}
+
+// Moves reports whether the step's region changes from task to task.
+func (s *Step) Moves() bool {
+	return slices.ContainsFunc(s.Reach, func(r Reach) bool { return r.Steps != nil })
+}
+
+// Bytes is the size of the step's value for a tile of the domain.
+func (s *Step) Bytes(tile []int) float64 {
+	return Volume(s.Reach, tile, s.Node.Shape) * float64(s.Node.DType.Size())
+}
+
+// CoreBytes is Bytes without the halo that neighbouring tiles need too.
+func (s *Step) CoreBytes(tile []int) float64 {
+	bytes := float64(s.Node.DType.Size())
+	for axis, r := range s.Reach {
+		length := r.Length(tile, s.Node.Shape[axis])
+		if advance := r.Advance(tile); advance > 0 {
+			length = min(length, max(advance, 1))
+		}
+		bytes *= length
+	}
+	return bytes
+}
+
+// runs counts the stretches of adjacent elements in the step's region.
+func (s *Step) runs(tile []int) float64 {
+	shape, runs, split := s.Node.Shape, 1.0, false
+	for i := range shape {
+		axis := len(shape) - 1 - i
+		if s.From == nil && s.Node.ColumnMajor {
+			axis = i
+		}
+		length := s.Reach[axis].Length(tile, shape[axis])
+		if split {
+			runs *= length
+		}
+		split = split || length < float64(shape[axis])
+	}
+	return runs
+}
+
+// work is the cost of the step for one box of the domain.
+func (s *Step) work(box []int, tile bool) float64 {
+	n := s.Node
+	if s.From == nil && n.IsView() && s.Sink == nil {
+		return 0
+	}
+	work, runCost := 0.0, float64(bufferRunCost)
+	if s.From != nil || s.Sink != nil || s.IsFile() {
+		work, runCost = s.Bytes(box)*ByteCost, memoryRunCost
+	}
+	switch {
+	case s.From != nil:
+	case s.IsFile():
+		// A task reads all its region at once if the blocks' runs are short.
+		if tile || n.Source == nil {
+			runCost = fileRunCost
+		}
+	case s.IsProduct():
+		work += Volume(s.Reach, box, n.Space) * productCost * float64(n.DType.Size())
+	default:
+		work += Volume(s.Reach, box, n.Space) * max(n.Cost, 1)
+	}
+	return work + stepCost + runCost*s.runs(box)
+}
+
+// TaskWork is the cost of one task with the given tile.
+func (s *Stage) TaskWork(tile []int) float64 { return s.work(tile, true) }
+
+// BlockWork is the cost of one block of the given shape.
+func (s *Stage) BlockWork(block []int) float64 { return s.work(block, false) }
+
+func (s *Stage) work(box []int, tile bool) float64 {
+	work := 0.0
+	for _, step := range s.Steps {
+		work += step.work(box, tile)
+	}
+	return work
+}
+
+// Liveness measures how much of the cache a block takes.
+type Liveness struct {
+	steps []*Step
+	// dying lists, for each step, the values that it is the last to read.
+	dying [][]int
+	bytes []float64
+}
+
+// NewLiveness finds how long each of a stage's values lives. Values that only pass from
+// one elementwise step to the next are left out, since they stay in registers.
+func NewLiveness(s *Stage) *Liveness {
+	type use struct {
+		last     int
+		buffered bool
+	}
+	uses := make(map[*Step]use, len(s.Steps))
+	for i, step := range s.Steps {
+		for j, arg := range step.Args {
+			uses[arg] = use{i, uses[arg].buffered || !step.Absorbs(j)}
+		}
+	}
+	l := &Liveness{steps: make([]*Step, len(s.Steps)), dying: make([][]int, len(s.Steps)), bytes: make([]float64, len(s.Steps))}
+	for i, step := range s.Steps {
+		if u := uses[step]; u.buffered && (step.From != nil || !step.Node.IsView()) || u.last == 0 && step.Node.Reduced == nil {
+			l.steps[i] = step
+			l.dying[max(u.last, i)] = append(l.dying[max(u.last, i)], i)
+		}
+	}
+	return l
+}
+
+// Peak is the most bytes that are live at once in a block of the given shape.
+func (l *Liveness) Peak(block []int) float64 {
+	live, peak := 0.0, 0.0
+	for i, step := range l.steps {
+		if step != nil {
+			l.bytes[i] = step.Bytes(block)
+			live += l.bytes[i]
+		}
+		peak = max(peak, live)
+		for _, dead := range l.dying[i] {
+			live -= l.bytes[dead]
+		}
+	}
+	return peak
+}
+
+// IsMap reports whether the step runs elementwise code.
+func (s *Step) IsMap() bool { return s.From == nil && s.Node.Op.GetMap() != nil }
+
+// Absorbs reports whether argument j's code can become part of the step's own.
+func (s *Step) Absorbs(j int) bool {
+	arg := s.Args[j]
+	return s.IsMap() && arg.IsMap() && arg.Sink == nil &&
+		slices.Equal(arg.Node.Shape, s.Node.Shape) && graph.IsSame(arg.Node.Shape, s.Node.Reads[j])
+}
+
+// IsLargeProduct reports whether the stage is one product of stored matrices, which blocks itself.
+func (s *Stage) IsLargeProduct() bool {
+	if len(s.Outputs) != 1 || !s.Outputs[0].Step.IsProduct() {
+		return false
+	}
+	n := s.Outputs[0].Step.Node
+	return IsLargeProduct(n) && !slices.ContainsFunc(s.Steps, func(step *Step) bool {
+		return step.From == nil && step.Node != n && len(step.Args) > 0
+	})
+}
+
+// IsLargeProduct reports whether n multiplies matrices that are long in every direction.
+func IsLargeProduct(n *graph.Node) bool {
+	const long = 160
+	return n.Op.GetContract() != nil && slices.Min(n.Space[len(n.Space)-3:]) >= long
+}

@@ -1,0 +1,142 @@
+package tiling
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/stage"
+)
+
+// In the units of package stage.
+const (
+	// taskCost is the cost of the actors' work for one task.
+	taskCost = 60e3
+	// A stage is cut into wantedTasks for the sake of threads, unless they would be shorter than shortTask.
+	wantedTasks = 16
+	shortTask   = 1.5e6
+	// longTask bounds the work that a crash or a cancellation loses.
+	longTask = 4e9
+)
+
+// fitter finds tiles that one stage's limits allow.
+type fitter struct {
+	*stage.Stage
+	limits stage.Limits
+	// bounds has the largest size of each step's region, or 0.
+	bounds  []float64
+	maxWork float64
+	product bool
+}
+
+func newFitter(s *stage.Stage, limits stage.Limits) *fitter {
+	f := &fitter{Stage: s, limits: limits, bounds: make([]float64, len(s.Steps)), product: s.IsLargeProduct()}
+	tasks := float64(wantedTasks)
+	if f.product {
+		// Each task packs its operands anew, so fewer are better.
+		tasks /= 2
+	}
+	// The margin is for what every task repeats.
+	f.maxWork = min(max(1.25*s.TaskWork(s.Domain)/tasks, shortTask), longTask)
+	for i, step := range s.Steps {
+		f.bounds[i] = float64(f.bound(step))
+	}
+	return f
+}
+
+func (f *fitter) bound(step *stage.Step) int {
+	l := f.limits
+	switch {
+	case !step.Moves():
+		return 0
+	case f.product && step.Sink == nil && l.Strict:
+		return min(16*l.Tile, l.Task/4)
+	case f.product && step.Sink == nil:
+		return l.Task / 4
+	case f.product && !l.Strict:
+		return max(min(4*l.Tile, l.Task/8), l.Tile)
+	case step.Sink != nil || step.From != nil || step.IsFile() || l.Strict:
+		return l.Tile
+	}
+	return 0
+}
+
+func (f *fitter) excess(tile []int) float64 {
+	worst, held := 0.0, 0.0
+	for i, step := range f.Steps {
+		if f.bounds[i] == 0 {
+			continue
+		}
+		worst += over(step.CoreBytes(tile), f.bounds[i])
+		if step.Sink != nil {
+			held += step.Sink.TileBytes(tile)
+		} else if step.From != nil || step.IsFile() {
+			held += step.Bytes(tile)
+		}
+	}
+	return worst + over(held, float64(f.limits.Task)*3/4) + over(f.TaskWork(tile), f.maxWork)
+}
+
+// cost is the cost of all the stage's tasks, and of combining their partial results.
+func (f *fitter) cost(tile []int) float64 {
+	if f.Kept != nil {
+		return 0
+	}
+	work := f.TaskWork(tile)
+	for _, out := range f.Outputs {
+		if out.IsSplit(tile) {
+			work += 3 * stage.ByteCost * out.TileBytes(tile)
+		}
+	}
+	return work*share(f.Domain, tile) + taskCost*f.Tasks(tile)
+}
+
+func (f *fitter) halved(axis, length int) int {
+	const panel = 64
+	switch {
+	case f.Fixed[axis] > 0:
+		return length
+	case f.product && f.Align[axis] == 1 && length > 4*panel:
+		// There are few tasks, so they should be equal.
+		return ceilDiv(length, 2*panel) * panel
+	}
+	return halvedToPower(length, f.Align[axis])
+}
+
+func (f *fitter) shrinker() shrinker { return shrinker{f.excess, f.cost, f.halved} }
+
+// from is the cheapest tile that fits and is no larger than a given one.
+func (f *fitter) from(tile []int) []int {
+	tile = slices.Clone(tile)
+	for axis, largest := range whole(f.Stage) {
+		if f.Fixed[axis] > 0 {
+			tile[axis] = largest
+		}
+		tile[axis] = min(ceilDiv(max(tile[axis], 1), f.Align[axis])*f.Align[axis], largest)
+	}
+	return f.shrinker().cheapest(tile)
+}
+
+// inOrder is the tile that fits when the axes are cut in a given order.
+func (f *fitter) inOrder(axes []int) []int {
+	s := f.shrinker()
+	return s.cheapest(s.inOrder(whole(f.Stage), axes))
+}
+
+// chooseBlock finds the cheapest part of a tile whose live values fit in the cache.
+func chooseBlock(s *stage.Stage, limits stage.Limits) []int {
+	block := slices.Clone(s.Tile)
+	if s.OneBlock || s.IsLargeProduct() {
+		return block
+	}
+	live, room := stage.NewLiveness(s), float64(min(stage.BlockBytes, limits.Task/4))
+	// What even the smallest block needs, such as a small operand, must not squeeze out the rest.
+	smallest := make([]int, len(block))
+	for axis := range smallest {
+		smallest[axis] = min(s.Align[axis], block[axis])
+	}
+	room = max(room, 1.5*live.Peak(smallest))
+	return shrinker{
+		excess: func(box []int) float64 { return over(live.Peak(box), room) },
+		cost:   func(box []int) float64 { return s.BlockWork(box) * share(s.Tile, box) },
+		halved: func(axis, length int) int { return halvedToPower(length, s.Align[axis]) },
+	}.cheapest(block)
+}

@@ -1,0 +1,133 @@
+package plans
+
+import (
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"weak"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/emit"
+	"github.com/troupe-array/troupe/plans/internal/graph"
+)
+
+var (
+	errReleased = errors.New("a forced array was used after it was released")
+	errForeign  = errors.New("a forced array belongs to another runtime; glom it there, and make an array of the values")
+)
+
+// collectBytes is how much may be kept before it is worth a garbage collection to find what is unreachable.
+const collectBytes = 16 << 20
+
+// keptArrays tracks the handles that a planner has not released.
+type keptArrays struct {
+	sync.Mutex
+	live map[Handle]weak.Pointer[graph.Kept]
+	// fresh is the bytes kept since the last collection, and swept the handles left by the last sweep.
+	fresh, swept int
+	// nextCollection keeps collections to a small share of the time in a process with a large heap.
+	nextCollection time.Time
+}
+
+// adopt makes the node that stands for a result which the executor keeps.
+func (p *Planner) adopt(n *graph.Node, handle Handle, program *messages.Program, ref *messages.Ref) *graph.Node {
+	kept := &graph.Kept{
+		Owner: p.owner, Handle: uint64(handle), Fingerprint: emit.OutputFingerprint(program, ref),
+		Grid: program.GetNodes()[ref.GetNode()].GetOutputs()[ref.GetOutput()].GetGrid(),
+	}
+	p.kept.Lock()
+	defer p.kept.Unlock()
+	if p.kept.live == nil {
+		p.kept.live = map[Handle]weak.Pointer[graph.Kept]{}
+	}
+	p.kept.live[handle] = weak.Make(kept)
+	p.kept.fresh += n.Bytes()
+	return &graph.Node{Name: "kept", DType: n.DType, Shape: n.Shape, Space: n.Shape, Kept: kept, Place: n.Place}
+}
+
+func (p *Planner) checkKept(kept *graph.Kept) {
+	if kept.Owner != p.owner {
+		graph.Check(errForeign)
+	}
+	if kept.Released.Load() {
+		graph.Check(errReleased)
+	}
+}
+
+// Release frees arrays that Force returned. Using one afterwards is an error. Other arrays are ignored.
+func (p *Planner) Release(arrays ...expr.Array) {
+	var nodes []*graph.Node
+	for _, a := range arrays {
+		if n, err := graph.Open(graph.Ref(a)); err == nil {
+			nodes = append(nodes, n)
+		}
+	}
+	p.release(nodes)
+}
+
+func (p *Planner) release(nodes []*graph.Node) {
+	var handles []Handle
+	p.kept.Lock()
+	for _, n := range nodes {
+		for n.KeepsOrder() {
+			n = n.Args[0]
+		}
+		if n.Kept != nil && n.Kept.Owner == p.owner && !n.Kept.Released.Swap(true) {
+			handles = append(handles, Handle(n.Kept.Handle))
+			delete(p.kept.live, Handle(n.Kept.Handle))
+		}
+	}
+	p.kept.Unlock()
+	if handles != nil {
+		p.executor.Release(handles...)
+	}
+}
+
+// ReleaseAll frees every array that the planner has had kept.
+func (p *Planner) ReleaseAll() {
+	p.releaseWhere(func(kept *graph.Kept) bool {
+		if kept != nil {
+			kept.Released.Store(true)
+		}
+		return true
+	})
+}
+
+// releaseWhere frees the arrays that pass a test, which gets nil for an unreachable one.
+func (p *Planner) releaseWhere(test func(*graph.Kept) bool) {
+	var handles []Handle
+	p.kept.Lock()
+	for _, handle := range slices.Sorted(maps.Keys(p.kept.live)) {
+		if test(p.kept.live[handle].Value()) {
+			handles = append(handles, handle)
+			delete(p.kept.live, handle)
+		}
+	}
+	p.kept.swept = len(p.kept.live)
+	p.kept.Unlock()
+	if handles != nil {
+		p.executor.Release(handles...)
+	}
+}
+
+// collect releases unreachable arrays. The collector cannot see their size, so it is run for them.
+func (p *Planner) collect() {
+	const pause = 20
+	k := &p.kept
+	k.Lock()
+	large := k.fresh >= min(collectBytes, p.limits.Task/4) && !time.Now().Before(k.nextCollection)
+	many := len(k.live) >= 2*k.swept+64
+	if large {
+		started := time.Now()
+		runtime.GC()
+		k.fresh, k.nextCollection = 0, started.Add(pause*time.Since(started))
+	}
+	k.Unlock()
+	if large || many {
+		p.releaseWhere(func(kept *graph.Kept) bool { return kept == nil })
+	}
+}

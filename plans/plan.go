@@ -1,0 +1,56 @@
+package plans
+
+import (
+	"context"
+	"errors"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// ErrMemoryLimit means that one task needs more memory than a worker's budget.
+var ErrMemoryLimit = errors.New("memory limit exceeded")
+
+// Handle names an array that an [Executor] keeps.
+type Handle uint64
+
+// Delivery says what becomes of one of a plan's results.
+type Delivery int
+
+const (
+	// Keep has the executor hold the tiles under a handle.
+	Keep Delivery = iota
+	// Gather joins the tiles into one array on the Go heap.
+	Gather
+	// Finish only runs the tasks, which write a file.
+	Finish
+)
+
+// Plan is one job, ready to run. It must not be changed.
+type Plan struct {
+	Program *messages.Program
+	// Deliveries has an entry for each of the program's results.
+	Deliveries []Delivery
+	// Kept, Sources and Targets are what the program's indices stand for.
+	Kept    []Handle
+	Sources []*format.Source
+	Targets []*format.Target
+
+	// estimates has an entry for each node, if the plan is observed.
+	estimates []estimate
+}
+
+// Result is one result of a plan: a handle if it was kept, or a value if it was gathered.
+type Result struct {
+	Handle Handle
+	Value  *tiles.Dense
+}
+
+// Executor runs plans. It must be safe for concurrent use if the planner is used so.
+type Executor interface {
+	// Execute returns a result for each of the plan's deliveries.
+	Execute(ctx context.Context, plan *Plan) ([]Result, error)
+	// Release frees kept arrays, once the jobs that read them have ended.
+	Release(handles ...Handle)
+}

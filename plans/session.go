@@ -1,0 +1,123 @@
+package plans
+
+import (
+	"context"
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/optimize"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// session is one call of a planner's. It may take several jobs, where a graph is deep
+// or a shape depends on data. Its methods fail as graph.Fail does.
+type session struct {
+	*Planner
+	ctx      context.Context //nolint:containedctx // A session lasts for one call.
+	lowering optimize.Lowering
+}
+
+func (p *Planner) session(ctx context.Context) *session {
+	s := &session{Planner: p, ctx: ctx}
+	s.lowering = optimize.Lowering{
+		Host: s, Limits: p.limits, Owner: p.owner,
+		Fold: p.options.runs(constantFolding), Share: p.options.runs(commonSubexpressions),
+	}
+	return s
+}
+
+// outcome is an evaluated array: a value if it was gathered, and a node if it was kept.
+type outcome struct {
+	value *tiles.Dense
+	node  *graph.Node
+}
+
+// Values gathers arrays.
+func (s *session) Values(nodes []*graph.Node) []*tiles.Dense {
+	values := make([]*tiles.Dense, len(nodes))
+	for i, out := range s.evaluate(nodes, slices.Repeat([]Delivery{Gather}, len(nodes)), nil) {
+		values[i] = out.value
+	}
+	return values
+}
+
+// Keep has the executor keep arrays.
+func (s *session) Keep(nodes []*graph.Node) []*graph.Node {
+	kept := make([]*graph.Node, len(nodes))
+	for i, out := range s.evaluate(nodes, slices.Repeat([]Delivery{Keep}, len(nodes)), nil) {
+		kept[i] = out.node
+	}
+	return kept
+}
+
+// resolve is n with its shape.
+func (s *session) resolve(n *graph.Node) *graph.Node {
+	if !n.Unshaped {
+		return n
+	}
+	return s.lowering.Lower(s.shallow([]*graph.Node{n})[0])
+}
+
+// request is one array that a job is to deliver.
+type request struct {
+	node     *graph.Node
+	delivery Delivery
+}
+
+// evaluate delivers arrays. It leaves out of the job those that are at hand, and asks for each of the others once.
+func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets []*format.Target) []outcome {
+	graph.Check(context.Cause(s.ctx))
+	nodes = s.shallow(nodes)
+	outcomes, shapes := make([]outcome, len(nodes)), make([][]int, len(nodes))
+	var requests []request
+	askers := map[request][]int{}
+	for i, n := range nodes {
+		n = s.lowering.Lower(n)
+		shapes[i] = n.Shape
+		// A change of shape alone is made to the result.
+		for n.KeepsOrder() && (n.IsView() || deliveries[i] == Gather) {
+			n = n.Args[0]
+		}
+		if n.Kept != nil && deliveries[i] == Keep {
+			s.checkKept(n.Kept)
+			outcomes[i].node = n
+			continue
+		}
+		if deliveries[i] == Gather && s.lowering.Fold {
+			if outcomes[i].value = optimize.Known(n); outcomes[i].value != nil {
+				continue
+			}
+		}
+		r := request{n, deliveries[i]}
+		if askers[r] == nil {
+			requests = append(requests, r)
+		}
+		askers[r] = append(askers[r], i)
+	}
+	for j, out := range s.run(requests, targets) {
+		for k, i := range askers[requests[j]] {
+			if outcomes[i] = out; k > 0 && out.value != nil {
+				outcomes[i].value = tiles.NewDense(out.value.DType(), out.value.Shape()...)
+				copy(outcomes[i].value.Bytes(), out.value.Bytes())
+			}
+		}
+	}
+	for i, out := range outcomes {
+		outcomes[i] = out.shaped(shapes[i], nodes[i])
+	}
+	return outcomes
+}
+
+// shaped is the outcome as the array that was asked for.
+func (o outcome) shaped(shape []int, asked *graph.Node) outcome {
+	if o.value != nil {
+		o.value = tiles.WrapBytes(o.value.DType(), o.value.Bytes(), shape...)
+	}
+	if o.node != nil {
+		n := *graph.Reshape(o.node, shape)
+		n.Place, n.Geometry = asked.Place, asked.Geometry
+		o.node = &n
+	}
+	return o
+}
