@@ -99,7 +99,7 @@ func (a *assembler) function(n *node) {
 	if a.pauses == nil {
 		a.pauses = map[int]pauseReason{}
 	}
-	a.pauses[len(a.code)] = pauseReason{n, h.exists()}
+	a.pauses[len(a.code)] = pauseReason{n, h.exists() && n.dtype.Kind() == 'f'}
 	a.emit(cmp.Or(h.strip, pauseHandler), nil)
 	a.emit(a.set.move("load", n.result).strip, &a.state.result)
 }

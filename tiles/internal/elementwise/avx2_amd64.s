@@ -47,7 +47,7 @@ unaligned:
 // func prefetch_uint8<>()
 TEXT ·prefetch_uint8<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
+	PREFETCHT0 2048(AX)
 	NEXT
 
 // func where_uint8<>()
@@ -104,7 +104,7 @@ unaligned:
 // func prefetch_uint16<>()
 TEXT ·prefetch_uint16<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
+	PREFETCHT0 2048(AX)
 	NEXT
 
 // func where_uint16<>()
@@ -175,8 +175,8 @@ unaligned:
 // func prefetch_uint32<>()
 TEXT ·prefetch_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
 	NEXT
 
 // func where_uint32<>()
@@ -275,10 +275,10 @@ unaligned:
 // func prefetch_uint64<>()
 TEXT ·prefetch_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
 	NEXT
 
 // func where_uint64<>()
@@ -6511,14 +6511,14 @@ vectors:
 	VANDPS       Y4, Y3, Y3
 	VXORPS       Y2, Y1, Y1
 	VXORPS       Y3, Y0, Y0
+	VCMPPS       $+3, Y1, Y1, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y0, Y0, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPS       $+3, Y1, Y1, Y1
-	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPS       $+3, Y0, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
 	JB           vectors
@@ -6633,14 +6633,14 @@ vectors:
 	VANDPD       Y4, Y3, Y3
 	VXORPD       Y2, Y1, Y1
 	VXORPD       Y3, Y0, Y0
+	VCMPPD       $+3, Y1, Y1, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Y0, Y0, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPD       $+3, Y1, Y1, Y1
-	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPD       $+3, Y0, Y0, Y0
-	VMOVMSKPD    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -6736,14 +6736,14 @@ vectors:
 	VANDPS       Y3, Y2, Y2
 	VXORPS       Y1, Y4, Y1
 	VXORPS       Y2, Y0, Y0
+	VCMPPS       $+3, Y1, Y1, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y0, Y0, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPS       $+3, Y1, Y1, Y1
-	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPS       $+3, Y0, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
 	JB           vectors
@@ -6854,14 +6854,14 @@ vectors:
 	VANDPD       Y3, Y2, Y2
 	VXORPD       Y1, Y4, Y1
 	VXORPD       Y2, Y0, Y0
+	VCMPPD       $+3, Y1, Y1, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Y0, Y0, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPD       $+3, Y1, Y1, Y1
-	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPD       $+3, Y0, Y0, Y0
-	VMOVMSKPD    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -6960,14 +6960,14 @@ vectors:
 	VANDPS       Y4, Y3, Y3
 	VXORPS       Y2, Y1, Y1
 	VXORPS       Y3, Y0, Y0
+	VCMPPS       $+3, Y1, Y1, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y0, Y0, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPS       $+3, Y1, Y1, Y1
-	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPS       $+3, Y0, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
 	JB           vectors
@@ -7081,14 +7081,14 @@ vectors:
 	VANDPD       Y4, Y3, Y3
 	VXORPD       Y2, Y1, Y1
 	VXORPD       Y3, Y0, Y0
+	VCMPPD       $+3, Y1, Y1, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Y0, Y0, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
-	VCMPPD       $+3, Y1, Y1, Y1
-	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
-	VCMPPD       $+3, Y0, Y0, Y0
-	VMOVMSKPD    Y0, AX
-	ORL          AX, DX
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -7278,10 +7278,10 @@ vectors:
 	VBLENDVPS    Y1, Y2, Y4, Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y0
-	VMOVUPS      Y0, state_result+0(DI)(CX*1)
-	VCMPPS       $+3, Y0, Y0, Y0
-	VMOVMSKPS    Y0, AX
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
 	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
 	JB           vectors
@@ -7489,11 +7489,1747 @@ vectors:
 	VBLENDVPD    Y1, Y2, Y4, Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
 	VBLENDVPD    Y2, Y1, Y0, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
-	VCMPPD       $+3, Y0, Y0, Y0
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan_float32<>()
+TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTD constants<>+184(SB), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VCMPPS       $+30, Y3, Y2, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y4
+	VCMPPS       $+30, Y3, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VPBROADCASTD constants<>+2328(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y7
+	VCMPPS       $+17, Y6, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y7, Y5
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VMULPS       Y6, Y5, Y6
+	VSUBPS       Y5, Y4, Y7
+	VCMPPS       $+30, Y6, Y4, Y8
+	VBLENDVPS    Y8, Y7, Y4, Y7
+	VADDPS       Y5, Y4, Y8
+	VCMPPS       $+30, Y6, Y4, Y9
+	VBLENDVPS    Y9, Y8, Y5, Y5
+	VDIVPS       Y5, Y7, Y5
+	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+0(SB), Y8
+	VCMPPS       $+30, Y6, Y4, Y4
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VPBROADCASTD constants<>+552(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VCMPPS       $+30, Y3, Y2, Y7
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VPBROADCASTD constants<>+48(SB), Y6
+	VXORPS       Y6, Y5, Y6
+	VCMPPS       $+30, Y3, Y2, Y2
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VPBROADCASTD constants<>+2344(SB), Y3
+	VSUBPS       Y4, Y3, Y3
+	VBLENDVPS    Y1, Y3, Y4, Y3
+	VPBROADCASTD constants<>+48(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VMULPS       Y1, Y1, Y2
+	VPBROADCASTD constants<>+2352(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTD constants<>+2360(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2368(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2376(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2384(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VMULPS       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VPBROADCASTD constants<>+2392(SB), Y1
+	VPBROADCASTD constants<>+2400(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPBROADCASTD constants<>+536(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan_float64<>()
+TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTQ constants<>+328(SB), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y1, Y3
+	VCMPPD       $+30, Y3, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y4
+	VCMPPD       $+30, Y3, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VPBROADCASTQ constants<>+2408(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y7
+	VCMPPD       $+17, Y6, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y7, Y5
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VSUBPD       Y5, Y4, Y7
+	VCMPPD       $+30, Y6, Y4, Y8
+	VBLENDVPD    Y8, Y7, Y4, Y7
+	VADDPD       Y5, Y4, Y8
+	VCMPPD       $+30, Y6, Y4, Y9
+	VBLENDVPD    Y9, Y8, Y5, Y5
+	VDIVPD       Y5, Y7, Y5
+	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+0(SB), Y8
+	VCMPPD       $+30, Y6, Y4, Y4
+	VBLENDVPD    Y4, Y7, Y8, Y4
+	VPBROADCASTQ constants<>+576(SB), Y6
+	VSUBPD       Y4, Y6, Y6
+	VCMPPD       $+30, Y3, Y2, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ constants<>+16(SB), Y6
+	VXORPD       Y6, Y5, Y6
+	VCMPPD       $+30, Y3, Y2, Y2
+	VBLENDVPD    Y2, Y6, Y5, Y2
+	VPBROADCASTQ constants<>+2424(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VBLENDVPD    Y1, Y3, Y4, Y3
+	VPBROADCASTQ constants<>+16(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VXORPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VPBROADCASTQ constants<>+2432(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTQ constants<>+2440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2456(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2464(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2472(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2480(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2488(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2496(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2504(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2512(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PD Y2, Y1, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y1
+	VPBROADCASTQ constants<>+2528(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VPBROADCASTQ constants<>+560(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan2_float32<>()
+TEXT ·function_arctan2_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VCMPPS       $+30, Y3, Y2, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y4
+	VCMPPS       $+30, Y3, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VPBROADCASTD constants<>+2328(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y7
+	VCMPPS       $+17, Y6, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y7, Y5
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VMULPS       Y6, Y5, Y6
+	VSUBPS       Y5, Y4, Y7
+	VCMPPS       $+30, Y6, Y4, Y8
+	VBLENDVPS    Y8, Y7, Y4, Y7
+	VADDPS       Y5, Y4, Y8
+	VCMPPS       $+30, Y6, Y4, Y9
+	VBLENDVPS    Y9, Y8, Y5, Y5
+	VDIVPS       Y5, Y7, Y5
+	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+0(SB), Y8
+	VCMPPS       $+30, Y6, Y4, Y4
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VPBROADCASTD constants<>+552(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VCMPPS       $+30, Y3, Y2, Y7
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VPBROADCASTD constants<>+48(SB), Y6
+	VXORPS       Y6, Y5, Y6
+	VCMPPS       $+30, Y3, Y2, Y2
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VPBROADCASTD constants<>+2344(SB), Y3
+	VSUBPS       Y4, Y3, Y3
+	VBLENDVPS    Y1, Y3, Y4, Y3
+	VPBROADCASTD constants<>+48(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VMULPS       Y1, Y1, Y2
+	VPBROADCASTD constants<>+2352(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTD constants<>+2360(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2368(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2376(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2384(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VMULPS       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VPBROADCASTD constants<>+2392(SB), Y1
+	VPBROADCASTD constants<>+2400(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPBROADCASTD constants<>+536(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan2_float64<>()
+TEXT ·function_arctan2_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y1, Y3
+	VCMPPD       $+30, Y3, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y4
+	VCMPPD       $+30, Y3, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VPBROADCASTQ constants<>+2408(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y7
+	VCMPPD       $+17, Y6, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y7, Y5
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VSUBPD       Y5, Y4, Y7
+	VCMPPD       $+30, Y6, Y4, Y8
+	VBLENDVPD    Y8, Y7, Y4, Y7
+	VADDPD       Y5, Y4, Y8
+	VCMPPD       $+30, Y6, Y4, Y9
+	VBLENDVPD    Y9, Y8, Y5, Y5
+	VDIVPD       Y5, Y7, Y5
+	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+0(SB), Y8
+	VCMPPD       $+30, Y6, Y4, Y4
+	VBLENDVPD    Y4, Y7, Y8, Y4
+	VPBROADCASTQ constants<>+576(SB), Y6
+	VSUBPD       Y4, Y6, Y6
+	VCMPPD       $+30, Y3, Y2, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ constants<>+16(SB), Y6
+	VXORPD       Y6, Y5, Y6
+	VCMPPD       $+30, Y3, Y2, Y2
+	VBLENDVPD    Y2, Y6, Y5, Y2
+	VPBROADCASTQ constants<>+2424(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VBLENDVPD    Y1, Y3, Y4, Y3
+	VPBROADCASTQ constants<>+16(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VXORPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VPBROADCASTQ constants<>+2432(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTQ constants<>+2440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2456(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2464(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2472(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2480(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2488(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2496(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2504(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2512(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PD Y2, Y1, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y1
+	VPBROADCASTQ constants<>+2528(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VPBROADCASTQ constants<>+560(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsin_float32<>()
+TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTD constants<>+184(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VSQRTPS      Y1, Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VCMPPS       $+30, Y3, Y2, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y4
+	VCMPPS       $+30, Y3, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VPBROADCASTD constants<>+2328(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y7
+	VCMPPS       $+17, Y6, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y7, Y5
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VMULPS       Y6, Y5, Y6
+	VSUBPS       Y5, Y4, Y7
+	VCMPPS       $+30, Y6, Y4, Y8
+	VBLENDVPS    Y8, Y7, Y4, Y7
+	VADDPS       Y5, Y4, Y8
+	VCMPPS       $+30, Y6, Y4, Y9
+	VBLENDVPS    Y9, Y8, Y5, Y5
+	VDIVPS       Y5, Y7, Y5
+	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+0(SB), Y8
+	VCMPPS       $+30, Y6, Y4, Y4
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VPBROADCASTD constants<>+552(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VCMPPS       $+30, Y3, Y2, Y7
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VPBROADCASTD constants<>+48(SB), Y6
+	VXORPS       Y6, Y5, Y6
+	VCMPPS       $+30, Y3, Y2, Y2
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VPBROADCASTD constants<>+2344(SB), Y3
+	VSUBPS       Y4, Y3, Y3
+	VBLENDVPS    Y1, Y3, Y4, Y3
+	VPBROADCASTD constants<>+48(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VMULPS       Y1, Y1, Y2
+	VPBROADCASTD constants<>+2352(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTD constants<>+2360(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2368(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2376(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2384(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VMULPS       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VPBROADCASTD constants<>+2392(SB), Y1
+	VPBROADCASTD constants<>+2400(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPBROADCASTD constants<>+536(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsin_float64<>()
+TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTQ constants<>+328(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VSQRTPD      Y1, Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y1, Y3
+	VCMPPD       $+30, Y3, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y4
+	VCMPPD       $+30, Y3, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VPBROADCASTQ constants<>+2408(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y7
+	VCMPPD       $+17, Y6, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y7, Y5
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VSUBPD       Y5, Y4, Y7
+	VCMPPD       $+30, Y6, Y4, Y8
+	VBLENDVPD    Y8, Y7, Y4, Y7
+	VADDPD       Y5, Y4, Y8
+	VCMPPD       $+30, Y6, Y4, Y9
+	VBLENDVPD    Y9, Y8, Y5, Y5
+	VDIVPD       Y5, Y7, Y5
+	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+0(SB), Y8
+	VCMPPD       $+30, Y6, Y4, Y4
+	VBLENDVPD    Y4, Y7, Y8, Y4
+	VPBROADCASTQ constants<>+576(SB), Y6
+	VSUBPD       Y4, Y6, Y6
+	VCMPPD       $+30, Y3, Y2, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ constants<>+16(SB), Y6
+	VXORPD       Y6, Y5, Y6
+	VCMPPD       $+30, Y3, Y2, Y2
+	VBLENDVPD    Y2, Y6, Y5, Y2
+	VPBROADCASTQ constants<>+2424(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VBLENDVPD    Y1, Y3, Y4, Y3
+	VPBROADCASTQ constants<>+16(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VXORPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y2
+	VPBROADCASTQ constants<>+2432(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTQ constants<>+2440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2456(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2464(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2472(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2480(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2488(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2496(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2504(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2512(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VFNMADD231PD Y2, Y1, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y1
+	VPBROADCASTQ constants<>+2528(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PD  Y3, Y1, Y2
+	VPBROADCASTQ constants<>+560(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccos_float32<>()
+TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTD constants<>+184(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VSQRTPS      Y1, Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y0, Y3
+	VCMPPS       $+30, Y3, Y2, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y4
+	VCMPPS       $+30, Y3, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y5
+	VPBROADCASTD constants<>+2328(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y7
+	VCMPPS       $+17, Y6, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y7, Y5
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VMULPS       Y6, Y5, Y6
+	VSUBPS       Y5, Y4, Y7
+	VCMPPS       $+30, Y6, Y4, Y8
+	VBLENDVPS    Y8, Y7, Y4, Y7
+	VADDPS       Y5, Y4, Y8
+	VCMPPS       $+30, Y6, Y4, Y9
+	VBLENDVPS    Y9, Y8, Y5, Y5
+	VDIVPS       Y5, Y7, Y5
+	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+0(SB), Y8
+	VCMPPS       $+30, Y6, Y4, Y4
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VPBROADCASTD constants<>+552(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VCMPPS       $+30, Y3, Y2, Y7
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VPBROADCASTD constants<>+48(SB), Y6
+	VXORPS       Y6, Y5, Y6
+	VCMPPS       $+30, Y3, Y2, Y2
+	VBLENDVPS    Y2, Y6, Y5, Y2
+	VPBROADCASTD constants<>+2344(SB), Y3
+	VSUBPS       Y4, Y3, Y3
+	VBLENDVPS    Y0, Y3, Y4, Y3
+	VPBROADCASTD constants<>+48(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VXORPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VPBROADCASTD constants<>+2352(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTD constants<>+2360(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2368(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2376(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2384(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VMULPS       Y2, Y4, Y2
+	VMOVAPS      Y0, Y4
+	VFNMADD231PS Y2, Y0, Y4
+	VPBROADCASTD constants<>+2392(SB), Y0
+	VPBROADCASTD constants<>+2400(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PS  Y3, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y0
+	VANDPS       Y0, Y2, Y0
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccos_float64<>()
+TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VPBROADCASTQ constants<>+328(SB), Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VSQRTPD      Y1, Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y0, Y3
+	VCMPPD       $+30, Y3, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y4
+	VCMPPD       $+30, Y3, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y3, Y5
+	VPBROADCASTQ constants<>+2408(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y7
+	VCMPPD       $+17, Y6, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y7, Y5
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VSUBPD       Y5, Y4, Y7
+	VCMPPD       $+30, Y6, Y4, Y8
+	VBLENDVPD    Y8, Y7, Y4, Y7
+	VADDPD       Y5, Y4, Y8
+	VCMPPD       $+30, Y6, Y4, Y9
+	VBLENDVPD    Y9, Y8, Y5, Y5
+	VDIVPD       Y5, Y7, Y5
+	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+0(SB), Y8
+	VCMPPD       $+30, Y6, Y4, Y4
+	VBLENDVPD    Y4, Y7, Y8, Y4
+	VPBROADCASTQ constants<>+576(SB), Y6
+	VSUBPD       Y4, Y6, Y6
+	VCMPPD       $+30, Y3, Y2, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ constants<>+16(SB), Y6
+	VXORPD       Y6, Y5, Y6
+	VCMPPD       $+30, Y3, Y2, Y2
+	VBLENDVPD    Y2, Y6, Y5, Y2
+	VPBROADCASTQ constants<>+2424(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VBLENDVPD    Y0, Y3, Y4, Y3
+	VPBROADCASTQ constants<>+16(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VXORPD       Y0, Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VPBROADCASTQ constants<>+2432(SB), Y4
+	VMOVAPS      Y4, Y4
+	VPBROADCASTQ constants<>+2440(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2448(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2456(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2464(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2472(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2480(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2488(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2496(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2504(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2512(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y4, Y2
+	VMOVAPS      Y0, Y4
+	VFNMADD231PD Y2, Y0, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y0
+	VPBROADCASTQ constants<>+2528(SB), Y2
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVAPS      Y4, Y2
+	VFMADD231PD  Y3, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y0
+	VANDPD       Y0, Y2, Y0
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_hypot_float32<>()
+TEXT ·function_hypot_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VMOVUPS      state_y+0(DI)(CX*1), Y2
+	VMOVUPS      state_y+32(DI)(CX*1), Y3
+	VMULPS       Y2, Y2, Y4
+	VMULPS       Y3, Y3, Y5
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y0, Y0, Y4
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y1, Y1, Y5
+	VSQRTPS      Y4, Y6
+	VSQRTPS      Y5, Y7
+	VPBROADCASTD constants<>+2328(SB), Y8
+	VPBROADCASTD constants<>+624(SB), Y9
+	VCMPPS       $+17, Y8, Y4, Y10
+	VBLENDVPS    Y10, Y6, Y9, Y6
+	VCMPPS       $+17, Y8, Y5, Y8
+	VBLENDVPS    Y8, Y7, Y9, Y7
+	VPBROADCASTD constants<>+2536(SB), Y8
+	VPBROADCASTD constants<>+624(SB), Y9
+	VCMPPS       $+30, Y8, Y4, Y4
+	VBLENDVPS    Y4, Y6, Y9, Y4
+	VCMPPS       $+30, Y8, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y9, Y5
+	VPBROADCASTD constants<>+0(SB), Y6
+	VPBROADCASTD constants<>+536(SB), Y7
+	VANDPS       Y7, Y0, Y0
+	VANDPS       Y7, Y1, Y1
+	VPBROADCASTD constants<>+536(SB), Y7
+	VANDPS       Y7, Y2, Y2
+	VANDPS       Y7, Y3, Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VCMPPS       $+0, Y6, Y0, Y0
+	VBLENDVPS    Y0, Y6, Y4, Y0
+	VCMPPS       $+0, Y6, Y1, Y1
+	VBLENDVPS    Y1, Y6, Y5, Y1
+	VCMPPS       $+3, Y0, Y0, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y1, Y1, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	VMOVUPS      Y1, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_hypot_float64<>()
+TEXT ·function_hypot_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VMOVUPS      state_y+0(DI)(CX*1), Y2
+	VMOVUPS      state_y+32(DI)(CX*1), Y3
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVAPS      Y4, Y4
+	VFMADD231PD  Y0, Y0, Y4
+	VMOVAPS      Y5, Y5
+	VFMADD231PD  Y1, Y1, Y5
+	VSQRTPD      Y4, Y6
+	VSQRTPD      Y5, Y7
+	VPBROADCASTQ constants<>+2408(SB), Y8
+	VPBROADCASTQ constants<>+728(SB), Y9
+	VCMPPD       $+17, Y8, Y4, Y10
+	VBLENDVPD    Y10, Y6, Y9, Y6
+	VCMPPD       $+17, Y8, Y5, Y8
+	VBLENDVPD    Y8, Y7, Y9, Y7
+	VPBROADCASTQ constants<>+2544(SB), Y8
+	VPBROADCASTQ constants<>+728(SB), Y9
+	VCMPPD       $+30, Y8, Y4, Y4
+	VBLENDVPD    Y4, Y6, Y9, Y4
+	VCMPPD       $+30, Y8, Y5, Y5
+	VBLENDVPD    Y5, Y7, Y9, Y5
+	VPBROADCASTQ constants<>+0(SB), Y6
+	VPBROADCASTQ constants<>+560(SB), Y7
+	VANDPD       Y7, Y0, Y0
+	VANDPD       Y7, Y1, Y1
+	VPBROADCASTQ constants<>+560(SB), Y7
+	VANDPD       Y7, Y2, Y2
+	VANDPD       Y7, Y3, Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VCMPPD       $+0, Y6, Y0, Y0
+	VBLENDVPD    Y0, Y6, Y4, Y0
+	VCMPPD       $+0, Y6, Y1, Y1
+	VBLENDVPD    Y1, Y6, Y5, Y1
+	VCMPPD       $+3, Y0, Y0, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Y1, Y1, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	VMOVUPS      Y1, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_sinh_float32<>()
+TEXT ·function_sinh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VANDPS       Y2, Y1, Y1
+	VPBROADCASTD constants<>+2552(SB), Y2
+	VPBROADCASTD constants<>+624(SB), Y3
+	VCMPPS       $+17, Y2, Y0, Y4
+	VBLENDVPS    Y4, Y0, Y3, Y0
+	VCMPPS       $+17, Y2, Y1, Y2
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VPBROADCASTD constants<>+112(SB), Y2
+	VPBROADCASTD constants<>+120(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVAPS      Y2, Y5
+	VFMADD231PS  Y1, Y3, Y5
+	VSUBPS       Y2, Y4, Y3
+	VSUBPS       Y2, Y5, Y2
+	VPBROADCASTD constants<>+128(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y4, Y1
+	VPBROADCASTD constants<>+136(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y4, Y1
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y1, Y1, Y5
+	VPBROADCASTD constants<>+392(SB), Y6
+	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y6
+	VPBROADCASTD constants<>+400(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+408(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+416(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+424(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+176(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y4, Y7, Y0
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y5, Y6, Y1
+	VPBROADCASTD constants<>+184(SB), Y4
+	VPBROADCASTD constants<>+176(SB), Y5
+	VMULPS       Y5, Y3, Y6
+	VMULPS       Y5, Y2, Y5
+	VROUNDPS     $+9, Y6, Y6
+	VROUNDPS     $+9, Y5, Y5
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y5, Y2, Y2
+	VPBROADCASTD constants<>+192(SB), Y7
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y7, Y5, Y5
+	VPSLLD       $+23, Y6, Y6
+	VPSLLD       $+23, Y5, Y5
+	VMULPS       Y6, Y4, Y6
+	VMULPS       Y5, Y4, Y5
+	VPBROADCASTD constants<>+192(SB), Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y7, Y2, Y2
+	VPSLLD       $+23, Y3, Y3
+	VPSLLD       $+23, Y2, Y2
+	VMULPS       Y3, Y6, Y3
+	VMULPS       Y2, Y5, Y2
+	VSUBPS       Y4, Y3, Y5
+	VSUBPS       Y4, Y2, Y4
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y0, Y3, Y5
+	VMOVAPS      Y4, Y0
+	VFMADD231PS  Y1, Y2, Y0
+	VPBROADCASTD constants<>+184(SB), Y1
+	VADDPS       Y1, Y5, Y2
+	VADDPS       Y1, Y0, Y1
+	VDIVPS       Y2, Y5, Y2
+	VDIVPS       Y1, Y0, Y1
+	VADDPS       Y2, Y5, Y2
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTD constants<>+176(SB), Y1
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      state_x+0(DI)(CX*1), Y1
+	VMOVUPS      state_x+32(DI)(CX*1), Y3
+	VPBROADCASTD constants<>+48(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y3, Y3
+	VORPS        Y1, Y2, Y1
+	VORPS        Y3, Y0, Y0
+	VCMPPS       $+3, Y1, Y1, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y0, Y0, Y2
+	VMOVMSKPS    Y2, AX
+	ORL          AX, DX
+	VMOVUPS      Y1, state_result+0(DI)(CX*1)
+	VMOVUPS      Y0, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_sinh_float64<>()
+TEXT ·function_sinh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VPBROADCASTQ constants<>+2560(SB), Y2
+	VPBROADCASTQ constants<>+728(SB), Y3
+	VCMPPD       $+17, Y2, Y0, Y4
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VCMPPD       $+17, Y2, Y1, Y2
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VPBROADCASTQ constants<>+216(SB), Y2
+	VPBROADCASTQ constants<>+224(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVAPS      Y2, Y5
+	VFMADD231PD  Y1, Y3, Y5
+	VSUBPD       Y2, Y4, Y3
+	VSUBPD       Y2, Y5, Y2
+	VPBROADCASTQ constants<>+232(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+240(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VPBROADCASTQ constants<>+448(SB), Y6
+	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y6
+	VPBROADCASTQ constants<>+456(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+464(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+472(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+480(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+488(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+496(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+504(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+520(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+336(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VMOVAPS      Y0, Y0
+	VFMADD231PD  Y4, Y7, Y0
+	VMOVAPS      Y1, Y1
+	VFMADD231PD  Y5, Y6, Y1
+	VPBROADCASTQ constants<>+328(SB), Y4
+	VPBROADCASTQ constants<>+336(SB), Y5
+	VMULPD       Y5, Y3, Y6
+	VMULPD       Y5, Y2, Y5
+	VROUNDPD     $+9, Y6, Y6
+	VROUNDPD     $+9, Y5, Y5
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y5, Y2, Y2
+	VPBROADCASTQ constants<>+344(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y7, Y5, Y5
+	VPSLLQ       $+52, Y6, Y6
+	VPSLLQ       $+52, Y5, Y5
+	VMULPD       Y6, Y4, Y6
+	VMULPD       Y5, Y4, Y5
+	VPBROADCASTQ constants<>+344(SB), Y7
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y7, Y2, Y2
+	VPSLLQ       $+52, Y3, Y3
+	VPSLLQ       $+52, Y2, Y2
+	VMULPD       Y3, Y6, Y3
+	VMULPD       Y2, Y5, Y2
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VMOVAPS      Y5, Y5
+	VFMADD231PD  Y0, Y3, Y5
+	VMOVAPS      Y4, Y0
+	VFMADD231PD  Y1, Y2, Y0
+	VPBROADCASTQ constants<>+328(SB), Y1
+	VADDPD       Y1, Y5, Y2
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y2, Y5, Y2
+	VDIVPD       Y1, Y0, Y1
+	VADDPD       Y2, Y5, Y2
+	VADDPD       Y1, Y0, Y0
+	VPBROADCASTQ constants<>+336(SB), Y1
+	VMULPD       Y1, Y2, Y2
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      state_x+0(DI)(CX*1), Y1
+	VMOVUPS      state_x+32(DI)(CX*1), Y3
+	VPBROADCASTQ constants<>+16(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VANDPD       Y4, Y3, Y3
+	VORPD        Y1, Y2, Y1
+	VORPD        Y3, Y0, Y0
+	VCMPPD       $+3, Y1, Y1, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Y0, Y0, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VMOVUPS      Y1, state_result+0(DI)(CX*1)
+	VMOVUPS      Y0, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_cosh_float32<>()
+TEXT ·function_cosh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VANDPS       Y2, Y1, Y1
+	VPBROADCASTD constants<>+2552(SB), Y2
+	VPBROADCASTD constants<>+624(SB), Y3
+	VCMPPS       $+17, Y2, Y0, Y4
+	VBLENDVPS    Y4, Y0, Y3, Y0
+	VCMPPS       $+17, Y2, Y1, Y2
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VPBROADCASTD constants<>+112(SB), Y2
+	VPBROADCASTD constants<>+120(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVAPS      Y2, Y5
+	VFMADD231PS  Y1, Y3, Y5
+	VSUBPS       Y2, Y4, Y3
+	VSUBPS       Y2, Y5, Y2
+	VPBROADCASTD constants<>+128(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y4, Y1
+	VPBROADCASTD constants<>+136(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y4, Y1
+	VPBROADCASTD constants<>+144(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y4
+	VPBROADCASTD constants<>+152(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+160(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+168(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+176(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+184(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+184(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+176(SB), Y0
+	VMULPS       Y0, Y3, Y1
+	VMULPS       Y0, Y2, Y0
+	VROUNDPS     $+9, Y1, Y1
+	VROUNDPS     $+9, Y0, Y0
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y0, Y2, Y2
+	VPBROADCASTD constants<>+192(SB), Y6
+	VADDPS       Y6, Y1, Y1
+	VADDPS       Y6, Y0, Y0
+	VPSLLD       $+23, Y1, Y1
+	VPSLLD       $+23, Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y0, Y4, Y0
+	VPBROADCASTD constants<>+192(SB), Y4
+	VADDPS       Y4, Y3, Y3
+	VADDPS       Y4, Y2, Y2
+	VPSLLD       $+23, Y3, Y3
+	VPSLLD       $+23, Y2, Y2
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y2, Y0, Y0
+	VPBROADCASTD constants<>+176(SB), Y2
+	VDIVPS       Y1, Y2, Y3
+	VDIVPS       Y0, Y2, Y4
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVAPS      Y4, Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VCMPPS       $+3, Y3, Y3, Y0
+	VMOVMSKPS    Y0, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Y1, Y1, Y0
+	VMOVMSKPS    Y0, AX
+	ORL          AX, DX
+	VMOVUPS      Y3, state_result+0(DI)(CX*1)
+	VMOVUPS      Y1, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_cosh_float64<>()
+TEXT ·function_cosh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VPBROADCASTQ constants<>+2560(SB), Y2
+	VPBROADCASTQ constants<>+728(SB), Y3
+	VCMPPD       $+17, Y2, Y0, Y4
+	VBLENDVPD    Y4, Y0, Y3, Y0
+	VCMPPD       $+17, Y2, Y1, Y2
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VPBROADCASTQ constants<>+216(SB), Y2
+	VPBROADCASTQ constants<>+224(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVAPS      Y2, Y5
+	VFMADD231PD  Y1, Y3, Y5
+	VSUBPD       Y2, Y4, Y3
+	VSUBPD       Y2, Y5, Y2
+	VPBROADCASTQ constants<>+232(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+240(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+248(SB), Y4
+	VMOVAPS      Y4, Y5
+	VMOVAPS      Y4, Y4
+	VPBROADCASTQ constants<>+256(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+264(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+272(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+280(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+288(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+296(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+304(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+312(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+328(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+328(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+336(SB), Y0
+	VMULPD       Y0, Y3, Y1
+	VMULPD       Y0, Y2, Y0
+	VROUNDPD     $+9, Y1, Y1
+	VROUNDPD     $+9, Y0, Y0
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y0, Y2, Y2
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y6, Y0, Y0
+	VPSLLQ       $+52, Y1, Y1
+	VPSLLQ       $+52, Y0, Y0
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y0, Y4, Y0
+	VPBROADCASTQ constants<>+344(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y4, Y2, Y2
+	VPSLLQ       $+52, Y3, Y3
+	VPSLLQ       $+52, Y2, Y2
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y2, Y0, Y0
+	VPBROADCASTQ constants<>+336(SB), Y2
+	VDIVPD       Y1, Y2, Y3
+	VDIVPD       Y0, Y2, Y4
+	VMOVAPS      Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVAPS      Y4, Y1
+	VFMADD231PD  Y0, Y2, Y1
+	VCMPPD       $+3, Y3, Y3, Y0
 	VMOVMSKPD    Y0, AX
 	ORL          AX, DX
+	VCMPPD       $+3, Y1, Y1, Y0
+	VMOVMSKPD    Y0, AX
+	ORL          AX, DX
+	VMOVUPS      Y3, state_result+0(DI)(CX*1)
+	VMOVUPS      Y1, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_fmod_float32<>()
+TEXT ·function_fmod_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VDIVPS       Y1, Y2, Y3
+	VROUNDPS     $+9, Y3, Y3
+	VPBROADCASTD constants<>+2568(SB), Y4
+	VPBROADCASTD constants<>+624(SB), Y5
+	VCMPPS       $+17, Y4, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VPBROADCASTD constants<>+616(SB), Y4
+	VPBROADCASTD constants<>+624(SB), Y5
+	VCMPPS       $+17, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD231PS Y3, Y1, Y4
+	VPBROADCASTD constants<>+0(SB), Y5
+	VPBROADCASTD constants<>+184(SB), Y6
+	VSUBPS       Y6, Y3, Y6
+	VCMPPS       $+17, Y5, Y4, Y4
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PS Y3, Y1, Y2
+	VPBROADCASTD constants<>+536(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_fmod_float64<>()
+TEXT ·function_fmod_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VDIVPD       Y1, Y2, Y3
+	VROUNDPD     $+9, Y3, Y3
+	VPBROADCASTQ constants<>+2576(SB), Y4
+	VPBROADCASTQ constants<>+728(SB), Y5
+	VCMPPD       $+17, Y4, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y5, Y3
+	VPBROADCASTQ constants<>+720(SB), Y4
+	VPBROADCASTQ constants<>+728(SB), Y5
+	VCMPPD       $+17, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y3, Y5, Y3
+	VMOVAPS      Y2, Y4
+	VFNMADD231PD Y3, Y1, Y4
+	VPBROADCASTQ constants<>+0(SB), Y5
+	VPBROADCASTQ constants<>+328(SB), Y6
+	VSUBPD       Y6, Y3, Y6
+	VCMPPD       $+17, Y5, Y4, Y4
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VMOVAPS      Y2, Y2
+	VFNMADD231PD Y3, Y1, Y2
+	VPBROADCASTQ constants<>+560(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_float32<>()
+TEXT ·function_remainder_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y0, Y3
+	VROUNDPS     $+9, Y3, Y3
+	VPBROADCASTD constants<>+2568(SB), Y4
+	VPBROADCASTD constants<>+624(SB), Y5
+	VCMPPS       $+17, Y4, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VPBROADCASTD constants<>+616(SB), Y4
+	VPBROADCASTD constants<>+624(SB), Y5
+	VCMPPS       $+17, Y4, Y2, Y4
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVAPS      Y0, Y4
+	VFNMADD231PS Y3, Y2, Y4
+	VPBROADCASTD constants<>+0(SB), Y5
+	VPBROADCASTD constants<>+184(SB), Y6
+	VSUBPS       Y6, Y3, Y6
+	VCMPPS       $+17, Y5, Y4, Y4
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y2, Y0
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVUPS      state_x+0(DI)(CX*1), Y3
+	VMOVUPS      state_y+0(DI)(CX*1), Y4
+	VXORPS       Y4, Y3, Y3
+	VPBROADCASTD constants<>+0(SB), Y4
+	VCMPPS       $+30, Y4, Y0, Y4
+	VBLENDVPS    Y4, Y2, Y0, Y2
+	VBLENDVPS    Y3, Y2, Y0, Y0
+	VPBROADCASTD constants<>+48(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_float64<>()
+TEXT ·function_remainder_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y0, Y3
+	VROUNDPD     $+9, Y3, Y3
+	VPBROADCASTQ constants<>+2576(SB), Y4
+	VPBROADCASTQ constants<>+728(SB), Y5
+	VCMPPD       $+17, Y4, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y5, Y3
+	VPBROADCASTQ constants<>+720(SB), Y4
+	VPBROADCASTQ constants<>+728(SB), Y5
+	VCMPPD       $+17, Y4, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y5, Y3
+	VMOVAPS      Y0, Y4
+	VFNMADD231PD Y3, Y2, Y4
+	VPBROADCASTQ constants<>+0(SB), Y5
+	VPBROADCASTQ constants<>+328(SB), Y6
+	VSUBPD       Y6, Y3, Y6
+	VCMPPD       $+17, Y5, Y4, Y4
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y2, Y0
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VSUBPD       Y0, Y2, Y2
+	VMOVUPS      state_x+0(DI)(CX*1), Y3
+	VMOVUPS      state_y+0(DI)(CX*1), Y4
+	VXORPD       Y4, Y3, Y3
+	VPBROADCASTQ constants<>+0(SB), Y4
+	VCMPPD       $+30, Y4, Y0, Y4
+	VBLENDVPD    Y4, Y2, Y0, Y2
+	VBLENDVPD    Y3, Y2, Y0, Y0
+	VPBROADCASTQ constants<>+16(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VORPD        Y1, Y0, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_float32<>()
+TEXT ·function_floor_divide_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTD constants<>+536(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y1, Y3
+	VDIVPS       Y3, Y2, Y4
+	VROUNDPS     $+9, Y4, Y4
+	VPBROADCASTD constants<>+2568(SB), Y5
+	VPBROADCASTD constants<>+624(SB), Y6
+	VCMPPS       $+17, Y5, Y4, Y5
+	VBLENDVPS    Y5, Y4, Y6, Y4
+	VPBROADCASTD constants<>+616(SB), Y5
+	VPBROADCASTD constants<>+624(SB), Y6
+	VCMPPS       $+17, Y5, Y3, Y5
+	VBLENDVPS    Y5, Y4, Y6, Y4
+	VMOVAPS      Y2, Y5
+	VFNMADD231PS Y4, Y3, Y5
+	VPBROADCASTD constants<>+0(SB), Y6
+	VPBROADCASTD constants<>+184(SB), Y7
+	VSUBPS       Y7, Y4, Y7
+	VCMPPS       $+17, Y6, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y4, Y4
+	VMOVAPS      Y2, Y2
+	VFNMADD231PS Y4, Y3, Y2
+	VPBROADCASTD constants<>+536(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VPBROADCASTD constants<>+184(SB), Y3
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      state_x+0(DI)(CX*1), Y5
+	VMOVUPS      state_y+0(DI)(CX*1), Y6
+	VXORPS       Y6, Y5, Y5
+	VPBROADCASTD constants<>+0(SB), Y6
+	VCMPPS       $+30, Y6, Y2, Y2
+	VBLENDVPS    Y2, Y3, Y4, Y2
+	VBLENDVPS    Y5, Y2, Y4, Y2
+	VXORPS       Y1, Y0, Y0
+	VPBROADCASTD constants<>+48(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VORPS        Y0, Y2, Y0
+	VCMPPS       $+3, Y0, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+128
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_float64<>()
+TEXT ·function_floor_divide_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_y+0(DI)(CX*1), Y1
+	VPBROADCASTQ constants<>+560(SB), Y2
+	VANDPD       Y2, Y0, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y1, Y3
+	VDIVPD       Y3, Y2, Y4
+	VROUNDPD     $+9, Y4, Y4
+	VPBROADCASTQ constants<>+2576(SB), Y5
+	VPBROADCASTQ constants<>+728(SB), Y6
+	VCMPPD       $+17, Y5, Y4, Y5
+	VBLENDVPD    Y5, Y4, Y6, Y4
+	VPBROADCASTQ constants<>+720(SB), Y5
+	VPBROADCASTQ constants<>+728(SB), Y6
+	VCMPPD       $+17, Y5, Y3, Y5
+	VBLENDVPD    Y5, Y4, Y6, Y4
+	VMOVAPS      Y2, Y5
+	VFNMADD231PD Y4, Y3, Y5
+	VPBROADCASTQ constants<>+0(SB), Y6
+	VPBROADCASTQ constants<>+328(SB), Y7
+	VSUBPD       Y7, Y4, Y7
+	VCMPPD       $+17, Y6, Y5, Y5
+	VBLENDVPD    Y5, Y7, Y4, Y4
+	VMOVAPS      Y2, Y2
+	VFNMADD231PD Y4, Y3, Y2
+	VPBROADCASTQ constants<>+560(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VPBROADCASTQ constants<>+328(SB), Y3
+	VADDPD       Y3, Y4, Y3
+	VMOVUPS      state_x+0(DI)(CX*1), Y5
+	VMOVUPS      state_y+0(DI)(CX*1), Y6
+	VXORPD       Y6, Y5, Y5
+	VPBROADCASTQ constants<>+0(SB), Y6
+	VCMPPD       $+30, Y6, Y2, Y2
+	VBLENDVPD    Y2, Y3, Y4, Y2
+	VBLENDVPD    Y5, Y2, Y4, Y2
+	VXORPD       Y1, Y0, Y0
+	VPBROADCASTQ constants<>+16(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VORPD        Y0, Y2, Y0
+	VCMPPD       $+3, Y0, Y0, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_int64<>()
+TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VPBROADCASTQ constants<>+216(SB), Y0
+	VPBROADCASTQ constants<>+0(SB), Y1
+	VMOVUPS      state_x+0(DI)(CX*1), Y2
+	VMOVUPS      state_x+32(DI)(CX*1), Y3
+	VPADDQ       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VXORPD       Y0, Y2, Y4
+	VXORPD       Y0, Y3, Y5
+	VPSRLQ       $+52, Y4, Y4
+	VPSRLQ       $+52, Y5, Y5
+	VPCMPGTQ     Y1, Y4, Y4
+	VMOVMSKPD    Y4, AX
+	ORL          AX, DX
+	VPCMPGTQ     Y1, Y5, Y4
+	VMOVMSKPD    Y4, AX
+	ORL          AX, DX
+	VSUBPD       Y0, Y2, Y2
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPS      state_y+0(DI)(CX*1), Y4
+	VMOVUPS      state_y+32(DI)(CX*1), Y5
+	VPADDQ       Y0, Y4, Y4
+	VPADDQ       Y0, Y5, Y5
+	VXORPD       Y0, Y4, Y6
+	VXORPD       Y0, Y5, Y7
+	VPSRLQ       $+52, Y6, Y6
+	VPSRLQ       $+52, Y7, Y7
+	VPCMPGTQ     Y1, Y6, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VPCMPGTQ     Y1, Y7, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VSUBPD       Y0, Y4, Y4
+	VSUBPD       Y0, Y5, Y5
+	VCMPPD       $+0, Y1, Y4, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VCMPPD       $+0, Y1, Y5, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VDIVPD       Y4, Y2, Y1
+	VDIVPD       Y5, Y3, Y2
+	VROUNDPD     $+9, Y1, Y1
+	VROUNDPD     $+9, Y2, Y2
+	VADDPD       Y0, Y1, Y1
+	VADDPD       Y0, Y2, Y2
+	VPSUBQ       Y0, Y1, Y1
+	VPSUBQ       Y0, Y2, Y0
+	VMOVUPS      Y1, state_result+0(DI)(CX*1)
+	VMOVUPS      Y0, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_int64<>()
+TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VPBROADCASTQ constants<>+216(SB), Y0
+	VPBROADCASTQ constants<>+0(SB), Y1
+	VMOVUPS      state_x+0(DI)(CX*1), Y2
+	VMOVUPS      state_x+32(DI)(CX*1), Y3
+	VPADDQ       Y0, Y2, Y2
+	VPADDQ       Y0, Y3, Y3
+	VXORPD       Y0, Y2, Y4
+	VXORPD       Y0, Y3, Y5
+	VPSRLQ       $+52, Y4, Y4
+	VPSRLQ       $+52, Y5, Y5
+	VPCMPGTQ     Y1, Y4, Y4
+	VMOVMSKPD    Y4, AX
+	ORL          AX, DX
+	VPCMPGTQ     Y1, Y5, Y4
+	VMOVMSKPD    Y4, AX
+	ORL          AX, DX
+	VSUBPD       Y0, Y2, Y2
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPS      state_y+0(DI)(CX*1), Y4
+	VMOVUPS      state_y+32(DI)(CX*1), Y5
+	VPADDQ       Y0, Y4, Y4
+	VPADDQ       Y0, Y5, Y5
+	VXORPD       Y0, Y4, Y6
+	VXORPD       Y0, Y5, Y7
+	VPSRLQ       $+52, Y6, Y6
+	VPSRLQ       $+52, Y7, Y7
+	VPCMPGTQ     Y1, Y6, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VPCMPGTQ     Y1, Y7, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VSUBPD       Y0, Y4, Y4
+	VSUBPD       Y0, Y5, Y5
+	VCMPPD       $+0, Y1, Y4, Y6
+	VMOVMSKPD    Y6, AX
+	ORL          AX, DX
+	VCMPPD       $+0, Y1, Y5, Y1
+	VMOVMSKPD    Y1, AX
+	ORL          AX, DX
+	VDIVPD       Y4, Y2, Y1
+	VDIVPD       Y5, Y3, Y6
+	VROUNDPD     $+9, Y1, Y1
+	VROUNDPD     $+9, Y6, Y6
+	VMOVAPS      Y2, Y2
+	VFNMADD231PD Y1, Y4, Y2
+	VMOVAPS      Y3, Y1
+	VFNMADD231PD Y6, Y5, Y1
+	VADDPD       Y0, Y2, Y2
+	VADDPD       Y0, Y1, Y1
+	VPSUBQ       Y0, Y2, Y2
+	VPSUBQ       Y0, Y1, Y0
+	VMOVUPS      Y2, state_result+0(DI)(CX*1)
+	VMOVUPS      Y0, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
 	CMPQ         CX, $+256
 	JB           vectors
 	PAUSE_IF_DX
@@ -8123,13 +9859,79 @@ DATA table<>+9928(SB)/8, $·function_power_float32<>(SB)
 DATA table<>+9936(SB)/32, $"function power float64          "
 DATA table<>+9968(SB)/8, $·function_power_float64<>(SB)
 DATA table<>+9976(SB)/8, $·function_power_float64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $9984
+DATA table<>+9984(SB)/32, $"function arctan float32         "
+DATA table<>+10016(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10024(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10032(SB)/32, $"function arctan float64         "
+DATA table<>+10064(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10072(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10080(SB)/32, $"function arctan2 float32        "
+DATA table<>+10112(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10120(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10128(SB)/32, $"function arctan2 float64        "
+DATA table<>+10160(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10168(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10176(SB)/32, $"function arcsin float32         "
+DATA table<>+10208(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10216(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10224(SB)/32, $"function arcsin float64         "
+DATA table<>+10256(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10264(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10272(SB)/32, $"function arccos float32         "
+DATA table<>+10304(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10312(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10320(SB)/32, $"function arccos float64         "
+DATA table<>+10352(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10360(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10368(SB)/32, $"function hypot float32          "
+DATA table<>+10400(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10408(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10416(SB)/32, $"function hypot float64          "
+DATA table<>+10448(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10456(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10464(SB)/32, $"function sinh float32           "
+DATA table<>+10496(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10504(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10512(SB)/32, $"function sinh float64           "
+DATA table<>+10544(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10552(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10560(SB)/32, $"function cosh float32           "
+DATA table<>+10592(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10600(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10608(SB)/32, $"function cosh float64           "
+DATA table<>+10640(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10648(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10656(SB)/32, $"function fmod float32           "
+DATA table<>+10688(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10696(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10704(SB)/32, $"function fmod float64           "
+DATA table<>+10736(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10744(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10752(SB)/32, $"function remainder float32      "
+DATA table<>+10784(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+10792(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+10800(SB)/32, $"function remainder float64      "
+DATA table<>+10832(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+10840(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+10848(SB)/32, $"function floor_divide float32   "
+DATA table<>+10880(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+10888(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+10896(SB)/32, $"function floor_divide float64   "
+DATA table<>+10928(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+10936(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+10944(SB)/32, $"function floor_divide int64     "
+DATA table<>+10976(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+10984(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+10992(SB)/32, $"function remainder int64        "
+DATA table<>+11024(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11032(SB)/8, $·function_remainder_int64<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11040
 
 // func avx2Table() (first *byte, n int)
 TEXT ·avx2Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000d0, AX
+	MOVQ $0x000000e6, AX
 	MOVQ AX, n+8(FP)
 	RET
 
@@ -8424,4 +10226,36 @@ DATA constants<>+2296(SB)/8, $0x3fe5555555555555
 DATA constants<>+2304(SB)/8, $0x3fe62e42fefa3800
 DATA constants<>+2312(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+2320(SB)/8, $0x4086200000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2328
+DATA constants<>+2328(SB)/8, $0x000000007e800000
+DATA constants<>+2336(SB)/8, $0x000000003ed413cd
+DATA constants<>+2344(SB)/8, $0x0000000040800000
+DATA constants<>+2352(SB)/8, $0x000000003d83b52a
+DATA constants<>+2360(SB)/8, $0x00000000bddbe6e2
+DATA constants<>+2368(SB)/8, $0x000000003e120e8f
+DATA constants<>+2376(SB)/8, $0x00000000be4ccb8d
+DATA constants<>+2384(SB)/8, $0x000000003eaaaaaa
+DATA constants<>+2392(SB)/8, $0x000000003f490fdb
+DATA constants<>+2400(SB)/8, $0x00000000b2bbbd2e
+DATA constants<>+2408(SB)/8, $0x7fd0000000000000
+DATA constants<>+2416(SB)/8, $0x3fda827999fcef32
+DATA constants<>+2424(SB)/8, $0x4010000000000000
+DATA constants<>+2432(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+2440(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+2448(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+2456(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+2464(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+2472(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+2480(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+2488(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+2496(SB)/8, $0x3fc249249242e44a
+DATA constants<>+2504(SB)/8, $0xbfc99999999992b1
+DATA constants<>+2512(SB)/8, $0x3fd5555555555555
+DATA constants<>+2520(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2528(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2536(SB)/8, $0x000000000c800000
+DATA constants<>+2544(SB)/8, $0x0360000000000000
+DATA constants<>+2552(SB)/8, $0x0000000042b00000
+DATA constants<>+2560(SB)/8, $0x4086280000000000
+DATA constants<>+2568(SB)/8, $0x000000004a000000
+DATA constants<>+2576(SB)/8, $0x4310000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2584

@@ -45,7 +45,7 @@ unaligned:
 // func prefetch_uint8<>()
 TEXT ·prefetch_uint8<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
+	PREFETCHT0 2048(AX)
 	NEXT
 
 // func where_uint8<>()
@@ -102,8 +102,8 @@ unaligned:
 // func prefetch_uint16<>()
 TEXT ·prefetch_uint16<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
 	NEXT
 
 // func where_uint16<>()
@@ -174,10 +174,10 @@ unaligned:
 // func prefetch_uint32<>()
 TEXT ·prefetch_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
 	NEXT
 
 // func where_uint32<>()
@@ -276,14 +276,14 @@ unaligned:
 // func prefetch_uint64<>()
 TEXT ·prefetch_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	PREFETCHT0 256(AX)
-	PREFETCHT0 320(AX)
-	PREFETCHT0 384(AX)
-	PREFETCHT0 448(AX)
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	PREFETCHT0 2304(AX)
+	PREFETCHT0 2368(AX)
+	PREFETCHT0 2432(AX)
+	PREFETCHT0 2496(AX)
 	NEXT
 
 // func where_uint64<>()
@@ -6184,22 +6184,22 @@ vectors:
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z6, Z1, Z1
 	VXORPS       Z7, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -6396,22 +6396,22 @@ vectors:
 	VXORPD       Z5, Z0, Z0
 	VXORPD       Z6, Z1, Z1
 	VXORPD       Z7, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
 	JB           vectors
@@ -6575,22 +6575,22 @@ vectors:
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z6, Z1, Z1
 	VXORPS       Z4, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -6779,22 +6779,22 @@ vectors:
 	VXORPD       Z5, Z0, Z0
 	VXORPD       Z6, Z1, Z1
 	VXORPD       Z4, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
 	JB           vectors
@@ -6969,22 +6969,22 @@ vectors:
 	VXORPS       Z5, Z0, Z0
 	VXORPS       Z6, Z1, Z1
 	VXORPS       Z7, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -7184,22 +7184,22 @@ vectors:
 	VXORPD       Z5, Z0, Z0
 	VXORPD       Z6, Z1, Z1
 	VXORPD       Z7, Z2, Z2
-	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
 	JB           vectors
@@ -7460,14 +7460,14 @@ vectors:
 	VPBLENDMD    Z2, Z1, K1, Z1
 	VPMOVD2M     Z5, K1
 	VPBLENDMD    Z3, Z0, K1, Z0
-	VMOVUPS      Z1, state_result+0(DI)(CX*1)
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z1, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
 	JB           vectors
@@ -7755,14 +7755,2644 @@ vectors:
 	VPBLENDMQ    Z2, Z1, K1, Z1
 	VPMOVQ2M     Z5, K1
 	VPBLENDMQ    Z3, Z0, K1, Z0
-	VMOVUPS      Z1, state_result+0(DI)(CX*1)
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
+	VMOVUPS      Z1, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan_float32<>()
+TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTD constants<>+104(SB), Z2
+	VPBROADCASTD constants<>+464(SB), Z3
+	VANDPS       Z3, Z0, Z4
+	VANDPS       Z3, Z1, Z3
+	VPBROADCASTD constants<>+464(SB), Z5
+	VANDPS       Z5, Z2, Z6
+	VANDPS       Z5, Z2, Z5
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z7
+	VCMPPS       $+30, Z5, Z3, K1
+	VPBLENDMD    Z5, Z3, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z4, Z6, K1, Z9
+	VCMPPS       $+30, Z5, Z3, K1
+	VPBLENDMD    Z3, Z5, K1, Z10
+	VPBROADCASTD constants<>+2696(SB), Z11
+	VPBROADCASTD constants<>+2280(SB), Z12
+	VCMPPS       $+17, Z11, Z9, K1
+	VPBLENDMD    Z9, Z12, K1, Z9
+	VCMPPS       $+17, Z11, Z10, K1
+	VPBLENDMD    Z10, Z12, K1, Z10
+	VPBROADCASTD constants<>+2704(SB), Z11
+	VMULPS       Z11, Z9, Z12
+	VMULPS       Z11, Z10, Z11
+	VSUBPS       Z9, Z7, Z13
+	VSUBPS       Z10, Z8, Z14
+	VCMPPS       $+30, Z12, Z7, K1
+	VPBLENDMD    Z13, Z7, K1, Z13
+	VCMPPS       $+30, Z11, Z8, K1
+	VPBLENDMD    Z14, Z8, K1, Z14
+	VADDPS       Z9, Z7, Z15
+	VADDPS       Z10, Z8, Z16
+	VCMPPS       $+30, Z12, Z7, K1
+	VPBLENDMD    Z15, Z9, K1, Z9
+	VCMPPS       $+30, Z11, Z8, K1
+	VPBLENDMD    Z16, Z10, K1, Z10
+	VDIVPS       Z9, Z13, Z9
+	VDIVPS       Z10, Z14, Z10
+	VPBROADCASTD constants<>+104(SB), Z13
+	VPBROADCASTD constants<>+328(SB), Z14
+	VCMPPS       $+30, Z12, Z7, K1
+	VPBLENDMD    Z13, Z14, K1, Z7
+	VCMPPS       $+30, Z11, Z8, K1
+	VPBLENDMD    Z13, Z14, K1, Z8
+	VPBROADCASTD constants<>+480(SB), Z11
+	VSUBPS       Z7, Z11, Z12
+	VSUBPS       Z8, Z11, Z11
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z7, K1, Z7
+	VCMPPS       $+30, Z5, Z3, K1
+	VPBLENDMD    Z11, Z8, K1, Z8
+	VPBROADCASTD constants<>+344(SB), Z11
+	VXORPS       Z11, Z9, Z12
+	VXORPS       Z11, Z10, Z11
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z9, K1, Z4
+	VCMPPS       $+30, Z5, Z3, K1
+	VPBLENDMD    Z11, Z10, K1, Z3
+	VPBROADCASTD constants<>+2712(SB), Z5
+	VSUBPS       Z7, Z5, Z6
+	VSUBPS       Z8, Z5, Z5
+	VPMOVD2M     Z2, K1
+	VPBLENDMD    Z6, Z7, K1, Z6
+	VPMOVD2M     Z2, K1
+	VPBLENDMD    Z5, Z8, K1, Z5
+	VPBROADCASTD constants<>+344(SB), Z7
+	VANDPS       Z7, Z2, Z8
+	VANDPS       Z7, Z2, Z2
+	VXORPS       Z8, Z4, Z4
+	VXORPS       Z2, Z3, Z2
+	VMULPS       Z4, Z4, Z3
+	VMULPS       Z2, Z2, Z7
+	VPBROADCASTD constants<>+2720(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTD constants<>+2728(SB), Z10
+	VFMADD213PS  Z10, Z3, Z9
+	VFMADD213PS  Z10, Z7, Z8
+	VPBROADCASTD constants<>+2736(SB), Z10
+	VFMADD213PS  Z10, Z3, Z9
+	VFMADD213PS  Z10, Z7, Z8
+	VPBROADCASTD constants<>+2744(SB), Z10
+	VFMADD213PS  Z10, Z3, Z9
+	VFMADD213PS  Z10, Z7, Z8
+	VPBROADCASTD constants<>+2752(SB), Z10
+	VFMADD213PS  Z10, Z3, Z9
+	VFMADD213PS  Z10, Z7, Z8
+	VMULPS       Z3, Z9, Z3
+	VMULPS       Z7, Z8, Z7
+	VMOVAPS      Z4, Z8
+	VFNMADD231PS Z3, Z4, Z8
+	VMOVAPS      Z2, Z3
+	VFNMADD231PS Z7, Z2, Z3
+	VPBROADCASTD constants<>+2760(SB), Z2
+	VPBROADCASTD constants<>+2768(SB), Z4
+	VMOVAPS      Z8, Z7
+	VFMADD231PS  Z6, Z4, Z7
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z5, Z4, Z3
+	VMOVAPS      Z7, Z4
+	VFMADD231PS  Z6, Z2, Z4
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z5, Z2, Z3
+	VPBROADCASTD constants<>+464(SB), Z2
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z3, Z2
+	VPBROADCASTD constants<>+344(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VANDPS       Z3, Z1, Z1
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z2, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan_float64<>()
+TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTQ constants<>+240(SB), Z2
+	VPBROADCASTQ constants<>+488(SB), Z3
+	VANDPD       Z3, Z0, Z4
+	VANDPD       Z3, Z1, Z3
+	VPBROADCASTQ constants<>+488(SB), Z5
+	VANDPD       Z5, Z2, Z6
+	VANDPD       Z5, Z2, Z5
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z6, Z4, K1, Z7
+	VCMPPD       $+30, Z5, Z3, K1
+	VPBLENDMQ    Z5, Z3, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z4, Z6, K1, Z9
+	VCMPPD       $+30, Z5, Z3, K1
+	VPBLENDMQ    Z3, Z5, K1, Z10
+	VPBROADCASTQ constants<>+2776(SB), Z11
+	VPBROADCASTQ constants<>+2392(SB), Z12
+	VCMPPD       $+17, Z11, Z9, K1
+	VPBLENDMQ    Z9, Z12, K1, Z9
+	VCMPPD       $+17, Z11, Z10, K1
+	VPBLENDMQ    Z10, Z12, K1, Z10
+	VPBROADCASTQ constants<>+2784(SB), Z11
+	VMULPD       Z11, Z9, Z12
+	VMULPD       Z11, Z10, Z11
+	VSUBPD       Z9, Z7, Z13
+	VSUBPD       Z10, Z8, Z14
+	VCMPPD       $+30, Z12, Z7, K1
+	VPBLENDMQ    Z13, Z7, K1, Z13
+	VCMPPD       $+30, Z11, Z8, K1
+	VPBLENDMQ    Z14, Z8, K1, Z14
+	VADDPD       Z9, Z7, Z15
+	VADDPD       Z10, Z8, Z16
+	VCMPPD       $+30, Z12, Z7, K1
+	VPBLENDMQ    Z15, Z9, K1, Z9
+	VCMPPD       $+30, Z11, Z8, K1
+	VPBLENDMQ    Z16, Z10, K1, Z10
+	VDIVPD       Z9, Z13, Z9
+	VDIVPD       Z10, Z14, Z10
+	VPBROADCASTQ constants<>+240(SB), Z13
+	VPBROADCASTQ constants<>+328(SB), Z14
+	VCMPPD       $+30, Z12, Z7, K1
+	VPBLENDMQ    Z13, Z14, K1, Z7
+	VCMPPD       $+30, Z11, Z8, K1
+	VPBLENDMQ    Z13, Z14, K1, Z8
+	VPBROADCASTQ constants<>+504(SB), Z11
+	VSUBPD       Z7, Z11, Z12
+	VSUBPD       Z8, Z11, Z11
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z7, K1, Z7
+	VCMPPD       $+30, Z5, Z3, K1
+	VPBLENDMQ    Z11, Z8, K1, Z8
+	VPBROADCASTQ constants<>+456(SB), Z11
+	VXORPD       Z11, Z9, Z12
+	VXORPD       Z11, Z10, Z11
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z9, K1, Z4
+	VCMPPD       $+30, Z5, Z3, K1
+	VPBLENDMQ    Z11, Z10, K1, Z3
+	VPBROADCASTQ constants<>+2792(SB), Z5
+	VSUBPD       Z7, Z5, Z6
+	VSUBPD       Z8, Z5, Z5
+	VPMOVQ2M     Z2, K1
+	VPBLENDMQ    Z6, Z7, K1, Z6
+	VPMOVQ2M     Z2, K1
+	VPBLENDMQ    Z5, Z8, K1, Z5
+	VPBROADCASTQ constants<>+456(SB), Z7
+	VANDPD       Z7, Z2, Z8
+	VANDPD       Z7, Z2, Z2
+	VXORPD       Z8, Z4, Z4
+	VXORPD       Z2, Z3, Z2
+	VMULPD       Z4, Z4, Z3
+	VMULPD       Z2, Z2, Z7
+	VPBROADCASTQ constants<>+2800(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTQ constants<>+2808(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2816(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2824(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2832(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2840(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2848(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2856(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2864(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2872(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VPBROADCASTQ constants<>+2880(SB), Z10
+	VFMADD213PD  Z10, Z3, Z9
+	VFMADD213PD  Z10, Z7, Z8
+	VMULPD       Z3, Z9, Z3
+	VMULPD       Z7, Z8, Z7
+	VMOVAPS      Z4, Z8
+	VFNMADD231PD Z3, Z4, Z8
+	VMOVAPS      Z2, Z3
+	VFNMADD231PD Z7, Z2, Z3
+	VPBROADCASTQ constants<>+2888(SB), Z2
+	VPBROADCASTQ constants<>+2896(SB), Z4
+	VMOVAPS      Z8, Z7
+	VFMADD231PD  Z6, Z4, Z7
+	VMOVAPS      Z3, Z3
+	VFMADD231PD  Z5, Z4, Z3
+	VMOVAPS      Z7, Z4
+	VFMADD231PD  Z6, Z2, Z4
+	VMOVAPS      Z3, Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VPBROADCASTQ constants<>+488(SB), Z2
+	VANDPD       Z2, Z4, Z4
+	VANDPD       Z2, Z3, Z2
+	VPBROADCASTQ constants<>+456(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VANDPD       Z3, Z1, Z1
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z2, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan2_float32<>()
+TEXT ·function_arctan2_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z2, Z7
+	VANDPS       Z6, Z3, Z6
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z7, Z5, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z9
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z5, Z7, K1, Z10
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z4, Z6, K1, Z11
+	VPBROADCASTD constants<>+2696(SB), Z12
+	VPBROADCASTD constants<>+2280(SB), Z13
+	VCMPPS       $+17, Z12, Z10, K1
+	VPBLENDMD    Z10, Z13, K1, Z10
+	VCMPPS       $+17, Z12, Z11, K1
+	VPBLENDMD    Z11, Z13, K1, Z11
+	VPBROADCASTD constants<>+2704(SB), Z12
+	VMULPS       Z12, Z10, Z13
+	VMULPS       Z12, Z11, Z12
+	VSUBPS       Z10, Z8, Z14
+	VSUBPS       Z11, Z9, Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z8, K1, Z14
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z15, Z9, K1, Z15
+	VADDPS       Z10, Z8, Z16
+	VADDPS       Z11, Z9, Z17
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z16, Z10, K1, Z10
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z17, Z11, K1, Z11
+	VDIVPS       Z10, Z14, Z10
+	VDIVPS       Z11, Z15, Z11
+	VPBROADCASTD constants<>+104(SB), Z14
+	VPBROADCASTD constants<>+328(SB), Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z15, K1, Z8
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z14, Z15, K1, Z9
+	VPBROADCASTD constants<>+480(SB), Z12
+	VSUBPS       Z8, Z12, Z13
+	VSUBPS       Z9, Z12, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z8, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z9, K1, Z9
+	VPBROADCASTD constants<>+344(SB), Z12
+	VXORPS       Z12, Z10, Z13
+	VXORPS       Z12, Z11, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z10, K1, Z5
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z11, K1, Z4
+	VPBROADCASTD constants<>+2712(SB), Z6
+	VSUBPS       Z8, Z6, Z7
+	VSUBPS       Z9, Z6, Z6
+	VPMOVD2M     Z2, K1
+	VPBLENDMD    Z7, Z8, K1, Z7
+	VPMOVD2M     Z3, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VPBROADCASTD constants<>+344(SB), Z8
+	VANDPS       Z8, Z2, Z2
+	VANDPS       Z8, Z3, Z3
+	VXORPS       Z2, Z5, Z2
+	VXORPS       Z3, Z4, Z3
+	VMULPS       Z2, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VPBROADCASTD constants<>+2720(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTD constants<>+2728(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2736(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2744(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2752(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VMULPS       Z4, Z9, Z4
+	VMULPS       Z5, Z8, Z5
+	VMOVAPS      Z2, Z8
+	VFNMADD231PS Z4, Z2, Z8
+	VMOVAPS      Z3, Z2
+	VFNMADD231PS Z5, Z3, Z2
+	VPBROADCASTD constants<>+2760(SB), Z3
+	VPBROADCASTD constants<>+2768(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PS  Z7, Z4, Z5
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z6, Z4, Z2
+	VMOVAPS      Z5, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z6, Z3, Z2
+	VPBROADCASTD constants<>+464(SB), Z3
+	VANDPS       Z3, Z4, Z4
+	VANDPS       Z3, Z2, Z2
+	VPBROADCASTD constants<>+344(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VANDPS       Z3, Z1, Z1
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z2, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctan2_float64<>()
+TEXT ·function_arctan2_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z2, Z7
+	VANDPD       Z6, Z3, Z6
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z7, Z5, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z6, Z4, K1, Z9
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z5, Z7, K1, Z10
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z4, Z6, K1, Z11
+	VPBROADCASTQ constants<>+2776(SB), Z12
+	VPBROADCASTQ constants<>+2392(SB), Z13
+	VCMPPD       $+17, Z12, Z10, K1
+	VPBLENDMQ    Z10, Z13, K1, Z10
+	VCMPPD       $+17, Z12, Z11, K1
+	VPBLENDMQ    Z11, Z13, K1, Z11
+	VPBROADCASTQ constants<>+2784(SB), Z12
+	VMULPD       Z12, Z10, Z13
+	VMULPD       Z12, Z11, Z12
+	VSUBPD       Z10, Z8, Z14
+	VSUBPD       Z11, Z9, Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z8, K1, Z14
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z15, Z9, K1, Z15
+	VADDPD       Z10, Z8, Z16
+	VADDPD       Z11, Z9, Z17
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z16, Z10, K1, Z10
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z17, Z11, K1, Z11
+	VDIVPD       Z10, Z14, Z10
+	VDIVPD       Z11, Z15, Z11
+	VPBROADCASTQ constants<>+240(SB), Z14
+	VPBROADCASTQ constants<>+328(SB), Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z15, K1, Z8
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z14, Z15, K1, Z9
+	VPBROADCASTQ constants<>+504(SB), Z12
+	VSUBPD       Z8, Z12, Z13
+	VSUBPD       Z9, Z12, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z8, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z9, K1, Z9
+	VPBROADCASTQ constants<>+456(SB), Z12
+	VXORPD       Z12, Z10, Z13
+	VXORPD       Z12, Z11, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z10, K1, Z5
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z11, K1, Z4
+	VPBROADCASTQ constants<>+2792(SB), Z6
+	VSUBPD       Z8, Z6, Z7
+	VSUBPD       Z9, Z6, Z6
+	VPMOVQ2M     Z2, K1
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	VPMOVQ2M     Z3, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VPBROADCASTQ constants<>+456(SB), Z8
+	VANDPD       Z8, Z2, Z2
+	VANDPD       Z8, Z3, Z3
+	VXORPD       Z2, Z5, Z2
+	VXORPD       Z3, Z4, Z3
+	VMULPD       Z2, Z2, Z4
+	VMULPD       Z3, Z3, Z5
+	VPBROADCASTQ constants<>+2800(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTQ constants<>+2808(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2816(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2824(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2832(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2840(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2848(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2856(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2864(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2872(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2880(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VMULPD       Z4, Z9, Z4
+	VMULPD       Z5, Z8, Z5
+	VMOVAPS      Z2, Z8
+	VFNMADD231PD Z4, Z2, Z8
+	VMOVAPS      Z3, Z2
+	VFNMADD231PD Z5, Z3, Z2
+	VPBROADCASTQ constants<>+2888(SB), Z3
+	VPBROADCASTQ constants<>+2896(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PD  Z7, Z4, Z5
+	VMOVAPS      Z2, Z2
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVAPS      Z5, Z4
+	VFMADD231PD  Z7, Z3, Z4
+	VMOVAPS      Z2, Z2
+	VFMADD231PD  Z6, Z3, Z2
+	VPBROADCASTQ constants<>+488(SB), Z3
+	VANDPD       Z3, Z4, Z4
+	VANDPD       Z3, Z2, Z2
+	VPBROADCASTQ constants<>+456(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VANDPD       Z3, Z1, Z1
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z2, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsin_float32<>()
+TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTD constants<>+104(SB), Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD231PS Z0, Z0, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z1, Z1, Z2
+	VSQRTPS      Z3, Z3
+	VSQRTPS      Z2, Z2
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z3, Z7
+	VANDPS       Z6, Z2, Z6
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z7, Z5, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z9
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z5, Z7, K1, Z10
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z4, Z6, K1, Z11
+	VPBROADCASTD constants<>+2696(SB), Z12
+	VPBROADCASTD constants<>+2280(SB), Z13
+	VCMPPS       $+17, Z12, Z10, K1
+	VPBLENDMD    Z10, Z13, K1, Z10
+	VCMPPS       $+17, Z12, Z11, K1
+	VPBLENDMD    Z11, Z13, K1, Z11
+	VPBROADCASTD constants<>+2704(SB), Z12
+	VMULPS       Z12, Z10, Z13
+	VMULPS       Z12, Z11, Z12
+	VSUBPS       Z10, Z8, Z14
+	VSUBPS       Z11, Z9, Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z8, K1, Z14
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z15, Z9, K1, Z15
+	VADDPS       Z10, Z8, Z16
+	VADDPS       Z11, Z9, Z17
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z16, Z10, K1, Z10
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z17, Z11, K1, Z11
+	VDIVPS       Z10, Z14, Z10
+	VDIVPS       Z11, Z15, Z11
+	VPBROADCASTD constants<>+104(SB), Z14
+	VPBROADCASTD constants<>+328(SB), Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z15, K1, Z8
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z14, Z15, K1, Z9
+	VPBROADCASTD constants<>+480(SB), Z12
+	VSUBPS       Z8, Z12, Z13
+	VSUBPS       Z9, Z12, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z8, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z9, K1, Z9
+	VPBROADCASTD constants<>+344(SB), Z12
+	VXORPS       Z12, Z10, Z13
+	VXORPS       Z12, Z11, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z10, K1, Z5
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z11, K1, Z4
+	VPBROADCASTD constants<>+2712(SB), Z6
+	VSUBPS       Z8, Z6, Z7
+	VSUBPS       Z9, Z6, Z6
+	VPMOVD2M     Z3, K1
+	VPBLENDMD    Z7, Z8, K1, Z7
+	VPMOVD2M     Z2, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VPBROADCASTD constants<>+344(SB), Z8
+	VANDPS       Z8, Z3, Z3
+	VANDPS       Z8, Z2, Z2
+	VXORPS       Z3, Z5, Z3
+	VXORPS       Z2, Z4, Z2
+	VMULPS       Z3, Z3, Z4
+	VMULPS       Z2, Z2, Z5
+	VPBROADCASTD constants<>+2720(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTD constants<>+2728(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2736(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2744(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2752(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VMULPS       Z4, Z9, Z4
+	VMULPS       Z5, Z8, Z5
+	VMOVAPS      Z3, Z8
+	VFNMADD231PS Z4, Z3, Z8
+	VMOVAPS      Z2, Z3
+	VFNMADD231PS Z5, Z2, Z3
+	VPBROADCASTD constants<>+2760(SB), Z2
+	VPBROADCASTD constants<>+2768(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PS  Z7, Z4, Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z6, Z4, Z3
+	VMOVAPS      Z5, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z6, Z2, Z3
+	VPBROADCASTD constants<>+464(SB), Z2
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z3, Z2
+	VPBROADCASTD constants<>+344(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VANDPS       Z3, Z1, Z1
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z2, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsin_float64<>()
+TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTQ constants<>+240(SB), Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD231PD Z0, Z0, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z1, Z1, Z2
+	VSQRTPD      Z3, Z3
+	VSQRTPD      Z2, Z2
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z3, Z7
+	VANDPD       Z6, Z2, Z6
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z7, Z5, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z6, Z4, K1, Z9
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z5, Z7, K1, Z10
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z4, Z6, K1, Z11
+	VPBROADCASTQ constants<>+2776(SB), Z12
+	VPBROADCASTQ constants<>+2392(SB), Z13
+	VCMPPD       $+17, Z12, Z10, K1
+	VPBLENDMQ    Z10, Z13, K1, Z10
+	VCMPPD       $+17, Z12, Z11, K1
+	VPBLENDMQ    Z11, Z13, K1, Z11
+	VPBROADCASTQ constants<>+2784(SB), Z12
+	VMULPD       Z12, Z10, Z13
+	VMULPD       Z12, Z11, Z12
+	VSUBPD       Z10, Z8, Z14
+	VSUBPD       Z11, Z9, Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z8, K1, Z14
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z15, Z9, K1, Z15
+	VADDPD       Z10, Z8, Z16
+	VADDPD       Z11, Z9, Z17
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z16, Z10, K1, Z10
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z17, Z11, K1, Z11
+	VDIVPD       Z10, Z14, Z10
+	VDIVPD       Z11, Z15, Z11
+	VPBROADCASTQ constants<>+240(SB), Z14
+	VPBROADCASTQ constants<>+328(SB), Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z15, K1, Z8
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z14, Z15, K1, Z9
+	VPBROADCASTQ constants<>+504(SB), Z12
+	VSUBPD       Z8, Z12, Z13
+	VSUBPD       Z9, Z12, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z8, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z9, K1, Z9
+	VPBROADCASTQ constants<>+456(SB), Z12
+	VXORPD       Z12, Z10, Z13
+	VXORPD       Z12, Z11, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z10, K1, Z5
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z11, K1, Z4
+	VPBROADCASTQ constants<>+2792(SB), Z6
+	VSUBPD       Z8, Z6, Z7
+	VSUBPD       Z9, Z6, Z6
+	VPMOVQ2M     Z3, K1
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	VPMOVQ2M     Z2, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VPBROADCASTQ constants<>+456(SB), Z8
+	VANDPD       Z8, Z3, Z3
+	VANDPD       Z8, Z2, Z2
+	VXORPD       Z3, Z5, Z3
+	VXORPD       Z2, Z4, Z2
+	VMULPD       Z3, Z3, Z4
+	VMULPD       Z2, Z2, Z5
+	VPBROADCASTQ constants<>+2800(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTQ constants<>+2808(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2816(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2824(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2832(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2840(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2848(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2856(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2864(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2872(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2880(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VMULPD       Z4, Z9, Z4
+	VMULPD       Z5, Z8, Z5
+	VMOVAPS      Z3, Z8
+	VFNMADD231PD Z4, Z3, Z8
+	VMOVAPS      Z2, Z3
+	VFNMADD231PD Z5, Z2, Z3
+	VPBROADCASTQ constants<>+2888(SB), Z2
+	VPBROADCASTQ constants<>+2896(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PD  Z7, Z4, Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PD  Z6, Z4, Z3
+	VMOVAPS      Z5, Z4
+	VFMADD231PD  Z7, Z2, Z4
+	VMOVAPS      Z3, Z3
+	VFMADD231PD  Z6, Z2, Z3
+	VPBROADCASTQ constants<>+488(SB), Z2
+	VANDPD       Z2, Z4, Z4
+	VANDPD       Z2, Z3, Z2
+	VPBROADCASTQ constants<>+456(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VANDPD       Z3, Z1, Z1
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z2, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccos_float32<>()
+TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTD constants<>+104(SB), Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD231PS Z0, Z0, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z1, Z1, Z2
+	VSQRTPS      Z3, Z3
+	VSQRTPS      Z2, Z2
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z3, Z5
+	VANDPS       Z4, Z2, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z0, Z7
+	VANDPS       Z6, Z1, Z6
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z7, Z5, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z6, Z4, K1, Z9
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z5, Z7, K1, Z10
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z4, Z6, K1, Z11
+	VPBROADCASTD constants<>+2696(SB), Z12
+	VPBROADCASTD constants<>+2280(SB), Z13
+	VCMPPS       $+17, Z12, Z10, K1
+	VPBLENDMD    Z10, Z13, K1, Z10
+	VCMPPS       $+17, Z12, Z11, K1
+	VPBLENDMD    Z11, Z13, K1, Z11
+	VPBROADCASTD constants<>+2704(SB), Z12
+	VMULPS       Z12, Z10, Z13
+	VMULPS       Z12, Z11, Z12
+	VSUBPS       Z10, Z8, Z14
+	VSUBPS       Z11, Z9, Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z8, K1, Z14
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z15, Z9, K1, Z15
+	VADDPS       Z10, Z8, Z16
+	VADDPS       Z11, Z9, Z17
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z16, Z10, K1, Z10
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z17, Z11, K1, Z11
+	VDIVPS       Z10, Z14, Z10
+	VDIVPS       Z11, Z15, Z11
+	VPBROADCASTD constants<>+104(SB), Z14
+	VPBROADCASTD constants<>+328(SB), Z15
+	VCMPPS       $+30, Z13, Z8, K1
+	VPBLENDMD    Z14, Z15, K1, Z8
+	VCMPPS       $+30, Z12, Z9, K1
+	VPBLENDMD    Z14, Z15, K1, Z9
+	VPBROADCASTD constants<>+480(SB), Z12
+	VSUBPS       Z8, Z12, Z13
+	VSUBPS       Z9, Z12, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z8, K1, Z8
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z9, K1, Z9
+	VPBROADCASTD constants<>+344(SB), Z12
+	VXORPS       Z12, Z10, Z13
+	VXORPS       Z12, Z11, Z12
+	VCMPPS       $+30, Z7, Z5, K1
+	VPBLENDMD    Z13, Z10, K1, Z5
+	VCMPPS       $+30, Z6, Z4, K1
+	VPBLENDMD    Z12, Z11, K1, Z4
+	VPBROADCASTD constants<>+2712(SB), Z6
+	VSUBPS       Z8, Z6, Z7
+	VSUBPS       Z9, Z6, Z6
+	VPMOVD2M     Z0, K1
+	VPBLENDMD    Z7, Z8, K1, Z7
+	VPMOVD2M     Z1, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VPBROADCASTD constants<>+344(SB), Z8
+	VANDPS       Z8, Z0, Z0
+	VANDPS       Z8, Z1, Z1
+	VXORPS       Z0, Z5, Z0
+	VXORPS       Z1, Z4, Z1
+	VMULPS       Z0, Z0, Z4
+	VMULPS       Z1, Z1, Z5
+	VPBROADCASTD constants<>+2720(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTD constants<>+2728(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2736(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2744(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VPBROADCASTD constants<>+2752(SB), Z10
+	VFMADD213PS  Z10, Z4, Z9
+	VFMADD213PS  Z10, Z5, Z8
+	VMULPS       Z4, Z9, Z4
+	VMULPS       Z5, Z8, Z5
+	VMOVAPS      Z0, Z8
+	VFNMADD231PS Z4, Z0, Z8
+	VMOVAPS      Z1, Z0
+	VFNMADD231PS Z5, Z1, Z0
+	VPBROADCASTD constants<>+2760(SB), Z1
+	VPBROADCASTD constants<>+2768(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PS  Z7, Z4, Z5
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z6, Z4, Z0
+	VMOVAPS      Z5, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z6, Z1, Z0
+	VPBROADCASTD constants<>+464(SB), Z1
+	VANDPS       Z1, Z4, Z4
+	VANDPS       Z1, Z0, Z0
+	VPBROADCASTD constants<>+344(SB), Z1
+	VANDPS       Z1, Z3, Z3
+	VANDPS       Z1, Z2, Z1
+	VORPS        Z3, Z4, Z2
+	VORPS        Z1, Z0, Z0
+	VCMPPS       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z2, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccos_float64<>()
+TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VPBROADCASTQ constants<>+240(SB), Z2
+	VMOVAPS      Z2, Z3
+	VFNMADD231PD Z0, Z0, Z3
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z1, Z1, Z2
+	VSQRTPD      Z3, Z3
+	VSQRTPD      Z2, Z2
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z3, Z5
+	VANDPD       Z4, Z2, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z0, Z7
+	VANDPD       Z6, Z1, Z6
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z7, Z5, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z6, Z4, K1, Z9
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z5, Z7, K1, Z10
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z4, Z6, K1, Z11
+	VPBROADCASTQ constants<>+2776(SB), Z12
+	VPBROADCASTQ constants<>+2392(SB), Z13
+	VCMPPD       $+17, Z12, Z10, K1
+	VPBLENDMQ    Z10, Z13, K1, Z10
+	VCMPPD       $+17, Z12, Z11, K1
+	VPBLENDMQ    Z11, Z13, K1, Z11
+	VPBROADCASTQ constants<>+2784(SB), Z12
+	VMULPD       Z12, Z10, Z13
+	VMULPD       Z12, Z11, Z12
+	VSUBPD       Z10, Z8, Z14
+	VSUBPD       Z11, Z9, Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z8, K1, Z14
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z15, Z9, K1, Z15
+	VADDPD       Z10, Z8, Z16
+	VADDPD       Z11, Z9, Z17
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z16, Z10, K1, Z10
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z17, Z11, K1, Z11
+	VDIVPD       Z10, Z14, Z10
+	VDIVPD       Z11, Z15, Z11
+	VPBROADCASTQ constants<>+240(SB), Z14
+	VPBROADCASTQ constants<>+328(SB), Z15
+	VCMPPD       $+30, Z13, Z8, K1
+	VPBLENDMQ    Z14, Z15, K1, Z8
+	VCMPPD       $+30, Z12, Z9, K1
+	VPBLENDMQ    Z14, Z15, K1, Z9
+	VPBROADCASTQ constants<>+504(SB), Z12
+	VSUBPD       Z8, Z12, Z13
+	VSUBPD       Z9, Z12, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z8, K1, Z8
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z9, K1, Z9
+	VPBROADCASTQ constants<>+456(SB), Z12
+	VXORPD       Z12, Z10, Z13
+	VXORPD       Z12, Z11, Z12
+	VCMPPD       $+30, Z7, Z5, K1
+	VPBLENDMQ    Z13, Z10, K1, Z5
+	VCMPPD       $+30, Z6, Z4, K1
+	VPBLENDMQ    Z12, Z11, K1, Z4
+	VPBROADCASTQ constants<>+2792(SB), Z6
+	VSUBPD       Z8, Z6, Z7
+	VSUBPD       Z9, Z6, Z6
+	VPMOVQ2M     Z0, K1
+	VPBLENDMQ    Z7, Z8, K1, Z7
+	VPMOVQ2M     Z1, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VPBROADCASTQ constants<>+456(SB), Z8
+	VANDPD       Z8, Z0, Z0
+	VANDPD       Z8, Z1, Z1
+	VXORPD       Z0, Z5, Z0
+	VXORPD       Z1, Z4, Z1
+	VMULPD       Z0, Z0, Z4
+	VMULPD       Z1, Z1, Z5
+	VPBROADCASTQ constants<>+2800(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z8
+	VPBROADCASTQ constants<>+2808(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2816(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2824(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2832(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2840(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2848(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2856(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2864(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2872(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VPBROADCASTQ constants<>+2880(SB), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VFMADD213PD  Z10, Z5, Z8
+	VMULPD       Z4, Z9, Z4
+	VMULPD       Z5, Z8, Z5
+	VMOVAPS      Z0, Z8
+	VFNMADD231PD Z4, Z0, Z8
+	VMOVAPS      Z1, Z0
+	VFNMADD231PD Z5, Z1, Z0
+	VPBROADCASTQ constants<>+2888(SB), Z1
+	VPBROADCASTQ constants<>+2896(SB), Z4
+	VMOVAPS      Z8, Z5
+	VFMADD231PD  Z7, Z4, Z5
+	VMOVAPS      Z0, Z0
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVAPS      Z5, Z4
+	VFMADD231PD  Z7, Z1, Z4
+	VMOVAPS      Z0, Z0
+	VFMADD231PD  Z6, Z1, Z0
+	VPBROADCASTQ constants<>+488(SB), Z1
+	VANDPD       Z1, Z4, Z4
+	VANDPD       Z1, Z0, Z0
+	VPBROADCASTQ constants<>+456(SB), Z1
+	VANDPD       Z1, Z3, Z3
+	VANDPD       Z1, Z2, Z1
+	VORPD        Z3, Z4, Z2
+	VORPD        Z1, Z0, Z0
+	VCMPPD       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z2, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_hypot_float32<>()
+TEXT ·function_hypot_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VMOVUPS      state_y+0(DI)(CX*1), Z4
+	VMOVUPS      state_y+64(DI)(CX*1), Z5
+	VMOVUPS      state_y+128(DI)(CX*1), Z6
+	VMOVUPS      state_y+192(DI)(CX*1), Z7
+	VMULPS       Z4, Z4, Z8
+	VMULPS       Z5, Z5, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VMOVAPS      Z8, Z8
+	VFMADD231PS  Z0, Z0, Z8
+	VMOVAPS      Z9, Z9
+	VFMADD231PS  Z1, Z1, Z9
+	VMOVAPS      Z10, Z10
+	VFMADD231PS  Z2, Z2, Z10
+	VMOVAPS      Z11, Z11
+	VFMADD231PS  Z3, Z3, Z11
+	VSQRTPS      Z8, Z12
+	VSQRTPS      Z9, Z13
+	VSQRTPS      Z10, Z14
+	VSQRTPS      Z11, Z15
+	VPBROADCASTD constants<>+2696(SB), Z16
+	VPBROADCASTD constants<>+2280(SB), Z17
+	VCMPPS       $+17, Z16, Z8, K1
+	VPBLENDMD    Z12, Z17, K1, Z12
+	VCMPPS       $+17, Z16, Z9, K1
+	VPBLENDMD    Z13, Z17, K1, Z13
+	VCMPPS       $+17, Z16, Z10, K1
+	VPBLENDMD    Z14, Z17, K1, Z14
+	VCMPPS       $+17, Z16, Z11, K1
+	VPBLENDMD    Z15, Z17, K1, Z15
+	VPBROADCASTD constants<>+2904(SB), Z16
+	VPBROADCASTD constants<>+2280(SB), Z17
+	VCMPPS       $+30, Z16, Z8, K1
+	VPBLENDMD    Z12, Z17, K1, Z8
+	VCMPPS       $+30, Z16, Z9, K1
+	VPBLENDMD    Z13, Z17, K1, Z9
+	VCMPPS       $+30, Z16, Z10, K1
+	VPBLENDMD    Z14, Z17, K1, Z10
+	VCMPPS       $+30, Z16, Z11, K1
+	VPBLENDMD    Z15, Z17, K1, Z11
+	VPBROADCASTD constants<>+328(SB), Z12
+	VPBROADCASTD constants<>+464(SB), Z13
+	VANDPS       Z13, Z0, Z0
+	VANDPS       Z13, Z1, Z1
+	VANDPS       Z13, Z2, Z2
+	VANDPS       Z13, Z3, Z3
+	VPBROADCASTD constants<>+464(SB), Z13
+	VANDPS       Z13, Z4, Z4
+	VANDPS       Z13, Z5, Z5
+	VANDPS       Z13, Z6, Z6
+	VANDPS       Z13, Z7, Z7
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VCMPPS       $+0, Z12, Z0, K1
+	VPBLENDMD    Z12, Z8, K1, Z0
+	VCMPPS       $+0, Z12, Z1, K1
+	VPBLENDMD    Z12, Z9, K1, Z1
+	VCMPPS       $+0, Z12, Z2, K1
+	VPBLENDMD    Z12, Z10, K1, Z2
+	VCMPPS       $+0, Z12, Z3, K1
+	VPBLENDMD    Z12, Z11, K1, Z3
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z3, Z3, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	VMOVUPS      Z2, state_result+128(DI)(CX*1)
+	VMOVUPS      Z3, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_hypot_float64<>()
+TEXT ·function_hypot_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VMOVUPS      state_y+0(DI)(CX*1), Z4
+	VMOVUPS      state_y+64(DI)(CX*1), Z5
+	VMOVUPS      state_y+128(DI)(CX*1), Z6
+	VMOVUPS      state_y+192(DI)(CX*1), Z7
+	VMULPD       Z4, Z4, Z8
+	VMULPD       Z5, Z5, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VMOVAPS      Z8, Z8
+	VFMADD231PD  Z0, Z0, Z8
+	VMOVAPS      Z9, Z9
+	VFMADD231PD  Z1, Z1, Z9
+	VMOVAPS      Z10, Z10
+	VFMADD231PD  Z2, Z2, Z10
+	VMOVAPS      Z11, Z11
+	VFMADD231PD  Z3, Z3, Z11
+	VSQRTPD      Z8, Z12
+	VSQRTPD      Z9, Z13
+	VSQRTPD      Z10, Z14
+	VSQRTPD      Z11, Z15
+	VPBROADCASTQ constants<>+2776(SB), Z16
+	VPBROADCASTQ constants<>+2392(SB), Z17
+	VCMPPD       $+17, Z16, Z8, K1
+	VPBLENDMQ    Z12, Z17, K1, Z12
+	VCMPPD       $+17, Z16, Z9, K1
+	VPBLENDMQ    Z13, Z17, K1, Z13
+	VCMPPD       $+17, Z16, Z10, K1
+	VPBLENDMQ    Z14, Z17, K1, Z14
+	VCMPPD       $+17, Z16, Z11, K1
+	VPBLENDMQ    Z15, Z17, K1, Z15
+	VPBROADCASTQ constants<>+2912(SB), Z16
+	VPBROADCASTQ constants<>+2392(SB), Z17
+	VCMPPD       $+30, Z16, Z8, K1
+	VPBLENDMQ    Z12, Z17, K1, Z8
+	VCMPPD       $+30, Z16, Z9, K1
+	VPBLENDMQ    Z13, Z17, K1, Z9
+	VCMPPD       $+30, Z16, Z10, K1
+	VPBLENDMQ    Z14, Z17, K1, Z10
+	VCMPPD       $+30, Z16, Z11, K1
+	VPBLENDMQ    Z15, Z17, K1, Z11
+	VPBROADCASTQ constants<>+328(SB), Z12
+	VPBROADCASTQ constants<>+488(SB), Z13
+	VANDPD       Z13, Z0, Z0
+	VANDPD       Z13, Z1, Z1
+	VANDPD       Z13, Z2, Z2
+	VANDPD       Z13, Z3, Z3
+	VPBROADCASTQ constants<>+488(SB), Z13
+	VANDPD       Z13, Z4, Z4
+	VANDPD       Z13, Z5, Z5
+	VANDPD       Z13, Z6, Z6
+	VANDPD       Z13, Z7, Z7
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VCMPPD       $+0, Z12, Z0, K1
+	VPBLENDMQ    Z12, Z8, K1, Z0
+	VCMPPD       $+0, Z12, Z1, K1
+	VPBLENDMQ    Z12, Z9, K1, Z1
+	VCMPPD       $+0, Z12, Z2, K1
+	VPBLENDMQ    Z12, Z10, K1, Z2
+	VCMPPD       $+0, Z12, Z3, K1
+	VPBLENDMQ    Z12, Z11, K1, Z3
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z3, Z3, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	VMOVUPS      Z2, state_result+128(DI)(CX*1)
+	VMOVUPS      Z3, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_sinh_float32<>()
+TEXT ·function_sinh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z3
+	VPBROADCASTD constants<>+2920(SB), Z4
+	VPBROADCASTD constants<>+2280(SB), Z5
+	VCMPPS       $+17, Z4, Z0, K1
+	VPBLENDMD    Z0, Z5, K1, Z0
+	VCMPPS       $+17, Z4, Z1, K1
+	VPBLENDMD    Z1, Z5, K1, Z1
+	VCMPPS       $+17, Z4, Z2, K1
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VCMPPS       $+17, Z4, Z3, K1
+	VPBLENDMD    Z3, Z5, K1, Z3
+	VPBROADCASTD constants<>+32(SB), Z4
+	VPBROADCASTD constants<>+40(SB), Z5
+	VMOVAPS      Z4, Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVAPS      Z4, Z7
+	VFMADD231PS  Z1, Z5, Z7
+	VMOVAPS      Z4, Z8
+	VFMADD231PS  Z2, Z5, Z8
+	VMOVAPS      Z4, Z9
+	VFMADD231PS  Z3, Z5, Z9
+	VSUBPS       Z4, Z6, Z5
+	VSUBPS       Z4, Z7, Z6
+	VSUBPS       Z4, Z8, Z7
+	VSUBPS       Z4, Z9, Z4
+	VPBROADCASTD constants<>+48(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PS Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z4, Z8, Z3
+	VPBROADCASTD constants<>+56(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PS Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z4, Z8, Z3
+	VMULPS       Z0, Z0, Z8
+	VMULPS       Z1, Z1, Z9
+	VMULPS       Z2, Z2, Z10
+	VMULPS       Z3, Z3, Z11
+	VPBROADCASTD constants<>+288(SB), Z12
+	VMOVAPS      Z12, Z13
+	VMOVAPS      Z12, Z14
+	VMOVAPS      Z12, Z15
+	VMOVAPS      Z12, Z12
+	VPBROADCASTD constants<>+296(SB), Z16
+	VFMADD213PS  Z16, Z0, Z13
+	VFMADD213PS  Z16, Z1, Z14
+	VFMADD213PS  Z16, Z2, Z15
+	VFMADD213PS  Z16, Z3, Z12
+	VPBROADCASTD constants<>+304(SB), Z16
+	VFMADD213PS  Z16, Z0, Z13
+	VFMADD213PS  Z16, Z1, Z14
+	VFMADD213PS  Z16, Z2, Z15
+	VFMADD213PS  Z16, Z3, Z12
+	VPBROADCASTD constants<>+312(SB), Z16
+	VFMADD213PS  Z16, Z0, Z13
+	VFMADD213PS  Z16, Z1, Z14
+	VFMADD213PS  Z16, Z2, Z15
+	VFMADD213PS  Z16, Z3, Z12
+	VPBROADCASTD constants<>+320(SB), Z16
+	VFMADD213PS  Z16, Z0, Z13
+	VFMADD213PS  Z16, Z1, Z14
+	VFMADD213PS  Z16, Z2, Z15
+	VFMADD213PS  Z16, Z3, Z12
+	VPBROADCASTD constants<>+96(SB), Z16
+	VFMADD213PS  Z16, Z0, Z13
+	VFMADD213PS  Z16, Z1, Z14
+	VFMADD213PS  Z16, Z2, Z15
+	VFMADD213PS  Z16, Z3, Z12
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z8, Z13, Z0
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z9, Z14, Z1
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z10, Z15, Z2
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z11, Z12, Z3
+	VPBROADCASTD constants<>+104(SB), Z8
+	VSCALEFPS    Z5, Z8, Z5
+	VSCALEFPS    Z6, Z8, Z6
+	VSCALEFPS    Z7, Z8, Z7
+	VSCALEFPS    Z4, Z8, Z4
+	VSUBPS       Z8, Z5, Z9
+	VSUBPS       Z8, Z6, Z10
+	VSUBPS       Z8, Z7, Z11
+	VSUBPS       Z8, Z4, Z8
+	VMOVAPS      Z9, Z9
+	VFMADD231PS  Z0, Z5, Z9
+	VMOVAPS      Z10, Z0
+	VFMADD231PS  Z1, Z6, Z0
+	VMOVAPS      Z11, Z1
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVAPS      Z8, Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VPBROADCASTD constants<>+104(SB), Z3
+	VADDPS       Z3, Z9, Z4
+	VADDPS       Z3, Z0, Z5
+	VADDPS       Z3, Z1, Z6
+	VADDPS       Z3, Z2, Z3
+	VDIVPS       Z4, Z9, Z4
+	VDIVPS       Z5, Z0, Z5
+	VDIVPS       Z6, Z1, Z6
+	VDIVPS       Z3, Z2, Z3
+	VADDPS       Z4, Z9, Z4
+	VADDPS       Z5, Z0, Z0
+	VADDPS       Z6, Z1, Z1
+	VADDPS       Z3, Z2, Z2
+	VPBROADCASTD constants<>+96(SB), Z3
+	VMULPS       Z3, Z4, Z4
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z3, Z1, Z1
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      state_x+0(DI)(CX*1), Z3
+	VMOVUPS      state_x+64(DI)(CX*1), Z5
+	VMOVUPS      state_x+128(DI)(CX*1), Z6
+	VMOVUPS      state_x+192(DI)(CX*1), Z7
+	VPBROADCASTD constants<>+344(SB), Z8
+	VANDPS       Z8, Z3, Z3
+	VANDPS       Z8, Z5, Z5
+	VANDPS       Z8, Z6, Z6
+	VANDPS       Z8, Z7, Z7
+	VORPS        Z3, Z4, Z3
+	VORPS        Z5, Z0, Z0
+	VORPS        Z6, Z1, Z1
+	VORPS        Z7, Z2, Z2
+	VCMPPS       $+3, Z3, Z3, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_sinh_float64<>()
+TEXT ·function_sinh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VANDPD       Z4, Z2, Z2
+	VANDPD       Z4, Z3, Z3
+	VPBROADCASTQ constants<>+2928(SB), Z4
+	VPBROADCASTQ constants<>+2392(SB), Z5
+	VCMPPD       $+17, Z4, Z0, K1
+	VPBLENDMQ    Z0, Z5, K1, Z0
+	VCMPPD       $+17, Z4, Z1, K1
+	VPBLENDMQ    Z1, Z5, K1, Z1
+	VCMPPD       $+17, Z4, Z2, K1
+	VPBLENDMQ    Z2, Z5, K1, Z2
+	VCMPPD       $+17, Z4, Z3, K1
+	VPBLENDMQ    Z3, Z5, K1, Z3
+	VPBROADCASTQ constants<>+128(SB), Z4
+	VPBROADCASTQ constants<>+136(SB), Z5
+	VMOVAPS      Z4, Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVAPS      Z4, Z7
+	VFMADD231PD  Z1, Z5, Z7
+	VMOVAPS      Z4, Z8
+	VFMADD231PD  Z2, Z5, Z8
+	VMOVAPS      Z4, Z9
+	VFMADD231PD  Z3, Z5, Z9
+	VSUBPD       Z4, Z6, Z5
+	VSUBPD       Z4, Z7, Z6
+	VSUBPD       Z4, Z8, Z7
+	VSUBPD       Z4, Z9, Z4
+	VPBROADCASTQ constants<>+144(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PD Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PD Z4, Z8, Z3
+	VPBROADCASTQ constants<>+152(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PD Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PD Z4, Z8, Z3
+	VMULPD       Z0, Z0, Z8
+	VMULPD       Z1, Z1, Z9
+	VMULPD       Z2, Z2, Z10
+	VMULPD       Z3, Z3, Z11
+	VPBROADCASTQ constants<>+360(SB), Z12
+	VMOVAPS      Z12, Z13
+	VMOVAPS      Z12, Z14
+	VMOVAPS      Z12, Z15
+	VMOVAPS      Z12, Z12
+	VPBROADCASTQ constants<>+368(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+376(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+384(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+392(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+400(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+408(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+416(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+424(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+432(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VPBROADCASTQ constants<>+440(SB), Z16
+	VFMADD213PD  Z16, Z0, Z13
+	VFMADD213PD  Z16, Z1, Z14
+	VFMADD213PD  Z16, Z2, Z15
+	VFMADD213PD  Z16, Z3, Z12
+	VMOVAPS      Z0, Z0
+	VFMADD231PD  Z8, Z13, Z0
+	VMOVAPS      Z1, Z1
+	VFMADD231PD  Z9, Z14, Z1
+	VMOVAPS      Z2, Z2
+	VFMADD231PD  Z10, Z15, Z2
+	VMOVAPS      Z3, Z3
+	VFMADD231PD  Z11, Z12, Z3
+	VPBROADCASTQ constants<>+240(SB), Z8
+	VSCALEFPD    Z5, Z8, Z5
+	VSCALEFPD    Z6, Z8, Z6
+	VSCALEFPD    Z7, Z8, Z7
+	VSCALEFPD    Z4, Z8, Z4
+	VSUBPD       Z8, Z5, Z9
+	VSUBPD       Z8, Z6, Z10
+	VSUBPD       Z8, Z7, Z11
+	VSUBPD       Z8, Z4, Z8
+	VMOVAPS      Z9, Z9
+	VFMADD231PD  Z0, Z5, Z9
+	VMOVAPS      Z10, Z0
+	VFMADD231PD  Z1, Z6, Z0
+	VMOVAPS      Z11, Z1
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVAPS      Z8, Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VPBROADCASTQ constants<>+240(SB), Z3
+	VADDPD       Z3, Z9, Z4
+	VADDPD       Z3, Z0, Z5
+	VADDPD       Z3, Z1, Z6
+	VADDPD       Z3, Z2, Z3
+	VDIVPD       Z4, Z9, Z4
+	VDIVPD       Z5, Z0, Z5
+	VDIVPD       Z6, Z1, Z6
+	VDIVPD       Z3, Z2, Z3
+	VADDPD       Z4, Z9, Z4
+	VADDPD       Z5, Z0, Z0
+	VADDPD       Z6, Z1, Z1
+	VADDPD       Z3, Z2, Z2
+	VPBROADCASTQ constants<>+440(SB), Z3
+	VMULPD       Z3, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
+	VMOVUPS      state_x+0(DI)(CX*1), Z3
+	VMOVUPS      state_x+64(DI)(CX*1), Z5
+	VMOVUPS      state_x+128(DI)(CX*1), Z6
+	VMOVUPS      state_x+192(DI)(CX*1), Z7
+	VPBROADCASTQ constants<>+456(SB), Z8
+	VANDPD       Z8, Z3, Z3
+	VANDPD       Z8, Z5, Z5
+	VANDPD       Z8, Z6, Z6
+	VANDPD       Z8, Z7, Z7
+	VORPD        Z3, Z4, Z3
+	VORPD        Z5, Z0, Z0
+	VORPD        Z6, Z1, Z1
+	VORPD        Z7, Z2, Z2
+	VCMPPD       $+3, Z3, Z3, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z3, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_cosh_float32<>()
+TEXT ·function_cosh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z3
+	VPBROADCASTD constants<>+2920(SB), Z4
+	VPBROADCASTD constants<>+2280(SB), Z5
+	VCMPPS       $+17, Z4, Z0, K1
+	VPBLENDMD    Z0, Z5, K1, Z0
+	VCMPPS       $+17, Z4, Z1, K1
+	VPBLENDMD    Z1, Z5, K1, Z1
+	VCMPPS       $+17, Z4, Z2, K1
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VCMPPS       $+17, Z4, Z3, K1
+	VPBLENDMD    Z3, Z5, K1, Z3
+	VPBROADCASTD constants<>+32(SB), Z4
+	VPBROADCASTD constants<>+40(SB), Z5
+	VMOVAPS      Z4, Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVAPS      Z4, Z7
+	VFMADD231PS  Z1, Z5, Z7
+	VMOVAPS      Z4, Z8
+	VFMADD231PS  Z2, Z5, Z8
+	VMOVAPS      Z4, Z9
+	VFMADD231PS  Z3, Z5, Z9
+	VSUBPS       Z4, Z6, Z5
+	VSUBPS       Z4, Z7, Z6
+	VSUBPS       Z4, Z8, Z7
+	VSUBPS       Z4, Z9, Z4
+	VPBROADCASTD constants<>+48(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PS Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z4, Z8, Z3
+	VPBROADCASTD constants<>+56(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PS Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PS Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PS Z4, Z8, Z3
+	VPBROADCASTD constants<>+64(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z10
+	VMOVAPS      Z8, Z11
+	VMOVAPS      Z8, Z8
+	VPBROADCASTD constants<>+72(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VPBROADCASTD constants<>+80(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VPBROADCASTD constants<>+88(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VPBROADCASTD constants<>+96(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VPBROADCASTD constants<>+104(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VPBROADCASTD constants<>+104(SB), Z12
+	VFMADD213PS  Z12, Z0, Z9
+	VFMADD213PS  Z12, Z1, Z10
+	VFMADD213PS  Z12, Z2, Z11
+	VFMADD213PS  Z12, Z3, Z8
+	VSCALEFPS    Z5, Z9, Z0
+	VSCALEFPS    Z6, Z10, Z1
+	VSCALEFPS    Z7, Z11, Z2
+	VSCALEFPS    Z4, Z8, Z3
+	VPBROADCASTD constants<>+96(SB), Z4
+	VDIVPS       Z0, Z4, Z5
+	VDIVPS       Z1, Z4, Z6
+	VDIVPS       Z2, Z4, Z7
+	VDIVPS       Z3, Z4, Z8
+	VMOVAPS      Z5, Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVAPS      Z6, Z0
+	VFMADD231PS  Z1, Z4, Z0
+	VMOVAPS      Z7, Z1
+	VFMADD231PS  Z2, Z4, Z1
+	VMOVAPS      Z8, Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VCMPPS       $+3, Z5, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z5, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_cosh_float64<>()
+TEXT ·function_cosh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_x+128(DI)(CX*1), Z2
+	VMOVUPS      state_x+192(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VANDPD       Z4, Z2, Z2
+	VANDPD       Z4, Z3, Z3
+	VPBROADCASTQ constants<>+2928(SB), Z4
+	VPBROADCASTQ constants<>+2392(SB), Z5
+	VCMPPD       $+17, Z4, Z0, K1
+	VPBLENDMQ    Z0, Z5, K1, Z0
+	VCMPPD       $+17, Z4, Z1, K1
+	VPBLENDMQ    Z1, Z5, K1, Z1
+	VCMPPD       $+17, Z4, Z2, K1
+	VPBLENDMQ    Z2, Z5, K1, Z2
+	VCMPPD       $+17, Z4, Z3, K1
+	VPBLENDMQ    Z3, Z5, K1, Z3
+	VPBROADCASTQ constants<>+128(SB), Z4
+	VPBROADCASTQ constants<>+136(SB), Z5
+	VMOVAPS      Z4, Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVAPS      Z4, Z7
+	VFMADD231PD  Z1, Z5, Z7
+	VMOVAPS      Z4, Z8
+	VFMADD231PD  Z2, Z5, Z8
+	VMOVAPS      Z4, Z9
+	VFMADD231PD  Z3, Z5, Z9
+	VSUBPD       Z4, Z6, Z5
+	VSUBPD       Z4, Z7, Z6
+	VSUBPD       Z4, Z8, Z7
+	VSUBPD       Z4, Z9, Z4
+	VPBROADCASTQ constants<>+144(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PD Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PD Z4, Z8, Z3
+	VPBROADCASTQ constants<>+152(SB), Z8
+	VMOVAPS      Z0, Z0
+	VFNMADD231PD Z5, Z8, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z6, Z8, Z1
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z7, Z8, Z2
+	VMOVAPS      Z3, Z3
+	VFNMADD231PD Z4, Z8, Z3
+	VPBROADCASTQ constants<>+160(SB), Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z10
+	VMOVAPS      Z8, Z11
+	VMOVAPS      Z8, Z8
+	VPBROADCASTQ constants<>+168(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+176(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+184(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+192(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+200(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+208(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+216(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+224(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+232(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+240(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VPBROADCASTQ constants<>+240(SB), Z12
+	VFMADD213PD  Z12, Z0, Z9
+	VFMADD213PD  Z12, Z1, Z10
+	VFMADD213PD  Z12, Z2, Z11
+	VFMADD213PD  Z12, Z3, Z8
+	VSCALEFPD    Z5, Z9, Z0
+	VSCALEFPD    Z6, Z10, Z1
+	VSCALEFPD    Z7, Z11, Z2
+	VSCALEFPD    Z4, Z8, Z3
+	VPBROADCASTQ constants<>+440(SB), Z4
+	VDIVPD       Z0, Z4, Z5
+	VDIVPD       Z1, Z4, Z6
+	VDIVPD       Z2, Z4, Z7
+	VDIVPD       Z3, Z4, Z8
+	VMOVAPS      Z5, Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVAPS      Z6, Z0
+	VFMADD231PD  Z1, Z4, Z0
+	VMOVAPS      Z7, Z1
+	VFMADD231PD  Z2, Z4, Z1
+	VMOVAPS      Z8, Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VCMPPD       $+3, Z5, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z2, Z2, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z5, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	VMOVUPS      Z1, state_result+128(DI)(CX*1)
+	VMOVUPS      Z2, state_result+192(DI)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_fmod_float32<>()
+TEXT ·function_fmod_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z2, Z2
+	VANDPS       Z6, Z3, Z3
+	VDIVPS       Z2, Z5, Z6
+	VDIVPS       Z3, Z4, Z7
+	VRNDSCALEPS  $+9, Z6, Z6
+	VRNDSCALEPS  $+9, Z7, Z7
+	VPBROADCASTD constants<>+2936(SB), Z8
+	VPBROADCASTD constants<>+2280(SB), Z9
+	VCMPPS       $+17, Z8, Z6, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VCMPPS       $+17, Z8, Z7, K1
+	VPBLENDMD    Z7, Z9, K1, Z7
+	VPBROADCASTD constants<>+2944(SB), Z8
+	VPBROADCASTD constants<>+2280(SB), Z9
+	VCMPPS       $+17, Z8, Z2, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VCMPPS       $+17, Z8, Z3, K1
+	VPBLENDMD    Z7, Z9, K1, Z7
+	VMOVAPS      Z5, Z8
+	VFNMADD231PS Z6, Z2, Z8
+	VMOVAPS      Z4, Z9
+	VFNMADD231PS Z7, Z3, Z9
+	VPBROADCASTD constants<>+328(SB), Z10
+	VPBROADCASTD constants<>+104(SB), Z11
+	VSUBPS       Z11, Z6, Z12
+	VSUBPS       Z11, Z7, Z11
+	VCMPPS       $+17, Z10, Z8, K1
+	VPBLENDMD    Z12, Z6, K1, Z6
+	VCMPPS       $+17, Z10, Z9, K1
+	VPBLENDMD    Z11, Z7, K1, Z7
+	VMOVAPS      Z5, Z5
+	VFNMADD231PS Z6, Z2, Z5
+	VMOVAPS      Z4, Z2
+	VFNMADD231PS Z7, Z3, Z2
+	VPBROADCASTD constants<>+464(SB), Z3
+	VANDPS       Z3, Z5, Z4
+	VANDPS       Z3, Z2, Z2
+	VPBROADCASTD constants<>+344(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VANDPS       Z3, Z1, Z1
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z2, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_fmod_float64<>()
+TEXT ·function_fmod_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VANDPD       Z6, Z3, Z3
+	VDIVPD       Z2, Z5, Z6
+	VDIVPD       Z3, Z4, Z7
+	VRNDSCALEPD  $+9, Z6, Z6
+	VRNDSCALEPD  $+9, Z7, Z7
+	VPBROADCASTQ constants<>+2952(SB), Z8
+	VPBROADCASTQ constants<>+2392(SB), Z9
+	VCMPPD       $+17, Z8, Z6, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VCMPPD       $+17, Z8, Z7, K1
+	VPBLENDMQ    Z7, Z9, K1, Z7
+	VPBROADCASTQ constants<>+2960(SB), Z8
+	VPBROADCASTQ constants<>+2392(SB), Z9
+	VCMPPD       $+17, Z8, Z2, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VCMPPD       $+17, Z8, Z3, K1
+	VPBLENDMQ    Z7, Z9, K1, Z7
+	VMOVAPS      Z5, Z8
+	VFNMADD231PD Z6, Z2, Z8
+	VMOVAPS      Z4, Z9
+	VFNMADD231PD Z7, Z3, Z9
+	VPBROADCASTQ constants<>+328(SB), Z10
+	VPBROADCASTQ constants<>+240(SB), Z11
+	VSUBPD       Z11, Z6, Z12
+	VSUBPD       Z11, Z7, Z11
+	VCMPPD       $+17, Z10, Z8, K1
+	VPBLENDMQ    Z12, Z6, K1, Z6
+	VCMPPD       $+17, Z10, Z9, K1
+	VPBLENDMQ    Z11, Z7, K1, Z7
+	VMOVAPS      Z5, Z5
+	VFNMADD231PD Z6, Z2, Z5
+	VMOVAPS      Z4, Z2
+	VFNMADD231PD Z7, Z3, Z2
+	VPBROADCASTQ constants<>+488(SB), Z3
+	VANDPD       Z3, Z5, Z4
+	VANDPD       Z3, Z2, Z2
+	VPBROADCASTQ constants<>+456(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VANDPD       Z3, Z1, Z1
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z2, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_float32<>()
+TEXT ·function_remainder_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z2, Z5
+	VANDPS       Z4, Z3, Z4
+	VDIVPS       Z5, Z0, Z6
+	VDIVPS       Z4, Z1, Z7
+	VRNDSCALEPS  $+9, Z6, Z6
+	VRNDSCALEPS  $+9, Z7, Z7
+	VPBROADCASTD constants<>+2936(SB), Z8
+	VPBROADCASTD constants<>+2280(SB), Z9
+	VCMPPS       $+17, Z8, Z6, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VCMPPS       $+17, Z8, Z7, K1
+	VPBLENDMD    Z7, Z9, K1, Z7
+	VPBROADCASTD constants<>+2944(SB), Z8
+	VPBROADCASTD constants<>+2280(SB), Z9
+	VCMPPS       $+17, Z8, Z5, K1
+	VPBLENDMD    Z6, Z9, K1, Z6
+	VCMPPS       $+17, Z8, Z4, K1
+	VPBLENDMD    Z7, Z9, K1, Z7
+	VMOVAPS      Z0, Z8
+	VFNMADD231PS Z6, Z5, Z8
+	VMOVAPS      Z1, Z9
+	VFNMADD231PS Z7, Z4, Z9
+	VPBROADCASTD constants<>+328(SB), Z10
+	VPBROADCASTD constants<>+104(SB), Z11
+	VSUBPS       Z11, Z6, Z12
+	VSUBPS       Z11, Z7, Z11
+	VCMPPS       $+17, Z10, Z8, K1
+	VPBLENDMD    Z12, Z6, K1, Z6
+	VCMPPS       $+17, Z10, Z9, K1
+	VPBLENDMD    Z11, Z7, K1, Z7
+	VMOVAPS      Z0, Z0
+	VFNMADD231PS Z6, Z5, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PS Z7, Z4, Z1
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z2, Z5
+	VANDPS       Z4, Z3, Z4
+	VSUBPS       Z0, Z5, Z5
+	VSUBPS       Z1, Z4, Z4
+	VMOVUPS      state_x+0(DI)(CX*1), Z6
+	VMOVUPS      state_x+64(DI)(CX*1), Z7
+	VMOVUPS      state_y+0(DI)(CX*1), Z8
+	VMOVUPS      state_y+64(DI)(CX*1), Z9
+	VXORPS       Z8, Z6, Z6
+	VXORPS       Z9, Z7, Z7
+	VPBROADCASTD constants<>+328(SB), Z8
+	VCMPPS       $+30, Z8, Z0, K1
+	VPBLENDMD    Z5, Z0, K1, Z5
+	VCMPPS       $+30, Z8, Z1, K1
+	VPBLENDMD    Z4, Z1, K1, Z4
+	VPMOVD2M     Z6, K1
+	VPBLENDMD    Z5, Z0, K1, Z0
+	VPMOVD2M     Z7, K1
+	VPBLENDMD    Z4, Z1, K1, Z1
+	VPBROADCASTD constants<>+344(SB), Z4
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z3
+	VORPS        Z2, Z0, Z0
+	VORPS        Z3, Z1, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_float64<>()
+TEXT ·function_remainder_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z2, Z5
+	VANDPD       Z4, Z3, Z4
+	VDIVPD       Z5, Z0, Z6
+	VDIVPD       Z4, Z1, Z7
+	VRNDSCALEPD  $+9, Z6, Z6
+	VRNDSCALEPD  $+9, Z7, Z7
+	VPBROADCASTQ constants<>+2952(SB), Z8
+	VPBROADCASTQ constants<>+2392(SB), Z9
+	VCMPPD       $+17, Z8, Z6, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VCMPPD       $+17, Z8, Z7, K1
+	VPBLENDMQ    Z7, Z9, K1, Z7
+	VPBROADCASTQ constants<>+2960(SB), Z8
+	VPBROADCASTQ constants<>+2392(SB), Z9
+	VCMPPD       $+17, Z8, Z5, K1
+	VPBLENDMQ    Z6, Z9, K1, Z6
+	VCMPPD       $+17, Z8, Z4, K1
+	VPBLENDMQ    Z7, Z9, K1, Z7
+	VMOVAPS      Z0, Z8
+	VFNMADD231PD Z6, Z5, Z8
+	VMOVAPS      Z1, Z9
+	VFNMADD231PD Z7, Z4, Z9
+	VPBROADCASTQ constants<>+328(SB), Z10
+	VPBROADCASTQ constants<>+240(SB), Z11
+	VSUBPD       Z11, Z6, Z12
+	VSUBPD       Z11, Z7, Z11
+	VCMPPD       $+17, Z10, Z8, K1
+	VPBLENDMQ    Z12, Z6, K1, Z6
+	VCMPPD       $+17, Z10, Z9, K1
+	VPBLENDMQ    Z11, Z7, K1, Z7
+	VMOVAPS      Z0, Z0
+	VFNMADD231PD Z6, Z5, Z0
+	VMOVAPS      Z1, Z1
+	VFNMADD231PD Z7, Z4, Z1
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z2, Z5
+	VANDPD       Z4, Z3, Z4
+	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z1, Z4, Z4
+	VMOVUPS      state_x+0(DI)(CX*1), Z6
+	VMOVUPS      state_x+64(DI)(CX*1), Z7
+	VMOVUPS      state_y+0(DI)(CX*1), Z8
+	VMOVUPS      state_y+64(DI)(CX*1), Z9
+	VXORPD       Z8, Z6, Z6
+	VXORPD       Z9, Z7, Z7
+	VPBROADCASTQ constants<>+328(SB), Z8
+	VCMPPD       $+30, Z8, Z0, K1
+	VPBLENDMQ    Z5, Z0, K1, Z5
+	VCMPPD       $+30, Z8, Z1, K1
+	VPBLENDMQ    Z4, Z1, K1, Z4
+	VPMOVQ2M     Z6, K1
+	VPBLENDMQ    Z5, Z0, K1, Z0
+	VPMOVQ2M     Z7, K1
+	VPBLENDMQ    Z4, Z1, K1, Z1
+	VPBROADCASTQ constants<>+456(SB), Z4
+	VANDPD       Z4, Z2, Z2
+	VANDPD       Z4, Z3, Z3
+	VORPD        Z2, Z0, Z0
+	VORPD        Z3, Z1, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_float32<>()
+TEXT ·function_floor_divide_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTD constants<>+464(SB), Z4
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z2, Z7
+	VANDPS       Z6, Z3, Z6
+	VDIVPS       Z7, Z5, Z8
+	VDIVPS       Z6, Z4, Z9
+	VRNDSCALEPS  $+9, Z8, Z8
+	VRNDSCALEPS  $+9, Z9, Z9
+	VPBROADCASTD constants<>+2936(SB), Z10
+	VPBROADCASTD constants<>+2280(SB), Z11
+	VCMPPS       $+17, Z10, Z8, K1
+	VPBLENDMD    Z8, Z11, K1, Z8
+	VCMPPS       $+17, Z10, Z9, K1
+	VPBLENDMD    Z9, Z11, K1, Z9
+	VPBROADCASTD constants<>+2944(SB), Z10
+	VPBROADCASTD constants<>+2280(SB), Z11
+	VCMPPS       $+17, Z10, Z7, K1
+	VPBLENDMD    Z8, Z11, K1, Z8
+	VCMPPS       $+17, Z10, Z6, K1
+	VPBLENDMD    Z9, Z11, K1, Z9
+	VMOVAPS      Z5, Z10
+	VFNMADD231PS Z8, Z7, Z10
+	VMOVAPS      Z4, Z11
+	VFNMADD231PS Z9, Z6, Z11
+	VPBROADCASTD constants<>+328(SB), Z12
+	VPBROADCASTD constants<>+104(SB), Z13
+	VSUBPS       Z13, Z8, Z14
+	VSUBPS       Z13, Z9, Z13
+	VCMPPS       $+17, Z12, Z10, K1
+	VPBLENDMD    Z14, Z8, K1, Z8
+	VCMPPS       $+17, Z12, Z11, K1
+	VPBLENDMD    Z13, Z9, K1, Z9
+	VMOVAPS      Z5, Z5
+	VFNMADD231PS Z8, Z7, Z5
+	VMOVAPS      Z4, Z4
+	VFNMADD231PS Z9, Z6, Z4
+	VPBROADCASTD constants<>+464(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VANDPS       Z6, Z4, Z4
+	VPBROADCASTD constants<>+104(SB), Z6
+	VADDPS       Z6, Z8, Z7
+	VADDPS       Z6, Z9, Z6
+	VMOVUPS      state_x+0(DI)(CX*1), Z10
+	VMOVUPS      state_x+64(DI)(CX*1), Z11
+	VMOVUPS      state_y+0(DI)(CX*1), Z12
+	VMOVUPS      state_y+64(DI)(CX*1), Z13
+	VXORPS       Z12, Z10, Z10
+	VXORPS       Z13, Z11, Z11
+	VPBROADCASTD constants<>+328(SB), Z12
+	VCMPPS       $+30, Z12, Z5, K1
+	VPBLENDMD    Z7, Z8, K1, Z5
+	VCMPPS       $+30, Z12, Z4, K1
+	VPBLENDMD    Z6, Z9, K1, Z4
+	VPMOVD2M     Z10, K1
+	VPBLENDMD    Z5, Z8, K1, Z5
+	VPMOVD2M     Z11, K1
+	VPBLENDMD    Z4, Z9, K1, Z4
+	VXORPS       Z2, Z0, Z0
+	VXORPS       Z3, Z1, Z1
+	VPBROADCASTD constants<>+344(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VANDPS       Z2, Z1, Z1
+	VORPS        Z0, Z5, Z0
+	VORPS        Z1, Z4, Z1
+	VCMPPS       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPS       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_float64<>()
+TEXT ·function_floor_divide_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Z0
+	VMOVUPS      state_x+64(DI)(CX*1), Z1
+	VMOVUPS      state_y+0(DI)(CX*1), Z2
+	VMOVUPS      state_y+64(DI)(CX*1), Z3
+	VPBROADCASTQ constants<>+488(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z2, Z7
+	VANDPD       Z6, Z3, Z6
+	VDIVPD       Z7, Z5, Z8
+	VDIVPD       Z6, Z4, Z9
+	VRNDSCALEPD  $+9, Z8, Z8
+	VRNDSCALEPD  $+9, Z9, Z9
+	VPBROADCASTQ constants<>+2952(SB), Z10
+	VPBROADCASTQ constants<>+2392(SB), Z11
+	VCMPPD       $+17, Z10, Z8, K1
+	VPBLENDMQ    Z8, Z11, K1, Z8
+	VCMPPD       $+17, Z10, Z9, K1
+	VPBLENDMQ    Z9, Z11, K1, Z9
+	VPBROADCASTQ constants<>+2960(SB), Z10
+	VPBROADCASTQ constants<>+2392(SB), Z11
+	VCMPPD       $+17, Z10, Z7, K1
+	VPBLENDMQ    Z8, Z11, K1, Z8
+	VCMPPD       $+17, Z10, Z6, K1
+	VPBLENDMQ    Z9, Z11, K1, Z9
+	VMOVAPS      Z5, Z10
+	VFNMADD231PD Z8, Z7, Z10
+	VMOVAPS      Z4, Z11
+	VFNMADD231PD Z9, Z6, Z11
+	VPBROADCASTQ constants<>+328(SB), Z12
+	VPBROADCASTQ constants<>+240(SB), Z13
+	VSUBPD       Z13, Z8, Z14
+	VSUBPD       Z13, Z9, Z13
+	VCMPPD       $+17, Z12, Z10, K1
+	VPBLENDMQ    Z14, Z8, K1, Z8
+	VCMPPD       $+17, Z12, Z11, K1
+	VPBLENDMQ    Z13, Z9, K1, Z9
+	VMOVAPS      Z5, Z5
+	VFNMADD231PD Z8, Z7, Z5
+	VMOVAPS      Z4, Z4
+	VFNMADD231PD Z9, Z6, Z4
+	VPBROADCASTQ constants<>+488(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VANDPD       Z6, Z4, Z4
+	VPBROADCASTQ constants<>+240(SB), Z6
+	VADDPD       Z6, Z8, Z7
+	VADDPD       Z6, Z9, Z6
+	VMOVUPS      state_x+0(DI)(CX*1), Z10
+	VMOVUPS      state_x+64(DI)(CX*1), Z11
+	VMOVUPS      state_y+0(DI)(CX*1), Z12
+	VMOVUPS      state_y+64(DI)(CX*1), Z13
+	VXORPD       Z12, Z10, Z10
+	VXORPD       Z13, Z11, Z11
+	VPBROADCASTQ constants<>+328(SB), Z12
+	VCMPPD       $+30, Z12, Z5, K1
+	VPBLENDMQ    Z7, Z8, K1, Z5
+	VCMPPD       $+30, Z12, Z4, K1
+	VPBLENDMQ    Z6, Z9, K1, Z4
+	VPMOVQ2M     Z10, K1
+	VPBLENDMQ    Z5, Z8, K1, Z5
+	VPMOVQ2M     Z11, K1
+	VPBLENDMQ    Z4, Z9, K1, Z4
+	VXORPD       Z2, Z0, Z0
+	VXORPD       Z3, Z1, Z1
+	VPBROADCASTQ constants<>+456(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VANDPD       Z2, Z1, Z1
+	VORPD        Z0, Z5, Z0
+	VORPD        Z1, Z4, Z1
+	VCMPPD       $+3, Z0, Z0, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+3, Z1, Z1, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VMOVUPS      Z0, state_result+0(DI)(CX*1)
+	VMOVUPS      Z1, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_floor_divide_int64<>()
+TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VPBROADCASTQ constants<>+128(SB), Z0
+	VPBROADCASTQ constants<>+328(SB), Z1
+	VMOVUPS      state_x+0(DI)(CX*1), Z2
+	VMOVUPS      state_x+64(DI)(CX*1), Z3
+	VPADDQ       Z0, Z2, Z2
+	VPADDQ       Z0, Z3, Z3
+	VXORPD       Z0, Z2, Z4
+	VXORPD       Z0, Z3, Z5
+	VPSRLQ       $+52, Z4, Z4
+	VPSRLQ       $+52, Z5, Z5
+	VPCMPQ       $+6, Z1, Z4, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VPCMPQ       $+6, Z1, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPS      state_y+0(DI)(CX*1), Z4
+	VMOVUPS      state_y+64(DI)(CX*1), Z5
+	VPADDQ       Z0, Z4, Z4
+	VPADDQ       Z0, Z5, Z5
+	VXORPD       Z0, Z4, Z6
+	VXORPD       Z0, Z5, Z7
+	VPSRLQ       $+52, Z6, Z6
+	VPSRLQ       $+52, Z7, Z7
+	VPCMPQ       $+6, Z1, Z6, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VPCMPQ       $+6, Z1, Z7, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VSUBPD       Z0, Z4, Z4
+	VSUBPD       Z0, Z5, Z5
+	VCMPPD       $+0, Z1, Z4, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+0, Z1, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VDIVPD       Z4, Z2, Z1
+	VDIVPD       Z5, Z3, Z2
+	VRNDSCALEPD  $+9, Z1, Z1
+	VRNDSCALEPD  $+9, Z2, Z2
+	VADDPD       Z0, Z1, Z1
+	VADDPD       Z0, Z2, Z2
+	VPSUBQ       Z0, Z1, Z1
+	VPSUBQ       Z0, Z2, Z0
+	VMOVUPS      Z1, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, $+512
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_remainder_int64<>()
+TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VPBROADCASTQ constants<>+128(SB), Z0
+	VPBROADCASTQ constants<>+328(SB), Z1
+	VMOVUPS      state_x+0(DI)(CX*1), Z2
+	VMOVUPS      state_x+64(DI)(CX*1), Z3
+	VPADDQ       Z0, Z2, Z2
+	VPADDQ       Z0, Z3, Z3
+	VXORPD       Z0, Z2, Z4
+	VXORPD       Z0, Z3, Z5
+	VPSRLQ       $+52, Z4, Z4
+	VPSRLQ       $+52, Z5, Z5
+	VPCMPQ       $+6, Z1, Z4, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VPCMPQ       $+6, Z1, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPS      state_y+0(DI)(CX*1), Z4
+	VMOVUPS      state_y+64(DI)(CX*1), Z5
+	VPADDQ       Z0, Z4, Z4
+	VPADDQ       Z0, Z5, Z5
+	VXORPD       Z0, Z4, Z6
+	VXORPD       Z0, Z5, Z7
+	VPSRLQ       $+52, Z6, Z6
+	VPSRLQ       $+52, Z7, Z7
+	VPCMPQ       $+6, Z1, Z6, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VPCMPQ       $+6, Z1, Z7, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VSUBPD       Z0, Z4, Z4
+	VSUBPD       Z0, Z5, Z5
+	VCMPPD       $+0, Z1, Z4, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VCMPPD       $+0, Z1, Z5, K1
+	KMOVW        K1, AX
+	ORL          AX, DX
+	VDIVPD       Z4, Z2, Z1
+	VDIVPD       Z5, Z3, Z6
+	VRNDSCALEPD  $+9, Z1, Z1
+	VRNDSCALEPD  $+9, Z6, Z6
+	VMOVAPS      Z2, Z2
+	VFNMADD231PD Z1, Z4, Z2
+	VMOVAPS      Z3, Z1
+	VFNMADD231PD Z6, Z5, Z1
+	VADDPD       Z0, Z2, Z2
+	VADDPD       Z0, Z1, Z1
+	VPSUBQ       Z0, Z2, Z2
+	VPSUBQ       Z0, Z1, Z0
+	VMOVUPS      Z2, state_result+0(DI)(CX*1)
+	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
 	JB           vectors
@@ -8408,13 +11038,79 @@ DATA table<>+10168(SB)/8, $·function_power_float32<>(SB)
 DATA table<>+10176(SB)/32, $"function power float64          "
 DATA table<>+10208(SB)/8, $·function_power_float64<>(SB)
 DATA table<>+10216(SB)/8, $·function_power_float64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $10224
+DATA table<>+10224(SB)/32, $"function arctan float32         "
+DATA table<>+10256(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10264(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10272(SB)/32, $"function arctan float64         "
+DATA table<>+10304(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10312(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10320(SB)/32, $"function arctan2 float32        "
+DATA table<>+10352(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10360(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10368(SB)/32, $"function arctan2 float64        "
+DATA table<>+10400(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10408(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10416(SB)/32, $"function arcsin float32         "
+DATA table<>+10448(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10456(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10464(SB)/32, $"function arcsin float64         "
+DATA table<>+10496(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10504(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10512(SB)/32, $"function arccos float32         "
+DATA table<>+10544(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10552(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10560(SB)/32, $"function arccos float64         "
+DATA table<>+10592(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10600(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10608(SB)/32, $"function hypot float32          "
+DATA table<>+10640(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10648(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10656(SB)/32, $"function hypot float64          "
+DATA table<>+10688(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10696(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10704(SB)/32, $"function sinh float32           "
+DATA table<>+10736(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10744(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10752(SB)/32, $"function sinh float64           "
+DATA table<>+10784(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10792(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10800(SB)/32, $"function cosh float32           "
+DATA table<>+10832(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10840(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10848(SB)/32, $"function cosh float64           "
+DATA table<>+10880(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10888(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10896(SB)/32, $"function fmod float32           "
+DATA table<>+10928(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10936(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10944(SB)/32, $"function fmod float64           "
+DATA table<>+10976(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10984(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10992(SB)/32, $"function remainder float32      "
+DATA table<>+11024(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11032(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11040(SB)/32, $"function remainder float64      "
+DATA table<>+11072(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11080(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11088(SB)/32, $"function floor_divide float32   "
+DATA table<>+11120(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11128(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11136(SB)/32, $"function floor_divide float64   "
+DATA table<>+11168(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11176(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11184(SB)/32, $"function floor_divide int64     "
+DATA table<>+11216(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11224(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11232(SB)/32, $"function remainder int64        "
+DATA table<>+11264(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11272(SB)/8, $·function_remainder_int64<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11280
 
 // func avx512Table() (first *byte, n int)
 TEXT ·avx512Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000d5, AX
+	MOVQ $0x000000eb, AX
 	MOVQ AX, n+8(FP)
 	RET
 
@@ -8755,4 +11451,38 @@ DATA constants<>+2664(SB)/8, $0x3fe5555555555555
 DATA constants<>+2672(SB)/8, $0x3fe62e42fefa3800
 DATA constants<>+2680(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+2688(SB)/8, $0x4086200000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2696
+DATA constants<>+2696(SB)/8, $0x000000007e800000
+DATA constants<>+2704(SB)/8, $0x000000003ed413cd
+DATA constants<>+2712(SB)/8, $0x0000000040800000
+DATA constants<>+2720(SB)/8, $0x000000003d83b52a
+DATA constants<>+2728(SB)/8, $0x00000000bddbe6e2
+DATA constants<>+2736(SB)/8, $0x000000003e120e8f
+DATA constants<>+2744(SB)/8, $0x00000000be4ccb8d
+DATA constants<>+2752(SB)/8, $0x000000003eaaaaaa
+DATA constants<>+2760(SB)/8, $0x000000003f490fdb
+DATA constants<>+2768(SB)/8, $0x00000000b2bbbd2e
+DATA constants<>+2776(SB)/8, $0x7fd0000000000000
+DATA constants<>+2784(SB)/8, $0x3fda827999fcef32
+DATA constants<>+2792(SB)/8, $0x4010000000000000
+DATA constants<>+2800(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+2808(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+2816(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+2824(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+2832(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+2840(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+2848(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+2856(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+2864(SB)/8, $0x3fc249249242e44a
+DATA constants<>+2872(SB)/8, $0xbfc99999999992b1
+DATA constants<>+2880(SB)/8, $0x3fd5555555555555
+DATA constants<>+2888(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2896(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2904(SB)/8, $0x000000000c800000
+DATA constants<>+2912(SB)/8, $0x0360000000000000
+DATA constants<>+2920(SB)/8, $0x0000000042b00000
+DATA constants<>+2928(SB)/8, $0x4086280000000000
+DATA constants<>+2936(SB)/8, $0x000000004a000000
+DATA constants<>+2944(SB)/8, $0x000000007f800000
+DATA constants<>+2952(SB)/8, $0x4310000000000000
+DATA constants<>+2960(SB)/8, $0x7ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2968

@@ -91,8 +91,12 @@ func BenchmarkFunction(b *testing.B) {
 		for _, op := range []string{"sqrt", "exp", "log", "erf", "tanh", "sin", "tan", "arctan"} {
 			measure(b, op+"/"+t.String(), single(op, t, t), x)
 		}
-		measure(b, "power/"+t.String(), single("power", t, t, t), x, x)
+		for _, op := range []string{"power", "arctan2", "remainder"} {
+			measure(b, op+"/"+t.String(), single(op, t, t, t), x, x)
+		}
 	}
+	n := filled(nd.Int64, 2048, func(i int) float64 { return float64(i + 1) })
+	measure(b, "remainder/int64", single("remainder", nd.Int64, nd.Int64, nd.Int64), n, n)
 }
 
 // BenchmarkStream maps arrays that are far larger than the caches, block by block.

@@ -15,7 +15,7 @@ var (
 		"erf": math.Erf, "erfc": math.Erfc, "gammaln": gammaln,
 	}
 	binaryFunctions = map[string]func(x, y float64) float64{
-		"power": power, "arctan2": math.Atan2, "hypot": math.Hypot, "fmod": fmod,
+		"power": power, "arctan2": arctan2, "hypot": math.Hypot, "fmod": fmod,
 		"fmax": func(x, y float64) float64 { return unlessNaN(max(x, y), x, y) },
 		"fmin": func(x, y float64) float64 { return unlessNaN(min(x, y), x, y) },
 	}

@@ -48,6 +48,9 @@ func arcsin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
 
 func arccos(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.Sqrt(1+x)) }
 
+// arctan2 keeps the sign of y, which math.Atan2 loses when y/x underflows.
+func arctan2(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) }
+
 func sinh(x float64) float64 {
 	if size := math.Abs(x); size > 700 {
 		return math.Copysign(cosh(x), x)

@@ -48,9 +48,11 @@ func TestFunctionAccuracy(t *testing.T) {
 		for op, bound := range map[string]uint64{
 			"exp": 2, "exp2": 2, "expm1": 3, "log": 2, "log2": 3, "log10": 3, "log1p": 2,
 			"tanh": 4, "erf": 2, "sin": 2, "cos": 2, "tan": 4, "power": 1,
+			"arctan": 3, "arctan2": 3, "arcsin": 4, "arccos": 4, "hypot": 2, "sinh": 4, "cosh": 3,
+			"fmod": 0, "remainder": 0, "floor_divide": 0,
 		} {
 			c := single(op, dtype, dtype)
-			if op == "power" {
+			if kernels[dtype]()[op].arity == 2 {
 				c = single(op, dtype, dtype, dtype)
 			}
 			want := c.eval(t, isa.Go, args...)
@@ -66,6 +68,26 @@ func TestFunctionAccuracy(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestIntegerDivision(t *testing.T) {
+	const n = 1 << 14
+	rng := rand.New(rand.NewPCG(7, 8))
+	x, y := zeros(nd.Int64, n), zeros(nd.Int64, n)
+	xs, ys := nd.As[int64](x.Data), nd.As[int64](y.Data)
+	for i := range n {
+		shift := i * 64 / n // Whole strips lie on each side of the limit of the vector code.
+		xs[i], ys[i] = int64(rng.Uint64())>>shift, int64(rng.Uint64())>>(shift+rng.IntN(64-shift))|int64(i/512%2)
+	}
+	eachLevel(t, func(t *testing.T, level isa.Level) {
+		quotients := nd.As[int64](single("floor_divide", nd.Int64, nd.Int64, nd.Int64).eval(t, level, x, y).Data)
+		rests := nd.As[int64](single("remainder", nd.Int64, nd.Int64, nd.Int64).eval(t, level, x, y).Data)
+		for i := range n {
+			if quotient, rest := floored(xs[i], ys[i]); quotients[i] != quotient || rests[i] != rest {
+				t.Fatalf("divmod(%d, %d) = %d, %d, want %d, %d", xs[i], ys[i], quotients[i], rests[i], quotient, rest)
+			}
+		}
+	})
 }
 
 func TestExactValues(t *testing.T) {

@@ -131,6 +131,8 @@ func (b *builder) binary(op string, x, y value) value {
 		return b.logical(op, x, y)
 	case op == "power":
 		return b.power(x, y)
+	case (op == "floor_divide" || op == "remainder") && t.Kind() != 'f' && t.Size() < 8:
+		return b.cast(b.apply(op, b.cast(x, nd.Int64), b.cast(y, nd.Int64)), t) // the one type with vector code
 	case op == "multiply" && x == y:
 		return b.apply("square", x)
 	case op == "copysign" && t.Kind() == 'f':

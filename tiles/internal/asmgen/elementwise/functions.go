@@ -34,6 +34,16 @@ func (m *machine) functions() {
 		{name: "cos", body: (*calculator).cos, partial: true},
 		{name: "tan", body: (*calculator).tan, partial: true},
 		{name: "power", body: (*calculator).power, partial: true, large: true},
+		{name: "arctan", body: (*calculator).arctan, partial: true, large: true},
+		{name: "arctan2", body: (*calculator).arctan2, partial: true, large: true},
+		{name: "arcsin", body: (*calculator).arcsin, partial: true, large: true},
+		{name: "arccos", body: (*calculator).arccos, partial: true, large: true},
+		{name: "hypot", body: (*calculator).hypot, partial: true},
+		{name: "sinh", body: (*calculator).sinh, partial: true},
+		{name: "cosh", body: (*calculator).cosh, partial: true},
+		{name: "fmod", body: (*calculator).fmod, partial: true, large: true},
+		{name: "remainder", body: (*calculator).remainder, partial: true, large: true},
+		{name: "floor_divide", body: (*calculator).floorDivide, partial: true, large: true},
 	} {
 		for _, t := range floats {
 			c := &calculator{machine: m, t: t, width: m.Bytes / 16}
@@ -43,27 +53,34 @@ func (m *machine) functions() {
 			c.handler(f)
 		}
 	}
+	m.integerDivision("floor_divide")
+	m.integerDivision("remainder")
 }
 
-// handler loops over the strip. It is free to use the accumulator's registers.
 func (c *calculator) handler(f formula) {
-	name := "function " + f.name + " " + c.t.String()
+	c.loop("function "+f.name+" "+c.t.String(), f.partial, func() value {
+		result := f.body(c, c.input(0))
+		for i := 0; f.partial && i < c.width; i++ {
+			c.decline(c.Compare(c.t, simd.Unordered, result[i], result[i]))
+		}
+		return result
+	})
+}
+
+// loop adds a handler that goes through the strip. It is free to use the accumulator's registers.
+func (c *calculator) loop(name string, declines bool, body func() value) {
 	symbol := c.Begin(name, "")
 	c.table = append(c.table, entry{name, symbol, symbol})
 	c.Emit("XORL", reg.ECX, reg.ECX)
 	c.Emit("XORL", reg.EDX, reg.EDX)
 	c.Label("vectors")
-	for i, v := range f.body(c, c.input(0)) {
+	for i, v := range body() {
 		c.Set("VMOVUPS", v, c.current("state_result", i))
-		if f.partial {
-			c.MaskBits(c.t, c.Compare(c.t, simd.Unordered, v, v), reg.EAX)
-			c.Emit("ORL", reg.EAX, reg.EDX)
-		}
 	}
 	c.Emit("ADDQ", simd.Imm(c.width*c.Bytes), reg.RCX)
 	c.Emit("CMPQ", reg.RCX, simd.Imm(c.t.Size*c.Bytes))
 	c.Jump("JB", "vectors")
-	if f.partial {
+	if declines {
 		c.Emit("PAUSE_IF_DX")
 	}
 	c.Leave("NEXT", nil)
@@ -116,13 +133,18 @@ func (c *calculator) expm1(x value) value {
 	return c.or(c.scale(c.add(q, rest), n), c.sign(c.input(0)))
 }
 
+// moderateExpm1 serves an x that is not negative, and far from overflow.
+func (c *calculator) moderateExpm1(x value) value {
+	q, n := c.expm1Parts(x)
+	one := c.number(1)
+	power := c.scale(one, n)
+	return c.fma(q, power, c.sub(power, one))
+}
+
 // tanh is t/(t+2), where t is expm1(2x).
 func (c *calculator) tanh(x value) value {
 	size := c.atMost(20, c.abs(x))
-	q, n := c.expm1Parts(c.add(size, size))
-	one := c.number(1)
-	power := c.scale(one, n)
-	t := c.fma(q, power, c.sub(power, one))
+	t := c.moderateExpm1(c.add(size, size))
 	return c.or(c.div(t, c.add(t, c.number(2))), c.sign(c.input(0)))
 }
 

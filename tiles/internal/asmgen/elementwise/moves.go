@@ -6,7 +6,10 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
-const cacheLine = 64
+const (
+	cacheLine        = 64
+	prefetchDistance = 2 << 10 // covers the latency of memory
+)
 
 func (m *machine) moves() {
 	m.plain("test", m.test)
@@ -17,7 +20,7 @@ func (m *machine) moves() {
 		m.plain("prefetch "+t.String(), func() {
 			m.Emit("OPERAND")
 			for offset := 0; offset < t.Size*m.Bytes; offset += cacheLine {
-				m.Emit("PREFETCHT0", simd.At(reg.RAX, offset))
+				m.Emit("PREFETCHT0", simd.At(reg.RAX, prefetchDistance+offset))
 			}
 		})
 		m.withOperand("where", t, func(y []op) { m.where(t, y) })
