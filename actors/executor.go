@@ -1,0 +1,164 @@
+package actors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+const driverAddress = "driver"
+
+// An executor runs a planner's plans on the actors. Its methods run in the
+// caller's goroutine, and block only in the world's Wait or in a store.
+type executor struct {
+	world  env.World
+	traits env.Traits
+	log    zerolog.Logger
+	budget int64
+	meter  meter
+
+	driver *troupe.Driver
+	// These are the driver's stores. checkpoint may be nil.
+	scratch, checkpoint env.Store
+
+	mu                  sync.Mutex
+	evaluations         map[uint64]*evaluation
+	kept                map[plans.Handle]*keptArray
+	lastJob             uint64
+	lastHandle          plans.Handle
+	interrupted, closed bool
+}
+
+// boot starts the driver and the workers.
+func (x *executor) boot(config Config) {
+	x.world, x.traits, x.log = config.World, config.World.Traits(), config.Logger
+	x.budget = cmp.Or(config.Memory, x.traits.Memory/int64(config.Workers))
+	x.evaluations, x.kept = map[uint64]*evaluation{}, map[plans.Handle]*keptArray{}
+	addresses := make([]string, config.Workers)
+	for i := range addresses {
+		addresses[i] = "worker-" + strconv.Itoa(i)
+		worker := troupe.WorkerConfig{
+			Address: addresses[i], Threads: cmp.Or(config.Threads, x.traits.Threads), Memory: x.budget,
+			Logger: config.Logger, Load: x.load,
+		}
+		if config.OnTask != nil {
+			worker.OnTask = func(t troupe.TaskReport) { config.OnTask(taskOf(i, t)) }
+		}
+		x.world.Boot(addresses[i], func(e env.Env) env.Process { return troupe.StartWorker(e, worker) })
+	}
+	x.world.Boot(driverAddress, func(e env.Env) env.Process {
+		x.scratch, x.checkpoint = e.Scratch(), e.Checkpoint()
+		x.driver = troupe.StartDriver(e, troupe.DriverConfig{
+			Address: driverAddress, Workers: addresses, Logger: config.Logger, Publish: x.meter.publish,
+		})
+		return x.driver
+	})
+}
+
+// load serves the workers of this process, which share the driver's kernels and files.
+func (x *executor) load(_ *messages.Member, begin *messages.Begin) (*troupe.Loaded, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	e := x.evaluations[begin.Job]
+	if e == nil {
+		return nil, fmt.Errorf("job %d has ended", begin.Job)
+	}
+	return &e.loaded, nil
+}
+
+func (x *executor) tell(f func()) { x.world.Call(driverAddress, f) }
+
+// Execute implements [plans.Executor].
+func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Result, err error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	kernels, err := tiles.Compile(plan.Program)
+	if err != nil {
+		return nil, err
+	}
+	r := &recipe{
+		program: plan.Program, kernels: kernels,
+		files: &files{sources: plan.Sources, targets: plan.Targets, bytesRead: &x.meter.bytesRead},
+	}
+	if r.inputs, err = x.use(plan.Kept); err != nil {
+		return nil, err
+	}
+	defer x.unuse(r.inputs...)
+	outputs, err := x.prepare(r, plan.Deliveries)
+	if err != nil {
+		return nil, err
+	}
+	if !x.recall(r, outputs) {
+		err = x.evaluate(ctx, r, outputs, &repairs{})
+		if err == nil {
+			err = x.remember(r, outputs)
+		}
+	}
+	return x.deliver(r, outputs, err)
+}
+
+// deliver hands the outputs to the caller, or frees them after an error.
+func (x *executor) deliver(r *recipe, outputs []*output, err error) ([]plans.Result, error) {
+	witness, _ := x.world.(env.Witness)
+	results := make([]plans.Result, len(outputs))
+	for i, o := range outputs {
+		switch {
+		case o.kept != nil && err != nil:
+			x.Release(o.kept.handle)
+		case o.kept != nil:
+			results[i].Handle = o.kept.handle
+		case o.value != nil && err == nil:
+			if results[i].Value = o.value; witness != nil {
+				witness.Witness(fmt.Sprintf("the %v%v array from %s", o.dtype, o.grid.Shape(), r.place(o.ref)), o.value.Bytes())
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// interrupt ends every evaluation, and refuses later ones.
+func (x *executor) interrupt() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.interrupted = true
+	for _, e := range x.evaluations {
+		e.report(troupe.Outcome{Err: ErrClosed})
+	}
+}
+
+func (x *executor) close() error {
+	var err error
+	if x.checkpoint != nil {
+		flushed := make(chan struct{})
+		x.tell(func() { x.driver.Flush(func() { close(flushed) }) })
+		if err = x.world.Wait(context.Background(), flushed, flushLimit); errors.Is(err, context.DeadlineExceeded) {
+			x.log.Warn().Msg("the last checkpoint is taking too long; some work will be done again")
+			err = nil
+		}
+	}
+	x.mu.Lock()
+	for _, handle := range slices.Sorted(maps.Keys(x.kept)) {
+		x.drop(x.kept[handle])
+	}
+	clear(x.kept)
+	x.closed = true
+	x.mu.Unlock()
+	return errors.Join(err, x.world.Close())
+}

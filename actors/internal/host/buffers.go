@@ -1,0 +1,177 @@
+package host
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"unsafe"
+)
+
+const (
+	alignment = 64
+	// heapBytes is the largest buffer that is cheaper to take from the Go heap.
+	heapBytes = 1 << 10
+	// pageBytes is a multiple of every system's page size.
+	pageBytes     = 64 << 10
+	hugePageBytes = 2 << 20
+	slabBytes     = 64 << 20
+	// warmSlack is how far free memory may take the pool beyond its limit.
+	warmSlack = 16 << 20
+	// poison is not a plausible value of any dtype.
+	poison = 0xF7
+)
+
+// buffers hands out tile memory from large mappings with huge pages. It reuses
+// memory of any size before it touches more, since a page fault costs more than
+// most kernels spend on the page.
+type buffers struct {
+	limit, used int64
+	slabs       [][]byte
+	// Free memory is warm if it has been touched, and else cold.
+	warm, cold spans
+	active     bool
+}
+
+func newBuffers(limit int64) *buffers { return &buffers{limit: limit} }
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+func addressOf(buffer []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(buffer))) }
+
+// aligned returns the part of a buffer that starts at a multiple of unit.
+func aligned(buffer []byte, unit uintptr) []byte { return buffer[-addressOf(buffer)%unit:] }
+
+// HeapBuffer returns aligned memory that holds poison.
+func HeapBuffer(size int) []byte {
+	buffer := aligned(make([]byte, size+alignment-1), alignment)[:size:size]
+	Poison(buffer)
+	return buffer
+}
+
+// Poison overwrites memory, so that whoever still reads it gets wrong answers.
+func Poison(buffer []byte) {
+	if len(buffer) > 0 {
+		buffer[0] = poison
+	}
+	for n := 1; n < len(buffer); n *= 2 {
+		copy(buffer[n:], buffer[:n])
+	}
+}
+
+func (b *buffers) allocate(size int) []byte {
+	if raceBuild {
+		return HeapBuffer(size) // the detector does not watch mapped memory
+	}
+	length := roundUp(size, alignment)
+	if size <= heapBytes {
+		if buffer := make([]byte, size, length); addressOf(buffer)%alignment == 0 {
+			return buffer[:size:size]
+		}
+		return HeapBuffer(size)
+	}
+	b.used, b.active = b.used+int64(length), true
+	s, ok := b.warm.take(length)
+	if !ok {
+		s = b.takeCold(length)
+	}
+	return b.memory(s)[:size:size]
+}
+
+func (b *buffers) takeCold(length int) span {
+	b.trim(b.limit + warmSlack - b.used)
+	s, ok := b.cold.take(length)
+	if !ok {
+		slab := mapMemory(max(slabBytes, roundUp(length, hugePageBytes)) + hugePageBytes)
+		skipped := len(slab) - len(aligned(slab, hugePageBytes))
+		b.cold.add(span{slab: len(b.slabs), lo: skipped, hi: len(slab)})
+		b.slabs = append(b.slabs, slab)
+		s, _ = b.cold.take(length)
+	}
+	return s
+}
+
+func (b *buffers) memory(s span) []byte { return b.slabs[s.slab][s.lo:s.hi] }
+
+func (b *buffers) free(buffer []byte) {
+	if raceBuild {
+		Poison(buffer)
+		return
+	}
+	if len(buffer) <= heapBytes {
+		return
+	}
+	at, length := addressOf(buffer), roundUp(len(buffer), alignment)
+	slab := slices.IndexFunc(b.slabs, func(slab []byte) bool { return at-addressOf(slab) < uintptr(len(slab)) })
+	lo := int(at - addressOf(b.slabs[slab]))
+	b.warm.add(span{slab: slab, lo: lo, hi: lo + length})
+	b.used -= int64(length)
+}
+
+// trim gives warm memory back to the system until at most keep bytes are left.
+func (b *buffers) trim(keep int64) {
+	for b.warm.bytes > max(keep, 0) {
+		last := len(b.warm.list) - 1
+		s := b.warm.list[last]
+		b.warm.list, b.warm.bytes = b.warm.list[:last], b.warm.bytes-int64(s.hi-s.lo)
+		// Its ends may share pages with cold neighbours.
+		whole := b.cold.add(s)
+		s.lo, s.hi = max(s.lo-pageBytes, whole.lo), min(s.hi+pageBytes, whole.hi)
+		if s.hi-s.lo >= pageBytes {
+			pages := aligned(b.memory(s), pageBytes)
+			discardPages(pages[:len(pages)/pageBytes*pageBytes])
+		}
+	}
+}
+
+// trimIfIdle gives back all free memory if none was taken since the last call.
+func (b *buffers) trimIfIdle() {
+	if !b.active {
+		b.trim(0)
+	}
+	b.active = false
+}
+
+func (b *buffers) close() {
+	for _, slab := range b.slabs {
+		unmapMemory(slab)
+	}
+	b.slabs = nil
+}
+
+// A span is a range of bytes in a slab.
+type span struct{ slab, lo, hi int }
+
+// spans is a sorted set of spans that do not touch.
+type spans struct {
+	list  []span
+	bytes int64
+}
+
+// add returns the span that s has become part of.
+func (ss *spans) add(s span) span {
+	ss.bytes += int64(s.hi - s.lo)
+	from := sort.Search(len(ss.list), func(i int) bool {
+		return cmp.Or(cmp.Compare(ss.list[i].slab, s.slab), cmp.Compare(ss.list[i].hi, s.lo)) >= 0
+	})
+	to := from
+	for ; to < len(ss.list) && ss.list[to].slab == s.slab && ss.list[to].lo <= s.hi; to++ {
+		s.lo, s.hi = min(s.lo, ss.list[to].lo), max(s.hi, ss.list[to].hi)
+	}
+	ss.list = slices.Replace(ss.list, from, to, s)
+	return s
+}
+
+// take cuts length bytes from the first span that has them.
+func (ss *spans) take(length int) (span, bool) {
+	for i, s := range ss.list {
+		if s.hi-s.lo < length {
+			continue
+		}
+		if ss.list[i].lo += length; ss.list[i].lo == s.hi {
+			ss.list = slices.Delete(ss.list, i, i+1)
+		}
+		ss.bytes -= int64(length)
+		return span{slab: s.slab, lo: s.lo, hi: s.lo + length}, true
+	}
+	return span{}, false
+}

@@ -1,0 +1,177 @@
+package troupe
+
+import (
+	"strconv"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/queue"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Tiles in transit are copies on the heap, beside the budget, so that no worker's
+// memory ever waits for another's. Credits bound them; a larger tile goes alone.
+const (
+	linkCredit    = 8 << 20
+	sessionCredit = 16 << 20
+)
+
+// toDriver is the reader of a gathered tile.
+const toDriver = -1
+
+// A shipment is a tile on its way out of a worker.
+type shipment struct {
+	share  *share
+	to     *link
+	tile   tiles.Tile
+	cell   *cell
+	reader int
+}
+
+// A courier moves tiles between a session's cells and its links.
+type courier struct {
+	session *session
+	// waiting has the shipments that lack credit, by member, and turns those members.
+	waiting map[uint32]*queue.Queue[*shipment]
+	turns   queue.Queue[*link]
+	lent    int64
+}
+
+// gather sends a tile of a result to the driver.
+func (c *courier) gather(sh *shipment) {
+	direct := sh.share.Gather
+	if direct == nil {
+		sh.to = c.session.link(c.session.driver)
+		c.ship(sh)
+		return
+	}
+	c.session.worker.ledger.retain(sh.cell)
+	c.copyOut(sh, func(d *tiles.Dense) error { return direct(sh.tile, d) }, func() error { return nil })
+}
+
+func (c *courier) ship(sh *shipment) {
+	if sh.to.closed {
+		return
+	}
+	c.session.worker.ledger.retain(sh.cell)
+	line := c.waiting[sh.to.peer.Id]
+	if line == nil {
+		line = &queue.Queue[*shipment]{}
+		c.waiting[sh.to.peer.Id] = line
+		c.turns.Push(sh.to)
+	}
+	line.Push(sh)
+	c.dispatch()
+}
+
+// dispatch serves the links in turn, while there is credit.
+func (c *courier) dispatch() {
+	for blocked := 0; blocked < c.turns.Len() && c.lent < sessionCredit; {
+		l := c.turns.Pop()
+		line := c.waiting[l.peer.Id]
+		if line == nil {
+			continue
+		}
+		if blocked++; l.lent < linkCredit {
+			blocked = 0
+			c.send(line.Pop())
+		}
+		if line.Len() > 0 {
+			c.turns.Push(l)
+		} else {
+			delete(c.waiting, l.peer.Id)
+		}
+	}
+}
+
+func (c *courier) send(sh *shipment) {
+	c.lend(sh.to, postage(sh.cell.size))
+	var copied *tiles.Dense
+	c.copyOut(sh, func(d *tiles.Dense) error {
+		copied = tiles.NewDense(d.DType(), d.Shape()...)
+		copy(copied.Bytes(), d.Bytes())
+		return nil
+	}, func() error {
+		reader := "driver"
+		if sh.reader != toDriver {
+			reader = strconv.Itoa(sh.reader)
+		}
+		return sh.to.pack(sh.share.id, sh.tile, reader, copied)
+	})
+}
+
+// copyOut lends a shipment's tile to read, and then calls sent. It gives up the shipment's ref.
+func (c *courier) copyOut(sh *shipment, read func(*tiles.Dense) error, sent func() error) {
+	w, s := c.session.worker, sh.share
+	op := &operation{share: s, work: env.Work{Label: "send"}, inputs: []*cell{sh.cell}, inline: sh.cell.size <= briefBytes}
+	op.run = func() error { return read(s.Plan.view(sh.tile, sh.cell.data)) }
+	op.done = func() {
+		w.ledger.release(sh.cell)
+		if op.err == nil {
+			op.err = sent()
+		}
+		if op.err != nil {
+			s.abortAt(sh.tile.Node, op.err)
+			if sh.to != nil {
+				c.repaid(sh.to, postage(sh.cell.size))
+			}
+		} else if sh.reader == toDriver {
+			s.tell(sh.tile.Node, shipped{sh.tile.Index})
+		}
+	}
+	w.admission.submit(op)
+}
+
+func (c *courier) lend(l *link, bytes int64) {
+	if !l.closed {
+		l.lent += bytes
+		c.lent += bytes
+	}
+}
+
+func (c *courier) repaid(l *link, bytes int64) {
+	if bytes > 0 {
+		c.lend(l, -bytes)
+		c.dispatch()
+	}
+}
+
+// forget writes off a link that has been cut.
+func (c *courier) forget(l *link) {
+	c.lent -= l.lent
+	for line := c.waiting[l.peer.Id]; line != nil && line.Len() > 0; {
+		c.session.worker.ledger.release(line.Pop().cell)
+	}
+	delete(c.waiting, l.peer.Id)
+	c.dispatch()
+}
+
+// arrive moves a peer's tile into the budget, and only then repays its credit.
+// One that nobody waits for any more is repaid unread.
+func (c *courier) arrive(from *link, p *parcel) {
+	h := c.session.jobs[p.job]
+	if h == nil || !h.Plan.fits(p) || !h.share.awaits(p.tile) {
+		from.repay(postage(p.size))
+		return
+	}
+	s := h.share
+	op := &operation{share: s, work: env.Work{Label: "receive"}, sizes: []int64{p.size}, inline: p.size <= briefBytes}
+	op.run = func() error {
+		p.copyTo(op.outputs[0].data)
+		return nil
+	}
+	op.done = func() {
+		from.repay(postage(p.size))
+		if op.err != nil {
+			s.abortAt(p.tile.Node, op.err)
+		} else if !s.stopped {
+			s.tell(p.tile.Node, fetched{s.hold(p.tile, op.outputs[0], false)})
+		}
+	}
+	c.session.worker.admission.submit(op)
+}
+
+// awaits reports whether the share has asked a peer for a tile.
+func (s *share) awaits(t tiles.Tile) bool {
+	n := s.nodes[t.Node]
+	return !s.stopped && n != nil && n.fetching[s.Plan.number(t)] != nil
+}

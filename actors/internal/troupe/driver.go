@@ -1,0 +1,242 @@
+package troupe
+
+import (
+	"fmt"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/messages"
+)
+
+type (
+	resume struct {
+		job  *Job
+		kept []*messages.Kept
+	}
+	cancel struct{ job *Job }
+	flush  struct{ done func() }
+	reseat struct{ workers []string }
+	// endStep follows the last message that could add to an outbox.
+	endStep    struct{}
+	driverTick struct{}
+)
+
+// driver is the actor that keeps the roster and supervises the jobs.
+type driver struct {
+	*stage
+	config   DriverConfig
+	roster   roster
+	jobs     map[uint64]*Job
+	attempts uint64
+	stepping bool
+	stopped  bool
+
+	// flushed is called when no member in flushing is left.
+	flushed  func()
+	flushing map[uint32]*link
+}
+
+func (d *driver) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		d.roster.seatAll(d.config.Workers)
+		d.tickLater()
+	case *actor.Stopping:
+		d.stopped = true
+	case driverTick:
+		d.tick()
+	case endStep:
+		d.roster.flush()
+	case *messages.Envelope:
+		d.receive(m)
+	case *Job:
+		d.jobs[m.ID] = m
+		m.pid = ctx.Spawn(d.props(func() actor.Actor { return &job{Job: m, driver: d} }))
+	case resume:
+		m.job.Kept, m.job.suspended = m.kept, false
+		d.send(m.job.pid, review{})
+	case cancel:
+		d.interrupt(m.job)
+	case *messages.Release:
+		d.roster.broadcast(&messages.Note{Kind: &messages.Note_Release{Release: m}})
+	case reseat:
+		d.roster.seatAll(m.workers)
+	case flush:
+		d.startFlush(m.done)
+	}
+	if d.roster.changed {
+		d.roster.changed = false
+		d.checkFlush()
+		for _, j := range inOrder(d.jobs) {
+			d.send(j.pid, review{})
+		}
+	}
+}
+
+func (d *driver) endStepSoon() {
+	if !d.stepping {
+		d.stepping = true
+		d.env.WhenIdle(func() {
+			d.stepping = false
+			d.send(d.root, endStep{})
+		})
+	}
+}
+
+func (d *driver) tickLater() {
+	d.env.After(tickEvery, func() {
+		if !d.stopped {
+			d.send(d.root, driverTick{})
+		}
+	})
+}
+
+func (d *driver) tick() {
+	d.tickLater()
+	d.roster.tick()
+	d.config.Publish(d.roster.totalUsage())
+	if d.roster.deserted >= abandonedAfter {
+		d.failAll(fmt.Errorf("%w: none of %d has for %v; start one and run the job again",
+			ErrNoWorkers, len(d.roster.seats), abandonedAfter*tickEvery))
+	}
+}
+
+func (d *driver) receive(e *messages.Envelope) {
+	if !wellFormed(e) || e.Driver.Incarnation != d.roster.self.Incarnation {
+		return
+	}
+	if e.Pong != nil {
+		if cause := d.roster.hear(e.From, e.Pong); cause != "" {
+			for _, j := range inOrder(d.jobs) {
+				d.strike(j, &remoteError{text: cause, class: ErrPanic})
+			}
+		}
+	} else if l := d.roster.links[e.From.Id]; l != nil {
+		l.accept(e, func(e *messages.Envelope) { d.open(l, e) })
+	}
+}
+
+// open handles a member's next envelope.
+func (d *driver) open(l *link, e *messages.Envelope) {
+	s := d.roster.byAddress[l.peer.Address]
+	if l.closed {
+		return
+	}
+	if err := l.unpack(e, func(p *parcel) { d.gather(l, p) }); err != nil {
+		d.log.Warn().Err(err).Str("worker", s.address).Msg("expelling a worker")
+		d.roster.expel(s)
+		return
+	}
+	for _, note := range e.Notes {
+		switch n := note.GetKind().(type) {
+		case *messages.Note_Progress:
+			s.record(n.Progress.GetUsage())
+			if j := d.jobs[n.Progress.GetJob()]; j != nil {
+				d.send(j.pid, report{l.peer.Id, n.Progress})
+			}
+		case *messages.Note_Flushed:
+			delete(d.flushing, l.peer.Id)
+			d.checkFlush()
+		}
+	}
+}
+
+// gather hands a tile to its job. One for a job that has ended is repaid unread.
+func (d *driver) gather(l *link, p *parcel) {
+	j := d.jobs[p.job]
+	if j == nil || !j.Plan.fits(p) {
+		l.repay(postage(p.size))
+		return
+	}
+	j.gathering++
+	var err error
+	d.env.Do(&env.Work{
+		Label: "gather", Bytes: p.size, Brief: p.size <= briefBytes,
+		Run: func() { err = safely(func() error { return j.Gather(p.tile, j.Plan.assemble(p)) }) },
+		Done: func(env.Span) {
+			l.repay(postage(p.size))
+			if j.gathering--; err != nil {
+				d.fail(j, err)
+			} else if j.gathering == 0 && d.jobs[j.ID] == j {
+				d.send(j.pid, review{})
+			}
+		},
+	})
+}
+
+func (d *driver) startFlush(done func()) {
+	d.flushed, d.flushing = done, map[uint32]*link{}
+	for _, l := range inOrder(d.roster.links) {
+		d.flushing[l.peer.Id] = l
+		l.note(&messages.Note{Kind: &messages.Note_Flush{Flush: &messages.Flush{}}})
+	}
+	d.checkFlush()
+}
+
+func (d *driver) checkFlush() {
+	for _, l := range inOrder(d.flushing) {
+		if !l.closed {
+			return
+		}
+	}
+	if done := d.flushed; done != nil {
+		d.flushed = nil
+		done()
+	}
+}
+
+// remove stops a job's actor, and reports whether it had one.
+func (d *driver) remove(j *Job) bool {
+	if d.jobs[j.ID] != j {
+		return false
+	}
+	delete(d.jobs, j.ID)
+	d.stop(j.pid)
+	d.config.Publish(d.roster.totalUsage())
+	return true
+}
+
+// interrupt ends an unfinished job, without waiting for the workers.
+func (d *driver) interrupt(j *Job) bool {
+	if !d.remove(j) {
+		return false
+	}
+	d.roster.broadcast(&messages.Note{Kind: &messages.Note_End{End: &messages.End{Job: j.ID, Interrupted: true}}})
+	return true
+}
+
+func (d *driver) fail(j *Job, err error) {
+	if d.interrupt(j) {
+		j.Report(Outcome{Err: err})
+	}
+}
+
+func (d *driver) failAll(err error) {
+	for _, j := range inOrder(d.jobs) {
+		d.fail(j, err)
+	}
+}
+
+// strike counts a panic against a job, and reports whether the job may go on.
+func (d *driver) strike(j *Job, cause error) bool {
+	if j.panics++; j.panics < panicLimit {
+		return true
+	}
+	d.fail(j, fmt.Errorf("giving up after %d attempts: %w", j.panics, cause))
+	return false
+}
+
+func (d *driver) superviseJob(supervisor actor.Supervisor, child *actor.PID, cause error) {
+	for _, j := range inOrder(d.jobs) {
+		if j.pid.Equal(child) && d.strike(j, cause) {
+			supervisor.RestartChildren(child)
+		}
+	}
+}
+
+// survive keeps the driver after its own panic, at the price of the jobs under way.
+func (d *driver) survive(supervisor actor.Supervisor, self *actor.PID, cause error) {
+	d.failAll(cause)
+	supervisor.ResumeChildren(self)
+}

@@ -1,0 +1,69 @@
+package troupe
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/messages"
+)
+
+// DriverConfig describes a driver.
+type DriverConfig struct {
+	Address string
+	// Workers are the addresses to look for workers at.
+	Workers []string
+	Logger  zerolog.Logger
+	// Publish is given the workers' summed counters at each tick, and before each outcome.
+	Publish func(*messages.Usage)
+}
+
+// A Driver is the process that submits jobs. Call its methods on its machine.
+type Driver struct{ actor *driver }
+
+// StartDriver spawns a driver's actors.
+func StartDriver(e env.Env, config DriverConfig) *Driver {
+	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}}
+	self := &messages.Member{Address: config.Address, Incarnation: e.Random()}
+	d.roster.exchange = newExchange(e, self, self, d.endStepSoon)
+	d.root = d.system.Root.Spawn(d.props(func() actor.Actor { return d },
+		actor.WithGuardian(&supervision{d.survive}), actor.WithSupervisor(&supervision{d.superviseJob})))
+	return &Driver{d}
+}
+
+// Submit starts a job.
+func (d *Driver) Submit(j *Job) { d.tell(j) }
+
+// Resume continues a job that reported a lost array, now that kept has it again.
+func (d *Driver) Resume(j *Job, kept []*messages.Kept) { d.tell(resume{j, kept}) }
+
+// Cancel ends a job without an outcome, unless it has ended already.
+func (d *Driver) Cancel(j *Job) { d.tell(cancel{j}) }
+
+// Release frees a kept array.
+func (d *Driver) Release(handle uint64) { d.tell(&messages.Release{Handle: handle}) }
+
+// Flush calls done once the workers have stored what is worth storing.
+func (d *Driver) Flush(done func()) { d.tell(flush{done}) }
+
+// Seat replaces the addresses of the workers.
+func (d *Driver) Seat(workers []string) { d.tell(reseat{workers}) }
+
+// Receive implements [env.Process].
+func (d *Driver) Receive(e *messages.Envelope) { d.tell(e) }
+
+// Stop implements [env.Process].
+func (d *Driver) Stop() { d.actor.stop(d.actor.root) }
+
+// Audit implements [env.Process].
+func (d *Driver) Audit() error {
+	if n := len(d.actor.jobs); n > 0 {
+		return fmt.Errorf("%d jobs have not ended", n)
+	}
+	return errors.Join(d.actor.auditActors(), d.actor.roster.audit())
+}
+
+func (d *Driver) tell(message any) { d.actor.send(d.actor.root, message) }

@@ -1,0 +1,180 @@
+package troupe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+const (
+	// panicLimit is how many panics fail a job.
+	panicLimit = 10
+	// damageLimit is how many damaged tiles do.
+	damageLimit = 200
+)
+
+// A Job is one evaluation. Once submitted, it belongs to the driver.
+type Job struct {
+	ID   uint64
+	Plan *Plan
+	// Kept is indexed by Node.kept.
+	Kept []*messages.Kept
+	// Slots may say where some tiles of the results already are.
+	Slots []uint32
+	// Gather borrows each tile of the gathered results, at least once, beside the actors.
+	Gather func(tiles.Tile, *tiles.Dense) error
+	// Report takes the outcome. One with a lost array is not the last.
+	Report func(Outcome)
+
+	// What outlives a restart of the job's actor.
+	pid             *actor.PID
+	suspended       bool
+	panics, damages int
+	// gathering counts the calls of Gather under way, which the outcome waits for.
+	gathering int
+}
+
+// An Outcome ends or suspends a job.
+type Outcome struct {
+	Err error
+	// Lost, unless 0, is a kept array that the job needs. The job waits for
+	// [Driver.Resume] or [Driver.Cancel].
+	Lost uint64
+	// Slots says where the kept results are.
+	Slots []uint32
+}
+
+type (
+	// review has a job look at the roster and at itself.
+	review struct{}
+	report struct {
+		from     uint32
+		progress *messages.Progress
+	}
+)
+
+// job is the actor that sees a Job through its attempts.
+type job struct {
+	*Job
+	driver *driver
+	// attempt is 0 while none is under way.
+	attempt uint64
+	members []*messages.Member
+	// awaited has the members that have yet to reach the stage.
+	awaited map[uint32]bool
+	stage   messages.Progress_Stage
+}
+
+func (j *job) Receive(ctx actor.Context) {
+	if j.driver.jobs[j.ID] != j.Job || j.suspended {
+		return
+	}
+	switch m := ctx.Message().(type) {
+	case *actor.Started, review:
+		j.review()
+	case report:
+		if j.attempt != 0 && m.progress.GetAttempt() == j.attempt {
+			j.hear(m.from, m.progress)
+		}
+	}
+}
+
+func (j *job) review() {
+	if j.attempt != 0 && len(j.awaited) == 0 {
+		j.advance()
+		return
+	}
+	gone := func(m *messages.Member) bool { return !j.driver.roster.isMember(m.Id) }
+	if j.attempt == 0 || slices.ContainsFunc(j.members, gone) {
+		j.begin()
+	}
+}
+
+// begin starts an attempt, if there are members to make one.
+func (j *job) begin() {
+	j.attempt, j.members = 0, j.driver.roster.members()
+	if len(j.members) == 0 {
+		return
+	}
+	if handle := j.lostResult(); handle != 0 {
+		j.suspend(handle)
+		return
+	}
+	j.driver.attempts++
+	j.attempt, j.Slots = j.driver.attempts, slots(j.Slots).deal(j.members)
+	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: &messages.Begin{
+		Job: j.ID, Attempt: j.attempt, Program: j.Plan.program, Results: j.Plan.results,
+		Members: j.members, Slots: j.Slots, Kept: j.Kept,
+	}}})
+}
+
+// lostResult finds a result that is a kept array with tiles that no member
+// owns, which none would therefore miss.
+func (j *job) lostResult() (handle uint64) {
+	gone := func(id uint32) bool { return !j.driver.roster.isMember(id) }
+	for _, r := range j.Plan.results {
+		if n := &j.Plan.nodes[r.Ref.Node]; n.Kept != nil {
+			if kept := j.Kept[*n.Kept]; len(kept.Slots) == 0 || slices.ContainsFunc(kept.Slots, gone) {
+				return kept.Handle
+			}
+		}
+	}
+	return 0
+}
+
+// announce sends a note to the attempt's members, and awaits a stage from each.
+func (j *job) announce(stage messages.Progress_Stage, note *messages.Note) {
+	j.stage, j.awaited = stage, map[uint32]bool{}
+	for _, m := range j.members {
+		j.awaited[m.Id] = true
+		if l := j.driver.roster.links[m.Id]; l != nil {
+			l.note(note)
+		}
+	}
+}
+
+func (j *job) hear(from uint32, p *messages.Progress) {
+	switch {
+	case p.Stage == j.stage:
+		if delete(j.awaited, from); len(j.awaited) == 0 {
+			j.advance()
+		}
+	case j.stage == messages.Progress_STAGE_ENDED: // the results are whole, whatever else went wrong
+	case p.Stage == messages.Progress_STAGE_FAILED:
+		j.driver.fail(j.Job, decodeFailure(p.Failure))
+	case p.Stage == messages.Progress_STAGE_LOST:
+		j.suspend(p.Handle)
+	case p.Stage == messages.Progress_STAGE_PANICKED:
+		if j.driver.strike(j.Job, decodeFailure(p.Failure)) {
+			j.begin()
+		}
+	case p.Stage == messages.Progress_STAGE_DAMAGED:
+		if j.damages++; j.damages < damageLimit {
+			j.begin()
+		} else {
+			j.driver.fail(j.Job, fmt.Errorf("%w; that makes %d, so check the disk", decodeFailure(p.Failure), j.damages))
+		}
+	}
+}
+
+// advance moves on from a stage that every member has reached.
+func (j *job) advance() {
+	if j.stage == messages.Progress_STAGE_FINISHED {
+		end := &messages.End{Job: j.ID, Attempt: j.attempt}
+		j.announce(messages.Progress_STAGE_ENDED, &messages.Note{Kind: &messages.Note_End{End: end}})
+		return
+	}
+	if j.gathering == 0 {
+		j.driver.remove(j.Job)
+		j.Report(Outcome{Slots: j.Slots})
+	}
+}
+
+func (j *job) suspend(lost uint64) {
+	j.attempt, j.suspended = 0, true
+	j.Report(Outcome{Lost: lost})
+}

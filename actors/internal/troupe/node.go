@@ -1,0 +1,210 @@
+package troupe
+
+import (
+	"fmt"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/queue"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// A demand asks a node for a tile, on behalf of a task here or of a peer.
+type demand struct {
+	tile tiles.Tile
+	// node is the reader's.
+	node int
+	// A task here is told which of its inputs has come.
+	reader *actor.PID
+	input  int
+	peer   *link
+}
+
+type (
+	// made hands a task's outputs, claimed, to their node. A restored task may lack some.
+	made struct{ *tile }
+	// fetched hands over a peer's tile, claimed.
+	fetched struct{ *entry }
+	// shipped says that a gathered tile of a task is on its way to the driver.
+	shipped struct{ task int }
+	// surveyed has the node's tiles in the checkpoint, by Plan.number.
+	surveyed struct{ stored bitset }
+)
+
+// An errand is a task that somebody waits for.
+type errand struct {
+	demands []*demand
+	started bool
+}
+
+// node is the actor that decides which of a node's tiles start next on a worker.
+type node struct {
+	*planNode
+	share *share
+	index int
+	pid   *actor.PID
+
+	// wanted has each task that is queued or under way.
+	wanted map[int]*errand
+	queue  queue.Queue[int]
+	// fetching has the demands for each tile that a peer was asked for, by Plan.number.
+	fetching map[int][]*demand
+	// active counts the tasks under way, and activeBytes what they read and write.
+	active      int
+	activeBytes int64
+
+	// delivering is set until every task that is owned here has delivered its results.
+	delivering bool
+	nextResult int
+	// shipping counts each task's gathered tiles that have yet to leave.
+	shipping map[int]int
+
+	// A sweeping node runs its tasks in order, whichever are demanded.
+	sweeping  bool
+	nextSwept int
+	// slow is set once a task has taken too long to be called brief.
+	slow bool
+
+	// stored has the tiles in the checkpoint, by Plan.number.
+	stored    bitset
+	surveying bool
+
+	tileProps *actor.Props
+	spawning  *tile
+}
+
+func newNode(s *share, index int) *node {
+	n := &node{planNode: &s.Plan.nodes[index], share: s, index: index, wanted: map[int]*errand{}}
+	n.slow = n.callsUser
+	return n
+}
+
+func (n *node) Receive(ctx actor.Context) {
+	if n.share.stopped {
+		return
+	}
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		n.survey()
+	case surveyed:
+		n.stored, n.surveying = m.stored, false
+	case *demand:
+		n.demand(m)
+	case made:
+		ctx.Stop(m.pid)
+		n.collect(m.tile)
+	case fetched:
+		n.serveFetched(m.entry)
+	case shipped:
+		n.shipped(m.task)
+	default:
+		return
+	}
+	n.advance(ctx)
+}
+
+// HandleFailure supervises the tiles. Whoever waits for one would wait for ever,
+// so its panic ends the attempt.
+func (n *node) HandleFailure(_ *actor.ActorSystem, _ actor.Supervisor, _ *actor.PID,
+	_ *actor.RestartStatistics, reason, _ any,
+) {
+	n.share.abortAt(n.index, fmt.Errorf("%w: %v", ErrPanic, reason))
+}
+
+// survey holds the node back until it knows what an earlier run has stored.
+func (n *node) survey() {
+	w := n.share.worker
+	store := w.env.Checkpoint()
+	if n.surveying = store != nil && n.storable(); !n.surveying {
+		return
+	}
+	var stored bitset
+	w.do(env.Work{Label: "survey"}, func() error {
+		for output := range n.outputs {
+			tasks, err := store.List(StoredName(n.Node, output))
+			if err != nil {
+				return err
+			}
+			for _, task := range tasks {
+				stored.add(task*len(n.outputs) + output)
+			}
+		}
+		return nil
+	}, func(err error, _ env.Span) {
+		if err != nil {
+			w.log.Warn().Err(err).Msg("cannot list the checkpoint's tiles; computing them again")
+		}
+		n.share.tell(n.index, surveyed{stored})
+	})
+}
+
+func (n *node) demand(d *demand) {
+	s := n.share
+	if e := s.claim(d.tile); e != nil {
+		n.serve(d, e)
+		return
+	}
+	if owner := s.remoteOwner(d.tile); owner != nil {
+		number := s.Plan.number(d.tile)
+		if n.fetching == nil {
+			n.fetching = map[int][]*demand{}
+		}
+		if n.fetching[number] == nil {
+			s.want(owner, d.tile, d.node)
+		}
+		n.fetching[number] = append(n.fetching[number], d)
+		return
+	}
+	if kept := s.keptArray(n.index); kept != nil {
+		s.miss(kept)
+		return
+	}
+	e := n.wanted[d.tile.Index]
+	if e == nil {
+		e = &errand{}
+		n.wanted[d.tile.Index] = e
+		n.queue.Push(d.tile.Index)
+	}
+	e.demands = append(e.demands, d)
+}
+
+// serve passes a claim to a task here, or the tile itself to a peer.
+func (n *node) serve(d *demand, e *entry) {
+	if d.peer == nil {
+		n.share.worker.send(d.reader, supply{d.input, e})
+		return
+	}
+	n.share.session.courier.ship(&shipment{share: n.share, to: d.peer, tile: e.tile, cell: e.cell, reader: d.node})
+	n.share.unclaim(e, true)
+}
+
+func (n *node) serveFetched(e *entry) {
+	number := n.share.Plan.number(e.tile)
+	demands := n.fetching[number]
+	delete(n.fetching, number)
+	for _, d := range demands {
+		n.demand(d)
+	}
+	n.share.unclaim(e, false)
+}
+
+// collect serves those who waited for a task. Any that want an output which was
+// not restored queue the task again.
+func (n *node) collect(t *tile) {
+	n.active--
+	n.activeBytes -= t.weight
+	demands := n.wanted[t.index].demands
+	delete(n.wanted, t.index)
+	for _, d := range demands {
+		n.demand(d)
+	}
+	if n.undelivered(t.index) {
+		n.deliver(t.index, t.outputs)
+	}
+	for _, e := range t.outputs {
+		if e != nil {
+			n.share.unclaim(e, false)
+		}
+	}
+}

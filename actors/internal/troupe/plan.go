@@ -1,0 +1,134 @@
+package troupe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// A Plan is a program made ready to run. It is immutable, so the workers of one
+// process share it.
+type Plan struct {
+	program *messages.Program
+	results []*messages.Result
+	nodes   []planNode
+}
+
+type planNode struct {
+	*messages.Node
+	kernel *tiles.Kernel
+	tasks  int
+	// callsUser is set if a task runs a user's function, which may take any time.
+	callsUser bool
+	// Of the nodes that the results need: those that this one reads, and that read it.
+	inputs, consumers []int
+	results           []*messages.Result
+	outputs           []planOutput
+}
+
+type planOutput struct {
+	dtype tiles.DType
+	grid  tiles.Grid
+	// typicalBytes is the size of the first tile.
+	typicalBytes int64
+}
+
+// NewPlan prepares the part of a compiled program that the results need.
+func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*messages.Result) (*Plan, error) {
+	p := &Plan{program: program, results: results, nodes: make([]planNode, len(kernels))}
+	for i, k := range kernels {
+		n := &p.nodes[i]
+		n.Node, n.kernel, n.tasks, n.outputs = program.Nodes[i], k, k.Tasks(), make([]planOutput, k.Outputs())
+		n.callsUser = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
+		for j := range n.outputs {
+			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
+			n.outputs[j].typicalBytes = p.size(tiles.Tile{Node: i, Output: j})
+		}
+	}
+	for _, r := range results {
+		t := firstTile(r.GetRef())
+		if !p.has(t) {
+			return nil, fmt.Errorf("%w: the program has no output %d of node %d", messages.ErrMalformed, t.Output, t.Node)
+		}
+		p.nodes[t.Node].results = append(p.nodes[t.Node].results, r)
+	}
+	for i := len(p.nodes) - 1; i >= 0; i-- {
+		if n := &p.nodes[i]; len(n.results) > 0 || len(n.consumers) > 0 {
+			p.connect(i)
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) connect(consumer int) {
+	n := &p.nodes[consumer]
+	for _, step := range n.Steps {
+		if from := step.GetOp().GetInput().GetFrom(); from != nil && !slices.Contains(n.inputs, int(from.Node)) {
+			n.inputs = append(n.inputs, int(from.Node))
+			p.nodes[from.Node].consumers = append(p.nodes[from.Node].consumers, consumer)
+		}
+	}
+}
+
+// Tasks counts the tasks of the nodes that the results need.
+func (p *Plan) Tasks() (tasks int) {
+	for i := range p.nodes {
+		if n := &p.nodes[i]; n.Kept == nil && len(n.results)+len(n.consumers) > 0 {
+			tasks += n.tasks
+		}
+	}
+	return tasks
+}
+
+func firstTile(ref *messages.Ref) tiles.Tile {
+	return tiles.Tile{Node: int(ref.GetNode()), Output: int(ref.GetOutput())}
+}
+
+func (p *Plan) has(t tiles.Tile) bool {
+	if t.Node < 0 || t.Node >= len(p.nodes) {
+		return false
+	}
+	n := &p.nodes[t.Node]
+	return t.Output >= 0 && t.Output < len(n.outputs) && t.Index >= 0 && t.Index < n.tasks
+}
+
+func (p *Plan) output(t tiles.Tile) *planOutput { return &p.nodes[t.Node].outputs[t.Output] }
+
+func (p *Plan) size(t tiles.Tile) int64 {
+	o := p.output(t)
+	return int64(o.grid.Extent(t.Index).Size()) * int64(o.dtype.Size())
+}
+
+// view wraps a tile's bytes.
+func (p *Plan) view(t tiles.Tile, data []byte) *tiles.Dense {
+	o := p.output(t)
+	return tiles.WrapBytes(o.dtype, data, o.grid.Extent(t.Index).Shape()...)
+}
+
+// fits reports whether a parcel holds a tile of the plan.
+func (p *Plan) fits(arrived *parcel) bool {
+	return p.has(arrived.tile) && p.size(arrived.tile) == arrived.size
+}
+
+// assemble joins the pieces of a parcel that fits.
+func (p *Plan) assemble(arrived *parcel) *tiles.Dense {
+	o := p.output(arrived.tile)
+	tile := tiles.NewDense(o.dtype, o.grid.Extent(arrived.tile.Index).Shape()...)
+	arrived.copyTo(tile.Bytes())
+	return tile
+}
+
+// number tells a tile from the others of its node.
+func (p *Plan) number(t tiles.Tile) int { return t.Index*len(p.nodes[t.Node].outputs) + t.Output }
+
+// place is the user's code that the node ends with.
+func (n *planNode) place() string {
+	for _, step := range slices.Backward(n.Steps) {
+		if step.Place != "" {
+			return step.Place
+		}
+	}
+	return ""
+}

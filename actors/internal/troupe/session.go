@@ -1,0 +1,228 @@
+package troupe
+
+import (
+	"github.com/troupe-array/troupe/actors/internal/queue"
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// These count ticks without a ping.
+const (
+	// expiresAfter is when a worker frees what it holds for a driver.
+	expiresAfter = 5 * deadAfter
+	// forgottenAfter is when no stale envelope can still revive the session.
+	forgottenAfter = 40 * expiresAfter
+)
+
+// A session is all that a worker holds as one member of one driver.
+type session struct {
+	*exchange
+	worker *worker
+	jobs   map[uint64]*holdings
+	// kept has the tiles of the kept arrays, by handle and index.
+	kept    map[uint64]map[int]*cell
+	courier courier
+
+	// lastAttempt is the newest that has begun. Wants for later ones are parked.
+	lastAttempt uint64
+	parked      []parkedWant
+	gone        map[uint32]bool
+	unreachable []uint32
+	silent      int
+	closed      bool
+}
+
+type parkedWant struct {
+	from *link
+	want *messages.Want
+}
+
+func newSession(w *worker, driver, self *messages.Member) *session {
+	s := &session{
+		exchange: newExchange(w.env, driver, self, w.endStepSoon), worker: w,
+		jobs: map[uint64]*holdings{}, kept: map[uint64]map[int]*cell{}, gone: map[uint32]bool{},
+	}
+	s.courier = courier{session: s, waiting: map[uint32]*queue.Queue[*shipment]{}}
+	return s
+}
+
+func (s *session) tick() {
+	s.unreachable = s.exchange.tick()
+	switch s.silent++; s.silent {
+	case expiresAfter:
+		s.close()
+	case forgottenAfter:
+		delete(s.worker.sessions, s.driver.Incarnation)
+	}
+}
+
+func (s *session) close() {
+	for _, h := range inOrder(s.jobs) {
+		s.endJob(h, true)
+	}
+	for _, array := range inOrder(s.kept) {
+		s.releaseTiles(array)
+	}
+	for _, l := range inOrder(s.links) {
+		s.part(l.peer.Id)
+	}
+	s.kept, s.parked, s.closed = nil, nil, true
+}
+
+// part ends all dealings with a member.
+func (s *session) part(member uint32) {
+	s.gone[member] = true
+	if l := s.links[member]; l != nil {
+		s.cut(member)
+		s.courier.forget(l)
+	}
+}
+
+func (s *session) currentUsage() *messages.Usage {
+	s.usage.PeakBytes = s.worker.ledger.peak
+	return copyUsage(s.usage)
+}
+
+func (s *session) tellDriver(n *messages.Note) {
+	if !s.closed {
+		s.link(s.driver).note(n)
+	}
+}
+
+func (s *session) report(p *messages.Progress) {
+	p.Usage = s.currentUsage()
+	s.tellDriver(&messages.Note{Kind: &messages.Note_Progress{Progress: p}})
+}
+
+func (s *session) receive(e *messages.Envelope) {
+	if s.gone[e.From.Id] {
+		return
+	}
+	l := s.link(e.From)
+	l.accept(e, func(e *messages.Envelope) {
+		s.courier.repaid(l, e.Credit)
+		if err := l.unpack(e, func(p *parcel) { s.courier.arrive(l, p) }); err != nil {
+			s.worker.log.Warn().Err(err).Str("peer", l.peer.Address).Msg("dropping a frame")
+			for _, h := range inOrder(s.jobs) {
+				h.share.abort(err)
+			}
+		}
+		for _, note := range e.Notes {
+			if want := note.GetWant(); want != nil {
+				s.want(l, want)
+			} else if l.peer.Id == s.driver.Id {
+				s.obey(note)
+			}
+		}
+	})
+}
+
+func (s *session) obey(note *messages.Note) {
+	switch n := note.GetKind().(type) {
+	case *messages.Note_Begin:
+		s.begin(n.Begin)
+	case *messages.Note_End:
+		if h := s.jobs[n.End.Job]; h != nil {
+			s.endJob(h, n.End.Interrupted)
+		}
+		s.report(&messages.Progress{Job: n.End.Job, Attempt: n.End.Attempt, Stage: messages.Progress_STAGE_ENDED})
+	case *messages.Note_Release:
+		s.releaseTiles(s.kept[n.Release.Handle])
+		delete(s.kept, n.Release.Handle)
+	case *messages.Note_Gone:
+		s.part(n.Gone.Member)
+	case *messages.Note_Flush:
+		s.worker.archivist.flush(func() {
+			s.tellDriver(&messages.Note{Kind: &messages.Note_Flushed{Flushed: &messages.Flushed{}}})
+		})
+	}
+}
+
+func (s *session) begin(b *messages.Begin) {
+	s.lastAttempt = b.Attempt
+	h, err := s.holdingsFor(b)
+	if err != nil {
+		s.report(&messages.Progress{
+			Job: b.Job, Attempt: b.Attempt, Stage: messages.Progress_STAGE_FAILED, Failure: encodeFailure(err),
+		})
+	} else {
+		h.share = newShare(h, b)
+		h.share.start()
+	}
+	parked := s.parked
+	s.parked = nil
+	for _, p := range parked {
+		s.want(p.from, p.want)
+	}
+}
+
+// holdingsFor stops the job's last attempt, or else loads the job.
+func (s *session) holdingsFor(b *messages.Begin) (*holdings, error) {
+	if h := s.jobs[b.Job]; h != nil {
+		h.share.stop()
+		h.forgetAttempt()
+		return h, nil
+	}
+	loaded, err := s.worker.config.Load(s.driver, b)
+	if err != nil {
+		return nil, err
+	}
+	s.jobs[b.Job] = newHoldings(s, b.Job, loaded)
+	return s.jobs[b.Job], nil
+}
+
+func (s *session) endJob(h *holdings, interrupted bool) {
+	h.share.stop()
+	if interrupted {
+		s.worker.archivist.rescue()
+	}
+	h.dropAll()
+	delete(s.jobs, h.id)
+}
+
+// want passes a peer's demands to their nodes. It parks those that have
+// overtaken their attempt, and ignores those of an attempt that is over.
+func (s *session) want(from *link, w *messages.Want) {
+	if w.Attempt > s.lastAttempt {
+		s.parked = append(s.parked, parkedWant{from, w})
+		return
+	}
+	h := s.jobs[w.Job]
+	if h == nil || h.share.attempt != w.Attempt || h.share.stopped {
+		return
+	}
+	for i := range min(len(w.Nodes), len(w.Outputs), len(w.Indices), len(w.Readers)) {
+		if t := (tiles.Tile{Node: int(w.Nodes[i]), Output: int(w.Outputs[i]), Index: int(w.Indices[i])}); h.Plan.has(t) {
+			h.share.tell(t.Node, &demand{tile: t, peer: from, node: int(w.Readers[i])})
+		}
+	}
+}
+
+// keptCell returns nil if the tile is not here.
+func (s *session) keptCell(handle uint64, index int) *cell {
+	if c := s.kept[handle][index]; c != nil && !c.lost {
+		return c
+	}
+	return nil
+}
+
+// keep leaves a sound tile in place, since tasks may have borrowed it.
+func (s *session) keep(handle uint64, index int, c *cell) {
+	if s.keptCell(handle, index) != nil {
+		return
+	}
+	if s.kept[handle] == nil {
+		s.kept[handle] = map[int]*cell{}
+	}
+	s.worker.ledger.retain(c)
+	if old := s.kept[handle][index]; old != nil {
+		s.worker.ledger.release(old)
+	}
+	s.kept[handle][index] = c
+}
+
+func (s *session) releaseTiles(array map[int]*cell) {
+	for _, c := range inOrder(array) {
+		s.worker.ledger.release(c)
+	}
+}

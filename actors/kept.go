@@ -1,0 +1,164 @@
+package actors
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// lineageLimit is the longest chain of recipes that a new kept array may rest on.
+const lineageLimit = 32
+
+// A recipe is a plan, with all that it takes to run it again.
+type recipe struct {
+	program *messages.Program
+	kernels []*tiles.Kernel
+	files   tiles.Files
+	// inputs is indexed by Node.kept.
+	inputs []*keptArray
+}
+
+// input returns nil unless the recipe reads that array.
+func (r *recipe) input(handle uint64) *keptArray {
+	for _, k := range r.inputs {
+		if uint64(k.handle) == handle {
+			return k
+		}
+	}
+	return nil
+}
+
+// place is the user's code that asked for an array.
+func (r *recipe) place(ref *messages.Ref) string {
+	for _, step := range slices.Backward(r.program.Nodes[ref.Node].Steps) {
+		if step.Place != "" {
+			return step.Place
+		}
+	}
+	return ""
+}
+
+// A keptArray is the driver's record of an array that outlives its job. After
+// its release it lives on, without tiles, in the lineage of later arrays.
+// The executor's lock guards it.
+type keptArray struct {
+	handle plans.Handle
+	bytes  int64
+	// users counts the handle's owner, and the jobs that read the array.
+	users int
+	// slots says where its tiles were left, if anywhere.
+	slots []uint32
+
+	// The array is output ref of recipe, which is nil once the lineage is cut.
+	recipe *recipe
+	ref    *messages.Ref
+	// depth counts the recipes in the longest chain behind it.
+	depth int
+	// rooted is set if that chain is never cut, so that the array can be made from nothing.
+	rooted bool
+}
+
+// keep gives an output a handle, which the caller owns.
+func (x *executor) keep(r *recipe, o *output) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.lastHandle++
+	k := &keptArray{handle: x.lastHandle, bytes: o.bytes(), users: 1, recipe: r, ref: o.ref, depth: 1, rooted: true}
+	for _, input := range r.inputs {
+		k.depth, k.rooted = max(k.depth, input.depth+1), k.rooted && input.rooted
+	}
+	o.kept, x.kept[k.handle] = k, k
+	if k.depth > lineageLimit && x.traits.Fallible {
+		o.backup = newBackup(x.scratch, r.program.Nodes[o.ref.Node], o)
+		if !x.traits.Replayable {
+			o.backup.deleteWhenUnreachable()
+		}
+	}
+}
+
+// settle records where a finished job has left its kept outputs, and cuts long lineages.
+// Where workers cannot fail on their own, no copy is worth its cost.
+func (x *executor) settle(r *recipe, outputs []*output, slots []uint32) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, o := range outputs {
+		k := o.kept
+		if k == nil {
+			continue
+		}
+		if k.slots = slots; r.program.Nodes[o.ref.Node].Kept != nil {
+			k.slots = r.inputs[r.program.Nodes[o.ref.Node].GetKept()].slots
+		}
+		switch {
+		case o.repair || k.depth <= lineageLimit:
+		case o.backup != nil:
+			restore, err := o.backup.recipe()
+			if err != nil {
+				return err
+			}
+			k.recipe, k.ref, k.depth, k.rooted = restore, &messages.Ref{}, 1, true
+		default:
+			k.recipe, k.depth, k.rooted = nil, 0, false
+		}
+	}
+	return nil
+}
+
+// locate says where kept arrays are.
+func (x *executor) locate(arrays []*keptArray) []*messages.Kept {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	kept := make([]*messages.Kept, len(arrays))
+	for i, k := range arrays {
+		kept[i] = &messages.Kept{Handle: uint64(k.handle), Slots: k.slots}
+	}
+	return kept
+}
+
+// use keeps arrays from being freed until unuse.
+func (x *executor) use(handles []plans.Handle) ([]*keptArray, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	arrays := make([]*keptArray, len(handles))
+	for i, handle := range handles {
+		if arrays[i] = x.kept[handle]; arrays[i] == nil {
+			return nil, fmt.Errorf("%w: the job reads an array that was released; force it again", tiles.ErrValue)
+		}
+	}
+	for _, k := range arrays {
+		k.users++
+	}
+	return arrays, nil
+}
+
+func (x *executor) unuse(arrays ...*keptArray) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, k := range arrays {
+		x.drop(k)
+	}
+}
+
+// Release implements [plans.Executor].
+func (x *executor) Release(handles ...plans.Handle) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, handle := range handles {
+		if k := x.kept[handle]; k != nil {
+			delete(x.kept, handle)
+			x.drop(k)
+		}
+	}
+}
+
+// drop takes a user away. It tells the driver under the lock, so that the release
+// reaches the workers before any job that makes the array again.
+func (x *executor) drop(k *keptArray) {
+	if k.users--; k.users == 0 && !x.closed {
+		k.slots = nil
+		x.tell(func() { x.driver.Release(uint64(k.handle)) })
+	}
+}

@@ -1,0 +1,121 @@
+package actors
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/messages"
+)
+
+// Stats counts what a runtime has done since it started. While a job runs, its
+// share lags by a fraction of a second.
+type Stats struct {
+	// Jobs counts the plans that were run.
+	Jobs int64 `json:"jobs"`
+	// TilesComputed counts tasks, and TilesRestored those that a checkpoint replaced.
+	TilesComputed int64 `json:"tiles_computed"`
+	TilesRestored int64 `json:"tiles_restored"`
+	// BytesRead counts the elements that tasks read from input files.
+	BytesRead    int64 `json:"bytes_read"`
+	BytesSpilled int64 `json:"bytes_spilled"`
+	// PeakBytes is the most that any one worker has held, and Budget the most that it may.
+	PeakBytes int64 `json:"peak_bytes"`
+	Budget    int64 `json:"budget"`
+	// These count the edge frames between workers, their rows, and their tiles' bytes.
+	Frames    int64 `json:"frames"`
+	FrameRows int64 `json:"frame_rows"`
+	BytesSent int64 `json:"bytes_sent"`
+}
+
+// Progress counts the tasks of the jobs since the runtime was last idle. Both are 0 while it is idle.
+type Progress struct{ Done, Total int64 }
+
+// A Task is one tile's computation, or its reading from a checkpoint.
+type Task struct {
+	// Worker counts from 0.
+	Worker int
+	// Job counts from 1, and Node is an index into that job's program.
+	Job, Node, Tile int
+	// Label says what the node does, and Place which of the user's code asked for it.
+	Label, Place string
+	Restored     bool
+	// Start and End count from the start of the runtime.
+	Start, End time.Duration
+	// HeldBytes is the worker's memory in use as the task ended.
+	HeldBytes int64
+}
+
+func taskOf(worker int, t troupe.TaskReport) Task {
+	return Task{
+		Worker: worker, Job: int(t.Job), Node: t.Node, Tile: t.Index, Label: t.Label, Place: t.Place,
+		Restored: t.Restored, Start: t.Span.Start, End: t.Span.End, HeldBytes: t.Held,
+	}
+}
+
+// Stats returns the runtime's counters. It may be called after Close.
+func (r *Runtime) Stats() Stats {
+	m := &r.executor.meter
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	u := m.usage
+	return Stats{
+		Jobs: m.jobs, TilesComputed: u.GetTilesComputed(), TilesRestored: u.GetTilesRestored() + m.recalled,
+		BytesRead: m.bytesRead.Load(), BytesSpilled: u.GetBytesSpilled(),
+		PeakBytes: u.GetPeakBytes(), Budget: r.executor.budget,
+		Frames: u.GetFrames(), FrameRows: u.GetFrameRows(), BytesSent: u.GetBytesSent(),
+	}
+}
+
+// Progress tells how far the running jobs have come. A job may end short of its total,
+// since a checkpoint or a slice can make tasks needless.
+func (r *Runtime) Progress() Progress {
+	m := &r.executor.meter
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return Progress{Done: min(m.tasksDone()-m.doneBefore, m.planned), Total: m.planned}
+}
+
+// A meter gathers a runtime's counters.
+type meter struct {
+	bytesRead atomic.Int64
+
+	mu    sync.Mutex
+	usage *messages.Usage
+	// recalled counts the tiles of results that the driver found in the checkpoint.
+	jobs, recalled int64
+	// The running jobs have planned tasks, and began when doneBefore were done.
+	running, planned, doneBefore int64
+}
+
+func (m *meter) tasksDone() int64 { return m.usage.GetTilesComputed() + m.usage.GetTilesRestored() }
+
+func (m *meter) publish(u *messages.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.usage = u
+}
+
+func (m *meter) recall(tiles int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.recalled += int64(tiles)
+}
+
+func (m *meter) begin(tasks int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.running == 0 {
+		m.doneBefore = m.tasksDone()
+	}
+	m.jobs, m.running, m.planned = m.jobs+1, m.running+1, m.planned+int64(tasks)
+}
+
+func (m *meter) end() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.running--; m.running == 0 {
+		m.planned = 0
+	}
+}

@@ -1,0 +1,174 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/messages"
+)
+
+// The model of costs.
+const (
+	turnTime            = time.Microsecond
+	workTime            = 2 * time.Microsecond
+	operationsPerSecond = 1e10
+	memoryPerSecond     = 1e10
+	diskPerSecond       = 5e8
+	// slowdown is what a slow worker or disk multiplies its times by.
+	slowdown = 50
+	// turnsAtOnce bounds the turns that no other event comes between.
+	turnsAtOnce = 12
+)
+
+// A machine is one life of a driver or worker. It implements [env.Env].
+type machine struct {
+	world   *world
+	number  int
+	start   func(env.Env) env.Process
+	process env.Process
+
+	dead        bool
+	pausedUntil time.Duration
+	// panics counts the turns that are yet to fail.
+	panics int
+
+	turns    []env.Turn
+	idle     []func()
+	stepping bool
+
+	// threads is true for those at work, and queued waits for one.
+	threads []bool
+	queued  []*env.Work
+	memory  memory
+	scratch *store
+}
+
+func (m *machine) Schedule(t env.Turn) {
+	m.turns = append(m.turns, t)
+	m.stepSoon()
+}
+
+func (m *machine) WhenIdle(f func()) {
+	m.idle = append(m.idle, f)
+	m.stepSoon()
+}
+
+func (m *machine) stepSoon() {
+	if !m.stepping {
+		m.stepping = true
+		m.world.after(turnTime, m, m.step)
+	}
+}
+
+// step takes a few turns, in any order.
+func (m *machine) step() {
+	for range 1 + m.world.random.IntN(turnsAtOnce) {
+		if len(m.turns) > 0 {
+			m.takeTurn()
+		} else if len(m.idle) > 0 {
+			f := m.idle[0]
+			m.idle = m.idle[1:]
+			f()
+		}
+	}
+	if m.stepping = false; len(m.turns)+len(m.idle) > 0 {
+		m.stepSoon()
+	}
+}
+
+func (m *machine) takeTurn() {
+	i, last := m.world.random.IntN(len(m.turns)), len(m.turns)-1
+	turn := m.turns[i]
+	m.turns[i], m.turns = m.turns[last], m.turns[:last]
+	actor, message := turn.Describe()
+	m.world.trace.instant(m.world.now, m.number, actor, message)
+	if m.panics > 0 && actor != "driver" && turn.Fail("a simulated panic") {
+		m.panics--
+	} else if err := turn.Take(); err != nil {
+		m.world.halt(err) // supervision would hide the bug
+	}
+}
+
+func (m *machine) After(d time.Duration, f func()) { m.world.after(d, m, f) }
+
+func (m *machine) Do(work *env.Work) {
+	if !work.Compute {
+		cost := workTime + seconds(float64(work.Bytes)/diskPerSecond)
+		if m.world.fault(SlowWrite, m.number) != nil {
+			cost *= slowdown * slowdown
+		}
+		m.run(work, diskTrack, min(cost, longestFault), func() {})
+		return
+	}
+	m.queued = append(m.queued, work)
+	m.compute()
+}
+
+// compute gives a free thread the next task.
+func (m *machine) compute() {
+	thread := slices.Index(m.threads, false)
+	if thread < 0 || len(m.queued) == 0 {
+		return
+	}
+	work := m.queued[0]
+	m.queued, m.threads[thread] = m.queued[1:], true
+	cost := workTime + seconds(work.Operations/operationsPerSecond+float64(work.Bytes)/memoryPerSecond)
+	factor := m.world.pace * (0.75 + m.world.random.Float64()/2)
+	if m.world.fault(Slow, m.number) != nil {
+		factor *= slowdown
+	}
+	m.world.countStep()
+	m.run(work, firstThreadTrack+thread, time.Duration(float64(cost)*factor), func() {
+		m.threads[thread] = false
+		m.compute()
+	})
+}
+
+// run does the work at the end of its time, when memory that was freed too soon has been poisoned.
+func (m *machine) run(work *env.Work, track int, cost time.Duration, then func()) {
+	w := m.world
+	start := w.now
+	if work.Compute {
+		w.expectUntil(start + cost)
+	}
+	w.after(cost, m, func() {
+		work.Run()
+		span := env.Span{Start: start, End: w.now}
+		w.trace.span(span, m.number, track, work.Label)
+		work.Done(span)
+		then()
+	})
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+func (m *machine) Send(address string, e *messages.Envelope) { m.world.transmit(m, address, e) }
+
+func (m *machine) Random() uint64 { return m.world.random.Uint64() }
+
+func (m *machine) Allocate(size int) []byte {
+	buffer := m.memory.allocate(size)
+	m.world.trace.memory(m.world.now, m.number, m.memory.used)
+	if m.memory.used > m.world.budget {
+		m.world.halt(fmt.Errorf("%w: %s holds %d bytes of %d", ErrBudget, machineName(m.number), m.memory.used, m.world.budget))
+	}
+	return buffer
+}
+
+func (m *machine) Free(buffer []byte) {
+	if !m.memory.free(buffer) {
+		m.world.halt(fmt.Errorf("%w: %s frees memory that it does not hold", ErrLeak, machineName(m.number)))
+	}
+	m.world.trace.memory(m.world.now, m.number, m.memory.used)
+}
+
+func (m *machine) Scratch() env.Store { return disk{m.scratch, m} }
+
+func (m *machine) Checkpoint() env.Store {
+	if m.world.stored == nil {
+		return nil
+	}
+	return disk{m.world.stored, m}
+}
