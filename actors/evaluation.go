@@ -69,9 +69,9 @@ type evaluation struct {
 	// failure is a task's error, before it was flattened for the network.
 	failure error
 
-	// Once ended, the outputs are the caller's, whatever a stale attempt still sends.
-	gathering sync.RWMutex
-	ended     bool
+	// Once ended, the outputs and targets are the caller's, whatever stale tasks still do.
+	delivering sync.RWMutex
+	ended      bool
 }
 
 func (e *evaluation) report(outcome troupe.Outcome) {
@@ -107,8 +107,8 @@ func (e *evaluation) await(ctx context.Context, world env.World) troupe.Outcome 
 }
 
 func (e *evaluation) gather(t tiles.Tile, data *tiles.Dense) error {
-	e.gathering.RLock()
-	defer e.gathering.RUnlock()
+	e.delivering.RLock()
+	defer e.delivering.RUnlock()
 	for _, o := range e.outputs {
 		switch {
 		case e.ended || int(o.ref.Node) != t.Node || int(o.ref.Output) != t.Output:
@@ -165,10 +165,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
-	e.loaded = troupe.Loaded{Plan: plan, Files: r.files, Failed: e.fail}
-	if witness, ok := x.world.(env.Witness); ok {
-		e.loaded.Files = witnessedFiles{r.files, witness}
-	}
+	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e, x.witness}, Failed: e.fail}
 	if !x.traits.Fallible {
 		e.loaded.Gather = e.gather
 	}
@@ -189,9 +186,9 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 }
 
 func (x *executor) retire(e *evaluation) {
-	e.gathering.Lock()
+	e.delivering.Lock()
 	e.ended = true
-	e.gathering.Unlock()
+	e.delivering.Unlock()
 	x.meter.end()
 	x.mu.Lock()
 	defer x.mu.Unlock()

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -19,16 +21,25 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-const driverAddress = "driver"
+const (
+	driverAddress = "driver"
+	// Close waits so long for the last checkpoint, and less if the last job was stopped.
+	flushLimit        = 10 * time.Minute
+	hurriedFlushLimit = time.Second
+)
 
 // An executor runs a planner's plans on the actors. Its methods run in the
 // caller's goroutine, and block only in the world's Wait or in a store.
 type executor struct {
 	world  env.World
 	traits env.Traits
-	log    zerolog.Logger
-	budget int64
-	meter  meter
+	// witness is the world, if it is one.
+	witness env.Witness
+	log     zerolog.Logger
+	budget  int64
+	meter   meter
+	// hurried is set if the last job was cancelled or interrupted.
+	hurried atomic.Bool
 
 	driver *troupe.Driver
 	// These are the driver's stores. checkpoint may be nil.
@@ -45,6 +56,7 @@ type executor struct {
 // boot starts the driver and the workers.
 func (x *executor) boot(config Config) {
 	x.world, x.traits, x.log = config.World, config.World.Traits(), config.Logger
+	x.witness, _ = x.world.(env.Witness)
 	x.budget = cmp.Or(config.Memory, x.traits.Memory/int64(config.Workers))
 	x.evaluations, x.kept = map[uint64]*evaluation{}, map[plans.Handle]*keptArray{}
 	addresses := make([]string, config.Workers)
@@ -83,6 +95,7 @@ func (x *executor) tell(f func()) { x.world.Call(driverAddress, f) }
 
 // Execute implements [plans.Executor].
 func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Result, err error) {
+	defer func() { x.hurried.Store(ctx.Err() != nil || errors.Is(err, ErrClosed)) }()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -113,7 +126,6 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 
 // deliver hands the outputs to the caller, or frees them after an error.
 func (x *executor) deliver(r *recipe, outputs []*output, err error) ([]plans.Result, error) {
-	witness, _ := x.world.(env.Witness)
 	results := make([]plans.Result, len(outputs))
 	for i, o := range outputs {
 		switch {
@@ -122,8 +134,8 @@ func (x *executor) deliver(r *recipe, outputs []*output, err error) ([]plans.Res
 		case o.kept != nil:
 			results[i].Handle = o.kept.handle
 		case o.value != nil && err == nil:
-			if results[i].Value = o.value; witness != nil {
-				witness.Witness(fmt.Sprintf("the %v%v array from %s", o.dtype, o.grid.Shape(), r.place(o.ref)), o.value.Bytes())
+			if results[i].Value = o.value; x.witness != nil {
+				x.witness.Witness(fmt.Sprintf("the %v%v array from %s", o.dtype, o.grid.Shape(), r.place(o.ref)), o.value.Bytes())
 			}
 		}
 	}
@@ -146,9 +158,12 @@ func (x *executor) interrupt() {
 func (x *executor) close() error {
 	var err error
 	if x.checkpoint != nil {
-		flushed := make(chan struct{})
+		flushed, limit := make(chan struct{}), flushLimit
+		if x.hurried.Load() {
+			limit = hurriedFlushLimit
+		}
 		x.tell(func() { x.driver.Flush(func() { close(flushed) }) })
-		if err = x.world.Wait(context.Background(), flushed, flushLimit); errors.Is(err, context.DeadlineExceeded) {
+		if err = x.world.Wait(context.Background(), flushed, limit); errors.Is(err, context.DeadlineExceeded) {
 			x.log.Warn().Msg("the last checkpoint is taking too long; some work will be done again")
 			err = nil
 		}

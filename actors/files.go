@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"context"
 	"fmt"
 	"sync/atomic"
 
@@ -27,13 +28,21 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.targets[target].WriteRegion(region, from)
 }
 
-// witnessedFiles shows a world all that is written.
-type witnessedFiles struct {
+// jobFiles lets tasks write only while their job lasts, and shows a witness what they write.
+type jobFiles struct {
 	tiles.Files
+	job     *evaluation
 	witness env.Witness
 }
 
-func (f witnessedFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
-	f.witness.Witness(fmt.Sprintf("region %v of output file %d", region, target), from.Bytes())
+func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
+	f.job.delivering.RLock()
+	defer f.job.delivering.RUnlock()
+	if f.job.ended {
+		return context.Canceled
+	}
+	if f.witness != nil {
+		f.witness.Witness(fmt.Sprintf("region %v of output file %d", region, target), from.Bytes())
+	}
 	return f.Files.WriteRegion(target, region, from)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/plans"
@@ -13,9 +12,6 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
 )
-
-// flushLimit is how long Close waits for the last checkpoint.
-const flushLimit = 1500 * time.Millisecond
 
 // A Runtime evaluates arrays. It is safe for concurrent use. When a call's
 // context ends, its job stops and the call returns the context's cause.

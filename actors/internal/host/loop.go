@@ -13,7 +13,8 @@ import (
 const (
 	// spinFor is how long a thread watches for work before it sleeps. Waking it
 	// takes about as long, which dependent tasks would pay one after another.
-	spinFor = 100 * time.Microsecond
+	spinFor       = 100 * time.Microsecond
+	pollsPerYield = 4096
 	// A thread takes brief work in batches of about this size.
 	batchBytes      = 128 << 10
 	batchOperations = 100_000
@@ -152,6 +153,8 @@ func (l *loop) spin() bool {
 	l.mu.Unlock()
 	for began := time.Now(); l.signals.Load() == seen && time.Since(began) < spinFor; {
 		runtime.Gosched()
+		for i := 0; i < pollsPerYield && l.signals.Load() == seen; i++ {
+		}
 	}
 	l.mu.Lock()
 	l.spinning--

@@ -3,7 +3,6 @@ package troupe
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,16 +13,21 @@ import (
 )
 
 const (
-	// snapshotEvery counts ticks.
+	// These count ticks: between snapshots, and until one is worth a greater overhead.
 	snapshotEvery = 10
+	overdueAfter  = 20
+	// An overdue snapshot may take one part in overdueShare of the time that it protects.
+	overdueShare = 3
 	// Writing may take one part in overheadShare of the time spent computing,
 	// after a head start, and rescueTime more when a job is interrupted.
 	overheadShare = 12
 	headStart     = 50 * time.Millisecond
-	rescueTime    = time.Second
+	rescueTime    = 600 * time.Millisecond
 	// What a write is taken to cost.
 	timePerRecord = 10 * time.Microsecond
 	timePerByte   = 2 * time.Nanosecond
+	// backlogLimit is how far writes may fall behind before snapshots are skipped.
+	backlogLimit = time.Second
 	// smallBytes is the size of the tiles that are saved when not all can be.
 	smallBytes = 64 << 10
 )
@@ -48,10 +52,14 @@ type archivist struct {
 	store  env.Store
 	// allowance is the time that writes have earned and not spent.
 	allowance time.Duration
-	ticks     int
+	// Since the last whole snapshot, so many ticks have passed, and tasks have taken so long.
+	ticks  int
+	atRisk time.Duration
 
 	queue   queue.Queue[*cell]
 	writing bool
+	// backlog is the time that the queue should take.
+	backlog time.Duration
 	// Stored tiles whose cells are freed are obsolete. They are doomed by the next
 	// whole snapshot, and deleted after the one that follows, by when the peers
 	// should have saved their successors too.
@@ -106,6 +114,7 @@ func (a *archivist) note(t *tile) {
 	restored := t.restoring != nil
 	if !restored {
 		a.allowance += t.op.span.Elapsed() / overheadShare
+		a.atRisk += t.op.span.Elapsed()
 	}
 	for _, e := range t.outputs {
 		if e == nil || e.cell.record != nil || !t.node.storable() {
@@ -133,11 +142,11 @@ func (a *archivist) outlived(r *record) {
 }
 
 func (a *archivist) tick() {
-	if a.ticks++; a.store == nil || a.ticks < snapshotEvery || a.writing {
+	if a.ticks++; a.store == nil || a.ticks%snapshotEvery != 0 {
 		return
 	}
-	a.ticks = 0
 	if a.snapshot() {
+		a.ticks, a.atRisk = 0, 0
 		a.deletions, a.doomed, a.obsolete = append(a.deletions, a.doomed...), a.obsolete, nil
 		a.write()
 	}
@@ -147,8 +156,11 @@ func (a *archivist) tick() {
 // it has saved anything, and left nothing out.
 func (a *archivist) snapshot() bool {
 	unsaved := a.unsaved()
-	if len(unsaved) == 0 {
+	if len(unsaved) == 0 || a.backlog > backlogLimit {
 		return false
+	}
+	if cost := writeTime(unsaved...); a.ticks >= overdueAfter && cost <= a.atRisk/overdueShare {
+		a.allowance = max(a.allowance, cost)
 	}
 	if a.saveIfAffordable(unsaved...) {
 		return true
@@ -171,7 +183,7 @@ func (a *archivist) rescue() {
 	if a.store == nil {
 		return
 	}
-	unsaved, left := a.unsaved(), rescueTime
+	unsaved, left := a.unsaved(), rescueTime-a.backlog
 	slices.SortStableFunc(unsaved, func(x, y *cell) int { return cmp.Compare(x.size, y.size) })
 	for _, c := range unsaved {
 		if left -= writeTime(c); left < 0 {
@@ -184,6 +196,7 @@ func (a *archivist) rescue() {
 // flush takes a last snapshot, and calls done when all is written.
 func (a *archivist) flush(done func()) {
 	if a.store != nil {
+		a.ticks, a.allowance = 0, min(a.allowance, rescueTime-a.backlog)
 		a.snapshot()
 	}
 	a.waiting = append(a.waiting, done)
@@ -205,71 +218,7 @@ func (a *archivist) save(cells ...*cell) {
 		c.record.saved = true
 		a.worker.ledger.retain(c)
 		a.queue.Push(c)
-	}
-	a.write()
-}
-
-// write starts the next batch, unless one is under way.
-func (a *archivist) write() {
-	switch {
-	case a.writing:
-	case a.queue.Len() > 0:
-		a.writeBatch(a.nextBatch())
-	case len(a.deletions) > 0:
-		keys := a.deletions
-		a.deletions, a.writing = nil, true
-		a.worker.do(env.Work{Label: "delete"}, func() error { return a.store.Delete(keys...) },
-			func(err error, _ env.Span) { a.wrote(err) })
-	default:
-		for _, done := range a.waiting {
-			done()
-		}
-		a.waiting = nil
-	}
-}
-
-func (a *archivist) nextBatch() []*cell {
-	batch := []*cell{a.queue.Pop()}
-	room := min(spillBatch, a.worker.ledger.budget/8) - batch[0].size
-	for a.queue.Len() > 0 && a.queue.Peek().size <= room {
-		room -= a.queue.Peek().size
-		batch = append(batch, a.queue.Pop())
-	}
-	return batch
-}
-
-func (a *archivist) writeBatch(batch []*cell) {
-	a.writing = true
-	var failure error
-	op := &operation{work: env.Work{Label: "checkpoint"}, inputs: batch}
-	op.run = func() error {
-		records := make([]env.Record, len(batch))
-		for i, c := range batch {
-			records[i] = env.Record{Key: c.record.key, Data: c.data, Label: c.record.label, Lasting: c.record.lasting}
-		}
-		failure = Persistently(func() error { return a.store.Put(records...) })
-		return failure
-	}
-	op.done = func() {
-		for _, c := range batch {
-			c.record.saved = op.err == nil
-			a.worker.ledger.release(c)
-		}
-		if op.err != nil {
-			a.deletions = nil // their successors are not all stored
-		}
-		a.wrote(failure)
-	}
-	a.worker.admission.submit(op)
-}
-
-// wrote fails the jobs if the store does: their user counts on being able to resume.
-func (a *archivist) wrote(err error) {
-	a.writing = false
-	if err != nil {
-		err = fmt.Errorf("cannot write the checkpoint: %w", err)
-		a.worker.log.Error().Err(err).Send()
-		a.worker.eachShare(func(s *share) { s.abort(err) })
+		a.backlog += writeTime(c)
 	}
 	a.write()
 }
