@@ -60,7 +60,7 @@ func realFuncs() map[string]func(float64) float64 {
 		"sqrt": math.Sqrt, "cbrt": math.Cbrt, "fabs": math.Abs, "exp": rounded.Exp, "expm1": math.Expm1, "log1p": math.Log1p,
 		"sin": rounded.Sin, "cos": rounded.Cos, "tan": rounded.Tan,
 		"asin": rounded.Asin, "acos": rounded.Acos, "atan": rounded.Atan,
-		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
+		"sinh": rounded.Sinh, "cosh": rounded.Cosh, "tanh": rounded.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
 		"erf": math.Erf, "erfc": math.Erfc, "gamma": math.Gamma,
 		"lgamma": func(x float64) float64 {
 			y, _ := math.Lgamma(x)
