@@ -176,7 +176,12 @@ func bitwise(name string, args []*Node) *Node {
 	return numeric(name, args)
 }
 
-func logical(name string, args []*Node) *Node { return mapAs(name, tiles.Bool, args...) }
+// asBitwise gives the instruction for each logical function, once its arguments are booleans.
+var asBitwise = map[string]string{
+	"logical_and": "bitwise_and", "logical_or": "bitwise_or", "logical_xor": "bitwise_xor", "logical_not": "invert",
+}
+
+func logical(name string, args []*Node) *Node { return mapAs(asBitwise[name], tiles.Bool, args...) }
 
 // compare is exact for any two integers, even where no dtype holds both.
 func compare(name string, args []*Node) *Node {
@@ -228,7 +233,10 @@ func rounding(name string, args []*Node) *Node {
 
 func inexact(name string, args []*Node) *Node {
 	t := ResultType(args...)
-	if !isFloat(t) {
+	switch {
+	case t == tiles.Int64:
+		t = tiles.Float64
+	case !isFloat(t):
 		t = widestFloat(args)
 	}
 	return floatFunction(name, t, args)
@@ -236,7 +244,11 @@ func inexact(name string, args []*Node) *Node {
 
 // special promotes as SciPy does, which has no float16.
 func special(name string, args []*Node) *Node {
-	return floatFunction(name, Widened(widestFloat(args)), args)
+	t := Widened(widestFloat(args))
+	if name == "logit" && args[0].DType != tiles.Float32 {
+		t = tiles.Float64
+	}
+	return floatFunction(name, t, args)
 }
 
 // floatFunction applies an instruction, or composes the function from several.
