@@ -162,35 +162,41 @@ func norm(c *call) expr.Array {
 	if opts.Axes == nil {
 		opts.Axes = []int{0, 1, 2}[:min(c.rankOf(x), 3)]
 	}
-	word, isWord := c.arg("ord").(python.Str)
+	return c.normOfOrder(x, c.arg("ord"), opts)
+}
+
+func (c *call) normOfOrder(x expr.Array, order python.Value, opts expr.ReduceOptions) expr.Array {
+	word, isWord := order.(python.Str)
 	switch {
 	case len(opts.Axes) == 1 && isWord:
 		fail(python.ValueError, "Invalid norm order '%s' for vectors", word)
 	case len(opts.Axes) == 1:
-		return x.Norm(c.floatOr("ord", 2), opts)
+		return x.Norm(c.float(order), opts)
 	case len(opts.Axes) != 2:
 		fail(python.ValueError, "Improper number of dimensions to norm.")
 	case word == "fro" || word == "f":
 		return x.Norm(2, opts)
+	case word == "nuc":
+		return c.spectralNorm(x, "sum", opts)
 	case isWord:
-		refuse("norm() has no order '%s'; for \"nuc\", sum the singular values from np.linalg.svd", word)
+		fail(python.ValueError, "Invalid norm order for matrices.")
 	}
-	return c.matrixNorm(x, c.floatOr("ord", 2), opts)
+	return c.matrixNorm(x, c.float(order), opts)
 }
 
 // matrixNorm is the largest sum of a column or a row or, for a negative order, the smallest.
 func (c *call) matrixNorm(x expr.Array, order float64, opts expr.ReduceOptions) expr.Array {
 	along, extreme := opts.Axes[:1], "max"
+	if order < 0 {
+		extreme = "min"
+	}
 	switch size := math.Abs(order); {
 	case math.IsInf(order, 0):
 		along = opts.Axes[1:]
 	case size == 2:
-		refuse("norm() has no spectral norm; take the first of np.linalg.svd(x, compute_uv=False)")
+		return c.spectralNorm(x, extreme, opts)
 	case size != 1:
 		fail(python.ValueError, "Invalid norm order for matrices.")
-	}
-	if order < 0 {
-		extreme = "min"
 	}
 	return x.Norm(1, expr.ReduceOptions{Axes: along, KeepDims: true}).Reduce(extreme, opts)
 }

@@ -2,6 +2,7 @@
 package calls
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/troupe-array/troupe/messages"
@@ -39,10 +40,21 @@ func Batched(call *messages.Call, dtype tiles.DType, axes int, item []int, cost 
 	return graph.Call(call, dtype, slices.Concat(args[0].Shape[:axes], item), hints, reads...)
 }
 
-// Value is a small array's elements. It evaluates only an array that the graph does not spell out.
-func Value(e graph.Expander, x *graph.Node) *tiles.Dense {
+// Known is the elements of an array that the graph spells out, and nil for any other. They must not be changed.
+func Known(x *graph.Node) *tiles.Dense {
 	if literal := x.Op.GetLiteral(); literal != nil {
-		return tiles.WrapBytes(x.DType, slices.Clone(literal.GetData()), x.Shape...)
+		return tiles.WrapBytes(x.DType, literal.GetData(), x.Shape...)
+	}
+	if bits, ok := x.ConstBits(); ok && x.Size() == 1 {
+		return tiles.WrapBytes(x.DType, binary.LittleEndian.AppendUint64(nil, bits)[:x.DType.Size()], x.Shape...)
+	}
+	return nil
+}
+
+// Value is a small array's elements, which it evaluates unless they are known.
+func Value(e graph.Expander, x *graph.Node) *tiles.Dense {
+	if known := Known(x); known != nil {
+		return known
 	}
 	return e.Values(x)[0]
 }

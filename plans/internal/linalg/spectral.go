@@ -156,6 +156,7 @@ func shortened(a, sides *node) (*node, *node) {
 		return a, sides
 	}
 	_, r := qr(both, false)
+	r = calls.Held(r)
 	return lastRange(r, 0, n), lastRange(r, n, columns(r))
 }
 

@@ -92,15 +92,29 @@ func Median(x *node, opts QuantileOptions) *node {
 
 // Percentile is Quantile for q in percent.
 func Percentile(x, q *node, opts QuantileOptions) *node {
-	return quantile(x, ops.Div(ops.Strong(q), ops.Int(100)), q.Weak, opts, "Percentiles must be in the range [0, 100]")
+	return quantile(x, ops.Div(upTo(100, q, "Percentiles must be in the range [0, 100]"), ops.Int(100)), q.Weak, opts)
 }
 
 // Quantile estimates the values below which lie fractions q of the elements. The axes of q come first.
 func Quantile(x, q *node, opts QuantileOptions) *node {
-	return quantile(x, ops.Strong(q), q.Weak, opts, "Quantiles must be in the range [0, 1]")
+	return quantile(x, upTo(1, q, "Quantiles must be in the range [0, 1]"), q.Weak, opts)
 }
 
-func quantile(x, q *node, weak bool, opts QuantileOptions, outOfRange string) *node {
+// upTo is q, which must lie between 0 and a limit. It fails now if q is known, and otherwise when it is evaluated.
+func upTo(limit float64, q *node, message string) *node {
+	known := calls.Known(q)
+	if known == nil {
+		return ops.Require(q, ops.Apply("equal", ops.Clip(q, ops.Float(0), ops.Float(limit)), q), message)
+	}
+	for i := range known.Size() {
+		if v := known.Float64(i); !(v >= 0 && v <= limit) {
+			graph.Fail(tiles.ErrValue, "%s", message)
+		}
+	}
+	return ops.Strong(q)
+}
+
+func quantile(x, q *node, weak bool, opts QuantileOptions) *node {
 	name := cmp.Or(opts.Method, "linear")
 	m, ok := methods[name]
 	if !ok {
@@ -126,7 +140,6 @@ func quantile(x, q *node, weak bool, opts QuantileOptions, outOfRange string) *n
 		graph.Fail(tiles.ErrIndex, "index -1 is out of bounds for axis 0 with size 0")
 	}
 	q = ops.Cast(ops.Ravel(q), tiles.Float64)
-	q = ops.Require(q, ops.Apply("equal", ops.Clip(q, ops.Int(0), ops.Int(1)), q), outOfRange)
 	position := m.position(s.count, q)
 	var result *node
 	if m.weight == nil {

@@ -1,0 +1,166 @@
+package numpy
+
+import (
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+)
+
+func init() {
+	const signs = "Beyond 25 rows and columns, a vector's sign may differ from NumPy's."
+	linalg.add(
+		fn("solve(a, b)", func(c *call) python.Value { return c.fallible(c.array("a").Solve(c.array("b"))) }),
+		fn("inv(a)", func(c *call) python.Value { return c.fallible(c.array("a").Inv()) }),
+		fn("cholesky(a, /, *, upper?)", func(c *call) python.Value { return c.fallible(c.array("a").Cholesky(c.flag("upper"))) }),
+		lazy("det(a)", func(c *call) expr.Array { return c.array("a").Det() }),
+		fn("slogdet(a)", func(c *call) python.Value {
+			return namedResults("SlogdetResult", c.results(c.array("a").SLogDet()), "sign", "logabsdet")
+		}),
+		lazy("matrix_power(a, n)", func(c *call) expr.Array { return c.array("a").MatrixPower(c.int("n")) }),
+		fn("eigh(a, UPLO?)", func(c *call) python.Value {
+			return namedResults("EighResult", c.results(c.array("a").Eigh(c.upperHalf())), "eigenvalues", "eigenvectors")
+		}).differs(signs),
+		lazy("eigvalsh(a, UPLO?)", func(c *call) expr.Array { return c.array("a").EigValsH(c.upperHalf()) }),
+		fn("qr(a, mode?)", qr).differs("It has no mode \"raw\"."),
+		fn("svd(a, full_matrices?, compute_uv?, hermitian?)", svd).differs(signs),
+		lazy("svdvals(x, /)", func(c *call) expr.Array { return c.array("x").SVDVals() }),
+		fn("lstsq(a, b, rcond?)", func(c *call) python.Value { return c.fitResults(c.array("a").LstSq(c.array("b"), c.rcond())) }),
+		lazy("pinv(a, rcond?, hermitian?, *, rtol?)", pinv),
+		lazy("matrix_rank(A, tol?, hermitian?, *, rtol?)", func(c *call) expr.Array {
+			c.raw("hermitian") // It only promises a way to the same result.
+			if x := c.array("A"); c.has("tol") && c.rankOf(x) > 1 {
+				return x.SVDVals().Gt(c.array("tol").ExpandDims(-1)).Sum(-1)
+			}
+			return c.array("A").MatrixRank(c.floatOr("rtol", -1))
+		}),
+		lazy("cond(x, p?)", cond),
+	)
+	linalg.hints = hints(map[string]string{
+		"eig eigvals": "There are no complex numbers: use np.linalg.eigh for a symmetric matrix, or np.linalg.svd",
+		"multi_dot":   "Use the @ operator, or np.einsum",
+	})
+	numpy.add(
+		lazy("cov(m, y?, rowvar?, bias?, ddof?, fweights?, aweights?, *, dtype?)", func(c *call) expr.Array {
+			opts, unbiased := c.covOptions(), 1
+			if c.flag("bias") {
+				unbiased = 0
+			}
+			opts.DDof = float64(c.intOr("ddof", unbiased))
+			return c.cast(c.array("m").Cov(opts))
+		}),
+		lazy("corrcoef(x, y?, rowvar?, *, dtype?)", func(c *call) expr.Array { return c.cast(c.array("x").CorrCoef(c.covOptions())) }),
+		fn("polyfit(x, y, deg, rcond?, full?, w?, cov?)", polyFit),
+		lazy("polyval(p, x)", func(c *call) expr.Array { return c.array("p").PolyVal(c.array("x")) }),
+		lazy("vander(x, N?, increasing?)", func(c *call) expr.Array {
+			x := c.array("x")
+			powers := x.Vander(c.intOr("N", must(c.shaped(x).Size())))
+			if c.flag("increasing") {
+				return powers.Flip(1)
+			}
+			return powers
+		}),
+	)
+}
+
+// fallible is a result that a script may expect to fail. It is evaluated now, where the script can catch the error.
+func (c *call) fallible(x expr.Array) *array {
+	a := c.result(x)
+	c.load(a.cell)
+	return a
+}
+
+func (c *call) upperHalf() bool {
+	switch half := c.textOr("UPLO", "L"); half {
+	case "U", "u":
+		return true
+	case "L", "l":
+	default:
+		fail(python.ValueError, "UPLO argument must be 'L' or 'U'")
+	}
+	return false
+}
+
+func qr(c *call) python.Value {
+	mode := c.choice("mode", "reduced", "complete", "r")
+	q, r := c.array("a").QR(mode == "complete")
+	if mode == "r" {
+		return c.result(r)
+	}
+	return namedResults("QRResult", c.results(q, r), "Q", "R")
+}
+
+func svd(c *call) python.Value {
+	c.raw("hermitian")
+	x, full := c.array("a"), c.flagOr("full_matrices", true)
+	if !c.flagOr("compute_uv", true) {
+		return c.result(x.SVDVals())
+	}
+	return namedResults("SVDResult", c.results(x.SVD(full)), "U", "S", "Vh")
+}
+
+// rcond is negative for NumPy's default. NumPy's own negative values stand for the precision of a float64.
+func (c *call) rcond() float64 {
+	if rcond := c.floatOr("rcond", -1); rcond >= 0 || !c.has("rcond") {
+		return rcond
+	}
+	return 0x1p-53
+}
+
+func (c *call) fitResults(fit expr.Fit) python.Tuple {
+	return c.results(fit.Solution, fit.Residuals, fit.Rank, fit.Singular)
+}
+
+func pinv(c *call) expr.Array {
+	c.raw("hermitian")
+	switch {
+	case c.has("rcond"):
+		return c.array("a").PInv(max(c.float(c.arg("rcond")), 0))
+	case c.raw("rtol") != nil:
+		return c.array("a").PInv(c.floatOr("rtol", -1))
+	}
+	return c.array("a").PInv(1e-15)
+}
+
+func cond(c *call) expr.Array {
+	x := c.array("x")
+	if p := c.arg("p"); p == nil || isNumber(p) && c.float(p) == 2 {
+		return x.Cond()
+	}
+	matrices := expr.ReduceOptions{Axes: []int{-2, -1}}
+	return c.normOfOrder(x, c.arg("p"), matrices).Mul(c.normOfOrder(x.Inv(), c.arg("p"), matrices))
+}
+
+// spectralNorm reduces the singular values of the matrices along two axes.
+func (c *call) spectralNorm(x expr.Array, reduction string, opts expr.ReduceOptions) expr.Array {
+	values := x.MoveAxes(opts.Axes, []int{-2, -1}).SVDVals()
+	return values.Reduce(reduction, expr.ReduceOptions{Axes: []int{-1}}).Reshape(c.shapeOf(x.Reduce("sum", opts))...)
+}
+
+func (c *call) covOptions() expr.CovOptions {
+	return expr.CovOptions{
+		Other: c.optional("y"), Columns: !c.flagOr("rowvar", true), DDof: 1,
+		Frequencies: c.optional("fweights"), Weights: c.optional("aweights"),
+	}
+}
+
+func polyFit(c *call) python.Value {
+	x, y, degree := c.array("x"), c.array("y"), c.int("deg")
+	fit, covariance := x.PolyFit(y, c.optional("w"), degree, c.rcond())
+	count, wanted := c.shapeOf(x.Ravel())[0], c.flag("cov")
+	switch {
+	case c.flag("full"):
+		return append(c.fitResults(fit), python.Float(c.floatOr("rcond", float64(count)*0x1p-52)))
+	case !wanted:
+		return c.result(fit.Solution)
+	case c.rankOf(y) == 2:
+		covariance = covariance.ExpandDims(-1)
+	}
+	if c.arg("cov") == python.Str("unscaled") {
+		return c.results(fit.Solution, covariance)
+	}
+	if count <= degree+1 {
+		fail(python.ValueError, "the number of data points must exceed order to scale the covariance matrix")
+	}
+	return c.results(fit.Solution, covariance.Mul(fit.Residuals.Div(expr.Int(count-degree-1))))
+}
+
+func namedResults(_ string, items python.Tuple, _ ...string) python.Value { return items }
