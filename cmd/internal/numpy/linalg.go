@@ -2,7 +2,15 @@ package numpy
 
 import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 	"github.com/troupe-array/troupe/plans/expr"
+)
+
+var (
+	slogdetResult = stdlib.NamedTuple("SlogdetResult", "sign", "logabsdet")
+	eighResult    = stdlib.NamedTuple("EighResult", "eigenvalues", "eigenvectors")
+	qrResult      = stdlib.NamedTuple("QRResult", "Q", "R")
+	svdResult     = stdlib.NamedTuple("SVDResult", "U", "S", "Vh")
 )
 
 func init() {
@@ -13,11 +21,11 @@ func init() {
 		fn("cholesky(a, /, *, upper?)", func(c *call) python.Value { return c.fallible(c.array("a").Cholesky(c.flag("upper"))) }),
 		lazy("det(a)", func(c *call) expr.Array { return c.array("a").Det() }),
 		fn("slogdet(a)", func(c *call) python.Value {
-			return namedResults("SlogdetResult", c.results(c.array("a").SLogDet()), "sign", "logabsdet")
+			return slogdetResult(c.results(c.array("a").SLogDet()))
 		}),
 		lazy("matrix_power(a, n)", func(c *call) expr.Array { return c.array("a").MatrixPower(c.int("n")) }),
 		fn("eigh(a, UPLO?)", func(c *call) python.Value {
-			return namedResults("EighResult", c.results(c.array("a").Eigh(c.upperHalf())), "eigenvalues", "eigenvectors")
+			return eighResult(c.results(c.array("a").Eigh(c.upperHalf())))
 		}).differs(signs),
 		lazy("eigvalsh(a, UPLO?)", func(c *call) expr.Array { return c.array("a").EigValsH(c.upperHalf()) }),
 		fn("qr(a, mode?)", qr).differs("It has no mode \"raw\"."),
@@ -61,11 +69,12 @@ func init() {
 	)
 }
 
-// fallible is a result that a script may expect to fail. It is evaluated now, where the script can catch the error.
+// fallible is a result that a script may expect to fail. Where the script could catch the error, it is evaluated now.
 func (c *call) fallible(x expr.Array) *array {
-	a := c.result(x)
-	c.load(a.cell)
-	return a
+	if c.th.Catching() {
+		x = must(c.engine.ForceAll(c.context(), c.placed(x)))[0]
+	}
+	return c.result(x)
 }
 
 func (c *call) upperHalf() bool {
@@ -85,7 +94,7 @@ func qr(c *call) python.Value {
 	if mode == "r" {
 		return c.result(r)
 	}
-	return namedResults("QRResult", c.results(q, r), "Q", "R")
+	return qrResult(c.results(q, r))
 }
 
 func svd(c *call) python.Value {
@@ -94,7 +103,7 @@ func svd(c *call) python.Value {
 	if !c.flagOr("compute_uv", true) {
 		return c.result(x.SVDVals())
 	}
-	return namedResults("SVDResult", c.results(x.SVD(full)), "U", "S", "Vh")
+	return svdResult(c.results(x.SVD(full)))
 }
 
 // rcond is negative for NumPy's default. NumPy's own negative values stand for the precision of a float64.
@@ -162,5 +171,3 @@ func polyFit(c *call) python.Value {
 	}
 	return c.results(fit.Solution, covariance.Mul(fit.Residuals.Div(expr.Int(count-degree-1))))
 }
-
-func namedResults(_ string, items python.Tuple, _ ...string) python.Value { return items }

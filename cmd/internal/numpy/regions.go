@@ -97,7 +97,7 @@ func findObjects(c *call) python.Value {
 		count = max(c.index(c.numberOf(labels.Max())), 0)
 	}
 	check(python.CheckLength(count))
-	rank, index := c.rankOf(labels), expr.Arange(1, count+1, 1)
+	rank, index := c.rankOf(labels), expr.Arange(tiles.Int64, 1, count+1, 1)
 	bounds := tiles.Values[int64](c.gather(labels.Measure("bounds", labels, index))[0])
 	objects := make([]python.Value, count)
 	for i := range objects {

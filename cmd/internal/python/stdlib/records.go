@@ -44,6 +44,11 @@ func namedTuple(th *thread, a []value) (value, error) {
 	return newNamedTuple(name, fields).class, nil
 }
 
+// NamedTuple makes a type of named tuple, and returns what gives a tuple that type.
+func NamedTuple(name string, fields ...string) func(python.Tuple) python.Value {
+	return newNamedTuple(name, fields).of
+}
+
 func newNamedTuple(name string, fields []string) *recordType {
 	t := &recordType{&python.Type{Name: name, Bases: []*python.Type{python.TupleType}}, fields}
 	t.class.New = python.Func(name+"("+strings.Join(fields, ", ")+")", func(_ *thread, a []value) (value, error) {
