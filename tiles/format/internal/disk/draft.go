@@ -82,7 +82,7 @@ func (d *Draft) create() (err error) {
 // resolve follows symbolic links, so that a save goes through a link and not over it.
 func resolve(path string) (string, error) {
 	for range 40 {
-		dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 		if physical, err := filepath.EvalSymlinks(dir); err == nil {
 			dir = physical
 		}

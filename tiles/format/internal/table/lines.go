@@ -71,8 +71,8 @@ func (l *lines) fill() {
 		l.end = fmt.Errorf("line %d is longer than %d bytes", l.number+1, maxLine)
 		return
 	}
-	if len(l.unread) == len(l.buffer) {
-		l.buffer = make([]byte, max(2*len(l.buffer), bufferSize))
+	if len(l.unread) == len(l.buffer) || len(l.buffer) < bufferSize {
+		l.buffer = make([]byte, max(2*len(l.buffer), 4096))
 	}
 	n := copy(l.buffer, l.unread)
 	for n < len(l.buffer) && l.end == nil {

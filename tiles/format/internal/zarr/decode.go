@@ -9,13 +9,17 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
+// room is the memory that decoding needs, or less if so few stored bytes cannot fill that.
+func (p *pipeline) room(stored int64) int64 {
+	for _, c := range p.codecs {
+		stored = min(stored, maxChunk) * int64(c.Ratio)
+	}
+	return min(stored, int64(p.serialBound()))
+}
+
 // checkLength refuses stored bytes that cannot be a chunk, before any memory is set aside for one.
 func (p *pipeline) checkLength(stored int64) error {
-	most := stored
-	for _, c := range p.codecs {
-		most = min(most, maxChunk) * int64(c.Ratio)
-	}
-	if p.shard == nil && (most < p.layout.Size() || len(p.codecs) == 0 && stored != p.layout.Size()) {
+	if p.shard == nil && (p.room(stored) < p.layout.Size() || len(p.codecs) == 0 && stored != p.layout.Size()) {
 		return p.wrongLength(stored)
 	}
 	if !p.plain() && stored > int64(p.bound(len(p.codecs))) {
@@ -29,7 +33,7 @@ func (p *pipeline) wrongLength(length int64) error {
 		length, p.layout.Stored, raw.Tuple(p.shape))
 }
 
-// decode undoes the codecs, into memory of [pipeline.serialBound] bytes. It gives
+// decode undoes the codecs, into memory of [pipeline.room] bytes. It gives
 // the bytes of a shard, or else a chunk's elements in the stored order of axes.
 func (p *pipeline) decode(stored *io.SectionReader, into []byte) ([]byte, error) {
 	src := raw.Borrow(int(stored.Size()))

@@ -116,7 +116,7 @@ func (a *Array) readChunk(p *pipeline, stored *io.SectionReader, at place, piece
 		return err
 	}
 	at.pipeline = p
-	entry := decoded.hold(at, p.serialBound(), elements)
+	entry := decoded.hold(at, int(p.room(stored.Size())), elements)
 	defer decoded.release(entry, wanted)
 	data, err := entry.get(func(into []byte) ([]byte, error) { return p.decode(stored, into) })
 	if err != nil {
