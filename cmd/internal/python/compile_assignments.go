@@ -82,10 +82,7 @@ func (p *part) set(f *frame, container, key, v Value) error {
 
 func (c *compiler) unpacking(n *syntax.Display) assignment {
 	targets, at := c.targets(n.Items), c.site(n)
-	star := slices.IndexFunc(n.Items, func(item syntax.Expr) bool {
-		_, ok := item.(*syntax.Starred)
-		return ok
-	})
+	star := slices.IndexFunc(n.Items, isStarred)
 	return func(f *frame, v Value) (err error) {
 		items, ok := v.(Tuple)
 		if !ok || star >= 0 || len(items) != len(targets) {

@@ -9,9 +9,8 @@ import (
 // A call is the compiled arguments of a call.
 type call struct {
 	at         *site
-	count      int // of the positional arguments as written
-	plain      bool
-	positional appender
+	plain      bool // whether no argument is named or starred
+	positional itemList
 	keywords   []keyword
 }
 
@@ -22,7 +21,7 @@ type keyword struct {
 }
 
 func (c *compiler) call(n *syntax.Call) expression {
-	k := &call{at: c.site(n), plain: true}
+	k := &call{at: c.site(n)}
 	var positional []syntax.Expr
 	for _, arg := range n.Args {
 		starred, _ := arg.(*syntax.Starred)
@@ -33,9 +32,9 @@ func (c *compiler) call(n *syntax.Call) expression {
 		} else {
 			positional = append(positional, arg)
 		}
-		k.plain = k.plain && starred == nil && k.keywords == nil
 	}
-	k.count, k.positional = len(positional), c.items(positional)
+	k.positional = c.items(positional)
+	k.plain = k.keywords == nil && !slices.ContainsFunc(positional, isStarred)
 	c.checkKeywords(n)
 	if attr, ok := n.Func.(*syntax.Attribute); ok && c.static(attr) == nil {
 		return c.apply(attr, attr.X, func(f *frame, x Value) (Value, error) { return k.callMethod(f, x, attr.Name) })
@@ -46,7 +45,7 @@ func (c *compiler) call(n *syntax.Call) expression {
 		if err != nil {
 			return nil, err
 		}
-		if fn, ok := v.(*function); ok && k.plain && fn.plain && k.count == fn.signature.positional {
+		if fn, ok := v.(*function); ok && k.plain && fn.plain && len(k.positional) == fn.signature.positional {
 			return k.callPlain(f, fn)
 		}
 		return k.call(f, v, nil)
@@ -54,10 +53,12 @@ func (c *compiler) call(n *syntax.Call) expression {
 }
 
 // callPlain evaluates the arguments straight into the new frame.
-func (k *call) callPlain(f *frame, fn *function) (Value, error) {
+func (k *call) callPlain(f *frame, fn *function) (_ Value, err error) {
 	inner := f.th.newFrame(fn.slots)
-	if _, err := k.positional(f, inner.locals[:0]); err != nil {
-		return nil, err
+	for i, arg := range k.positional {
+		if inner.locals[i], err = arg.value(f); err != nil {
+			return nil, err
+		}
 	}
 	f.at = k.at
 	return fn.run(inner)
@@ -65,7 +66,7 @@ func (k *call) callPlain(f *frame, fn *function) (Value, error) {
 
 func (k *call) callMethod(f *frame, receiver Value, name string) (Value, error) {
 	if m, _ := receiver.Type().method(name); m != nil {
-		return k.call(f, m, append(make([]Value, 0, 1+k.count), receiver))
+		return k.call(f, m, append(make([]Value, 0, 1+len(k.positional)), receiver))
 	}
 	callee, err := f.th.Attr(receiver, name)
 	if err != nil {
@@ -77,7 +78,7 @@ func (k *call) callMethod(f *frame, receiver Value, name string) (Value, error) 
 // call evaluates the arguments, which follow those already given, and calls.
 func (k *call) call(f *frame, callee Value, given []Value) (_ Value, err error) {
 	var args Args
-	if args.Positional, err = k.positional(f, given); err != nil {
+	if args.Positional, err = k.positional.appendTo(f, given); err != nil {
 		return nil, err
 	}
 	for _, word := range k.keywords {

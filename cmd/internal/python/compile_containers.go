@@ -6,36 +6,46 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
 
-// An appender evaluates expressions onto the end of a slice.
-type appender func(*frame, []Value) ([]Value, error)
+// An itemList is compiled expressions, any of which may be starred.
+type itemList []struct {
+	value expression
+	star  *site // or nil
+}
 
-// items compiles expressions, any of which may be starred.
-func (c *compiler) items(nodes []syntax.Expr) appender {
-	values, stars := make([]expression, len(nodes)), make([]*site, len(nodes))
+func isStarred(n syntax.Expr) bool {
+	_, ok := n.(*syntax.Starred)
+	return ok
+}
+
+func (c *compiler) items(nodes []syntax.Expr) itemList {
+	list := make(itemList, len(nodes))
 	for i, n := range nodes {
 		if s, ok := n.(*syntax.Starred); ok {
-			n, stars[i] = s.X, c.site(s)
+			n, list[i].star = s.X, c.site(s)
 		}
-		values[i] = c.expr(n)
+		list[i].value = c.expr(n)
 	}
-	return func(f *frame, items []Value) ([]Value, error) {
-		if items == nil {
-			items = make([]Value, 0, len(values))
-		}
-		for i, x := range values {
-			v, err := x(f)
-			if err == nil && stars[i] != nil {
-				f.at = stars[i]
-				items, err = f.th.appendItems(items, v)
-			} else {
-				items = append(items, v)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
+	return list
+}
+
+// appendTo evaluates the items onto the end of values.
+func (list itemList) appendTo(f *frame, values []Value) ([]Value, error) {
+	if values == nil {
+		values = make([]Value, 0, len(list))
 	}
+	for _, item := range list {
+		v, err := item.value(f)
+		if err == nil && item.star != nil {
+			f.at = item.star
+			values, err = f.th.appendItems(values, v)
+		} else {
+			values = append(values, v)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 func (c *compiler) display(n *syntax.Display) expression {
@@ -46,7 +56,7 @@ func (c *compiler) display(n *syntax.Display) expression {
 	// CPython builds a set of three or more constants from a frozenset, which affects its order.
 	folded := len(n.Items) > 2 && !slices.ContainsFunc(n.Items, func(item syntax.Expr) bool { return literal(item) == nil })
 	return func(f *frame) (Value, error) {
-		items, err := values(f, nil)
+		items, err := values.appendTo(f, nil)
 		switch {
 		case err != nil:
 			return nil, err

@@ -35,7 +35,7 @@ func (c *compiler) assert(n *syntax.Assert) statement {
 		if holds, err := test(f); holds || err != nil {
 			return onward, err
 		}
-		args, err := message(f, nil)
+		args, err := message.appendTo(f, nil)
 		if err != nil {
 			return onward, err
 		}

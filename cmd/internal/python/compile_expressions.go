@@ -155,7 +155,7 @@ func (c *compiler) slice(n *syntax.Slice) expression {
 func (c *compiler) fString(n *syntax.FString) expression {
 	parts := c.items(n.Parts)
 	return func(f *frame) (Value, error) {
-		texts, err := parts(f, nil)
+		texts, err := parts.appendTo(f, nil)
 		if err != nil {
 			return nil, err
 		}

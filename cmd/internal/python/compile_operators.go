@@ -121,6 +121,9 @@ func (c *compiler) condition(n syntax.Expr) condition {
 			return y(f)
 		}
 	}
+	if chain, ok := n.(*syntax.Compare); ok && len(chain.Links) == 1 && binaryOp(chain.Links[0].Op).IsComparison() {
+		return c.ordering(chain.First, chain.Links[0])
+	}
 	x, at := c.expr(n), c.site(n)
 	return func(f *frame) (bool, error) {
 		v, err := x(f)
@@ -129,5 +132,18 @@ func (c *compiler) condition(n syntax.Expr) condition {
 		}
 		f.at = at
 		return f.th.Truth(v)
+	}
+}
+
+// ordering is the quick form of the commonest condition, such as i < n.
+func (c *compiler) ordering(first syntax.Expr, link syntax.Link) condition {
+	x, y, op, at := c.expr(first), c.expr(link.Y), binaryOp(link.Op), c.site(link)
+	return func(f *frame) (bool, error) {
+		a, b, err := both(f, x, y)
+		if err != nil {
+			return false, err
+		}
+		f.at = at
+		return f.th.Compare(op, a, b)
 	}
 }

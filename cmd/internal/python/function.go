@@ -110,7 +110,10 @@ func (th *Thread) newFrame(slots int) *frame {
 	}
 	f := th.spare[n]
 	th.spare = th.spare[:n]
-	f.locals = slices.Grow(f.locals[:0], slots)[:slots]
+	if cap(f.locals) < slots {
+		f.locals = make([]Value, slots)
+	}
+	f.locals = f.locals[:slots]
 	return f
 }
 

@@ -191,3 +191,17 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestWarningsShowOnceUnlessIgnored(t *testing.T) {
+	out, err := run(t, `import warnings
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")
+    warnings.warn("hidden")
+warnings.filterwarnings("ignore", category=RuntimeWarning)
+for category in (RuntimeWarning, UserWarning, UserWarning):
+    warnings.warn("shown", category)
+`)
+	if want := "job.py:7:14: UserWarning: shown\n"; out != want || err != nil {
+		t.Errorf("printed %q with error %v, want %q", out, err, want)
+	}
+}

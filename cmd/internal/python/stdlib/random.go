@@ -1,8 +1,10 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
@@ -34,6 +36,7 @@ func loadRandom(th *thread) python.Members {
 			return g.inRange(th, []value{a[0], stop, nil})
 		}),
 		python.Func("shuffle(x)", g.shuffle),
+		python.Func("sample(population, k)", g.sample),
 	)
 }
 
@@ -109,4 +112,41 @@ func (g *generator) shuffle(_ *thread, a []value) (value, error) {
 		list.Items[i], list.Items[j] = list.Items[j], list.Items[i]
 	}
 	return nil, nil
+}
+
+// sample has CPython's two methods, and chooses between them as it does, since they draw differently.
+func (g *generator) sample(th *thread, a []value) (value, error) {
+	switch a[0].(type) {
+	case *python.List, python.Tuple, python.Range, python.Str:
+	default:
+		return nil, python.Errorf(python.TypeError, "Population must be a sequence.  For dicts or sets, use sorted(d).")
+	}
+	n, _ := th.Len(a[0]) // cannot fail for these
+	k, err := th.Index(a[1])
+	if err == nil && (k < 0 || k > n) {
+		err = python.Errorf(python.ValueError, "Sample larger than population or is negative")
+	}
+	if err = cmp.Or(err, python.CheckLength(k)); err != nil {
+		return nil, err
+	}
+	small := 21
+	if k > 5 {
+		small += 1 << ((bits.Len(uint(3*k)) + 1) &^ 1) // the next power of 4
+	}
+	picked, moved := make([]value, k), map[int]int{}
+	for i := range picked {
+		var j int
+		if n <= small { // a shuffle that stops early
+			place, last := g.below(n-i), n-i-1
+			j = place + moved[place]
+			moved[place] = last + moved[last] - place
+		} else {
+			for j = g.below(n); moved[j] != 0; {
+				j = g.below(n)
+			}
+			moved[j] = 1
+		}
+		picked[i], _ = th.GetItem(a[0], python.Int(j)) // j is in range
+	}
+	return python.NewList(picked), nil
 }

@@ -75,7 +75,7 @@ func (p *parser) def() Stmt {
 // parameters reads those of a def through ")", or of a lambda through ":".
 func (p *parser) parameters(f *Function, closer string) {
 	seen := map[string]bool{}
-	var starred, ended, defaulted bool
+	var starred, bare, ended, defaulted bool
 	p.separated(closer, func() {
 		var param Param
 		switch {
@@ -88,6 +88,7 @@ func (p *parser) parameters(f *Function, closer string) {
 			param.Stars, starred, ended = 2, true, true
 		case !starred && p.accept("*"):
 			if param.Stars, starred = 1, true; p.at(",") {
+				bare = true
 				return
 			}
 		}
@@ -108,4 +109,7 @@ func (p *parser) parameters(f *Function, closer string) {
 			f.Positional++
 		}
 	})
+	if bare && (len(f.Params) == f.Positional || f.Params[f.Positional].Stars > 0) {
+		p.fail(f.Pos, "named arguments must follow bare *")
+	}
 }

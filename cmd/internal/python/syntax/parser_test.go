@@ -24,6 +24,7 @@ func TestErrors(t *testing.T) {
 		"print 'a'":                  "1:1: SyntaxError: Missing parentheses",
 		"if x = 1: pass":             "1:6: SyntaxError: invalid syntax. Maybe you meant '=='",
 		"for x in y\n  pass":         "1:11: SyntaxError: expected ':'",
+		"def f(*, **k): pass":        "1:5: SyntaxError: named arguments must follow bare *",
 		"f() = 1":                    "1:1: SyntaxError: cannot assign",
 		"*a, *b = c":                 "1:5: SyntaxError: multiple starred",
 		"f(a=1, 2)":                  "1:8: SyntaxError: positional argument follows",

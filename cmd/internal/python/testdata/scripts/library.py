@@ -47,3 +47,4 @@ for seed in (42, 2**70):
     random.shuffle(items)
     print(items, random.random(), random.uniform(-1, 3), random.randint(1, 6), random.choice("abc"))
     print(random.randrange(10**12), random.gauss(0, 2), random.gauss(), sum(random.random() for _ in range(1000)))
+    print([random.sample(range(n), k) for n, k in ((5, 5), (22, 4), (85, 7), (86, 7), (10**9, 2))])
