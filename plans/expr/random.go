@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/plans/internal/sorting"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -34,4 +35,19 @@ func (r *Random) Normal(dtype tiles.DType, shape ...int) Array {
 func (r *Random) Integers(dtype tiles.DType, lo, hi Array, shape ...int) Array {
 	stream, shape := r.next(), slices.Clone(shape)
 	return op("integers", stream, dtype, shape).pair(lo, hi, func(x, y *node) *node { return stream.Integers(dtype, x, y, shape) })
+}
+
+// Permutation is x in a random order along an axis. For one of the numbers below n, x is Count(tiles.Int64, n).
+func (r *Random) Permutation(x Array, axis int) Array {
+	stream := r.next()
+	return op("permutation", stream, axis).on(x, func(x *node) *node { return sorting.Permutation(stream, x, axis) })
+}
+
+// Choice draws from x along its first axis, which the shape replaces. The optional vector p has
+// the probability of each index. Unless replace is set, no index is drawn twice.
+func (r *Random) Choice(x, p Array, replace bool, shape ...int) Array {
+	stream, shape := r.next(), slices.Clone(shape)
+	return op("choice", stream, replace, shape).pair(x, optional(p), func(x, p *node) *node {
+		return sorting.Choice(stream, x, p, replace, shape)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/plans/internal/sorting"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -112,4 +113,10 @@ func (a Array) Histogram(edges, weights Array, density bool) Array {
 	return op("histogram", density).of([]Array{a, edges, optional(weights)}, func(x []*node) *node {
 		return ops.Histogram(x[0], x[1], x[2], density)
 	})
+}
+
+// Digitize numbers the bin of each element, among edges that ascend or descend; bin 0 lies
+// before the first edge. A bin holds its lower edge, or with right set, its upper one.
+func (a Array) Digitize(edges Array, right bool) Array {
+	return op("digitize", right).pair(a, edges, func(x, e *node) *node { return sorting.Digitize(x, e, right) })
 }

@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/troupe-array/troupe/plans/internal/ops"
+import (
+	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/plans/internal/sorting"
+)
 
 // Diff takes the differences of neighbours along an axis, a number of times.
 func (a Array) Diff(times, axis int) Array {
@@ -26,4 +29,12 @@ func (a Array) Convolve(v Array, mode string) Array {
 // CrossCorrelate is np.correlate: the sums of a's products with v at each shift, in the modes of Convolve.
 func (a Array) CrossCorrelate(v Array, mode string) Array {
 	return op("correlate", mode).pair(a, v, func(x, y *node) *node { return ops.Correlate(x, y, mode) })
+}
+
+// Interp evaluates at a's elements the straight lines that join the points (xp, fp), with xp
+// ascending. Beyond the points it is the optional scalars left and right, or the nearest fp.
+func (a Array) Interp(xp, fp, left, right Array) Array {
+	return op("interp").of([]Array{a, xp, fp, optional(left), optional(right)}, func(x []*node) *node {
+		return sorting.Interp(x[0], x[1], x[2], x[3], x[4])
+	})
 }

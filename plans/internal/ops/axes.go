@@ -43,3 +43,12 @@ func Lengths(x *Node, axes []int) []int {
 	}
 	return lengths
 }
+
+// interval lists the integers from lo up to but excluding hi.
+func interval(lo, hi int) []int {
+	values := make([]int, 0, max(hi-lo, 0))
+	for v := lo; v < hi; v++ {
+		values = append(values, v)
+	}
+	return values
+}

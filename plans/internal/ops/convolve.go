@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -13,7 +14,7 @@ func Windows(x *Node, length, axis int) *Node {
 	if length < 0 || length > x.Shape[axis] {
 		graph.Fail(tiles.ErrValue, "a window of length %d does not fit axis %d, of length %d", length, axis, x.Shape[axis])
 	}
-	shape := append(with(x.Shape, axis, x.Shape[axis]-length+1), length)
+	shape := append(calls.With(x.Shape, axis, x.Shape[axis]-length+1), length)
 	if graph.Count(shape) == 0 {
 		return Zeros(x.DType, shape)
 	}

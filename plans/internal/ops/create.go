@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -95,7 +96,7 @@ func Linspace(start, stop *Node, count int, endpoint bool) *Node {
 	if endpoint {
 		steps--
 	}
-	position := graph.Reshape(graph.Iota(count), with(ones(len(shape)+1), 0, count))
+	position := graph.Reshape(graph.Iota(count), calls.With(calls.Ones(len(shape)+1), 0, count))
 	values := Add(Mul(Cast(position, t), Div(Sub(stop, start), Int(max(steps, 1)))), start)
 	if endpoint && count > 1 {
 		values = Where(Apply("equal", position, Int(steps)), stop, values)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -31,11 +32,15 @@ func checkedIndices(indices *Node, axis, length int) *Node {
 		}
 		return graph.Reshape(Ints(positions), indices.Shape)
 	}
-	if indices.Op.GetCall().GetName() == "iota" && indices.Size() <= length {
+	if isIota(indices) && indices.Size() <= length {
 		return indices
 	}
-	return graph.Call(builtin("check_index", axis, length), tiles.Int64, indices.Shape, graph.Hints{},
-		aligned(Cast(indices, tiles.Int64)))
+	return graph.Call(calls.Builtin("check_index", axis, length), tiles.Int64, indices.Shape, graph.Hints{},
+		calls.Aligned(Cast(indices, tiles.Int64)))
+}
+
+func isIota(x *Node) bool {
+	return x.Op.GetCall().GetName() == "iota" && x.Op.GetCall().GetVersion() == ""
 }
 
 // Take picks along one axis, which the axes of the indices replace.
@@ -68,7 +73,7 @@ func TakeAlongAxis(x, indices *Node, axis int) *Node {
 }
 
 func gatheredShape(x, positions *Node, axis int) []int {
-	return graph.BroadcastShape(&Node{Shape: with(x.Shape, axis, 1)}, positions)
+	return graph.BroadcastShape(&Node{Shape: calls.With(x.Shape, axis, 1)}, positions)
 }
 
 // takeChecked is Take for int64 positions that are in range.
@@ -76,6 +81,9 @@ func takeChecked(x, positions *Node, axis int) *Node {
 	shape := slices.Concat(x.Shape[:axis], positions.Shape, x.Shape[axis+1:])
 	if graph.Count(shape) == 0 {
 		return Zeros(x.DType, shape)
+	}
+	if isIota(x) {
+		return positions
 	}
 	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
 		x, positions := args[0], args[1]
@@ -93,15 +101,15 @@ func takeChecked(x, positions *Node, axis int) *Node {
 
 // alongAxis surrounds x's axes by others of length 1, so that they begin at axis.
 func alongAxis(x *Node, axis, rank int) *Node {
-	return graph.Reshape(x, slices.Concat(ones(axis), x.Shape, ones(rank-axis-x.Rank())))
+	return graph.Reshape(x, slices.Concat(calls.Ones(axis), x.Shape, calls.Ones(rank-axis-x.Rank())))
 }
 
 // gatherCall reads x along axis through a span, at positions of x's rank.
 func gatherCall(x, positions *Node, axis int, span graph.Span, hints graph.Hints, params ...int) *Node {
 	shape := gatheredShape(x, positions, axis)
-	source := graph.Arg{Node: x, Spans: with(graph.Broadcasting(x.Shape, shape), axis, span)}
+	source := graph.Arg{Node: x, Spans: calls.With(graph.Broadcasting(x.Shape, shape), axis, span)}
 	hints.Cost = 4
-	return graph.Call(builtin("gather", append([]int{axis}, params...)...), x.DType, shape, hints,
+	return graph.Call(calls.Builtin("gather", append([]int{axis}, params...)...), x.DType, shape, hints,
 		source, graph.Arg{Node: positions, Spans: graph.Broadcasting(positions.Shape, shape)})
 }
 
@@ -117,7 +125,7 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 		op = "fmax"
 	}
 	blank, _ := identity(op, t).ConstBits()
-	stacked := graph.Broadcast(positions, slices.Concat([]int{ceilDiv(length, chunk)}, positions.Shape))
+	stacked := graph.Broadcast(positions, slices.Concat([]int{calls.CeilDiv(length, chunk)}, positions.Shape))
 	answers := gatherCall(ExpandDims(Cast(x, t), 0), stacked, axis+1, graph.Window(0, chunk, 0, chunk), graph.Hints{}, chunk, int(blank))
 	return Cast(Squeeze(graph.Reduce(op, answers, []int{0}), []int{0}), x.DType)
 }
@@ -132,7 +140,7 @@ func chunkLength(e graph.Expander, x *Node, axis int) int {
 // gives nil unless they ascend, or are few enough to be sorted while planning.
 func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 	chunk := chunkLength(e, x, axis)
-	chunks, count := ceilDiv(x.Shape[axis], chunk), positions.Size()
+	chunks, count := calls.CeilDiv(x.Shape[axis], chunk), positions.Size()
 	if chunks == 1 {
 		return nil
 	}
@@ -154,7 +162,7 @@ func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Nod
 	if slices.IsSorted(positions) {
 		distinct = positions
 	}
-	counts := make([]int64, ceilDiv(x.Shape[axis], chunk))
+	counts := make([]int64, calls.CeilDiv(x.Shape[axis], chunk))
 	for _, p := range distinct {
 		counts[int(p)/chunk]++
 	}
@@ -187,7 +195,7 @@ func byChunk(x *Node, axis, chunk int, starts []int) (graph.Span, graph.Hints) {
 		}
 	}
 	cuts = append(cuts, starts[len(starts)-1])
-	return span, graph.Hints{Cuts: with(make([][]int, x.Rank()), axis, cuts), Stored: true}
+	return span, graph.Hints{Cuts: calls.With(make([][]int, x.Rank()), axis, cuts), Stored: true}
 }
 
 // offsets gives where each of some consecutive runs begins, and where the last ends.

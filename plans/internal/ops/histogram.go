@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -87,8 +88,8 @@ func Histogram(x, edges, weights *Node, density bool) *Node {
 	bins := edges.Size() - 1
 	edges = Cast(edges, tiles.Float64)
 	widths := Diff(edges, 1, 0)
-	found := graph.Call(builtin("bin"), tiles.Int64, []int{x.Size()}, graph.Hints{Cost: 8},
-		aligned(Cast(Ravel(x), tiles.Float64)),
+	found := graph.Call(calls.Builtin("bin"), tiles.Int64, []int{x.Size()}, graph.Hints{Cost: 8},
+		calls.Aligned(Cast(Ravel(x), tiles.Float64)),
 		graph.Arg{Node: graph.Hinted("bin_edges", edges, graph.Hints{Stored: true}), Spans: graph.All(edges.Shape)})
 	counts := Require(Cast(tally(found, weights, bins), t), Apply("greater_equal", widths, Int(0)),
 		"`bins` must increase monotonically, when an array")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -205,7 +206,7 @@ func (s *subscript) valueFor(rows, value *Node, picks []int) *Node {
 	} else {
 		value = fitValue(value, slices.Concat(before, picks, after))
 	}
-	return graph.Reshape(value, with(rows.Shape, first, graph.Count(picks)))
+	return graph.Reshape(value, calls.With(rows.Shape, first, graph.Count(picks)))
 }
 
 func (s *subscript) scatter(view, value *Node, ufunc string) *Node {

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -16,11 +17,11 @@ func Concatenate(arrays []*Node, axis int) *Node {
 		graph.Fail(tiles.ErrValue, "zero-dimensional arrays cannot be concatenated")
 	}
 	axis = Axis(axis, arrays[0].Rank())
-	t, shape := ResultType(arrays...), with(arrays[0].Shape, axis, 0)
+	t, shape := ResultType(arrays...), calls.With(arrays[0].Shape, axis, 0)
 	parts := make([]graph.Part, len(arrays))
 	for i, x := range arrays {
 		checkJoinable(arrays[0], x, i, axis)
-		parts[i] = graph.Part{Node: Cast(x, t), At: with(make([]int, len(shape)), axis, shape[axis])}
+		parts[i] = graph.Part{Node: Cast(x, t), At: calls.With(make([]int, len(shape)), axis, shape[axis])}
 		shape[axis] += x.Shape[axis]
 	}
 	if graph.Count(shape) == 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -22,7 +23,7 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 		counts = append(slices.Clip(counts), known[1].Int64(0))
 	}
 	starts := offsets(counts)
-	shape := with(x.Shape, axis, starts[len(counts)])
+	shape := calls.With(x.Shape, axis, starts[len(counts)])
 	switch {
 	case graph.Count(shape) == 0:
 		return Zeros(x.DType, shape)
@@ -30,13 +31,13 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 		return x
 	}
 	span, hints := byChunk(x, axis, chunk, starts)
-	return graph.Call(builtin("compress", append([]int{axis, chunk}, starts...)...), x.DType, shape, hints,
-		alignedBut(x, axis, span), graph.Arg{Node: mask, Spans: []graph.Span{span}})
+	return graph.Call(calls.Builtin("compress", append([]int{axis, chunk}, starts...)...), x.DType, shape, hints,
+		calls.AlignedBut(x, axis, span), graph.Arg{Node: mask, Spans: []graph.Span{span}})
 }
 
 // chunkTotals reduces each of the first count chunks of an axis.
 func chunkTotals(op string, x *Node, axis, chunk, count int) *Node {
-	split := graph.Reshape(Range(x, axis, 0, count*chunk), slices.Insert(with(x.Shape, axis, chunk), axis, count))
+	split := graph.Reshape(Range(x, axis, 0, count*chunk), slices.Insert(calls.With(x.Shape, axis, chunk), axis, count))
 	r := reduction{ReduceOptions: ReduceOptions{Axes: []int{axis + 1}}}
 	return Squeeze(r.total(op, split), r.Axes)
 }

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -34,7 +35,7 @@ func Pad(x *Node, widths [][2]int, mode string, values *Node) *Node {
 		for side, count := range width {
 			if mode == "constant" || count == 0 {
 				value := graph.View("slice", values, nil, []graph.Span{graph.Fixed(axis, axis+1), graph.Fixed(side, side+1)})
-				margins[side] = Full(value, with(x.Shape, axis, count))
+				margins[side] = Full(value, calls.With(x.Shape, axis, count))
 			} else {
 				margins[side] = margin(x, axis, count, mode, side == 0)
 			}
@@ -58,7 +59,7 @@ func margin(x *Node, axis, count int, mode string, before bool) *Node {
 	period := []*Node{x}
 	switch {
 	case mode == "edge" || length == 1:
-		return graph.Broadcast(Range(x, axis, length-1, length), with(x.Shape, axis, count))
+		return graph.Broadcast(Range(x, axis, length-1, length), calls.With(x.Shape, axis, count))
 	case mode == "symmetric":
 		period = []*Node{reversed, x}
 	case mode == "reflect":
@@ -68,5 +69,5 @@ func margin(x *Node, axis, count int, mode string, before bool) *Node {
 		return Range(period[0], axis, 0, count)
 	}
 	joined := Concatenate(period, axis)
-	return Range(Tile(joined, with(ones(x.Rank()), axis, ceilDiv(count, joined.Shape[axis]))), axis, 0, count)
+	return Range(Tile(joined, calls.With(calls.Ones(x.Rank()), axis, calls.CeilDiv(count, joined.Shape[axis]))), axis, 0, count)
 }

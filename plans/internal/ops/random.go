@@ -3,6 +3,7 @@ package ops
 import (
 	"math/big"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -11,7 +12,7 @@ import (
 type Stream struct{ Seed, Number uint64 }
 
 func (s Stream) draw(name string, dtype tiles.DType, shape []int, params ...int64) *Node {
-	call := builtin(name)
+	call := calls.Builtin(name)
 	call.Ints = append([]int64{int64(s.Seed), int64(s.Number)}, params...)
 	return graph.Call(call, dtype, shape, graph.Hints{Cost: 12})
 }
@@ -23,6 +24,9 @@ func (s Stream) Floats(distribution string, dtype tiles.DType, shape []int) *Nod
 	}
 	return s.draw(distribution, dtype, shape)
 }
+
+// Words draws 64 even bits for each element of a vector.
+func (s Stream) Words(length int) *Node { return s.draw("integers", tiles.Uint64, []int{length}, 0) }
 
 // Integers draws from lo up to but excluding hi. The bounds broadcast to the shape.
 func (s Stream) Integers(dtype tiles.DType, lo, hi *Node, shape []int) *Node {

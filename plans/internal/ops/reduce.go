@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -133,7 +134,7 @@ func native(op string, t tiles.DType) string {
 func (r reduction) count(x *Node) int { return graph.Count(Lengths(x, r.Axes)) }
 
 func (r reduction) shape(x *Node) []int {
-	shape := ones(x.Rank())
+	shape := calls.Ones(x.Rank())
 	for _, axis := range OtherAxes(r.Axes, x.Rank()) {
 		shape[axis] = x.Shape[axis]
 	}

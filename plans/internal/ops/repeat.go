@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -15,7 +16,7 @@ func stretch(x *Node, axis, times int, eachElement bool) *Node {
 		added++
 	}
 	copies := Full(ExpandDims(x, added), slices.Insert(slices.Clone(x.Shape), added, times))
-	return graph.Reshape(copies, with(x.Shape, axis, x.Shape[axis]*times))
+	return graph.Reshape(copies, calls.With(x.Shape, axis, x.Shape[axis]*times))
 }
 
 // Tile lays copies of x side by side. The counts belong to the last axes.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -36,18 +37,18 @@ func Scan(name string, x *Node, axis int, dtype tiles.DType) *Node {
 // scan starts each chunk of a long axis from the scanned totals of the chunks before it.
 func scan(e graph.Expander, op string, x *Node, axis int) *Node {
 	chunk := min(chunkLength(e, x, axis), x.Shape[axis])
-	call := builtin("scan", axis, chunk)
+	call := calls.Builtin("scan", axis, chunk)
 	call.Data = []byte(op)
-	hints := graph.Hints{Align: with(ones(x.Rank()), axis, chunk), Cost: 3}
-	chunks := ceilDiv(x.Shape[axis], chunk)
+	hints := graph.Hints{Align: calls.With(calls.Ones(x.Rank()), axis, chunk), Cost: 3}
+	chunks := calls.CeilDiv(x.Shape[axis], chunk)
 	if chunks == 1 {
-		return graph.Call(call, x.DType, x.Shape, hints, aligned(x))
+		return graph.Call(call, x.DType, x.Shape, hints, calls.Aligned(x))
 	}
 	carries := scan(e, op, chunkTotals(op, x, axis, chunk, chunks-1), axis)
-	carries = Concatenate([]*Node{Full(identity(op, x.DType), with(x.Shape, axis, 1)), carries}, axis)
+	carries = Concatenate([]*Node{Full(identity(op, x.DType), calls.With(x.Shape, axis, 1)), carries}, axis)
 	own := graph.Along(axis)
 	own.Divisor = chunk
-	return graph.Call(call, x.DType, x.Shape, hints, aligned(x), alignedBut(graph.Hinted("carry", carries, graph.Hints{Stored: true}), axis, own))
+	return graph.Call(call, x.DType, x.Shape, hints, calls.Aligned(x), calls.AlignedBut(graph.Hinted("carry", carries, graph.Hints{Stored: true}), axis, own))
 }
 
 // Diff takes differences of neighbours along an axis, a number of times.

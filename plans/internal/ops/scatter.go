@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 )
 
@@ -26,8 +27,8 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 		x, positions, values := args[0], args[1], args[2]
 		if count := positions.Size(); count <= updatesPerTask(e) {
 			all := graph.Fixed(0, count)
-			return graph.Call(builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true},
-				alignedBut(positions, 0, all), alignedBut(values, 0, all), aligned(x))
+			return graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true},
+				calls.AlignedBut(positions, 0, all), calls.AlignedBut(values, 0, all), calls.Aligned(x))
 		}
 		last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
 		written := alongAxis(Apply("greater_equal", last, Int(0)), 0, x.Rank())
@@ -44,7 +45,7 @@ func updatesPerTask(e graph.Expander) int { return max(e.TaskBytes()/32, 2) }
 // ScatterReduce has length rows, each the reduction of the rows of values whose int64 position
 // names it. The op is "sum", "prod", "min", "max", "fmin" or "fmax", and values are not float16.
 func ScatterReduce(op string, positions, values *Node, length int) *Node {
-	t, shape := values.DType, with(values.Shape, 0, length)
+	t, shape := values.DType, calls.With(values.Shape, 0, length)
 	op = native(op, t)
 	if graph.Count(shape) == 0 || positions.Size() == 0 {
 		return Full(identity(op, t), shape)
@@ -53,15 +54,15 @@ func ScatterReduce(op string, positions, values *Node, length int) *Node {
 		positions, values := args[0], args[1]
 		// Short chunks run side by side, but each costs a partial result.
 		chunk := min(max(chunkLength(e, values, 0), 4*length), updatesPerTask(e))
-		chunks := ceilDiv(positions.Size(), chunk)
+		chunks := calls.CeilDiv(positions.Size(), chunk)
 		updates := graph.Window(0, chunk, 0, chunk)
-		spans := with(graph.Same(len(shape) + 1)[1:], 0, updates)
+		spans := calls.With(graph.Same(len(shape) + 1)[1:], 0, updates)
 		blank, _ := identity(op, t).ConstBits()
-		call := builtin("scatter", chunk, int(blank))
+		call := calls.Builtin("scatter", chunk, int(blank))
 		call.Data = []byte(op)
-		hints := graph.Hints{Stored: true, Tile: with(make([]int, len(shape)+1), 0, 1), Cost: 2 * float64(chunk) / float64(length)}
+		hints := graph.Hints{Stored: true, Tile: calls.With(make([]int, len(shape)+1), 0, 1), Cost: 2 * float64(chunk) / float64(length)}
 		partials := graph.Call(call, t, slices.Concat([]int{chunks}, shape), hints,
-			alignedBut(positions, 0, updates), graph.Arg{Node: values, Spans: spans})
+			calls.AlignedBut(positions, 0, updates), graph.Arg{Node: values, Spans: spans})
 		if chunks > 1 {
 			partials = graph.Reduce(op, partials, []int{0})
 		}

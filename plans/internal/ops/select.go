@@ -3,6 +3,7 @@ package ops
 import (
 	"math"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -88,8 +89,8 @@ func IsClose(a, b *Node, rtol, atol float64, equalNaN bool) *Node {
 
 // Require is x, but fails with a ValueError when it is evaluated where ok is false.
 func Require(x, ok *Node, message string) *Node {
-	call := builtin("require")
+	call := calls.Builtin("require")
 	call.Data = []byte(message)
 	ok = graph.Broadcast(ok, x.Shape)
-	return graph.Call(call, x.DType, x.Shape, graph.Hints{}, aligned(Strong(x)), aligned(ok))
+	return graph.Call(call, x.DType, x.Shape, graph.Hints{}, calls.Aligned(Strong(x)), calls.Aligned(ok))
 }

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -83,7 +84,7 @@ func ExpandDims(x *Node, axes ...int) *Node {
 	if len(axes) == 0 {
 		return x
 	}
-	shape := ones(x.Rank() + len(axes))
+	shape := calls.Ones(x.Rank() + len(axes))
 	for from, to := range OtherAxes(Axes(axes, len(shape)), len(shape)) {
 		shape[to] = x.Shape[from]
 	}
@@ -126,7 +127,7 @@ func Flip(x *Node, axes []int) *Node {
 // Range takes the indices from lo up to but excluding hi along one axis.
 func Range(x *Node, axis, lo, hi int) *Node {
 	if hi <= lo {
-		return Zeros(x.DType, with(x.Shape, axis, 0))
+		return Zeros(x.DType, calls.With(x.Shape, axis, 0))
 	}
 	return graph.Slice(x, axis, lo, 1, hi-lo)
 }

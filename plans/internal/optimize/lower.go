@@ -89,7 +89,7 @@ func (l *Lowering) shared(n *graph.Node, lower func() *graph.Node) *graph.Node {
 }
 
 func (l *Lowering) expand(n *graph.Node, args []*graph.Node) *graph.Node {
-	x := &expander{Lowering: l}
+	x := &expander{Lowering: l, place: n.Place}
 	var expanded *graph.Node
 	err := graph.Catch(func() { expanded = n.Expansion.Expand(x, args) })
 	if _, placed := errors.AsType[*tiles.PlacedError](err); err != nil && !placed {
@@ -106,6 +106,7 @@ func (l *Lowering) expand(n *graph.Node, args []*graph.Node) *graph.Node {
 // expander serves one expansion.
 type expander struct {
 	*Lowering
+	place     *graph.Place
 	evaluated bool
 }
 
@@ -113,13 +114,20 @@ func (x *expander) TileBytes() int { return x.Limits.Tile }
 func (x *expander) TaskBytes() int { return x.Limits.Task }
 
 func (x *expander) Values(nodes ...*graph.Node) []*tiles.Dense {
-	x.evaluated = true
-	return x.Host.Values(nodes)
+	return x.Host.Values(x.asking(nodes))
 }
 
 func (x *expander) Keep(nodes ...*graph.Node) []*graph.Node {
+	return x.Host.Keep(x.asking(nodes))
+}
+
+// asking notes that the expansion evaluates nodes, whose errors belong to its place.
+func (x *expander) asking(nodes []*graph.Node) []*graph.Node {
 	x.evaluated = true
-	return x.Host.Keep(nodes)
+	for _, n := range nodes {
+		graph.Stamp(n, x.place)
+	}
+	return nodes
 }
 
 // throughViews has a node that picks single elements pick them from behind its arguments' views.

@@ -1,0 +1,62 @@
+package sorting
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Interp evaluates at x the straight lines that join the points (xp, fp), with xp ascending.
+// Beyond them it is left and right, or the nearest fp where those are nil.
+func Interp(x, xp, fp, left, right *node) *node {
+	switch {
+	case xp.Rank() != 1 || fp.Rank() != 1:
+		graph.Fail(tiles.ErrValue, "xp and fp must be vectors, not of shapes %s and %s", graph.ShapeString(xp.Shape), graph.ShapeString(fp.Shape))
+	case xp.Size() != fp.Size():
+		graph.Fail(tiles.ErrValue, "fp and xp are not of the same length.")
+	case xp.Size() == 0:
+		graph.Fail(tiles.ErrValue, "array of sample points is empty")
+	}
+	x, xp, fp = ops.Cast(x, tiles.Float64), ops.Cast(xp, tiles.Float64), ops.Cast(fp, tiles.Float64)
+	segment := ops.Apply("maximum", ops.Sub(SearchSorted(xp, x, true), ops.Int(1)), ops.Int(0))
+	run, start := ops.Sub(x, ops.Take(xp, segment, 0)), ops.Take(fp, segment, 0)
+	y := ops.Where(ops.Apply("equal", run, ops.Int(0)), start, ops.Add(ops.Mul(ops.Take(slopes(xp, fp), segment, 0), run), start))
+	beyond := func(y *node, comparison string, end int, value *node) *node {
+		at := func(v *node) *node { return ops.Reshape(ops.Range(v, 0, end, end+1), nil) }
+		return ops.Where(ops.Apply(comparison, x, at(xp)), ops.Reshape(ops.Cast(cmp.Or(value, at(fp)), tiles.Float64), nil), y)
+	}
+	return beyond(beyond(y, "less", 0, left), "greater", xp.Size()-1, right)
+}
+
+// slopes has the slope after each point. A line from an infinite value stays there, unless it ends in another or NaN.
+func slopes(xp, fp *node) *node {
+	from, to := ops.Range(fp, 0, 0, fp.Size()-1), ops.Range(fp, 0, 1, fp.Size())
+	stays := ops.Apply("logical_or", ops.Apply("equal", from, to), ops.Apply("logical_and", ops.Apply("isinf", from), ops.Apply("isfinite", to)))
+	return ops.Pad(ops.Where(stays, ops.Int(0), ops.Div(ops.Sub(to, from), ops.Diff(xp, 1, 0))), [][2]int{{0, 1}}, "constant", nil)
+}
+
+// Digitize numbers the bin of each element, among edges that ascend or descend.
+// A bin holds its lower edge, or with right set, its upper one.
+func Digitize(x, edges *node, right bool) *node {
+	if edges.Rank() != 1 {
+		graph.Fail(tiles.ErrValue, "bins must be a vector, not of shape %s", graph.ShapeString(edges.Shape))
+	}
+	args := []*node{ops.Strong(x), edges}
+	return graph.Composite("digitize", fmt.Sprint(right), tiles.Int64, x.Shape, args, func(e graph.Expander, args []*node) *node {
+		x, edges, count := args[0], args[1], args[1].Size()
+		ever := func(comparison string) *node {
+			return ops.Reduce("any", ops.Apply(comparison, ops.Range(edges, 0, 0, count-1), ops.Range(edges, 0, 1, count)), ops.ReduceOptions{})
+		}
+		known := e.Values(ever("greater"), ever("less"))
+		if falls := known[0].Int64(0) != 0; !falls {
+			return SearchSorted(edges, x, !right)
+		}
+		if rises := known[1].Int64(0) != 0; rises {
+			graph.Fail(tiles.ErrValue, "bins must be monotonically increasing or decreasing")
+		}
+		return ops.Sub(ops.Int(count), SearchSorted(ops.Flip(edges, nil), x, !right))
+	})
+}
