@@ -126,6 +126,12 @@ func (*World) Wait(ctx context.Context, done <-chan struct{}, limit time.Duratio
 	case <-done:
 		return nil
 	case <-ctx.Done():
+	}
+	// Work that is done is not thrown away for having been noticed late.
+	select {
+	case <-done:
+		return nil
+	default:
 		return context.Cause(ctx)
 	}
 }

@@ -17,6 +17,8 @@ type holdings struct {
 	ledger  *ledger
 	share   *share
 	shelves []shelf
+	// lingering has the tiles of small gathered results, for snapshots to find.
+	lingering []*cell
 }
 
 // A shelf is one node's part of the holdings.
@@ -190,7 +192,18 @@ func (h *holdings) forgetAttempt() {
 	}
 }
 
+// linger holds a gathered tile until the job ends, if a checkpoint has no other way to it.
+func (h *holdings) linger(c *cell) {
+	if c.record != nil && !c.record.lasting {
+		h.ledger.retain(c)
+		h.lingering = append(h.lingering, c)
+	}
+}
+
 func (h *holdings) dropAll() {
+	for _, c := range h.lingering {
+		h.ledger.release(c)
+	}
 	for i := range h.shelves {
 		for _, e := range inOrder(h.shelves[i].entries) {
 			h.drop(e)

@@ -60,6 +60,7 @@ func (n *node) deliver(task int, outputs []*entry) {
 				n.shipping = map[int]int{}
 			}
 			n.shipping[task]++
+			s.linger(e.cell)
 			s.session.courier.gather(&shipment{share: s, tile: e.tile, cell: e.cell, reader: toDriver})
 		}
 	}
