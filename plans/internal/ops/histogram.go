@@ -74,9 +74,7 @@ func evenEdges(origin string, t tiles.DType, lo, hi float64, bins int) *Node {
 // Histogram counts the elements between each two edges, or sums their weights unless
 // they are nil. Only the last bin includes its upper edge.
 func Histogram(x, edges, weights *Node, density bool) *Node {
-	if edges.Rank() != 1 || edges.Size() == 0 {
-		graph.Fail(tiles.ErrValue, "`bins` must be 1d, when an array")
-	}
+	found, widths := binned(x, edges)
 	t := tiles.Int64
 	if weights != nil {
 		if !slices.Equal(weights.Shape, x.Shape) {
@@ -85,16 +83,25 @@ func Histogram(x, edges, weights *Node, density bool) *Node {
 		t = weights.DType
 		weights = Cast(Ravel(weights), Promote(t, tiles.Int64))
 	}
-	bins := edges.Size() - 1
-	edges = Cast(edges, tiles.Float64)
-	widths := Diff(edges, 1, 0)
-	found := graph.Call(calls.Builtin("bin"), tiles.Int64, []int{x.Size()}, graph.Hints{Cost: 8},
-		calls.Aligned(Cast(Ravel(x), tiles.Float64)),
-		graph.Arg{Node: graph.Hinted("bin_edges", edges, graph.Hints{Stored: true}), Spans: graph.All(edges.Shape)})
-	counts := Require(Cast(tally(found, weights, bins), t), Apply("greater_equal", widths, Int(0)),
-		"`bins` must increase monotonically, when an array")
+	counts := increasing(Cast(tally(found, weights, widths.Size()), t), widths)
 	if density {
 		return Div(Div(counts, widths), Sum(counts))
 	}
 	return counts
+}
+
+// binned gives the bin of each element of x, in row-major order, and the width of each bin.
+func binned(x, edges *Node) (found, widths *Node) {
+	if edges.Rank() != 1 || edges.Size() == 0 {
+		graph.Fail(tiles.ErrValue, "`bins` must be 1d, when an array")
+	}
+	edges = Cast(edges, tiles.Float64)
+	return graph.Call(calls.Builtin("bin"), tiles.Int64, []int{x.Size()}, graph.Hints{Cost: 8},
+		calls.Aligned(Cast(Ravel(x), tiles.Float64)),
+		graph.Arg{Node: graph.Hinted("bin_edges", edges, graph.Hints{Stored: true}), Spans: graph.All(edges.Shape)}), Diff(edges, 1, 0)
+}
+
+// increasing is counts, if the edges that gave the widths increase.
+func increasing(counts, widths *Node) *Node {
+	return Require(counts, Apply("greater_equal", widths, Int(0)), "`bins` must increase monotonically, when an array")
 }

@@ -62,6 +62,7 @@ type Func struct {
 var binders = map[string]func(Spec) (Func, error){
 	"argsort":     bindArgSort,
 	"bin":         bindBin,
+	"binomial":    variates(binomialVariate),
 	"check_index": bindCheckIndex,
 	"cholesky":    bindCholesky,
 	"compress":    bindCompress,
@@ -69,6 +70,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"eigh":        bindEigh,
 	"filter":      bindFilter,
 	"from_keys":   bindFromKeys,
+	"gamma":       variates(gammaVariate),
 	"gather":      bindGather,
 	"integers":    bindIntegers,
 	"iota":        bindIota,
@@ -80,6 +82,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"merge":       bindMerge,
 	"normal":      bindNormal,
 	"pick_keys":   bindPickKeys,
+	"poisson":     variates(poissonVariate),
 	"put":         bindPut,
 	"qr_q":        bindQ,
 	"qr_r":        bindR,
