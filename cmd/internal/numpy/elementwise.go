@@ -57,6 +57,18 @@ func init() {
 			return nil
 		}),
 	)
+	special.add(
+		lazy("logsumexp(a, axis?, *, keepdims?)", func(c *call) expr.Array { return c.array("a").LogSumExp(c.reduceOptions()) }),
+		lazy("log_softmax(x, axis?)", logSoftmax),
+		lazy("softmax(x, axis?)", func(c *call) expr.Array { return logSoftmax(c).Exp() }),
+		lazy("ndtr(x, /, out?)", func(c *call) expr.Array {
+			return expr.Apply("erfc", c.array("x").Mul(expr.Float(-1/math.Sqrt2))).Mul(expr.Float(0.5))
+		}),
+		lazy("xlogy(x, y, /, out?)", func(c *call) expr.Array {
+			x, y := c.operand("x"), c.operand("y")
+			return expr.Where(x.Eq(expr.Int(0)).And(y.Eq(y)), expr.Int(0), x.Mul(y.Log()))
+		}),
+	)
 	arrayMethods.add(lazy("clip(a, /, min?, max?, out?)", clip))
 	asserts.add(
 		fn("assert_allclose(actual, desired, rtol?, atol?, equal_nan?, err_msg?)", func(c *call) python.Value {
@@ -76,6 +88,12 @@ func init() {
 const shorterMessage = "The message is shorter, and the shapes need only broadcast."
 
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }
+
+func logSoftmax(c *call) expr.Array {
+	x, opts := c.array("x"), expr.ReduceOptions{Axes: c.ints("axis"), KeepDims: true}
+	x = x.Sub(x.Reduce("max", opts))
+	return x.Sub(x.Exp().Reduce("sum", opts).Log())
+}
 
 func isClose(c *call) expr.Array {
 	return c.operand("a").IsClose(c.operand("b"), c.floatOr("rtol", 1e-5), c.floatOr("atol", 1e-8), c.flag("equal_nan"))

@@ -24,6 +24,12 @@ func init() {
 			}
 			return a.TensorDot(b, []int{-1}, []int{-1})
 		}),
+		lazy("vecdot(x1, x2, /, *, axis?)", func(c *call) expr.Array {
+			axis := []int{c.intOr("axis", -1)}
+			return expr.Einsum("...i,...i->...", c.array("x1").MoveAxes(axis, []int{-1}), c.array("x2").MoveAxes(axis, []int{-1}))
+		}),
+		lazy("cross(a, b, *, axis?)", func(c *call) expr.Array { return c.array("a").Cross(c.array("b"), c.intOr("axis", -1)) }),
+		lazy("kron(a, b)", func(c *call) expr.Array { return c.array("a").Kron(c.array("b")) }),
 		lazy("tensordot(a, b, axes?)", tensorDot),
 		fn("einsum(subscripts, *operands, out?, dtype?, optimize?)", einsum).
 			differs("It takes subscripts as a string, and always chooses its own order of products."),

@@ -27,25 +27,15 @@ func init() {
 		reduction("all", "(a, axis?, out?, keepdims?, *, where?)").method(),
 		reduction("ptp", "(a, axis?, out?, keepdims?)"),
 		reduction("count_nonzero", "(a, axis?, *, keepdims?)"),
+		fn("average(a, axis?, weights?, returned?, *, keepdims?)", average),
 		scan("cumsum").method(), scan("cumprod").method(), scan("nancumsum"), scan("nancumprod"),
 		lazy("diff(a, n?, axis?, prepend?, append?)", diff),
 		lazy("ediff1d(ary)", func(c *call) expr.Array { return c.array("ary").Ravel().Diff(1, 0) }),
 		lazy("trace(a, offset?, axis1?, axis2?, dtype?, out?)", func(c *call) expr.Array {
 			return c.cast(c.cast(c.array("a")).Trace(c.intOr("offset", 0), c.intOr("axis1", 0), c.intOr("axis2", 1)))
 		}).method(),
-		lazy("bincount(x, /, weights?, minlength?)", func(c *call) expr.Array {
-			return c.indexArray(c.need("x")).BinCount(c.optional("weights"), c.intOr("minlength", 0))
-		}),
-		fn("histogram(a, bins?, range?, density?, weights?)", func(c *call) python.Value {
-			edges := binEdges(c)
-			return c.results(c.array("a").Histogram(edges, c.optional("weights"), c.flag("density")), edges)
-		}).differs(noEstimators),
-		lazy("histogram_bin_edges(a, bins?, range?)", binEdges).differs(noEstimators),
 	)
-	linalg.add(lazy("norm(x, ord?, axis?, keepdims?)", norm))
 }
-
-const noEstimators = "`bins` is a number or the edges, not the name of an estimator."
 
 func reduction(name, parameters string) *row {
 	return lazy(name+parameters, func(c *call) expr.Array { return c.reduce(name, c.array("a"), c.reduceOptions()) })
@@ -113,6 +103,21 @@ func maskedMoment(name string, x, mask expr.Array, opts expr.ReduceOptions) expr
 	return expr.Where(x.Ne(x).And(mask).Reduce("any", expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims}), nan, moment)
 }
 
+func average(c *call) python.Value {
+	x, weights, opts := c.array("a"), c.optional("weights"), c.reduceOptions()
+	mean := x.Average(weights, opts)
+	if !c.flag("returned") {
+		return c.result(mean)
+	}
+	total := expr.Int(must(c.shaped(x).Size()) / max(must(c.shaped(mean).Size()), 1))
+	if c.has("weights") && c.rankOf(weights) == c.rankOf(x) {
+		total = weights.Reduce("sum", opts)
+	} else if c.has("weights") {
+		total = weights.Sum()
+	}
+	return c.results(mean, mean.FullLike(total))
+}
+
 func scan(name string) *row {
 	return lazy(name+"(a, axis?, dtype?, out?)", func(c *call) expr.Array {
 		x, axis := c.alongAxis(c.array("a"))
@@ -137,66 +142,4 @@ func diff(c *call) expr.Array {
 		x = expr.Concatenate(axis, parts...)
 	}
 	return x.Diff(c.intOr("n", 1), axis)
-}
-
-func binEdges(c *call) expr.Array {
-	const defaultBins = 10
-	var bounds []float64
-	if c.has("range") {
-		bounds = mapped(c.items(c.arg("range")), c.float)
-	}
-	switch bins := c.arg("bins"); {
-	case isSequence(bins):
-		return c.expression(bins)
-	case bins != nil && bins.Type() == python.StrType:
-		refuse("%s() has no estimators of the number of bins; give a number", c.row.name())
-	}
-	return c.array("a").BinEdges(c.intOr("bins", defaultBins), bounds...)
-}
-
-func norm(c *call) expr.Array {
-	x, opts := c.array("x"), c.reduceOptions()
-	if !c.has("ord") {
-		return x.Norm(2, opts)
-	}
-	if opts.Axes == nil {
-		opts.Axes = []int{0, 1, 2}[:min(c.rankOf(x), 3)]
-	}
-	return c.normOfOrder(x, c.arg("ord"), opts)
-}
-
-func (c *call) normOfOrder(x expr.Array, order python.Value, opts expr.ReduceOptions) expr.Array {
-	word, isWord := order.(python.Str)
-	switch {
-	case len(opts.Axes) == 1 && isWord:
-		fail(python.ValueError, "Invalid norm order '%s' for vectors", word)
-	case len(opts.Axes) == 1:
-		return x.Norm(c.float(order), opts)
-	case len(opts.Axes) != 2:
-		fail(python.ValueError, "Improper number of dimensions to norm.")
-	case word == "fro" || word == "f":
-		return x.Norm(2, opts)
-	case word == "nuc":
-		return c.spectralNorm(x, "sum", opts)
-	case isWord:
-		fail(python.ValueError, "Invalid norm order for matrices.")
-	}
-	return c.matrixNorm(x, c.float(order), opts)
-}
-
-// matrixNorm is the largest sum of a column or a row or, for a negative order, the smallest.
-func (c *call) matrixNorm(x expr.Array, order float64, opts expr.ReduceOptions) expr.Array {
-	along, extreme := opts.Axes[:1], "max"
-	if order < 0 {
-		extreme = "min"
-	}
-	switch size := math.Abs(order); {
-	case math.IsInf(order, 0):
-		along = opts.Axes[1:]
-	case size == 2:
-		return c.spectralNorm(x, extreme, opts)
-	case size != 1:
-		fail(python.ValueError, "Invalid norm order for matrices.")
-	}
-	return x.Norm(1, expr.ReduceOptions{Axes: along, KeepDims: true}).Reduce(extreme, opts)
 }

@@ -1,6 +1,8 @@
 package numpy
 
 import (
+	"math"
+
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 )
@@ -10,6 +12,15 @@ func init() {
 		fn("gradient(f, *varargs, axis?, edge_order?)", gradient),
 		lazy("convolve(a, v, mode?)", func(c *call) expr.Array { return c.array("a").Convolve(c.array("v"), c.textOr("mode", "full")) }),
 		lazy("correlate(a, v, mode?)", func(c *call) expr.Array { return c.array("a").CrossCorrelate(c.array("v"), c.textOr("mode", "valid")) }),
+		lazy("trapezoid(y, x?, dx?, axis?)", func(c *call) expr.Array {
+			return c.array("y").Trapezoid(c.operandOr("x", c.operandOr("dx", expr.Float(1))), c.intOr("axis", -1))
+		}),
+		lazy("unwrap(p, discont?, axis?, *, period?)", func(c *call) expr.Array {
+			period := c.floatOr("period", 2*math.Pi)
+			return c.array("p").Unwrap(period, c.floatOr("discont", period/2), c.intOr("axis", -1))
+		}),
+		lazy("sinc(x)", func(c *call) expr.Array { return c.array("x").Sinc() }),
+		window("hanning", 0.5, 0.5), window("hamming", 0.54, 0.46), window("blackman", 0.42, 0.5, 0.08),
 	)
 	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {
 		a, lengths := c.held("x"), c.ints("window_shape")
@@ -25,6 +36,10 @@ func init() {
 			return x
 		})
 	}))
+}
+
+func window(name string, terms ...float64) *row {
+	return lazy(name+"(M)", func(c *call) expr.Array { return expr.CosineWindow(c.int("M"), terms...) })
 }
 
 // axesOf is the argument "axis" counted from the first, or else every axis.

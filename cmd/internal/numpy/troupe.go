@@ -78,6 +78,8 @@ func (c *call) geometry(name string) *format.Geometry {
 		source := must(format.Open(path, format.Options{}))
 		defer source.Close()
 		g = source.Geometry()
+	} else {
+		g = c.array(name).Geometry()
 	}
 	if g == nil {
 		fail(python.ValueError, "'%s' has no geometry; give a volume that troupe.load has read from a NIfTI or NRRD file", name)

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
+	"github.com/troupe-array/troupe/sim"
+)
+
+func simCommand() *cobra.Command {
+	cmd := takesScript(&cobra.Command{
+		Use:   "sim [flags] JOB.py [ARG...]",
+		Short: "Run a script in the simulator, under faults",
+		Long: "Run a script on simulated workers (3 by default), once without faults and then under each\n" +
+			"seed's, and check that it gives the same bits, ends, and leaks nothing. Its output files\n" +
+			"are written for real, each time. What it prints is shown once.",
+		Example: "  troupe sim --seeds 100 --tile 4KiB job.py\n" +
+			"  troupe sim --seed 7 --faults crash,loss --trace trace.json job.py",
+	})
+	var config sim.Config
+	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "the first seed, a whole number `N`")
+	cmd.Flags().Var((*countFlag)(&config.Seeds), "seeds", "how many seeds to run (default: 1)")
+	faults := cmd.Flags().String("faults", "all", fmt.Sprintf("`KIND,...` of %v, or none or all", sim.All()))
+	trace := cmd.Flags().String("trace", "", "write the last or the failed seed's events to `FILE`, for Perfetto")
+	flags := addRuntimeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if config.Faults, err = sim.ParseKinds(*faults); err != nil {
+			return usagef("--faults: %w", err)
+		}
+		s, err := readScript(cmd, args)
+		if err != nil {
+			return err
+		}
+		if err := flags.stats.begin(); err != nil {
+			return err
+		}
+		if *trace != "" {
+			file, createErr := os.Create(*trace)
+			if createErr != nil {
+				return fmt.Errorf("--trace cannot be written: %w", createErr)
+			}
+			defer func() { err = errors.Join(err, file.Close()) }()
+			config.Trace = file
+		}
+		if config.Runtime = flags.config; flags.verbose {
+			config.Runtime.Logger = flags.logger(cmd.ErrOrStderr())
+		}
+		report, err := simulate(cmd, config, s)
+		if failure, ok := errors.AsType[*sim.Failure](err); ok {
+			fmt.Fprintln(cmd.ErrOrStderr(), "To repeat this failure:", replayCommand(cmd, failure.Seed, args))
+		}
+		if err != nil {
+			return err
+		}
+		flags.stats.TraceHash, flags.stats.Faults = report.TraceHash, report.Faults
+		fmt.Fprintf(cmd.ErrOrStderr(), "troupe: %s\n", simSummary(max(config.Seeds, 1), report))
+		return flags.stats.write(report.Stats)
+	}
+	return cmd
+}
+
+// simulate gives the script the same entropy and clock in each run, and shows the output of the last.
+func simulate(cmd *cobra.Command, config sim.Config, s *script) (*sim.Report, error) {
+	var stdout, stderr bytes.Buffer
+	s.entropy, s.options.Stdout, s.options.Stderr = 0, &stdout, &stderr
+	s.options.Modules = append(s.options.Modules, stdlib.SteadyTime())
+	report, err := sim.Run(cmd.Context(), config, func(ctx context.Context, rt *actors.Runtime) error {
+		stdout.Reset()
+		stderr.Reset()
+		return s.run(ctx, rt)
+	})
+	_, outErr := stdout.WriteTo(cmd.OutOrStdout())
+	_, errErr := stderr.WriteTo(cmd.ErrOrStderr())
+	return report, errors.Join(err, outErr, errErr)
+}
+
+func simSummary(seeds int, report *sim.Report) string {
+	faults := 0
+	for _, count := range report.Faults {
+		faults += count
+	}
+	return fmt.Sprintf("passed: %d seeds, %d faults, trace hash %s", seeds, faults, report.TraceHash)
+}
+
+// replayCommand is the command line that runs only one seed, for a POSIX shell.
+func replayCommand(cmd *cobra.Command, seed uint64, args []string) string {
+	words := []string{"troupe", "sim", "--seed", fmt.Sprint(seed)}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if f.Name != "seed" && f.Name != "seeds" {
+			words = append(words, "--"+f.Name+"="+f.Value.String())
+		}
+	})
+	words = append(words, args...)
+	for i, word := range words {
+		const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@"
+		if word == "" || strings.Trim(word, plain) != "" {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/sim"
+)
+
+// statsFile is where --stats writes, if anywhere.
+type statsFile struct {
+	path    string
+	started time.Time
+	figures
+}
+
+// figures is the file's contents. A command sets those that only it knows.
+type figures struct {
+	Seconds float64 `json:"seconds"`
+	actors.Stats
+	Collectives map[string]int64 `json:"collectives"`
+	TraceHash   string           `json:"trace_hash,omitempty"`
+	Faults      map[sim.Kind]int `json:"faults,omitzero"`
+}
+
+// begin starts the clock, and refuses a file that could not be written once the work is done.
+func (s *statsFile) begin() error {
+	s.started, s.Collectives = time.Now(), map[string]int64{}
+	if s.path == "" {
+		return nil
+	}
+	if info, err := os.Stat(s.path); err == nil && info.IsDir() {
+		return fmt.Errorf("--stats %s is a directory; give a file's name", s.path)
+	}
+	if _, err := os.Stat(filepath.Dir(s.path)); err != nil {
+		return fmt.Errorf("--stats cannot be written: %w", err)
+	}
+	return nil
+}
+
+func (s *statsFile) write(stats actors.Stats) error {
+	if s.path == "" {
+		return nil
+	}
+	s.Seconds, s.Stats = time.Since(s.started).Seconds(), stats
+	text, err := json.MarshalIndent(s.figures, "", "  ")
+	if err == nil {
+		err = os.WriteFile(s.path, append(text, '\n'), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("--stats cannot be written: %w", err)
+	}
+	return nil
+}

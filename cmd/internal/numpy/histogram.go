@@ -1,0 +1,52 @@
+package numpy
+
+import (
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+)
+
+func init() {
+	const noEstimators = "`bins` is a number or the edges, not the name of an estimator."
+	numpy.add(
+		lazy("bincount(x, /, weights?, minlength?)", func(c *call) expr.Array {
+			return c.indexArray(c.need("x")).BinCount(c.optional("weights"), c.intOr("minlength", 0))
+		}),
+		fn("histogram(a, bins?, range?, density?, weights?)", func(c *call) python.Value {
+			edges := binEdges(c)
+			return c.results(c.array("a").Histogram(edges, c.optional("weights"), c.flag("density")), edges)
+		}).differs(noEstimators),
+		fn("histogram2d(x, y, bins?, range?, density?, weights?)", histogram2D),
+		lazy("histogram_bin_edges(a, bins?, range?)", binEdges).differs(noEstimators),
+	)
+}
+
+func binEdges(c *call) expr.Array { return c.edges(c.array("a"), c.arg("bins"), c.arg("range")) }
+
+// edges is those of x's bins, from the optional arguments "bins" and "range" for one dimension.
+func (c *call) edges(x expr.Array, bins, span python.Value) expr.Array {
+	const defaultBins = 10
+	var bounds []float64
+	if python.Given(span) {
+		bounds = mapped(c.items(span), c.float)
+	}
+	switch {
+	case isSequence(bins):
+		return c.expression(bins)
+	case bins != nil && bins.Type() == python.StrType:
+		refuse("%s() has no estimators of the number of bins; give a number", c.row.name())
+	}
+	return x.BinEdges(must(c.th.IndexOr(bins, defaultBins)), bounds...)
+}
+
+func histogram2D(c *call) python.Value {
+	pair := func(name string) []python.Value {
+		v := c.arg(name)
+		if isSequence(v) && must(c.th.Len(v)) == 2 {
+			return c.items(v)
+		}
+		return []python.Value{v, v}
+	}
+	x, y, bins, spans := c.array("x"), c.array("y"), pair("bins"), pair("range")
+	xEdges, yEdges := c.edges(x, bins[0], spans[0]), c.edges(y, bins[1], spans[1])
+	return c.results(expr.Histogram2D(x, y, xEdges, yEdges, c.optional("weights"), c.flag("density")), xEdges, yEdges)
+}
