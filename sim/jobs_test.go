@@ -41,7 +41,7 @@ func scenes(t testing.TB) []scene {
 		{"transpose", actors.Config{Tile: 128, Workers: 5}, glom(square.Div(square.Sum(0)).T().Add(square), square.Max())},
 		{"product", actors.Config{Tile: 256, Workers: 4}, glom(square.Dot(square).Dot(square.T()))},
 		{"scan and gather", actors.Config{Tile: 256, Workers: 2}, glom(x.CumSum(0).Take(picks, 0), x.Index(x.Gt(expr.Int(1))))},
-		{"sum", actors.Config{Tile: 256}, glom(normal(6, 500).Sum())},
+		{"reduction", actors.Config{Tile: 256}, glom(normal(6, 500).Exp().Prod())},
 		{"one worker", actors.Config{Tile: 256, Workers: 1}, glom(standardized(x))},
 		{"spill", actors.Config{Memory: 192 << 10, Workers: 2}, spill(large)},
 		{"short loop", actors.Config{Tile: 512}, loop(x, 4)},

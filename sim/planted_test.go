@@ -49,7 +49,7 @@ var plantedBugs = []plantedBug{
 	{
 		name: "partial results combined in arrival order", file: "tile.go", line: "t.inputs[m.input] = m.entry",
 		code:  "if planted && len(t.node.inputs) == 1 && t.node.tasks == 1 { m.input = slices.Index(t.inputs, nil) }",
-		scene: "sum", faults: []sim.Kind{sim.Delay}, caughtAs: sim.ErrBits,
+		scene: "reduction", faults: []sim.Kind{sim.Delay}, caughtAs: sim.ErrBits,
 	},
 	{
 		name: "a task admitted without room", file: "ledger.go", line: "return l.used+need <= l.budget",
