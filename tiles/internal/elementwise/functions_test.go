@@ -91,7 +91,7 @@ func TestIntegerDivision(t *testing.T) {
 }
 
 func TestExactValues(t *testing.T) {
-	tens := func(i int) float64 { return math.Pow10(i) }
+	tens := math.Pow10
 	twos := func(i int) float64 { return math.Ldexp(1, i-60) }
 	from := func(first float64) func(int) float64 { return func(i int) float64 { return first + float64(i) } }
 	always := func(v float64) func(int) float64 { return func(int) float64 { return v } }

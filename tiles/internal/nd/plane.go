@@ -110,7 +110,15 @@ func (p *plane) copyElements(size int) {
 }
 
 func copyStrided[T Element](to, from unsafe.Pointer, l loop) {
-	for n, i, j := l.n, 0, 0; n > 0; n, i, j = n-1, i+l.to, j+l.from {
+	n, i, j := l.n, 0, 0
+	for ; n >= 4; n, i, j = n-4, i+4*l.to, j+4*l.from {
+		to, from := unsafe.Add(to, i), unsafe.Add(from, j)
+		*(*T)(to) = *(*T)(from)
+		*(*T)(unsafe.Add(to, l.to)) = *(*T)(unsafe.Add(from, l.from))
+		*(*T)(unsafe.Add(to, 2*l.to)) = *(*T)(unsafe.Add(from, 2*l.from))
+		*(*T)(unsafe.Add(to, 3*l.to)) = *(*T)(unsafe.Add(from, 3*l.from))
+	}
+	for ; n > 0; n, i, j = n-1, i+l.to, j+l.from {
 		*(*T)(unsafe.Add(to, i)) = *(*T)(unsafe.Add(from, j))
 	}
 }

@@ -17,6 +17,10 @@ type method interface {
 	finish(out []byte, s states)
 }
 
+// shortcut is a method that can do the work of start and finish without states,
+// which matters when there are few elements behind each result.
+type shortcut interface{ direct(out []byte, p plane) }
+
 // states is n adjacent states, whose words lie stride apart.
 type states struct {
 	data              []uint64
@@ -47,6 +51,10 @@ func bitsOf[W wide](v W) uint64 { return *(*uint64)(unsafe.Pointer(&v)) }
 
 func convert[To, From number](to []To, from []From) {
 	to = to[:len(from)]
+	if same, ok := any(&to[0]).(*From); ok {
+		copy(unsafe.Slice(same, len(from)), from)
+		return
+	}
 	for i, v := range from {
 		to[i] = To(v)
 	}
@@ -136,6 +144,8 @@ func (m *simple[T, W]) start(s states, p plane) {
 	convert(word[W](s, 0), values)
 }
 
+func (m *simple[T, W]) direct(out []byte, p plane) { m.pass.run(nd.As[T](out), nil, &p, m.neutral) }
+
 func (m *simple[T, W]) merge(to, from states) { combine(m.op, word[W](to, 0), word[W](from, 0)) }
 
 func (m *simple[T, W]) finish(out []byte, s states) { convert(nd.As[T](out), word[W](s, 0)) }
@@ -156,7 +166,16 @@ func (m *extremum[T, W]) identity() []uint64 { return m.words[:] }
 
 func (m *extremum[T, W]) start(s states, p plane) {
 	m.simple.start(s, p)
-	indices := word[int64](s, 1)
+	m.find(word[int64](s, 1), p)
+}
+
+func (m *extremum[T, W]) direct(out []byte, p plane) {
+	m.pass.run(sized(&m.values, p.results()), nil, &p, m.neutral)
+	m.find(nd.As[int64](out), p)
+}
+
+// find sets the indices of m.values.
+func (m *extremum[T, W]) find(indices []int64, p plane) {
 	m.locate.whole(indices, unsafe.Pointer(&m.values[0]), &p)
 	if p.first != 0 || p.weight != 1 {
 		for i, index := range indices {

@@ -182,11 +182,14 @@ func (r *Reducer) Reduce(out, block nd.View, at Position) {
 	s := r.scratchStates(&r.whole, out.Len())
 	if block.Len() == 0 {
 		r.reset(s)
-	} else if p, outer := r.arrange(block, at); len(outer) == 0 {
-		r.method.start(s, p)
-	} else {
+	} else if p, outer := r.arrange(block, at); len(outer) > 0 {
 		r.reset(s)
 		r.accumulate(s, p, outer)
+	} else if m, ok := r.method.(shortcut); ok && r.narrow == nil && out.IsPacked() {
+		m.direct(out.Bytes(), p)
+		return
+	} else {
+		r.method.start(s, p)
 	}
 	r.finish(out, s)
 }
@@ -224,7 +227,11 @@ func sized[T any](room *[]T, n int) []T {
 }
 
 func fill[T any](values []T, v T) {
-	for i := range values {
+	const seed = 16 // Beyond it, copying what is filled is faster.
+	for i := range min(seed, len(values)) {
 		values[i] = v
+	}
+	for n := seed; n < len(values); n *= 2 {
+		copy(values[n:], values[:n])
 	}
 }

@@ -52,7 +52,10 @@ func pairwise(values []float64) float64 {
 }
 
 // floatSum's state is a sum and, for float64, the rounding error in it.
-type floatSum[T float] struct{ sum adder[T] }
+type floatSum[T float] struct {
+	sum  adder[T]
+	wide []float64
+}
 
 var zeros [3]uint64
 
@@ -70,6 +73,16 @@ func (m *floatSum[T]) start(s states, p plane) {
 	if m.compensated() {
 		clear(s.word(1))
 	}
+}
+
+func (m *floatSum[T]) direct(out []byte, p plane) {
+	if m.compensated() {
+		m.sum.run(nd.As[float64](out), nil, &p)
+		return
+	}
+	sums := sized(&m.wide, p.results())
+	m.sum.run(sums, nil, &p)
+	convert(nd.As[T](out), sums)
 }
 
 func (m *floatSum[T]) merge(to, from states) {
