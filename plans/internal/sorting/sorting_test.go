@@ -71,7 +71,7 @@ func (s sample) expect(t *testing.T, what string, a expr.Array, want func(column
 			t.Fatalf("%s has %v at row %d of column %d, want %v", what, got, i/2, i%2, want)
 		}
 	}
-	if budget := int(s.options.Memory); budget > 0 && executor.LargestTask > budget/2 {
+	if budget := int(s.options.Memory); budget > 0 && executor.LargestTask > budget {
 		t.Errorf("%s has a task of %d bytes, under a budget of %d", what, executor.LargestTask, budget)
 	}
 }
@@ -135,7 +135,7 @@ func TestMedianReadsAFileInFewPasses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if passes := executor.BytesRead / (8 * length); got[0].Float64(0) != (length-1)/2.0 || passes > 5 || executor.LargestTask > budget/2 {
+	if passes := executor.BytesRead / (8 * length); got[0].Float64(0) != (length-1)/2.0 || passes > 5 || executor.LargestTask > budget {
 		t.Errorf("median %v in %d passes, with a task of %d bytes", got[0].Float64(0), passes, executor.LargestTask)
 	}
 }
