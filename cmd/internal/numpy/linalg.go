@@ -47,7 +47,7 @@ func init() {
 		"multi_dot":   "Use the @ operator, or np.einsum",
 	})
 	numpy.add(
-		lazy("cov(m, y?, rowvar?, bias?, ddof?, fweights?, aweights?, *, dtype?)", func(c *call) expr.Array {
+		creating("cov(m, y?, rowvar?, bias?, ddof?, fweights?, aweights?, *, dtype?)", func(c *call) expr.Array {
 			opts, unbiased := c.covOptions(), 1
 			if c.flag("bias") {
 				unbiased = 0

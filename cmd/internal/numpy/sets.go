@@ -8,7 +8,7 @@ import (
 func init() {
 	numpy.add(
 		fn("unique(ar, return_index?, return_inverse?, return_counts?, axis?, *, equal_nan?, sorted?)", unique),
-		lazy("isin(element, test_elements, assume_unique?, invert?, *, kind?)", func(c *call) expr.Array {
+		creating("isin(element, test_elements, assume_unique?, invert?, *, kind?)", func(c *call) expr.Array {
 			c.raw("assume_unique") // Both only promise or choose a way to the same result.
 			c.raw("kind")
 			found := c.array("element").IsIn(c.array("test_elements"))

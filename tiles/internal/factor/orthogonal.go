@@ -106,6 +106,11 @@ func SVD(out []float64, a Matrix, uCols, vRows int, room Room) error {
 		routines.Dlacpy(blas.Upper, k, n, a.Data, n, vt, n)
 		routines.Dorgbr(lapack.GeneratePT, vRows, n, m, vt, n, right, work, len(work))
 	}
+	if k == 1 && values[0] < 0 {
+		// NumPy's routine gives the sign of a lone value to u, and gonum's would to v.
+		values[0] = -values[0]
+		packed(u, vectors*m, uCols).columns(0, vectors).negate()
+	}
 	if !routines.Dbdsqr(half, k, vectors*n, vectors*m, 0, values, beside, vt, n, u, max(uCols, 1), nil, 1, work) {
 		return fmt.Errorf("%w: SVD did not converge", nd.ErrLinAlg)
 	}
