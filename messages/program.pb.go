@@ -239,7 +239,9 @@ type Node struct {
 	Sweep bool `protobuf:"varint,12,opt,name=sweep,proto3" json:"sweep,omitempty"`
 	// The domain's axes from the slowest to the fastest in the best order of tasks.
 	// Empty means row-major.
-	Order         []int32 `protobuf:"varint,13,rep,packed,name=order,proto3" json:"order,omitempty"`
+	Order []int32 `protobuf:"varint,13,rep,packed,name=order,proto3" json:"order,omitempty"`
+	// Set if the node is one rank's work under a sharding plan.
+	Site          *Site `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,6 +367,93 @@ func (x *Node) GetOrder() []int32 {
 	return nil
 }
 
+func (x *Node) GetSite() *Site {
+	if x != nil {
+		return x.Site
+	}
+	return nil
+}
+
+// A node's place in a mesh. All the nodes of one rank run on one worker.
+type Site struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Rank  int32                  `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
+	Ranks int32                  `protobuf:"varint,2,opt,name=ranks,proto3" json:"ranks,omitempty"`
+	// Set if the node is this rank's side of a collective, such as "all_reduce", at
+	// the boundary of a module. Its inputs then have a row for each prompt.
+	Collective string `protobuf:"bytes,3,opt,name=collective,proto3" json:"collective,omitempty"`
+	Module     string `protobuf:"bytes,4,opt,name=module,proto3" json:"module,omitempty"`
+	// The same on every side of one collective, and on no other in the pass.
+	Serial        int32 `protobuf:"varint,5,opt,name=serial,proto3" json:"serial,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Site) Reset() {
+	*x = Site{}
+	mi := &file_program_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Site) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Site) ProtoMessage() {}
+
+func (x *Site) ProtoReflect() protoreflect.Message {
+	mi := &file_program_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Site.ProtoReflect.Descriptor instead.
+func (*Site) Descriptor() ([]byte, []int) {
+	return file_program_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Site) GetRank() int32 {
+	if x != nil {
+		return x.Rank
+	}
+	return 0
+}
+
+func (x *Site) GetRanks() int32 {
+	if x != nil {
+		return x.Ranks
+	}
+	return 0
+}
+
+func (x *Site) GetCollective() string {
+	if x != nil {
+		return x.Collective
+	}
+	return ""
+}
+
+func (x *Site) GetModule() string {
+	if x != nil {
+		return x.Module
+	}
+	return ""
+}
+
+func (x *Site) GetSerial() int32 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
 // An array cut into tiles, which are numbered in row-major order.
 type Grid struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -375,7 +464,7 @@ type Grid struct {
 
 func (x *Grid) Reset() {
 	*x = Grid{}
-	mi := &file_program_proto_msgTypes[3]
+	mi := &file_program_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +476,7 @@ func (x *Grid) String() string {
 func (*Grid) ProtoMessage() {}
 
 func (x *Grid) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[3]
+	mi := &file_program_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +489,7 @@ func (x *Grid) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grid.ProtoReflect.Descriptor instead.
 func (*Grid) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{3}
+	return file_program_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Grid) GetAxes() []*GridAxis {
@@ -423,7 +512,7 @@ type GridAxis struct {
 
 func (x *GridAxis) Reset() {
 	*x = GridAxis{}
-	mi := &file_program_proto_msgTypes[4]
+	mi := &file_program_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +524,7 @@ func (x *GridAxis) String() string {
 func (*GridAxis) ProtoMessage() {}
 
 func (x *GridAxis) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[4]
+	mi := &file_program_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +537,7 @@ func (x *GridAxis) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GridAxis.ProtoReflect.Descriptor instead.
 func (*GridAxis) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{4}
+	return file_program_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GridAxis) GetSize() int64 {
@@ -490,7 +579,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_program_proto_msgTypes[5]
+	mi := &file_program_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +591,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[5]
+	mi := &file_program_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +604,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{5}
+	return file_program_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Output) GetDtype() DType {
@@ -573,7 +662,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_program_proto_msgTypes[6]
+	mi := &file_program_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +674,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[6]
+	mi := &file_program_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +687,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{6}
+	return file_program_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Step) GetOp() *Op {
@@ -664,7 +753,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_program_proto_msgTypes[7]
+	mi := &file_program_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -676,7 +765,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[7]
+	mi := &file_program_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -689,7 +778,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{7}
+	return file_program_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Read) GetStep() int32 {
@@ -737,7 +826,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_program_proto_msgTypes[8]
+	mi := &file_program_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +838,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[8]
+	mi := &file_program_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +851,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{8}
+	return file_program_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Span) GetTerms() []*Term {
@@ -832,7 +921,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_program_proto_msgTypes[9]
+	mi := &file_program_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -844,7 +933,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[9]
+	mi := &file_program_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +946,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{9}
+	return file_program_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Term) GetAxis() int32 {
@@ -897,7 +986,7 @@ type Op struct {
 
 func (x *Op) Reset() {
 	*x = Op{}
-	mi := &file_program_proto_msgTypes[10]
+	mi := &file_program_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -909,7 +998,7 @@ func (x *Op) String() string {
 func (*Op) ProtoMessage() {}
 
 func (x *Op) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[10]
+	mi := &file_program_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -922,7 +1011,7 @@ func (x *Op) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Op.ProtoReflect.Descriptor instead.
 func (*Op) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{10}
+	return file_program_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Op) GetKind() isOp_Kind {
@@ -1113,7 +1202,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_program_proto_msgTypes[11]
+	mi := &file_program_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1214,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[11]
+	mi := &file_program_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1227,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{11}
+	return file_program_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Input) GetFrom() *Ref {
@@ -1165,7 +1254,7 @@ type Literal struct {
 
 func (x *Literal) Reset() {
 	*x = Literal{}
-	mi := &file_program_proto_msgTypes[12]
+	mi := &file_program_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1177,7 +1266,7 @@ func (x *Literal) String() string {
 func (*Literal) ProtoMessage() {}
 
 func (x *Literal) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[12]
+	mi := &file_program_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1190,7 +1279,7 @@ func (x *Literal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal.ProtoReflect.Descriptor instead.
 func (*Literal) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{12}
+	return file_program_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Literal) GetData() []byte {
@@ -1212,7 +1301,7 @@ type FileRead struct {
 
 func (x *FileRead) Reset() {
 	*x = FileRead{}
-	mi := &file_program_proto_msgTypes[13]
+	mi := &file_program_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1313,7 @@ func (x *FileRead) String() string {
 func (*FileRead) ProtoMessage() {}
 
 func (x *FileRead) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[13]
+	mi := &file_program_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1326,7 @@ func (x *FileRead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileRead.ProtoReflect.Descriptor instead.
 func (*FileRead) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{13}
+	return file_program_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FileRead) GetSource() int32 {
@@ -1264,7 +1353,7 @@ type FileWrite struct {
 
 func (x *FileWrite) Reset() {
 	*x = FileWrite{}
-	mi := &file_program_proto_msgTypes[14]
+	mi := &file_program_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1276,7 +1365,7 @@ func (x *FileWrite) String() string {
 func (*FileWrite) ProtoMessage() {}
 
 func (x *FileWrite) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[14]
+	mi := &file_program_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1289,7 +1378,7 @@ func (x *FileWrite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileWrite.ProtoReflect.Descriptor instead.
 func (*FileWrite) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{14}
+	return file_program_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FileWrite) GetTarget() int32 {
@@ -1309,7 +1398,7 @@ type Map struct {
 
 func (x *Map) Reset() {
 	*x = Map{}
-	mi := &file_program_proto_msgTypes[15]
+	mi := &file_program_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1410,7 @@ func (x *Map) String() string {
 func (*Map) ProtoMessage() {}
 
 func (x *Map) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[15]
+	mi := &file_program_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1423,7 @@ func (x *Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Map.ProtoReflect.Descriptor instead.
 func (*Map) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{15}
+	return file_program_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Map) GetCode() []*Instruction {
@@ -1360,7 +1449,7 @@ type Instruction struct {
 
 func (x *Instruction) Reset() {
 	*x = Instruction{}
-	mi := &file_program_proto_msgTypes[16]
+	mi := &file_program_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1461,7 @@ func (x *Instruction) String() string {
 func (*Instruction) ProtoMessage() {}
 
 func (x *Instruction) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[16]
+	mi := &file_program_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1474,7 @@ func (x *Instruction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Instruction.ProtoReflect.Descriptor instead.
 func (*Instruction) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{16}
+	return file_program_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Instruction) GetOp() string {
@@ -1425,7 +1514,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_program_proto_msgTypes[17]
+	mi := &file_program_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1526,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[17]
+	mi := &file_program_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1539,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{17}
+	return file_program_proto_rawDescGZIP(), []int{18}
 }
 
 // Its argument with runs of adjacent axes merged, in row-major order.
@@ -1464,7 +1553,7 @@ type Merge struct {
 
 func (x *Merge) Reset() {
 	*x = Merge{}
-	mi := &file_program_proto_msgTypes[18]
+	mi := &file_program_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1476,7 +1565,7 @@ func (x *Merge) String() string {
 func (*Merge) ProtoMessage() {}
 
 func (x *Merge) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[18]
+	mi := &file_program_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1489,7 +1578,7 @@ func (x *Merge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Merge.ProtoReflect.Descriptor instead.
 func (*Merge) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{18}
+	return file_program_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Merge) GetRuns() []int32 {
@@ -1509,7 +1598,7 @@ type Assemble struct {
 
 func (x *Assemble) Reset() {
 	*x = Assemble{}
-	mi := &file_program_proto_msgTypes[19]
+	mi := &file_program_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1610,7 @@ func (x *Assemble) String() string {
 func (*Assemble) ProtoMessage() {}
 
 func (x *Assemble) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[19]
+	mi := &file_program_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1623,7 @@ func (x *Assemble) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assemble.ProtoReflect.Descriptor instead.
 func (*Assemble) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{19}
+	return file_program_proto_rawDescGZIP(), []int{20}
 }
 
 // Reduces its argument over the step's reduced axes.
@@ -1552,7 +1641,7 @@ type Reduce struct {
 
 func (x *Reduce) Reset() {
 	*x = Reduce{}
-	mi := &file_program_proto_msgTypes[20]
+	mi := &file_program_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1564,7 +1653,7 @@ func (x *Reduce) String() string {
 func (*Reduce) ProtoMessage() {}
 
 func (x *Reduce) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[20]
+	mi := &file_program_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1577,7 +1666,7 @@ func (x *Reduce) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reduce.ProtoReflect.Descriptor instead.
 func (*Reduce) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{20}
+	return file_program_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Reduce) GetOp() string {
@@ -1611,7 +1700,7 @@ type Contract struct {
 
 func (x *Contract) Reset() {
 	*x = Contract{}
-	mi := &file_program_proto_msgTypes[21]
+	mi := &file_program_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1712,7 @@ func (x *Contract) String() string {
 func (*Contract) ProtoMessage() {}
 
 func (x *Contract) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[21]
+	mi := &file_program_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1636,7 +1725,7 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{21}
+	return file_program_proto_rawDescGZIP(), []int{22}
 }
 
 // A named function of its arguments' regions.
@@ -1654,7 +1743,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_program_proto_msgTypes[22]
+	mi := &file_program_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1755,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[22]
+	mi := &file_program_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1768,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{22}
+	return file_program_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Call) GetName() string {
@@ -1727,7 +1816,7 @@ const file_program_proto_rawDesc = "" +
 	"\aresults\x18\x02 \x03(\v2\x14.troupe.messages.RefR\aresults\"1\n" +
 	"\x03Ref\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x16\n" +
-	"\x06output\x18\x02 \x01(\x05R\x06output\"\xa8\x03\n" +
+	"\x06output\x18\x02 \x01(\x05R\x06output\"\xd3\x03\n" +
 	"\x04Node\x12-\n" +
 	"\x06domain\x18\x01 \x01(\v2\x15.troupe.messages.GridR\x06domain\x12\x14\n" +
 	"\x05block\x18\x02 \x03(\x03R\x05block\x12+\n" +
@@ -1744,8 +1833,17 @@ const file_program_proto_rawDesc = "" +
 	" \x01(\bR\x06writes\x12'\n" +
 	"\x0ftask_operations\x18\v \x01(\x01R\x0etaskOperations\x12\x14\n" +
 	"\x05sweep\x18\f \x01(\bR\x05sweep\x12\x14\n" +
-	"\x05order\x18\r \x03(\x05R\x05orderB\a\n" +
-	"\x05_kept\"5\n" +
+	"\x05order\x18\r \x03(\x05R\x05order\x12)\n" +
+	"\x04site\x18\x0e \x01(\v2\x15.troupe.messages.SiteR\x04siteB\a\n" +
+	"\x05_kept\"\x80\x01\n" +
+	"\x04Site\x12\x12\n" +
+	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x14\n" +
+	"\x05ranks\x18\x02 \x01(\x05R\x05ranks\x12\x1e\n" +
+	"\n" +
+	"collective\x18\x03 \x01(\tR\n" +
+	"collective\x12\x16\n" +
+	"\x06module\x18\x04 \x01(\tR\x06module\x12\x16\n" +
+	"\x06serial\x18\x05 \x01(\x05R\x06serial\"5\n" +
 	"\x04Grid\x12-\n" +
 	"\x04axes\x18\x01 \x03(\v2\x19.troupe.messages.GridAxisR\x04axes\"F\n" +
 	"\bGridAxis\x12\x12\n" +
@@ -1862,67 +1960,69 @@ func file_program_proto_rawDescGZIP() []byte {
 }
 
 var file_program_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_program_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_program_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_program_proto_goTypes = []any{
 	(DType)(0),          // 0: troupe.messages.DType
 	(*Program)(nil),     // 1: troupe.messages.Program
 	(*Ref)(nil),         // 2: troupe.messages.Ref
 	(*Node)(nil),        // 3: troupe.messages.Node
-	(*Grid)(nil),        // 4: troupe.messages.Grid
-	(*GridAxis)(nil),    // 5: troupe.messages.GridAxis
-	(*Output)(nil),      // 6: troupe.messages.Output
-	(*Step)(nil),        // 7: troupe.messages.Step
-	(*Read)(nil),        // 8: troupe.messages.Read
-	(*Span)(nil),        // 9: troupe.messages.Span
-	(*Term)(nil),        // 10: troupe.messages.Term
-	(*Op)(nil),          // 11: troupe.messages.Op
-	(*Input)(nil),       // 12: troupe.messages.Input
-	(*Literal)(nil),     // 13: troupe.messages.Literal
-	(*FileRead)(nil),    // 14: troupe.messages.FileRead
-	(*FileWrite)(nil),   // 15: troupe.messages.FileWrite
-	(*Map)(nil),         // 16: troupe.messages.Map
-	(*Instruction)(nil), // 17: troupe.messages.Instruction
-	(*View)(nil),        // 18: troupe.messages.View
-	(*Merge)(nil),       // 19: troupe.messages.Merge
-	(*Assemble)(nil),    // 20: troupe.messages.Assemble
-	(*Reduce)(nil),      // 21: troupe.messages.Reduce
-	(*Contract)(nil),    // 22: troupe.messages.Contract
-	(*Call)(nil),        // 23: troupe.messages.Call
+	(*Site)(nil),        // 4: troupe.messages.Site
+	(*Grid)(nil),        // 5: troupe.messages.Grid
+	(*GridAxis)(nil),    // 6: troupe.messages.GridAxis
+	(*Output)(nil),      // 7: troupe.messages.Output
+	(*Step)(nil),        // 8: troupe.messages.Step
+	(*Read)(nil),        // 9: troupe.messages.Read
+	(*Span)(nil),        // 10: troupe.messages.Span
+	(*Term)(nil),        // 11: troupe.messages.Term
+	(*Op)(nil),          // 12: troupe.messages.Op
+	(*Input)(nil),       // 13: troupe.messages.Input
+	(*Literal)(nil),     // 14: troupe.messages.Literal
+	(*FileRead)(nil),    // 15: troupe.messages.FileRead
+	(*FileWrite)(nil),   // 16: troupe.messages.FileWrite
+	(*Map)(nil),         // 17: troupe.messages.Map
+	(*Instruction)(nil), // 18: troupe.messages.Instruction
+	(*View)(nil),        // 19: troupe.messages.View
+	(*Merge)(nil),       // 20: troupe.messages.Merge
+	(*Assemble)(nil),    // 21: troupe.messages.Assemble
+	(*Reduce)(nil),      // 22: troupe.messages.Reduce
+	(*Contract)(nil),    // 23: troupe.messages.Contract
+	(*Call)(nil),        // 24: troupe.messages.Call
 }
 var file_program_proto_depIdxs = []int32{
 	3,  // 0: troupe.messages.Program.nodes:type_name -> troupe.messages.Node
 	2,  // 1: troupe.messages.Program.results:type_name -> troupe.messages.Ref
-	4,  // 2: troupe.messages.Node.domain:type_name -> troupe.messages.Grid
-	7,  // 3: troupe.messages.Node.steps:type_name -> troupe.messages.Step
-	6,  // 4: troupe.messages.Node.outputs:type_name -> troupe.messages.Output
-	5,  // 5: troupe.messages.Grid.axes:type_name -> troupe.messages.GridAxis
-	0,  // 6: troupe.messages.Output.dtype:type_name -> troupe.messages.DType
-	4,  // 7: troupe.messages.Output.grid:type_name -> troupe.messages.Grid
-	11, // 8: troupe.messages.Step.op:type_name -> troupe.messages.Op
-	0,  // 9: troupe.messages.Step.dtype:type_name -> troupe.messages.DType
-	8,  // 10: troupe.messages.Step.reads:type_name -> troupe.messages.Read
-	9,  // 11: troupe.messages.Read.spans:type_name -> troupe.messages.Span
-	10, // 12: troupe.messages.Span.terms:type_name -> troupe.messages.Term
-	12, // 13: troupe.messages.Op.input:type_name -> troupe.messages.Input
-	13, // 14: troupe.messages.Op.literal:type_name -> troupe.messages.Literal
-	14, // 15: troupe.messages.Op.file_read:type_name -> troupe.messages.FileRead
-	15, // 16: troupe.messages.Op.file_write:type_name -> troupe.messages.FileWrite
-	16, // 17: troupe.messages.Op.map:type_name -> troupe.messages.Map
-	18, // 18: troupe.messages.Op.view:type_name -> troupe.messages.View
-	19, // 19: troupe.messages.Op.merge:type_name -> troupe.messages.Merge
-	20, // 20: troupe.messages.Op.assemble:type_name -> troupe.messages.Assemble
-	21, // 21: troupe.messages.Op.reduce:type_name -> troupe.messages.Reduce
-	22, // 22: troupe.messages.Op.contract:type_name -> troupe.messages.Contract
-	23, // 23: troupe.messages.Op.call:type_name -> troupe.messages.Call
-	2,  // 24: troupe.messages.Input.from:type_name -> troupe.messages.Ref
-	17, // 25: troupe.messages.Map.code:type_name -> troupe.messages.Instruction
-	0,  // 26: troupe.messages.Instruction.dtype:type_name -> troupe.messages.DType
-	0,  // 27: troupe.messages.Reduce.element:type_name -> troupe.messages.DType
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	5,  // 2: troupe.messages.Node.domain:type_name -> troupe.messages.Grid
+	8,  // 3: troupe.messages.Node.steps:type_name -> troupe.messages.Step
+	7,  // 4: troupe.messages.Node.outputs:type_name -> troupe.messages.Output
+	4,  // 5: troupe.messages.Node.site:type_name -> troupe.messages.Site
+	6,  // 6: troupe.messages.Grid.axes:type_name -> troupe.messages.GridAxis
+	0,  // 7: troupe.messages.Output.dtype:type_name -> troupe.messages.DType
+	5,  // 8: troupe.messages.Output.grid:type_name -> troupe.messages.Grid
+	12, // 9: troupe.messages.Step.op:type_name -> troupe.messages.Op
+	0,  // 10: troupe.messages.Step.dtype:type_name -> troupe.messages.DType
+	9,  // 11: troupe.messages.Step.reads:type_name -> troupe.messages.Read
+	10, // 12: troupe.messages.Read.spans:type_name -> troupe.messages.Span
+	11, // 13: troupe.messages.Span.terms:type_name -> troupe.messages.Term
+	13, // 14: troupe.messages.Op.input:type_name -> troupe.messages.Input
+	14, // 15: troupe.messages.Op.literal:type_name -> troupe.messages.Literal
+	15, // 16: troupe.messages.Op.file_read:type_name -> troupe.messages.FileRead
+	16, // 17: troupe.messages.Op.file_write:type_name -> troupe.messages.FileWrite
+	17, // 18: troupe.messages.Op.map:type_name -> troupe.messages.Map
+	19, // 19: troupe.messages.Op.view:type_name -> troupe.messages.View
+	20, // 20: troupe.messages.Op.merge:type_name -> troupe.messages.Merge
+	21, // 21: troupe.messages.Op.assemble:type_name -> troupe.messages.Assemble
+	22, // 22: troupe.messages.Op.reduce:type_name -> troupe.messages.Reduce
+	23, // 23: troupe.messages.Op.contract:type_name -> troupe.messages.Contract
+	24, // 24: troupe.messages.Op.call:type_name -> troupe.messages.Call
+	2,  // 25: troupe.messages.Input.from:type_name -> troupe.messages.Ref
+	18, // 26: troupe.messages.Map.code:type_name -> troupe.messages.Instruction
+	0,  // 27: troupe.messages.Instruction.dtype:type_name -> troupe.messages.DType
+	0,  // 28: troupe.messages.Reduce.element:type_name -> troupe.messages.DType
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_program_proto_init() }
@@ -1931,7 +2031,7 @@ func file_program_proto_init() {
 		return
 	}
 	file_program_proto_msgTypes[2].OneofWrappers = []any{}
-	file_program_proto_msgTypes[10].OneofWrappers = []any{
+	file_program_proto_msgTypes[11].OneofWrappers = []any{
 		(*Op_Input)(nil),
 		(*Op_Literal)(nil),
 		(*Op_FileRead)(nil),
@@ -1950,7 +2050,7 @@ func file_program_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_program_proto_rawDesc), len(file_program_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

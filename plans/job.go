@@ -51,6 +51,9 @@ func (p *Planner) plan(requests []request, targets []*format.Target) *Plan {
 		Maps: runs(mapFusion), Reductions: runs(reduceFusion), Blocks: runs(blockFusion),
 		Siblings: runs(siblingReductions), Slices: runs(slicePushdown),
 	})
+	if runs(blockFusion) {
+		fuse.JoinRanks(outputs, p.limits)
+	}
 	tiling.Choose(outputs, p.limits, runs(autoTiling))
 	emitted := emit.Program(outputs, emit.Options{Compile: runs(compiledKernels), Fingerprints: p.options.Fingerprints})
 	plan.Program, plan.Sources = emitted.Program, emitted.Sources

@@ -38,6 +38,7 @@ func (p *Planner) adopt(n *graph.Node, handle Handle, program *messages.Program,
 	kept := &graph.Kept{
 		Owner: p.owner, Handle: uint64(handle), Fingerprint: emit.OutputFingerprint(program, ref),
 		Grid: program.GetNodes()[ref.GetNode()].GetOutputs()[ref.GetOutput()].GetGrid(),
+		Site: graph.RankOf(program.GetNodes()[ref.GetNode()].GetSite()),
 	}
 	p.kept.Lock()
 	defer p.kept.Unlock()

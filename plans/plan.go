@@ -36,6 +36,8 @@ type Plan struct {
 	Kept    []Handle
 	Sources []*format.Source
 	Targets []*format.Target
+	// Kernels is the compiled program, if the plan is of a prepared job.
+	Kernels []*tiles.Kernel
 
 	// estimates has an entry for each node, if the plan is observed.
 	estimates []estimate

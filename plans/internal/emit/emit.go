@@ -58,7 +58,8 @@ func (e *emitter) ref(out *stage.Output) *messages.Ref {
 }
 
 func (e *emitter) node(s *stage.Stage) *messages.Node {
-	node := &messages.Node{Domain: &messages.Grid{}, Block: wide(s.Block), Sweep: s.Sweep, Order: narrow(s.Order)}
+	s.Locate()
+	node := &messages.Node{Domain: &messages.Grid{}, Block: wide(s.Block), Sweep: s.Sweep, Order: narrow(s.Order), Site: s.Site}
 	for axis, size := range s.Domain {
 		node.Domain.Axes = append(node.Domain.Axes, &messages.GridAxis{Size: int64(size), Tile: int64(s.Tile[axis]), Cuts: wide(s.Cuts[axis])})
 	}

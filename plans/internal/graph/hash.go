@@ -34,6 +34,9 @@ func (h *Hasher) Add(n *Node) Hash {
 	for _, list := range append([][]int{n.Space, n.Reduced, n.Align, n.Tile}, n.Cuts...) {
 		h.ints(list...)
 	}
+	if n.Site != nil {
+		h.ints(int(n.Site.GetRank()), int(n.Site.GetRanks()), int(n.Site.GetSerial()))
+	}
 	for _, arg := range n.Args {
 		sum := h.hashes[arg].Bytes()
 		h.buffer = append(h.buffer, sum[:]...)

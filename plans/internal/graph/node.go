@@ -76,6 +76,8 @@ type Hints struct {
 	ColumnMajor bool
 	// Cost is the rough number of additions that one element takes. 0 counts as 1.
 	Cost float64
+	// Site, with Stored, has the node computed on one rank of a mesh.
+	Site *messages.Site
 }
 
 // Kept is an array that a runtime holds.
@@ -84,6 +86,8 @@ type Kept struct {
 	Owner  uint64
 	Handle uint64
 	Grid   *messages.Grid
+	// Site is set if one rank of a mesh holds it.
+	Site *messages.Site
 	// Fingerprint names its contents, if the planner makes fingerprints.
 	Fingerprint []byte
 	Released    atomic.Bool

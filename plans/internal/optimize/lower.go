@@ -24,6 +24,8 @@ type Lowering struct {
 	Owner uint64
 	// Fold computes small constants now, and Share makes equal nodes one.
 	Fold, Share bool
+	// SawValues is set once an expansion has depended on an array's values.
+	SawValues bool
 
 	lowered map[*graph.Node]*graph.Node
 	hasher  graph.Hasher
@@ -98,6 +100,7 @@ func (l *Lowering) expand(n *graph.Node, args []*graph.Node) *graph.Node {
 	graph.Check(err)
 	graph.Stamp(expanded, n.Place)
 	if x.evaluated {
+		l.SawValues = true
 		n.Expansion.Last.Store(&graph.Expanded{Owner: l.Owner, Node: expanded})
 	}
 	return l.Lower(expanded)

@@ -5,6 +5,7 @@ package stage
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 )
 
@@ -17,6 +18,8 @@ type Stage struct {
 	Outputs []*Output
 	// Kept is set on a stage without steps, which stands for an array that the runtime holds.
 	Kept *graph.Kept
+	// Site is set if the stage is one rank's work.
+	Site *messages.Site
 
 	// Align, Fixed and Cuts bind the tiling along each axis of the domain. A Fixed of 0 is free.
 	Align, Fixed []int

@@ -80,6 +80,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"logdet":      bindLogDet,
 	"maxpool":     bindMaxPool,
 	"merge":       bindMerge,
+	"lookup":      bindLookup,
 	"normal":      bindNormal,
 	"pick_keys":   bindPickKeys,
 	"poisson":     variates(poissonVariate),

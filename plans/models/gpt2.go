@@ -1,0 +1,95 @@
+package models
+
+import (
+	"math"
+
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/shard"
+)
+
+type gpt2 struct {
+	hidden, inner, heads      int
+	scaleByHead, scaleByLayer bool
+	norm                      shard.Body
+	activate                  func(expr.Array) expr.Array
+}
+
+func buildGPT2(c config, w *weights) *network {
+	n := &network{
+		vocabulary: positive(c, "vocab_size", 50257), positions: positive(c, "n_positions", 1024),
+		roles: map[string]shard.Role{
+			"wte": shard.Embedding, "wpe": shard.Positions, "ln_1": shard.Norm, "ln_2": shard.Norm, "ln_f": shard.Norm,
+			"c_attn": shard.FusedQKV, "c_fc": shard.Column, "c_proj": shard.Row,
+		},
+	}
+	g := &gpt2{
+		hidden: positive(c, "n_embd", 768), heads: positive(c, "n_head", 12),
+		scaleByHead: setting(c, "scale_attn_weights", true), scaleByLayer: setting(c, "scale_attn_by_inverse_layer_idx", false),
+		norm: norm(positive(c, "layer_norm_epsilon", 1e-5), true), activate: activation(c, "activation_function", "gelu_new"),
+	}
+	g.inner = positive(c, "n_inner", 4*g.hidden)
+	if g.hidden%g.heads != 0 {
+		c.fail("n_head", "is %d, which does not divide n_embd, %d", g.heads, g.hidden)
+	}
+	if setting(c, "add_cross_attention", false) {
+		c.unsupported("add_cross_attention", "troupe runs decoders alone")
+	}
+
+	b := builder{weights: w}.below("transformer")
+	embedding, head := n.ends(b, "wte", g.hidden, setting(c, "tie_word_embeddings", true))
+	n.root = causal(head, &shard.Module{
+		Name: "transformer", Inputs: stepInputs,
+		Children: []*shard.Module{
+			embedding, b.embedding("wpe", "positions", n.positions, g.hidden),
+			b.layers("h", positive(c, "n_layer", 12), g.layer), b.module("ln_f", g.norm, true, g.hidden),
+		},
+		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
+			ids, positions, slots := in[0], in[1], in[2]
+			return s.Call("ln_f", s.Call("h", s.Call("wte", ids)[0].Add(s.Call("wpe", positions)[0]), positions, slots)...)
+		},
+	})
+	return n
+}
+
+func (g *gpt2) layer(b builder, index int) *shard.Module {
+	b.transposed = true
+	inputs := []string{"hidden_states", "positions", "slots"}
+	attention, mlp := b.below("attn"), b.below("mlp")
+	scale := 1.0
+	if g.scaleByHead {
+		scale /= math.Sqrt(float64(g.hidden / g.heads))
+	}
+	if g.scaleByLayer {
+		scale /= float64(index + 1)
+	}
+	return &shard.Module{
+		Inputs: inputs, Forward: residual("ln_1", "attn", "ln_2", "mlp"),
+		Children: []*shard.Module{
+			b.module("ln_1", g.norm, true, g.hidden),
+			{
+				Name: "attn", Inputs: inputs, Forward: fusedAttention(scale),
+				Attrs: map[string]int{"num_heads": g.heads, "head_dim": g.hidden / g.heads},
+				Children: []*shard.Module{
+					attention.linear("c_attn", 3*g.hidden, g.hidden, true), attention.linear("c_proj", g.hidden, g.hidden, true),
+				},
+			},
+			b.module("ln_2", g.norm, true, g.hidden),
+			{
+				Name: "mlp", Forward: g.mlp, Attrs: map[string]int{"intermediate_size": g.inner},
+				Children: []*shard.Module{mlp.linear("c_fc", g.inner, g.hidden, true), mlp.linear("c_proj", g.hidden, g.inner, true)},
+			},
+		},
+	}
+}
+
+func (g *gpt2) mlp(s *shard.Scope, in ...expr.Array) []expr.Array {
+	return s.Call("c_proj", g.activate(s.Call("c_fc", in...)[0]))
+}
+
+func fusedAttention(scale float64) shard.Body {
+	return func(s *shard.Scope, in ...expr.Array) []expr.Array {
+		a := attention{positions: in[1], slots: in[2], scale: scale, heads: s.Attr("num_heads"), group: 1, dim: s.Attr("head_dim")}
+		qkv := s.Call("c_attn", in[0])[0].Split(3, -1)
+		return s.Call("c_proj", a.attend(s, qkv[0], qkv[1], qkv[2]))
+	}
+}

@@ -1,0 +1,178 @@
+package models_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/plantest"
+	"github.com/troupe-array/troupe/plans/models"
+	"github.com/troupe-array/troupe/plans/shard"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+var update = flag.Bool("update", false, "rewrite the recorded report")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T, dir string) *models.Model {
+	t.Helper()
+	model, err := models.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { model.Close() })
+	return model
+}
+
+func TestLogitsMatchTransformers(t *testing.T) {
+	for _, name := range []string{"llama", "qwen2", "gpt2"} {
+		dir := filepath.Join("testdata", name)
+		var expected struct {
+			Prompts []struct {
+				IDs []int64 `json:"input_ids"`
+			}
+		}
+		if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &expected); err != nil {
+			t.Fatal(err)
+		}
+		var tokens []int64
+		for position, id := range expected.Prompts[0].IDs {
+			tokens = append(tokens, id, int64(position), int64(position))
+		}
+		for _, options := range []shard.Options{
+			{},
+			{Mesh: shard.Mesh{TP: 2}, NoSequenceParallel: true},
+			{Mesh: shard.Mesh{TP: 5}, LossParallel: true},
+		} {
+			t.Run(fmt.Sprint(name, " ", options.Mesh), func(t *testing.T) {
+				plan := must(open(t, dir).Plan(options))
+				pass := must(plan.Forward(plan.Shards(), models.Inputs(expr.FromSlice(tokens, 1, -1, 3), true)...))
+				worst := pass.Outputs[0].Sub(expr.Load(filepath.Join(dir, "logits.npy"))).Abs().Max()
+				if got := must(plantest.Glom(t, plans.Options{}, worst)).Float64(0); !(got < 2e-5) {
+					t.Errorf("a logit is off by %g", got)
+				}
+			})
+		}
+	}
+}
+
+func TestEachRankReadsOnlyItsShards(t *testing.T) {
+	for _, name := range []string{"llama", "gpt2"} {
+		for slot, array := range must(open(t, filepath.Join("testdata", name)).Plan(shard.Options{Mesh: shard.Mesh{TP: 2}})).Shards() {
+			planner, executor := plantest.New(t, plans.Options{})
+			must(planner.Force(t.Context(), array))
+			if most := must(array.Size()) * tiles.Float32.Size(); executor.BytesRead > most {
+				t.Errorf("%s %v: read %d bytes for a shard of %d", name, slot, executor.BytesRead, most)
+			}
+		}
+	}
+}
+
+func TestReport(t *testing.T) {
+	const path = "testdata/report.txt"
+	plan := must(open(t, "testdata/gpt2").Plan(shard.Options{Mesh: shard.Mesh{DP: 2, TP: 2}, Overrides: must(shard.ParseOverrides([]byte(
+		`{"*.1.mlp": {"inner_wrapper": "float64", "region_dispatch": true, "tp_divide_attrs": ["intermediate_size"]}}`)))}))
+	got := plan.Explain("") + plan.Explain("lm_head") + plan.Explain("transformer.h")
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(string(must(os.ReadFile(path))), got); diff != "" {
+		t.Errorf("the report has changed; review it, and run with -update:\n%s", diff)
+	}
+}
+
+// edited is a copy of a model with other settings, given as JSON.
+func edited(t *testing.T, name, settings string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name))); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "config.json")
+	var config, changes map[string]json.RawMessage
+	if json.Unmarshal(must(os.ReadFile(path)), &config) != nil || json.Unmarshal([]byte("{"+settings+"}"), &changes) != nil {
+		t.Fatalf("bad settings %s", settings)
+	}
+	maps.Copy(config, changes)
+	if err := os.WriteFile(path, must(json.Marshal(config)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestRefusesByName(t *testing.T) {
+	for _, tc := range []struct{ model, settings, want string }{
+		{"llama", `"model_type": "bert"`, `model_type is "bert", which is not supported`},
+		{"llama", `"architectures": ["LlamaForSequenceClassification"]`, "architectures is"},
+		{"llama", `"quantization_config": {"bits": 4}`, "quantization_config is"},
+		{"llama", `"hidden_act": "mish"`, `hidden_act is "mish"`},
+		{"llama", `"rope_scaling": {"type": "yarn"}`, `rope_scaling.type is "yarn"`},
+		{"llama", `"rope_parameters": {"rope_type": "llama3"}`, "rope_parameters.factor is missing"},
+		{"llama", `"partial_rotary_factor": 0.5`, "partial_rotary_factor is 0.5"},
+		{"llama", `"hidden_size": "wide"`, `hidden_size is "wide", which is not of type int`},
+		{"llama", `"num_attention_heads": 0`, "num_attention_heads is 0"},
+		{"llama", `"num_key_value_heads": 4`, "does not divide the 6 attention heads"},
+		{"llama", `"vocab_size": 38`, "model.embed_tokens.weight has shape [37 24], but config.json calls for [38 24]"},
+		{"llama", `"num_hidden_layers": 2000000000`, "model.layers.2.input_layernorm.weight is missing"},
+		{"llama", `"mlp_bias": false`, "model.layers.0.mlp.down_proj.bias has no place"},
+		{"qwen2", `"tie_word_embeddings": false`, "lm_head.weight is missing"},
+		{"qwen2", `"layer_types": ["full_attention", "sliding_attention"]`, "layer_types is"},
+		{"qwen2", `"layer_types": null, "use_sliding_window": true, "sliding_window": 4, "max_window_layers": 1`, "use_sliding_window is true"},
+		{"gpt2", `"add_cross_attention": true`, "add_cross_attention is true"},
+		{"gpt2", `"n_head": 5`, "n_head is 5"},
+	} {
+		if _, err := models.Open(edited(t, tc.model, tc.settings)); err == nil || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("%s with %s:\n got %v\nwant %s", tc.model, tc.settings, err, tc.want)
+		}
+	}
+}
+
+func TestMissingFiles(t *testing.T) {
+	for file, want := range map[string]string{
+		"config.json":                      "a model is a folder with config.json",
+		"model.safetensors.index.json":     "there is no model.safetensors",
+		"model-00002-of-00003.safetensors": "model-00002-of-00003.safetensors",
+	} {
+		dir := edited(t, "llama", "")
+		os.Remove(filepath.Join(dir, file))
+		if _, err := models.Open(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("without %s: %v, want %q", file, err, want)
+		}
+	}
+}
+
+func TestAStoredHeadThatDiffersIsNotTied(t *testing.T) {
+	plan := must(open(t, edited(t, "llama", `"tie_word_embeddings": true`)).Plan(shard.Options{}))
+	if report := plan.Explain("lm_head"); !strings.Contains(report, "tied_pairs: none") {
+		t.Error(report)
+	}
+}
+
+func TestGenerationConfigHasTheLastWordOnEndTokens(t *testing.T) {
+	dir := edited(t, "gpt2", `"eos_token_id": 3`)
+	first := open(t, dir).EndTokens()
+	if err := os.WriteFile(filepath.Join(dir, "generation_config.json"), []byte(`{"eos_token_id": [4, 5]}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := slices.Concat(first, open(t, dir).EndTokens()); !slices.Equal(got, []int{3, 4, 5}) {
+		t.Errorf("the end tokens are %v", got)
+	}
+}
