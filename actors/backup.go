@@ -34,6 +34,7 @@ func newBackup(store env.Store, made *messages.Node, o *output) *backup {
 	copied := &messages.Output{Dtype: stored.Dtype, Grid: stored.Grid}
 	b.node = &messages.Node{
 		Label: "read backup", Domain: stored.Grid, Steps: []*messages.Step{read}, Outputs: []*messages.Output{copied},
+		Site: made.Site,
 	}
 	for axis, length := range o.grid.Shape() {
 		read.Space, copied.Axes = append(read.Space, int64(length)), append(copied.Axes, int32(axis))

@@ -136,6 +136,11 @@ func (x *executor) evaluate(ctx context.Context, r *recipe, outputs []*output, m
 	for losses := map[uint64]int{}; ; {
 		outcome := e.await(ctx, x.world)
 		if outcome.Err == nil && outcome.Lost == 0 {
+			if e.job.Plan.Ranked() {
+				x.mu.Lock()
+				x.rankSlots = outcome.Slots
+				x.mu.Unlock()
+			}
 			return x.settle(r, outputs, outcome.Slots)
 		}
 		if outcome.Err == nil {
@@ -175,7 +180,10 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	if x.interrupted {
 		return nil, ErrClosed
 	}
-	if k := outputs[0].kept; k != nil {
+	if plan.Ranked() {
+		e.job.Slots = x.rankSlots
+	}
+	if k := outputs[0].kept; k != nil && k.slots != nil && r.program.Nodes[outputs[0].ref.Node].Site == nil {
 		e.job.Slots = k.slots // a repair leaves the surviving tiles where they are
 	}
 	x.lastJob++

@@ -45,10 +45,12 @@ type executor struct {
 	// These are the driver's stores. checkpoint may be nil.
 	scratch, checkpoint env.Store
 
-	mu                  sync.Mutex
-	evaluations         map[uint64]*evaluation
-	kept                map[plans.Handle]*keptArray
-	lastJob             uint64
+	mu          sync.Mutex
+	evaluations map[uint64]*evaluation
+	kept        map[plans.Handle]*keptArray
+	lastJob     uint64
+	// rankSlots is where the last job with ranks ran. They stay there with their arrays, whoever joins.
+	rankSlots           []uint32
 	lastHandle          plans.Handle
 	interrupted, closed bool
 }
@@ -99,9 +101,11 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	kernels, err := tiles.Compile(plan.Program)
-	if err != nil {
-		return nil, err
+	kernels := plan.Kernels
+	if kernels == nil {
+		if kernels, err = tiles.Compile(plan.Program); err != nil {
+			return nil, err
+		}
 	}
 	r := &recipe{
 		program: plan.Program, kernels: kernels,
@@ -118,6 +122,7 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 	if !x.recall(r, outputs) {
 		err = x.evaluate(ctx, r, outputs, &repairs{})
 		if err == nil {
+			x.meter.countCollectives(troupe.Collectives(r.program))
 			err = x.remember(r, outputs)
 		}
 	}

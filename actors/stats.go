@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,8 @@ type Stats struct {
 	Frames    int64 `json:"frames"`
 	FrameRows int64 `json:"frame_rows"`
 	BytesSent int64 `json:"bytes_sent"`
+	// Collectives counts those of finished jobs by name, each once however many ranks take part.
+	Collectives map[string]int64 `json:"collectives"`
 }
 
 // Progress counts the tasks of the jobs since the runtime was last idle. Both are 0 while it is idle.
@@ -59,12 +62,13 @@ func (r *Runtime) Stats() Stats {
 	m := &r.executor.meter
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	u := m.usage
+	u, collectives := m.usage, map[string]int64{}
+	maps.Copy(collectives, m.collectives)
 	return Stats{
 		Jobs: m.jobs, TilesComputed: u.GetTilesComputed(), TilesRestored: u.GetTilesRestored() + m.recalled,
 		BytesRead: m.bytesRead.Load(), BytesSpilled: u.GetBytesSpilled(),
 		PeakBytes: u.GetPeakBytes(), Budget: r.executor.budget,
-		Frames: u.GetFrames(), FrameRows: u.GetFrameRows(), BytesSent: u.GetBytesSent(),
+		Frames: u.GetFrames(), FrameRows: u.GetFrameRows(), BytesSent: u.GetBytesSent(), Collectives: collectives,
 	}
 }
 
@@ -81,8 +85,9 @@ func (r *Runtime) Progress() Progress {
 type meter struct {
 	bytesRead atomic.Int64
 
-	mu    sync.Mutex
-	usage *messages.Usage
+	mu          sync.Mutex
+	usage       *messages.Usage
+	collectives map[string]int64
 	// recalled counts the tiles of results that the driver found in the checkpoint.
 	jobs, recalled int64
 	// The running jobs have planned tasks, and began when doneBefore were done.
@@ -101,6 +106,17 @@ func (m *meter) recall(tiles int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.recalled += int64(tiles)
+}
+
+func (m *meter) countCollectives(names []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, name := range names {
+		if m.collectives == nil {
+			m.collectives = map[string]int64{}
+		}
+		m.collectives[name]++
+	}
 }
 
 func (m *meter) begin(tasks int) {

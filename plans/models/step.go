@@ -47,7 +47,7 @@ func causal(head, base *shard.Module) *shard.Module {
 }
 
 // TurnPage gives the arrays that replace some of those held, once the last slot of a page is filled.
-// The page joins the full ones, and an empty one is opened.
+// The page joins the full ones. It also stays open, to be written over.
 func TurnPage(plan *shard.Plan, held shard.Held) shard.Held {
 	turned := shard.Held{}
 	for slot, pages := range held {
@@ -55,7 +55,6 @@ func TurnPage(plan *shard.Plan, held shard.Held) shard.Held {
 		if !isOpen {
 			continue
 		}
-		turned[slot] = plan.On(slot.Rank, pages.FullLike(expr.Int(0)))
 		slot.Name = module + fullPages
 		if full, ok := held[slot]; ok {
 			pages = expr.Concatenate(slotAxis, full, pages)

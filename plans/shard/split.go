@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/graph"
 )
 
 // Handler splits a sharded parameter of a boundary's module, and gives the part of each of
@@ -131,10 +132,23 @@ func (p *Plan) Shards() Held {
 	held := Held{}
 	for _, param := range p.parameters {
 		for rank := 0; param.tiedTo == nil && rank < p.mesh.ranks(); rank++ {
-			held[Slot{rank, param.name}] = p.On(rank, param.shards[rank%p.mesh.TP])
+			held[Slot{rank, param.name}] = p.On(rank, p.inSections(rank, param.shards[rank%p.mesh.TP]))
 		}
 	}
 	return held
+}
+
+// inSections has each part of a concatenation read by itself. In one pass, all that lies between them would be read too.
+func (p *Plan) inSections(rank int, shard expr.Array) expr.Array {
+	n := nodeOf(shard)
+	if n.Op.GetAssemble() == nil {
+		return shard
+	}
+	sections := make([]*graph.Node, len(n.Args))
+	for i, section := range n.Args {
+		sections[i] = graph.OnRank(section, p.site(rank))
+	}
+	return arrayOf(n.WithArgs(sections))
 }
 
 func sliced(x expr.Array, dim, lo, hi int) expr.Array {

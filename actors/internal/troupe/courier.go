@@ -91,11 +91,11 @@ func (c *courier) send(sh *shipment) {
 		copy(copied.Bytes(), d.Bytes())
 		return nil
 	}, func() error {
-		reader := "driver"
+		reader, nodes := "driver", sh.share.Plan.nodes
 		if sh.reader != toDriver {
 			reader = strconv.Itoa(sh.reader)
 		}
-		return sh.to.pack(sh.share.id, sh.tile, reader, copied)
+		return sh.to.pack(sh.share.id, sh.tile, reader, copied, 0 <= sh.reader && sh.reader < len(nodes) && nodes[sh.reader].isCollective())
 	})
 }
 

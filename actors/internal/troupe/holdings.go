@@ -109,7 +109,7 @@ func (h *holdings) countUses(e *entry, withPeers bool) {
 				e.uncounted = true
 				return
 			}
-			if owner := h.share.slots.owner(task, n.tasks); owner == h.session.self.Id {
+			if owner := h.share.slots.at(n.Site).owner(task, n.tasks); owner == h.session.self.Id {
 				if !h.shelves[consumer].done.has(task) {
 					e.uses++
 				}

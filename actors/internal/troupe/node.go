@@ -80,11 +80,21 @@ func newNode(s *share, index int) *node {
 	return n
 }
 
-func (n *node) Receive(ctx actor.Context) {
+// tell sends a message to the node's actor, which for a collective is its boundary.
+func (n *node) tell(message any) {
+	if n.isCollective() {
+		message = crossing{n, message}
+	}
+	n.share.worker.send(n.pid, message)
+}
+
+func (n *node) Receive(ctx actor.Context) { n.handle(ctx, ctx.Message()) }
+
+func (n *node) handle(ctx actor.Context, message any) {
 	if n.share.stopped {
 		return
 	}
-	switch m := ctx.Message().(type) {
+	switch m := message.(type) {
 	case *actor.Started:
 		n.survey()
 	case surveyed:

@@ -3,6 +3,8 @@ package troupe
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +34,8 @@ func postage(size int64) int64 { return size + 256 }
 
 // pack adds a tile to the outbox, which borrows its bytes until the step ends.
 // The row's signal is the producing node's output, and its next node the reader.
-func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense) error {
+// With byPrompt, each index of the tile's first axis has a row of its own.
+func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense, byPrompt bool) error {
 	if l.frame == nil {
 		l.frame = messages.NewFrameBuilder(partition)
 	}
@@ -41,7 +44,7 @@ func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense) err
 		dims = append(dims, int64(n))
 	}
 	edge := messages.Edge{Signal: strconv.Itoa(t.Node) + "." + strconv.Itoa(t.Output), NextNode: reader}
-	for piece := range messages.NewItem(l.producer, uint64(t.Index), messages.DType(d.DType()), dims, d.Bytes()).Split() {
+	for piece := range pieces(messages.NewItem(l.producer, uint64(t.Index), messages.DType(d.DType()), dims, d.Bytes()), byPrompt) {
 		edge.Items = []messages.Item{piece}
 		if !l.frame.TryAdd(job, edge) {
 			single, err := edge.Single(partition, job)
@@ -58,6 +61,24 @@ func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense) err
 	l.usage.BytesSent += int64(len(d.Bytes()))
 	l.list()
 	return nil
+}
+
+// pieces cuts an item into the rows that carry it.
+func pieces(item messages.Item, byPrompt bool) iter.Seq[messages.Item] {
+	if !byPrompt || len(item.Dims) < 2 || item.Total == 0 {
+		return item.Split()
+	}
+	return func(yield func(messages.Item) bool) {
+		prompt := item
+		for prompt.Data = range slices.Chunk(item.Data, int(item.Total/item.Dims[0])) {
+			for piece := range prompt.Split() {
+				if !yield(piece) {
+					return
+				}
+			}
+			prompt.Offset += int64(len(prompt.Data))
+		}
+	}
 }
 
 // unpack passes deliver each tile that an envelope completes.

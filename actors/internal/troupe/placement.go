@@ -16,6 +16,14 @@ type slots []uint32
 
 func (s slots) owner(task, tasks int) uint32 { return s[task*len(s)/tasks] }
 
+// at narrows the slots to the one that has all of a rank's tasks, for a node that is on a rank.
+func (s slots) at(site *messages.Site) slots {
+	if site == nil || len(s) == 0 {
+		return s
+	}
+	return s[int(site.Rank)*len(s)/int(site.Ranks):][:1]
+}
+
 // nextOwned is the member's first task from task on, or tasks if it has none.
 func (s slots) nextOwned(member uint32, task, tasks int) int {
 	for task < tasks && s.owner(task, tasks) != member {

@@ -41,6 +41,9 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 	for i, k := range kernels {
 		n := &p.nodes[i]
 		n.Node, n.kernel, n.tasks, n.outputs = program.Nodes[i], k, k.Tasks(), make([]planOutput, k.Outputs())
+		if site := n.Site; site != nil && (site.Rank < 0 || site.Rank >= site.Ranks) {
+			return nil, fmt.Errorf("%w: node %d is on rank %d of %d", messages.ErrMalformed, i, site.Rank, site.Ranks)
+		}
 		n.callsUser = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)

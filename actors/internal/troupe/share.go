@@ -22,6 +22,8 @@ type share struct {
 
 	// nodes has an actor for each node that has been asked for a tile.
 	nodes []*node
+	// boundaries has the actors that the collectives among them share.
+	boundaries map[post]*boundary
 	// unfinished counts the nodes with results still to deliver.
 	unfinished int
 	// These tasks wait for a thread and for memory.
@@ -64,15 +66,18 @@ func (s *share) nodeFinished() {
 func (s *share) node(index int) *node {
 	if s.nodes[index] == nil {
 		n := newNode(s, index)
-		n.pid = s.worker.ctx.Spawn(s.worker.props(func() actor.Actor { return n }))
-		s.nodes[index] = n
+		if s.nodes[index] = n; n.isCollective() {
+			s.station(n)
+		} else {
+			n.pid = s.worker.ctx.Spawn(s.worker.props(func() actor.Actor { return n }))
+		}
 	}
 	return s.nodes[index]
 }
 
 func (s *share) tell(node int, message any) {
 	if !s.stopped {
-		s.worker.send(s.node(node).pid, message)
+		s.node(node).tell(message)
 	}
 }
 
@@ -85,10 +90,11 @@ func (s *share) keptArray(node int) *messages.Kept {
 }
 
 func (s *share) slotsOf(node int) slots {
+	all := s.slots
 	if kept := s.keptArray(node); kept != nil {
-		return kept.Slots
+		all = kept.Slots
 	}
-	return s.slots
+	return all.at(s.Plan.nodes[node].Site)
 }
 
 // remoteOwner returns nil if the tile is this worker's, or no member's.
@@ -165,7 +171,7 @@ func (s *share) stop() {
 	s.stopped = true
 	s.cancel()
 	for _, n := range s.nodes {
-		if n != nil {
+		if n != nil && (!n.isCollective() || s.boundaries[n.post()].first == n) {
 			s.worker.stop(n.pid)
 		}
 	}

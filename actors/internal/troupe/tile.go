@@ -225,7 +225,7 @@ func (t *tile) handOver() {
 	for _, e := range t.inputs {
 		s.unclaim(e, first)
 	}
-	s.worker.send(t.node.pid, made{t})
+	t.node.tell(made{t})
 }
 
 func (t *tile) computeInstead(damage error) {

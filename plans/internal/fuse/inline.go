@@ -37,6 +37,9 @@ func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
 func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {
 	const maxRepeats = 4
 	about := f.facts[n]
+	if isReadByRanks(n, classes) {
+		return true
+	}
 	if len(n.Args) == 0 {
 		// A large file or generated array is passed over twice rather than held.
 		var stages []*stage.Stage

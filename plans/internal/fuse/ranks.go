@@ -11,6 +11,14 @@ import (
 // Several ranks keep the threads busy between them, so each may join stages twice as long.
 const shortWork = 1.2e6
 
+// isReadByRanks reports whether n is a file, perhaps converted, of which ranks keep parts. Each then reads its own.
+func isReadByRanks(n *graph.Node, classes []*class) bool {
+	if n.Op.GetMap() != nil && len(n.Args) == 1 {
+		n = n.Args[0]
+	}
+	return n.Source != nil && !slices.ContainsFunc(classes, func(c *class) bool { return c.stage.Outputs[0].Step.Node.Site == nil })
+}
+
 // JoinRanks makes one task of each run of short stages that one rank of a mesh computes between
 // collectives. A step of decoding is a long chain of them, each shorter than the actors' work for it.
 func JoinRanks(roots []*stage.Output, limits stage.Limits) {

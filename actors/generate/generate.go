@@ -1,0 +1,167 @@
+// Package generate continues texts with a language model that is split over a mesh.
+//
+//	model, err := models.Open("stories260k")
+//	plan, err := model.Plan(shard.Options{Mesh: shard.Mesh{TP: 2}})
+//	g, err := generate.Load(ctx, rt, model, plan)
+//	ids, err := model.Encode("Once upon a time")
+//	results, err := g.Generate(ctx, [][]int{ids}, generate.Options{MaxTokens: 64})
+//
+// Each step is a job of the runtime, and the weights and the key/value cache are kept
+// arrays. So generation keeps to the budget and survives crashes as any job does, and
+// gives the same tokens embedded, on a cluster and in the simulator. Another mesh or
+// batch changes the logits by rounding only.
+package generate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/models"
+	"github.com/troupe-array/troupe/plans/shard"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Options say how to generate. By default the likeliest token is taken each time.
+type Options struct {
+	// MaxTokens bounds each continuation. At 0 the prompts are only read.
+	MaxTokens int
+	// IgnoreEnd goes on past the model's end tokens.
+	IgnoreEnd bool
+
+	// Temperature, if above 0, has tokens drawn at random. Higher is more even.
+	Temperature float64
+	// TopK, if set, draws from only so many of the likeliest tokens, and TopP from the
+	// fewest of those that have this share of the probability.
+	TopK int
+	TopP float64
+	// Seed and a prompt's index decide its draws.
+	Seed uint64
+
+	// Logits asks for [Result.Logits] of the first prompt.
+	Logits bool
+	// OnToken is told of each token at once, with the text that it completes, which
+	// may be empty. An error ends the generation.
+	OnToken func(prompt, id int, text string) error
+}
+
+// Stop says why a continuation ended.
+type Stop string
+
+const (
+	// EndToken means that its last id is one of the model's end tokens.
+	EndToken Stop = "end_token"
+	// MaxTokens means that it has [Options.MaxTokens].
+	MaxTokens Stop = "max_tokens"
+	// MaxPositions means that the model can read no more.
+	MaxPositions Stop = "max_positions"
+)
+
+// Result is one prompt's continuation.
+type Result struct {
+	IDs []int
+	// Text is what the ids add to the prompt's text. It is empty if the model has no usable tokenizer.
+	Text string
+	Stop Stop
+	// Logits, if asked for, is float32 [prompt's length, vocabulary]. Row i predicts token i+1.
+	Logits *tiles.Dense
+}
+
+// Generator is a model whose shards a runtime holds. It is safe for concurrent use.
+type Generator struct {
+	runtime *actors.Runtime
+	model   *models.Model
+	plan    *shard.Plan
+	weights shard.Held
+}
+
+// Load has each rank read its shards. The plan must be the model's, and the model must stay
+// open, since a lost shard is read again.
+func Load(ctx context.Context, runtime *actors.Runtime, model *models.Model, plan *shard.Plan) (*Generator, error) {
+	weights, err := keep(ctx, runtime, plan.Shards())
+	if err != nil {
+		return nil, err
+	}
+	return &Generator{runtime, model, plan, weights}, nil
+}
+
+// Close releases the shards.
+func (g *Generator) Close() { g.runtime.Release(inOrder(g.weights)...) }
+
+// Generate continues prompts of any lengths, as one batch.
+func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Options) ([]Result, error) {
+	if err := errors.Join(options.check(), g.check(prompts)); err != nil || len(prompts) == 0 {
+		return nil, err
+	}
+	b := newBatch(g, prompts, options)
+	defer b.release()
+	logits, err := b.readPrompts(ctx)
+	for err == nil && b.unfinished() {
+		if err = b.choose(logits); err == nil && b.unfinished() {
+			logits, err = b.decode(ctx)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(prompts))
+	for i, r := range b.rows {
+		results[i] = r.Result
+	}
+	return results, nil
+}
+
+func (o *Options) check() error {
+	switch {
+	case o.MaxTokens < 0 || o.TopK < 0:
+		return fmt.Errorf("%w: max tokens (%d) and top-k (%d) cannot be negative", tiles.ErrValue, o.MaxTokens, o.TopK)
+	case !(o.Temperature >= 0) || math.IsInf(o.Temperature, 0):
+		return fmt.Errorf("%w: the temperature is %v; give 0 for greedy decoding, or a number above it", tiles.ErrValue, o.Temperature)
+	case !(o.TopP >= 0 && o.TopP <= 1):
+		return fmt.Errorf("%w: top-p is %v; give a probability, from 0 to 1", tiles.ErrValue, o.TopP)
+	case o.Temperature == 0 && (o.TopK > 0 || o.TopP > 0):
+		return fmt.Errorf("%w: top-k and top-p limit random draws, which need a temperature above 0", tiles.ErrValue)
+	}
+	return nil
+}
+
+func (g *Generator) check(prompts [][]int) error {
+	unknown := func(id int) bool { return id < 0 || id >= g.model.Vocabulary() }
+	for i, ids := range prompts {
+		if len(ids) == 0 || len(ids) > g.model.Positions() {
+			return fmt.Errorf("%w: prompt %d has %d tokens, and the model reads from 1 to %d", tiles.ErrValue, i+1, len(ids), g.model.Positions())
+		}
+		if at := slices.IndexFunc(ids, unknown); at >= 0 {
+			return fmt.Errorf("%w: prompt %d has id %d, and the model's run from 0 to %d", tiles.ErrValue, i+1, ids[at], g.model.Vocabulary()-1)
+		}
+	}
+	return nil
+}
+
+func keep(ctx context.Context, runtime *actors.Runtime, held shard.Held) (shard.Held, error) {
+	kept, err := runtime.ForceAll(ctx, inOrder(held)...)
+	if err != nil {
+		return nil, err
+	}
+	return heldIn(held.Slots(), kept), nil
+}
+
+func inOrder(held shard.Held) []expr.Array {
+	arrays := make([]expr.Array, 0, len(held))
+	for _, slot := range held.Slots() {
+		arrays = append(arrays, held[slot])
+	}
+	return arrays
+}
+
+func heldIn(slots []shard.Slot, arrays []expr.Array) shard.Held {
+	held := make(shard.Held, len(slots))
+	for i, slot := range slots {
+		held[slot] = arrays[i]
+	}
+	return held
+}

@@ -1,0 +1,27 @@
+package actors
+
+import (
+	"context"
+
+	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Prepared is a job that is planned once and runs many times. It is not safe for concurrent use.
+type Prepared struct {
+	runtime *Runtime
+	job     *plans.Prepared
+}
+
+// Prepare makes a job of a step, for a loop that could not afford to plan each turn.
+func (r *Runtime) Prepare(step plans.Step) *Prepared { return &Prepared{r, r.planner.Prepare(step)} }
+
+// Run takes a turn, as [plans.Prepared.Run] describes. The caller releases the kept arrays.
+func (p *Prepared) Run(ctx context.Context, data []*tiles.Dense, state []expr.Array) (values []*tiles.Dense, kept []expr.Array, err error) {
+	err = p.runtime.do(func() (err error) {
+		values, kept, err = p.job.Run(ctx, data, state)
+		return err
+	})
+	return values, kept, err
+}
