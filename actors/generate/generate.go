@@ -94,7 +94,7 @@ func (g *Generator) Close() { g.runtime.Release(inOrder(g.weights)...) }
 
 // Generate continues prompts of any lengths, as one batch.
 func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Options) ([]Result, error) {
-	if err := errors.Join(options.check(), g.check(prompts)); err != nil || len(prompts) == 0 {
+	if err := errors.Join(options.Check(), g.check(prompts)); err != nil || len(prompts) == 0 {
 		return nil, err
 	}
 	b := newBatch(g, prompts, options)
@@ -115,7 +115,8 @@ func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Optio
 	return results, nil
 }
 
-func (o *Options) check() error {
+// Check reports options that make no sense, as Generate does.
+func (o *Options) Check() error {
 	switch {
 	case o.MaxTokens < 0 || o.TopK < 0:
 		return fmt.Errorf("%w: max tokens (%d) and top-k (%d) cannot be negative", tiles.ErrValue, o.MaxTokens, o.TopK)

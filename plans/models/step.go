@@ -58,6 +58,8 @@ func TurnPage(plan *shard.Plan, held shard.Held) shard.Held {
 		slot.Name = module + fullPages
 		if full, ok := held[slot]; ok {
 			pages = expr.Concatenate(slotAxis, full, pages)
+		} else {
+			pages = pages.Mul(one) // a copy, which outlives the open page
 		}
 		turned[slot] = plan.On(slot.Rank, pages)
 	}

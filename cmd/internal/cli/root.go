@@ -54,6 +54,8 @@ func rootCommand() *cobra.Command {
 		infoCommand(),
 		simCommand(),
 		checkpointCommand(),
+		planCommand(),
+		generateCommand(),
 	)
 	return root
 }

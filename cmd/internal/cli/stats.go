@@ -22,14 +22,13 @@ type statsFile struct {
 type figures struct {
 	Seconds float64 `json:"seconds"`
 	actors.Stats
-	Collectives map[string]int64 `json:"collectives"`
-	TraceHash   string           `json:"trace_hash,omitempty"`
-	Faults      map[sim.Kind]int `json:"faults,omitzero"`
+	TraceHash string           `json:"trace_hash,omitempty"`
+	Faults    map[sim.Kind]int `json:"faults,omitzero"`
 }
 
 // begin starts the clock, and refuses a file that could not be written once the work is done.
 func (s *statsFile) begin() error {
-	s.started, s.Collectives = time.Now(), map[string]int64{}
+	s.started = time.Now()
 	if s.path == "" {
 		return nil
 	}

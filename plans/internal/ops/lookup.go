@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -19,9 +20,9 @@ func Lookup(rows, ids *Node, first int) *Node {
 	}
 	// A task may hold a tile of the table for each of its ids, so it takes few.
 	const idsAtOnce = 4
-	hints := graph.Hints{Align: with(ones(len(shape)), ids.Rank(), rows.Shape[1])}
+	hints := graph.Hints{Align: calls.With(calls.Ones(len(shape)), ids.Rank(), rows.Shape[1])}
 	if ids.Size() > idsAtOnce {
-		hints.Tile = with(hints.Align, ids.Rank()-1, idsAtOnce)
+		hints.Tile = calls.With(hints.Align, ids.Rank()-1, idsAtOnce)
 	}
-	return graph.Call(builtin("lookup", first), rows.DType, shape, hints, graph.Arg{Node: rows, Fetched: true}, aligned(ids))
+	return graph.Call(calls.Builtin("lookup", first), rows.DType, shape, hints, graph.Arg{Node: rows, Fetched: true}, calls.Aligned(ids))
 }

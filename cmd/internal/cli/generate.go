@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/generate"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/models"
+	"github.com/troupe-array/troupe/plans/shard"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+func generateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "generate [flags] MODEL_DIR (--prompt TEXT | --ids 1,2,3)...",
+		Short: "Continue texts with a language model",
+		Long: "Continue prompts, as one batch, with a Hugging Face folder of a Llama, Qwen2 or GPT-2 model.\n" +
+			"Each is printed with its continuation, the first as it comes; ids are printed if the folder\n" +
+			"has no tokenizer. The likeliest token is taken unless a temperature is given.",
+		Example: "  troupe generate stories260k --prompt 'Once upon a time' --mesh tp=2\n" +
+			"  troupe generate gpt2 --ids 464,2068 --temperature 0.8 --seed 7 --json",
+		Args: arguments("MODEL_DIR"),
+	}
+	g, flags := &generation{cmd: cmd}, cmd.Flags()
+	flags.Func("prompt", "a `TEXT` to continue; may be repeated", g.addText)
+	flags.Func("ids", "a prompt as token `IDS`, separated by commas; may be repeated", g.addIDs)
+	flags.IntVar(&g.options.MaxTokens, "max-tokens", 64, "add at most `N` tokens to each prompt")
+	flags.BoolVar(&g.options.IgnoreEnd, "ignore-end", false, "go on past the model's end tokens")
+	flags.Float64Var(&g.options.Temperature, "temperature", 0, "draw tokens at random; a higher `T` is more even")
+	flags.IntVar(&g.options.TopK, "top-k", 0, "draw from only the `K` likeliest")
+	flags.Float64Var(&g.options.TopP, "top-p", 0, "draw from only the likeliest that together have probability `P`")
+	flags.Uint64Var(&g.options.Seed, "seed", 0, "the whole number `N` that decides the draws")
+	flags.BoolVar(&g.json, "json", false, "print one object for each prompt")
+	flags.StringVar(&g.logits, "logits", "", "save the first prompt's logits at every position to `FILE`")
+	planning := addPlanFlags(cmd)
+	flags.BoolVar(&planning.options.Validate, "validate", false, "also run each module unsplit, to check the plan's placements")
+	running := addRuntimeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(g.prompts) == 0 {
+			return usagef("give a --prompt or --ids")
+		}
+		if err := g.options.Check(); err != nil {
+			return usageError{err}
+		}
+		return planning.use(cmd, args[0], func(model *models.Model, plan *shard.Plan) error {
+			if err := g.encode(model); err != nil {
+				return err
+			}
+			return running.use(cmd, func(rt *actors.Runtime) error { return g.run(cmd.Context(), rt, model, plan) })
+		})
+	}
+	return cmd
+}
+
+// generation is one use of the command.
+type generation struct {
+	cmd     *cobra.Command
+	options generate.Options
+	json    bool
+	logits  string
+
+	// texts and prompts have an entry for each prompt: as it is printed, and as ids.
+	texts   []string
+	prompts [][]int
+	hasText bool
+}
+
+func (g *generation) addText(text string) error {
+	g.texts, g.prompts = append(g.texts, text), append(g.prompts, nil)
+	return nil
+}
+
+func (g *generation) addIDs(list string) error {
+	var ids []int
+	for word := range strings.SplitSeq(list, ",") {
+		id, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil {
+			return errors.New("give whole numbers with commas between them, such as 1,2,3")
+		}
+		ids = append(ids, id)
+	}
+	g.texts, g.prompts = append(g.texts, list), append(g.prompts, ids)
+	return nil
+}
+
+// encode gives each prompt the form that it lacks.
+func (g *generation) encode(model *models.Model) (err error) {
+	_, unusable := model.Decode(nil)
+	g.hasText = unusable == nil
+	for i, ids := range g.prompts {
+		if ids == nil {
+			g.prompts[i], err = model.Encode(g.texts[i])
+		} else if g.hasText {
+			g.texts[i], err = model.Decode(ids)
+		}
+		if err != nil {
+			return fmt.Errorf("prompt %d: %w", i+1, err)
+		}
+	}
+	if !g.hasText && !errors.Is(unusable, models.ErrNoTokenizer) {
+		warn(g.cmd, fmt.Sprint("printing ids only: ", unusable))
+	}
+	return nil
+}
+
+func (g *generation) run(ctx context.Context, rt *actors.Runtime, model *models.Model, plan *shard.Plan) error {
+	generator, err := generate.Load(ctx, rt, model, plan)
+	if err != nil {
+		return err
+	}
+	out := g.cmd.OutOrStdout()
+	if g.options.Logits = g.logits != ""; !g.json {
+		g.options.OnToken = g.streamFirst(out)
+	}
+	results, err := generator.Generate(ctx, g.prompts, g.options)
+	for i := 0; err == nil && i < len(results); i++ {
+		if err = g.print(out, i, results[i]); results[i].Stop == generate.MaxPositions {
+			warn(g.cmd, fmt.Sprintf("prompt %d stopped at the model's limit of %d positions", i+1, model.Positions()))
+		}
+	}
+	if err != nil || g.logits == "" {
+		return err
+	}
+	return rt.Save(ctx, g.logits, expr.FromSource(format.InMemory(results[0].Logits)), format.SaveOptions{})
+}
+
+// streamFirst prints the first prompt and its tokens, which then no longer wait in texts.
+func (g *generation) streamFirst(out io.Writer) func(prompt, id int, text string) error {
+	return func(prompt, id int, text string) error {
+		if !g.hasText {
+			text = fmt.Sprint(",", id)
+		}
+		if g.texts[prompt] += text; prompt > 0 {
+			return nil
+		}
+		_, err := io.WriteString(out, g.texts[0])
+		g.texts[0] = ""
+		return err
+	}
+}
+
+func (g *generation) print(out io.Writer, prompt int, r generate.Result) error {
+	if !g.json {
+		_, err := fmt.Fprintln(out, g.texts[prompt])
+		return err
+	}
+	answer := struct {
+		Input        []int         `json:"input_ids"`
+		Continuation []int         `json:"continuation_ids"`
+		Text         *string       `json:"continuation_text"`
+		Stop         generate.Stop `json:"stop"`
+	}{g.prompts[prompt], r.IDs, nil, r.Stop}
+	if g.hasText {
+		answer.Text = &r.Text
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
+}
