@@ -1,7 +1,9 @@
 package actors_test
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -49,4 +51,48 @@ func BenchmarkDependentTasks(b *testing.B) {
 		glom(b, rt, x)
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(rt.Stats().TilesComputed), "ns/task")
+}
+
+func BenchmarkSmallJobBesideALargeOne(b *testing.B) {
+	rt := start(b, actors.Config{})
+	x := force(b, rt, normal(1, 2048, 2048))
+	product := x
+	for range 1000 {
+		product = product.Dot(x).Div(expr.Int(45))
+	}
+	large := rt.Submit(b.Context(), product.Sum())
+	defer large.Cancel()
+	for rt.Progress().Done == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	var latencies []time.Duration
+	for b.Loop() {
+		time.Sleep(5 * time.Millisecond)
+		began := time.Now()
+		glom(b, rt, standardized(normal(2, 200, 100)).Max())
+		latencies = append(latencies, time.Since(began))
+	}
+	slices.Sort(latencies)
+	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(latencies[len(latencies)-1].Seconds()*1000, "worst-ms")
+}
+
+func BenchmarkCheckpointOverhead(b *testing.B) {
+	product := func(checkpoint string) time.Duration {
+		began := time.Now()
+		rt := start(b, actors.Config{Checkpoint: checkpoint})
+		x := force(b, rt, normal(1, 2048, 2048).Div(expr.Int(45)))
+		y := x
+		for range 80 {
+			y = y.Dot(x)
+		}
+		glom(b, rt, y.Sum())
+		check(b, rt.Close())
+		return time.Since(began)
+	}
+	var without, with time.Duration
+	for b.Loop() {
+		without, with = without+product(""), with+product(b.TempDir())
+	}
+	b.ReportMetric(100*(with-without).Seconds()/without.Seconds(), "%slower")
 }

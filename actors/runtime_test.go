@@ -100,7 +100,7 @@ func TestASmallJobPassesOneThatHoldsEveryThread(t *testing.T) {
 	large := rt.Submit(t.Context(), g.guard(normal(1, 10_000)))
 	<-g.reached
 	<-g.reached
-	glom(t, rt, normal(2, 100).Sum())
+	glom(t, rt, standardized(normal(2, 200, 100).Retile(200, 100)).Max())
 	if p := rt.Progress(); p.Total == 0 || p.Done >= p.Total {
 		t.Errorf("progress is %+v while a job waits", p)
 	}

@@ -105,7 +105,7 @@ type Work struct {
 	Label string
 	// Compute puts the work in the bounded pool of threads.
 	Compute bool
-	// Brief work is over before a thread could be woken for it, and need not wait for one.
+	// Brief work is too short to be kept waiting for other work, or to wake a thread for.
 	Brief bool
 	// Operations and Bytes are its rough size, for modelled costs.
 	Operations float64

@@ -153,7 +153,7 @@ func (a *admission) findRoom(op *operation) bool {
 func (a *admission) begin(op *operation) {
 	l := a.worker.ledger
 	op.begun = true
-	*a.count(op)++
+	a.count(op, 1)
 	op.outputs = make([]*cell, len(op.sizes))
 	for i, size := range op.sizes {
 		op.outputs[i] = l.allocate(size)
@@ -172,14 +172,16 @@ func (a *admission) begin(op *operation) {
 	}
 }
 
-func (a *admission) count(op *operation) *int {
+func (a *admission) count(op *operation, change int) {
 	switch {
 	case op.work.Brief:
-		return &a.brief.running
+		a.brief.running += change
 	case op.work.Compute:
-		return &a.heavy.running
+		a.heavy.running += change
+		op.share.heavyRunning += change
+	default:
+		a.transferring += change
 	}
-	return &a.transferring
 }
 
 func (a *admission) loaded(c *cell, err error) {
@@ -212,7 +214,7 @@ func (a *admission) start(op *operation) {
 
 func (a *admission) finish(op *operation) {
 	if op.begun {
-		*a.count(op)--
+		a.count(op, -1)
 	}
 	op.done()
 	for _, c := range op.outputs {

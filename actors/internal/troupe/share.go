@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -28,6 +29,9 @@ type share struct {
 	unfinished int
 	// These tasks wait for a thread and for memory.
 	brief, heavy agenda
+	// heavyRunning counts its tasks in the pool that are not brief, and spent is the time of all that have run.
+	heavyRunning int
+	spent        time.Duration
 
 	ctx     context.Context
 	cancel  context.CancelFunc

@@ -117,7 +117,7 @@ func (t *tile) compute() {
 	}
 	t.op.sizes[len(n.outputs)] = int64(n.kernel.ScratchBytes())
 	t.op.work.Bytes = read + produced
-	t.op.work.Brief = !n.slow && t.op.work.Bytes <= briefBytes && n.TaskOperations <= briefOperations
+	t.op.work.Brief = t.brief() || t.express()
 	switch {
 	case consumed == 0:
 		t.op.rank = originates
@@ -125,6 +125,17 @@ func (t *tile) compute() {
 		t.op.rank = grows
 	}
 	t.submit()
+}
+
+func (t *tile) brief() bool {
+	return !t.node.slow && t.op.work.Bytes <= briefBytes && t.op.work.Operations <= briefOperations
+}
+
+// express reports whether the task should pass another job's, which may hold the threads for long.
+func (t *tile) express() bool {
+	s := t.share
+	return s.worker.admission.heavy.running > s.heavyRunning && s.spent < expressTime && !t.node.callsUser &&
+		t.op.work.Bytes <= expressBytes && t.op.work.Operations <= expressOperations
 }
 
 // run is the task itself, on a thread of the pool.
@@ -184,6 +195,7 @@ func (t *tile) shelve() {
 		}
 		s.worker.archivist.note(t)
 		t.node.slow = t.node.callsUser || t.op.span.Elapsed() > briefTime
+		s.spent += t.op.span.Elapsed()
 		t.report()
 	}
 	s.worker.send(t.pid, &t.op)
