@@ -87,10 +87,9 @@ func takeChecked(x, positions *Node, axis int) *Node {
 	}
 	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
 		x, positions := args[0], args[1]
-		if x.Bytes() > e.TaskBytes()/2 {
-			if rows := takeFromLarge(e, x, Ravel(positions), axis); rows != nil {
-				return graph.Reshape(rows, shape)
-			}
+		// A few rows of many are not worth making all the others.
+		if length := x.Shape[axis]; length > heldRows(e, x, axis) || (length > 4*chunkLength(e, x, axis) && positions.Size() < min(length/64, fewPositions)) {
+			return graph.Reshape(takeFromLarge(e, x, Ravel(positions), axis), shape)
 		}
 		// The positions keep their axes, for which x gains some of length 1.
 		positions = AtLeast(positions, 1)
@@ -116,7 +115,15 @@ func gatherCall(x, positions *Node, axis int, span graph.Span, hints graph.Hints
 // gatherAnywhere assumes nothing about the positions. If a task cannot read the whole axis, each
 // chunk of it answers the positions that it holds, and a reduction drops the other chunks' blanks.
 func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
-	length, chunk := x.Shape[axis], max(e.TaskBytes()/2/x.DType.Size(), 1)
+	length, chunk, tile := x.Shape[axis], max(e.TaskBytes()/2/x.DType.Size(), 1), make([]int, x.Rank())
+	if graph.Count(positions.Shape[axis+1:]) == 1 {
+		chunk = heldRows(e, x, axis)
+		copy(tile[axis+1:], rowTile(x, axis))
+	}
+	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() || length > chunk {
+		// Every block reads all of a chunk, which would else be copied from its tiles each time.
+		x = graph.Hinted("chunks", x, graph.Hints{Tile: tile, Stored: true})
+	}
 	if length <= chunk {
 		return gatherCall(x, positions, axis, graph.Fixed(0, length), graph.Hints{})
 	}
@@ -136,25 +143,31 @@ func chunkLength(e graph.Expander, x *Node, axis int) int {
 	return max(e.TileBytes()/max(run, 1), 2)
 }
 
-// takeFromLarge reads only the chunks of x that a vector of positions names. It
-// gives nil unless they ascend, or are few enough to be sorted while planning.
+// takeFromLarge reads each chunk of x once, for a vector of positions that
+// are few enough to be sorted while planning, or ascend, or spread evenly.
 func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
-	chunk := chunkLength(e, x, axis)
-	chunks, count := calls.CeilDiv(x.Shape[axis], chunk), positions.Size()
-	if chunks == 1 {
-		return nil
-	}
-	if count <= e.TaskBytes()/16 {
+	chunk, count := chunkLength(e, x, axis), positions.Size()
+	if count <= min(e.TaskBytes()/16, fewPositions) {
 		return takeFew(e, x, tiles.Values[int64](e.Values(positions)[0]), axis, chunk)
 	}
-	owners := Apply("floor_divide", positions, Int(chunk))
-	ascending := Reduce("all", Apply("less_equal", Range(owners, 0, 0, count-1), Range(owners, 0, 1, count)), ReduceOptions{})
-	known := e.Values(ascending, tally(owners, nil, chunks))
-	if known[0].Int64(0) == 0 {
-		return nil
+	if starts := chunkStarts(e, positions, x.Shape[axis], chunk); starts != nil {
+		return takeAscending(x, positions, axis, chunk, starts)
 	}
-	return takeAscending(x, positions, axis, chunk, offsets(tiles.Values[int64](known[1])))
+	return takeMany(e, x, positions, axis)
 }
+
+// takeMany routes a vector of positions if it must and can.
+func takeMany(e graph.Expander, x, positions *Node, axis int) *Node {
+	if rows := MoveAxis(x, axis, 0); x.Shape[axis] > heldRows(e, x, axis) {
+		if r := planRoute(e, positions, rows); r != nil {
+			return MoveAxis(Range(r.take(rows), 0, 0, positions.Size()), 0, axis)
+		}
+	}
+	return gatherAnywhere(e, x, alongAxis(positions, axis, x.Rank()), axis)
+}
+
+// fewPositions is the most that are worth sorting on one thread.
+const fewPositions = 1 << 18
 
 // takeFew reads each distinct position once, in order, and then arranges them.
 func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Node {
@@ -174,7 +187,7 @@ func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Nod
 	for i, p := range positions {
 		order[i], _ = slices.BinarySearch(distinct, p)
 	}
-	return gatherAnywhere(e, rows, alongAxis(Ints(order), axis, x.Rank()), axis)
+	return takeMany(e, rows, Ints(order), axis)
 }
 
 // takeAscending gathers positions of which those from starts[c] up to starts[c+1] lie in chunk c.

@@ -25,10 +25,10 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 	args := []*Node{x, positions, values}
 	return graph.Composite("put", "", x.DType, x.Shape, args, func(e graph.Expander, args []*Node) *Node {
 		x, positions, values := args[0], args[1], args[2]
-		if count := positions.Size(); count <= updatesPerTask(e) {
-			all := graph.Fixed(0, count)
-			return graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true},
-				calls.AlignedBut(positions, 0, all), calls.AlignedBut(values, 0, all), calls.Aligned(x))
+		if u := groupUpdates(e, positions, values, x.Shape[0]); u.count() <= updatesPerTask(e, values) {
+			reads := u.reads(0, graph.Fixed(0, u.count()))
+			return graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true, Tile: u.tile},
+				reads[0], reads[1], calls.Aligned(x))
 		}
 		last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
 		written := alongAxis(Apply("greater_equal", last, Int(0)), 0, x.Rank())
@@ -39,8 +39,10 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 	})
 }
 
-// updatesPerTask leaves half of what a task may read for other columns and arguments.
-func updatesPerTask(e graph.Expander) int { return max(e.TaskBytes()/32, 2) }
+// updatesPerTask leaves room for the rows that they change, and for a copy of the updates.
+func updatesPerTask(e graph.Expander, values *Node) int {
+	return max(e.TaskBytes()/3/(rowBytes(values, 0)+8), 2)
+}
 
 // ScatterReduce has length rows, each the reduction of the rows of values whose int64 position
 // names it. The op is "sum", "prod", "min", "max", "fmin" or "fmax", and values are not float16.
@@ -51,23 +53,73 @@ func ScatterReduce(op string, positions, values *Node, length int) *Node {
 		return Full(identity(op, t), shape)
 	}
 	return graph.Composite("scatter", op, t, shape, []*Node{positions, values}, func(e graph.Expander, args []*Node) *Node {
-		positions, values := args[0], args[1]
-		// Short chunks run side by side, but each costs a partial result.
-		chunk := min(max(chunkLength(e, values, 0), 4*length), updatesPerTask(e))
-		chunks := calls.CeilDiv(positions.Size(), chunk)
-		updates := graph.Window(0, chunk, 0, chunk)
-		spans := calls.With(graph.Same(len(shape) + 1)[1:], 0, updates)
+		u := groupUpdates(e, args[0], args[1], length)
+		// Short runs of updates go side by side, but each costs a partial result.
+		run := min(max(chunkLength(e, args[1], 0), 4*u.tile[0]), updatesPerTask(e, args[1]))
+		runs := calls.CeilDiv(u.count(), run)
 		blank, _ := identity(op, t).ConstBits()
-		call := calls.Builtin("scatter", chunk, int(blank))
+		call := calls.Builtin("scatter", run, int(blank))
 		call.Data = []byte(op)
-		hints := graph.Hints{Stored: true, Tile: calls.With(make([]int, len(shape)+1), 0, 1), Cost: 2 * float64(chunk) / float64(length)}
-		partials := graph.Call(call, t, slices.Concat([]int{chunks}, shape), hints,
-			calls.AlignedBut(positions, 0, updates), graph.Arg{Node: values, Spans: spans})
-		if chunks > 1 {
+		hints := graph.Hints{Stored: true, Tile: append([]int{1}, u.tile...), Cost: 2 * float64(min(run, u.count())) / float64(u.tile[0])}
+		partials := graph.Call(call, t, slices.Concat([]int{runs}, shape), hints, u.reads(1, graph.Window(0, run, 0, run))...)
+		if runs > 1 {
 			partials = graph.Reduce(op, partials, []int{0})
 		}
 		return graph.Reshape(partials, shape)
 	})
+}
+
+// updates are positions and values, with a first axis that groups them by the tile that they change.
+// If that axis has one index, every tile looks through all of them.
+type updates struct {
+	positions, values *Node
+	tile              []int
+}
+
+func (u updates) count() int { return u.positions.Shape[1] }
+
+// reads are the arguments of a call whose rows lie along an axis, and that takes a span of each group.
+func (u updates) reads(axis int, span graph.Span) []graph.Arg {
+	group := graph.Fixed(0, 1)
+	if u.positions.Shape[0] > 1 {
+		group = graph.Along(axis)
+		group.Divisor = u.tile[0]
+	}
+	spans := []graph.Span{group, span}
+	columns := graph.Same(axis + len(u.tile))[axis+1:]
+	return []graph.Arg{{Node: u.positions, Spans: spans}, {Node: u.values, Spans: slices.Concat(spans, columns)}}
+}
+
+// groupUpdates spares each tile of a long axis from looking through many updates that are not its own.
+func groupUpdates(e graph.Expander, positions, values *Node, length int) updates {
+	chunk := min(heldRows(e, values, 0)/2, length)
+	u := updates{ExpandDims(positions, 0), ExpandDims(values, 0), append([]int{chunk}, rowTile(values, 0)...)}
+	if few := chunkLength(e, values, 0); u.count() <= few/8 {
+		u.tile[0] = min(chunk, few)
+		return u
+	}
+	if length <= 2*chunk {
+		return u
+	}
+	if r := planRoute(e, positions, &Node{DType: values.DType, Shape: calls.With(values.Shape, 0, length)}); r != nil {
+		u.positions, u.values = r.byChunk(positions, Int(-1)), r.byChunk(values, nil)
+	} else if starts := chunkStarts(e, positions, length, chunk); starts != nil {
+		u.cutAt(starts, positions, values)
+	}
+	return u
+}
+
+// cutAt groups updates that ascend, of which those from starts[c] up to starts[c+1] are for tile c.
+func (u *updates) cutAt(starts []int, positions, values *Node) {
+	most := 1
+	for c, end := range starts[1:] {
+		most = max(most, end-starts[c])
+	}
+	ends := ExpandDims(Ints(starts[1:]), 1)
+	sources := Add(ExpandDims(Ints(starts[:len(starts)-1]), 1), graph.Iota(most))
+	ascending := Apply("minimum", sources, Apply("minimum", ends, Int(positions.Size()-1)))
+	u.positions = Where(Apply("less", sources, ends), takeChecked(positions, ascending, 0), Int(-1))
+	u.values = takeChecked(values, ascending, 0)
 }
 
 // tally counts each position below length, or sums its weights.

@@ -22,6 +22,11 @@ func backwards(v nd.View) nd.View {
 	return out
 }
 
+func row(v nd.View) nd.View {
+	v.Shape, v.Strides = []int{1, v.Len()}, []int{0, v.Strides[0]}
+	return v
+}
+
 func call(name, data string, ints ...int64) *messages.Call {
 	return &messages.Call{Name: name, Data: []byte(data), Ints: ints}
 }
@@ -63,7 +68,7 @@ func TestRegionsOfStridedArguments(t *testing.T) {
 		{call("check_index", "", 0, 4), 0, []nd.View{ints(math.MinInt64)}, []int64{0}, nd.ErrIndex},
 		{call("require", "no"), 0, []nd.View{ints(1, 2), bools(1, 0)}, []int64{0, 0}, nd.ErrValue},
 		{call("scan", "sum", 0, 2), 0, []nd.View{ints(1, 2, 3, 4, 5), ints(0, 30, 500)}, []int64{1, 3, 33, 37, 505}, nil},
-		{call("put", ""), 2, []nd.View{ints(3, 0, 3, 4), ints(7, 8, 9, 6), ints(1, 1)}, []int64{1, 9}, nil},
+		{call("put", ""), 2, []nd.View{row(ints(3, 0, 3, 4)), row(ints(7, 8, 9, 6)), ints(1, 1)}, []int64{1, 9}, nil},
 		{call("bin", ""), 0, []nd.View{floats(0, 9, 1, math.NaN(), 9.5, 0.5), floats(0, 1, 1, 2, 9)}, []int64{0, 3, 2, -1, -1, 0}, nil},
 		{call("bin", ""), 0, []nd.View{floats(-1, math.Inf(1)), floats(math.Inf(-1), 0, math.Inf(1))}, []int64{0, 1}, nil},
 	} {
@@ -98,7 +103,7 @@ func BenchmarkFunctions(b *testing.B) {
 		{call("gather", "", 0), []int{n}, []nd.View{x, x}},
 		{call("compress", "", 0, 4*n, 0, n), []int{n}, []nd.View{vector(nd.Int64, make([]int64, 4*n)...), vector(nd.Bool, mask...)}},
 		{call("scan", "sum", 0, n), []int{n}, []nd.View{x}},
-		{call("scatter", "sum", n, 0), []int{1, n}, []nd.View{x, x}},
+		{call("scatter", "sum", n, 0), []int{1, n}, []nd.View{row(x), row(x)}},
 		{call("bin", ""), []int{n}, []nd.View{vector(nd.Float64, values...), vector(nd.Float64, 0, 0.25, 0.5, 0.75, 1)}},
 		{call("integers", "", 1, 2, 1000), []int{n}, nil},
 	} {

@@ -1,0 +1,45 @@
+package expr_test
+
+import (
+	"testing"
+
+	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/plantest"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Arrays larger than the budget take other ways, which must give what one task gives.
+func TestBeyondTheBudget(t *testing.T) {
+	const n, budget = 20011, 128 << 10
+	r, all := expr.NewRandom(5), expr.Count(tiles.Int64, n)
+	x, rows := r.Uniform(tiles.Float64, n), r.Integers(tiles.Int32, expr.Int(0), expr.Int(99), n, 3)
+	half := x.Gt(expr.Float(0.5))
+	cases := map[string]expr.Array{
+		"cumsum": rows.CumSum(0), "mask": rows.Index(half), "set by mask": x.Set(x.Index(half).Neg(), half),
+		"repeat": x.Repeat(all.Mod(expr.Int(3)), 0), "long convolution": x.Convolve(head(x, n-40), "valid"),
+	}
+	for name, at := range map[string]expr.Array{
+		"even":      r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), n),
+		"ascending": all.Mul(all).FloorDiv(expr.Int(n)),
+		"crowded":   all.Flip().FloorDiv(expr.Int(2)),
+		"few":       r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), 1500),
+	} {
+		count, _ := at.Size()
+		cases["take "+name], cases["take columns "+name] = x.Take(at, 0), rows.T().Take(at, 1)
+		cases["set "+name] = x.Set(head(x, count).Neg(), at)
+		if !testing.Short() {
+			cases["take rows "+name], cases["set rows "+name] = rows.Take(at, 0), rows.Set(head(rows, count).Neg(), at)
+			cases["add rows "+name], cases["count "+name] = rows.Update("add", head(rows, count), at), at.BinCount(expr.Array{}, n)
+		}
+	}
+	for name, a := range cases {
+		planner, executor := plantest.New(t, plans.Options{Memory: budget})
+		got, err := planner.Glom(t.Context(), a)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if problem := difference(got[0], glom(t, plans.Options{}, a)); problem != "" || executor.LargestTask > budget {
+			t.Errorf("%s: the largest task took %d bytes; %s", name, executor.LargestTask, problem)
+		}
+	}
+}
