@@ -126,13 +126,14 @@ const poolBand = 16
 // vectorPlane pools the first cols columns of a plane, whose windows have their full width.
 func (p *pooling) vectorPlane(to, from, cols int) {
 	width, down, whole := p.out.Shape[3], p.images.Strides[2], p.unclipped(2)
-	for y, rows := 0, 0; y < p.out.Shape[2]; y += rows {
-		rows = max(min(poolBand, whole-y), 1)
+	for y := 0; y < p.out.Shape[2]; {
+		rows := max(min(poolBand, whole-y), 1)
 		p.poolColumns(cols, poolRun{
 			to: p.pointer(p.out.Data, to+y*width), toNext: width * p.size,
 			from: p.pointer(p.images.Data, from+y*p.stride*down), fromNext: p.stride * down * p.size, fromRow: down * p.size,
 			rows: rows, height: p.extent(2, y), width: p.window, stride: p.stride,
 		})
+		y += rows
 	}
 }
 

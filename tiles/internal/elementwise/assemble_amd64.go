@@ -96,10 +96,13 @@ func (a *assembler) function(n *node) {
 		a.emit(store, inputs[i^first])
 	}
 	h := a.set.find("function "+n.op, n.dtype)
+	if n.op == opCast {
+		h = a.set.find("function cast "+n.dtype.String(), n.result)
+	}
 	if a.pauses == nil {
 		a.pauses = map[int]pauseReason{}
 	}
-	a.pauses[len(a.code)] = pauseReason{n, h.exists() && n.dtype.Kind() == 'f'}
+	a.pauses[len(a.code)] = pauseReason{n, h.exists() && n.result.Kind() == 'f'}
 	a.emit(cmp.Or(h.strip, pauseHandler), nil)
 	a.emit(a.set.move("load", n.result).strip, &a.state.result)
 }

@@ -4380,6 +4380,39 @@ TEXT ·cast_int64_float64<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPD       Y9, Y8, Y7
 	NEXT
 
+// func function_cast_float64_int64<>()
+TEXT ·function_cast_float64_int64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS      state_x+0(DI)(CX*1), Y0
+	VMOVUPS      state_x+32(DI)(CX*1), Y1
+	VROUNDPD     $+11, Y0, Y0
+	VROUNDPD     $+11, Y1, Y1
+	VPBROADCASTQ constants<>+96(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y3
+	VANDPD       Y3, Y0, Y4
+	VANDPD       Y3, Y1, Y3
+	VPCMPGTQ     Y2, Y4, Y4
+	VMOVMSKPD    Y4, AX
+	ORL          AX, DX
+	VPCMPGTQ     Y2, Y3, Y2
+	VMOVMSKPD    Y2, AX
+	ORL          AX, DX
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y2, Y1, Y1
+	VPSUBQ       Y2, Y0, Y0
+	VPSUBQ       Y2, Y1, Y1
+	VMOVUPS      Y0, state_result+0(DI)(CX*1)
+	VMOVUPS      Y1, state_result+32(DI)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, $+256
+	JB           vectors
+	PAUSE_IF_DX
+	NEXT
+
 // func function_exp_float32<>()
 TEXT ·function_exp_float32<>(SB), NOSPLIT|NOFRAME, $0
 	XORL CX, CX
@@ -4388,66 +4421,66 @@ TEXT ·function_exp_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+96(SB), Y2
+	VPBROADCASTD constants<>+120(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+104(SB), Y2
+	VPBROADCASTD constants<>+128(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+136(SB), Y4
+	VPBROADCASTD constants<>+160(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+144(SB), Y4
+	VPBROADCASTD constants<>+168(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+176(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+184(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+192(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+176(SB), Y0
+	VPBROADCASTD constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+200(SB), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y2, Y0
 	VROUNDPS     $+9, Y1, Y1
 	VROUNDPS     $+9, Y0, Y0
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y0, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+216(SB), Y6
 	VADDPS       Y6, Y1, Y1
 	VADDPS       Y6, Y0, Y0
 	VPSLLD       $+23, Y1, Y1
 	VPSLLD       $+23, Y0, Y0
 	VMULPS       Y1, Y5, Y1
 	VMULPS       Y0, Y4, Y0
-	VPBROADCASTD constants<>+192(SB), Y4
+	VPBROADCASTD constants<>+216(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $+23, Y3, Y3
@@ -4469,39 +4502,33 @@ TEXT ·function_exp_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+200(SB), Y2
+	VPBROADCASTQ constants<>+224(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+208(SB), Y2
+	VPBROADCASTQ constants<>+232(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+232(SB), Y4
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y4, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y4, Y1
-	VPBROADCASTQ constants<>+240(SB), Y4
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y4, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y4, Y1
 	VPBROADCASTQ constants<>+248(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+256(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+264(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+256(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+264(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
 	VPBROADCASTQ constants<>+272(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
@@ -4526,24 +4553,30 @@ vectors:
 	VPBROADCASTQ constants<>+328(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+336(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+336(SB), Y0
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+352(SB), Y0
 	VMULPD       Y0, Y3, Y1
 	VMULPD       Y0, Y2, Y0
 	VROUNDPD     $+9, Y1, Y1
 	VROUNDPD     $+9, Y0, Y0
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y0, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VADDPD       Y6, Y1, Y1
 	VADDPD       Y6, Y0, Y0
 	VPSLLQ       $+52, Y1, Y1
 	VPSLLQ       $+52, Y0, Y0
 	VMULPD       Y1, Y5, Y1
 	VMULPD       Y0, Y4, Y0
-	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $+52, Y3, Y3
@@ -4565,55 +4598,55 @@ TEXT ·function_exp2_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+352(SB), Y2
+	VPBROADCASTD constants<>+368(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+360(SB), Y2
+	VPBROADCASTD constants<>+376(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
 	VROUNDPS     $+8, Y0, Y2
 	VROUNDPS     $+8, Y1, Y3
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
-	VPBROADCASTD constants<>+144(SB), Y4
+	VPBROADCASTD constants<>+168(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+176(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+184(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+192(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+176(SB), Y0
+	VPBROADCASTD constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+200(SB), Y0
 	VMULPS       Y0, Y2, Y1
 	VMULPS       Y0, Y3, Y0
 	VROUNDPS     $+9, Y1, Y1
 	VROUNDPS     $+9, Y0, Y0
 	VSUBPS       Y1, Y2, Y2
 	VSUBPS       Y0, Y3, Y3
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+216(SB), Y6
 	VADDPS       Y6, Y1, Y1
 	VADDPS       Y6, Y0, Y0
 	VPSLLD       $+23, Y1, Y1
 	VPSLLD       $+23, Y0, Y0
 	VMULPS       Y1, Y5, Y1
 	VMULPS       Y0, Y4, Y0
-	VPBROADCASTD constants<>+192(SB), Y4
+	VPBROADCASTD constants<>+216(SB), Y4
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y4, Y3, Y3
 	VPSLLD       $+23, Y2, Y2
@@ -4635,28 +4668,22 @@ TEXT ·function_exp2_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+368(SB), Y2
+	VPBROADCASTQ constants<>+384(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+376(SB), Y2
+	VPBROADCASTQ constants<>+392(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
 	VROUNDPD     $+8, Y0, Y2
 	VROUNDPD     $+8, Y1, Y3
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y3, Y1, Y1
-	VPBROADCASTQ constants<>+232(SB), Y4
+	VPBROADCASTQ constants<>+248(SB), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
-	VPBROADCASTQ constants<>+248(SB), Y4
+	VPBROADCASTQ constants<>+264(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+256(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+264(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
 	VPBROADCASTQ constants<>+272(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
@@ -4681,24 +4708,30 @@ vectors:
 	VPBROADCASTQ constants<>+328(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+336(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+336(SB), Y0
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+352(SB), Y0
 	VMULPD       Y0, Y2, Y1
 	VMULPD       Y0, Y3, Y0
 	VROUNDPD     $+9, Y1, Y1
 	VROUNDPD     $+9, Y0, Y0
 	VSUBPD       Y1, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VADDPD       Y6, Y1, Y1
 	VADDPD       Y6, Y0, Y0
 	VPSLLQ       $+52, Y1, Y1
 	VPSLLQ       $+52, Y0, Y0
 	VMULPD       Y1, Y5, Y1
 	VMULPD       Y0, Y4, Y0
-	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+360(SB), Y4
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 	VPSLLQ       $+52, Y2, Y2
@@ -4720,76 +4753,76 @@ TEXT ·function_expm1_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+96(SB), Y2
+	VPBROADCASTD constants<>+120(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+384(SB), Y2
+	VPBROADCASTD constants<>+400(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+136(SB), Y4
+	VPBROADCASTD constants<>+160(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
-	VPBROADCASTD constants<>+392(SB), Y6
+	VPBROADCASTD constants<>+408(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+400(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+408(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+416(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+424(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+176(SB), Y8
+	VPBROADCASTD constants<>+432(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+440(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+200(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y6, Y1
-	VPBROADCASTD constants<>+184(SB), Y4
+	VPBROADCASTD constants<>+208(SB), Y4
 	VPBROADCASTD constants<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y6
 	VSUBPS       Y2, Y5, Y5
-	VPBROADCASTD constants<>+432(SB), Y7
+	VPBROADCASTD constants<>+448(SB), Y7
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y5, Y7, Y5
-	VPBROADCASTD constants<>+176(SB), Y7
+	VPBROADCASTD constants<>+200(SB), Y7
 	VMULPS       Y7, Y6, Y8
 	VMULPS       Y7, Y5, Y7
 	VROUNDPS     $+9, Y8, Y8
 	VROUNDPS     $+9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
-	VPBROADCASTD constants<>+192(SB), Y9
+	VPBROADCASTD constants<>+216(SB), Y9
 	VADDPS       Y9, Y8, Y8
 	VADDPS       Y9, Y7, Y7
 	VPSLLD       $+23, Y8, Y8
 	VPSLLD       $+23, Y7, Y7
 	VMULPS       Y8, Y4, Y8
 	VMULPS       Y7, Y4, Y7
-	VPBROADCASTD constants<>+192(SB), Y9
+	VPBROADCASTD constants<>+216(SB), Y9
 	VADDPS       Y9, Y6, Y6
 	VADDPS       Y9, Y5, Y5
 	VPSLLD       $+23, Y6, Y6
@@ -4800,21 +4833,21 @@ vectors:
 	VSUBPS       Y5, Y4, Y4
 	VADDPS       Y6, Y0, Y0
 	VADDPS       Y4, Y1, Y1
-	VPBROADCASTD constants<>+176(SB), Y4
+	VPBROADCASTD constants<>+200(SB), Y4
 	VMULPS       Y4, Y3, Y5
 	VMULPS       Y4, Y2, Y4
 	VROUNDPS     $+9, Y5, Y5
 	VROUNDPS     $+9, Y4, Y4
 	VSUBPS       Y5, Y3, Y3
 	VSUBPS       Y4, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+216(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y6, Y4, Y4
 	VPSLLD       $+23, Y5, Y5
 	VPSLLD       $+23, Y4, Y4
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y4, Y1, Y1
-	VPBROADCASTD constants<>+192(SB), Y4
+	VPBROADCASTD constants<>+216(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $+23, Y3, Y3
@@ -4843,41 +4876,35 @@ TEXT ·function_expm1_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+200(SB), Y2
+	VPBROADCASTQ constants<>+224(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+440(SB), Y2
+	VPBROADCASTQ constants<>+456(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+232(SB), Y4
+	VPBROADCASTQ constants<>+248(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
-	VPBROADCASTQ constants<>+240(SB), Y4
+	VPBROADCASTQ constants<>+256(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
 	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VPBROADCASTQ constants<>+448(SB), Y6
+	VPBROADCASTQ constants<>+464(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+456(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+464(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
 	VPBROADCASTQ constants<>+472(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
@@ -4899,35 +4926,41 @@ vectors:
 	VPBROADCASTQ constants<>+520(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+336(SB), Y8
+	VPBROADCASTQ constants<>+528(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+536(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+352(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y6, Y1
-	VPBROADCASTQ constants<>+328(SB), Y4
+	VPBROADCASTQ constants<>+344(SB), Y4
 	VPBROADCASTQ constants<>+0(SB), Y5
 	VSUBPD       Y3, Y5, Y6
 	VSUBPD       Y2, Y5, Y5
-	VPBROADCASTQ constants<>+528(SB), Y7
+	VPBROADCASTQ constants<>+544(SB), Y7
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y5, Y7, Y5
-	VPBROADCASTQ constants<>+336(SB), Y7
+	VPBROADCASTQ constants<>+352(SB), Y7
 	VMULPD       Y7, Y6, Y8
 	VMULPD       Y7, Y5, Y7
 	VROUNDPD     $+9, Y8, Y8
 	VROUNDPD     $+9, Y7, Y7
 	VSUBPD       Y8, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
-	VPBROADCASTQ constants<>+344(SB), Y9
+	VPBROADCASTQ constants<>+360(SB), Y9
 	VADDPD       Y9, Y8, Y8
 	VADDPD       Y9, Y7, Y7
 	VPSLLQ       $+52, Y8, Y8
 	VPSLLQ       $+52, Y7, Y7
 	VMULPD       Y8, Y4, Y8
 	VMULPD       Y7, Y4, Y7
-	VPBROADCASTQ constants<>+344(SB), Y9
+	VPBROADCASTQ constants<>+360(SB), Y9
 	VADDPD       Y9, Y6, Y6
 	VADDPD       Y9, Y5, Y5
 	VPSLLQ       $+52, Y6, Y6
@@ -4938,21 +4971,21 @@ vectors:
 	VSUBPD       Y5, Y4, Y4
 	VADDPD       Y6, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	VPBROADCASTQ constants<>+336(SB), Y4
+	VPBROADCASTQ constants<>+352(SB), Y4
 	VMULPD       Y4, Y3, Y5
 	VMULPD       Y4, Y2, Y4
 	VROUNDPD     $+9, Y5, Y5
 	VROUNDPD     $+9, Y4, Y4
 	VSUBPD       Y5, Y3, Y3
 	VSUBPD       Y4, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y6, Y4, Y4
 	VPSLLQ       $+52, Y5, Y5
 	VPSLLQ       $+52, Y4, Y4
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y4, Y1, Y1
-	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $+52, Y3, Y3
@@ -4981,72 +5014,72 @@ TEXT ·function_tanh_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+544(SB), Y2
+	VPBROADCASTD constants<>+560(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
 	VADDPS       Y0, Y0, Y0
 	VADDPS       Y1, Y1, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+136(SB), Y4
+	VPBROADCASTD constants<>+160(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
-	VPBROADCASTD constants<>+392(SB), Y6
+	VPBROADCASTD constants<>+408(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+400(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+408(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+416(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+424(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+176(SB), Y8
+	VPBROADCASTD constants<>+432(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+440(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+200(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y6, Y1
-	VPBROADCASTD constants<>+184(SB), Y4
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+208(SB), Y4
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y5
 	VROUNDPS     $+9, Y6, Y6
 	VROUNDPS     $+9, Y5, Y5
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y5, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y7
+	VPBROADCASTD constants<>+216(SB), Y7
 	VADDPS       Y7, Y6, Y6
 	VADDPS       Y7, Y5, Y5
 	VPSLLD       $+23, Y6, Y6
 	VPSLLD       $+23, Y5, Y5
 	VMULPS       Y6, Y4, Y6
 	VMULPS       Y5, Y4, Y5
-	VPBROADCASTD constants<>+192(SB), Y7
+	VPBROADCASTD constants<>+216(SB), Y7
 	VADDPS       Y7, Y3, Y3
 	VADDPS       Y7, Y2, Y2
 	VPSLLD       $+23, Y3, Y3
@@ -5059,7 +5092,7 @@ vectors:
 	VFMADD231PS  Y0, Y3, Y5
 	VMOVAPS      Y4, Y0
 	VFMADD231PS  Y1, Y2, Y0
-	VPBROADCASTD constants<>+552(SB), Y1
+	VPBROADCASTD constants<>+568(SB), Y1
 	VADDPS       Y1, Y5, Y2
 	VADDPS       Y1, Y0, Y1
 	VDIVPS       Y2, Y5, Y2
@@ -5086,43 +5119,37 @@ TEXT ·function_tanh_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+568(SB), Y2
+	VPBROADCASTQ constants<>+576(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
 	VADDPD       Y0, Y0, Y0
 	VADDPD       Y1, Y1, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+232(SB), Y4
+	VPBROADCASTQ constants<>+248(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
-	VPBROADCASTQ constants<>+240(SB), Y4
+	VPBROADCASTQ constants<>+256(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
 	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VPBROADCASTQ constants<>+448(SB), Y6
+	VPBROADCASTQ constants<>+464(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+456(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+464(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
 	VPBROADCASTQ constants<>+472(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
@@ -5144,29 +5171,35 @@ vectors:
 	VPBROADCASTQ constants<>+520(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+336(SB), Y8
+	VPBROADCASTQ constants<>+528(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+536(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+352(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y6, Y1
-	VPBROADCASTQ constants<>+328(SB), Y4
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y5
 	VROUNDPD     $+9, Y6, Y6
 	VROUNDPD     $+9, Y5, Y5
 	VSUBPD       Y6, Y3, Y3
 	VSUBPD       Y5, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y7
+	VPBROADCASTQ constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VADDPD       Y7, Y5, Y5
 	VPSLLQ       $+52, Y6, Y6
 	VPSLLQ       $+52, Y5, Y5
 	VMULPD       Y6, Y4, Y6
 	VMULPD       Y5, Y4, Y5
-	VPBROADCASTQ constants<>+344(SB), Y7
+	VPBROADCASTQ constants<>+360(SB), Y7
 	VADDPD       Y7, Y3, Y3
 	VADDPD       Y7, Y2, Y2
 	VPSLLQ       $+52, Y3, Y3
@@ -5179,7 +5212,7 @@ vectors:
 	VFMADD231PD  Y0, Y3, Y5
 	VMOVAPS      Y4, Y0
 	VFMADD231PD  Y1, Y2, Y0
-	VPBROADCASTQ constants<>+576(SB), Y1
+	VPBROADCASTQ constants<>+584(SB), Y1
 	VADDPD       Y1, Y5, Y2
 	VADDPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y5, Y2
@@ -5206,81 +5239,81 @@ TEXT ·function_log_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+584(SB), Y2
-	VPBROADCASTD constants<>+592(SB), Y3
+	VPBROADCASTD constants<>+592(SB), Y2
+	VPBROADCASTD constants<>+600(SB), Y3
 	VMULPS       Y3, Y0, Y4
 	VMULPS       Y3, Y1, Y3
 	VCMPPS       $+17, Y2, Y0, Y5
 	VBLENDVPS    Y5, Y4, Y0, Y4
 	VCMPPS       $+17, Y2, Y1, Y5
 	VBLENDVPS    Y5, Y3, Y1, Y3
-	VPBROADCASTD constants<>+600(SB), Y5
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+608(SB), Y5
+	VPBROADCASTD constants<>+216(SB), Y6
 	VCMPPS       $+17, Y2, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y6, Y7
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VPSRLD       $+23, Y4, Y5
 	VPSRLD       $+23, Y3, Y6
-	VPBROADCASTD constants<>+112(SB), Y8
+	VPBROADCASTD constants<>+136(SB), Y8
 	VORPS        Y8, Y5, Y5
 	VORPS        Y8, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y6, Y2
-	VPBROADCASTD constants<>+608(SB), Y6
+	VPBROADCASTD constants<>+616(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y3, Y3
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VORPS        Y6, Y4, Y4
 	VORPS        Y6, Y3, Y3
-	VPBROADCASTD constants<>+616(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y6
 	VCMPPS       $+17, Y6, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y0, Y5
 	VCMPPS       $+17, Y6, Y1, Y6
 	VBLENDVPS    Y6, Y2, Y1, Y2
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y0, Y8
 	VBLENDVPS    Y8, Y7, Y5, Y5
 	VCMPPS       $+17, Y6, Y1, Y8
 	VBLENDVPS    Y8, Y7, Y2, Y2
-	VPBROADCASTD constants<>+632(SB), Y7
+	VPBROADCASTD constants<>+640(SB), Y7
 	VCMPPS       $+0, Y6, Y0, Y0
 	VBLENDVPS    Y0, Y7, Y5, Y0
 	VCMPPS       $+0, Y6, Y1, Y1
 	VBLENDVPS    Y1, Y7, Y2, Y1
-	VPBROADCASTD constants<>+640(SB), Y2
-	VPBROADCASTD constants<>+184(SB), Y5
+	VPBROADCASTD constants<>+648(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y5
 	VADDPS       Y5, Y0, Y6
 	VADDPS       Y5, Y1, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y0, Y0
 	VCMPPS       $+30, Y2, Y3, Y6
 	VBLENDVPS    Y6, Y5, Y1, Y1
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y4, Y6
 	VMULPS       Y5, Y3, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
 	VCMPPS       $+30, Y2, Y3, Y2
 	VBLENDVPS    Y2, Y5, Y3, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y3
 	VSUBPS       Y3, Y4, Y4
 	VSUBPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+552(SB), Y3
+	VPBROADCASTD constants<>+568(SB), Y3
 	VADDPS       Y3, Y4, Y5
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y5, Y4, Y5
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y5, Y5, Y6
 	VMULPS       Y3, Y3, Y7
-	VPBROADCASTD constants<>+648(SB), Y8
+	VPBROADCASTD constants<>+656(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTD constants<>+656(SB), Y10
+	VPBROADCASTD constants<>+664(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VPBROADCASTD constants<>+664(SB), Y10
+	VPBROADCASTD constants<>+672(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
@@ -5291,8 +5324,8 @@ vectors:
 	VFNMADD231PS Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y3, Y6, Y2
-	VPBROADCASTD constants<>+672(SB), Y3
-	VPBROADCASTD constants<>+680(SB), Y5
+	VPBROADCASTD constants<>+680(SB), Y3
+	VPBROADCASTD constants<>+688(SB), Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y0, Y5, Y4
 	VMOVAPS      Y2, Y2
@@ -5316,80 +5349,77 @@ TEXT ·function_log_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+688(SB), Y2
-	VPBROADCASTQ constants<>+696(SB), Y3
+	VPBROADCASTQ constants<>+696(SB), Y2
+	VPBROADCASTQ constants<>+704(SB), Y3
 	VMULPD       Y3, Y0, Y4
 	VMULPD       Y3, Y1, Y3
 	VCMPPD       $+17, Y2, Y0, Y5
 	VBLENDVPD    Y5, Y4, Y0, Y4
 	VCMPPD       $+17, Y2, Y1, Y5
 	VBLENDVPD    Y5, Y3, Y1, Y3
-	VPBROADCASTQ constants<>+704(SB), Y5
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+712(SB), Y5
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VCMPPD       $+17, Y2, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y6, Y7
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VPSRLQ       $+52, Y4, Y5
 	VPSRLQ       $+52, Y3, Y6
-	VPBROADCASTQ constants<>+216(SB), Y8
+	VPBROADCASTQ constants<>+112(SB), Y8
 	VORPD        Y8, Y5, Y5
 	VORPD        Y8, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y2, Y6, Y2
-	VPBROADCASTQ constants<>+712(SB), Y6
+	VPBROADCASTQ constants<>+720(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y3, Y3
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VORPD        Y6, Y4, Y4
 	VORPD        Y6, Y3, Y3
-	VPBROADCASTQ constants<>+720(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y6
 	VCMPPD       $+17, Y6, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y0, Y5
 	VCMPPD       $+17, Y6, Y1, Y6
 	VBLENDVPD    Y6, Y2, Y1, Y2
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y0, Y8
 	VBLENDVPD    Y8, Y7, Y5, Y5
 	VCMPPD       $+17, Y6, Y1, Y8
 	VBLENDVPD    Y8, Y7, Y2, Y2
-	VPBROADCASTQ constants<>+736(SB), Y7
+	VPBROADCASTQ constants<>+744(SB), Y7
 	VCMPPD       $+0, Y6, Y0, Y0
 	VBLENDVPD    Y0, Y7, Y5, Y0
 	VCMPPD       $+0, Y6, Y1, Y1
 	VBLENDVPD    Y1, Y7, Y2, Y1
-	VPBROADCASTQ constants<>+744(SB), Y2
-	VPBROADCASTQ constants<>+328(SB), Y5
+	VPBROADCASTQ constants<>+752(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y5
 	VADDPD       Y5, Y0, Y6
 	VADDPD       Y5, Y1, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y0, Y0
 	VCMPPD       $+30, Y2, Y3, Y6
 	VBLENDVPD    Y6, Y5, Y1, Y1
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y4, Y6
 	VMULPD       Y5, Y3, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
 	VCMPPD       $+30, Y2, Y3, Y2
 	VBLENDVPD    Y2, Y5, Y3, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VSUBPD       Y3, Y4, Y4
 	VSUBPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+576(SB), Y3
+	VPBROADCASTQ constants<>+584(SB), Y3
 	VADDPD       Y3, Y4, Y5
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y5, Y4, Y5
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y3, Y3, Y7
-	VPBROADCASTQ constants<>+752(SB), Y8
+	VPBROADCASTQ constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTQ constants<>+760(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VPBROADCASTQ constants<>+768(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -5405,6 +5435,9 @@ vectors:
 	VPBROADCASTQ constants<>+800(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
+	VPBROADCASTQ constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y6, Y9, Y10
 	VMOVAPS      Y2, Y6
@@ -5413,8 +5446,8 @@ vectors:
 	VFNMADD231PD Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y3, Y6, Y2
-	VPBROADCASTQ constants<>+808(SB), Y3
-	VPBROADCASTQ constants<>+816(SB), Y5
+	VPBROADCASTQ constants<>+816(SB), Y3
+	VPBROADCASTQ constants<>+824(SB), Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y0, Y5, Y4
 	VMOVAPS      Y2, Y2
@@ -5438,81 +5471,81 @@ TEXT ·function_log2_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+584(SB), Y2
-	VPBROADCASTD constants<>+592(SB), Y3
+	VPBROADCASTD constants<>+592(SB), Y2
+	VPBROADCASTD constants<>+600(SB), Y3
 	VMULPS       Y3, Y0, Y4
 	VMULPS       Y3, Y1, Y3
 	VCMPPS       $+17, Y2, Y0, Y5
 	VBLENDVPS    Y5, Y4, Y0, Y4
 	VCMPPS       $+17, Y2, Y1, Y5
 	VBLENDVPS    Y5, Y3, Y1, Y3
-	VPBROADCASTD constants<>+600(SB), Y5
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+608(SB), Y5
+	VPBROADCASTD constants<>+216(SB), Y6
 	VCMPPS       $+17, Y2, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y6, Y7
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VPSRLD       $+23, Y4, Y5
 	VPSRLD       $+23, Y3, Y6
-	VPBROADCASTD constants<>+112(SB), Y8
+	VPBROADCASTD constants<>+136(SB), Y8
 	VORPS        Y8, Y5, Y5
 	VORPS        Y8, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y6, Y2
-	VPBROADCASTD constants<>+608(SB), Y6
+	VPBROADCASTD constants<>+616(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y3, Y3
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VORPS        Y6, Y4, Y4
 	VORPS        Y6, Y3, Y3
-	VPBROADCASTD constants<>+616(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y6
 	VCMPPS       $+17, Y6, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y0, Y5
 	VCMPPS       $+17, Y6, Y1, Y6
 	VBLENDVPS    Y6, Y2, Y1, Y2
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y0, Y8
 	VBLENDVPS    Y8, Y7, Y5, Y5
 	VCMPPS       $+17, Y6, Y1, Y8
 	VBLENDVPS    Y8, Y7, Y2, Y2
-	VPBROADCASTD constants<>+632(SB), Y7
+	VPBROADCASTD constants<>+640(SB), Y7
 	VCMPPS       $+0, Y6, Y0, Y0
 	VBLENDVPS    Y0, Y7, Y5, Y0
 	VCMPPS       $+0, Y6, Y1, Y1
 	VBLENDVPS    Y1, Y7, Y2, Y1
-	VPBROADCASTD constants<>+640(SB), Y2
-	VPBROADCASTD constants<>+184(SB), Y5
+	VPBROADCASTD constants<>+648(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y5
 	VADDPS       Y5, Y0, Y6
 	VADDPS       Y5, Y1, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y0, Y0
 	VCMPPS       $+30, Y2, Y3, Y6
 	VBLENDVPS    Y6, Y5, Y1, Y1
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y4, Y6
 	VMULPS       Y5, Y3, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
 	VCMPPS       $+30, Y2, Y3, Y2
 	VBLENDVPS    Y2, Y5, Y3, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y3
 	VSUBPS       Y3, Y4, Y4
 	VSUBPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+552(SB), Y3
+	VPBROADCASTD constants<>+568(SB), Y3
 	VADDPS       Y3, Y4, Y5
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y5, Y4, Y5
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y5, Y5, Y6
 	VMULPS       Y3, Y3, Y7
-	VPBROADCASTD constants<>+648(SB), Y8
+	VPBROADCASTD constants<>+656(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTD constants<>+656(SB), Y10
+	VPBROADCASTD constants<>+664(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VPBROADCASTD constants<>+664(SB), Y10
+	VPBROADCASTD constants<>+672(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
@@ -5523,7 +5556,7 @@ vectors:
 	VFNMADD231PS Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y3, Y6, Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y3, Y0
 	VMOVAPS      Y1, Y1
@@ -5543,80 +5576,77 @@ TEXT ·function_log2_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+688(SB), Y2
-	VPBROADCASTQ constants<>+696(SB), Y3
+	VPBROADCASTQ constants<>+696(SB), Y2
+	VPBROADCASTQ constants<>+704(SB), Y3
 	VMULPD       Y3, Y0, Y4
 	VMULPD       Y3, Y1, Y3
 	VCMPPD       $+17, Y2, Y0, Y5
 	VBLENDVPD    Y5, Y4, Y0, Y4
 	VCMPPD       $+17, Y2, Y1, Y5
 	VBLENDVPD    Y5, Y3, Y1, Y3
-	VPBROADCASTQ constants<>+704(SB), Y5
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+712(SB), Y5
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VCMPPD       $+17, Y2, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y6, Y7
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VPSRLQ       $+52, Y4, Y5
 	VPSRLQ       $+52, Y3, Y6
-	VPBROADCASTQ constants<>+216(SB), Y8
+	VPBROADCASTQ constants<>+112(SB), Y8
 	VORPD        Y8, Y5, Y5
 	VORPD        Y8, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y2, Y6, Y2
-	VPBROADCASTQ constants<>+712(SB), Y6
+	VPBROADCASTQ constants<>+720(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y3, Y3
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VORPD        Y6, Y4, Y4
 	VORPD        Y6, Y3, Y3
-	VPBROADCASTQ constants<>+720(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y6
 	VCMPPD       $+17, Y6, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y0, Y5
 	VCMPPD       $+17, Y6, Y1, Y6
 	VBLENDVPD    Y6, Y2, Y1, Y2
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y0, Y8
 	VBLENDVPD    Y8, Y7, Y5, Y5
 	VCMPPD       $+17, Y6, Y1, Y8
 	VBLENDVPD    Y8, Y7, Y2, Y2
-	VPBROADCASTQ constants<>+736(SB), Y7
+	VPBROADCASTQ constants<>+744(SB), Y7
 	VCMPPD       $+0, Y6, Y0, Y0
 	VBLENDVPD    Y0, Y7, Y5, Y0
 	VCMPPD       $+0, Y6, Y1, Y1
 	VBLENDVPD    Y1, Y7, Y2, Y1
-	VPBROADCASTQ constants<>+744(SB), Y2
-	VPBROADCASTQ constants<>+328(SB), Y5
+	VPBROADCASTQ constants<>+752(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y5
 	VADDPD       Y5, Y0, Y6
 	VADDPD       Y5, Y1, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y0, Y0
 	VCMPPD       $+30, Y2, Y3, Y6
 	VBLENDVPD    Y6, Y5, Y1, Y1
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y4, Y6
 	VMULPD       Y5, Y3, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
 	VCMPPD       $+30, Y2, Y3, Y2
 	VBLENDVPD    Y2, Y5, Y3, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VSUBPD       Y3, Y4, Y4
 	VSUBPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+576(SB), Y3
+	VPBROADCASTQ constants<>+584(SB), Y3
 	VADDPD       Y3, Y4, Y5
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y5, Y4, Y5
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y3, Y3, Y7
-	VPBROADCASTQ constants<>+752(SB), Y8
+	VPBROADCASTQ constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTQ constants<>+760(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VPBROADCASTQ constants<>+768(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -5632,6 +5662,9 @@ vectors:
 	VPBROADCASTQ constants<>+800(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
+	VPBROADCASTQ constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y6, Y9, Y10
 	VMOVAPS      Y2, Y6
@@ -5640,7 +5673,7 @@ vectors:
 	VFNMADD231PD Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y3, Y6, Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y4, Y3, Y0
 	VMOVAPS      Y1, Y1
@@ -5660,81 +5693,81 @@ TEXT ·function_log10_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+584(SB), Y2
-	VPBROADCASTD constants<>+592(SB), Y3
+	VPBROADCASTD constants<>+592(SB), Y2
+	VPBROADCASTD constants<>+600(SB), Y3
 	VMULPS       Y3, Y0, Y4
 	VMULPS       Y3, Y1, Y3
 	VCMPPS       $+17, Y2, Y0, Y5
 	VBLENDVPS    Y5, Y4, Y0, Y4
 	VCMPPS       $+17, Y2, Y1, Y5
 	VBLENDVPS    Y5, Y3, Y1, Y3
-	VPBROADCASTD constants<>+600(SB), Y5
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+608(SB), Y5
+	VPBROADCASTD constants<>+216(SB), Y6
 	VCMPPS       $+17, Y2, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y6, Y7
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VPSRLD       $+23, Y4, Y5
 	VPSRLD       $+23, Y3, Y6
-	VPBROADCASTD constants<>+112(SB), Y8
+	VPBROADCASTD constants<>+136(SB), Y8
 	VORPS        Y8, Y5, Y5
 	VORPS        Y8, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y6, Y2
-	VPBROADCASTD constants<>+608(SB), Y6
+	VPBROADCASTD constants<>+616(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y3, Y3
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VORPS        Y6, Y4, Y4
 	VORPS        Y6, Y3, Y3
-	VPBROADCASTD constants<>+616(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y6
 	VCMPPS       $+17, Y6, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y0, Y5
 	VCMPPS       $+17, Y6, Y1, Y6
 	VBLENDVPS    Y6, Y2, Y1, Y2
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y0, Y8
 	VBLENDVPS    Y8, Y7, Y5, Y5
 	VCMPPS       $+17, Y6, Y1, Y8
 	VBLENDVPS    Y8, Y7, Y2, Y2
-	VPBROADCASTD constants<>+632(SB), Y7
+	VPBROADCASTD constants<>+640(SB), Y7
 	VCMPPS       $+0, Y6, Y0, Y0
 	VBLENDVPS    Y0, Y7, Y5, Y0
 	VCMPPS       $+0, Y6, Y1, Y1
 	VBLENDVPS    Y1, Y7, Y2, Y1
-	VPBROADCASTD constants<>+640(SB), Y2
-	VPBROADCASTD constants<>+184(SB), Y5
+	VPBROADCASTD constants<>+648(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y5
 	VADDPS       Y5, Y0, Y6
 	VADDPS       Y5, Y1, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y0, Y0
 	VCMPPS       $+30, Y2, Y3, Y6
 	VBLENDVPS    Y6, Y5, Y1, Y1
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y4, Y6
 	VMULPS       Y5, Y3, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
 	VCMPPS       $+30, Y2, Y3, Y2
 	VBLENDVPS    Y2, Y5, Y3, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y3
 	VSUBPS       Y3, Y4, Y4
 	VSUBPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+552(SB), Y3
+	VPBROADCASTD constants<>+568(SB), Y3
 	VADDPS       Y3, Y4, Y5
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y5, Y4, Y5
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y5, Y5, Y6
 	VMULPS       Y3, Y3, Y7
-	VPBROADCASTD constants<>+648(SB), Y8
+	VPBROADCASTD constants<>+656(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTD constants<>+656(SB), Y10
+	VPBROADCASTD constants<>+664(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VPBROADCASTD constants<>+664(SB), Y10
+	VPBROADCASTD constants<>+672(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
@@ -5745,11 +5778,11 @@ vectors:
 	VFNMADD231PS Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y3, Y6, Y2
-	VPBROADCASTD constants<>+824(SB), Y3
+	VPBROADCASTD constants<>+832(SB), Y3
 	VMULPS       Y3, Y4, Y4
 	VMULPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+832(SB), Y3
-	VPBROADCASTD constants<>+840(SB), Y5
+	VPBROADCASTD constants<>+840(SB), Y3
+	VPBROADCASTD constants<>+848(SB), Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y0, Y5, Y4
 	VMOVAPS      Y2, Y2
@@ -5773,80 +5806,77 @@ TEXT ·function_log10_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+688(SB), Y2
-	VPBROADCASTQ constants<>+696(SB), Y3
+	VPBROADCASTQ constants<>+696(SB), Y2
+	VPBROADCASTQ constants<>+704(SB), Y3
 	VMULPD       Y3, Y0, Y4
 	VMULPD       Y3, Y1, Y3
 	VCMPPD       $+17, Y2, Y0, Y5
 	VBLENDVPD    Y5, Y4, Y0, Y4
 	VCMPPD       $+17, Y2, Y1, Y5
 	VBLENDVPD    Y5, Y3, Y1, Y3
-	VPBROADCASTQ constants<>+704(SB), Y5
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+712(SB), Y5
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VCMPPD       $+17, Y2, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y6, Y7
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VPSRLQ       $+52, Y4, Y5
 	VPSRLQ       $+52, Y3, Y6
-	VPBROADCASTQ constants<>+216(SB), Y8
+	VPBROADCASTQ constants<>+112(SB), Y8
 	VORPD        Y8, Y5, Y5
 	VORPD        Y8, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y2, Y6, Y2
-	VPBROADCASTQ constants<>+712(SB), Y6
+	VPBROADCASTQ constants<>+720(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y3, Y3
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VORPD        Y6, Y4, Y4
 	VORPD        Y6, Y3, Y3
-	VPBROADCASTQ constants<>+720(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y6
 	VCMPPD       $+17, Y6, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y0, Y5
 	VCMPPD       $+17, Y6, Y1, Y6
 	VBLENDVPD    Y6, Y2, Y1, Y2
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y0, Y8
 	VBLENDVPD    Y8, Y7, Y5, Y5
 	VCMPPD       $+17, Y6, Y1, Y8
 	VBLENDVPD    Y8, Y7, Y2, Y2
-	VPBROADCASTQ constants<>+736(SB), Y7
+	VPBROADCASTQ constants<>+744(SB), Y7
 	VCMPPD       $+0, Y6, Y0, Y0
 	VBLENDVPD    Y0, Y7, Y5, Y0
 	VCMPPD       $+0, Y6, Y1, Y1
 	VBLENDVPD    Y1, Y7, Y2, Y1
-	VPBROADCASTQ constants<>+744(SB), Y2
-	VPBROADCASTQ constants<>+328(SB), Y5
+	VPBROADCASTQ constants<>+752(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y5
 	VADDPD       Y5, Y0, Y6
 	VADDPD       Y5, Y1, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y0, Y0
 	VCMPPD       $+30, Y2, Y3, Y6
 	VBLENDVPD    Y6, Y5, Y1, Y1
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y4, Y6
 	VMULPD       Y5, Y3, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
 	VCMPPD       $+30, Y2, Y3, Y2
 	VBLENDVPD    Y2, Y5, Y3, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VSUBPD       Y3, Y4, Y4
 	VSUBPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+576(SB), Y3
+	VPBROADCASTQ constants<>+584(SB), Y3
 	VADDPD       Y3, Y4, Y5
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y5, Y4, Y5
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y3, Y3, Y7
-	VPBROADCASTQ constants<>+752(SB), Y8
+	VPBROADCASTQ constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTQ constants<>+760(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VPBROADCASTQ constants<>+768(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -5862,6 +5892,9 @@ vectors:
 	VPBROADCASTQ constants<>+800(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
+	VPBROADCASTQ constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y6, Y9, Y10
 	VMOVAPS      Y2, Y6
@@ -5870,11 +5903,11 @@ vectors:
 	VFNMADD231PD Y5, Y10, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y3, Y6, Y2
-	VPBROADCASTQ constants<>+848(SB), Y3
+	VPBROADCASTQ constants<>+856(SB), Y3
 	VMULPD       Y3, Y4, Y4
 	VMULPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+856(SB), Y3
-	VPBROADCASTQ constants<>+864(SB), Y5
+	VPBROADCASTQ constants<>+864(SB), Y3
+	VPBROADCASTQ constants<>+872(SB), Y5
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y0, Y5, Y4
 	VMOVAPS      Y2, Y2
@@ -5898,84 +5931,84 @@ TEXT ·function_log1p_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+184(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y2
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+584(SB), Y2
-	VPBROADCASTD constants<>+592(SB), Y3
+	VPBROADCASTD constants<>+592(SB), Y2
+	VPBROADCASTD constants<>+600(SB), Y3
 	VMULPS       Y3, Y0, Y4
 	VMULPS       Y3, Y1, Y3
 	VCMPPS       $+17, Y2, Y0, Y5
 	VBLENDVPS    Y5, Y4, Y0, Y4
 	VCMPPS       $+17, Y2, Y1, Y5
 	VBLENDVPS    Y5, Y3, Y1, Y3
-	VPBROADCASTD constants<>+600(SB), Y5
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+608(SB), Y5
+	VPBROADCASTD constants<>+216(SB), Y6
 	VCMPPS       $+17, Y2, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y6, Y7
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VPSRLD       $+23, Y4, Y5
 	VPSRLD       $+23, Y3, Y6
-	VPBROADCASTD constants<>+112(SB), Y8
+	VPBROADCASTD constants<>+136(SB), Y8
 	VORPS        Y8, Y5, Y5
 	VORPS        Y8, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y6, Y2
-	VPBROADCASTD constants<>+608(SB), Y6
+	VPBROADCASTD constants<>+616(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VANDPS       Y6, Y3, Y3
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VORPS        Y6, Y4, Y4
 	VORPS        Y6, Y3, Y3
-	VPBROADCASTD constants<>+616(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y6
 	VCMPPS       $+17, Y6, Y0, Y7
 	VBLENDVPS    Y7, Y5, Y0, Y5
 	VCMPPS       $+17, Y6, Y1, Y6
 	VBLENDVPS    Y6, Y2, Y1, Y2
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y0, Y8
 	VBLENDVPS    Y8, Y7, Y5, Y5
 	VCMPPS       $+17, Y6, Y1, Y8
 	VBLENDVPS    Y8, Y7, Y2, Y2
-	VPBROADCASTD constants<>+632(SB), Y7
+	VPBROADCASTD constants<>+640(SB), Y7
 	VCMPPS       $+0, Y6, Y0, Y0
 	VBLENDVPS    Y0, Y7, Y5, Y0
 	VCMPPS       $+0, Y6, Y1, Y1
 	VBLENDVPS    Y1, Y7, Y2, Y1
-	VPBROADCASTD constants<>+640(SB), Y2
-	VPBROADCASTD constants<>+184(SB), Y5
+	VPBROADCASTD constants<>+648(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y5
 	VADDPS       Y5, Y0, Y6
 	VADDPS       Y5, Y1, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y0, Y0
 	VCMPPS       $+30, Y2, Y3, Y6
 	VBLENDVPS    Y6, Y5, Y1, Y1
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y4, Y6
 	VMULPS       Y5, Y3, Y5
 	VCMPPS       $+30, Y2, Y4, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
 	VCMPPS       $+30, Y2, Y3, Y2
 	VBLENDVPS    Y2, Y5, Y3, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y3
 	VSUBPS       Y3, Y4, Y4
 	VSUBPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+552(SB), Y3
+	VPBROADCASTD constants<>+568(SB), Y3
 	VADDPS       Y3, Y4, Y5
 	VADDPS       Y3, Y2, Y3
 	VDIVPS       Y5, Y4, Y5
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y5, Y5, Y6
 	VMULPS       Y3, Y3, Y7
-	VPBROADCASTD constants<>+648(SB), Y8
+	VPBROADCASTD constants<>+656(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTD constants<>+656(SB), Y10
+	VPBROADCASTD constants<>+664(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
-	VPBROADCASTD constants<>+664(SB), Y10
+	VPBROADCASTD constants<>+672(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VFMADD213PS  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
@@ -5988,7 +6021,7 @@ vectors:
 	VFNMADD231PS Y3, Y6, Y2
 	VMOVUPS      state_x+0(DI)(CX*1), Y3
 	VMOVUPS      state_x+32(DI)(CX*1), Y5
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VADDPS       Y6, Y3, Y7
 	VADDPS       Y6, Y5, Y8
 	VSUBPS       Y6, Y7, Y9
@@ -6004,8 +6037,8 @@ vectors:
 	VBLENDVPS    Y9, Y6, Y8, Y6
 	VADDPS       Y7, Y4, Y4
 	VADDPS       Y6, Y2, Y2
-	VPBROADCASTD constants<>+672(SB), Y6
-	VPBROADCASTD constants<>+680(SB), Y7
+	VPBROADCASTD constants<>+680(SB), Y6
+	VPBROADCASTD constants<>+688(SB), Y7
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y0, Y7, Y4
 	VMOVAPS      Y2, Y2
@@ -6034,83 +6067,80 @@ TEXT ·function_log1p_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+328(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y2
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+688(SB), Y2
-	VPBROADCASTQ constants<>+696(SB), Y3
+	VPBROADCASTQ constants<>+696(SB), Y2
+	VPBROADCASTQ constants<>+704(SB), Y3
 	VMULPD       Y3, Y0, Y4
 	VMULPD       Y3, Y1, Y3
 	VCMPPD       $+17, Y2, Y0, Y5
 	VBLENDVPD    Y5, Y4, Y0, Y4
 	VCMPPD       $+17, Y2, Y1, Y5
 	VBLENDVPD    Y5, Y3, Y1, Y3
-	VPBROADCASTQ constants<>+704(SB), Y5
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+712(SB), Y5
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VCMPPD       $+17, Y2, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y6, Y7
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VPSRLQ       $+52, Y4, Y5
 	VPSRLQ       $+52, Y3, Y6
-	VPBROADCASTQ constants<>+216(SB), Y8
+	VPBROADCASTQ constants<>+112(SB), Y8
 	VORPD        Y8, Y5, Y5
 	VORPD        Y8, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y2, Y6, Y2
-	VPBROADCASTQ constants<>+712(SB), Y6
+	VPBROADCASTQ constants<>+720(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y3, Y3
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VORPD        Y6, Y4, Y4
 	VORPD        Y6, Y3, Y3
-	VPBROADCASTQ constants<>+720(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y6
 	VCMPPD       $+17, Y6, Y0, Y7
 	VBLENDVPD    Y7, Y5, Y0, Y5
 	VCMPPD       $+17, Y6, Y1, Y6
 	VBLENDVPD    Y6, Y2, Y1, Y2
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y0, Y8
 	VBLENDVPD    Y8, Y7, Y5, Y5
 	VCMPPD       $+17, Y6, Y1, Y8
 	VBLENDVPD    Y8, Y7, Y2, Y2
-	VPBROADCASTQ constants<>+736(SB), Y7
+	VPBROADCASTQ constants<>+744(SB), Y7
 	VCMPPD       $+0, Y6, Y0, Y0
 	VBLENDVPD    Y0, Y7, Y5, Y0
 	VCMPPD       $+0, Y6, Y1, Y1
 	VBLENDVPD    Y1, Y7, Y2, Y1
-	VPBROADCASTQ constants<>+744(SB), Y2
-	VPBROADCASTQ constants<>+328(SB), Y5
+	VPBROADCASTQ constants<>+752(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y5
 	VADDPD       Y5, Y0, Y6
 	VADDPD       Y5, Y1, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y0, Y0
 	VCMPPD       $+30, Y2, Y3, Y6
 	VBLENDVPD    Y6, Y5, Y1, Y1
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y4, Y6
 	VMULPD       Y5, Y3, Y5
 	VCMPPD       $+30, Y2, Y4, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
 	VCMPPD       $+30, Y2, Y3, Y2
 	VBLENDVPD    Y2, Y5, Y3, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VSUBPD       Y3, Y4, Y4
 	VSUBPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+576(SB), Y3
+	VPBROADCASTQ constants<>+584(SB), Y3
 	VADDPD       Y3, Y4, Y5
 	VADDPD       Y3, Y2, Y3
 	VDIVPD       Y5, Y4, Y5
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y3, Y3, Y7
-	VPBROADCASTQ constants<>+752(SB), Y8
+	VPBROADCASTQ constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VMOVAPS      Y8, Y8
-	VPBROADCASTQ constants<>+760(SB), Y10
-	VFMADD213PD  Y10, Y6, Y9
-	VFMADD213PD  Y10, Y7, Y8
 	VPBROADCASTQ constants<>+768(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
@@ -6126,6 +6156,9 @@ vectors:
 	VPBROADCASTQ constants<>+800(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
+	VPBROADCASTQ constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
 	VMOVAPS      Y4, Y10
 	VFNMADD231PD Y6, Y9, Y10
 	VMOVAPS      Y2, Y6
@@ -6136,7 +6169,7 @@ vectors:
 	VFNMADD231PD Y3, Y6, Y2
 	VMOVUPS      state_x+0(DI)(CX*1), Y3
 	VMOVUPS      state_x+32(DI)(CX*1), Y5
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VADDPD       Y6, Y3, Y7
 	VADDPD       Y6, Y5, Y8
 	VSUBPD       Y6, Y7, Y9
@@ -6152,8 +6185,8 @@ vectors:
 	VBLENDVPD    Y9, Y6, Y8, Y6
 	VADDPD       Y7, Y4, Y4
 	VADDPD       Y6, Y2, Y2
-	VPBROADCASTQ constants<>+808(SB), Y6
-	VPBROADCASTQ constants<>+816(SB), Y7
+	VPBROADCASTQ constants<>+816(SB), Y6
+	VPBROADCASTQ constants<>+824(SB), Y7
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y0, Y7, Y4
 	VMOVAPS      Y2, Y2
@@ -6182,61 +6215,61 @@ TEXT ·function_erf_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+872(SB), Y2
+	VPBROADCASTD constants<>+880(SB), Y2
 	VMINPS       Y0, Y2, Y0
 	VMINPS       Y1, Y2, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+880(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+888(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+888(SB), Y6
+	VPBROADCASTD constants<>+896(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y6, Y1
-	VMOVUPS      constants<>+896(SB), Y2
+	VMOVUPS      constants<>+904(SB), Y2
 	VPERMPS      Y2, Y4, Y3
 	VPERMPS      Y2, Y5, Y2
 	VMOVAPS      Y3, Y3
 	VMOVAPS      Y2, Y2
-	VMOVUPS      constants<>+928(SB), Y6
+	VMOVUPS      constants<>+936(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+960(SB), Y6
+	VMOVUPS      constants<>+968(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+992(SB), Y6
+	VMOVUPS      constants<>+1000(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+1024(SB), Y6
+	VMOVUPS      constants<>+1032(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+1056(SB), Y6
+	VMOVUPS      constants<>+1064(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+1088(SB), Y6
+	VMOVUPS      constants<>+1096(SB), Y6
 	VPERMPS      Y6, Y4, Y7
 	VPERMPS      Y6, Y5, Y6
 	VFMADD213PS  Y7, Y0, Y3
 	VFMADD213PS  Y6, Y1, Y2
-	VMOVUPS      constants<>+1120(SB), Y6
+	VMOVUPS      constants<>+1128(SB), Y6
 	VPERMPS      Y6, Y4, Y4
 	VPERMPS      Y6, Y5, Y5
 	VFMADD213PS  Y4, Y0, Y3
@@ -6263,21 +6296,21 @@ TEXT ·function_erf_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+1152(SB), Y2
+	VPBROADCASTQ constants<>+1160(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VMINPD       Y1, Y2, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+1160(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+1168(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+1168(SB), Y6
+	VPBROADCASTQ constants<>+1176(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
@@ -6286,120 +6319,120 @@ vectors:
 	VPSLLQ       $+1, Y5, Y3
 	VPSHUFD      $+160, Y2, Y2
 	VPSHUFD      $+160, Y3, Y3
-	VPBROADCASTQ constants<>+1176(SB), Y4
+	VPBROADCASTQ constants<>+1184(SB), Y4
 	VORPD        Y4, Y2, Y2
 	VORPD        Y4, Y3, Y3
-	VMOVUPS      constants<>+1184(SB), Y4
+	VMOVUPS      constants<>+1192(SB), Y4
 	VPERMPS      Y4, Y2, Y5
 	VPERMPS      Y4, Y3, Y4
 	VMOVAPS      Y5, Y5
 	VMOVAPS      Y4, Y4
-	VMOVUPS      constants<>+1216(SB), Y6
+	VMOVUPS      constants<>+1224(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1248(SB), Y6
+	VMOVUPS      constants<>+1256(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1280(SB), Y6
+	VMOVUPS      constants<>+1288(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1312(SB), Y6
+	VMOVUPS      constants<>+1320(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1344(SB), Y6
+	VMOVUPS      constants<>+1352(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1376(SB), Y6
+	VMOVUPS      constants<>+1384(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1408(SB), Y6
+	VMOVUPS      constants<>+1416(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1440(SB), Y6
+	VMOVUPS      constants<>+1448(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1472(SB), Y6
+	VMOVUPS      constants<>+1480(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1504(SB), Y6
+	VMOVUPS      constants<>+1512(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1536(SB), Y6
+	VMOVUPS      constants<>+1544(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1568(SB), Y6
+	VMOVUPS      constants<>+1576(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1600(SB), Y6
+	VMOVUPS      constants<>+1608(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1632(SB), Y6
+	VMOVUPS      constants<>+1640(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1664(SB), Y6
+	VMOVUPS      constants<>+1672(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1696(SB), Y6
+	VMOVUPS      constants<>+1704(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1728(SB), Y6
+	VMOVUPS      constants<>+1736(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1760(SB), Y6
+	VMOVUPS      constants<>+1768(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1792(SB), Y6
+	VMOVUPS      constants<>+1800(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1824(SB), Y6
+	VMOVUPS      constants<>+1832(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1856(SB), Y6
+	VMOVUPS      constants<>+1864(SB), Y6
 	VPERMPS      Y6, Y2, Y7
 	VPERMPS      Y6, Y3, Y6
 	VFMADD213PD  Y7, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VMOVUPS      constants<>+1888(SB), Y6
+	VMOVUPS      constants<>+1896(SB), Y6
 	VPERMPS      Y6, Y2, Y2
 	VPERMPS      Y6, Y3, Y3
 	VFMADD213PD  Y2, Y0, Y5
@@ -6426,28 +6459,23 @@ TEXT ·function_sin_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+1920(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y3
+	VPBROADCASTD constants<>+1928(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y3
 	VCMPPS       $+17, Y2, Y0, Y4
 	VBLENDVPS    Y4, Y0, Y3, Y0
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+1928(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+1936(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+1936(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PS Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PS Y2, Y6, Y1
 	VPBROADCASTD constants<>+1944(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y6, Y0
@@ -6458,18 +6486,23 @@ vectors:
 	VFNMADD231PS Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y6, Y1
+	VPBROADCASTD constants<>+1960(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y6, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y3
-	VPBROADCASTD constants<>+1960(SB), Y6
+	VPBROADCASTD constants<>+1968(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+1968(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1976(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1984(SB), Y8
+	VFMADD213PS  Y8, Y2, Y7
+	VFMADD213PS  Y8, Y3, Y6
+	VPBROADCASTD constants<>+1992(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VMULPS       Y2, Y7, Y7
@@ -6478,19 +6511,19 @@ vectors:
 	VFMADD231PS  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PS  Y6, Y1, Y0
-	VPBROADCASTD constants<>+1992(SB), Y1
+	VPBROADCASTD constants<>+2000(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTD constants<>+2000(SB), Y7
-	VFMADD213PS  Y7, Y2, Y6
-	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2008(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2016(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+2024(SB), Y7
+	VFMADD213PS  Y7, Y2, Y6
+	VFMADD213PS  Y7, Y3, Y1
+	VPBROADCASTD constants<>+208(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
 	VPSLLD       $+31, Y4, Y2
@@ -6533,28 +6566,23 @@ TEXT ·function_sin_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2024(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y3
+	VPBROADCASTQ constants<>+2032(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y3
 	VCMPPD       $+17, Y2, Y0, Y4
 	VBLENDVPD    Y4, Y0, Y3, Y0
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+2032(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+2040(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+2040(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y6, Y1
 	VPBROADCASTQ constants<>+2048(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y6, Y0
@@ -6565,14 +6593,16 @@ vectors:
 	VFNMADD231PD Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y6, Y1
+	VPBROADCASTQ constants<>+2064(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y6, Y1
 	VMULPD       Y0, Y0, Y2
 	VMULPD       Y1, Y1, Y3
-	VPBROADCASTQ constants<>+2064(SB), Y6
+	VPBROADCASTQ constants<>+2072(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+2072(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
 	VPBROADCASTQ constants<>+2080(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
@@ -6585,18 +6615,18 @@ vectors:
 	VPBROADCASTQ constants<>+2104(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
+	VPBROADCASTQ constants<>+2112(SB), Y8
+	VFMADD213PD  Y8, Y2, Y7
+	VFMADD213PD  Y8, Y3, Y6
 	VMULPD       Y2, Y7, Y7
 	VMULPD       Y3, Y6, Y6
 	VMOVAPS      Y0, Y8
 	VFMADD231PD  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PD  Y6, Y1, Y0
-	VPBROADCASTQ constants<>+2112(SB), Y1
+	VPBROADCASTQ constants<>+2120(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTQ constants<>+2120(SB), Y7
-	VFMADD213PD  Y7, Y2, Y6
-	VFMADD213PD  Y7, Y3, Y1
 	VPBROADCASTQ constants<>+2128(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
@@ -6612,7 +6642,10 @@ vectors:
 	VPBROADCASTQ constants<>+2160(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+2168(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y1
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
 	VPSLLQ       $+63, Y4, Y2
@@ -6655,28 +6688,23 @@ TEXT ·function_cos_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+1920(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y3
+	VPBROADCASTD constants<>+1928(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y3
 	VCMPPS       $+17, Y2, Y0, Y4
 	VBLENDVPS    Y4, Y0, Y3, Y0
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+1928(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+1936(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+1936(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PS Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PS Y2, Y6, Y1
 	VPBROADCASTD constants<>+1944(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y6, Y0
@@ -6687,18 +6715,23 @@ vectors:
 	VFNMADD231PS Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y6, Y1
+	VPBROADCASTD constants<>+1960(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y6, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y3
-	VPBROADCASTD constants<>+1960(SB), Y6
+	VPBROADCASTD constants<>+1968(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+1968(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1976(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1984(SB), Y8
+	VFMADD213PS  Y8, Y2, Y7
+	VFMADD213PS  Y8, Y3, Y6
+	VPBROADCASTD constants<>+1992(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VMULPS       Y2, Y7, Y7
@@ -6707,22 +6740,22 @@ vectors:
 	VFMADD231PS  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PS  Y6, Y1, Y0
-	VPBROADCASTD constants<>+1992(SB), Y1
+	VPBROADCASTD constants<>+2000(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTD constants<>+2000(SB), Y7
-	VFMADD213PS  Y7, Y2, Y6
-	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2008(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2016(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+2024(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
-	VPBROADCASTD constants<>+184(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y7
+	VFMADD213PS  Y7, Y2, Y6
+	VFMADD213PS  Y7, Y3, Y1
+	VPBROADCASTD constants<>+208(SB), Y2
 	VADDPS       Y2, Y4, Y3
 	VADDPS       Y2, Y5, Y2
 	VPSLLD       $+31, Y3, Y4
@@ -6758,28 +6791,23 @@ TEXT ·function_cos_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2024(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y3
+	VPBROADCASTQ constants<>+2032(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y3
 	VCMPPD       $+17, Y2, Y0, Y4
 	VBLENDVPD    Y4, Y0, Y3, Y0
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+2032(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+2040(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+2040(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y6, Y1
 	VPBROADCASTQ constants<>+2048(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y6, Y0
@@ -6790,14 +6818,16 @@ vectors:
 	VFNMADD231PD Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y6, Y1
+	VPBROADCASTQ constants<>+2064(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y6, Y1
 	VMULPD       Y0, Y0, Y2
 	VMULPD       Y1, Y1, Y3
-	VPBROADCASTQ constants<>+2064(SB), Y6
+	VPBROADCASTQ constants<>+2072(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+2072(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
 	VPBROADCASTQ constants<>+2080(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
@@ -6810,18 +6840,18 @@ vectors:
 	VPBROADCASTQ constants<>+2104(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
+	VPBROADCASTQ constants<>+2112(SB), Y8
+	VFMADD213PD  Y8, Y2, Y7
+	VFMADD213PD  Y8, Y3, Y6
 	VMULPD       Y2, Y7, Y7
 	VMULPD       Y3, Y6, Y6
 	VMOVAPS      Y0, Y8
 	VFMADD231PD  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PD  Y6, Y1, Y0
-	VPBROADCASTQ constants<>+2112(SB), Y1
+	VPBROADCASTQ constants<>+2120(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTQ constants<>+2120(SB), Y7
-	VFMADD213PD  Y7, Y2, Y6
-	VFMADD213PD  Y7, Y3, Y1
 	VPBROADCASTQ constants<>+2128(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
@@ -6837,10 +6867,13 @@ vectors:
 	VPBROADCASTQ constants<>+2160(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+2168(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
-	VPBROADCASTQ constants<>+328(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y1
+	VPBROADCASTQ constants<>+344(SB), Y2
 	VADDPD       Y2, Y4, Y3
 	VADDPD       Y2, Y5, Y2
 	VPSLLQ       $+63, Y3, Y4
@@ -6876,28 +6909,23 @@ TEXT ·function_tan_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+1920(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y3
+	VPBROADCASTD constants<>+1928(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y3
 	VCMPPS       $+17, Y2, Y0, Y4
 	VBLENDVPS    Y4, Y0, Y3, Y0
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+1928(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+1936(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+1936(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PS Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PS Y2, Y6, Y1
 	VPBROADCASTD constants<>+1944(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y6, Y0
@@ -6908,18 +6936,23 @@ vectors:
 	VFNMADD231PS Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y6, Y1
+	VPBROADCASTD constants<>+1960(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PS Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y6, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y3
-	VPBROADCASTD constants<>+1960(SB), Y6
+	VPBROADCASTD constants<>+1968(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+1968(SB), Y8
-	VFMADD213PS  Y8, Y2, Y7
-	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1976(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VPBROADCASTD constants<>+1984(SB), Y8
+	VFMADD213PS  Y8, Y2, Y7
+	VFMADD213PS  Y8, Y3, Y6
+	VPBROADCASTD constants<>+1992(SB), Y8
 	VFMADD213PS  Y8, Y2, Y7
 	VFMADD213PS  Y8, Y3, Y6
 	VMULPS       Y2, Y7, Y7
@@ -6928,19 +6961,19 @@ vectors:
 	VFMADD231PS  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PS  Y6, Y1, Y0
-	VPBROADCASTD constants<>+1992(SB), Y1
+	VPBROADCASTD constants<>+2000(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTD constants<>+2000(SB), Y7
-	VFMADD213PS  Y7, Y2, Y6
-	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2008(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
 	VPBROADCASTD constants<>+2016(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+2024(SB), Y7
+	VFMADD213PS  Y7, Y2, Y6
+	VFMADD213PS  Y7, Y3, Y1
+	VPBROADCASTD constants<>+208(SB), Y7
 	VFMADD213PS  Y7, Y2, Y6
 	VFMADD213PS  Y7, Y3, Y1
 	VPSLLD       $+31, Y4, Y2
@@ -6982,28 +7015,23 @@ TEXT ·function_tan_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2024(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y3
+	VPBROADCASTQ constants<>+2032(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y3
 	VCMPPD       $+17, Y2, Y0, Y4
 	VBLENDVPD    Y4, Y0, Y3, Y0
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+2032(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+2040(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+2040(SB), Y6
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y6, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y6, Y1
 	VPBROADCASTQ constants<>+2048(SB), Y6
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y6, Y0
@@ -7014,14 +7042,16 @@ vectors:
 	VFNMADD231PD Y3, Y6, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y6, Y1
+	VPBROADCASTQ constants<>+2064(SB), Y6
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y6, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y6, Y1
 	VMULPD       Y0, Y0, Y2
 	VMULPD       Y1, Y1, Y3
-	VPBROADCASTQ constants<>+2064(SB), Y6
+	VPBROADCASTQ constants<>+2072(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+2072(SB), Y8
-	VFMADD213PD  Y8, Y2, Y7
-	VFMADD213PD  Y8, Y3, Y6
 	VPBROADCASTQ constants<>+2080(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
@@ -7034,18 +7064,18 @@ vectors:
 	VPBROADCASTQ constants<>+2104(SB), Y8
 	VFMADD213PD  Y8, Y2, Y7
 	VFMADD213PD  Y8, Y3, Y6
+	VPBROADCASTQ constants<>+2112(SB), Y8
+	VFMADD213PD  Y8, Y2, Y7
+	VFMADD213PD  Y8, Y3, Y6
 	VMULPD       Y2, Y7, Y7
 	VMULPD       Y3, Y6, Y6
 	VMOVAPS      Y0, Y8
 	VFMADD231PD  Y7, Y0, Y8
 	VMOVAPS      Y1, Y0
 	VFMADD231PD  Y6, Y1, Y0
-	VPBROADCASTQ constants<>+2112(SB), Y1
+	VPBROADCASTQ constants<>+2120(SB), Y1
 	VMOVAPS      Y1, Y6
 	VMOVAPS      Y1, Y1
-	VPBROADCASTQ constants<>+2120(SB), Y7
-	VFMADD213PD  Y7, Y2, Y6
-	VFMADD213PD  Y7, Y3, Y1
 	VPBROADCASTQ constants<>+2128(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
@@ -7061,7 +7091,10 @@ vectors:
 	VPBROADCASTQ constants<>+2160(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+2168(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y1
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VFMADD213PD  Y7, Y3, Y1
 	VPSLLQ       $+63, Y4, Y2
@@ -7102,52 +7135,52 @@ TEXT ·function_power_float32<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y0, Y0
-	VPBROADCASTD constants<>+584(SB), Y1
-	VPBROADCASTD constants<>+592(SB), Y2
+	VPBROADCASTD constants<>+592(SB), Y1
+	VPBROADCASTD constants<>+600(SB), Y2
 	VMULPS       Y2, Y0, Y2
 	VCMPPS       $+17, Y1, Y0, Y3
 	VBLENDVPS    Y3, Y2, Y0, Y2
-	VPBROADCASTD constants<>+600(SB), Y3
-	VPBROADCASTD constants<>+192(SB), Y4
+	VPBROADCASTD constants<>+608(SB), Y3
+	VPBROADCASTD constants<>+216(SB), Y4
 	VCMPPS       $+17, Y1, Y0, Y1
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VPSRLD       $+23, Y2, Y3
-	VPBROADCASTD constants<>+112(SB), Y4
+	VPBROADCASTD constants<>+136(SB), Y4
 	VORPS        Y4, Y3, Y3
 	VSUBPS       Y1, Y3, Y1
-	VPBROADCASTD constants<>+608(SB), Y3
-	VANDPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
-	VORPS        Y3, Y2, Y2
 	VPBROADCASTD constants<>+616(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VPBROADCASTD constants<>+208(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VPBROADCASTD constants<>+624(SB), Y3
 	VCMPPS       $+17, Y3, Y0, Y3
 	VBLENDVPS    Y3, Y1, Y0, Y1
 	VPBROADCASTD constants<>+0(SB), Y3
-	VPBROADCASTD constants<>+624(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y4
 	VCMPPS       $+17, Y3, Y0, Y5
 	VBLENDVPS    Y5, Y4, Y1, Y1
-	VPBROADCASTD constants<>+632(SB), Y4
+	VPBROADCASTD constants<>+640(SB), Y4
 	VCMPPS       $+0, Y3, Y0, Y0
 	VBLENDVPS    Y0, Y4, Y1, Y0
-	VPBROADCASTD constants<>+640(SB), Y1
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+648(SB), Y1
+	VPBROADCASTD constants<>+208(SB), Y3
 	VADDPS       Y3, Y0, Y3
 	VCMPPS       $+30, Y1, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y0, Y0
-	VPBROADCASTD constants<>+176(SB), Y3
+	VPBROADCASTD constants<>+200(SB), Y3
 	VMULPS       Y3, Y2, Y3
 	VCMPPS       $+30, Y1, Y2, Y1
 	VBLENDVPS    Y1, Y3, Y2, Y1
-	VPBROADCASTD constants<>+184(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y2
 	VSUBPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+184(SB), Y2
-	VPBROADCASTD constants<>+552(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y2
+	VPBROADCASTD constants<>+568(SB), Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y2, Y2
 	VMULPS       Y2, Y1, Y3
-	VPBROADCASTD constants<>+552(SB), Y4
+	VPBROADCASTD constants<>+568(SB), Y4
 	VMOVAPS      Y1, Y5
 	VFNMADD231PS Y3, Y4, Y5
 	VMOVAPS      Y5, Y4
@@ -7162,27 +7195,27 @@ vectors:
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y5, Y3, Y6
 	VADDPS       Y1, Y1, Y1
-	VPBROADCASTD constants<>+184(SB), Y5
+	VPBROADCASTD constants<>+208(SB), Y5
 	VMOVAPS      Y5, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VFMADD213PS  Y7, Y2, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VFMADD213PS  Y7, Y2, Y5
 	VMULPS       Y5, Y1, Y1
-	VPBROADCASTD constants<>+2168(SB), Y5
+	VPBROADCASTD constants<>+2176(SB), Y5
 	VMOVAPS      Y5, Y5
-	VPBROADCASTD constants<>+2176(SB), Y7
-	VFMADD213PS  Y7, Y2, Y5
 	VPBROADCASTD constants<>+2184(SB), Y7
 	VFMADD213PS  Y7, Y2, Y5
 	VPBROADCASTD constants<>+2192(SB), Y7
 	VFMADD213PS  Y7, Y2, Y5
 	VPBROADCASTD constants<>+2200(SB), Y7
+	VFMADD213PS  Y7, Y2, Y5
+	VPBROADCASTD constants<>+2208(SB), Y7
 	VMOVAPS      Y7, Y7
 	VFMADD231PS  Y2, Y5, Y7
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y4, Y7, Y1
-	VPBROADCASTD constants<>+2208(SB), Y2
+	VPBROADCASTD constants<>+2216(SB), Y2
 	VMULPS       Y2, Y4, Y5
 	VMOVAPS      Y5, Y7
 	VFMSUB231PS  Y4, Y2, Y7
@@ -7194,12 +7227,12 @@ vectors:
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y5, Y2, Y2
 	VADDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+672(SB), Y2
+	VPBROADCASTD constants<>+680(SB), Y2
 	VMULPS       Y2, Y0, Y2
 	VADDPS       Y3, Y2, Y4
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+680(SB), Y3
+	VPBROADCASTD constants<>+688(SB), Y3
 	VADDPS       Y2, Y1, Y1
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y0, Y3, Y1
@@ -7212,38 +7245,38 @@ vectors:
 	VFMSUB231PS  Y2, Y0, Y4
 	VMOVAPS      Y4, Y0
 	VFMADD231PS  Y2, Y1, Y0
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y3, Y1
-	VPBROADCASTD constants<>+2216(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y4
+	VPBROADCASTD constants<>+2224(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y4
 	VCMPPS       $+17, Y2, Y1, Y1
 	VBLENDVPS    Y1, Y3, Y4, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VSUBPS       Y2, Y4, Y2
-	VPBROADCASTD constants<>+128(SB), Y3
+	VPBROADCASTD constants<>+152(SB), Y3
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y3, Y1
-	VPBROADCASTD constants<>+136(SB), Y3
+	VPBROADCASTD constants<>+160(SB), Y3
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y2, Y3, Y0
 	VMULPS       Y1, Y1, Y3
-	VPBROADCASTD constants<>+392(SB), Y4
+	VPBROADCASTD constants<>+408(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+400(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
-	VPBROADCASTD constants<>+408(SB), Y5
-	VFMADD213PS  Y5, Y1, Y4
 	VPBROADCASTD constants<>+416(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
 	VPBROADCASTD constants<>+424(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+432(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VPBROADCASTD constants<>+440(SB), Y5
+	VFMADD213PS  Y5, Y1, Y4
+	VPBROADCASTD constants<>+200(SB), Y5
 	VFMADD213PS  Y5, Y1, Y4
 	VMULPS       Y4, Y3, Y3
-	VPBROADCASTD constants<>+184(SB), Y4
+	VPBROADCASTD constants<>+208(SB), Y4
 	VADDPS       Y1, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
 	VADDPS       Y1, Y4, Y1
@@ -7252,20 +7285,20 @@ vectors:
 	VFMADD231PS  Y0, Y4, Y1
 	VADDPS       Y1, Y3, Y0
 	VADDPS       Y0, Y5, Y0
-	VPBROADCASTD constants<>+176(SB), Y1
+	VPBROADCASTD constants<>+200(SB), Y1
 	VMULPS       Y1, Y2, Y1
 	VROUNDPS     $+9, Y1, Y1
 	VSUBPS       Y1, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y3
+	VPBROADCASTD constants<>+216(SB), Y3
 	VADDPS       Y3, Y1, Y1
 	VPSLLD       $+23, Y1, Y1
 	VMULPS       Y1, Y0, Y0
-	VPBROADCASTD constants<>+192(SB), Y1
+	VPBROADCASTD constants<>+216(SB), Y1
 	VADDPS       Y1, Y2, Y1
 	VPSLLD       $+23, Y1, Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+176(SB), Y2
+	VPBROADCASTD constants<>+200(SB), Y2
 	VMULPS       Y2, Y1, Y2
 	VROUNDPS     $+9, Y2, Y3
 	VPBROADCASTD constants<>+48(SB), Y4
@@ -7273,7 +7306,7 @@ vectors:
 	VCMPPS       $+0, Y2, Y3, Y2
 	VBLENDVPS    Y2, Y0, Y4, Y2
 	VROUNDPS     $+9, Y1, Y3
-	VPBROADCASTD constants<>+624(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y4
 	VCMPPS       $+0, Y1, Y3, Y1
 	VBLENDVPS    Y1, Y2, Y4, Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
@@ -7295,52 +7328,52 @@ TEXT ·function_power_float64<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	VPBROADCASTQ constants<>+688(SB), Y1
-	VPBROADCASTQ constants<>+696(SB), Y2
+	VPBROADCASTQ constants<>+696(SB), Y1
+	VPBROADCASTQ constants<>+704(SB), Y2
 	VMULPD       Y2, Y0, Y2
 	VCMPPD       $+17, Y1, Y0, Y3
 	VBLENDVPD    Y3, Y2, Y0, Y2
-	VPBROADCASTQ constants<>+704(SB), Y3
-	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+712(SB), Y3
+	VPBROADCASTQ constants<>+360(SB), Y4
 	VCMPPD       $+17, Y1, Y0, Y1
 	VBLENDVPD    Y1, Y3, Y4, Y1
 	VPSRLQ       $+52, Y2, Y3
-	VPBROADCASTQ constants<>+216(SB), Y4
+	VPBROADCASTQ constants<>+112(SB), Y4
 	VORPD        Y4, Y3, Y3
 	VSUBPD       Y1, Y3, Y1
-	VPBROADCASTQ constants<>+712(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
-	VORPD        Y3, Y2, Y2
 	VPBROADCASTQ constants<>+720(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VPBROADCASTQ constants<>+344(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VPBROADCASTQ constants<>+728(SB), Y3
 	VCMPPD       $+17, Y3, Y0, Y3
 	VBLENDVPD    Y3, Y1, Y0, Y1
 	VPBROADCASTQ constants<>+0(SB), Y3
-	VPBROADCASTQ constants<>+728(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y4
 	VCMPPD       $+17, Y3, Y0, Y5
 	VBLENDVPD    Y5, Y4, Y1, Y1
-	VPBROADCASTQ constants<>+736(SB), Y4
+	VPBROADCASTQ constants<>+744(SB), Y4
 	VCMPPD       $+0, Y3, Y0, Y0
 	VBLENDVPD    Y0, Y4, Y1, Y0
-	VPBROADCASTQ constants<>+744(SB), Y1
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+752(SB), Y1
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VADDPD       Y3, Y0, Y3
 	VCMPPD       $+30, Y1, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y0, Y0
-	VPBROADCASTQ constants<>+336(SB), Y3
+	VPBROADCASTQ constants<>+352(SB), Y3
 	VMULPD       Y3, Y2, Y3
 	VCMPPD       $+30, Y1, Y2, Y1
 	VBLENDVPD    Y1, Y3, Y2, Y1
-	VPBROADCASTQ constants<>+328(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y2
 	VSUBPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+328(SB), Y2
-	VPBROADCASTQ constants<>+576(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y2
+	VPBROADCASTQ constants<>+584(SB), Y3
 	VADDPD       Y3, Y1, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMULPD       Y2, Y1, Y3
-	VPBROADCASTQ constants<>+576(SB), Y4
+	VPBROADCASTQ constants<>+584(SB), Y4
 	VMOVAPS      Y1, Y5
 	VFNMADD231PD Y3, Y4, Y5
 	VMOVAPS      Y5, Y4
@@ -7355,17 +7388,15 @@ vectors:
 	VMOVAPS      Y6, Y6
 	VFMADD231PD  Y5, Y3, Y6
 	VADDPD       Y1, Y1, Y1
-	VPBROADCASTQ constants<>+328(SB), Y5
+	VPBROADCASTQ constants<>+344(SB), Y5
 	VMOVAPS      Y5, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VFMADD213PD  Y7, Y2, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VFMADD213PD  Y7, Y2, Y5
 	VMULPD       Y5, Y1, Y1
-	VPBROADCASTQ constants<>+2224(SB), Y5
+	VPBROADCASTQ constants<>+2232(SB), Y5
 	VMOVAPS      Y5, Y5
-	VPBROADCASTQ constants<>+2232(SB), Y7
-	VFMADD213PD  Y7, Y2, Y5
 	VPBROADCASTQ constants<>+2240(SB), Y7
 	VFMADD213PD  Y7, Y2, Y5
 	VPBROADCASTQ constants<>+2248(SB), Y7
@@ -7379,11 +7410,13 @@ vectors:
 	VPBROADCASTQ constants<>+2280(SB), Y7
 	VFMADD213PD  Y7, Y2, Y5
 	VPBROADCASTQ constants<>+2288(SB), Y7
+	VFMADD213PD  Y7, Y2, Y5
+	VPBROADCASTQ constants<>+2296(SB), Y7
 	VMOVAPS      Y7, Y7
 	VFMADD231PD  Y2, Y5, Y7
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y4, Y7, Y1
-	VPBROADCASTQ constants<>+2296(SB), Y2
+	VPBROADCASTQ constants<>+2304(SB), Y2
 	VMULPD       Y2, Y4, Y5
 	VMOVAPS      Y5, Y7
 	VFMSUB231PD  Y4, Y2, Y7
@@ -7395,12 +7428,12 @@ vectors:
 	VSUBPD       Y3, Y2, Y2
 	VADDPD       Y5, Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2304(SB), Y2
+	VPBROADCASTQ constants<>+2312(SB), Y2
 	VMULPD       Y2, Y0, Y2
 	VADDPD       Y3, Y2, Y4
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+2312(SB), Y3
+	VPBROADCASTQ constants<>+2320(SB), Y3
 	VADDPD       Y2, Y1, Y1
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y0, Y3, Y1
@@ -7413,30 +7446,26 @@ vectors:
 	VFMSUB231PD  Y2, Y0, Y4
 	VMOVAPS      Y4, Y0
 	VFMADD231PD  Y2, Y1, Y0
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y3, Y1
-	VPBROADCASTQ constants<>+2320(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y4
+	VPBROADCASTQ constants<>+2328(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y4
 	VCMPPD       $+17, Y2, Y1, Y1
 	VBLENDVPD    Y1, Y3, Y4, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VSUBPD       Y2, Y4, Y2
-	VPBROADCASTQ constants<>+232(SB), Y3
+	VPBROADCASTQ constants<>+248(SB), Y3
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y3, Y1
-	VPBROADCASTQ constants<>+240(SB), Y3
+	VPBROADCASTQ constants<>+256(SB), Y3
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y2, Y3, Y0
 	VMULPD       Y1, Y1, Y3
-	VPBROADCASTQ constants<>+448(SB), Y4
+	VPBROADCASTQ constants<>+464(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+456(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
-	VPBROADCASTQ constants<>+464(SB), Y5
-	VFMADD213PD  Y5, Y1, Y4
 	VPBROADCASTQ constants<>+472(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
 	VPBROADCASTQ constants<>+480(SB), Y5
@@ -7451,10 +7480,14 @@ vectors:
 	VFMADD213PD  Y5, Y1, Y4
 	VPBROADCASTQ constants<>+520(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+528(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ constants<>+536(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VFMADD213PD  Y5, Y1, Y4
 	VMULPD       Y4, Y3, Y3
-	VPBROADCASTQ constants<>+328(SB), Y4
+	VPBROADCASTQ constants<>+344(SB), Y4
 	VADDPD       Y1, Y4, Y5
 	VSUBPD       Y5, Y4, Y4
 	VADDPD       Y1, Y4, Y1
@@ -7463,20 +7496,20 @@ vectors:
 	VFMADD231PD  Y0, Y4, Y1
 	VADDPD       Y1, Y3, Y0
 	VADDPD       Y0, Y5, Y0
-	VPBROADCASTQ constants<>+336(SB), Y1
+	VPBROADCASTQ constants<>+352(SB), Y1
 	VMULPD       Y1, Y2, Y1
 	VROUNDPD     $+9, Y1, Y1
 	VSUBPD       Y1, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y3
+	VPBROADCASTQ constants<>+360(SB), Y3
 	VADDPD       Y3, Y1, Y1
 	VPSLLQ       $+52, Y1, Y1
 	VMULPD       Y1, Y0, Y0
-	VPBROADCASTQ constants<>+344(SB), Y1
+	VPBROADCASTQ constants<>+360(SB), Y1
 	VADDPD       Y1, Y2, Y1
 	VPSLLQ       $+52, Y1, Y1
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+336(SB), Y2
+	VPBROADCASTQ constants<>+352(SB), Y2
 	VMULPD       Y2, Y1, Y2
 	VROUNDPD     $+9, Y2, Y3
 	VPBROADCASTQ constants<>+16(SB), Y4
@@ -7484,7 +7517,7 @@ vectors:
 	VCMPPD       $+0, Y2, Y3, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y2
 	VROUNDPD     $+9, Y1, Y3
-	VPBROADCASTQ constants<>+728(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y4
 	VCMPPD       $+0, Y1, Y3, Y1
 	VBLENDVPD    Y1, Y2, Y4, Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
@@ -7506,20 +7539,20 @@ TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTD constants<>+184(SB), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+208(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VCMPPS       $+30, Y3, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y2, Y4
 	VCMPPS       $+30, Y3, Y2, Y5
 	VBLENDVPS    Y5, Y2, Y3, Y5
-	VPBROADCASTD constants<>+2328(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y7, Y5
-	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+2344(SB), Y6
 	VMULPS       Y6, Y5, Y6
 	VSUBPS       Y5, Y4, Y7
 	VCMPPS       $+30, Y6, Y4, Y8
@@ -7528,11 +7561,11 @@ vectors:
 	VCMPPS       $+30, Y6, Y4, Y9
 	VBLENDVPS    Y9, Y8, Y5, Y5
 	VDIVPS       Y5, Y7, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VPBROADCASTD constants<>+0(SB), Y8
 	VCMPPS       $+30, Y6, Y4, Y4
 	VBLENDVPS    Y4, Y7, Y8, Y4
-	VPBROADCASTD constants<>+552(SB), Y6
+	VPBROADCASTD constants<>+568(SB), Y6
 	VSUBPS       Y4, Y6, Y6
 	VCMPPS       $+30, Y3, Y2, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
@@ -7540,33 +7573,33 @@ vectors:
 	VXORPS       Y6, Y5, Y6
 	VCMPPS       $+30, Y3, Y2, Y2
 	VBLENDVPS    Y2, Y6, Y5, Y2
-	VPBROADCASTD constants<>+2344(SB), Y3
+	VPBROADCASTD constants<>+2352(SB), Y3
 	VSUBPS       Y4, Y3, Y3
 	VBLENDVPS    Y1, Y3, Y4, Y3
 	VPBROADCASTD constants<>+48(SB), Y4
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
-	VPBROADCASTD constants<>+2352(SB), Y4
+	VPBROADCASTD constants<>+2360(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+2360(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2368(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2376(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2384(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2392(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
 	VMULPS       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PS Y2, Y1, Y4
-	VPBROADCASTD constants<>+2392(SB), Y1
-	VPBROADCASTD constants<>+2400(SB), Y2
+	VPBROADCASTD constants<>+2400(SB), Y1
+	VPBROADCASTD constants<>+2408(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PS  Y3, Y1, Y2
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y2, Y1
 	VPBROADCASTD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
@@ -7588,20 +7621,20 @@ TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTQ constants<>+328(SB), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+344(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y1, Y3
 	VCMPPD       $+30, Y3, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y4
 	VCMPPD       $+30, Y3, Y2, Y5
 	VBLENDVPD    Y5, Y2, Y3, Y5
-	VPBROADCASTQ constants<>+2408(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y7, Y5
-	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+2424(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y5, Y4, Y7
 	VCMPPD       $+30, Y6, Y4, Y8
@@ -7610,11 +7643,11 @@ vectors:
 	VCMPPD       $+30, Y6, Y4, Y9
 	VBLENDVPD    Y9, Y8, Y5, Y5
 	VDIVPD       Y5, Y7, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VPBROADCASTQ constants<>+0(SB), Y8
 	VCMPPD       $+30, Y6, Y4, Y4
 	VBLENDVPD    Y4, Y7, Y8, Y4
-	VPBROADCASTQ constants<>+576(SB), Y6
+	VPBROADCASTQ constants<>+584(SB), Y6
 	VSUBPD       Y4, Y6, Y6
 	VCMPPD       $+30, Y3, Y2, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
@@ -7622,17 +7655,15 @@ vectors:
 	VXORPD       Y6, Y5, Y6
 	VCMPPD       $+30, Y3, Y2, Y2
 	VBLENDVPD    Y2, Y6, Y5, Y2
-	VPBROADCASTQ constants<>+2424(SB), Y3
+	VPBROADCASTQ constants<>+2432(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VBLENDVPD    Y1, Y3, Y4, Y3
 	VPBROADCASTQ constants<>+16(SB), Y4
 	VANDPD       Y4, Y1, Y1
 	VXORPD       Y1, Y2, Y1
 	VMULPD       Y1, Y1, Y2
-	VPBROADCASTQ constants<>+2432(SB), Y4
+	VPBROADCASTQ constants<>+2440(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+2440(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2448(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2456(SB), Y5
@@ -7651,16 +7682,18 @@ vectors:
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2512(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
 	VMULPD       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PD Y2, Y1, Y4
-	VPBROADCASTQ constants<>+2520(SB), Y1
-	VPBROADCASTQ constants<>+2528(SB), Y2
+	VPBROADCASTQ constants<>+2528(SB), Y1
+	VPBROADCASTQ constants<>+2536(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PD  Y3, Y1, Y2
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y2, Y1
 	VPBROADCASTQ constants<>+16(SB), Y2
 	VANDPD       Y2, Y0, Y0
@@ -7683,19 +7716,19 @@ TEXT ·function_arctan2_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VCMPPS       $+30, Y3, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y2, Y4
 	VCMPPS       $+30, Y3, Y2, Y5
 	VBLENDVPS    Y5, Y2, Y3, Y5
-	VPBROADCASTD constants<>+2328(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y7, Y5
-	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+2344(SB), Y6
 	VMULPS       Y6, Y5, Y6
 	VSUBPS       Y5, Y4, Y7
 	VCMPPS       $+30, Y6, Y4, Y8
@@ -7704,11 +7737,11 @@ vectors:
 	VCMPPS       $+30, Y6, Y4, Y9
 	VBLENDVPS    Y9, Y8, Y5, Y5
 	VDIVPS       Y5, Y7, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VPBROADCASTD constants<>+0(SB), Y8
 	VCMPPS       $+30, Y6, Y4, Y4
 	VBLENDVPS    Y4, Y7, Y8, Y4
-	VPBROADCASTD constants<>+552(SB), Y6
+	VPBROADCASTD constants<>+568(SB), Y6
 	VSUBPS       Y4, Y6, Y6
 	VCMPPS       $+30, Y3, Y2, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
@@ -7716,33 +7749,33 @@ vectors:
 	VXORPS       Y6, Y5, Y6
 	VCMPPS       $+30, Y3, Y2, Y2
 	VBLENDVPS    Y2, Y6, Y5, Y2
-	VPBROADCASTD constants<>+2344(SB), Y3
+	VPBROADCASTD constants<>+2352(SB), Y3
 	VSUBPS       Y4, Y3, Y3
 	VBLENDVPS    Y1, Y3, Y4, Y3
 	VPBROADCASTD constants<>+48(SB), Y4
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
-	VPBROADCASTD constants<>+2352(SB), Y4
+	VPBROADCASTD constants<>+2360(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+2360(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2368(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2376(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2384(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2392(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
 	VMULPS       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PS Y2, Y1, Y4
-	VPBROADCASTD constants<>+2392(SB), Y1
-	VPBROADCASTD constants<>+2400(SB), Y2
+	VPBROADCASTD constants<>+2400(SB), Y1
+	VPBROADCASTD constants<>+2408(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PS  Y3, Y1, Y2
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y2, Y1
 	VPBROADCASTD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
@@ -7765,19 +7798,19 @@ TEXT ·function_arctan2_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y1, Y3
 	VCMPPD       $+30, Y3, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y4
 	VCMPPD       $+30, Y3, Y2, Y5
 	VBLENDVPD    Y5, Y2, Y3, Y5
-	VPBROADCASTQ constants<>+2408(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y7, Y5
-	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+2424(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y5, Y4, Y7
 	VCMPPD       $+30, Y6, Y4, Y8
@@ -7786,11 +7819,11 @@ vectors:
 	VCMPPD       $+30, Y6, Y4, Y9
 	VBLENDVPD    Y9, Y8, Y5, Y5
 	VDIVPD       Y5, Y7, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VPBROADCASTQ constants<>+0(SB), Y8
 	VCMPPD       $+30, Y6, Y4, Y4
 	VBLENDVPD    Y4, Y7, Y8, Y4
-	VPBROADCASTQ constants<>+576(SB), Y6
+	VPBROADCASTQ constants<>+584(SB), Y6
 	VSUBPD       Y4, Y6, Y6
 	VCMPPD       $+30, Y3, Y2, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
@@ -7798,17 +7831,15 @@ vectors:
 	VXORPD       Y6, Y5, Y6
 	VCMPPD       $+30, Y3, Y2, Y2
 	VBLENDVPD    Y2, Y6, Y5, Y2
-	VPBROADCASTQ constants<>+2424(SB), Y3
+	VPBROADCASTQ constants<>+2432(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VBLENDVPD    Y1, Y3, Y4, Y3
 	VPBROADCASTQ constants<>+16(SB), Y4
 	VANDPD       Y4, Y1, Y1
 	VXORPD       Y1, Y2, Y1
 	VMULPD       Y1, Y1, Y2
-	VPBROADCASTQ constants<>+2432(SB), Y4
+	VPBROADCASTQ constants<>+2440(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+2440(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2448(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2456(SB), Y5
@@ -7827,16 +7858,18 @@ vectors:
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2512(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
 	VMULPD       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PD Y2, Y1, Y4
-	VPBROADCASTQ constants<>+2520(SB), Y1
-	VPBROADCASTQ constants<>+2528(SB), Y2
+	VPBROADCASTQ constants<>+2528(SB), Y1
+	VPBROADCASTQ constants<>+2536(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PD  Y3, Y1, Y2
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y2, Y1
 	VPBROADCASTQ constants<>+16(SB), Y2
 	VANDPD       Y2, Y0, Y0
@@ -7858,23 +7891,23 @@ TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTD constants<>+184(SB), Y1
+	VPBROADCASTD constants<>+208(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y0, Y0, Y1
 	VSQRTPS      Y1, Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VCMPPS       $+30, Y3, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y2, Y4
 	VCMPPS       $+30, Y3, Y2, Y5
 	VBLENDVPS    Y5, Y2, Y3, Y5
-	VPBROADCASTD constants<>+2328(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y7, Y5
-	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+2344(SB), Y6
 	VMULPS       Y6, Y5, Y6
 	VSUBPS       Y5, Y4, Y7
 	VCMPPS       $+30, Y6, Y4, Y8
@@ -7883,11 +7916,11 @@ vectors:
 	VCMPPS       $+30, Y6, Y4, Y9
 	VBLENDVPS    Y9, Y8, Y5, Y5
 	VDIVPS       Y5, Y7, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VPBROADCASTD constants<>+0(SB), Y8
 	VCMPPS       $+30, Y6, Y4, Y4
 	VBLENDVPS    Y4, Y7, Y8, Y4
-	VPBROADCASTD constants<>+552(SB), Y6
+	VPBROADCASTD constants<>+568(SB), Y6
 	VSUBPS       Y4, Y6, Y6
 	VCMPPS       $+30, Y3, Y2, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
@@ -7895,33 +7928,33 @@ vectors:
 	VXORPS       Y6, Y5, Y6
 	VCMPPS       $+30, Y3, Y2, Y2
 	VBLENDVPS    Y2, Y6, Y5, Y2
-	VPBROADCASTD constants<>+2344(SB), Y3
+	VPBROADCASTD constants<>+2352(SB), Y3
 	VSUBPS       Y4, Y3, Y3
 	VBLENDVPS    Y1, Y3, Y4, Y3
 	VPBROADCASTD constants<>+48(SB), Y4
 	VANDPS       Y4, Y1, Y1
 	VXORPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
-	VPBROADCASTD constants<>+2352(SB), Y4
+	VPBROADCASTD constants<>+2360(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+2360(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2368(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2376(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2384(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2392(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
 	VMULPS       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PS Y2, Y1, Y4
-	VPBROADCASTD constants<>+2392(SB), Y1
-	VPBROADCASTD constants<>+2400(SB), Y2
+	VPBROADCASTD constants<>+2400(SB), Y1
+	VPBROADCASTD constants<>+2408(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PS  Y3, Y1, Y2
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y2, Y1
 	VPBROADCASTD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
@@ -7943,23 +7976,23 @@ TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTQ constants<>+328(SB), Y1
+	VPBROADCASTQ constants<>+344(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y0, Y0, Y1
 	VSQRTPD      Y1, Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y1, Y3
 	VCMPPD       $+30, Y3, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y4
 	VCMPPD       $+30, Y3, Y2, Y5
 	VBLENDVPD    Y5, Y2, Y3, Y5
-	VPBROADCASTQ constants<>+2408(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y7, Y5
-	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+2424(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y5, Y4, Y7
 	VCMPPD       $+30, Y6, Y4, Y8
@@ -7968,11 +8001,11 @@ vectors:
 	VCMPPD       $+30, Y6, Y4, Y9
 	VBLENDVPD    Y9, Y8, Y5, Y5
 	VDIVPD       Y5, Y7, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VPBROADCASTQ constants<>+0(SB), Y8
 	VCMPPD       $+30, Y6, Y4, Y4
 	VBLENDVPD    Y4, Y7, Y8, Y4
-	VPBROADCASTQ constants<>+576(SB), Y6
+	VPBROADCASTQ constants<>+584(SB), Y6
 	VSUBPD       Y4, Y6, Y6
 	VCMPPD       $+30, Y3, Y2, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
@@ -7980,17 +8013,15 @@ vectors:
 	VXORPD       Y6, Y5, Y6
 	VCMPPD       $+30, Y3, Y2, Y2
 	VBLENDVPD    Y2, Y6, Y5, Y2
-	VPBROADCASTQ constants<>+2424(SB), Y3
+	VPBROADCASTQ constants<>+2432(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VBLENDVPD    Y1, Y3, Y4, Y3
 	VPBROADCASTQ constants<>+16(SB), Y4
 	VANDPD       Y4, Y1, Y1
 	VXORPD       Y1, Y2, Y1
 	VMULPD       Y1, Y1, Y2
-	VPBROADCASTQ constants<>+2432(SB), Y4
+	VPBROADCASTQ constants<>+2440(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+2440(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2448(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2456(SB), Y5
@@ -8009,16 +8040,18 @@ vectors:
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2512(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
 	VMULPD       Y2, Y4, Y2
 	VMOVAPS      Y1, Y4
 	VFNMADD231PD Y2, Y1, Y4
-	VPBROADCASTQ constants<>+2520(SB), Y1
-	VPBROADCASTQ constants<>+2528(SB), Y2
+	VPBROADCASTQ constants<>+2528(SB), Y1
+	VPBROADCASTQ constants<>+2536(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PD  Y3, Y1, Y2
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y2, Y1
 	VPBROADCASTQ constants<>+16(SB), Y2
 	VANDPD       Y2, Y0, Y0
@@ -8040,23 +8073,23 @@ TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTD constants<>+184(SB), Y1
+	VPBROADCASTD constants<>+208(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y0, Y0, Y1
 	VSQRTPS      Y1, Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y1, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y0, Y3
 	VCMPPS       $+30, Y3, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y2, Y4
 	VCMPPS       $+30, Y3, Y2, Y5
 	VBLENDVPS    Y5, Y2, Y3, Y5
-	VPBROADCASTD constants<>+2328(SB), Y6
-	VPBROADCASTD constants<>+624(SB), Y7
+	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+632(SB), Y7
 	VCMPPS       $+17, Y6, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y7, Y5
-	VPBROADCASTD constants<>+2336(SB), Y6
+	VPBROADCASTD constants<>+2344(SB), Y6
 	VMULPS       Y6, Y5, Y6
 	VSUBPS       Y5, Y4, Y7
 	VCMPPS       $+30, Y6, Y4, Y8
@@ -8065,11 +8098,11 @@ vectors:
 	VCMPPS       $+30, Y6, Y4, Y9
 	VBLENDVPS    Y9, Y8, Y5, Y5
 	VDIVPS       Y5, Y7, Y5
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VPBROADCASTD constants<>+0(SB), Y8
 	VCMPPS       $+30, Y6, Y4, Y4
 	VBLENDVPS    Y4, Y7, Y8, Y4
-	VPBROADCASTD constants<>+552(SB), Y6
+	VPBROADCASTD constants<>+568(SB), Y6
 	VSUBPS       Y4, Y6, Y6
 	VCMPPS       $+30, Y3, Y2, Y7
 	VBLENDVPS    Y7, Y6, Y4, Y4
@@ -8077,33 +8110,33 @@ vectors:
 	VXORPS       Y6, Y5, Y6
 	VCMPPS       $+30, Y3, Y2, Y2
 	VBLENDVPS    Y2, Y6, Y5, Y2
-	VPBROADCASTD constants<>+2344(SB), Y3
+	VPBROADCASTD constants<>+2352(SB), Y3
 	VSUBPS       Y4, Y3, Y3
 	VBLENDVPS    Y0, Y3, Y4, Y3
 	VPBROADCASTD constants<>+48(SB), Y4
 	VANDPS       Y4, Y0, Y0
 	VXORPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VPBROADCASTD constants<>+2352(SB), Y4
+	VPBROADCASTD constants<>+2360(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+2360(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2368(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2376(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	VPBROADCASTD constants<>+2384(SB), Y5
 	VFMADD213PS  Y5, Y2, Y4
+	VPBROADCASTD constants<>+2392(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
 	VMULPS       Y2, Y4, Y2
 	VMOVAPS      Y0, Y4
 	VFNMADD231PS Y2, Y0, Y4
-	VPBROADCASTD constants<>+2392(SB), Y0
-	VPBROADCASTD constants<>+2400(SB), Y2
+	VPBROADCASTD constants<>+2400(SB), Y0
+	VPBROADCASTD constants<>+2408(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PS  Y3, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y0
+	VPBROADCASTD constants<>+552(SB), Y0
 	VANDPS       Y0, Y2, Y0
 	VPBROADCASTD constants<>+48(SB), Y2
 	VANDPS       Y2, Y1, Y1
@@ -8125,23 +8158,23 @@ TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
-	VPBROADCASTQ constants<>+328(SB), Y1
+	VPBROADCASTQ constants<>+344(SB), Y1
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y0, Y0, Y1
 	VSQRTPD      Y1, Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y1, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y0, Y3
 	VCMPPD       $+30, Y3, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y4
 	VCMPPD       $+30, Y3, Y2, Y5
 	VBLENDVPD    Y5, Y2, Y3, Y5
-	VPBROADCASTQ constants<>+2408(SB), Y6
-	VPBROADCASTQ constants<>+728(SB), Y7
+	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+736(SB), Y7
 	VCMPPD       $+17, Y6, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y7, Y5
-	VPBROADCASTQ constants<>+2416(SB), Y6
+	VPBROADCASTQ constants<>+2424(SB), Y6
 	VMULPD       Y6, Y5, Y6
 	VSUBPD       Y5, Y4, Y7
 	VCMPPD       $+30, Y6, Y4, Y8
@@ -8150,11 +8183,11 @@ vectors:
 	VCMPPD       $+30, Y6, Y4, Y9
 	VBLENDVPD    Y9, Y8, Y5, Y5
 	VDIVPD       Y5, Y7, Y5
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VPBROADCASTQ constants<>+0(SB), Y8
 	VCMPPD       $+30, Y6, Y4, Y4
 	VBLENDVPD    Y4, Y7, Y8, Y4
-	VPBROADCASTQ constants<>+576(SB), Y6
+	VPBROADCASTQ constants<>+584(SB), Y6
 	VSUBPD       Y4, Y6, Y6
 	VCMPPD       $+30, Y3, Y2, Y7
 	VBLENDVPD    Y7, Y6, Y4, Y4
@@ -8162,17 +8195,15 @@ vectors:
 	VXORPD       Y6, Y5, Y6
 	VCMPPD       $+30, Y3, Y2, Y2
 	VBLENDVPD    Y2, Y6, Y5, Y2
-	VPBROADCASTQ constants<>+2424(SB), Y3
+	VPBROADCASTQ constants<>+2432(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VBLENDVPD    Y0, Y3, Y4, Y3
 	VPBROADCASTQ constants<>+16(SB), Y4
 	VANDPD       Y4, Y0, Y0
 	VXORPD       Y0, Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VPBROADCASTQ constants<>+2432(SB), Y4
+	VPBROADCASTQ constants<>+2440(SB), Y4
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+2440(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2448(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2456(SB), Y5
@@ -8191,16 +8222,18 @@ vectors:
 	VFMADD213PD  Y5, Y2, Y4
 	VPBROADCASTQ constants<>+2512(SB), Y5
 	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ constants<>+2520(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
 	VMULPD       Y2, Y4, Y2
 	VMOVAPS      Y0, Y4
 	VFNMADD231PD Y2, Y0, Y4
-	VPBROADCASTQ constants<>+2520(SB), Y0
-	VPBROADCASTQ constants<>+2528(SB), Y2
+	VPBROADCASTQ constants<>+2528(SB), Y0
+	VPBROADCASTQ constants<>+2536(SB), Y2
 	VMOVAPS      Y4, Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVAPS      Y4, Y2
 	VFMADD231PD  Y3, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y0
+	VPBROADCASTQ constants<>+104(SB), Y0
 	VANDPD       Y0, Y2, Y0
 	VPBROADCASTQ constants<>+16(SB), Y2
 	VANDPD       Y2, Y1, Y1
@@ -8233,23 +8266,23 @@ vectors:
 	VFMADD231PS  Y1, Y1, Y5
 	VSQRTPS      Y4, Y6
 	VSQRTPS      Y5, Y7
-	VPBROADCASTD constants<>+2328(SB), Y8
-	VPBROADCASTD constants<>+624(SB), Y9
+	VPBROADCASTD constants<>+2336(SB), Y8
+	VPBROADCASTD constants<>+632(SB), Y9
 	VCMPPS       $+17, Y8, Y4, Y10
 	VBLENDVPS    Y10, Y6, Y9, Y6
 	VCMPPS       $+17, Y8, Y5, Y8
 	VBLENDVPS    Y8, Y7, Y9, Y7
-	VPBROADCASTD constants<>+2536(SB), Y8
-	VPBROADCASTD constants<>+624(SB), Y9
+	VPBROADCASTD constants<>+2544(SB), Y8
+	VPBROADCASTD constants<>+632(SB), Y9
 	VCMPPS       $+30, Y8, Y4, Y4
 	VBLENDVPS    Y4, Y6, Y9, Y4
 	VCMPPS       $+30, Y8, Y5, Y5
 	VBLENDVPS    Y5, Y7, Y9, Y5
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+536(SB), Y7
+	VPBROADCASTD constants<>+552(SB), Y7
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
-	VPBROADCASTD constants<>+536(SB), Y7
+	VPBROADCASTD constants<>+552(SB), Y7
 	VANDPS       Y7, Y2, Y2
 	VANDPS       Y7, Y3, Y3
 	VADDPS       Y2, Y0, Y0
@@ -8290,23 +8323,23 @@ vectors:
 	VFMADD231PD  Y1, Y1, Y5
 	VSQRTPD      Y4, Y6
 	VSQRTPD      Y5, Y7
-	VPBROADCASTQ constants<>+2408(SB), Y8
-	VPBROADCASTQ constants<>+728(SB), Y9
+	VPBROADCASTQ constants<>+2416(SB), Y8
+	VPBROADCASTQ constants<>+736(SB), Y9
 	VCMPPD       $+17, Y8, Y4, Y10
 	VBLENDVPD    Y10, Y6, Y9, Y6
 	VCMPPD       $+17, Y8, Y5, Y8
 	VBLENDVPD    Y8, Y7, Y9, Y7
-	VPBROADCASTQ constants<>+2544(SB), Y8
-	VPBROADCASTQ constants<>+728(SB), Y9
+	VPBROADCASTQ constants<>+2552(SB), Y8
+	VPBROADCASTQ constants<>+736(SB), Y9
 	VCMPPD       $+30, Y8, Y4, Y4
 	VBLENDVPD    Y4, Y6, Y9, Y4
 	VCMPPD       $+30, Y8, Y5, Y5
 	VBLENDVPD    Y5, Y7, Y9, Y5
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+560(SB), Y7
+	VPBROADCASTQ constants<>+104(SB), Y7
 	VANDPD       Y7, Y0, Y0
 	VANDPD       Y7, Y1, Y1
-	VPBROADCASTQ constants<>+560(SB), Y7
+	VPBROADCASTQ constants<>+104(SB), Y7
 	VANDPD       Y7, Y2, Y2
 	VANDPD       Y7, Y3, Y3
 	VADDPD       Y2, Y0, Y0
@@ -8337,73 +8370,73 @@ TEXT ·function_sinh_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+2552(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y3
+	VPBROADCASTD constants<>+2560(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y3
 	VCMPPS       $+17, Y2, Y0, Y4
 	VBLENDVPS    Y4, Y0, Y3, Y0
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+136(SB), Y4
+	VPBROADCASTD constants<>+160(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
-	VPBROADCASTD constants<>+392(SB), Y6
+	VPBROADCASTD constants<>+408(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTD constants<>+400(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+408(SB), Y8
-	VFMADD213PS  Y8, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+416(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VPBROADCASTD constants<>+424(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
-	VPBROADCASTD constants<>+176(SB), Y8
+	VPBROADCASTD constants<>+432(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+440(SB), Y8
+	VFMADD213PS  Y8, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y6
+	VPBROADCASTD constants<>+200(SB), Y8
 	VFMADD213PS  Y8, Y0, Y7
 	VFMADD213PS  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PS  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PS  Y5, Y6, Y1
-	VPBROADCASTD constants<>+184(SB), Y4
-	VPBROADCASTD constants<>+176(SB), Y5
+	VPBROADCASTD constants<>+208(SB), Y4
+	VPBROADCASTD constants<>+200(SB), Y5
 	VMULPS       Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y5
 	VROUNDPS     $+9, Y6, Y6
 	VROUNDPS     $+9, Y5, Y5
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y5, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y7
+	VPBROADCASTD constants<>+216(SB), Y7
 	VADDPS       Y7, Y6, Y6
 	VADDPS       Y7, Y5, Y5
 	VPSLLD       $+23, Y6, Y6
 	VPSLLD       $+23, Y5, Y5
 	VMULPS       Y6, Y4, Y6
 	VMULPS       Y5, Y4, Y5
-	VPBROADCASTD constants<>+192(SB), Y7
+	VPBROADCASTD constants<>+216(SB), Y7
 	VADDPS       Y7, Y3, Y3
 	VADDPS       Y7, Y2, Y2
 	VPSLLD       $+23, Y3, Y3
@@ -8416,14 +8449,14 @@ vectors:
 	VFMADD231PS  Y0, Y3, Y5
 	VMOVAPS      Y4, Y0
 	VFMADD231PS  Y1, Y2, Y0
-	VPBROADCASTD constants<>+184(SB), Y1
+	VPBROADCASTD constants<>+208(SB), Y1
 	VADDPS       Y1, Y5, Y2
 	VADDPS       Y1, Y0, Y1
 	VDIVPS       Y2, Y5, Y2
 	VDIVPS       Y1, Y0, Y1
 	VADDPS       Y2, Y5, Y2
 	VADDPS       Y1, Y0, Y0
-	VPBROADCASTD constants<>+176(SB), Y1
+	VPBROADCASTD constants<>+200(SB), Y1
 	VMULPS       Y1, Y2, Y2
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      state_x+0(DI)(CX*1), Y1
@@ -8455,44 +8488,38 @@ TEXT ·function_sinh_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2560(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y3
+	VPBROADCASTQ constants<>+2568(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y3
 	VCMPPD       $+17, Y2, Y0, Y4
 	VBLENDVPD    Y4, Y0, Y3, Y0
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+232(SB), Y4
+	VPBROADCASTQ constants<>+248(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
-	VPBROADCASTQ constants<>+240(SB), Y4
+	VPBROADCASTQ constants<>+256(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PD Y2, Y4, Y1
 	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VPBROADCASTQ constants<>+448(SB), Y6
+	VPBROADCASTQ constants<>+464(SB), Y6
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y6
-	VPBROADCASTQ constants<>+456(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+464(SB), Y8
-	VFMADD213PD  Y8, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y6
 	VPBROADCASTQ constants<>+472(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
@@ -8514,29 +8541,35 @@ vectors:
 	VPBROADCASTQ constants<>+520(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
-	VPBROADCASTQ constants<>+336(SB), Y8
+	VPBROADCASTQ constants<>+528(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+536(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPBROADCASTQ constants<>+352(SB), Y8
 	VFMADD213PD  Y8, Y0, Y7
 	VFMADD213PD  Y8, Y1, Y6
 	VMOVAPS      Y0, Y0
 	VFMADD231PD  Y4, Y7, Y0
 	VMOVAPS      Y1, Y1
 	VFMADD231PD  Y5, Y6, Y1
-	VPBROADCASTQ constants<>+328(SB), Y4
-	VPBROADCASTQ constants<>+336(SB), Y5
+	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+352(SB), Y5
 	VMULPD       Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y5
 	VROUNDPD     $+9, Y6, Y6
 	VROUNDPD     $+9, Y5, Y5
 	VSUBPD       Y6, Y3, Y3
 	VSUBPD       Y5, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y7
+	VPBROADCASTQ constants<>+360(SB), Y7
 	VADDPD       Y7, Y6, Y6
 	VADDPD       Y7, Y5, Y5
 	VPSLLQ       $+52, Y6, Y6
 	VPSLLQ       $+52, Y5, Y5
 	VMULPD       Y6, Y4, Y6
 	VMULPD       Y5, Y4, Y5
-	VPBROADCASTQ constants<>+344(SB), Y7
+	VPBROADCASTQ constants<>+360(SB), Y7
 	VADDPD       Y7, Y3, Y3
 	VADDPD       Y7, Y2, Y2
 	VPSLLQ       $+52, Y3, Y3
@@ -8549,14 +8582,14 @@ vectors:
 	VFMADD231PD  Y0, Y3, Y5
 	VMOVAPS      Y4, Y0
 	VFMADD231PD  Y1, Y2, Y0
-	VPBROADCASTQ constants<>+328(SB), Y1
+	VPBROADCASTQ constants<>+344(SB), Y1
 	VADDPD       Y1, Y5, Y2
 	VADDPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y5, Y2
 	VDIVPD       Y1, Y0, Y1
 	VADDPD       Y2, Y5, Y2
 	VADDPD       Y1, Y0, Y0
-	VPBROADCASTQ constants<>+336(SB), Y1
+	VPBROADCASTQ constants<>+352(SB), Y1
 	VMULPD       Y1, Y2, Y2
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      state_x+0(DI)(CX*1), Y1
@@ -8588,76 +8621,76 @@ TEXT ·function_cosh_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VANDPS       Y2, Y1, Y1
-	VPBROADCASTD constants<>+2552(SB), Y2
-	VPBROADCASTD constants<>+624(SB), Y3
+	VPBROADCASTD constants<>+2560(SB), Y2
+	VPBROADCASTD constants<>+632(SB), Y3
 	VCMPPS       $+17, Y2, Y0, Y4
 	VBLENDVPS    Y4, Y0, Y3, Y0
 	VCMPPS       $+17, Y2, Y1, Y2
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VPBROADCASTD constants<>+112(SB), Y2
-	VPBROADCASTD constants<>+120(SB), Y3
+	VPBROADCASTD constants<>+136(SB), Y2
+	VPBROADCASTD constants<>+144(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y2, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VPBROADCASTD constants<>+128(SB), Y4
+	VPBROADCASTD constants<>+152(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+136(SB), Y4
+	VPBROADCASTD constants<>+160(SB), Y4
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y4, Y0
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y2, Y4, Y1
-	VPBROADCASTD constants<>+144(SB), Y4
+	VPBROADCASTD constants<>+168(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTD constants<>+152(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+160(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+168(SB), Y6
-	VFMADD213PS  Y6, Y0, Y5
-	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+176(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
 	VPBROADCASTD constants<>+184(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+192(SB), Y6
 	VFMADD213PS  Y6, Y0, Y5
 	VFMADD213PS  Y6, Y1, Y4
-	VPBROADCASTD constants<>+176(SB), Y0
+	VPBROADCASTD constants<>+200(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+208(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VFMADD213PS  Y6, Y1, Y4
+	VPBROADCASTD constants<>+200(SB), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y2, Y0
 	VROUNDPS     $+9, Y1, Y1
 	VROUNDPS     $+9, Y0, Y0
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y0, Y2, Y2
-	VPBROADCASTD constants<>+192(SB), Y6
+	VPBROADCASTD constants<>+216(SB), Y6
 	VADDPS       Y6, Y1, Y1
 	VADDPS       Y6, Y0, Y0
 	VPSLLD       $+23, Y1, Y1
 	VPSLLD       $+23, Y0, Y0
 	VMULPS       Y1, Y5, Y1
 	VMULPS       Y0, Y4, Y0
-	VPBROADCASTD constants<>+192(SB), Y4
+	VPBROADCASTD constants<>+216(SB), Y4
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y4, Y2, Y2
 	VPSLLD       $+23, Y3, Y3
 	VPSLLD       $+23, Y2, Y2
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y2, Y0, Y0
-	VPBROADCASTD constants<>+176(SB), Y2
+	VPBROADCASTD constants<>+200(SB), Y2
 	VDIVPS       Y1, Y2, Y3
 	VDIVPS       Y0, Y2, Y4
 	VMOVAPS      Y3, Y3
@@ -8686,42 +8719,36 @@ TEXT ·function_cosh_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_x+32(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
-	VPBROADCASTQ constants<>+2560(SB), Y2
-	VPBROADCASTQ constants<>+728(SB), Y3
+	VPBROADCASTQ constants<>+2568(SB), Y2
+	VPBROADCASTQ constants<>+736(SB), Y3
 	VCMPPD       $+17, Y2, Y0, Y4
 	VBLENDVPD    Y4, Y0, Y3, Y0
 	VCMPPD       $+17, Y2, Y1, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
-	VPBROADCASTQ constants<>+216(SB), Y2
-	VPBROADCASTQ constants<>+224(SB), Y3
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VPBROADCASTQ constants<>+240(SB), Y3
 	VMOVAPS      Y2, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VMOVAPS      Y2, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y2, Y4, Y3
 	VSUBPD       Y2, Y5, Y2
-	VPBROADCASTQ constants<>+232(SB), Y4
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y4, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y4, Y1
-	VPBROADCASTQ constants<>+240(SB), Y4
-	VMOVAPS      Y0, Y0
-	VFNMADD231PD Y3, Y4, Y0
-	VMOVAPS      Y1, Y1
-	VFNMADD231PD Y2, Y4, Y1
 	VPBROADCASTQ constants<>+248(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+256(SB), Y4
+	VMOVAPS      Y0, Y0
+	VFNMADD231PD Y3, Y4, Y0
+	VMOVAPS      Y1, Y1
+	VFNMADD231PD Y2, Y4, Y1
+	VPBROADCASTQ constants<>+264(SB), Y4
 	VMOVAPS      Y4, Y5
 	VMOVAPS      Y4, Y4
-	VPBROADCASTQ constants<>+256(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+264(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
 	VPBROADCASTQ constants<>+272(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
@@ -8746,31 +8773,37 @@ vectors:
 	VPBROADCASTQ constants<>+328(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+336(SB), Y6
 	VFMADD213PD  Y6, Y0, Y5
 	VFMADD213PD  Y6, Y1, Y4
-	VPBROADCASTQ constants<>+336(SB), Y0
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+344(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPBROADCASTQ constants<>+352(SB), Y0
 	VMULPD       Y0, Y3, Y1
 	VMULPD       Y0, Y2, Y0
 	VROUNDPD     $+9, Y1, Y1
 	VROUNDPD     $+9, Y0, Y0
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y0, Y2, Y2
-	VPBROADCASTQ constants<>+344(SB), Y6
+	VPBROADCASTQ constants<>+360(SB), Y6
 	VADDPD       Y6, Y1, Y1
 	VADDPD       Y6, Y0, Y0
 	VPSLLQ       $+52, Y1, Y1
 	VPSLLQ       $+52, Y0, Y0
 	VMULPD       Y1, Y5, Y1
 	VMULPD       Y0, Y4, Y0
-	VPBROADCASTQ constants<>+344(SB), Y4
+	VPBROADCASTQ constants<>+360(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VPSLLQ       $+52, Y3, Y3
 	VPSLLQ       $+52, Y2, Y2
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y2, Y0, Y0
-	VPBROADCASTQ constants<>+336(SB), Y2
+	VPBROADCASTQ constants<>+352(SB), Y2
 	VDIVPD       Y1, Y2, Y3
 	VDIVPD       Y0, Y2, Y4
 	VMOVAPS      Y3, Y3
@@ -8799,30 +8832,30 @@ TEXT ·function_fmod_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VDIVPS       Y1, Y2, Y3
 	VROUNDPS     $+9, Y3, Y3
-	VPBROADCASTD constants<>+2568(SB), Y4
-	VPBROADCASTD constants<>+624(SB), Y5
+	VPBROADCASTD constants<>+2576(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y5
 	VCMPPS       $+17, Y4, Y3, Y4
 	VBLENDVPS    Y4, Y3, Y5, Y3
-	VPBROADCASTD constants<>+616(SB), Y4
-	VPBROADCASTD constants<>+624(SB), Y5
+	VPBROADCASTD constants<>+624(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y5
 	VCMPPS       $+17, Y4, Y1, Y4
 	VBLENDVPS    Y4, Y3, Y5, Y3
 	VMOVAPS      Y2, Y4
 	VFNMADD231PS Y3, Y1, Y4
 	VPBROADCASTD constants<>+0(SB), Y5
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VSUBPS       Y6, Y3, Y6
 	VCMPPS       $+17, Y5, Y4, Y4
 	VBLENDVPS    Y4, Y6, Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y3, Y1, Y2
-	VPBROADCASTD constants<>+536(SB), Y1
+	VPBROADCASTD constants<>+552(SB), Y1
 	VANDPS       Y1, Y2, Y1
 	VPBROADCASTD constants<>+48(SB), Y2
 	VANDPS       Y2, Y0, Y0
@@ -8845,30 +8878,30 @@ TEXT ·function_fmod_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y1, Y1
 	VDIVPD       Y1, Y2, Y3
 	VROUNDPD     $+9, Y3, Y3
-	VPBROADCASTQ constants<>+2576(SB), Y4
-	VPBROADCASTQ constants<>+728(SB), Y5
+	VPBROADCASTQ constants<>+2584(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y5
 	VCMPPD       $+17, Y4, Y3, Y4
 	VBLENDVPD    Y4, Y3, Y5, Y3
-	VPBROADCASTQ constants<>+720(SB), Y4
-	VPBROADCASTQ constants<>+728(SB), Y5
+	VPBROADCASTQ constants<>+728(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y5
 	VCMPPD       $+17, Y4, Y1, Y4
 	VBLENDVPD    Y4, Y3, Y5, Y3
 	VMOVAPS      Y2, Y4
 	VFNMADD231PD Y3, Y1, Y4
 	VPBROADCASTQ constants<>+0(SB), Y5
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VSUBPD       Y6, Y3, Y6
 	VCMPPD       $+17, Y5, Y4, Y4
 	VBLENDVPD    Y4, Y6, Y3, Y3
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y3, Y1, Y2
-	VPBROADCASTQ constants<>+560(SB), Y1
+	VPBROADCASTQ constants<>+104(SB), Y1
 	VANDPD       Y1, Y2, Y1
 	VPBROADCASTQ constants<>+16(SB), Y2
 	VANDPD       Y2, Y0, Y0
@@ -8891,32 +8924,32 @@ TEXT ·function_remainder_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y1, Y2
 	VDIVPS       Y2, Y0, Y3
 	VROUNDPS     $+9, Y3, Y3
-	VPBROADCASTD constants<>+2568(SB), Y4
-	VPBROADCASTD constants<>+624(SB), Y5
+	VPBROADCASTD constants<>+2576(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y5
 	VCMPPS       $+17, Y4, Y3, Y4
 	VBLENDVPS    Y4, Y3, Y5, Y3
-	VPBROADCASTD constants<>+616(SB), Y4
-	VPBROADCASTD constants<>+624(SB), Y5
+	VPBROADCASTD constants<>+624(SB), Y4
+	VPBROADCASTD constants<>+632(SB), Y5
 	VCMPPS       $+17, Y4, Y2, Y4
 	VBLENDVPS    Y4, Y3, Y5, Y3
 	VMOVAPS      Y0, Y4
 	VFNMADD231PS Y3, Y2, Y4
 	VPBROADCASTD constants<>+0(SB), Y5
-	VPBROADCASTD constants<>+184(SB), Y6
+	VPBROADCASTD constants<>+208(SB), Y6
 	VSUBPS       Y6, Y3, Y6
 	VCMPPS       $+17, Y5, Y4, Y4
 	VBLENDVPS    Y4, Y6, Y3, Y3
 	VMOVAPS      Y0, Y0
 	VFNMADD231PS Y3, Y2, Y0
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y0
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y1, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMOVUPS      state_x+0(DI)(CX*1), Y3
@@ -8947,32 +8980,32 @@ TEXT ·function_remainder_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y1, Y2
 	VDIVPD       Y2, Y0, Y3
 	VROUNDPD     $+9, Y3, Y3
-	VPBROADCASTQ constants<>+2576(SB), Y4
-	VPBROADCASTQ constants<>+728(SB), Y5
+	VPBROADCASTQ constants<>+2584(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y5
 	VCMPPD       $+17, Y4, Y3, Y4
 	VBLENDVPD    Y4, Y3, Y5, Y3
-	VPBROADCASTQ constants<>+720(SB), Y4
-	VPBROADCASTQ constants<>+728(SB), Y5
+	VPBROADCASTQ constants<>+728(SB), Y4
+	VPBROADCASTQ constants<>+736(SB), Y5
 	VCMPPD       $+17, Y4, Y2, Y4
 	VBLENDVPD    Y4, Y3, Y5, Y3
 	VMOVAPS      Y0, Y4
 	VFNMADD231PD Y3, Y2, Y4
 	VPBROADCASTQ constants<>+0(SB), Y5
-	VPBROADCASTQ constants<>+328(SB), Y6
+	VPBROADCASTQ constants<>+344(SB), Y6
 	VSUBPD       Y6, Y3, Y6
 	VCMPPD       $+17, Y5, Y4, Y4
 	VBLENDVPD    Y4, Y6, Y3, Y3
 	VMOVAPS      Y0, Y0
 	VFNMADD231PD Y3, Y2, Y0
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y0
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y1, Y2
 	VSUBPD       Y0, Y2, Y2
 	VMOVUPS      state_x+0(DI)(CX*1), Y3
@@ -9003,32 +9036,32 @@ TEXT ·function_floor_divide_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTD constants<>+536(SB), Y2
+	VPBROADCASTD constants<>+552(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y2, Y4
 	VROUNDPS     $+9, Y4, Y4
-	VPBROADCASTD constants<>+2568(SB), Y5
-	VPBROADCASTD constants<>+624(SB), Y6
+	VPBROADCASTD constants<>+2576(SB), Y5
+	VPBROADCASTD constants<>+632(SB), Y6
 	VCMPPS       $+17, Y5, Y4, Y5
 	VBLENDVPS    Y5, Y4, Y6, Y4
-	VPBROADCASTD constants<>+616(SB), Y5
-	VPBROADCASTD constants<>+624(SB), Y6
+	VPBROADCASTD constants<>+624(SB), Y5
+	VPBROADCASTD constants<>+632(SB), Y6
 	VCMPPS       $+17, Y5, Y3, Y5
 	VBLENDVPS    Y5, Y4, Y6, Y4
 	VMOVAPS      Y2, Y5
 	VFNMADD231PS Y4, Y3, Y5
 	VPBROADCASTD constants<>+0(SB), Y6
-	VPBROADCASTD constants<>+184(SB), Y7
+	VPBROADCASTD constants<>+208(SB), Y7
 	VSUBPS       Y7, Y4, Y7
 	VCMPPS       $+17, Y6, Y5, Y5
 	VBLENDVPS    Y5, Y7, Y4, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y4, Y3, Y2
-	VPBROADCASTD constants<>+536(SB), Y3
+	VPBROADCASTD constants<>+552(SB), Y3
 	VANDPS       Y3, Y2, Y2
-	VPBROADCASTD constants<>+184(SB), Y3
+	VPBROADCASTD constants<>+208(SB), Y3
 	VADDPS       Y3, Y4, Y3
 	VMOVUPS      state_x+0(DI)(CX*1), Y5
 	VMOVUPS      state_y+0(DI)(CX*1), Y6
@@ -9059,32 +9092,32 @@ TEXT ·function_floor_divide_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
 	VMOVUPS      state_y+0(DI)(CX*1), Y1
-	VPBROADCASTQ constants<>+560(SB), Y2
+	VPBROADCASTQ constants<>+104(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y1, Y3
 	VDIVPD       Y3, Y2, Y4
 	VROUNDPD     $+9, Y4, Y4
-	VPBROADCASTQ constants<>+2576(SB), Y5
-	VPBROADCASTQ constants<>+728(SB), Y6
+	VPBROADCASTQ constants<>+2584(SB), Y5
+	VPBROADCASTQ constants<>+736(SB), Y6
 	VCMPPD       $+17, Y5, Y4, Y5
 	VBLENDVPD    Y5, Y4, Y6, Y4
-	VPBROADCASTQ constants<>+720(SB), Y5
-	VPBROADCASTQ constants<>+728(SB), Y6
+	VPBROADCASTQ constants<>+728(SB), Y5
+	VPBROADCASTQ constants<>+736(SB), Y6
 	VCMPPD       $+17, Y5, Y3, Y5
 	VBLENDVPD    Y5, Y4, Y6, Y4
 	VMOVAPS      Y2, Y5
 	VFNMADD231PD Y4, Y3, Y5
 	VPBROADCASTQ constants<>+0(SB), Y6
-	VPBROADCASTQ constants<>+328(SB), Y7
+	VPBROADCASTQ constants<>+344(SB), Y7
 	VSUBPD       Y7, Y4, Y7
 	VCMPPD       $+17, Y6, Y5, Y5
 	VBLENDVPD    Y5, Y7, Y4, Y4
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y4, Y3, Y2
-	VPBROADCASTQ constants<>+560(SB), Y3
+	VPBROADCASTQ constants<>+104(SB), Y3
 	VANDPD       Y3, Y2, Y2
-	VPBROADCASTQ constants<>+328(SB), Y3
+	VPBROADCASTQ constants<>+344(SB), Y3
 	VADDPD       Y3, Y4, Y3
 	VMOVUPS      state_x+0(DI)(CX*1), Y5
 	VMOVUPS      state_y+0(DI)(CX*1), Y6
@@ -9113,7 +9146,7 @@ TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
 	XORL DX, DX
 
 vectors:
-	VPBROADCASTQ constants<>+216(SB), Y0
+	VPBROADCASTQ constants<>+112(SB), Y0
 	VPBROADCASTQ constants<>+0(SB), Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
 	VMOVUPS      state_x+32(DI)(CX*1), Y3
@@ -9146,21 +9179,22 @@ vectors:
 	VMOVMSKPD    Y6, AX
 	ORL          AX, DX
 	VSUBPD       Y0, Y4, Y4
-	VSUBPD       Y0, Y5, Y5
-	VCMPPD       $+0, Y1, Y4, Y6
-	VMOVMSKPD    Y6, AX
+	VSUBPD       Y0, Y5, Y0
+	VCMPPD       $+0, Y1, Y4, Y5
+	VMOVMSKPD    Y5, AX
 	ORL          AX, DX
-	VCMPPD       $+0, Y1, Y5, Y1
+	VCMPPD       $+0, Y1, Y0, Y1
 	VMOVMSKPD    Y1, AX
 	ORL          AX, DX
 	VDIVPD       Y4, Y2, Y1
-	VDIVPD       Y5, Y3, Y2
+	VDIVPD       Y0, Y3, Y0
 	VROUNDPD     $+9, Y1, Y1
-	VROUNDPD     $+9, Y2, Y2
-	VADDPD       Y0, Y1, Y1
-	VADDPD       Y0, Y2, Y2
-	VPSUBQ       Y0, Y1, Y1
-	VPSUBQ       Y0, Y2, Y0
+	VROUNDPD     $+9, Y0, Y0
+	VPBROADCASTQ constants<>+112(SB), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y2, Y0, Y0
+	VPSUBQ       Y2, Y1, Y1
+	VPSUBQ       Y2, Y0, Y0
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
@@ -9175,7 +9209,7 @@ TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
 	XORL DX, DX
 
 vectors:
-	VPBROADCASTQ constants<>+216(SB), Y0
+	VPBROADCASTQ constants<>+112(SB), Y0
 	VPBROADCASTQ constants<>+0(SB), Y1
 	VMOVUPS      state_x+0(DI)(CX*1), Y2
 	VMOVUPS      state_x+32(DI)(CX*1), Y3
@@ -9208,21 +9242,22 @@ vectors:
 	VMOVMSKPD    Y6, AX
 	ORL          AX, DX
 	VSUBPD       Y0, Y4, Y4
-	VSUBPD       Y0, Y5, Y5
-	VCMPPD       $+0, Y1, Y4, Y6
-	VMOVMSKPD    Y6, AX
+	VSUBPD       Y0, Y5, Y0
+	VCMPPD       $+0, Y1, Y4, Y5
+	VMOVMSKPD    Y5, AX
 	ORL          AX, DX
-	VCMPPD       $+0, Y1, Y5, Y1
+	VCMPPD       $+0, Y1, Y0, Y1
 	VMOVMSKPD    Y1, AX
 	ORL          AX, DX
 	VDIVPD       Y4, Y2, Y1
-	VDIVPD       Y5, Y3, Y6
+	VDIVPD       Y0, Y3, Y5
 	VROUNDPD     $+9, Y1, Y1
-	VROUNDPD     $+9, Y6, Y6
+	VROUNDPD     $+9, Y5, Y5
 	VMOVAPS      Y2, Y2
 	VFNMADD231PD Y1, Y4, Y2
 	VMOVAPS      Y3, Y1
-	VFNMADD231PD Y6, Y5, Y1
+	VFNMADD231PD Y5, Y0, Y1
+	VPBROADCASTQ constants<>+112(SB), Y0
 	VADDPD       Y0, Y2, Y2
 	VADDPD       Y0, Y1, Y1
 	VPSUBQ       Y0, Y2, Y2
@@ -9781,157 +9816,160 @@ DATA table<>+8680(SB)/8, $·cast_float32_int32<>(SB)
 DATA table<>+8688(SB)/32, $"cast int64 float64              "
 DATA table<>+8720(SB)/8, $·cast_int64_float64<>(SB)
 DATA table<>+8728(SB)/8, $·cast_int64_float64<>(SB)
-DATA table<>+8736(SB)/32, $"function exp float32            "
-DATA table<>+8768(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+8776(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+8784(SB)/32, $"function exp float64            "
-DATA table<>+8816(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+8824(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+8832(SB)/32, $"function exp2 float32           "
-DATA table<>+8864(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+8872(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+8880(SB)/32, $"function exp2 float64           "
-DATA table<>+8912(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+8920(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+8928(SB)/32, $"function expm1 float32          "
-DATA table<>+8960(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+8968(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+8976(SB)/32, $"function expm1 float64          "
-DATA table<>+9008(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9016(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9024(SB)/32, $"function tanh float32           "
-DATA table<>+9056(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9064(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9072(SB)/32, $"function tanh float64           "
-DATA table<>+9104(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9112(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9120(SB)/32, $"function log float32            "
-DATA table<>+9152(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9160(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9168(SB)/32, $"function log float64            "
-DATA table<>+9200(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9208(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9216(SB)/32, $"function log2 float32           "
-DATA table<>+9248(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9256(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9264(SB)/32, $"function log2 float64           "
-DATA table<>+9296(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9304(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9312(SB)/32, $"function log10 float32          "
-DATA table<>+9344(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9352(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9360(SB)/32, $"function log10 float64          "
-DATA table<>+9392(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9400(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9408(SB)/32, $"function log1p float32          "
-DATA table<>+9440(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9448(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9456(SB)/32, $"function log1p float64          "
-DATA table<>+9488(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9496(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9504(SB)/32, $"function erf float32            "
-DATA table<>+9536(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9544(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9552(SB)/32, $"function erf float64            "
-DATA table<>+9584(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9592(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9600(SB)/32, $"function sin float32            "
-DATA table<>+9632(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9640(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9648(SB)/32, $"function sin float64            "
-DATA table<>+9680(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9688(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9696(SB)/32, $"function cos float32            "
-DATA table<>+9728(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9736(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9744(SB)/32, $"function cos float64            "
-DATA table<>+9776(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+9784(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+9792(SB)/32, $"function tan float32            "
-DATA table<>+9824(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+9832(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+9840(SB)/32, $"function tan float64            "
-DATA table<>+9872(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+9880(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+9888(SB)/32, $"function power float32          "
-DATA table<>+9920(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+9928(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+9936(SB)/32, $"function power float64          "
-DATA table<>+9968(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+9976(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+9984(SB)/32, $"function arctan float32         "
-DATA table<>+10016(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10024(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10032(SB)/32, $"function arctan float64         "
-DATA table<>+10064(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10072(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10080(SB)/32, $"function arctan2 float32        "
-DATA table<>+10112(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10120(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10128(SB)/32, $"function arctan2 float64        "
-DATA table<>+10160(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10168(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10176(SB)/32, $"function arcsin float32         "
-DATA table<>+10208(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10216(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10224(SB)/32, $"function arcsin float64         "
-DATA table<>+10256(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10264(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10272(SB)/32, $"function arccos float32         "
-DATA table<>+10304(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10312(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10320(SB)/32, $"function arccos float64         "
-DATA table<>+10352(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10360(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10368(SB)/32, $"function hypot float32          "
-DATA table<>+10400(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10408(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10416(SB)/32, $"function hypot float64          "
-DATA table<>+10448(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10456(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10464(SB)/32, $"function sinh float32           "
-DATA table<>+10496(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10504(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10512(SB)/32, $"function sinh float64           "
-DATA table<>+10544(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10552(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10560(SB)/32, $"function cosh float32           "
-DATA table<>+10592(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10600(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10608(SB)/32, $"function cosh float64           "
-DATA table<>+10640(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10648(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10656(SB)/32, $"function fmod float32           "
-DATA table<>+10688(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10696(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10704(SB)/32, $"function fmod float64           "
-DATA table<>+10736(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10744(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10752(SB)/32, $"function remainder float32      "
-DATA table<>+10784(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+10792(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+10800(SB)/32, $"function remainder float64      "
-DATA table<>+10832(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+10840(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+10848(SB)/32, $"function floor_divide float32   "
-DATA table<>+10880(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+10888(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+10896(SB)/32, $"function floor_divide float64   "
-DATA table<>+10928(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+10936(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+10944(SB)/32, $"function floor_divide int64     "
-DATA table<>+10976(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+10984(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+10992(SB)/32, $"function remainder int64        "
-DATA table<>+11024(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11032(SB)/8, $·function_remainder_int64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $11040
+DATA table<>+8736(SB)/32, $"function cast float64 int64     "
+DATA table<>+8768(SB)/8, $·function_cast_float64_int64<>(SB)
+DATA table<>+8776(SB)/8, $·function_cast_float64_int64<>(SB)
+DATA table<>+8784(SB)/32, $"function exp float32            "
+DATA table<>+8816(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+8824(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+8832(SB)/32, $"function exp float64            "
+DATA table<>+8864(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+8872(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+8880(SB)/32, $"function exp2 float32           "
+DATA table<>+8912(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+8920(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+8928(SB)/32, $"function exp2 float64           "
+DATA table<>+8960(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+8968(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+8976(SB)/32, $"function expm1 float32          "
+DATA table<>+9008(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+9016(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+9024(SB)/32, $"function expm1 float64          "
+DATA table<>+9056(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+9064(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+9072(SB)/32, $"function tanh float32           "
+DATA table<>+9104(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9112(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9120(SB)/32, $"function tanh float64           "
+DATA table<>+9152(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9160(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9168(SB)/32, $"function log float32            "
+DATA table<>+9200(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9208(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9216(SB)/32, $"function log float64            "
+DATA table<>+9248(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9256(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9264(SB)/32, $"function log2 float32           "
+DATA table<>+9296(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9304(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9312(SB)/32, $"function log2 float64           "
+DATA table<>+9344(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9352(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9360(SB)/32, $"function log10 float32          "
+DATA table<>+9392(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9400(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9408(SB)/32, $"function log10 float64          "
+DATA table<>+9440(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9448(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9456(SB)/32, $"function log1p float32          "
+DATA table<>+9488(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9496(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9504(SB)/32, $"function log1p float64          "
+DATA table<>+9536(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9544(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9552(SB)/32, $"function erf float32            "
+DATA table<>+9584(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9592(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9600(SB)/32, $"function erf float64            "
+DATA table<>+9632(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9640(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9648(SB)/32, $"function sin float32            "
+DATA table<>+9680(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9688(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9696(SB)/32, $"function sin float64            "
+DATA table<>+9728(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+9736(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+9744(SB)/32, $"function cos float32            "
+DATA table<>+9776(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+9784(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+9792(SB)/32, $"function cos float64            "
+DATA table<>+9824(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+9832(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+9840(SB)/32, $"function tan float32            "
+DATA table<>+9872(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+9880(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+9888(SB)/32, $"function tan float64            "
+DATA table<>+9920(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+9928(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+9936(SB)/32, $"function power float32          "
+DATA table<>+9968(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+9976(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+9984(SB)/32, $"function power float64          "
+DATA table<>+10016(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10024(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10032(SB)/32, $"function arctan float32         "
+DATA table<>+10064(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10072(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10080(SB)/32, $"function arctan float64         "
+DATA table<>+10112(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10120(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10128(SB)/32, $"function arctan2 float32        "
+DATA table<>+10160(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10168(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10176(SB)/32, $"function arctan2 float64        "
+DATA table<>+10208(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10216(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10224(SB)/32, $"function arcsin float32         "
+DATA table<>+10256(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10264(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10272(SB)/32, $"function arcsin float64         "
+DATA table<>+10304(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10312(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10320(SB)/32, $"function arccos float32         "
+DATA table<>+10352(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10360(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10368(SB)/32, $"function arccos float64         "
+DATA table<>+10400(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10408(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10416(SB)/32, $"function hypot float32          "
+DATA table<>+10448(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10456(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10464(SB)/32, $"function hypot float64          "
+DATA table<>+10496(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10504(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10512(SB)/32, $"function sinh float32           "
+DATA table<>+10544(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10552(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10560(SB)/32, $"function sinh float64           "
+DATA table<>+10592(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10600(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10608(SB)/32, $"function cosh float32           "
+DATA table<>+10640(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10648(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10656(SB)/32, $"function cosh float64           "
+DATA table<>+10688(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10696(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10704(SB)/32, $"function fmod float32           "
+DATA table<>+10736(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10744(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+10752(SB)/32, $"function fmod float64           "
+DATA table<>+10784(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10792(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+10800(SB)/32, $"function remainder float32      "
+DATA table<>+10832(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+10840(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+10848(SB)/32, $"function remainder float64      "
+DATA table<>+10880(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+10888(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+10896(SB)/32, $"function floor_divide float32   "
+DATA table<>+10928(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+10936(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+10944(SB)/32, $"function floor_divide float64   "
+DATA table<>+10976(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+10984(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+10992(SB)/32, $"function floor_divide int64     "
+DATA table<>+11024(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11032(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11040(SB)/32, $"function remainder int64        "
+DATA table<>+11072(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11080(SB)/8, $·function_remainder_int64<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11088
 
 // func avx2Table() (first *byte, n int)
 TEXT ·avx2Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000e6, AX
+	MOVQ $0x000000e7, AX
 	MOVQ AX, n+8(FP)
 	RET
 
@@ -9947,315 +9985,316 @@ DATA constants<>+64(SB)/8, $0x000000000000ffff
 DATA constants<>+72(SB)/8, $0x4330000000000000
 DATA constants<>+80(SB)/8, $0x4530000080000000
 DATA constants<>+88(SB)/8, $0x4530000080100000
-DATA constants<>+96(SB)/8, $0x0000000042b20000
-DATA constants<>+104(SB)/8, $0x00000000c2d20000
-DATA constants<>+112(SB)/8, $0x000000004b400000
-DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
-DATA constants<>+128(SB)/8, $0x000000003f317218
-DATA constants<>+136(SB)/8, $0x00000000b102e308
-DATA constants<>+144(SB)/8, $0x000000003ab688cd
-DATA constants<>+152(SB)/8, $0x000000003c090600
-DATA constants<>+160(SB)/8, $0x000000003d2aaa8c
-DATA constants<>+168(SB)/8, $0x000000003e2aaa6e
-DATA constants<>+176(SB)/8, $0x000000003f000000
-DATA constants<>+184(SB)/8, $0x000000003f800000
-DATA constants<>+192(SB)/8, $0x000000004b40007f
-DATA constants<>+200(SB)/8, $0x4086300000000000
-DATA constants<>+208(SB)/8, $0xc087500000000000
-DATA constants<>+216(SB)/8, $0x4338000000000000
-DATA constants<>+224(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+232(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+240(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+248(SB)/8, $0x3e5af39249efd2b1
-DATA constants<>+256(SB)/8, $0x3e92891e9634e31a
-DATA constants<>+264(SB)/8, $0x3ec71de0d7aa7044
-DATA constants<>+272(SB)/8, $0x3efa019b8b8f8b36
-DATA constants<>+280(SB)/8, $0x3f2a01a01a7d1714
-DATA constants<>+288(SB)/8, $0x3f56c16c178a18bf
-DATA constants<>+296(SB)/8, $0x3f811111111109a2
-DATA constants<>+304(SB)/8, $0x3fa5555555553d2b
-DATA constants<>+312(SB)/8, $0x3fc5555555555556
-DATA constants<>+320(SB)/8, $0x3fe0000000000001
-DATA constants<>+328(SB)/8, $0x3ff0000000000000
-DATA constants<>+336(SB)/8, $0x3fe0000000000000
-DATA constants<>+344(SB)/8, $0x43380000000003ff
-DATA constants<>+352(SB)/8, $0x0000000043010000
-DATA constants<>+360(SB)/8, $0x00000000c3180000
-DATA constants<>+368(SB)/8, $0x4090040000000000
-DATA constants<>+376(SB)/8, $0xc090d40000000000
-DATA constants<>+384(SB)/8, $0x00000000c2200000
-DATA constants<>+392(SB)/8, $0x00000000395092c6
-DATA constants<>+400(SB)/8, $0x000000003ab6a1e9
-DATA constants<>+408(SB)/8, $0x000000003c088870
-DATA constants<>+416(SB)/8, $0x000000003d2aaa74
-DATA constants<>+424(SB)/8, $0x000000003e2aaaab
-DATA constants<>+432(SB)/8, $0x00000000c2800000
-DATA constants<>+440(SB)/8, $0xc044000000000000
-DATA constants<>+448(SB)/8, $0x3e21f73509d881e0
-DATA constants<>+456(SB)/8, $0x3e5af4e70dd5ddb0
-DATA constants<>+464(SB)/8, $0x3e927e4db3f37510
-DATA constants<>+472(SB)/8, $0x3ec71de01f0753f5
-DATA constants<>+480(SB)/8, $0x3efa01a01a6e4489
-DATA constants<>+488(SB)/8, $0x3f2a01a01abfc8dd
-DATA constants<>+496(SB)/8, $0x3f56c16c16c162bf
-DATA constants<>+504(SB)/8, $0x3f811111111100b6
-DATA constants<>+512(SB)/8, $0x3fa5555555555556
-DATA constants<>+520(SB)/8, $0x3fc5555555555557
-DATA constants<>+528(SB)/8, $0xc050000000000000
-DATA constants<>+536(SB)/8, $0x000000007fffffff
-DATA constants<>+544(SB)/8, $0x0000000041a00000
-DATA constants<>+552(SB)/8, $0x0000000040000000
-DATA constants<>+560(SB)/8, $0x7fffffffffffffff
-DATA constants<>+568(SB)/8, $0x4034000000000000
-DATA constants<>+576(SB)/8, $0x4000000000000000
-DATA constants<>+584(SB)/8, $0x0000000000800000
-DATA constants<>+592(SB)/8, $0x000000005f800000
-DATA constants<>+600(SB)/8, $0x000000004b4000bf
-DATA constants<>+608(SB)/8, $0x00000000007fffff
-DATA constants<>+616(SB)/8, $0x000000007f800000
-DATA constants<>+624(SB)/8, $0x000000007fc00000
-DATA constants<>+632(SB)/8, $0x00000000ff800000
-DATA constants<>+640(SB)/8, $0x000000003fb504f3
-DATA constants<>+648(SB)/8, $0x000000003e97739f
-DATA constants<>+656(SB)/8, $0x000000003eccbe15
-DATA constants<>+664(SB)/8, $0x000000003f2aaaae
-DATA constants<>+672(SB)/8, $0x000000003f317200
-DATA constants<>+680(SB)/8, $0x0000000035bfbe8e
-DATA constants<>+688(SB)/8, $0x0010000000000000
-DATA constants<>+696(SB)/8, $0x43f0000000000000
-DATA constants<>+704(SB)/8, $0x433800000000043f
-DATA constants<>+712(SB)/8, $0x000fffffffffffff
-DATA constants<>+720(SB)/8, $0x7ff0000000000000
-DATA constants<>+728(SB)/8, $0x7ff8000000000001
-DATA constants<>+736(SB)/8, $0xfff0000000000000
-DATA constants<>+744(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+752(SB)/8, $0x3fc2b5b5fb741813
-DATA constants<>+760(SB)/8, $0x3fc39fe208bd7697
-DATA constants<>+768(SB)/8, $0x3fc7462b69707fdb
-DATA constants<>+776(SB)/8, $0x3fcc71c62debf7d3
-DATA constants<>+784(SB)/8, $0x3fd2492492df6948
-DATA constants<>+792(SB)/8, $0x3fd99999999952b2
-DATA constants<>+800(SB)/8, $0x3fe5555555555558
-DATA constants<>+808(SB)/8, $0x3fe62e4000000000
-DATA constants<>+816(SB)/8, $0x3eb7f7d1cf79abca
-DATA constants<>+824(SB)/8, $0x000000003ede5bd9
-DATA constants<>+832(SB)/8, $0x000000003e9a2000
-DATA constants<>+840(SB)/8, $0x00000000369a84fc
-DATA constants<>+848(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+856(SB)/8, $0x3fd3440000000000
-DATA constants<>+864(SB)/8, $0x3ed3509f79fef312
-DATA constants<>+872(SB)/8, $0x0000000040840000
-DATA constants<>+880(SB)/8, $0x000000003fe865ac
-DATA constants<>+888(SB)/8, $0x000000003f0d0000
-DATA constants<>+896(SB)/8, $0x0000000000000000
-DATA constants<>+904(SB)/8, $0xbbc71c3d3c2e2b0c
-DATA constants<>+912(SB)/8, $0x3a25cdefba93b65a
-DATA constants<>+920(SB)/8, $0x0000000000000000
-DATA constants<>+928(SB)/8, $0xbd3d7836bcae62eb
-DATA constants<>+936(SB)/8, $0x3c57eb623c54cc37
-DATA constants<>+944(SB)/8, $0xbad8a006bb20464a
-DATA constants<>+952(SB)/8, $0x00000000b9609541
-DATA constants<>+960(SB)/8, $0xbbd0990d3df4530a
-DATA constants<>+968(SB)/8, $0x3901004ebd81d1ef
-DATA constants<>+976(SB)/8, $0x3b321b2a3c3b6f32
-DATA constants<>+984(SB)/8, $0x372e60bc39861900
-DATA constants<>+992(SB)/8, $0x3e3b616eba6f17f0
-DATA constants<>+1000(SB)/8, $0xbd4c30ff3d10b09d
-DATA constants<>+1008(SB)/8, $0xbb51fb41bcb19f73
-DATA constants<>+1016(SB)/8, $0xb706661db95d93ed
-DATA constants<>+1024(SB)/8, $0xbddfc467bec08bf9
-DATA constants<>+1032(SB)/8, $0x3de009363e235116
-DATA constants<>+1040(SB)/8, $0x3b31986f3cd13ee4
-DATA constants<>+1048(SB)/8, $0x367bf0883913d743
-DATA constants<>+1056(SB)/8, $0xbeeaf089b5b8ac7d
-DATA constants<>+1064(SB)/8, $0xbdf8f9d9bebd1f85
-DATA constants<>+1072(SB)/8, $0xbacf1f61bc9ed355
-DATA constants<>+1080(SB)/8, $0xb5c7c532b88d5bfb
-DATA constants<>+1088(SB)/8, $0x3f55475f3f906ebb
-DATA constants<>+1096(SB)/8, $0x3d96ae323eabaf9a
-DATA constants<>+1104(SB)/8, $0x3a166b8a3c102ed6
-DATA constants<>+1112(SB)/8, $0x34d43e7737ab2633
-DATA constants<>+1120(SB)/8, $0x3f1060a200000000
-DATA constants<>+1128(SB)/8, $0x3f7b053d3f617784
-DATA constants<>+1136(SB)/8, $0x3f7ff98e3f7f87bb
-DATA constants<>+1144(SB)/8, $0x3f7fffff3f7fffce
-DATA constants<>+1152(SB)/8, $0x4018800000000000
-DATA constants<>+1160(SB)/8, $0x3fe2492492492492
-DATA constants<>+1168(SB)/8, $0x3ffc000000000000
-DATA constants<>+1176(SB)/8, $0x0000000100000000
-DATA constants<>+1184(SB)/8, $0x0000000000000000
-DATA constants<>+1192(SB)/8, $0x3e07d2cd9e12bf1e
-DATA constants<>+1200(SB)/8, $0x0000000000000000
+DATA constants<>+96(SB)/8, $0x4320000000000000
+DATA constants<>+104(SB)/8, $0x7fffffffffffffff
+DATA constants<>+112(SB)/8, $0x4338000000000000
+DATA constants<>+120(SB)/8, $0x0000000042b20000
+DATA constants<>+128(SB)/8, $0x00000000c2d20000
+DATA constants<>+136(SB)/8, $0x000000004b400000
+DATA constants<>+144(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+152(SB)/8, $0x000000003f317218
+DATA constants<>+160(SB)/8, $0x00000000b102e308
+DATA constants<>+168(SB)/8, $0x000000003ab688cd
+DATA constants<>+176(SB)/8, $0x000000003c090600
+DATA constants<>+184(SB)/8, $0x000000003d2aaa8c
+DATA constants<>+192(SB)/8, $0x000000003e2aaa6e
+DATA constants<>+200(SB)/8, $0x000000003f000000
+DATA constants<>+208(SB)/8, $0x000000003f800000
+DATA constants<>+216(SB)/8, $0x000000004b40007f
+DATA constants<>+224(SB)/8, $0x4086300000000000
+DATA constants<>+232(SB)/8, $0xc087500000000000
+DATA constants<>+240(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+248(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+256(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+264(SB)/8, $0x3e5af39249efd2b1
+DATA constants<>+272(SB)/8, $0x3e92891e9634e31a
+DATA constants<>+280(SB)/8, $0x3ec71de0d7aa7044
+DATA constants<>+288(SB)/8, $0x3efa019b8b8f8b36
+DATA constants<>+296(SB)/8, $0x3f2a01a01a7d1714
+DATA constants<>+304(SB)/8, $0x3f56c16c178a18bf
+DATA constants<>+312(SB)/8, $0x3f811111111109a2
+DATA constants<>+320(SB)/8, $0x3fa5555555553d2b
+DATA constants<>+328(SB)/8, $0x3fc5555555555556
+DATA constants<>+336(SB)/8, $0x3fe0000000000001
+DATA constants<>+344(SB)/8, $0x3ff0000000000000
+DATA constants<>+352(SB)/8, $0x3fe0000000000000
+DATA constants<>+360(SB)/8, $0x43380000000003ff
+DATA constants<>+368(SB)/8, $0x0000000043010000
+DATA constants<>+376(SB)/8, $0x00000000c3180000
+DATA constants<>+384(SB)/8, $0x4090040000000000
+DATA constants<>+392(SB)/8, $0xc090d40000000000
+DATA constants<>+400(SB)/8, $0x00000000c2200000
+DATA constants<>+408(SB)/8, $0x00000000395092c6
+DATA constants<>+416(SB)/8, $0x000000003ab6a1e9
+DATA constants<>+424(SB)/8, $0x000000003c088870
+DATA constants<>+432(SB)/8, $0x000000003d2aaa74
+DATA constants<>+440(SB)/8, $0x000000003e2aaaab
+DATA constants<>+448(SB)/8, $0x00000000c2800000
+DATA constants<>+456(SB)/8, $0xc044000000000000
+DATA constants<>+464(SB)/8, $0x3e21f73509d881e0
+DATA constants<>+472(SB)/8, $0x3e5af4e70dd5ddb0
+DATA constants<>+480(SB)/8, $0x3e927e4db3f37510
+DATA constants<>+488(SB)/8, $0x3ec71de01f0753f5
+DATA constants<>+496(SB)/8, $0x3efa01a01a6e4489
+DATA constants<>+504(SB)/8, $0x3f2a01a01abfc8dd
+DATA constants<>+512(SB)/8, $0x3f56c16c16c162bf
+DATA constants<>+520(SB)/8, $0x3f811111111100b6
+DATA constants<>+528(SB)/8, $0x3fa5555555555556
+DATA constants<>+536(SB)/8, $0x3fc5555555555557
+DATA constants<>+544(SB)/8, $0xc050000000000000
+DATA constants<>+552(SB)/8, $0x000000007fffffff
+DATA constants<>+560(SB)/8, $0x0000000041a00000
+DATA constants<>+568(SB)/8, $0x0000000040000000
+DATA constants<>+576(SB)/8, $0x4034000000000000
+DATA constants<>+584(SB)/8, $0x4000000000000000
+DATA constants<>+592(SB)/8, $0x0000000000800000
+DATA constants<>+600(SB)/8, $0x000000005f800000
+DATA constants<>+608(SB)/8, $0x000000004b4000bf
+DATA constants<>+616(SB)/8, $0x00000000007fffff
+DATA constants<>+624(SB)/8, $0x000000007f800000
+DATA constants<>+632(SB)/8, $0x000000007fc00000
+DATA constants<>+640(SB)/8, $0x00000000ff800000
+DATA constants<>+648(SB)/8, $0x000000003fb504f3
+DATA constants<>+656(SB)/8, $0x000000003e97739f
+DATA constants<>+664(SB)/8, $0x000000003eccbe15
+DATA constants<>+672(SB)/8, $0x000000003f2aaaae
+DATA constants<>+680(SB)/8, $0x000000003f317200
+DATA constants<>+688(SB)/8, $0x0000000035bfbe8e
+DATA constants<>+696(SB)/8, $0x0010000000000000
+DATA constants<>+704(SB)/8, $0x43f0000000000000
+DATA constants<>+712(SB)/8, $0x433800000000043f
+DATA constants<>+720(SB)/8, $0x000fffffffffffff
+DATA constants<>+728(SB)/8, $0x7ff0000000000000
+DATA constants<>+736(SB)/8, $0x7ff8000000000001
+DATA constants<>+744(SB)/8, $0xfff0000000000000
+DATA constants<>+752(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+760(SB)/8, $0x3fc2b5b5fb741813
+DATA constants<>+768(SB)/8, $0x3fc39fe208bd7697
+DATA constants<>+776(SB)/8, $0x3fc7462b69707fdb
+DATA constants<>+784(SB)/8, $0x3fcc71c62debf7d3
+DATA constants<>+792(SB)/8, $0x3fd2492492df6948
+DATA constants<>+800(SB)/8, $0x3fd99999999952b2
+DATA constants<>+808(SB)/8, $0x3fe5555555555558
+DATA constants<>+816(SB)/8, $0x3fe62e4000000000
+DATA constants<>+824(SB)/8, $0x3eb7f7d1cf79abca
+DATA constants<>+832(SB)/8, $0x000000003ede5bd9
+DATA constants<>+840(SB)/8, $0x000000003e9a2000
+DATA constants<>+848(SB)/8, $0x00000000369a84fc
+DATA constants<>+856(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+864(SB)/8, $0x3fd3440000000000
+DATA constants<>+872(SB)/8, $0x3ed3509f79fef312
+DATA constants<>+880(SB)/8, $0x0000000040840000
+DATA constants<>+888(SB)/8, $0x000000003fe865ac
+DATA constants<>+896(SB)/8, $0x000000003f0d0000
+DATA constants<>+904(SB)/8, $0x0000000000000000
+DATA constants<>+912(SB)/8, $0xbbc71c3d3c2e2b0c
+DATA constants<>+920(SB)/8, $0x3a25cdefba93b65a
+DATA constants<>+928(SB)/8, $0x0000000000000000
+DATA constants<>+936(SB)/8, $0xbd3d7836bcae62eb
+DATA constants<>+944(SB)/8, $0x3c57eb623c54cc37
+DATA constants<>+952(SB)/8, $0xbad8a006bb20464a
+DATA constants<>+960(SB)/8, $0x00000000b9609541
+DATA constants<>+968(SB)/8, $0xbbd0990d3df4530a
+DATA constants<>+976(SB)/8, $0x3901004ebd81d1ef
+DATA constants<>+984(SB)/8, $0x3b321b2a3c3b6f32
+DATA constants<>+992(SB)/8, $0x372e60bc39861900
+DATA constants<>+1000(SB)/8, $0x3e3b616eba6f17f0
+DATA constants<>+1008(SB)/8, $0xbd4c30ff3d10b09d
+DATA constants<>+1016(SB)/8, $0xbb51fb41bcb19f73
+DATA constants<>+1024(SB)/8, $0xb706661db95d93ed
+DATA constants<>+1032(SB)/8, $0xbddfc467bec08bf9
+DATA constants<>+1040(SB)/8, $0x3de009363e235116
+DATA constants<>+1048(SB)/8, $0x3b31986f3cd13ee4
+DATA constants<>+1056(SB)/8, $0x367bf0883913d743
+DATA constants<>+1064(SB)/8, $0xbeeaf089b5b8ac7d
+DATA constants<>+1072(SB)/8, $0xbdf8f9d9bebd1f85
+DATA constants<>+1080(SB)/8, $0xbacf1f61bc9ed355
+DATA constants<>+1088(SB)/8, $0xb5c7c532b88d5bfb
+DATA constants<>+1096(SB)/8, $0x3f55475f3f906ebb
+DATA constants<>+1104(SB)/8, $0x3d96ae323eabaf9a
+DATA constants<>+1112(SB)/8, $0x3a166b8a3c102ed6
+DATA constants<>+1120(SB)/8, $0x34d43e7737ab2633
+DATA constants<>+1128(SB)/8, $0x3f1060a200000000
+DATA constants<>+1136(SB)/8, $0x3f7b053d3f617784
+DATA constants<>+1144(SB)/8, $0x3f7ff98e3f7f87bb
+DATA constants<>+1152(SB)/8, $0x3f7fffff3f7fffce
+DATA constants<>+1160(SB)/8, $0x4018800000000000
+DATA constants<>+1168(SB)/8, $0x3fe2492492492492
+DATA constants<>+1176(SB)/8, $0x3ffc000000000000
+DATA constants<>+1184(SB)/8, $0x0000000100000000
+DATA constants<>+1192(SB)/8, $0x0000000000000000
+DATA constants<>+1200(SB)/8, $0x3e07d2cd9e12bf1e
 DATA constants<>+1208(SB)/8, $0x0000000000000000
 DATA constants<>+1216(SB)/8, $0x0000000000000000
-DATA constants<>+1224(SB)/8, $0xbdf2e841dae76218
-DATA constants<>+1232(SB)/8, $0x0000000000000000
+DATA constants<>+1224(SB)/8, $0x0000000000000000
+DATA constants<>+1232(SB)/8, $0xbdf2e841dae76218
 DATA constants<>+1240(SB)/8, $0x0000000000000000
 DATA constants<>+1248(SB)/8, $0x0000000000000000
-DATA constants<>+1256(SB)/8, $0xbe4646b92f656833
-DATA constants<>+1264(SB)/8, $0x3ddc8fde9912a6db
-DATA constants<>+1272(SB)/8, $0x0000000000000000
+DATA constants<>+1256(SB)/8, $0x0000000000000000
+DATA constants<>+1264(SB)/8, $0xbe4646b92f656833
+DATA constants<>+1272(SB)/8, $0x3ddc8fde9912a6db
 DATA constants<>+1280(SB)/8, $0x0000000000000000
-DATA constants<>+1288(SB)/8, $0x3e537399bdfe1f08
-DATA constants<>+1296(SB)/8, $0xbdee70400b2a7400
-DATA constants<>+1304(SB)/8, $0x0000000000000000
+DATA constants<>+1288(SB)/8, $0x0000000000000000
+DATA constants<>+1296(SB)/8, $0x3e537399bdfe1f08
+DATA constants<>+1304(SB)/8, $0xbdee70400b2a7400
 DATA constants<>+1312(SB)/8, $0x0000000000000000
-DATA constants<>+1320(SB)/8, $0x3e75ca90ee0f11b4
-DATA constants<>+1328(SB)/8, $0xbe076548d4b02ad8
-DATA constants<>+1336(SB)/8, $0x0000000000000000
-DATA constants<>+1344(SB)/8, $0xbeb07b0c3a6b1052
-DATA constants<>+1352(SB)/8, $0xbe95d9a8eb2ce94d
-DATA constants<>+1360(SB)/8, $0x3e31dca123411132
-DATA constants<>+1368(SB)/8, $0x3d8a7af1f7f06c51
-DATA constants<>+1376(SB)/8, $0x3ee523fdc1a700d8
-DATA constants<>+1384(SB)/8, $0xbe87a325e49934a2
-DATA constants<>+1392(SB)/8, $0xbe41cbe9a82b1a3f
-DATA constants<>+1400(SB)/8, $0xbda5fb771d4fdca6
-DATA constants<>+1408(SB)/8, $0xbf02a26d106ac956
-DATA constants<>+1416(SB)/8, $0x3ecb768382089178
-DATA constants<>+1424(SB)/8, $0xbe3919f64043e10a
-DATA constants<>+1432(SB)/8, $0x3db3ad6475de3a9d
-DATA constants<>+1440(SB)/8, $0x3efd15685be9f57b
-DATA constants<>+1448(SB)/8, $0xbed366aee6261c38
-DATA constants<>+1456(SB)/8, $0x3e78c8df3ce48540
-DATA constants<>+1464(SB)/8, $0xbdc3c8d587bb6c6c
-DATA constants<>+1472(SB)/8, $0x3f18aa87fa5810ff
-DATA constants<>+1480(SB)/8, $0xbef294e63f611014
-DATA constants<>+1488(SB)/8, $0xbe943d888a19ddde
-DATA constants<>+1496(SB)/8, $0x3dd4a15d251e7e24
-DATA constants<>+1504(SB)/8, $0x3ef36f34f0f8b552
-DATA constants<>+1512(SB)/8, $0x3f12007b0a22be0d
-DATA constants<>+1520(SB)/8, $0x3e9dc7e201aa3414
-DATA constants<>+1528(SB)/8, $0xbde17d73d5b74ed7
-DATA constants<>+1536(SB)/8, $0xbf4c54213eb8aa4c
-DATA constants<>+1544(SB)/8, $0xbed6d6f8acb1e349
-DATA constants<>+1552(SB)/8, $0x3e9dd78b6d15f3ca
-DATA constants<>+1560(SB)/8, $0x3de93bf483983d04
-DATA constants<>+1568(SB)/8, $0x3ecfdaf9a3bec353
-DATA constants<>+1576(SB)/8, $0xbf3d041ef17ac3e6
-DATA constants<>+1584(SB)/8, $0xbed37740deb21d3b
-DATA constants<>+1592(SB)/8, $0xbdf06242a41b41b2
-DATA constants<>+1600(SB)/8, $0x3f7564927ca3a7d2
-DATA constants<>+1608(SB)/8, $0x3f4d4cf0a59f585b
-DATA constants<>+1616(SB)/8, $0x3ef01352bfaa19cf
-DATA constants<>+1624(SB)/8, $0x3df2e45b9acdee9b
-DATA constants<>+1632(SB)/8, $0x3e9017d00b589790
-DATA constants<>+1640(SB)/8, $0x3f47ec1d1df9002a
-DATA constants<>+1648(SB)/8, $0xbf01f6304f87c1e9
-DATA constants<>+1656(SB)/8, $0xbdf2f21b033d6e3b
-DATA constants<>+1664(SB)/8, $0xbf9b82d0b2310199
-DATA constants<>+1672(SB)/8, $0xbf78d10fb69c6efc
-DATA constants<>+1680(SB)/8, $0x3f0e827fa8f87c3d
-DATA constants<>+1688(SB)/8, $0x3df065761363b420
-DATA constants<>+1696(SB)/8, $0x3e315e8e29eaf44d
-DATA constants<>+1704(SB)/8, $0x3f825b378c9238d3
-DATA constants<>+1712(SB)/8, $0xbf146153fb882fb7
-DATA constants<>+1720(SB)/8, $0xbde83ced2a50ab57
-DATA constants<>+1728(SB)/8, $0x3fbce2f218c5c9c0
-DATA constants<>+1736(SB)/8, $0x3f7b22257dce524f
-DATA constants<>+1744(SB)/8, $0x3f1586bafcdd62d2
-DATA constants<>+1752(SB)/8, $0x3dde045491b6eb65
-DATA constants<>+1760(SB)/8, $0x3dabb5dfbd9bb230
-DATA constants<>+1768(SB)/8, $0xbfa8a0da54306085
-DATA constants<>+1776(SB)/8, $0xbf11c07721ad1534
-DATA constants<>+1784(SB)/8, $0xbdce4d37b31aa2b6
-DATA constants<>+1792(SB)/8, $0xbfd812746b038e3f
-DATA constants<>+1800(SB)/8, $0x3fb7148c3d57c3e5
-DATA constants<>+1808(SB)/8, $0x3f062ccea6380b95
-DATA constants<>+1816(SB)/8, $0x3db7f89fe2b51b06
-DATA constants<>+1824(SB)/8, $0x3ce7b0051b67fad9
-DATA constants<>+1832(SB)/8, $0xbfb7a4a8a2bdce14
-DATA constants<>+1840(SB)/8, $0xbef3d0e43d673b20
-DATA constants<>+1848(SB)/8, $0xbd9be6bf8e0ae5e4
-DATA constants<>+1856(SB)/8, $0x3ff20dd750429b6d
-DATA constants<>+1864(SB)/8, $0x3fab055303221012
-DATA constants<>+1872(SB)/8, $0x3ed6a597219af702
-DATA constants<>+1880(SB)/8, $0x3d75422f0a7d5689
-DATA constants<>+1888(SB)/8, $0x0000000000000000
-DATA constants<>+1896(SB)/8, $0x3fef92d077f8d56d
-DATA constants<>+1904(SB)/8, $0x3feffffe710d565e
-DATA constants<>+1912(SB)/8, $0x3feffffffffffc05
-DATA constants<>+1920(SB)/8, $0x0000000049800000
-DATA constants<>+1928(SB)/8, $0x000000003f22f983
-DATA constants<>+1936(SB)/8, $0x000000003fc90fdb
-DATA constants<>+1944(SB)/8, $0x00000000b33bbd2e
-DATA constants<>+1952(SB)/8, $0x00000000a6f72ced
-DATA constants<>+1960(SB)/8, $0x0000000036369845
-DATA constants<>+1968(SB)/8, $0x00000000b95008eb
-DATA constants<>+1976(SB)/8, $0x000000003c088886
-DATA constants<>+1984(SB)/8, $0x00000000be2aaaab
-DATA constants<>+1992(SB)/8, $0x0000000037cda351
-DATA constants<>+2000(SB)/8, $0x00000000bab608d9
-DATA constants<>+2008(SB)/8, $0x000000003d2aaaaa
-DATA constants<>+2016(SB)/8, $0x00000000bf000000
-DATA constants<>+2024(SB)/8, $0x4270000000000000
-DATA constants<>+2032(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+2040(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+2048(SB)/8, $0x3c91a62633145c07
-DATA constants<>+2056(SB)/8, $0xb91f1976b7ed8fba
-DATA constants<>+2064(SB)/8, $0x3de5da0af5372648
-DATA constants<>+2072(SB)/8, $0xbe5ae5ecfb0a72ce
-DATA constants<>+2080(SB)/8, $0x3ec71de3653214b3
-DATA constants<>+2088(SB)/8, $0xbf2a01a019d78c26
-DATA constants<>+2096(SB)/8, $0x3f811111111106f8
-DATA constants<>+2104(SB)/8, $0xbfc5555555555554
-DATA constants<>+2112(SB)/8, $0xbda90131d3fa4c0d
-DATA constants<>+2120(SB)/8, $0x3e21eeacb17b179b
-DATA constants<>+2128(SB)/8, $0xbe927e4f975fc708
-DATA constants<>+2136(SB)/8, $0x3efa01a019ec91a2
-DATA constants<>+2144(SB)/8, $0xbf56c16c16c16709
-DATA constants<>+2152(SB)/8, $0x3fa5555555555555
-DATA constants<>+2160(SB)/8, $0xbfe0000000000000
-DATA constants<>+2168(SB)/8, $0x000000003e43cbf9
-DATA constants<>+2176(SB)/8, $0x000000003e63606c
-DATA constants<>+2184(SB)/8, $0x000000003e924947
-DATA constants<>+2192(SB)/8, $0x000000003ecccccd
-DATA constants<>+2200(SB)/8, $0x00000000b2aaaaab
-DATA constants<>+2208(SB)/8, $0x000000003f2aaaab
-DATA constants<>+2216(SB)/8, $0x0000000042ae0000
-DATA constants<>+2224(SB)/8, $0x3fbe032e4d9e57b3
-DATA constants<>+2232(SB)/8, $0x3fbdf7c5bc79f15e
-DATA constants<>+2240(SB)/8, $0x3fc1118c9ee5c485
-DATA constants<>+2248(SB)/8, $0x3fc3b1395c8811ea
-DATA constants<>+2256(SB)/8, $0x3fc745d177aad02a
-DATA constants<>+2264(SB)/8, $0x3fcc71c71c6ea871
-DATA constants<>+2272(SB)/8, $0x3fd2492492492522
-DATA constants<>+2280(SB)/8, $0x3fd999999999999a
-DATA constants<>+2288(SB)/8, $0x3c85555555555555
-DATA constants<>+2296(SB)/8, $0x3fe5555555555555
-DATA constants<>+2304(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+2312(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+2320(SB)/8, $0x4086200000000000
-DATA constants<>+2328(SB)/8, $0x000000007e800000
-DATA constants<>+2336(SB)/8, $0x000000003ed413cd
-DATA constants<>+2344(SB)/8, $0x0000000040800000
-DATA constants<>+2352(SB)/8, $0x000000003d83b52a
-DATA constants<>+2360(SB)/8, $0x00000000bddbe6e2
-DATA constants<>+2368(SB)/8, $0x000000003e120e8f
-DATA constants<>+2376(SB)/8, $0x00000000be4ccb8d
-DATA constants<>+2384(SB)/8, $0x000000003eaaaaaa
-DATA constants<>+2392(SB)/8, $0x000000003f490fdb
-DATA constants<>+2400(SB)/8, $0x00000000b2bbbd2e
-DATA constants<>+2408(SB)/8, $0x7fd0000000000000
-DATA constants<>+2416(SB)/8, $0x3fda827999fcef32
-DATA constants<>+2424(SB)/8, $0x4010000000000000
-DATA constants<>+2432(SB)/8, $0x3f937c6a174a86d9
-DATA constants<>+2440(SB)/8, $0xbfa4064bd8b2055e
-DATA constants<>+2448(SB)/8, $0x3faa0413ef14f845
-DATA constants<>+2456(SB)/8, $0xbfadfd550f06af80
-DATA constants<>+2464(SB)/8, $0x3fb10f97c604bc2e
-DATA constants<>+2472(SB)/8, $0xbfb3b125117d45a6
-DATA constants<>+2480(SB)/8, $0x3fb745d0a620f4b6
-DATA constants<>+2488(SB)/8, $0xbfbc71c718053ec7
-DATA constants<>+2496(SB)/8, $0x3fc249249242e44a
-DATA constants<>+2504(SB)/8, $0xbfc99999999992b1
-DATA constants<>+2512(SB)/8, $0x3fd5555555555555
-DATA constants<>+2520(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+2528(SB)/8, $0x3c81a62633145c07
-DATA constants<>+2536(SB)/8, $0x000000000c800000
-DATA constants<>+2544(SB)/8, $0x0360000000000000
-DATA constants<>+2552(SB)/8, $0x0000000042b00000
-DATA constants<>+2560(SB)/8, $0x4086280000000000
-DATA constants<>+2568(SB)/8, $0x000000004a000000
-DATA constants<>+2576(SB)/8, $0x4310000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2584
+DATA constants<>+1320(SB)/8, $0x0000000000000000
+DATA constants<>+1328(SB)/8, $0x3e75ca90ee0f11b4
+DATA constants<>+1336(SB)/8, $0xbe076548d4b02ad8
+DATA constants<>+1344(SB)/8, $0x0000000000000000
+DATA constants<>+1352(SB)/8, $0xbeb07b0c3a6b1052
+DATA constants<>+1360(SB)/8, $0xbe95d9a8eb2ce94d
+DATA constants<>+1368(SB)/8, $0x3e31dca123411132
+DATA constants<>+1376(SB)/8, $0x3d8a7af1f7f06c51
+DATA constants<>+1384(SB)/8, $0x3ee523fdc1a700d8
+DATA constants<>+1392(SB)/8, $0xbe87a325e49934a2
+DATA constants<>+1400(SB)/8, $0xbe41cbe9a82b1a3f
+DATA constants<>+1408(SB)/8, $0xbda5fb771d4fdca6
+DATA constants<>+1416(SB)/8, $0xbf02a26d106ac956
+DATA constants<>+1424(SB)/8, $0x3ecb768382089178
+DATA constants<>+1432(SB)/8, $0xbe3919f64043e10a
+DATA constants<>+1440(SB)/8, $0x3db3ad6475de3a9d
+DATA constants<>+1448(SB)/8, $0x3efd15685be9f57b
+DATA constants<>+1456(SB)/8, $0xbed366aee6261c38
+DATA constants<>+1464(SB)/8, $0x3e78c8df3ce48540
+DATA constants<>+1472(SB)/8, $0xbdc3c8d587bb6c6c
+DATA constants<>+1480(SB)/8, $0x3f18aa87fa5810ff
+DATA constants<>+1488(SB)/8, $0xbef294e63f611014
+DATA constants<>+1496(SB)/8, $0xbe943d888a19ddde
+DATA constants<>+1504(SB)/8, $0x3dd4a15d251e7e24
+DATA constants<>+1512(SB)/8, $0x3ef36f34f0f8b552
+DATA constants<>+1520(SB)/8, $0x3f12007b0a22be0d
+DATA constants<>+1528(SB)/8, $0x3e9dc7e201aa3414
+DATA constants<>+1536(SB)/8, $0xbde17d73d5b74ed7
+DATA constants<>+1544(SB)/8, $0xbf4c54213eb8aa4c
+DATA constants<>+1552(SB)/8, $0xbed6d6f8acb1e349
+DATA constants<>+1560(SB)/8, $0x3e9dd78b6d15f3ca
+DATA constants<>+1568(SB)/8, $0x3de93bf483983d04
+DATA constants<>+1576(SB)/8, $0x3ecfdaf9a3bec353
+DATA constants<>+1584(SB)/8, $0xbf3d041ef17ac3e6
+DATA constants<>+1592(SB)/8, $0xbed37740deb21d3b
+DATA constants<>+1600(SB)/8, $0xbdf06242a41b41b2
+DATA constants<>+1608(SB)/8, $0x3f7564927ca3a7d2
+DATA constants<>+1616(SB)/8, $0x3f4d4cf0a59f585b
+DATA constants<>+1624(SB)/8, $0x3ef01352bfaa19cf
+DATA constants<>+1632(SB)/8, $0x3df2e45b9acdee9b
+DATA constants<>+1640(SB)/8, $0x3e9017d00b589790
+DATA constants<>+1648(SB)/8, $0x3f47ec1d1df9002a
+DATA constants<>+1656(SB)/8, $0xbf01f6304f87c1e9
+DATA constants<>+1664(SB)/8, $0xbdf2f21b033d6e3b
+DATA constants<>+1672(SB)/8, $0xbf9b82d0b2310199
+DATA constants<>+1680(SB)/8, $0xbf78d10fb69c6efc
+DATA constants<>+1688(SB)/8, $0x3f0e827fa8f87c3d
+DATA constants<>+1696(SB)/8, $0x3df065761363b420
+DATA constants<>+1704(SB)/8, $0x3e315e8e29eaf44d
+DATA constants<>+1712(SB)/8, $0x3f825b378c9238d3
+DATA constants<>+1720(SB)/8, $0xbf146153fb882fb7
+DATA constants<>+1728(SB)/8, $0xbde83ced2a50ab57
+DATA constants<>+1736(SB)/8, $0x3fbce2f218c5c9c0
+DATA constants<>+1744(SB)/8, $0x3f7b22257dce524f
+DATA constants<>+1752(SB)/8, $0x3f1586bafcdd62d2
+DATA constants<>+1760(SB)/8, $0x3dde045491b6eb65
+DATA constants<>+1768(SB)/8, $0x3dabb5dfbd9bb230
+DATA constants<>+1776(SB)/8, $0xbfa8a0da54306085
+DATA constants<>+1784(SB)/8, $0xbf11c07721ad1534
+DATA constants<>+1792(SB)/8, $0xbdce4d37b31aa2b6
+DATA constants<>+1800(SB)/8, $0xbfd812746b038e3f
+DATA constants<>+1808(SB)/8, $0x3fb7148c3d57c3e5
+DATA constants<>+1816(SB)/8, $0x3f062ccea6380b95
+DATA constants<>+1824(SB)/8, $0x3db7f89fe2b51b06
+DATA constants<>+1832(SB)/8, $0x3ce7b0051b67fad9
+DATA constants<>+1840(SB)/8, $0xbfb7a4a8a2bdce14
+DATA constants<>+1848(SB)/8, $0xbef3d0e43d673b20
+DATA constants<>+1856(SB)/8, $0xbd9be6bf8e0ae5e4
+DATA constants<>+1864(SB)/8, $0x3ff20dd750429b6d
+DATA constants<>+1872(SB)/8, $0x3fab055303221012
+DATA constants<>+1880(SB)/8, $0x3ed6a597219af702
+DATA constants<>+1888(SB)/8, $0x3d75422f0a7d5689
+DATA constants<>+1896(SB)/8, $0x0000000000000000
+DATA constants<>+1904(SB)/8, $0x3fef92d077f8d56d
+DATA constants<>+1912(SB)/8, $0x3feffffe710d565e
+DATA constants<>+1920(SB)/8, $0x3feffffffffffc05
+DATA constants<>+1928(SB)/8, $0x0000000049800000
+DATA constants<>+1936(SB)/8, $0x000000003f22f983
+DATA constants<>+1944(SB)/8, $0x000000003fc90fdb
+DATA constants<>+1952(SB)/8, $0x00000000b33bbd2e
+DATA constants<>+1960(SB)/8, $0x00000000a6f72ced
+DATA constants<>+1968(SB)/8, $0x0000000036369845
+DATA constants<>+1976(SB)/8, $0x00000000b95008eb
+DATA constants<>+1984(SB)/8, $0x000000003c088886
+DATA constants<>+1992(SB)/8, $0x00000000be2aaaab
+DATA constants<>+2000(SB)/8, $0x0000000037cda351
+DATA constants<>+2008(SB)/8, $0x00000000bab608d9
+DATA constants<>+2016(SB)/8, $0x000000003d2aaaaa
+DATA constants<>+2024(SB)/8, $0x00000000bf000000
+DATA constants<>+2032(SB)/8, $0x4270000000000000
+DATA constants<>+2040(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+2048(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+2056(SB)/8, $0x3c91a62633145c07
+DATA constants<>+2064(SB)/8, $0xb91f1976b7ed8fba
+DATA constants<>+2072(SB)/8, $0x3de5da0af5372648
+DATA constants<>+2080(SB)/8, $0xbe5ae5ecfb0a72ce
+DATA constants<>+2088(SB)/8, $0x3ec71de3653214b3
+DATA constants<>+2096(SB)/8, $0xbf2a01a019d78c26
+DATA constants<>+2104(SB)/8, $0x3f811111111106f8
+DATA constants<>+2112(SB)/8, $0xbfc5555555555554
+DATA constants<>+2120(SB)/8, $0xbda90131d3fa4c0d
+DATA constants<>+2128(SB)/8, $0x3e21eeacb17b179b
+DATA constants<>+2136(SB)/8, $0xbe927e4f975fc708
+DATA constants<>+2144(SB)/8, $0x3efa01a019ec91a2
+DATA constants<>+2152(SB)/8, $0xbf56c16c16c16709
+DATA constants<>+2160(SB)/8, $0x3fa5555555555555
+DATA constants<>+2168(SB)/8, $0xbfe0000000000000
+DATA constants<>+2176(SB)/8, $0x000000003e43cbf9
+DATA constants<>+2184(SB)/8, $0x000000003e63606c
+DATA constants<>+2192(SB)/8, $0x000000003e924947
+DATA constants<>+2200(SB)/8, $0x000000003ecccccd
+DATA constants<>+2208(SB)/8, $0x00000000b2aaaaab
+DATA constants<>+2216(SB)/8, $0x000000003f2aaaab
+DATA constants<>+2224(SB)/8, $0x0000000042ae0000
+DATA constants<>+2232(SB)/8, $0x3fbe032e4d9e57b3
+DATA constants<>+2240(SB)/8, $0x3fbdf7c5bc79f15e
+DATA constants<>+2248(SB)/8, $0x3fc1118c9ee5c485
+DATA constants<>+2256(SB)/8, $0x3fc3b1395c8811ea
+DATA constants<>+2264(SB)/8, $0x3fc745d177aad02a
+DATA constants<>+2272(SB)/8, $0x3fcc71c71c6ea871
+DATA constants<>+2280(SB)/8, $0x3fd2492492492522
+DATA constants<>+2288(SB)/8, $0x3fd999999999999a
+DATA constants<>+2296(SB)/8, $0x3c85555555555555
+DATA constants<>+2304(SB)/8, $0x3fe5555555555555
+DATA constants<>+2312(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+2320(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+2328(SB)/8, $0x4086200000000000
+DATA constants<>+2336(SB)/8, $0x000000007e800000
+DATA constants<>+2344(SB)/8, $0x000000003ed413cd
+DATA constants<>+2352(SB)/8, $0x0000000040800000
+DATA constants<>+2360(SB)/8, $0x000000003d83b52a
+DATA constants<>+2368(SB)/8, $0x00000000bddbe6e2
+DATA constants<>+2376(SB)/8, $0x000000003e120e8f
+DATA constants<>+2384(SB)/8, $0x00000000be4ccb8d
+DATA constants<>+2392(SB)/8, $0x000000003eaaaaaa
+DATA constants<>+2400(SB)/8, $0x000000003f490fdb
+DATA constants<>+2408(SB)/8, $0x00000000b2bbbd2e
+DATA constants<>+2416(SB)/8, $0x7fd0000000000000
+DATA constants<>+2424(SB)/8, $0x3fda827999fcef32
+DATA constants<>+2432(SB)/8, $0x4010000000000000
+DATA constants<>+2440(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+2448(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+2456(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+2464(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+2472(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+2480(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+2488(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+2496(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+2504(SB)/8, $0x3fc249249242e44a
+DATA constants<>+2512(SB)/8, $0xbfc99999999992b1
+DATA constants<>+2520(SB)/8, $0x3fd5555555555555
+DATA constants<>+2528(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2536(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2544(SB)/8, $0x000000000c800000
+DATA constants<>+2552(SB)/8, $0x0360000000000000
+DATA constants<>+2560(SB)/8, $0x0000000042b00000
+DATA constants<>+2568(SB)/8, $0x4086280000000000
+DATA constants<>+2576(SB)/8, $0x000000004a000000
+DATA constants<>+2584(SB)/8, $0x4310000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2592

@@ -10310,21 +10310,22 @@ vectors:
 	KMOVW        K1, AX
 	ORL          AX, DX
 	VSUBPD       Z0, Z4, Z4
-	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z5, Z0
 	VCMPPD       $+0, Z1, Z4, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VCMPPD       $+0, Z1, Z5, K1
+	VCMPPD       $+0, Z1, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
 	VDIVPD       Z4, Z2, Z1
-	VDIVPD       Z5, Z3, Z2
+	VDIVPD       Z0, Z3, Z0
 	VRNDSCALEPD  $+9, Z1, Z1
-	VRNDSCALEPD  $+9, Z2, Z2
-	VADDPD       Z0, Z1, Z1
-	VADDPD       Z0, Z2, Z2
-	VPSUBQ       Z0, Z1, Z1
-	VPSUBQ       Z0, Z2, Z0
+	VRNDSCALEPD  $+9, Z0, Z0
+	VPBROADCASTQ constants<>+128(SB), Z2
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z2, Z0, Z0
+	VPSUBQ       Z2, Z1, Z1
+	VPSUBQ       Z2, Z0, Z0
 	VMOVUPS      Z1, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
@@ -10372,21 +10373,22 @@ vectors:
 	KMOVW        K1, AX
 	ORL          AX, DX
 	VSUBPD       Z0, Z4, Z4
-	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z5, Z0
 	VCMPPD       $+0, Z1, Z4, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
-	VCMPPD       $+0, Z1, Z5, K1
+	VCMPPD       $+0, Z1, Z0, K1
 	KMOVW        K1, AX
 	ORL          AX, DX
 	VDIVPD       Z4, Z2, Z1
-	VDIVPD       Z5, Z3, Z6
+	VDIVPD       Z0, Z3, Z5
 	VRNDSCALEPD  $+9, Z1, Z1
-	VRNDSCALEPD  $+9, Z6, Z6
+	VRNDSCALEPD  $+9, Z5, Z5
 	VMOVAPS      Z2, Z2
 	VFNMADD231PD Z1, Z4, Z2
 	VMOVAPS      Z3, Z1
-	VFNMADD231PD Z6, Z5, Z1
+	VFNMADD231PD Z5, Z0, Z1
+	VPBROADCASTQ constants<>+128(SB), Z0
 	VADDPD       Z0, Z2, Z2
 	VADDPD       Z0, Z1, Z1
 	VPSUBQ       Z0, Z2, Z2

@@ -62,6 +62,9 @@ func BenchmarkBlock(b *testing.B) {
 	}
 	square := positive(d, 128, 128)
 	measure(b, "transposed", single("add", d, d, d), square, strided(square, 1, 128))
+	measure(b, "transposedWide", single("add", d, d, d), positive(d, 16, 2048), nd.View{
+		DType: d, Data: positive(d, 2048, 512).Data, Shape: []int{16, 2048}, Strides: []int{1, 512},
+	})
 
 	member, labels := single("equal", nd.Bool, nd.Int64, nd.Int64), positive(nd.Int64, 256, 64)
 	member.op("cast", f, 2)

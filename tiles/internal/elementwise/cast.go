@@ -2,8 +2,8 @@ package elementwise
 
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 
-// castKernel converts between numbers. A float16 comes only from another float,
-// and goes only to float32.
+// castKernel converts between numbers. A float16 comes only from float32,
+// and goes only to it.
 func castKernel(from, to nd.DType) kernel { return castsFrom[from](to) }
 
 var castsFrom = [...]func(to nd.DType) kernel{

@@ -70,6 +70,23 @@ func TestFunctionAccuracy(t *testing.T) {
 	}
 }
 
+func TestFloat16RoundsOnce(t *testing.T) {
+	const finite = 0x7c00
+	// Each point is a tie between two float16s, or the next float64 on either side.
+	x := filled(nd.Float64, 3*finite, func(i int) float64 {
+		tie := (float64(nd.Half(i/3).Float32()) + min(float64(nd.Half(i/3+1).Float32()), 65536)) / 2
+		return math.Nextafter(tie, tie*float64(i%3))
+	})
+	eachLevel(t, func(t *testing.T, level isa.Level) {
+		got := nd.As[nd.Half](single("cast", nd.Float16, nd.Float64).eval(t, level, x).Data)
+		for i, v := range nd.As[float64](x.Data) {
+			if want := nd.HalfOf(v); got[i] != want {
+				t.Fatalf("float16(%v) has bits %x, want %x", v, got[i], want)
+			}
+		}
+	})
+}
+
 func TestIntegerDivision(t *testing.T) {
 	const n = 1 << 14
 	rng := rand.New(rand.NewPCG(7, 8))

@@ -199,6 +199,15 @@ func (b *builder) compareMixed(op string, x, y value) value {
 	return b.apply("bitwise_and", plain, b.test("less_equal", zero, integer))
 }
 
+// roundedToOdd cuts a float64 to the digits of a float32, and sets the last if any
+// were lost. Rounding that again gives what a single rounding would.
+func (b *builder) roundedToOdd(x value) value {
+	const lost = 1<<29 - 1
+	bits := x.as(nd.Uint64)
+	carry := b.apply("add", b.masked("bitwise_and", bits, lost), b.constant(nd.Uint64, lost))
+	return b.masked("bitwise_and", b.apply("bitwise_or", carry, bits), ^uint64(lost)).as(nd.Float64)
+}
+
 func (b *builder) cast(x value, to nd.DType) value {
 	from := x.dtype
 	switch {
@@ -209,6 +218,8 @@ func (b *builder) cast(x value, to nd.DType) value {
 	case from == nd.Float16 && to != nd.Float32,
 		to == nd.Float16 && from.Kind() != 'f': // float32 holds every integer that float16 can approach
 		return b.cast(b.cast(x, nd.Float32), to)
+	case from == nd.Float64 && to == nd.Float16:
+		return b.cast(b.cast(b.roundedToOdd(x), nd.Float32), to)
 	case to == nd.Bool:
 		return b.test("not_equal", x, b.number(from, 0))
 	case from.Kind() != 'f' && to.Kind() != 'f' && from.Size() == to.Size():

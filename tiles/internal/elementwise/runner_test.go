@@ -72,7 +72,7 @@ func packed(v nd.View) nd.View {
 func TestAnyProgramOnAnyLayout(t *testing.T) {
 	shapes := [][]int{
 		{}, {1}, {5}, {31}, {33}, {64}, {65}, {200}, {2060}, {4500}, {3, 64}, {5, 100}, {700, 3}, {70, 70},
-		{2, 1100}, {4, 1, 130}, {3, 4, 65}, {50, 7, 9}, {2, 3, 2, 5},
+		{2, 1100}, {4, 1, 130}, {3, 4, 65}, {50, 7, 9}, {2, 3, 2, 5}, {19, 300}, {2, 5, 129},
 	}
 	for seed := range uint64(600) {
 		rng := rand.New(rand.NewPCG(seed, 0))

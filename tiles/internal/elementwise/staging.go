@@ -1,6 +1,7 @@
 package elementwise
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -20,7 +21,30 @@ type staging struct {
 	offset, length int
 }
 
+// panelWidth leaves a box enough rows to use whole cache lines of a transposed operand.
+const panelWidth = boxLength / 16
+
+// runStaged takes a block that has a transposed argument in panels of columns.
 func (r *Runner) runStaged() error {
+	inner := len(r.shape) - 1
+	columns := r.shape[inner]
+	transposed := slices.ContainsFunc(r.operands, func(o operand) bool {
+		return o.dtype != 0 && o.strides[inner-1] == 1 && o.strides[inner] > 1
+	})
+	if !transposed || r.shape[inner-1] < 4 {
+		return r.runPanel()
+	}
+	for ; columns > 0; columns -= panelWidth {
+		r.shape[inner] = min(columns, panelWidth)
+		if err := r.runPanel(); err != nil {
+			return err
+		}
+		r.advance(inner, panelWidth)
+	}
+	return nil
+}
+
+func (r *Runner) runPanel() error {
 	for i := range r.operands {
 		r.operands[i].staging.length = 0
 	}

@@ -48,6 +48,9 @@ const smallPlane = 128
 // arrange sees a block as planes along outer axes. The planes follow from the
 // shape alone, and the block is copied if its strides do not suit them.
 func (r *Reducer) arrange(block nd.View, at Position) (p plane, outer []axis) {
+	if r.thinner != nil {
+		block = r.thinner.thin(block, at.Axes)
+	}
 	p.first = r.describe(block.Shape, block.Strides, at)
 	p.data, p.offset = block.Data, block.Offset
 	if groups, plane := measure(r.axes); groups > 2 && plane < smallPlane {
@@ -147,7 +150,7 @@ func (r *Reducer) pack(block nd.View) []byte {
 	for i, a := range r.axes {
 		block.Shape[i], block.Strides[i] = a.n, a.stride
 	}
-	packed := r.scratchView(&r.block, r.working, block.Shape)
+	packed := scratchView(&r.block, &r.packed, r.working, block.Shape)
 	r.convert(r.widen, packed, block)
 	for i, stride := range packed.Strides {
 		r.axes[i].stride = stride

@@ -60,14 +60,19 @@ func convert[To, From number](to []To, from []From) {
 	}
 }
 
-// newMethod returns nil if there is no such reduction.
-func newMethod(op string, element, working nd.DType) method {
+// logical turns the sum and product of bools into the extremes that they are.
+func logical(op string, element nd.DType) string {
 	switch {
 	case element == nd.Bool && op == "sum":
-		op = "max"
+		return "max"
 	case element == nd.Bool && op == "prod":
-		op = "min"
+		return "min"
 	}
+	return op
+}
+
+// newMethod returns nil if there is no such reduction.
+func newMethod(op string, working nd.DType) method {
 	switch working {
 	case nd.Float32:
 		return floatMethod[float32](op)

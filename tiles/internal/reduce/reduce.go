@@ -36,6 +36,7 @@ type Reducer struct {
 	indexed bool     // the result is an index
 	// widen and narrow convert to and from working, when that is needed.
 	widen, narrow *elementwise.Runner
+	thinner       *thinner // nil unless it spares widening
 
 	axes           []axis
 	shape, strides []int // of a view under construction
@@ -50,7 +51,7 @@ type Reducer struct {
 // "m2" (the sum of squared deviations from the mean, for floats).
 func New(op string, element nd.DType) (*Reducer, error) {
 	r := &Reducer{result: element, working: workingType(element), indexed: op == "argmin" || op == "argmax"}
-	if r.method = newMethod(op, element, r.working); r.method == nil {
+	if r.method = newMethod(logical(op, element), r.working); r.method == nil {
 		return nil, fmt.Errorf("%w: no reduction %q of %v", nd.ErrType, op, element)
 	}
 	if r.indexed {
@@ -62,6 +63,9 @@ func New(op string, element nd.DType) (*Reducer, error) {
 	var err error
 	if r.widen, err = caster(element, r.working); err == nil && !r.indexed {
 		r.narrow, err = caster(r.working, element)
+	}
+	if err == nil {
+		r.thinner, err = newThinner(op, element)
 	}
 	return r, err
 }
@@ -171,7 +175,7 @@ func (r *Reducer) finish(out nd.View, s states) {
 	if r.narrow != nil {
 		t = r.working
 	}
-	results := r.scratchView(&r.outputs, t, out.Shape)
+	results := scratchView(&r.outputs, &r.packed, t, out.Shape)
 	r.method.finish(results.Data, s)
 	r.convert(r.narrow, out, results)
 }
@@ -201,17 +205,21 @@ func (r *Reducer) convert(cast *elementwise.Runner, to, from nd.View) {
 		return
 	}
 	r.arg[0] = from
-	if err := cast.Run(to, r.arg[:], false); err != nil {
-		panic(err) // A cast fails only on a malformed view, as indexing would.
+	mustRun(cast, to, r.arg[:])
+}
+
+func mustRun(code *elementwise.Runner, out nd.View, args []nd.View) {
+	if err := code.Run(out, args, false); err != nil {
+		panic(err) // Casts and extremes fail only on a malformed view, as indexing would.
 	}
 }
 
-func (r *Reducer) scratchView(room *[]byte, t nd.DType, shape []int) nd.View {
+func scratchView(room *[]byte, strides *[]int, t nd.DType, shape []int) nd.View {
 	size := nd.Count(shape) * t.Size()
 	if len(*room) < size {
 		*room = nd.Aligned(size)
 	}
-	return nd.View{DType: t, Data: (*room)[:size], Shape: shape, Strides: nd.RowMajor(sized(&r.packed, len(shape)), shape)}
+	return nd.View{DType: t, Data: (*room)[:size], Shape: shape, Strides: nd.RowMajor(sized(strides, len(shape)), shape)}
 }
 
 func (r *Reducer) scratchStates(room *[]uint64, n int) states {

@@ -188,6 +188,20 @@ func check(t *testing.T, rng *rand.Rand, r *Reducer, op string, block nd.View, a
 	}
 }
 
+func TestExtremeOfNarrowIntegersSeesEveryElement(t *testing.T) {
+	r := mustNew(t, "max", nd.Int8)
+	for axis, shape := range [][]int{{37, 50}, {1, 2051}} {
+		block := nd.Packed(nd.Int8, make([]byte, nd.Count(shape)), shape...)
+		for i := range block.Data {
+			block.Data[i] = 1
+			if got := atOnce(t, r, block, []int{axis}).Data; got[i%len(got)] != 1 || bytes.Count(got, []byte{1}) != 1 {
+				t.Fatalf("with element %d of %v set, the maxima over axis %d are %v", i, shape, axis, got)
+			}
+			block.Data[i] = 0
+		}
+	}
+}
+
 func TestSumIsAccurate(t *testing.T) {
 	const n, tenth = 1 << 17, 0.1
 	block := ndtest.New(nd.Float64, n)

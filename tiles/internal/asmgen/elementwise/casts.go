@@ -35,6 +35,7 @@ func (m *machine) casts() {
 	m.convert(simd.Float32, simd.Int32, "VCVTTPS2DQ")
 	if !m.Wide {
 		m.unary(castName(simd.Int64, simd.Float64), simd.Int64, m.int64ToFloat64)
+		m.float64ToInt64()
 		return
 	}
 	m.convert(simd.Int64, simd.Float64, "VCVTQQ2PD")
@@ -110,6 +111,19 @@ func (m *machine) truncate(from, to simd.Type) {
 			kept := m.Splat(from, 1<<(8*to.Size)-1)
 			m.inOrder(m.New("VPACKUS"+from.Letter()+to.Letter(), m.New("VANDPS", kept, high), m.New("VANDPS", kept, low)), out)
 		}
+	})
+}
+
+// float64ToInt64 reads the integer from the low bits of a sum. It leaves a strip
+// with a value beyond 2**51 to Go.
+func (m *machine) float64ToInt64() {
+	c := &calculator{machine: m, t: simd.Float64, width: 2}
+	c.loop("function "+castName(simd.Float64, simd.Int64), true, func() value {
+		x, limit := c.round(roundToZero, c.input(0)), c.number(0x1p51)
+		for i, size := range c.abs(x) {
+			c.decline(c.Compare(simd.Int64, simd.Greater, size, limit[i])) // As integers, NaNs are greater too.
+		}
+		return c.asInteger(x)
 	})
 }
 

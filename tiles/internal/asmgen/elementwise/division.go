@@ -64,8 +64,15 @@ func (m *machine) integerDivision(operation string) {
 		if operation == "remainder" {
 			result = c.fnma(result, y, x)
 		}
-		return integers.sub(c.add(result, shifter), shifter)
+		return c.asInteger(result)
 	})
+}
+
+// asInteger converts whole float64s of at most 2**51.
+func (c *calculator) asInteger(x value) value {
+	shifter := c.number(c.shifter())
+	shifted := c.add(x, shifter)
+	return c.each(func(i int) op { return c.New("VPSUBQ", shifter[i], shifted[i]) })
 }
 
 // decline makes the machine pause after this handler if any lane of mask is set.
