@@ -70,10 +70,10 @@ func TestCSV(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	for path, want := range map[string]string{
-		writeFiles(t, "a.csv", "Title\nx;y\n1;2\n"): "format:   CSV\nshape:    (1, 2)\ndtype:    float64\nsize:     16 B\ncolumns:  x, y\n",
-		"testdata/reference/v3.zarr/shards":         "chunks:   (2, 2, 2)\nshards:   (6, 4, 4)\ncodecs:   zstd\n",
-		"testdata/reference/v2.zarr":                "  blosc/far      uint8 (40000,) in chunks of (40000,), blosc\n",
-		"testdata/reference/big.nrrd":               "geometry: spacing (1.5, 2, 3), origin (10, -20, 30) in RAS, axes ALI\n",
+		writeFiles(t, "a.csv", "Title\nx;y\n1;2\n"):   "format:   CSV\nshape:    (1, 2)\ndtype:    float64\nsize:     16 B\ncolumns:  x, y\n",
+		"testdata/reference/v3.zarr/shards/zarr.json": "chunks:   (2, 2, 2)\nshards:   (6, 4, 4)\ncodecs:   zstd\n",
+		"testdata/reference/v2.zarr":                  "  blosc/far      uint8 (40000,) in chunks of (40000,), blosc\n",
+		"testdata/reference/big.nrrd":                 "geometry: spacing (1.5, 2, 3), origin (10, -20, 30) in RAS, axes ALI\n",
 	} {
 		if got := must(format.Describe(path, format.Options{})); !strings.Contains(got, want) {
 			t.Errorf("%s is described as\n%swant\n%s", path, got, want)

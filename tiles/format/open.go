@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 // Options say how to read a file. The zero value suits most.
@@ -57,7 +58,10 @@ type input struct {
 }
 
 func openInput(path string, opts Options) (*input, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && (info.IsDir() || zarr.IsMetadata(info.Name())) {
+		if !info.IsDir() {
+			path = filepath.Dir(path)
+		}
 		return &input{Options: opts, name: path, path: path, held: &holdings{}}, nil
 	}
 	f, err := disk.Open(path, opts.TempDir)

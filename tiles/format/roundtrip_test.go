@@ -142,6 +142,19 @@ func TestLargeRoundTrip(t *testing.T) {
 	}
 }
 
+// TestCrowdedChunks starts more chunks than memory keeps, before it finishes any.
+func TestCrowdedChunks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it moves 20 MiB")
+	}
+	const chunks, width = 20, 1 << 16
+	d := ramp(tiles.Int64, 0, 2, chunks*width)
+	row := []int{1, chunks * width}
+	s := roundTrip(t, filepath.Join(t.TempDir(), "a.zarr"), d, format.SaveOptions{Chunks: []int{2, width}}, row, false)
+	defer s.Close()
+	wantSame(t, readTiles(t, s, row), d)
+}
+
 func TestArchives(t *testing.T) {
 	arrays := []*tiles.Dense{ramp(tiles.Uint8, 1, 3), ramp(tiles.Float64, 5, 2, 2)}
 	for _, name := range []string{"a.npz", "a.safetensors"} {

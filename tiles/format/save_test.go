@@ -83,6 +83,24 @@ func TestChangeByAnotherProgram(t *testing.T) {
 	})
 }
 
+func TestIdentityFollowsTheFile(t *testing.T) {
+	eachKindOfOutput(t, func(t *testing.T, path string) {
+		identity := func() string {
+			s := must(format.Open(path, format.Options{}))
+			defer s.Close()
+			return string(s.Identity())
+		}
+		save(t, path, ramp(tiles.Int16, 0, 4), format.SaveOptions{})
+		before := identity()
+		if identity() != before {
+			t.Error("one file has two identities")
+		}
+		if save(t, path, ramp(tiles.Int16, 1, 4), format.SaveOptions{}); identity() == before {
+			t.Error("new values have the old identity")
+		}
+	})
+}
+
 func TestRefusedSaves(t *testing.T) {
 	folder := filepath.Dir(filepath.Dir(writeFiles(t, "notes.zarr/thesis.tex", "", "group.zarr/.zgroup", "{}")))
 	for _, tc := range []struct {

@@ -133,6 +133,9 @@ func IsArray(dir string) bool {
 // IsNode reports whether a directory holds an array or a group.
 func IsNode(dir string) bool { return has(dir, nodeV3) || has(dir, arrayV2) || has(dir, groupV2) }
 
+// IsMetadata reports whether a file's name is that of an array's or a group's metadata.
+func IsMetadata(name string) bool { return name == nodeV3 || name == arrayV2 || name == groupV2 }
+
 func has(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
