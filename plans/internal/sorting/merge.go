@@ -15,27 +15,32 @@ const (
 	indexedRecord = 2
 )
 
+// fanIn is the most runs that a round merges into one.
+const fanIn = 8
+
 // mergeSort sorts the last axis as records, and gives the last word of each.
 //
-// It sorts chunks, and then doubles the length of the sorted runs in each round. A task of a round
-// makes one chunk from three that it fetches, which the first keys of the chunks identify.
+// It sorts runs as long as a task allows, and stores them in chunks. Each round then merges them. Its
+// tasks make one chunk each, from under 2*fanIn that they fetch and that the chunks' first keys identify.
 func mergeSort(e graph.Expander, x *node, words int) *node {
+	const chunksInTask = 2*fanIn + 2
 	axis := x.Rank() - 1
-	length := x.Shape[axis]
-	chunks := calls.CeilDiv(length, longestLane(e)/words/2)
-	chunk := calls.CeilDiv(length, chunks)
-	chunks = calls.CeilDiv(length, chunk)
-	shape, tile := slices.Concat(x.Shape, []int{words}), append(calls.Ones(axis), chunk, words)
-	hints := graph.Hints{Align: tile, Tile: tile, Stored: true, Cost: sortCost(chunk)}
-	records := graph.Call(calls.Builtin("sort_chunk"), tiles.Int64, shape, hints, calls.Aligned(x))
-	hints.Cost = 20
-	for run := 1; run < chunks; run *= 2 {
-		records = e.Keep(records)[0]
-		heads := e.Keep(graph.Slice(word(records, 0), axis, 0, chunk, chunks))[0]
-		pair := graph.Along(axis)
-		pair.Divisor, pair.Chunk = chunk, 2*run
-		records = graph.Call(calls.Builtin("merge", chunk, run), tiles.Int64, shape, hints,
-			graph.Arg{Node: records, Fetched: true}, calls.AlignedBut(heads, axis, pair))
+	length, shape := x.Shape[axis], slices.Concat(x.Shape, []int{words})
+	chunk := max(min(e.TileBytes(), e.TaskBytes()/chunksInTask)/8/words, 4)
+	chunks := calls.CeilDiv(length, chunk)
+	run := calls.CeilDiv(chunks, calls.CeilDiv(chunks, max(longestLane(e)/words/chunk, 1)))
+	inTiles := func(length int) graph.Hints {
+		tile := append(calls.Ones(axis), length, words)
+		return graph.Hints{Align: tile, Tile: tile, Stored: true, Cost: sortCost(length)}
+	}
+	records := graph.Call(calls.Builtin("sort_run"), tiles.Int64, shape, inTiles(run*chunk), calls.Aligned(x))
+	records = graph.Hinted("chunks", records, inTiles(chunk))
+	for ; run < chunks; run *= fanIn {
+		kept := e.Keep(records, graph.Slice(word(records, 0), axis, 0, chunk, chunks))
+		group := graph.Along(axis)
+		group.Divisor, group.Chunk = chunk, fanIn*run
+		records = graph.Call(calls.Builtin("merge", chunk, run, min(fanIn, calls.CeilDiv(chunks, run))), tiles.Int64, shape, inTiles(chunk),
+			graph.Arg{Node: kept[0], Fetched: true}, calls.AlignedBut(kept[1], axis, group))
 	}
 	return word(records, words-1)
 }

@@ -98,7 +98,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"slots":        bindSlots,
 	"solve":        bindSolve,
 	"sort":         bindSort,
-	"sort_chunk":   bindSortChunk,
+	"sort_run":     bindSortRun,
 	"stencil":      bindStencil,
 	"svd":          bindSVD,
 	"uniform":      bindUniform,

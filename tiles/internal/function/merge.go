@@ -8,10 +8,10 @@ import (
 )
 
 // A lane too long for one task is sorted as records, in an array of shape (batch..., length, words).
-// A record is an exact key, or a tied key and its index. Each block is one chunk of one lane.
+// A record is an exact key, or a tied key and its index. Each block lies in one lane.
 
-// bindSortChunk sorts a chunk of a lane into records.
-func bindSortChunk(spec Spec) (Func, error) {
+// bindSortRun sorts a stretch of a lane into records.
+func bindSortRun(spec Spec) (Func, error) {
 	if err := spec.check(1, 0); err != nil {
 		return Func{}, err
 	}
@@ -35,47 +35,47 @@ func bindSortChunk(spec Spec) (Func, error) {
 	}}, nil
 }
 
-// bindMerge merges each two sorted runs of Ints[1] chunks, of Ints[0] records each. It fetches
-// the records. Its second argument has the first key of every chunk of the two runs.
-//
-// Take the chunks in the order of their first keys. Chunk j of the result then comes from three
-// of them: j, j+1, and the last one before j that belongs to the other run.
+// bindMerge merges each Ints[2] sorted runs of Ints[1] chunks, of Ints[0] records each. A block is one chunk.
+// It fetches the records. Its second argument has the first key of every chunk of the runs.
 func bindMerge(spec Spec) (Func, error) {
-	scratch := func(b *Block) int { return byteLen(b.Args[1]) }
+	scratch := func(b *Block) int { return 3*byteLen(b.Args[1]) + 2*byteLen(b.Out) }
 	return Func{Scratch: scratch, Run: func(b *Block) error {
-		chunk, run, axis := spec.param(0), spec.param(1), len(b.At)-2
-		heads := nd.As[int64](rowMajor(b.Args[1], b.Scratch))
-		headsA, headsB := heads[:min(run, len(heads))], heads[min(run, len(heads)):]
-		first := b.ArgsAt[1][axis]
-		j := b.At[axis]/chunk - first
-		// before counts each run's chunks among the first n.
-		before := func(n int) [2]int {
-			n = min(n, len(heads))
-			a := order.Precedence(headsA, headsB, n)
-			return [2]int{a, n - a}
-		}
-		lo, next, hi := before(j), before(j+1), before(j+2)
-		var runs [2]order.Run
-		skip := 0
-		for side := range runs {
-			if lo[side] == next[side] && lo[side] > 0 {
-				lo[side], skip = lo[side]-1, chunk
+		chunk, axis, room := spec.param(0), len(b.At)-2, wordsOf(b)
+		count, first := laneLength(&b.Args[1]), b.ArgsAt[1][axis]
+		heads, byHead, spare := room.take(count), room.take(count), room.take(count)
+		laneAt(&b.Args[1], b.Args[1].Offset).Keys(heads, order.Exact)
+		order.ArgSort(byHead, heads, spare)
+		chunks, skipped := mergeWindow(byHead, b.At[axis]/chunk-first, spec.param(1), spec.param(2))
+		pieces := order.Pieces{Words: laneLength(&b.Out)}
+		for _, c := range chunks {
+			lo, hi := slices.Clone(b.At), slices.Clone(b.At)
+			for i, length := range b.Out.Shape {
+				hi[i] += length
 			}
-			for c := lo[side]; c < hi[side]; c++ {
-				from, to := slices.Clone(b.At), slices.Clone(b.At)
-				for i, length := range b.Out.Shape {
-					to[i] += length
-				}
-				from[axis] = (first + side*run + c) * chunk
-				to[axis] = min(from[axis]+chunk, spec.Out.Shape[axis])
-				records, err := b.Fetch(0, from, to)
-				if err != nil {
-					return err
-				}
-				runs[side][c-lo[side]] = nd.As[int64](records.Bytes())
+			lo[axis] = (first + int(c)) * chunk
+			hi[axis] = min(lo[axis]+chunk, spec.Out.Shape[axis])
+			records, err := b.Fetch(0, lo, hi)
+			if err != nil {
+				return err
 			}
+			pieces.Lists = append(pieces.Lists, nd.As[int64](records.Bytes()))
 		}
-		order.Merge(nd.As[int64](b.Out.Bytes()), runs[0], runs[1], laneLength(&b.Out), skip)
+		pieces.Merge(nd.As[int64](b.Out.Bytes()), room, skipped*chunk)
 		return nil
-	}}, spec.check(2, 2)
+	}}, spec.check(2, 3)
+}
+
+// mergeWindow lists the chunks that chunk j of a merge comes from, and says how many chunks' worth of their
+// records come before it. In the order of their first keys, they are the next as many as there
+// are runs, and the last earlier one of each run but the first's.
+func mergeWindow(byHead []int64, j, runLength, runs int) (chunks []int64, skipped int) {
+	latest := slices.Repeat([]int64{-1}, runs)
+	for _, c := range byHead[:j] {
+		latest[int(c)/runLength] = c
+	}
+	latest[int(byHead[j])/runLength] = -1
+	latest = slices.DeleteFunc(latest, func(c int64) bool { return c < 0 })
+	chunks = slices.Concat(latest, byHead[j:min(j+runs, len(byHead))])
+	slices.Sort(chunks)
+	return chunks, len(latest)
 }

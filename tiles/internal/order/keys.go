@@ -38,6 +38,10 @@ func (l Lane) Keys(keys []int64, mapping Mapping) {
 	case nd.Float32:
 		floatKeys(keys, l, mapping, infinity32, math.MaxInt32)
 	case nd.Float64:
+		if mapping == Exact && l.Stride == 1 {
+			done := mirrorVectors(keys, nd.As[int64](l.Data)[l.Offset:][:len(keys)], 0, infinity64-math.MaxInt64)
+			keys, l.Offset = keys[done:], l.Offset+done
+		}
 		floatKeys(keys, l, mapping, infinity64, math.MaxInt64)
 	case nd.Int8:
 		integerKeys[int8](keys, l, 0)
@@ -70,7 +74,8 @@ func Values(out []byte, dtype nd.DType, keys []int64) {
 	case dtype == nd.Float32:
 		floatValues(out, keys, infinity32, math.MaxInt32)
 	case dtype == nd.Float64:
-		floatValues(out, keys, infinity64, math.MaxInt64)
+		done := mirrorVectors(nd.As[int64](out), keys, math.MaxInt64-infinity64, 0)
+		floatValues(out[8*done:], keys[done:], infinity64, math.MaxInt64)
 	case size == 1:
 		integerValues(out, keys, int8(flip))
 	case size == 2:

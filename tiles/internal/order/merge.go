@@ -1,84 +1,68 @@
 package order
 
 import (
+	"math"
 	"sort"
-	"unsafe"
 )
 
-// Run is sorted records in up to two pieces. A record is a key, or a key and an index.
-type Run [2][]int64
+// Pieces are sorted lists of records. A record is some words, of which the first is a key.
+type Pieces struct {
+	Lists [][]int64
+	Words int
+}
 
-// Merge fills out with the records of two runs in order, without the first few. Of
-// equal keys, those of a come first.
-func Merge(out []int64, a, b Run, words, skip int) {
-	if words == 1 {
-		merge(records[[1]int64](out), piecesOf[[1]int64](a), piecesOf[[1]int64](b), skip)
-	} else {
-		merge(records[[2]int64](out), piecesOf[[2]int64](a), piecesOf[[2]int64](b), skip)
+// Merge fills out with the records in order, without the first few. Those with equal keys
+// keep the order of their lists. Spare is twice as long as out.
+//
+// It finds the part of each list that belongs in out, and sorts them: the vector kernels
+// do that faster than comparisons could interleave them.
+func (p Pieces) Merge(out, spare []int64, skip int) {
+	n := len(out) / p.Words
+	from, to := p.cut(skip), p.cut(skip+n)
+	gathered := spare[:0]
+	for i, list := range p.Lists {
+		gathered = append(gathered, list[from[i]*p.Words:to[i]*p.Words]...)
 	}
-}
-
-// Precedence merges the first keys of two runs' chunks, and gives how many of
-// the first n are a's.
-func Precedence(a, b []int64, n int) int {
-	return piecesOf[[1]int64](Run{a}).share(piecesOf[[1]int64](Run{b}), n)
-}
-
-type record interface{ [1]int64 | [2]int64 }
-
-func records[R record](words []int64) []R {
-	var r R
-	return unsafe.Slice((*R)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/len(r))
-}
-
-// pieces is a run whose rest is empty if its head is.
-type pieces[R record] struct{ head, rest []R }
-
-func piecesOf[R record](run Run) pieces[R] {
-	return pieces[R]{records[R](run[0]), records[R](run[1])}
-}
-
-func (p pieces[R]) len() int { return len(p.head) + len(p.rest) }
-
-func (p pieces[R]) from(i int) pieces[R] {
-	if i < len(p.head) {
-		return pieces[R]{p.head[i:], p.rest}
+	if p.Words == 1 {
+		keyRange{keys: gathered, spare: out, swapped: true, splits: splitsFor(n)}.sort()
+		return
 	}
-	return pieces[R]{head: p.rest[i-len(p.head):]}
-}
-
-// share is how many of the first n records of a merge with other are p's.
-func (p pieces[R]) share(other pieces[R], n int) int {
-	least := max(n-other.len(), 0)
-	return least + sort.Search(min(n, p.len())-least, func(i int) bool {
-		return other.from(n - least - i - 1).head[0][0] < p.from(least + i).head[0][0]
-	})
-}
-
-func merge[R record](out []R, a, b pieces[R], skip int) {
-	share := a.share(b, skip)
-	a, b = a.from(share), b.from(skip-share)
-	for len(out) > 0 {
-		var i, j int
-		switch {
-		case b.len() == 0:
-			i = copy(out, a.head)
-		case a.len() == 0:
-			j = copy(out, b.head)
-		default:
-			i, j = mergeHeads(out, a.head, b.head)
+	keys, indices := spare[len(out):][:n], spare[len(out)+n:][:n]
+	for i := range keys {
+		keys[i] = gathered[i*p.Words]
+	}
+	ArgSort(indices, keys, out)
+	for i, index := range indices {
+		for word := range p.Words {
+			out[i*p.Words+word] = gathered[int(index)*p.Words+word]
 		}
-		out, a, b = out[i+j:], a.from(i), b.from(j)
 	}
 }
 
-// mergeHeads merges until one of the three ends, and returns how many records it took from each.
-func mergeHeads[R record](out, a, b []R) (i, j int) {
-	for i < len(a) && j < len(b) && i+j < len(out) {
-		next := [2]*R{&a[i], &b[j]}
-		second := count(b[j][0] < a[i][0])
-		out[i+j] = *next[second]
-		i, j = i+1-second, j+second
+// cut is each list's share of the first n records.
+func (p Pieces) cut(n int) []int {
+	shares := make([]int, len(p.Lists))
+	// Bisect for the largest key that has at most n records below it.
+	last := int64(math.MinInt64)
+	for bit := 63; bit >= 0; bit-- {
+		if p.below(last+1<<bit, shares) <= n {
+			last += 1 << bit
+		}
 	}
-	return i, j
+	n -= p.below(last, shares)
+	for i, list := range p.Lists {
+		rest := list[shares[i]*p.Words:]
+		ties := sort.Search(min(len(rest)/p.Words, n), func(at int) bool { return rest[at*p.Words] > last })
+		shares[i], n = shares[i]+ties, n-ties
+	}
+	return shares
+}
+
+// below counts the records whose keys are below a bound, in each list and in all.
+func (p Pieces) below(bound int64, counts []int) (total int) {
+	for i, list := range p.Lists {
+		counts[i] = sort.Search(len(list)/p.Words, func(at int) bool { return list[at*p.Words] >= bound })
+		total += counts[i]
+	}
+	return total
 }

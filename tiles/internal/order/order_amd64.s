@@ -15,6 +15,37 @@ DATA masks<>+48(SB)/8, $+0
 DATA masks<>+56(SB)/8, $+0
 GLOBL masks<>(SB), RODATA|NOPTR, $64
 
+// func mirror64AVX2(args *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·mirror64AVX2(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), DI
+	MOVQ         mirrorRun_from+0(DI), SI
+	MOVQ         mirrorRun_to+0(DI), BX
+	MOVQ         mirrorRun_count+0(DI), CX
+	VPBROADCASTQ mirrorRun_before+0(DI), Y0
+	VPBROADCASTQ mirrorRun_after+0(DI), Y1
+	VXORPS       X2, X2, X2
+	SUBQ         $0x04, CX
+	JL           done2
+
+loop1:
+	PREFETCHT0 2048(SI)
+	VPADDQ     (SI), Y0, Y3
+	VPCMPGTQ   Y3, Y2, Y4
+	VPSRLQ     $0x01, Y4, Y4
+	VXORPS     Y4, Y3, Y3
+	VPADDQ     Y1, Y3, Y3
+	VMOVUPS    Y3, (BX)
+	ADDQ       $0x20, SI
+	ADDQ       $0x20, BX
+	SUBQ       $0x04, CX
+	JGE        loop1
+
+done2:
+	ADDQ $0x04, CX
+	VZEROUPPER
+	RET
+
 DATA orders64AVX2<>+0(SB)/8, $0x0706050403020100
 DATA orders64AVX2<>+8(SB)/8, $0x0706050403020100
 DATA orders64AVX2<>+16(SB)/8, $0x0706050401000302
@@ -66,6 +97,37 @@ done2:
 	SUBQ splitRun_to+0(DI), BX
 	SHRQ $0x03, BX
 	MOVQ BX, splitRun_below+0(DI)
+	VZEROUPPER
+	RET
+
+// func mirror64AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·mirror64AVX512(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), DI
+	MOVQ         mirrorRun_from+0(DI), SI
+	MOVQ         mirrorRun_to+0(DI), BX
+	MOVQ         mirrorRun_count+0(DI), CX
+	VPBROADCASTQ mirrorRun_before+0(DI), Z0
+	VPBROADCASTQ mirrorRun_after+0(DI), Z1
+	VXORPS       X2, X2, X2
+	SUBQ         $0x08, CX
+	JL           done2
+
+loop1:
+	PREFETCHT0 2048(SI)
+	VPADDQ     (SI), Z0, Z3
+	VPSRAQ     $0x3f, Z3, Z4
+	VPSRLQ     $0x01, Z4, Z4
+	VXORPS     Z4, Z3, Z3
+	VPADDQ     Z1, Z3, Z3
+	VMOVUPS    Z3, (BX)
+	ADDQ       $0x40, SI
+	ADDQ       $0x40, BX
+	SUBQ       $0x08, CX
+	JGE        loop1
+
+done2:
+	ADDQ $0x08, CX
 	VZEROUPPER
 	RET
 

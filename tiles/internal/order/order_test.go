@@ -117,7 +117,8 @@ func TestMerge(t *testing.T) {
 		slices.Sort(a)
 		slices.Sort(b)
 		out = out[:n/2]
-		if Merge(out, Run{a}, Run{b[:len(b)/2+1], b[len(b)/2+1:]}, 1, n/3); !slices.Equal(out, sorted[n/3:][:n/2]) {
+		pieces := Pieces{[][]int64{a, b[:len(b)/2], b[len(b)/2:]}, 1}
+		if pieces.Merge(out, make([]int64, n), n/3); !slices.Equal(out, sorted[n/3:][:n/2]) {
 			t.Fatalf("the middle of %v and %v is %v", a, b, out)
 		}
 	})

@@ -41,8 +41,10 @@ type keyRange struct {
 }
 
 func newRange(keys, spare []int64) keyRange {
-	return keyRange{keys: keys, spare: spare[:len(keys)], splits: 2 * bits.Len(uint(len(keys)))}
+	return keyRange{keys: keys, spare: spare[:len(keys)], splits: splitsFor(len(keys))}
 }
+
+func splitsFor(n int) int { return 2 * bits.Len(uint(n)) }
 
 func (r keyRange) home() []int64 {
 	if r.swapped {
@@ -147,15 +149,20 @@ func sortByInsertion(to, from []int64) {
 // Split copies the keys below the pivot to the start of a buffer, and the others
 // after them. It returns how many are below.
 func Split(to, from []int64, pivot int64) int {
-	vectors := 0
-	if isa.Current() != isa.Go {
-		vectors = len(from) - len(from)%vectorKeys
-	}
+	vectors := inVectors(len(from))
 	below := splitKeys(to[:len(from)], from[vectors:], vectors, pivot)
 	if vectors > 0 {
 		below += splitVectors(to[below:], from[:vectors], pivot)
 	}
 	return below
+}
+
+// inVectors is how many of some keys the vector kernels take.
+func inVectors(n int) int {
+	if isa.Current() == isa.Go {
+		return 0
+	}
+	return n - n%vectorKeys
 }
 
 // splitKeys is Split that leaves a gap between the two parts.

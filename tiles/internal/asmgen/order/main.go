@@ -8,6 +8,7 @@ func main() {
 		if e.Size != 8 {
 			return
 		}
+		mirrorKernel(e)
 		splitKernel(e)
 		if e.AVX512() {
 			networkKernel(e)
