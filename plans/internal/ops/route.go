@@ -17,8 +17,6 @@ type route struct {
 	positions     *Node
 	length, chunk int
 	room          int
-	// fanIn is the most tiles that one task reads while buckets are regrouped.
-	fanIn int
 }
 
 // mostPadding is how many times a batch's own size its buckets may take.
@@ -44,7 +42,6 @@ func planRoute(e graph.Expander, positions, x *Node) *route {
 	if r.chunks()*r.room > mostPadding*batch {
 		return nil
 	}
-	r.fanIn = max(e.TaskBytes()*3/4/(r.chunks()*r.room*size), 2)
 	return r
 }
 
@@ -68,21 +65,12 @@ func (r *route) deal(rows, blank *Node) *Node {
 	if blank != nil {
 		dealt = Where(Apply("less", sources, Int(0)), blank, dealt)
 	}
-	return r.regrouped(dealt, 0, 1)
+	return r.stored(dealt, 1, r.chunks())
 }
 
-// regrouped stores buckets in tiles that span all of the axis from, and then in
-// steps, in tiles that span as much as they can of the axis to instead.
-func (r *route) regrouped(buckets *Node, to, from int) *Node {
-	tile := append([]int{1, 1, r.room}, rowTile(buckets, 2)...)
-	tile[from] = min(buckets.Shape[from], max(r.chunks(), r.chunk/r.room/mostPadding))
-	for {
-		buckets = graph.Hinted("route", buckets, graph.Hints{Tile: slices.Clone(tile), Stored: true})
-		if tile[from] == 1 || tile[to] == buckets.Shape[to] {
-			return buckets
-		}
-		tile[from], tile[to] = calls.CeilDiv(tile[from], r.fanIn), min(tile[to]*min(r.fanIn, tile[from]), buckets.Shape[to])
-	}
+// stored keeps buckets in tiles of some batches and chunks. The planner changes them to those that readers want.
+func (r *route) stored(buckets *Node, batches, chunks int) *Node {
+	return graph.Hinted("route", buckets, graph.Hints{Tile: append([]int{batches, chunks, r.room}, rowTile(buckets, 2)...), Stored: true})
 }
 
 // rowTile is the part of the axes after one that rowBytes counts.
@@ -102,7 +90,7 @@ func (r *route) take(x *Node) *Node {
 	x = graph.Hinted("chunks", x, graph.Hints{Tile: append([]int{r.chunk}, rowTile(x, 0)...)})
 	x = ExpandDims(x, 0, 1)
 	answers := gatherCall(x, alongAxis(wanted, 0, x.Rank()), 2, graph.Window(1, r.chunk, 0, r.chunk), graph.Hints{})
-	answers = r.regrouped(answers, 1, 0)
+	answers = r.stored(answers, min(answers.Shape[0], r.chunks()), 1)
 	answers = graph.Reshape(answers, slices.Concat([]int{answers.Shape[0], r.chunks() * r.room}, x.Shape[3:]))
 	slots := alongAxis(r.call("slots", r.positions.Shape[1]), 0, answers.Rank())
 	hints := graph.Hints{Tile: slices.Concat([]int{1, slots.Shape[1]}, rowTile(answers, 1)), Stored: true}
