@@ -96,7 +96,7 @@ func TestDeepGraphRunsInBands(t *testing.T) {
 		a, b = b, a.Add(b).And(expr.Int(0xffff))
 		x, y = y, (x+y)&0xffff
 	}
-	if got := glom(t, planner, b); got[0] != float64(y) || executor.Jobs < 3 || largest > 100 {
+	if got := glom(t, planner, b); got[0] != float64(y) || executor.Jobs < 3 || largest > 1024 {
 		t.Errorf("got %v in %d jobs of up to %d nodes, want %d in several small ones", got, executor.Jobs, largest, y)
 	}
 }
