@@ -170,7 +170,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
-	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e, x.witness}, Failed: e.fail}
+	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e}, Failed: e.fail}
 	if !x.traits.Fallible {
 		e.loaded.Gather = e.gather
 	}

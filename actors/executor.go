@@ -107,10 +107,8 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 			return nil, err
 		}
 	}
-	r := &recipe{
-		program: plan.Program, kernels: kernels,
-		files: &files{sources: plan.Sources, targets: plan.Targets, bytesRead: &x.meter.bytesRead},
-	}
+	files := x.filesOf(plan)
+	r := &recipe{program: plan.Program, kernels: kernels, files: files}
 	if r.inputs, err = x.use(plan.Kept); err != nil {
 		return nil, err
 	}
@@ -122,6 +120,7 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 	if !x.recall(r, outputs) {
 		err = x.evaluate(ctx, r, outputs, &repairs{})
 		if err == nil {
+			files.show(x.witness)
 			x.meter.countCollectives(troupe.Collectives(r.program))
 			err = x.remember(r, outputs)
 		}

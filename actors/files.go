@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
 )
@@ -15,6 +16,24 @@ type files struct {
 	sources   []*format.Source
 	targets   []*format.Target
 	bytesRead *atomic.Int64
+	// copies, if set, has all that is written to each target, for a witness.
+	copies []*tiles.Dense
+}
+
+func (x *executor) filesOf(plan *plans.Plan) *files {
+	f := &files{sources: plan.Sources, targets: plan.Targets, bytesRead: &x.meter.bytesRead}
+	if x.witness != nil {
+		for _, target := range f.targets {
+			f.copies = append(f.copies, tiles.NewDense(target.DType(), target.Shape()...))
+		}
+	}
+	return f
+}
+
+func (f *files) show(witness env.Witness) {
+	for _, written := range f.copies {
+		witness.Witness(fmt.Sprintf("the file of a %v%v array", written.DType(), written.Shape()), written.Bytes())
+	}
 }
 
 func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {
@@ -25,14 +44,16 @@ func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) e
 }
 
 func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
+	if f.copies != nil {
+		tiles.CopyOverlap(f.copies[target], tiles.Whole(f.copies[target].Shape()...), from, region)
+	}
 	return f.targets[target].WriteRegion(region, from)
 }
 
-// jobFiles lets tasks write only while their job lasts, and shows a witness what they write.
+// jobFiles lets tasks write only while their job lasts.
 type jobFiles struct {
 	tiles.Files
-	job     *evaluation
-	witness env.Witness
+	job *evaluation
 }
 
 func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
@@ -40,9 +61,6 @@ func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense
 	defer f.job.delivering.RUnlock()
 	if f.job.ended {
 		return context.Canceled
-	}
-	if f.witness != nil {
-		f.witness.Witness(fmt.Sprintf("region %v of output file %d", region, target), from.Bytes())
 	}
 	return f.Files.WriteRegion(target, region, from)
 }

@@ -47,10 +47,6 @@ func (s *session) write(targets []*format.Target, nodes []*graph.Node) {
 		if n.Size() == 0 {
 			continue
 		}
-		if s.options.Fingerprints && len(n.Args) > 0 {
-			// A resumed job writes the whole file again, from tiles that a checkpoint can hold.
-			n = graph.Hinted("hold", n, graph.Hints{Stored: true, Align: target.Chunk(), ColumnMajor: target.ColumnMajor()})
-		}
 		hints := graph.Hints{Align: target.Chunk(), Stored: target.Chunk() != nil, ColumnMajor: target.ColumnMajor()}
 		writer := graph.Hinted("save", n, hints)
 		writer.Op = &messages.Op{Kind: &messages.Op_FileWrite{FileWrite: &messages.FileWrite{Target: int32(i)}}}

@@ -45,7 +45,7 @@ type Traits struct {
 }
 
 // A Witness is a [World] that is shown all that leaves the runtime: every
-// gathered array, and every region written to a file.
+// gathered array, and every array written to a file.
 type Witness interface {
 	// Witness borrows data. Names are for people, and need not be unique.
 	Witness(name string, data []byte)

@@ -74,7 +74,7 @@ func newArchivist(w *worker) *archivist {
 
 // storable reports whether the node's tiles belong in a checkpoint.
 func (n *planNode) storable() bool {
-	return len(n.Fingerprint) > 0 && n.Kept == nil && !n.Writes && (!n.Cheap || n.Checkpoint)
+	return len(n.Fingerprint) > 0 && n.Kept == nil && (!n.Cheap || n.Checkpoint)
 }
 
 func (n *planNode) key(t tiles.Tile) env.Key {
@@ -92,8 +92,7 @@ func (p *Plan) leaves(t tiles.Tile) bool {
 	n, o := &p.nodes[t.Node], p.output(t)
 	large := int64(n.tasks)*o.typicalBytes > SmallResultBytes
 	gathers := func(r *messages.Result) bool { return r.Gather && int(r.Ref.Output) == t.Output }
-	return large && slices.ContainsFunc(n.results, gathers) ||
-		slices.ContainsFunc(n.consumers, func(c int) bool { return p.nodes[c].Writes })
+	return o.write != nil || large && slices.ContainsFunc(n.results, gathers)
 }
 
 // SmallResultBytes is the size up to which a gathered array is always stored.
@@ -117,7 +116,7 @@ func (a *archivist) note(t *tile) {
 		a.atRisk += t.op.span.Elapsed()
 	}
 	for _, e := range t.outputs {
-		if e == nil || e.cell.record != nil || !t.node.storable() {
+		if e == nil || e.cell.record != nil || e.cell.size == 0 || !t.node.storable() {
 			continue
 		}
 		r := &record{

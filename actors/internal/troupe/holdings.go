@@ -17,6 +17,8 @@ type holdings struct {
 	ledger  *ledger
 	share   *share
 	shelves []shelf
+	// checkpointed is set if the worker has a checkpoint.
+	checkpointed bool
 	// lingering has the tiles of small gathered results, for snapshots to find.
 	lingering []*cell
 }
@@ -55,6 +57,7 @@ type entry struct {
 func newHoldings(s *session, id uint64, loaded *Loaded) *holdings {
 	return &holdings{
 		Loaded: loaded, id: id, session: s, ledger: s.worker.ledger, shelves: make([]shelf, len(loaded.Plan.nodes)),
+		checkpointed: s.worker.archivist.store != nil,
 	}
 }
 

@@ -33,6 +33,8 @@ type planOutput struct {
 	grid  tiles.Grid
 	// typicalBytes is the size of the first tile.
 	typicalBytes int64
+	// write is set if the output stands for a part of a file.
+	write *messages.FileWrite
 }
 
 // NewPlan prepares the part of a compiled program that the results need.
@@ -47,6 +49,9 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 		n.callsUser = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
+			if n.Writes && n.Kept == nil {
+				n.outputs[j].write = n.Steps[n.Outputs[j].Step].GetOp().GetFileWrite()
+			}
 			n.outputs[j].typicalBytes = p.size(tiles.Tile{Node: i, Output: j})
 		}
 	}

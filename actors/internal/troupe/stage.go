@@ -70,4 +70,3 @@ func (s *supervision) HandleFailure(_ *actor.ActorSystem, supervisor actor.Super
 ) {
 	s.handle(supervisor, child, fmt.Errorf("%w: %v", ErrPanic, reason))
 }
-

@@ -7,7 +7,6 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -98,82 +97,6 @@ func (t *tile) gatherInputs() {
 	}
 }
 
-func (t *tile) compute() {
-	n := t.node
-	t.op = operation{
-		work:   env.Work{Label: n.Label, Compute: true, Operations: n.TaskOperations},
-		inputs: make([]*cell, len(t.inputs)), sizes: make([]int64, len(n.outputs)+1), run: t.run,
-	}
-	var read, consumed, produced int64
-	for i, e := range t.inputs {
-		read += e.cell.size
-		if t.op.inputs[i] = e.cell; !e.borrowed {
-			consumed += e.cell.size
-		}
-	}
-	for i := range n.outputs {
-		t.op.sizes[i] = t.share.Plan.size(t.output(i))
-		produced += t.op.sizes[i]
-	}
-	t.op.sizes[len(n.outputs)] = int64(n.kernel.ScratchBytes())
-	t.op.work.Bytes = read + produced
-	t.op.work.Brief = t.brief() || t.express()
-	switch {
-	case consumed == 0:
-		t.op.rank = originates
-	case 2*consumed < produced:
-		t.op.rank = grows
-	}
-	t.submit()
-}
-
-func (t *tile) brief() bool {
-	return !t.node.slow && t.op.work.Bytes <= briefBytes && t.op.work.Operations <= briefOperations
-}
-
-// express reports whether the task should pass another job's, which may hold the threads for long.
-func (t *tile) express() bool {
-	s := t.share
-	return s.worker.admission.heavy.running > s.heavyRunning && s.spent < expressTime && !t.node.callsUser &&
-		t.op.work.Bytes <= expressBytes && t.op.work.Operations <= expressOperations
-}
-
-// run is the task itself, on a thread of the pool.
-func (t *tile) run() error {
-	plan, buffers := t.share.Plan, t.op.outputs
-	task := tiles.Task{
-		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.outputs)),
-		Scratch: buffers[len(buffers)-1].data, Files: t.share.Files,
-	}
-	if len(t.reads) > 0 {
-		task.Inputs = make(map[tiles.Tile]*tiles.Dense, len(t.reads))
-	}
-	for i, read := range t.reads {
-		task.Inputs[read] = plan.view(read, t.op.inputs[i].data)
-	}
-	for i := range task.Outputs {
-		task.Outputs[i] = plan.view(t.output(i), buffers[i].data)
-	}
-	return t.node.kernel.Run(t.share.ctx, task)
-}
-
-func (t *tile) restore() {
-	store := t.share.worker.env.Checkpoint()
-	t.op = operation{work: env.Work{Label: "restore " + t.node.Label, Compute: true}, rank: originates}
-	for _, output := range t.restoring {
-		t.op.sizes = append(t.op.sizes, t.share.Plan.size(t.output(output)))
-	}
-	t.op.run = func() error {
-		for i, output := range t.restoring {
-			if err := store.Get(t.node.key(t.output(output)), t.op.outputs[i].data); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	t.submit()
-}
-
 func (t *tile) submit() {
 	t.op.share, t.op.node, t.op.done = t.share, t.node.index, t.shelve
 	t.share.worker.admission.submit(&t.op)
@@ -215,7 +138,7 @@ func (t *tile) conclude(err error) {
 	switch {
 	case err == nil:
 		t.handOver()
-	case errors.Is(err, plans.ErrMemoryLimit) || errors.Is(err, errNoRoom):
+	case errors.Is(err, plans.ErrMemoryLimit) || errors.Is(err, errNoRoom) || errors.Is(err, errReplay):
 		t.share.abortAt(t.node.index, err)
 	case t.restoring != nil:
 		t.computeInstead(err)
