@@ -38,7 +38,10 @@ func testPoint(rng *rand.Rand) float64 {
 // A float32 is compared with the rounded float64 result, which is all but exact.
 // Two float64 results may each be wrong by a little.
 func TestFunctionAccuracy(t *testing.T) {
-	const n = 40000
+	n := 40000
+	if testing.Short() {
+		n = 2000
+	}
 	rng := rand.New(rand.NewPCG(5, 6))
 	for _, dtype := range floatTypes {
 		args := []nd.View{

@@ -74,7 +74,11 @@ func TestAnyProgramOnAnyLayout(t *testing.T) {
 		{}, {1}, {5}, {31}, {33}, {64}, {65}, {200}, {2060}, {4500}, {3, 64}, {5, 100}, {700, 3}, {70, 70},
 		{2, 1100}, {4, 1, 130}, {3, 4, 65}, {50, 7, 9}, {2, 3, 2, 5}, {19, 300}, {2, 5, 129},
 	}
-	for seed := range uint64(600) {
+	seeds := uint64(600)
+	if testing.Short() {
+		seeds = 100
+	}
+	for seed := range seeds {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		shape := shapes[rng.IntN(len(shapes))]
 		var in []nd.DType

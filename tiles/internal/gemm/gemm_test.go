@@ -106,6 +106,9 @@ func shapes(rng *rand.Rand) [][3]int {
 		all = append(all, [3]int{1 + rng.IntN(30), 1 + rng.IntN(80), 1 + rng.IntN(40)})
 		all = append(all, [3]int{1 + rng.IntN(9), 1 + rng.IntN(9), 1 + rng.IntN(200)})
 	}
+	if testing.Short() {
+		return slices.DeleteFunc(all, func(s [3]int) bool { return s[0]*s[1]*s[2] > 20_000 })
+	}
 	return all
 }
 

@@ -15,10 +15,16 @@ import (
 )
 
 // EachKernel runs test for floats at every level, and for bools and each size of integer.
+// A short run keeps to float32 at the best level.
 func EachKernel(t *testing.T, test func(t *testing.T, dtype nd.DType, rng *rand.Rand)) {
 	for _, level := range isa.Levels() {
 		dtypes := []nd.DType{nd.Float32, nd.Float64}
-		if level == isa.Supported() {
+		switch best := level == isa.Supported(); {
+		case testing.Short() && !best:
+			continue
+		case testing.Short():
+			dtypes = dtypes[:1]
+		case best:
 			dtypes = append(dtypes, nd.Bool, nd.Int8, nd.Uint16, nd.Int32, nd.Int64)
 		}
 		for _, dtype := range dtypes {
