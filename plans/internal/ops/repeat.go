@@ -46,8 +46,15 @@ func Repeat(x, counts *Node, axis int) *Node {
 			graph.Fail(tiles.ErrValue, "repeats may not contain negative values.")
 		}
 		// The source moves on by one wherever an element's run ends.
-		ends := tally(Scan("cumsum", counts, 0, 0), nil, int(known[0].Int64(0)))
-		return takeChecked(x, Scan("cumsum", ends, 0, 0), axis)
+		total := int(known[0].Int64(0))
+		sums := func(v *Node) *Node {
+			if v = Scan("cumsum", v, 0, 0); max(total, counts.Size()) > heldRows(e, v, 0) {
+				// Planning what reads a long vector of positions takes several passes over it.
+				return e.Keep(v)[0]
+			}
+			return v
+		}
+		return takeChecked(x, sums(tally(sums(counts), nil, total)), axis)
 	})
 }
 
