@@ -78,6 +78,11 @@ func (r *Runtime) Settle(ctx context.Context, named []expr.Array, wanted ...expr
 	return call(r, func() ([]*tiles.Dense, error) { return r.planner.Settle(ctx, named, wanted...) })
 }
 
+// Anticipate is [plans.Planner.Anticipate].
+func (r *Runtime) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
+	return r.do(func() error { return r.planner.Anticipate(ctx, named, coming...) })
+}
+
 // Resolve returns an equal array whose shape is known. If the shape depends on
 // data, as that of a selection by a mask does, it evaluates what it must.
 func (r *Runtime) Resolve(ctx context.Context, a expr.Array) (expr.Array, error) {

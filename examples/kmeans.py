@@ -50,6 +50,7 @@ def main(args: list[str]) -> None:
     print(f"{len(points)} points in {clusters} clusters after {steps} steps")
     print("sizes:", sizes)
     print("centres:")
+    np.set_printoptions(suppress=True)
     print(np.round(centres, 3) + 0.0)  # adding zero turns -0. into 0.
 
 

@@ -16,25 +16,33 @@ import (
 //
 // No other goroutine may be using these arrays, or any from which they were made.
 func (p *Planner) Settle(ctx context.Context, named []expr.Array, wanted ...expr.Array) (values []*tiles.Dense, err error) {
-	err = graph.Catch(func() {
-		var pending []*graph.Node
-		for _, a := range named {
-			if n, err := graph.Open(graph.Ref(a)); err == nil && (n.Source != nil || len(n.Args) > 0) {
-				pending = append(pending, n)
-			}
-		}
-		worth := p.worthKeeping(pending, open(wanted...))
-		all := p.rewritten(slices.Concat(wrap(worth), wanted))
-		var held []*graph.Node
-		held, values = p.session(ctx).hold(all[:len(worth)], all[len(worth):])
-		for i, n := range worth {
-			*n = *held[i]
-		}
-		for _, n := range graph.Sorted(pending...) {
-			n.Deepen()
-		}
-	})
+	err = graph.Catch(func() { values = p.settle(ctx, named, wanted, wanted) })
 	return values, err
+}
+
+// Anticipate keeps the named arrays that Settle would keep, for arrays that are about
+// to be resolved, forced or saved. It runs no job if none is worth keeping.
+func (p *Planner) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
+	return graph.Catch(func() { p.settle(ctx, named, coming, nil) })
+}
+
+func (p *Planner) settle(ctx context.Context, named, coming, wanted []expr.Array) []*tiles.Dense {
+	var pending []*graph.Node
+	for _, a := range named {
+		if n, err := graph.Open(graph.Ref(a)); err == nil && (n.Source != nil || len(n.Args) > 0) {
+			pending = append(pending, n)
+		}
+	}
+	worth := p.worthKeeping(pending, open(coming...))
+	all := p.rewritten(slices.Concat(wrap(worth), wanted))
+	held, values := p.session(ctx).hold(all[:len(worth)], all[len(worth):])
+	for i, n := range worth {
+		*n = *held[i]
+	}
+	for _, n := range graph.Sorted(pending...) {
+		n.Deepen()
+	}
+	return values
 }
 
 const (

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -26,8 +27,13 @@ const (
 	statusInterrupted = 130
 )
 
+const ballast = 16 << 20
+
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
+	// A script's heap is small and its garbage plentiful, so the collector would hardly
+	// ever pause. Memory that is never touched spaces the collections out.
+	defer runtime.KeepAlive(make([]byte, ballast))
 	ctx, stop := interruptible()
 	defer stop()
 	defer format.CloseReplaced()

@@ -31,6 +31,8 @@ type doubt struct {
 const (
 	// maxGathered is the most bytes that a cell holds in the script's own memory.
 	maxGathered = 16 << 20
+	// maxTiny is the most elements that the planner computes by itself, with no job, from known ones.
+	maxTiny = 64
 	// patience is how many small parts of a cell are read or written lazily before it is gathered.
 	patience = 8
 )

@@ -24,3 +24,5 @@
 // depends on data, or when its expression has grown deep. The arrays that the script's
 // variables name are then kept if they were computed on the way.
 package numpy
+
+//go:generate go test -run TestManual -update

@@ -66,7 +66,8 @@ func (c *call) opened(source *format.Source, err error) *array {
 }
 
 func (c *call) save(path string, x expr.Array, options format.SaveOptions) {
-	check(c.engine.Save(c.context(), path, c.placed(x), options))
+	c.anticipate(x)
+	check(c.engine.Save(c.context(), path, x, options))
 }
 
 func load(c *call) python.Value {
@@ -98,7 +99,7 @@ func (c *call) saveArchive(compress bool) python.Value {
 	var arrays []expr.Array
 	add := func(key string, v python.Value) {
 		a := c.asArray(v)
-		members, arrays = append(members, format.Member{Key: key, DType: a.dtype, Shape: a.shape}), append(arrays, c.placed(a.expression()))
+		members, arrays = append(members, format.Member{Key: key, DType: a.dtype, Shape: a.shape}), append(arrays, a.expression())
 	}
 	for key, v := range python.AsDict(c.need("kwds")).All() {
 		add(string(key.(python.Str)), v)
@@ -108,6 +109,7 @@ func (c *call) saveArchive(compress bool) python.Value {
 	}
 	out := must(format.CreateArchive(withExtension(c.path("file"), ".npz"), members, format.SaveOptions{Compress: compress}))
 	defer out.Abort()
+	c.anticipate(arrays...)
 	check(c.engine.Write(c.context(), out.Targets(), arrays))
 	check(out.Commit())
 	return nil

@@ -11,6 +11,7 @@ func init() {
 		lazy("bincount(x, /, weights?, minlength?)", func(c *call) expr.Array {
 			return c.indexArray(c.need("x")).BinCount(c.optional("weights"), c.intOr("minlength", 0))
 		}),
+		lazy("digitize(x, bins, right?)", func(c *call) expr.Array { return c.array("x").Digitize(c.array("bins"), c.flag("right")) }),
 		fn("histogram(a, bins?, range?, density?, weights?)", func(c *call) python.Value {
 			edges := binEdges(c)
 			return c.results(c.array("a").Histogram(edges, c.optional("weights"), c.flag("density")), edges)

@@ -37,6 +37,9 @@ func (c *call) getItem(a *array, key python.Value) *array {
 		return c.scalarOf(a.dtype, numberAt(a.cell.memory, at))
 	}
 	part := c.part(a, items)
+	if size := part.size(); 1 < size && size <= maxTiny {
+		c.piecemeal(a.cell, size)
+	}
 	if len(part.shape) == 0 && !slices.Contains(items, python.Ellipsis) {
 		return c.result(part.expression())
 	}
@@ -57,7 +60,11 @@ func (c *call) setItem(a *array, key, v python.Value) *array {
 			return a
 		}
 		if isSequence(v) && c.asArray(v).size() != 1 {
-			fail(python.ValueError, "setting an array element with a sequence.")
+			class := python.ValueError
+			if isInteger(a.dtype) && v.Type() != arrayType {
+				class = python.TypeError
+			}
+			fail(class, "setting an array element with a sequence.")
 		}
 	}
 	c.assign(c.part(a, items), v)

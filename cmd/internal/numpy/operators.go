@@ -35,7 +35,7 @@ func (a *array) Binary(_ *python.Thread, op python.Op, other python.Value, refle
 			return c.results(c.binary(python.FloorDiv, x, y), c.binary(python.Mod, x, y))
 		case isArrayLike(other):
 			return c.result(c.binary(op, x, y))
-		case (op == python.Eq || op == python.Ne) && !a.scalar:
+		case (op == python.Eq || op == python.Ne) && (!a.scalar || other != python.None):
 			return c.result(expr.Full(expr.Scalar(op == python.Ne), a.shape...))
 		}
 		return nil

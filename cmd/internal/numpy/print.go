@@ -190,7 +190,7 @@ func (c *call) single(a *array) *tiles.Dense {
 // Format implements [python.HasFormat].
 func (a *array) Format(th *python.Thread, spec string) (string, error) {
 	switch {
-	case len(a.shape) == 0 && (spec != "" || !a.scalar):
+	case len(a.shape) == 0:
 		return operate(a.session, func(c *call) string { return must(th.Format(c.item(a), spec)) })
 	case spec == "":
 		return a.Str(th)

@@ -2,8 +2,10 @@ package numpy
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
+	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -13,7 +15,7 @@ import (
 type generator struct {
 	*expr.Random
 	class *python.Type
-	// Single numbers are drawn in batches, since a job for each would be slow.
+	// A few numbers at a time are drawn in batches, since a job for each would be slow.
 	uniforms, normals batch
 }
 
@@ -169,19 +171,40 @@ func sampler(signature string, d distribution, transform func(c *call, draw pyth
 	return fn(signature, func(c *call) python.Value {
 		var draw python.Value
 		shape, dtype := c.drawShape(), c.dtypeOr(tiles.Float64)
-		if shape == nil && dtype == tiles.Float64 {
-			draw = c.scalarOf(dtype, python.Float(c.next(d)))
+		if dtype == tiles.Float64 && isTiny(shape) {
+			draw = c.tiny(dtype, shape, func() python.Value { return python.Float(c.next(d)) })
 		} else {
 			draw = c.newArray(d.draw(c.generator().Random, dtype, shape...))
 		}
 		if transform != nil {
 			draw = transform(c, draw)
 		}
-		if shape == nil {
-			return c.item(draw.(*array))
+		switch a := draw.(*array); {
+		case shape == nil:
+			return c.item(a)
+		case slices.Equal(a.shape, shape):
+			return c.ndarray(a)
+		default:
+			return c.newArray(a.expression().BroadcastTo(shape...))
 		}
-		return c.newArray(c.expression(draw).BroadcastTo(shape...))
 	})
+}
+
+func isTiny(shape []int) bool {
+	return !slices.ContainsFunc(shape, func(length int) bool { return length < 1 || length > maxTiny }) &&
+		len(shape) <= patience && strided.Count(shape) <= maxTiny
+}
+
+// tiny is an array of numbers that are drawn one by one, or a scalar if the shape is nil.
+func (c *call) tiny(dtype tiles.DType, shape []int, next func() python.Value) *array {
+	if shape == nil {
+		return c.scalarOf(dtype, next())
+	}
+	d := tiles.NewDense(dtype, shape...)
+	for i := range d.Size() {
+		setNumber(d, i, next())
+	}
+	return c.fromMemory(d)
 }
 
 func (c *call) parameter(name string, otherwise float64) python.Value {
@@ -239,10 +262,9 @@ func integers(c *call) python.Value {
 	}
 	shape, dtype := c.drawShape(), c.dtypeOr(tiles.Int64)
 	var result *array
-	if shape == nil && dtype == tiles.Int64 {
-		result = c.quickInteger(c.index(low), c.index(high))
-	}
-	if result == nil {
+	if first, width, ok := c.narrowRange(low, high); ok && dtype == tiles.Int64 && isTiny(shape) {
+		result = c.tiny(dtype, shape, func() python.Value { return python.Int(first + c.below(width)) })
+	} else {
 		result = c.result(c.generator().Integers(dtype, c.weak(low), c.weak(high), shape...))
 	}
 	if shape == nil && c.generator().class == randomStateType && !c.has("dtype") {
@@ -251,10 +273,13 @@ func integers(c *call) python.Value {
 	return result
 }
 
-// quickInteger draws one integer from a batch, or is nil if the range is empty, or so wide that this would be uneven.
-func (c *call) quickInteger(low, high int) *array {
-	if width := high - low; low < high && 0 < width && width <= 1<<32 {
-		return c.scalarOf(tiles.Int64, python.Int(low+int(c.next(uniform)*float64(width))))
-	}
-	return nil
+// narrowRange reports whether two bounds are integers between which [call.below] can draw evenly.
+func (c *call) narrowRange(low, high python.Value) (first, width int, ok bool) {
+	first, lowErr := c.th.Index(low)
+	last, highErr := c.th.Index(high)
+	width = last - first
+	return first, width, lowErr == nil && highErr == nil && first < last && 0 < width && width <= 1<<32
 }
+
+// below draws one integer from 0 up to but excluding n.
+func (c *call) below(n int) int { return int(c.next(uniform) * float64(n)) }

@@ -16,6 +16,7 @@ import (
 // An Engine evaluates a script's arrays, as an actors.Runtime does.
 type Engine interface {
 	Settle(ctx context.Context, named []expr.Array, wanted ...expr.Array) ([]*tiles.Dense, error)
+	Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error
 	Resolve(ctx context.Context, a expr.Array) (expr.Array, error)
 	ForceAll(ctx context.Context, arrays ...expr.Array) ([]expr.Array, error)
 	Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error
@@ -27,6 +28,7 @@ type Session struct {
 	engine  Engine
 	th      *python.Thread
 	cells   int // how many have been made
+	gathers int
 	style   printStyle
 	entropy uint64     // the seed of the next generator that is given none
 	global  *generator // behind np.random.rand and its kin
@@ -99,11 +101,23 @@ func valuesOf(cells []*cell) []expr.Array {
 // gather evaluates arrays into the script's memory. The engine keeps those of the
 // script's variables that are computed on the way, if they are worth it.
 func (c *call) gather(wanted ...expr.Array) []*tiles.Dense {
-	return must(c.engine.Settle(c.context(), valuesOf(c.named()), mapped(wanted, c.placed)...))
+	named := valuesOf(c.named())
+	values := must(c.engine.Settle(c.context(), named, mapped(wanted, c.placed)...))
+	// The engine looks through every named expression each time, so a loop that asks often keeps them shallow.
+	if c.gathers++; c.gathers%(2*patience) == 0 {
+		must(c.engine.Settle(c.context(), named))
+	}
+	return values
+}
+
+// anticipate does that keeping for arrays that are about to be evaluated in another way.
+func (c *call) anticipate(coming ...expr.Array) {
+	check(c.engine.Anticipate(c.context(), valuesOf(c.named()), mapped(coming, c.placed)...))
 }
 
 // resolve finds the shape of an array whose shape depends on data.
 func (c *call) resolve(x expr.Array) expr.Array {
+	c.anticipate(x)
 	return must(c.engine.Resolve(c.context(), x))
 }
 

@@ -19,6 +19,9 @@ func init() {
 			period := c.floatOr("period", 2*math.Pi)
 			return c.array("p").Unwrap(period, c.floatOr("discont", period/2), c.intOr("axis", -1))
 		}),
+		lazy("interp(x, xp, fp, left?, right?)", func(c *call) expr.Array {
+			return c.array("x").Interp(c.array("xp"), c.array("fp"), c.optional("left"), c.optional("right"))
+		}),
 		lazy("sinc(x)", func(c *call) expr.Array { return c.array("x").Sinc() }),
 		window("hanning", 0.5, 0.5), window("hamming", 0.54, 0.46), window("blackman", 0.42, 0.5, 0.08),
 	)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // A row binds one function.
@@ -108,9 +109,13 @@ func (t *table) define(values python.Members) {
 	maps.Copy(t.values, values)
 }
 
-func (t *table) members(*python.Thread) python.Members {
+func (t *table) members(th *python.Thread) python.Members {
 	members := python.Members{}
 	maps.Copy(members, t.values)
+	if t == numpy {
+		s := sessionOf(th)
+		members["True_"], members["False_"] = s.scalarOf(tiles.Bool, python.Bool(true)), s.scalarOf(tiles.Bool, python.Bool(false))
+	}
 	for _, r := range t.rows {
 		var f python.Value = r.builtin()
 		if r.isUfunc {

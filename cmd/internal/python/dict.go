@@ -189,6 +189,11 @@ func (d *Dict) Update(th *Thread, sources ...Value) error {
 		}
 		if other := AsDict(source); other != nil {
 			source = &dictView{other, itemsType}
+		} else if items := source.Type().Methods["items"]; items != nil {
+			var err error
+			if source, err = th.Call(items, source); err != nil {
+				return err
+			}
 		}
 		if err := d.addPairs(th, source); err != nil {
 			return err

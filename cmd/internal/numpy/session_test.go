@@ -1,0 +1,136 @@
+package numpy
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/plans"
+)
+
+const imports = "import numpy as np\nimport troupe\n"
+
+// TestErrors covers what NumPy cannot record: refusals, advice and places.
+func TestErrors(t *testing.T) {
+	t.Chdir(t.TempDir())
+	rt := start(t, actors.Config{})
+	for source, want := range map[string]string{
+		"x = np.ones(3)\ny = x + np.ones(4)":                          "job.py:4:7: ValueError: operands could not be broadcast",
+		"y = np.ones(300)[np.arange(400)]\nz = y + 1\nprint(z.sum())": "job.py:3:17: IndexError: index 300 is out of bounds",
+		"np.lineSpace(0, 1)":                                          "Did you mean 'linspace'?",
+		"np.float(1)":                                                 "Use float or np.float64",
+		"np.ones(2).summ()":                                           "Did you mean 'sum'?",
+		"np.ones(2).strides":                                          "have no 'strides'",
+		"np.ones(2).sum(axes=0)":                                      "unexpected keyword argument 'axes'",
+		"np.clip([1], 0, 1, min=0)":                                   "does not support the argument 'a_min'",
+		"np.pad([1], 1, 'median')":                                    `not "median"`,
+		"np.array(['a'])":                                             "a 'str' cannot become one",
+		"np.zeros(1, dtype=object)":                                   "only booleans, integers and floats",
+		"np.seterr(all='raise')":                                      `not "raise"`,
+		"np.load('x.npy', mmap_mode='r+')":                            `not "r+"`,
+		"np.genfromtxt(['a', '1'], names=True)":                       "no structured arrays",
+		"troupe.spacing(np.ones(2))":                                  "has no geometry",
+		"x = []\nx.append(x)\nnp.array(x)":                            "maximum number of dimension",
+		"try:\n  np.array(['a'])\nexcept:\n  pass":                    "cannot become one",
+
+		// NumPy keeps the memory order of the transpose, so that the reshape is a copy or a view.
+		"x = np.eye(2, 3).T + 1\ny = x.reshape(6)\ny[0] = 9\nprint(x)": "add .copy() at job.py:4:",
+		"x = np.eye(2, 3).T + 1\ny = x.T.ravel()\nx += 1\nprint(y)":    "may share memory",
+		"x = np.eye(2)\ny = np.einsum('ii->i', x)\ny += 1\nprint(x)":   "may share memory",
+	} {
+		if _, err := run(t, rt, imports+source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: error %v, want %q", source, err, want)
+		}
+	}
+}
+
+// work runs a script, and counts its jobs and the steps of all their programs.
+func work(t *testing.T, source string) (printed string, stats actors.Stats, steps int) {
+	t.Helper()
+	rt := start(t, actors.Config{Observe: func(plan *plans.Plan) {
+		for _, node := range plan.Program.GetNodes() {
+			steps += len(node.GetSteps())
+		}
+	}})
+	printed, err := run(t, rt, imports+source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return printed, rt.Stats(), steps
+}
+
+func TestLoopsTakeLinearWork(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, step := range map[string]string{
+		"print":  "print(x.sum())",
+		"test":   "assert x.max() < 1e9",
+		"mask":   "x = x - x[x > 0].mean() / 8",
+		"save":   "np.save('x.npy', x)",
+		"record": "log[i] = x.mean()",
+	} {
+		loop := "x = np.arange(200.0)\nlog = np.zeros(99)\nfor i in range(%d):\n  x = x * 0.9 + 1\n  " + step + "\nprint(x.sum(), log.sum())"
+		_, _, short := work(t, fmt.Sprintf(loop, 15))
+		if _, _, long := work(t, fmt.Sprintf(loop, 60)); long > 6*short {
+			t.Errorf("%s: 15 turns take %d steps, and 60 take %d", name, short, long)
+		}
+	}
+}
+
+func TestLongLoopsAreCut(t *testing.T) {
+	const source = "x = np.zeros(100)\nlog = []\nfor i in range(%d):\n  x = x + 1\n  log.append(x.max())\n"
+	const turns = 2*maxDepth + 100
+	if _, stats, _ := work(t, fmt.Sprintf(source, turns)); stats.Jobs != 2 {
+		t.Errorf("a loop of %d turns ran %d jobs, want 2", turns, stats.Jobs)
+	}
+}
+
+func TestElementLoopsTakeFewJobs(t *testing.T) {
+	printed, stats, _ := work(t, `
+x = np.cumsum(np.ones(2000))
+rng = np.random.default_rng(0)
+for i in range(1, len(x)):
+    x[i] = x[i - 1] + np.sqrt(4.0) + (rng.random() > 1) + rng.integers(1)
+print(x[-1], x.sum(), sum(v for v in x * 2))
+`)
+	if want := "3999.0 4000000.0 8000000.0\n"; printed != want || stats.Jobs > 12 {
+		t.Errorf("printed %q in %d jobs, want %q in a few", printed, stats.Jobs, want)
+	}
+}
+
+func TestOnlyWhatIsNeededIsComputed(t *testing.T) {
+	printed, _, _ := work(t, "x = np.sqrt(np.arange(10**12).reshape(10**6, -1))\nprint(x.shape, x[0, 4])\nprint(x.astype(int))")
+	if !strings.HasPrefix(printed, "(1000000, 1000000) 2.0\n[[     0      1      1 ...    999    999    999]") {
+		t.Errorf("printed %s", printed)
+	}
+}
+
+func TestHintsKeepValuesAndAliases(t *testing.T) {
+	printed, _, _ := work(t, `
+x = np.arange(6.0)
+a, b = troupe.eager(x, x[::2] + 1)
+c = troupe.checkpoint(troupe.retile(x, (4,)))
+c[0] = 7
+print(a, b, troupe.eager(x.sum()))
+`)
+	if want := "[7. 1. 2. 3. 4. 5.] [1. 3. 5.] 22.0\n"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
+func BenchmarkLoop(b *testing.B) {
+	for name, source := range map[string]string{
+		"elements": "x = np.zeros(1000)\nfor i in range(1000): x[i] = x[i - 1] * 0.5 + 1",
+		"lazy":     "x = np.zeros(100)\nfor i in range(1000): x = x * 0.5 + 1\nfloat(x[0])",
+		"printing": "x = np.zeros(100)\nfor i in range(1000): x = x * 0.5 + 1; float(x.sum())",
+	} {
+		b.Run(name, func(b *testing.B) {
+			rt := start(b, actors.Config{})
+			for b.Loop() {
+				if _, err := run(b, rt, imports+source); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
