@@ -9,3 +9,12 @@ func (a Array) Geometry() *format.Geometry {
 	}
 	return nil
 }
+
+// WithGeometry is a as a volume with a geometry.
+func (a Array) WithGeometry(geometry *format.Geometry) Array {
+	return op("with_geometry").on(a, func(x *node) *node {
+		placed := *x
+		placed.Geometry = geometry
+		return &placed
+	})
+}

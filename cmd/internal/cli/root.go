@@ -37,7 +37,8 @@ func Main() int {
 	ctx, stop := interruptible()
 	defer stop()
 	defer format.CloseReplaced()
-	return execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stdout, stderr := withProgress(os.Stdout, os.Stderr)
+	return execute(ctx, os.Args[1:], stdout, stderr)
 }
 
 func rootCommand() *cobra.Command {

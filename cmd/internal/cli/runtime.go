@@ -51,6 +51,7 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 		return err
 	}
 	defer rt.Close() // in case of a panic
+	defer showProgress(cmd.ErrOrStderr(), rt.Progress)()
 	err = work(rt)
 	return errors.Join(err, rt.Close(), f.stats.write(rt.Stats()))
 }

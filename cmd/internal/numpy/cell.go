@@ -3,6 +3,7 @@ package numpy
 import (
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A cell stands for the memory that an array and its views share.
@@ -12,6 +13,8 @@ type cell struct {
 	// At least one of value and memory is set. If both are, they agree.
 	value  expr.Array
 	memory *tiles.Dense
+	// geometry is that of a volume which has been gathered.
+	geometry *format.Geometry
 	// version changes whenever value does, so that views know to look again.
 	version int
 	// touches counts the reads and writes of small parts since the last large write.
@@ -40,7 +43,9 @@ const (
 func (c *cell) expression() expr.Array {
 	c.checkSure()
 	if c.value == (expr.Array{}) {
-		c.value = expr.FromDense(c.memory)
+		if c.value = expr.FromDense(c.memory); c.geometry != nil {
+			c.value = c.value.WithGeometry(c.geometry)
+		}
 	}
 	return c.value
 }

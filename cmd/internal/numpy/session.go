@@ -159,7 +159,7 @@ const maxLogged = 1024
 
 // remember gives a cell its value in memory, from which later expressions start.
 func (c *cell) remember(d *tiles.Dense) {
-	if c.memory = d; c.value.Depth() > 0 || c.size == 1 {
+	if c.memory, c.geometry = d, c.value.Geometry(); c.value.Depth() > 0 || c.size == 1 {
 		c.replace(expr.Array{})
 	}
 }

@@ -31,7 +31,7 @@ func stream(name string, w io.Writer, before *File) *File {
 		w = io.Discard
 	}
 	f := &File{name: name, mode: "w", writer: bufio.NewWriter(w), before: before}
-	if file, ok := w.(*os.File); ok {
+	if file, ok := w.(interface{ Stat() (os.FileInfo, error) }); ok {
 		info, err := file.Stat()
 		f.flushLines = err == nil && info.Mode()&os.ModeCharDevice != 0
 	}
