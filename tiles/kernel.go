@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/block"
@@ -24,6 +25,9 @@ type Kernel struct {
 	steps   *block.Program
 	fetches []int
 	order   []int
+
+	tabulate  sync.Once
+	tabulated *readTable
 }
 
 type kernelOutput struct {
@@ -146,8 +150,15 @@ func (k *Kernel) gridOf(from *messages.Ref) Grid {
 	return k.program[from.GetNode()].outputs[from.GetOutput()].grid
 }
 
-// Reads lists the tiles that a task reads, each once.
+// Reads lists the tiles that a task reads, each once. The list must not be changed.
 func (k *Kernel) Reads(task int) []Tile {
+	if table := k.table(); table != nil {
+		return table.reads[task]
+	}
+	return k.findReads(task)
+}
+
+func (k *Kernel) findReads(task int) []Tile {
 	if k.steps == nil {
 		return nil
 	}
@@ -164,9 +175,12 @@ func (k *Kernel) Reads(task int) []Tile {
 	return reads
 }
 
-// Readers yields the tasks that read a tile, in order. It halves the grid of tasks
-// until a part reads nothing of the tile, so it keeps no table.
+// Readers yields the tasks that read a tile, in order. Unless they are few, it halves
+// the grid of tasks until a part reads nothing of the tile, so it keeps no table.
 func (k *Kernel) Readers(t Tile) iter.Seq[int] {
+	if table := k.table(); table != nil {
+		return slices.Values(table.readers[t])
+	}
 	return func(yield func(int) bool) {
 		if k.steps == nil || t.Node >= len(k.program) {
 			return

@@ -36,6 +36,10 @@ func newFitter(s *stage.Stage, limits stage.Limits) *fitter {
 	}
 	// The margin is for what every task repeats.
 	f.maxWork = min(max(1.25*s.TaskWork(s.Domain)/tasks, shortTask), longTask)
+	if s.Site != nil && slices.ContainsFunc(s.Steps, (*stage.Step).IsFile) {
+		// A rank's weights are read once, and then claimed tile by tile for every token.
+		f.maxWork = longTask
+	}
 	for i, step := range s.Steps {
 		f.bounds[i] = float64(f.bound(step))
 	}

@@ -46,6 +46,8 @@ type machine struct {
 	task, box Box
 	results   []result
 	room      ints
+	// found is set once regions has been filled.
+	found bool
 }
 
 // value is the region of a step that the current block needs.
@@ -103,7 +105,11 @@ func (p *Program) Run(ctx context.Context, task Box, outputs []nd.View, scratch 
 }
 
 func (m *machine) runTask(ctx context.Context) error {
-	m.find(m.regions, m.task)
+	// A domain without axes has one task of one block, whose regions never change.
+	if !m.found || len(m.block) > 0 {
+		m.find(m.regions, m.task)
+		m.found = true
+	}
 	for i := range m.values {
 		if begin := m.values[i].run.begin; begin != nil && m.regions.steps[i].needed {
 			if err := begin(); err != nil {
