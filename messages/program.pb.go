@@ -379,8 +379,8 @@ type Site struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Rank  int32                  `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
 	Ranks int32                  `protobuf:"varint,2,opt,name=ranks,proto3" json:"ranks,omitempty"`
-	// Set if the node is this rank's side of a collective, such as "all_reduce", at
-	// the boundary of a module. Its inputs then have a row for each prompt.
+	// Set if the node begins with this rank's side of a collective, such as "all_reduce",
+	// at the boundary of a module. Other ranks' pieces then have a row for each prompt.
 	Collective string `protobuf:"bytes,3,opt,name=collective,proto3" json:"collective,omitempty"`
 	Module     string `protobuf:"bytes,4,opt,name=module,proto3" json:"module,omitempty"`
 	// The same on every side of one collective, and on no other in the pass.

@@ -24,8 +24,8 @@ type batch struct {
 	cache shard.Held
 	// slots lists the cache's in order.
 	slots []shard.Slot
-	// decoding is the step that serves the rest of the open page.
-	decoding *step
+	// latest is the step that ran last.
+	latest *step
 }
 
 func newBatch(g *Generator, prompts [][]int, options Options) *batch {
@@ -50,7 +50,7 @@ func (b *batch) readPrompts(ctx context.Context) (logits *tiles.Dense, err error
 	}
 	for b.filled < b.longest {
 		start, count := b.filled, min(b.longest-b.filled, models.PageTokens)
-		values, err := b.advance(ctx, b.newStep(start+count == b.longest, b.options.Logits), count)
+		values, err := b.advance(ctx, wanted{start+count == b.longest, b.options.Logits}, count)
 		if err != nil {
 			return nil, err
 		}
@@ -81,23 +81,23 @@ func (b *batch) choose(logits *tiles.Dense) error {
 
 // decode feeds every row its newest token.
 func (b *batch) decode(ctx context.Context) (*tiles.Dense, error) {
-	if b.decoding == nil || b.filled%models.PageTokens == 0 {
-		b.decoding = b.newStep(true, false)
-	}
-	values, err := b.advance(ctx, b.decoding, 1)
+	values, err := b.advance(ctx, wanted{last: true}, 1)
 	return values.last, err
 }
 
 // advance runs a step over the next slots.
-func (b *batch) advance(ctx context.Context, s *step, count int) (logits, error) {
+func (b *batch) advance(ctx context.Context, want wanted, count int) (logits, error) {
 	if b.filled > 0 && b.filled%models.PageTokens == 0 {
-		turned, err := keep(ctx, b.runtime, models.TurnPage(b.plan, b.cache))
+		turned, err := keep(ctx, b.runtime, models.TurnPage(b.plan, b.cache, b.filled))
 		if err != nil {
 			return logits{}, err
 		}
 		b.store(turned.Slots(), inOrder(turned))
 	}
-	state := make([]expr.Array, len(b.slots))
+	if b.latest == nil || b.latest.wanted != want {
+		b.latest = b.newStep(want)
+	}
+	s, state := b.latest, make([]expr.Array, len(b.slots))
 	for i, slot := range b.slots {
 		state[i] = b.cache[slot]
 	}
@@ -141,11 +141,10 @@ func (b *batch) tokens(count int) *tiles.Dense {
 	return tiles.Wrap(values, len(b.rows), count, 3)
 }
 
-// A step is a pass of the model, which is planned once and may run for many tokens.
+// A step is a pass of the model, which is planned again only when its tokens or the cache change shape.
 type step struct {
 	job *actors.Prepared
-	// last and firstRow say which logits it gathers.
-	last, firstRow bool
+	wanted
 
 	pass       *shard.Pass
 	remembered []shard.Slot
@@ -154,18 +153,21 @@ type step struct {
 // logits has those after each row's last token, and after each of the first row's.
 type logits struct{ last, firstRow *tiles.Dense }
 
-func (b *batch) newStep(last, firstRow bool) *step {
-	s := &step{last: last, firstRow: firstRow}
+// wanted says which of them a step gathers.
+type wanted struct{ last, firstRow bool }
+
+func (b *batch) newStep(want wanted) *step {
+	s := &step{wanted: want}
 	s.job = b.runtime.Prepare(func(tokens, cache []expr.Array) (gather, keep []expr.Array, err error) {
 		held := heldIn(b.slots, cache)
 		maps.Copy(held, b.weights)
-		if s.pass, err = b.plan.Forward(held, models.Inputs(tokens[0], firstRow)...); err != nil {
+		if s.pass, err = b.plan.Forward(held, models.Inputs(tokens[0], want.firstRow)...); err != nil {
 			return nil, nil, err
 		}
-		if last {
+		if want.last {
 			gather = append(gather, s.pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
 		}
-		if firstRow {
+		if want.firstRow {
 			gather = append(gather, s.pass.Outputs[0].Index(expr.Int(0)))
 		}
 		if s.pass.Checks != (expr.Array{}) {

@@ -15,7 +15,7 @@ import (
 )
 
 // BenchmarkDecode decodes 128 tokens after a prompt of 16, as testdata/peers.py does, with the model
-// that the script has made in $TROUPE_BENCH_MODEL. The time includes planning each page's step.
+// that the script has made in $TROUPE_BENCH_MODEL. The time includes planning the steps.
 func BenchmarkDecode(b *testing.B) {
 	const prompt, tokens = 16, 128
 	dir := os.Getenv("TROUPE_BENCH_MODEL")

@@ -162,13 +162,13 @@ func TestAFrameHasARowForEachPrompt(t *testing.T) {
 	}
 }
 
-func TestDecodingIsPlannedOnceForEachPage(t *testing.T) {
+func TestDecodingIsPlannedOnlyWhenTheCacheGrows(t *testing.T) {
 	planned := 0
 	g := load(t, fixtures+"gpt2", actors.Config{Observe: func(*plans.Plan) { planned++ }}, shard.Options{})
-	must(g.Generate(t.Context(), [][]int{{1}}, generate.Options{MaxTokens: 2 * models.PageTokens}))
-	// The weights, the prompt, two pages, and the turn between them.
-	if planned != 5 {
-		t.Errorf("%d jobs were planned, want 5", planned)
+	must(g.Generate(t.Context(), [][]int{{1}}, generate.Options{MaxTokens: 2*models.PageTokens + 2}))
+	// The weights, the prompt, two turns of a page, and steps with and without full pages.
+	if planned != 6 {
+		t.Errorf("%d jobs were planned, want 6", planned)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // A rank's cache for one attention block is two arrays of [batch, heads, 2, slots, dim],
-// with the keys before the values: all its full pages, and the page that is being filled.
+// with the keys before the values: its full pages, with room for more, and the page that is being filled.
 const (
 	fullPages = "full pages"
 	openPage  = "open page"
@@ -43,7 +43,7 @@ func (a attention) attend(s *shard.Scope, queries, keys, values expr.Array) expr
 	}
 	scores := expr.Concatenate(-1, products...)
 	length := shapeOf(scores, 4)[3]
-	scores = scores.Reshape(batch, a.heads, a.group, tokens, length).Mul(expr.Float(a.scale)).Add(a.mask(length))
+	scores = scores.Reshape(batch, a.heads, a.group, tokens, length).Mul(expr.Float(a.scale)).Add(a.mask(length-shapeOf(cache[len(cache)-1], 5)[slotAxis], length))
 	weights := scores.Sub(scores.Reduce("max", lastAxis)).Exp().Reshape(batch, a.heads, a.group*tokens, length)
 
 	var mixed expr.Array
@@ -68,7 +68,7 @@ func (a attention) extendCache(s *shard.Scope, added expr.Array) []expr.Array {
 		isNew := expr.Arange(tiles.Int64, 0, PageTokens, 1).Eq(a.slots.Mod(expr.Int(PageTokens)))
 		added = s.Remember(openPage, expr.Where(isNew.ExpandDims(1, 2, 4), added, open))
 	} else {
-		s.Remember(openPage, added.Pad([][2]int{slotAxis: {0, PageTokens - tokens}, 4: {}}, "constant", expr.Array{}))
+		s.Remember(openPage, padded(added, PageTokens-tokens))
 	}
 	if full := s.Recall(fullPages); full != (expr.Array{}) {
 		return []expr.Array{full, added}
@@ -76,9 +76,17 @@ func (a attention) extendCache(s *shard.Scope, added expr.Array) []expr.Array {
 	return []expr.Array{added}
 }
 
-// mask is 0 where a token may see a slot, and -inf elsewhere. A token sees its text up to itself, and padding only itself.
-func (a attention) mask(length int) expr.Array {
-	back := a.slots.ExpandDims(2).Sub(expr.Arange(tiles.Int64, 0, length, 1))
-	visible := back.Ge(expr.Int(0)).And(back.Le(a.positions.Maximum(expr.Int(0)).ExpandDims(2)))
+// padded is pages with empty slots after them.
+func padded(pages expr.Array, slots int) expr.Array {
+	return pages.Pad([][2]int{slotAxis: {0, slots}, slotAxis + 1: {}}, "constant", expr.Array{})
+}
+
+// mask is 0 where a token may see a column of the scores, and -inf elsewhere. The open page's columns
+// follow those of the room for full pages. A token sees its text up to itself, and padding only itself.
+func (a attention) mask(room, length int) expr.Array {
+	zero, columns, slots := expr.Int(0), expr.Arange(tiles.Int64, 0, length, 1), a.slots.ExpandDims(2)
+	filled, isOpen := slots.Sub(slots.Mod(expr.Int(PageTokens))), columns.Ge(expr.Int(room))
+	back := slots.Sub(expr.Where(isOpen, columns.Sub(expr.Int(room)).Add(filled), columns))
+	visible := isOpen.Or(columns.Lt(filled)).And(back.Ge(zero)).And(back.Le(a.positions.Maximum(zero).ExpandDims(2)))
 	return expr.Where(visible, expr.Scalar[float32](0), expr.Float(math.Inf(-1))).ExpandDims(1, 2)
 }

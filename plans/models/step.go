@@ -46,9 +46,12 @@ func causal(head, base *shard.Module) *shard.Module {
 	}
 }
 
-// TurnPage gives the arrays that replace some of those held, once the last slot of a page is filled.
-// The page joins the full ones. It also stays open, to be written over.
-func TurnPage(plan *shard.Plan, held shard.Held) shard.Held {
+// TurnPage gives the arrays that replace some of those held, once a whole number of pages of slots
+// is filled. The open page joins the full ones. It also stays open, to be written over.
+func TurnPage(plan *shard.Plan, held shard.Held, filled int) shard.Held {
+	// Room grows by several pages at once, since each new shape must be planned.
+	const growth = 4 * PageTokens
+	spare := (growth - filled%growth) % growth
 	turned := shard.Held{}
 	for slot, pages := range held {
 		module, isOpen := strings.CutSuffix(slot.Name, openPage)
@@ -57,11 +60,9 @@ func TurnPage(plan *shard.Plan, held shard.Held) shard.Held {
 		}
 		slot.Name = module + fullPages
 		if full, ok := held[slot]; ok {
-			pages = expr.Concatenate(slotAxis, full, pages)
-		} else {
-			pages = pages.Mul(one) // a copy, which outlives the open page
+			pages = expr.Concatenate(slotAxis, full.Index(expr.Ellipsis(), expr.Range(0, filled-PageTokens), expr.Whole()), pages)
 		}
-		turned[slot] = plan.On(slot.Rank, pages)
+		turned[slot] = plan.On(slot.Rank, padded(pages, spare))
 	}
 	return turned
 }

@@ -19,8 +19,8 @@ func isReadByRanks(n *graph.Node, classes []*class) bool {
 	return n.Source != nil && !slices.ContainsFunc(classes, func(c *class) bool { return c.stage.Outputs[0].Step.Node.Site == nil })
 }
 
-// JoinRanks makes one task of each run of short stages that one rank of a mesh computes between
-// collectives. A step of decoding is a long chain of them, each shorter than the actors' work for it.
+// JoinRanks makes one task of each run of short stages that one rank of a mesh computes from one
+// collective up to the next. A step of decoding is a long chain of them, each shorter than the actors' work for it.
 func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 	type run struct{ rank, level int }
 	runOf, members := map[*stage.Stage]run{}, map[run][]*stage.Stage{}
@@ -34,12 +34,12 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 				continue
 			}
 			level := levels[step.From.Stage]
-			if theirs, joins := runOf[step.From.Stage]; !joins || theirs.rank != int(s.Site.GetRank()) {
+			if theirs, joins := runOf[step.From.Stage]; !joins || theirs.rank != int(s.Site.GetRank()) || isCollective(s) {
 				level++
 			}
 			levels[s] = max(levels[s], level)
 		}
-		if r := (run{int(s.Site.GetRank()), levels[s]}); canJoin(s) {
+		if r := (run{int(s.Site.GetRank()), levels[s]}); canJoin(s) && !(isCollective(s) && slices.ContainsFunc(members[r], isCollective)) {
 			if members[r] == nil {
 				runs = append(runs, r)
 			}
@@ -68,8 +68,10 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 	}
 }
 
+func isCollective(s *stage.Stage) bool { return s.Site.GetCollective() != "" }
+
 func canJoin(s *stage.Stage) bool {
-	if s.Site == nil || s.Kept != nil || s.Site.GetCollective() != "" {
+	if s.Site == nil || s.Kept != nil {
 		return false
 	}
 	for _, step := range s.Steps {
@@ -97,7 +99,7 @@ func bytesOf(stages []*stage.Stage) (bytes int) {
 // join moves the stages' steps, each once, and their wanted outputs to a new stage that computes them whole.
 func join(stages []*stage.Stage, wanted map[*stage.Output]bool) {
 	joined := stage.New(nil)
-	joined.Site = stages[0].Site
+	joined.Site = stages[max(slices.IndexFunc(stages, isCollective), 0)].Site
 	moved, read := map[*graph.Node]*stage.Step{}, map[*stage.Step]bool{}
 	add := func(n *graph.Node, from *stage.Output, args []*stage.Step) *stage.Step {
 		step := &stage.Step{Node: n, From: from}

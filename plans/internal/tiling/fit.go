@@ -98,6 +98,9 @@ func (f *fitter) halved(axis, length int) int {
 	switch {
 	case f.Fixed[axis] > 0:
 		return length
+	case f.Site != nil && !f.product && f.Align[axis] == 1 && length > panel:
+		// A rank's next stage waits for the longest task.
+		return ceilDiv(length, 32) * 16
 	case f.product && f.Align[axis] == 1 && length > 4*panel:
 		// There are few tasks, so they should be equal.
 		return ceilDiv(length, 2*panel) * panel
