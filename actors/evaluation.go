@@ -164,9 +164,13 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 			results[i].Handle = uint64(o.kept.handle)
 		}
 	}
-	plan, err := troupe.NewPlan(r.program, r.kernels, results)
-	if err != nil {
-		return nil, err
+	plan := x.lastPlan.Load().Again(r.program, results)
+	if plan == nil {
+		var err error
+		if plan, err = troupe.NewPlan(r.program, r.kernels, results); err != nil {
+			return nil, err
+		}
+		x.lastPlan.Store(plan)
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}

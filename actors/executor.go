@@ -41,6 +41,9 @@ type executor struct {
 	// hurried is set if the last job was cancelled or interrupted.
 	hurried atomic.Bool
 
+	// lastPlan spares a prepared job the work of making its own again.
+	lastPlan atomic.Pointer[troupe.Plan]
+
 	driver *troupe.Driver
 	// These are the driver's stores. checkpoint may be nil.
 	scratch, checkpoint env.Store

@@ -22,7 +22,9 @@ type Kernel struct {
 	domain  Grid
 	outputs []kernelOutput
 	// steps is nil for a kept array.
-	steps   *block.Program
+	steps *block.Program
+	// sources has, for each step that is an input, the first tile of its array.
+	sources []Tile
 	fetches []int
 	order   []int
 
@@ -38,9 +40,10 @@ type kernelOutput struct {
 // Compile checks a program and makes a kernel for each of its nodes.
 func Compile(p *messages.Program) ([]*Kernel, error) {
 	kernels := make([]*Kernel, 0, len(p.GetNodes()))
+	compiled := twins{}
 	for i, node := range p.GetNodes() {
 		k := &Kernel{program: kernels}
-		if err := guard(func() error { return k.compile(node) }); err != nil {
+		if err := guard(func() error { return k.compile(node, compiled) }); err != nil {
 			return nil, fmt.Errorf("node %d (%s): %w", i, node.GetLabel(), err)
 		}
 		kernels = append(kernels, k)
@@ -48,7 +51,7 @@ func Compile(p *messages.Program) ([]*Kernel, error) {
 	return kernels, nil
 }
 
-func (k *Kernel) compile(node *messages.Node) (err error) {
+func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 	if k.domain, err = GridOf(node.GetDomain()); err != nil {
 		return err
 	}
@@ -75,8 +78,10 @@ func (k *Kernel) compile(node *messages.Node) (err error) {
 		if err := k.link(step, node.GetSteps()); err != nil {
 			return err
 		}
+		from := step.GetOp().GetInput().GetFrom()
+		k.sources = append(k.sources, Tile{Node: int(from.GetNode()), Output: int(from.GetOutput())})
 	}
-	k.steps, err = block.Compile(node, k.domain.samples())
+	k.steps, err = compiled.compile(node, k.domain)
 	return err
 }
 
@@ -146,8 +151,8 @@ func (k *Kernel) ScratchBytes() int {
 // Fetches reports whether a task may ask for tiles of a node that [Kernel.Reads] does not list.
 func (k *Kernel) Fetches(node int) bool { return slices.Contains(k.fetches, node) }
 
-func (k *Kernel) gridOf(from *messages.Ref) Grid {
-	return k.program[from.GetNode()].outputs[from.GetOutput()].grid
+func (k *Kernel) gridOf(from Tile) Grid {
+	return k.program[from.Node].outputs[from.Output].grid
 }
 
 // Reads lists the tiles that a task reads, each once. The list must not be changed.
@@ -163,10 +168,10 @@ func (k *Kernel) findReads(task int) []Tile {
 		return nil
 	}
 	var reads []Tile
-	k.steps.Inputs(block.Box(k.domain.Extent(task)), func(from *messages.Ref, box block.Box) bool {
-		earlier := len(reads)
-		for index := range k.gridOf(from).Overlapping(Extent(box)) {
-			if tile := (Tile{int(from.GetNode()), int(from.GetOutput()), index}); !slices.Contains(reads[:earlier], tile) {
+	k.steps.Inputs(block.Box(k.domain.Extent(task)), func(step int, box block.Box) bool {
+		earlier, tile := len(reads), k.sources[step]
+		for tile.Index = range k.gridOf(tile).Overlapping(Extent(box)) {
+			if !slices.Contains(reads[:earlier], tile) {
 				reads = append(reads, tile)
 			}
 		}
@@ -186,8 +191,8 @@ func (k *Kernel) Readers(t Tile) iter.Seq[int] {
 			return
 		}
 		tile, found := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index), false
-		visit := func(from *messages.Ref, box block.Box) bool {
-			found = int(from.GetNode()) == t.Node && int(from.GetOutput()) == t.Output && tile.meets(Extent(box))
+		visit := func(step int, box block.Box) bool {
+			found = k.sources[step] == Tile{Node: t.Node, Output: t.Output} && tile.meets(Extent(box))
 			return !found
 		}
 		k.domain.search(func(tasks Extent) bool {

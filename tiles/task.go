@@ -69,12 +69,13 @@ type world struct {
 	task   Task
 }
 
-func (w *world) Pieces(from *messages.Ref, box block.Box) ([]block.Piece, error) {
+func (w *world) Pieces(step int, box block.Box) ([]block.Piece, error) {
 	var pieces []block.Piece
 	var missing []Tile
+	from := w.kernel.sources[step]
 	grid := w.kernel.gridOf(from)
 	for index := range grid.Overlapping(Extent(box)) {
-		tile := Tile{int(from.GetNode()), int(from.GetOutput()), index}
+		tile := Tile{from.Node, from.Output, index}
 		if data := w.task.Inputs[tile]; data != nil {
 			pieces = append(pieces, block.Piece{View: data.view(), Box: block.Box(grid.Extent(index))})
 		} else {

@@ -70,6 +70,22 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 	return p, nil
 }
 
+// Again is p with other handles for the same results, as a prepared job's next run has. For any other job it is nil.
+func (p *Plan) Again(program *messages.Program, results []*messages.Result) *Plan {
+	if p == nil || p.program != program || !slices.EqualFunc(p.results, results, func(a, b *messages.Result) bool { return a.Ref == b.Ref }) {
+		return nil
+	}
+	again := *p
+	again.results, again.nodes = results, slices.Clone(p.nodes)
+	for _, r := range results {
+		again.nodes[r.Ref.Node].results = nil
+	}
+	for _, r := range results {
+		again.nodes[r.Ref.Node].results = append(again.nodes[r.Ref.Node].results, r)
+	}
+	return &again
+}
+
 func (p *Plan) connect(consumer int) {
 	n := &p.nodes[consumer]
 	for _, step := range n.Steps {

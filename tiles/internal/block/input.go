@@ -2,6 +2,7 @@ package block
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -9,14 +10,14 @@ import (
 
 // input reads another node's tiles: in place where a region lies in one, and else as a copy.
 type input struct {
-	from   *messages.Ref
+	step   int
 	origin []int
 	// piecewise counts the readers that take the tiles one by one, and need no copy.
 	piecewise int
 }
 
-func bindInput(s *step, def *messages.Input) (operation, error) {
-	in := &input{from: def.GetFrom(), origin: Ints(def.GetOrigin())}
+func (p *Program) bindInput(s *step, def *messages.Input) (operation, error) {
+	in := &input{step: slices.Index(p.steps, s), origin: Ints(def.GetOrigin())}
 	if len(in.origin) != 0 && len(in.origin) != len(s.shape) {
 		return nil, errors.New("its origin is malformed")
 	}
@@ -44,11 +45,11 @@ func (in *input) toStored(to, box Box) {
 // pieces lists the tiles that overlap a box, in the step's indices.
 func (in *input) pieces(world World, box Box, room *ints) ([]Piece, error) {
 	if len(in.origin) == 0 {
-		return world.Pieces(in.from, box)
+		return world.Pieces(in.step, box)
 	}
 	stored := room.box(len(box.Lo))
 	in.toStored(stored, box)
-	pieces, err := world.Pieces(in.from, stored)
+	pieces, err := world.Pieces(in.step, stored)
 	for _, piece := range pieces {
 		for axis, origin := range in.origin {
 			piece.Box.Lo[axis] += origin

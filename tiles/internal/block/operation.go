@@ -54,7 +54,7 @@ type needsTaskMemory interface {
 func (p *Program) bind(s *step) (operation, error) {
 	switch op := s.def.GetOp().GetKind().(type) {
 	case *messages.Op_Input:
-		return bindInput(s, op.Input)
+		return p.bindInput(s, op.Input)
 	case *messages.Op_Literal:
 		return bindLiteral(s, op.Literal)
 	case *messages.Op_FileRead:

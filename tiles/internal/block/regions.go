@@ -1,7 +1,5 @@
 package block
 
-import "github.com/troupe-array/troupe/messages"
-
 // regions is what one box of the domain needs of every step.
 type regions struct {
 	steps []region
@@ -108,7 +106,7 @@ func (p *Program) spread(r *regions, s *step, at *region) {
 
 // Inputs visits the box of each stored array that a box of the domain reads, until
 // visit returns false. The boxes are borrowed, and in the stored array's own indices.
-func (p *Program) Inputs(domain Box, visit func(from *messages.Ref, box Box) bool) {
+func (p *Program) Inputs(domain Box, visit func(step int, box Box) bool) {
 	r, _ := p.regions.Get().(*regions)
 	if r == nil {
 		r = p.newRegions()
@@ -119,7 +117,7 @@ func (p *Program) Inputs(domain Box, visit func(from *messages.Ref, box Box) boo
 		if in, ok := s.op.(*input); ok && r.steps[i].needed {
 			box := r.steps[i].value
 			in.toStored(box, box)
-			if !visit(in.from, box) {
+			if !visit(i, box) {
 				return
 			}
 		}
