@@ -13,7 +13,7 @@ import (
 func Example() {
 	rt, err := actors.Start(actors.Config{Memory: 2 << 30})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer rt.Close()
 
@@ -21,7 +21,7 @@ func Example() {
 	z := x.Sub(x.Mean(0)).Div(x.Std(0))
 	correlation, err := rt.Glom(context.Background(), z.T().Dot(z).Div(expr.Int(4)))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Printf("%.2f\n", tiles.Values[float64](correlation))
 	// Output: [1.00 -0.94 -0.94 1.00]
@@ -30,7 +30,7 @@ func Example() {
 func ExampleRuntime_Submit() {
 	rt, err := actors.Start(actors.Config{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer rt.Close()
 
@@ -40,7 +40,7 @@ func ExampleRuntime_Submit() {
 	for _, job := range []*actors.Job{sum, largest} {
 		values, err := job.Wait(ctx)
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		fmt.Println(values[0].Int64(0))
 	}

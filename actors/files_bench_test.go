@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ func BenchmarkSumFile(b *testing.B) {
 		for err == nil {
 			_, err = f.Read(buffer)
 		}
-		if check(b, f.Close()); err != io.EOF {
+		if check(b, f.Close()); !errors.Is(err, io.EOF) {
 			b.Fatal(err)
 		}
 		reading, began = min(reading, time.Since(began)), time.Now()

@@ -91,6 +91,8 @@ type fault struct {
 	worker, peer int
 	// A partition blocks what the worker sends, what it receives, or both.
 	outward, inward bool
+	// actor is the kind that a panic strikes.
+	actor string
 	// rate is the share of envelopes or writes that are struck.
 	rate float64
 }
@@ -107,7 +109,7 @@ func (f *fault) String() string {
 	case f.kind == Partition:
 		what += " from " + machineName(f.peer)
 	case f.kind == Panic:
-		what = "panic on " + machineName(f.worker)
+		what = fmt.Sprintf("panic of a %s actor on %s", f.actor, machineName(f.worker))
 	case f.kind == Kill:
 		what = "kill"
 	}
@@ -168,6 +170,9 @@ func newFault(random *rand.Rand, kind Kind, workers, spared int) *fault {
 		delay: between(random, 1, latency), lasts: between(random, time.Millisecond, longestFault),
 		rate: 0.05 + 0.45*random.Float64(),
 	}
+	if random.IntN(3) == 0 { // most ways of recovering begin only after seconds
+		f.lasts = time.Duration(1 + random.Int64N(int64(longestFault)))
+	}
 	switch kind {
 	case Partition:
 		if f.peer = driver + random.IntN(workers+1); f.peer == f.worker || random.IntN(3) == 0 {
@@ -176,7 +181,8 @@ func newFault(random *rand.Rand, kind Kind, workers, spared int) *fault {
 		direction := random.IntN(4)
 		f.outward, f.inward = direction != 0, direction != 1
 	case Panic:
-		if f.lasts = 0; random.IntN(8) == 0 {
+		actors := []string{"job", "worker", "node", "node", "tile", "tile"}
+		if f.lasts, f.actor = 0, actors[random.IntN(len(actors))]; f.actor == "job" {
 			f.worker = driver
 		}
 	case Crash, Kill:

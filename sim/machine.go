@@ -31,8 +31,8 @@ type machine struct {
 
 	dead        bool
 	pausedUntil time.Duration
-	// panics counts the turns that are yet to fail.
-	panics int
+	// panics has the kinds of actor whose next turn is to fail.
+	panics []string
 
 	turns    []env.Turn
 	idle     []func()
@@ -84,8 +84,8 @@ func (m *machine) takeTurn() {
 	m.turns[i], m.turns = m.turns[last], m.turns[:last]
 	actor, message := turn.Describe()
 	m.world.trace.instant(m.world.now, m.number, actor, message)
-	if m.panics > 0 && actor != "driver" && turn.Fail("a simulated panic") {
-		m.panics--
+	if at := slices.Index(m.panics, actor); at >= 0 && turn.Fail("a simulated panic") {
+		m.panics = slices.Delete(m.panics, at, at+1)
 	} else if err := turn.Take(); err != nil {
 		m.world.halt(err) // supervision would hide the bug
 	}

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/sim"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -169,4 +170,31 @@ func TestAJobMayStartGoroutines(t *testing.T) {
 		}
 		return errors.Join(<-results, <-results, <-results)
 	})
+}
+
+func TestALargeArrayAtTheEndOfALongLineageComesBackFromTheDriver(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+	repaired := false
+	config := sim.Config{Runtime: actors.Config{Tile: 64 << 10}, Seeds: 8, Faults: []sim.Kind{sim.Crash}}
+	config.Runtime.OnTask = func(task actors.Task) { repaired = repaired || task.Label == "read backup" }
+	sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) (err error) {
+		x := normal(1, 1)
+		for step := range 33 {
+			if x = x.Add(expr.Int(1)); step == 32 {
+				x = x.Mul(expr.Arange(tiles.Float64, 0, 140_000, 1))
+			}
+			if x, err = rt.Force(ctx, x); err != nil {
+				return err
+			}
+		}
+		for range 6 {
+			err = errors.Join(err, glom(x.Sum())(ctx, rt))
+		}
+		return err
+	})
+	if !repaired {
+		t.Error("no seed needed the driver's copy")
+	}
 }

@@ -101,7 +101,7 @@ func (w *world) strike(f *fault) {
 	case Kill:
 		w.halt(errKilled)
 	case Panic:
-		m.panics++
+		m.panics = append(m.panics, f.actor)
 	case Pause:
 		m.pausedUntil = max(m.pausedUntil, w.now+f.lasts)
 	case Crash, Restart:

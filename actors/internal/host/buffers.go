@@ -41,15 +41,15 @@ func addressOf(buffer []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.Sli
 // aligned returns the part of a buffer that starts at a multiple of unit.
 func aligned(buffer []byte, unit uintptr) []byte { return buffer[-addressOf(buffer)%unit:] }
 
-// HeapBuffer returns aligned memory that holds poison.
-func HeapBuffer(size int) []byte {
+// heapBuffer returns aligned memory that holds poison.
+func heapBuffer(size int) []byte {
 	buffer := aligned(make([]byte, size+alignment-1), alignment)[:size:size]
-	Poison(buffer)
+	spoil(buffer)
 	return buffer
 }
 
-// Poison overwrites memory, so that whoever still reads it gets wrong answers.
-func Poison(buffer []byte) {
+// spoil overwrites memory, so that whoever still reads it gets wrong answers.
+func spoil(buffer []byte) {
 	if len(buffer) > 0 {
 		buffer[0] = poison
 	}
@@ -60,14 +60,14 @@ func Poison(buffer []byte) {
 
 func (b *buffers) allocate(size int) []byte {
 	if raceBuild {
-		return HeapBuffer(size) // the detector does not watch mapped memory
+		return heapBuffer(size) // the detector does not watch mapped memory
 	}
 	length := roundUp(size, alignment)
 	if size <= heapBytes {
 		if buffer := make([]byte, size, length); addressOf(buffer)%alignment == 0 {
 			return buffer[:size:size]
 		}
-		return HeapBuffer(size)
+		return heapBuffer(size)
 	}
 	b.used, b.active = b.used+int64(length), true
 	s, ok := b.warm.take(length)
@@ -94,7 +94,7 @@ func (b *buffers) memory(s span) []byte { return b.slabs[s.slab][s.lo:s.hi] }
 
 func (b *buffers) free(buffer []byte) {
 	if raceBuild {
-		Poison(buffer)
+		spoil(buffer)
 		return
 	}
 	if len(buffer) <= heapBytes {

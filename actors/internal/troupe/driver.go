@@ -182,6 +182,7 @@ func (d *driver) checkFlush() {
 	}
 	if done := d.flushed; done != nil {
 		d.flushed = nil
+		d.config.Publish(d.roster.totalUsage())
 		done()
 	}
 }

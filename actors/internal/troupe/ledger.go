@@ -135,6 +135,8 @@ func (l *ledger) file(c *cell) {
 		c.list.remove(c)
 	}
 	switch {
+	case c.pins < 0 || c.refs < 0:
+		panic(fmt.Sprintf("a tile has %d pins and %d refs", c.pins, c.refs))
 	case c.pins > 0:
 	case c.refs == 0:
 		l.free(c)
