@@ -127,7 +127,11 @@ func TestAFailureIsShrunkAndReplayedWithATrace(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		if err = glom(kept.Flip(0).Sum())(ctx, rt); err == nil && rt.Stats().Jobs > 2 {
+		const sums = 10
+		for range sums {
+			err = errors.Join(err, glom(kept.Flip(0).Sum())(ctx, rt))
+		}
+		if err == nil && rt.Stats().Jobs > 1+sums {
 			err = errors.New("a kept array was computed again")
 		}
 		return err
