@@ -1,7 +1,7 @@
 // Package factor decomposes float64 matrices that fit in memory.
 //
-// Triangular factors are computed by recursion on the products of package gemm. Orthogonal
-// ones come from gonum's LAPACK, by the steps that NumPy's takes, so that signs agree.
+// LU, Cholesky and QR are recursions on the products of package gemm. Eigenvalues and singular
+// values come from gonum's LAPACK, by the steps that NumPy's takes, so that signs agree.
 // Every function writes a row-major result, and reads arguments with any strides.
 package factor
 
@@ -38,6 +38,9 @@ func (m Matrix) columns(lo, hi int) Matrix {
 	m.Offset, m.Cols = m.Offset+lo*m.Across, hi-lo
 	return m
 }
+
+// square is a block on the diagonal.
+func (m Matrix) square(lo, hi int) Matrix { return m.rows(lo, hi).columns(lo, hi) }
 
 func (m Matrix) transposed() Matrix {
 	m.Rows, m.Cols, m.Down, m.Across = m.Cols, m.Rows, m.Across, m.Down
@@ -97,12 +100,16 @@ func (r *Room) copyOf(m Matrix) Matrix { return m.copyTo(r.take(m.Rows * m.Cols)
 
 func padded(n int) int { return (n + 7) &^ 7 }
 
-// subtractProduct takes a·b from c, which overlaps neither.
-func (r Room) subtractProduct(c, a, b Matrix) {
+// multiply sets c, which overlaps neither factor, to a·b, or adds that to it.
+func (r Room) multiply(c, a, b Matrix, accumulate bool) {
 	operand := func(m Matrix) gemm.Matrix {
 		return gemm.Matrix{Rows: m.Rows, Cols: m.Cols, Pieces: []gemm.Piece{{View: m.view()}}}
 	}
+	gemm.Multiply(c.view(), operand(a), operand(b), accumulate, nd.BytesOf(r))
+}
+
+func (r Room) subtractProduct(c, a, b Matrix) {
 	c.negate()
-	gemm.Multiply(c.view(), operand(a), operand(b), true, nd.BytesOf(r))
+	r.multiply(c, a, b, true)
 	c.negate()
 }

@@ -117,7 +117,7 @@ type triangle struct {
 }
 
 func (t triangle) part(lo, hi int) triangle {
-	t.Matrix = t.rows(lo, hi).columns(lo, hi)
+	t.Matrix = t.square(lo, hi)
 	return t
 }
 
@@ -173,7 +173,7 @@ func Cholesky(out []float64, a Matrix, room Room) error {
 func cholesky(a Matrix, room Room) bool {
 	n := a.Rows
 	if n > narrow {
-		top, bottom := a.rows(0, n/2), a.rows(n/2, n).columns(n/2, n)
+		top, bottom := a.rows(0, n/2), a.square(n/2, n)
 		corner, side := top.columns(0, n/2), top.columns(n/2, n)
 		if !cholesky(corner, room) {
 			return false

@@ -17,35 +17,6 @@ var routines gonum.Implementation
 // workFor is enough for LAPACK to work in blocks on n rows or columns.
 func workFor(n int) int { return padded(max(min(n, 64), 8) * n) }
 
-// QRRoom is the room that [R] and [Q] need for a matrix, and for Q's columns.
-func QRRoom(rows, cols, wanted int) int {
-	widest := max(cols, wanted)
-	return padded(rows*widest) + padded(cols) + workFor(widest)
-}
-
-// reflect finds the Householder reflections that make a triangular. It works on the transpose,
-// whose long rows suit gonum's kernels, in a buffer with room for some more.
-func reflect(a Matrix, wanted int, room *Room) (buffer, scales []float64) {
-	buffer, scales = room.take(a.Rows*max(a.Cols, wanted)), room.take(min(a.Rows, a.Cols))
-	a.transposed().copyTo(buffer)
-	*room = (*room)[:workFor(max(a.Cols, wanted))]
-	routines.Dgelqf(a.Cols, a.Rows, buffer, a.Rows, scales, *room, len(*room))
-	return buffer, scales
-}
-
-// R gives the square or wide triangle of a = Q·R.
-func R(out []float64, a Matrix, room Room) {
-	buffer, scales := reflect(a, 0, &room)
-	packed(buffer, a.Cols, a.Rows).transposed().rows(0, len(scales)).copyTo(out).clearBelowDiagonal()
-}
-
-// Q gives the first columns of the orthogonal factor of a = Q·R: at least as many as R has rows.
-func Q(out []float64, a Matrix, wanted int, room Room) {
-	buffer, scales := reflect(a, wanted, &room)
-	routines.Dorglq(wanted, a.Rows, len(scales), buffer, a.Rows, scales, room, len(room))
-	packed(buffer, wanted, a.Rows).transposed().copyTo(out)
-}
-
 // EighRoom is the room that [Eigh] needs.
 func EighRoom(n int) int { return padded(n*n) + workFor(n) }
 
