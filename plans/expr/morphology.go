@@ -53,6 +53,13 @@ func (a Array) FillHoles(opts MorphologyOptions) Array {
 	return op("fill_holes").morphology(a, opts, ndimage.FillHoles)
 }
 
+// Distances is the Euclidean distance from each element to the nearest zero, or infinity if there
+// is none. It takes the spacing of the elements along each axis, or one for all, or none for 1.
+func (a Array) Distances(spacings ...float64) Array {
+	spacings = slices.Clone(spacings)
+	return op("distances", spacings).on(a, func(x *node) *node { return ndimage.Distances(x, spacings) })
+}
+
 // Label numbers the connected parts of the elements that are not zero, from 1 and in the order of
 // their first elements, and counts them. The optional [Structure] marks an element's neighbours.
 // One index of the first axis must fit a task.

@@ -26,10 +26,22 @@ func init() {
 				opts.Iterations = -1
 				return x.Dilate(opts)
 			}),
+		lazy("distance_transform_edt(input, sampling?, return_distances?, return_indices?)", func(c *call) expr.Array {
+			if !c.has("sampling") {
+				return c.array("input").Distances()
+			}
+			return c.array("input").Distances(mapped(c.oneOrMany(c.arg("sampling")), c.float)...)
+		}).differs("It gives only distances, which are infinite if there is no zero."),
 		fn("label(input, structure?, output?)", label),
 		fn("find_objects(input, max_label?)", findObjects),
 		lazy("sum_labels"+labelled, func(c *call) expr.Array { return c.measure("sum") }).alias("sum"),
 	)
+	ndimage.hints = hints(map[string]string{
+		"grey_erosion grey_dilation grey_opening grey_closing": "Use minimum_filter and maximum_filter",
+		"gaussian_laplace gaussian_gradient_magnitude":         "Combine the derivatives from gaussian_filter(order=...)",
+		"zoom shift rotate affine_transform map_coordinates":   "There is no spline interpolation: use slices, np.repeat, np.roll or integer indices",
+		"generic_filter": "Reduce the windows from np.lib.stride_tricks.sliding_window_view",
+	})
 	for _, name := range []string{"mean", "variance", "standard_deviation", "median", "minimum", "maximum"} {
 		ndimage.add(lazy(name+labelled, func(c *call) expr.Array { return c.measure(name) }))
 	}

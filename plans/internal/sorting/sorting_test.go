@@ -41,6 +41,9 @@ func eachSample(t *testing.T, check func(t *testing.T, s sample)) {
 	for name, pattern := range patterns {
 		for _, options := range budgets {
 			t.Run(fmt.Sprintf("%s/tile %d memory %d", name, options.Tile, options.Memory), func(t *testing.T) {
+				if testing.Short() && (name != "specials" || options.Tile > 0) {
+					t.Skip("one pattern under two budgets is enough for a short run")
+				}
 				r := rand.New(rand.NewPCG(uint64(options.Tile), uint64(len(name))))
 				s, length := sample{options: options}, 5000+r.IntN(1000)
 				for range 2 {

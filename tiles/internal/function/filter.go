@@ -26,3 +26,19 @@ func bindFilter(spec Spec) (Func, error) {
 		return nil
 	}}, nil
 }
+
+// bindEnvelope extends squared distances along the last axis, whose spacing is Floats[0].
+func bindEnvelope(spec Spec) (Func, error) {
+	return Func{Scratch: laneBuffers(3), Run: func(b *Block) error {
+		x, room := &b.Args[0], nd.As[float64](b.Scratch)
+		squares, data := room[:laneLength(x)], nd.As[float64](x.Data)
+		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
+			lane := laneAt(x, at[0])
+			for i := range squares {
+				squares[i] = data[lane.Offset+i*lane.Stride]
+			}
+			filter.Envelope(nd.As[float64](out), squares, spec.Call.GetFloats()[0], room[len(squares):])
+		})
+		return nil
+	}}, spec.check(1, 0)
+}

@@ -70,6 +70,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"compress":     bindCompress,
 	"count_keys":   bindCountKeys,
 	"eigh":         bindEigh,
+	"envelope":     bindEnvelope,
 	"filter":       bindFilter,
 	"from_keys":    bindFromKeys,
 	"gamma":        variates(gammaVariate),
