@@ -1693,7 +1693,10 @@ func (x *Reduce) GetMerge() bool {
 // A batched matrix product. The space is (batch..., k, m, n) with k reduced;
 // the arguments are (batch..., m, k) and (batch..., k, n).
 type Contract struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first argument is a matrix of zeros with a one in each column, and is given
+	// as the int64 row of that one. A row that is out of range leaves the column zero.
+	Selection     bool `protobuf:"varint,1,opt,name=selection,proto3" json:"selection,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1726,6 +1729,13 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
 	return file_program_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Contract) GetSelection() bool {
+	if x != nil {
+		return x.Selection
+	}
+	return false
 }
 
 // A named function of its arguments' regions.
@@ -1920,9 +1930,9 @@ const file_program_proto_rawDesc = "" +
 	"\x06Reduce\x12\x0e\n" +
 	"\x02op\x18\x01 \x01(\tR\x02op\x120\n" +
 	"\aelement\x18\x02 \x01(\x0e2\x16.troupe.messages.DTypeR\aelement\x12\x14\n" +
-	"\x05merge\x18\x03 \x01(\bR\x05merge\"\n" +
-	"\n" +
-	"\bContract\"t\n" +
+	"\x05merge\x18\x03 \x01(\bR\x05merge\"(\n" +
+	"\bContract\x12\x1c\n" +
+	"\tselection\x18\x01 \x01(\bR\tselection\"t\n" +
 	"\x04Call\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x12\n" +

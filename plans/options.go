@@ -37,6 +37,7 @@ type Pass struct {
 const (
 	constantFolding      = "constant-folding"
 	commonSubexpressions = "common-subexpressions"
+	oneHotProducts       = "one-hot-products"
 	slicePushdown        = "slice-pushdown"
 	mapFusion            = "map-fusion"
 	reduceFusion         = "reduce-fusion"
@@ -49,8 +50,8 @@ const (
 // PassNames lists the planner's own passes, in the order in which they run.
 func PassNames() []string {
 	return []string{
-		constantFolding, commonSubexpressions, slicePushdown, mapFusion, reduceFusion, blockFusion,
-		siblingReductions, autoTiling, compiledKernels,
+		constantFolding, commonSubexpressions, oneHotProducts, slicePushdown, mapFusion, reduceFusion,
+		blockFusion, siblingReductions, autoTiling, compiledKernels,
 	}
 }
 

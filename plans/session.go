@@ -22,7 +22,7 @@ func (p *Planner) session(ctx context.Context) *session {
 	s := &session{Planner: p, ctx: ctx}
 	s.lowering = optimize.Lowering{
 		Host: s, Limits: p.limits, Owner: p.owner,
-		Fold: p.options.runs(constantFolding), Share: p.options.runs(commonSubexpressions),
+		Fold: p.options.runs(constantFolding), Share: p.options.runs(commonSubexpressions), OneHot: p.options.runs(oneHotProducts),
 	}
 	return s
 }

@@ -40,7 +40,9 @@ func BenchmarkOperations(b *testing.B) {
 			{"repeat", func() expr.Array { return x.Repeat(anywhere.Mod(expr.Int(3)), 0) }},
 			{"convolve", func() expr.Array { return x.Convolve(head(x, 31), "same") }},
 			{"gradient", func() expr.Array { return x.Gradient(none, 0, 1) }},
-			{"interp", func() expr.Array { return x.Interp(expr.Linspace(expr.Int(0), expr.Int(1), 100, true), head(x, 100), none, none) }},
+			{"interp", func() expr.Array {
+				return x.Interp(expr.Linspace(expr.Int(0), expr.Int(1), 100, true), head(x, 100), none, none)
+			}},
 			{"shuffle", func() expr.Array { return expr.Shuffle(x, inPlace, expr.Target{DType: tiles.Float64, Shape: []int{n}}) }},
 		} {
 			b.Run(fmt.Sprintf("%s/memory=%d", tc.name, memory), func(b *testing.B) {

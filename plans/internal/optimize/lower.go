@@ -24,6 +24,8 @@ type Lowering struct {
 	Owner uint64
 	// Fold computes small constants now, and Share makes equal nodes one.
 	Fold, Share bool
+	// OneHot turns products with a one-hot matrix, and its sums, into sums by group.
+	OneHot bool
 	// SawValues is set once an expansion has depended on an array's values.
 	SawValues bool
 
@@ -67,6 +69,11 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 			constant := graph.FromDense(value)
 			constant.Weak = n.Weak
 			return l.replace(n, constant)
+		}
+	}
+	if l.OneHot {
+		if grouped := byGroup(rebuilt); grouped != nil {
+			return l.replace(n, grouped)
 		}
 	}
 	return l.shared(rebuilt, func() *graph.Node { return rebuilt })

@@ -93,6 +93,8 @@ func (s *Step) work(box []int, tile bool) float64 {
 		if tile || n.Source == nil {
 			runCost = fileRunCost
 		}
+	case n.Op.GetContract().GetSelection():
+		work += s.Args[1].Bytes(box)/8 + 2*s.Args[0].Bytes(box)
 	case s.IsProduct():
 		work += Volume(s.Reach, box, n.Space) * productCost * float64(n.DType.Size())
 	default:
@@ -186,5 +188,5 @@ func (s *Stage) IsLargeProduct() bool {
 // IsLargeProduct reports whether n multiplies matrices that are long in every direction.
 func IsLargeProduct(n *graph.Node) bool {
 	const long = 160
-	return n.Op.GetContract() != nil && slices.Min(n.Space[len(n.Space)-3:]) >= long
+	return n.Op.GetContract() != nil && !n.Op.GetContract().GetSelection() && slices.Min(n.Space[len(n.Space)-3:]) >= long
 }

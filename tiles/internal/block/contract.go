@@ -63,18 +63,21 @@ func (op *contraction) start(m *machine, i int) runner {
 	return runner{block: mul.run}
 }
 
+// accumulator is where a product goes, and whether nothing has been added to it yet.
+func (m *machine) accumulator(i int) (out nd.View, first bool) {
+	s := m.steps[i]
+	if s.sink == nil {
+		return m.allocate(i, false), true
+	}
+	m.values[i].stored = true
+	first, _ = m.results[s.sink.index].ends(s.reduced)
+	return m.outputPart(i), first
+}
+
 func (m *multiplier) run() error {
 	s, at := m.steps[m.index], &m.regions.steps[m.index]
 	k := len(s.space) - 3
-	var out nd.View
-	first := true
-	if s.sink != nil {
-		m.values[m.index].stored = true
-		out = m.outputPart(m.index)
-		first, _ = m.results[s.sink.index].ends(s.reduced)
-	} else {
-		out = m.allocate(m.index, false)
-	}
+	out, first := m.accumulator(m.index)
 	work := m.workMemory(m.contraction.workBytes(m.Program, s, at))
 	m.batch.set(at.space)
 	for matrix := range nd.Count(out.Shape[:k]) {

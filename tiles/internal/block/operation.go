@@ -72,6 +72,9 @@ func (p *Program) bind(s *step) (operation, error) {
 	case *messages.Op_Reduce:
 		return p.bindReduce(s, op.Reduce)
 	case *messages.Op_Contract:
+		if op.Contract.GetSelection() {
+			return p.bindSelection(s)
+		}
 		return p.bindContract(s)
 	case *messages.Op_Call:
 		return p.bindCall(s, op.Call)

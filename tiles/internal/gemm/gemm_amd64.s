@@ -4191,6 +4191,77 @@ done2:
 	VZEROUPPER
 	RET
 
+// func select32AVX2(args *byte)
+// Requires: AVX, CMOV
+TEXT ·select32AVX2(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    selectRun_b+0(DI), SI
+	MOVQ    selectRun_bRow+0(DI), R8
+	MOVQ    selectRun_c+0(DI), R14
+	MOVQ    selectRun_cRow+0(DI), R10
+	MOVQ    selectRun_count+0(DI), R15
+	MOVQ    selectRun_index+0(DI), R9
+	MOVQ    selectRun_first+0(DI), R11
+	MOVQ    selectRun_rows+0(DI), R12
+	MOVQ    selectRun_spare+0(DI), R13
+	MOVQ    selectRun_cols+0(DI), CX
+	ANDQ    $0x07, CX
+	NEGQ    CX
+	LEAQ    masks<>+0(SB), DX
+	VMOVUPS 32(DX)(CX*4), Y15
+	VXORPS  X2, X2, X2
+	SUBQ    $0x01, R15
+	JL      done2
+
+loop1:
+	MOVQ    (R9), CX
+	SUBQ    R11, CX
+	MOVQ    CX, BX
+	IMULQ   R10, BX
+	ADDQ    R14, BX
+	CMPQ    CX, R12
+	CMOVQCC R13, BX
+	MOVQ    SI, AX
+	MOVQ    selectRun_cols+0(DI), CX
+	SUBQ    $0x08, CX
+	JL      done4
+
+loop3:
+	VMOVUPS (AX), Y0
+	VMOVUPS (BX), Y1
+	VADDPS  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)
+	VSUBPS  Y0, Y0, Y0
+	VORPS   Y0, Y2, Y2
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, BX
+	SUBQ    $0x08, CX
+	JGE     loop3
+
+done4:
+	ADDQ       $0x08, CX
+	JZ         whole5
+	VMASKMOVPS (AX), Y15, Y0
+	VMASKMOVPS (BX), Y15, Y1
+	VADDPS     Y0, Y1, Y1
+	VMASKMOVPS Y1, Y15, (BX)
+	VSUBPS     Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+
+whole5:
+	ADDQ R8, SI
+	ADDQ $0x08, R9
+	SUBQ $0x01, R15
+	JGE  loop1
+
+done2:
+	ADDQ      $0x01, R15
+	VCMPPS    $0x03, Y2, Y2, Y0
+	VMOVMSKPS Y0, AX
+	MOVQ      AX, selectRun_nonFinite+0(DI)
+	VZEROUPPER
+	RET
+
 // func transpose32AVX2(args *byte)
 // Requires: AVX, MMX+
 TEXT ·transpose32AVX2(SB), NOSPLIT, $0-8
@@ -8436,6 +8507,77 @@ whole5:
 
 done2:
 	ADDQ $0x01, R15
+	VZEROUPPER
+	RET
+
+// func select64AVX2(args *byte)
+// Requires: AVX, CMOV
+TEXT ·select64AVX2(SB), NOSPLIT, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    selectRun_b+0(DI), SI
+	MOVQ    selectRun_bRow+0(DI), R8
+	MOVQ    selectRun_c+0(DI), R14
+	MOVQ    selectRun_cRow+0(DI), R10
+	MOVQ    selectRun_count+0(DI), R15
+	MOVQ    selectRun_index+0(DI), R9
+	MOVQ    selectRun_first+0(DI), R11
+	MOVQ    selectRun_rows+0(DI), R12
+	MOVQ    selectRun_spare+0(DI), R13
+	MOVQ    selectRun_cols+0(DI), CX
+	ANDQ    $0x03, CX
+	NEGQ    CX
+	LEAQ    masks<>+0(SB), DX
+	VMOVUPS 32(DX)(CX*8), Y15
+	VXORPS  X2, X2, X2
+	SUBQ    $0x01, R15
+	JL      done2
+
+loop1:
+	MOVQ    (R9), CX
+	SUBQ    R11, CX
+	MOVQ    CX, BX
+	IMULQ   R10, BX
+	ADDQ    R14, BX
+	CMPQ    CX, R12
+	CMOVQCC R13, BX
+	MOVQ    SI, AX
+	MOVQ    selectRun_cols+0(DI), CX
+	SUBQ    $0x04, CX
+	JL      done4
+
+loop3:
+	VMOVUPS (AX), Y0
+	VMOVUPS (BX), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)
+	VSUBPD  Y0, Y0, Y0
+	VORPS   Y0, Y2, Y2
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, BX
+	SUBQ    $0x04, CX
+	JGE     loop3
+
+done4:
+	ADDQ       $0x04, CX
+	JZ         whole5
+	VMASKMOVPD (AX), Y15, Y0
+	VMASKMOVPD (BX), Y15, Y1
+	VADDPD     Y0, Y1, Y1
+	VMASKMOVPD Y1, Y15, (BX)
+	VSUBPD     Y0, Y0, Y0
+	VORPS      Y0, Y2, Y2
+
+whole5:
+	ADDQ R8, SI
+	ADDQ $0x08, R9
+	SUBQ $0x01, R15
+	JGE  loop1
+
+done2:
+	ADDQ      $0x01, R15
+	VCMPPD    $0x03, Y2, Y2, Y0
+	VMOVMSKPD Y0, AX
+	MOVQ      AX, selectRun_nonFinite+0(DI)
 	VZEROUPPER
 	RET
 
@@ -15366,6 +15508,77 @@ done2:
 	VZEROUPPER
 	RET
 
+// func select32AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·select32AVX512(SB), NOSPLIT, $0-8
+	MOVQ   args+0(FP), DI
+	MOVQ   selectRun_b+0(DI), SI
+	MOVQ   selectRun_bRow+0(DI), R8
+	MOVQ   selectRun_c+0(DI), R14
+	MOVQ   selectRun_cRow+0(DI), R10
+	MOVQ   selectRun_count+0(DI), R15
+	MOVQ   selectRun_index+0(DI), R9
+	MOVQ   selectRun_first+0(DI), R11
+	MOVQ   selectRun_rows+0(DI), R12
+	MOVQ   selectRun_spare+0(DI), R13
+	MOVQ   selectRun_cols+0(DI), CX
+	ANDQ   $0x0f, CX
+	MOVQ   $-1, DX
+	BZHIQ  CX, DX, DX
+	KMOVW  DX, K1
+	VXORPS X2, X2, X2
+	SUBQ   $0x01, R15
+	JL     done2
+
+loop1:
+	MOVQ    (R9), CX
+	SUBQ    R11, CX
+	MOVQ    CX, BX
+	IMULQ   R10, BX
+	ADDQ    R14, BX
+	CMPQ    CX, R12
+	CMOVQCC R13, BX
+	MOVQ    SI, AX
+	MOVQ    selectRun_cols+0(DI), CX
+	SUBQ    $0x10, CX
+	JL      done4
+
+loop3:
+	VMOVUPS (AX), Z0
+	VMOVUPS (BX), Z1
+	VADDPS  Z0, Z1, Z1
+	VMOVUPS Z1, (BX)
+	VSUBPS  Z0, Z0, Z0
+	VORPS   Z0, Z2, Z2
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, BX
+	SUBQ    $0x10, CX
+	JGE     loop3
+
+done4:
+	ADDQ      $0x10, CX
+	JZ        whole5
+	VMOVUPS.Z (AX), K1, Z0
+	VMOVUPS.Z (BX), K1, Z1
+	VADDPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (BX)
+	VSUBPS    Z0, Z0, Z0
+	VORPS     Z0, Z2, Z2
+
+whole5:
+	ADDQ R8, SI
+	ADDQ $0x08, R9
+	SUBQ $0x01, R15
+	JGE  loop1
+
+done2:
+	ADDQ   $0x01, R15
+	VCMPPS $0x03, Z2, Z2, K7
+	KMOVW  K7, AX
+	MOVQ   AX, selectRun_nonFinite+0(DI)
+	VZEROUPPER
+	RET
+
 // func tiles64AVX512(args *byte)
 // Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·tiles64AVX512(SB), NOSPLIT, $0-8
@@ -22229,5 +22442,76 @@ whole5:
 
 done2:
 	ADDQ $0x01, R15
+	VZEROUPPER
+	RET
+
+// func select64AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·select64AVX512(SB), NOSPLIT, $0-8
+	MOVQ   args+0(FP), DI
+	MOVQ   selectRun_b+0(DI), SI
+	MOVQ   selectRun_bRow+0(DI), R8
+	MOVQ   selectRun_c+0(DI), R14
+	MOVQ   selectRun_cRow+0(DI), R10
+	MOVQ   selectRun_count+0(DI), R15
+	MOVQ   selectRun_index+0(DI), R9
+	MOVQ   selectRun_first+0(DI), R11
+	MOVQ   selectRun_rows+0(DI), R12
+	MOVQ   selectRun_spare+0(DI), R13
+	MOVQ   selectRun_cols+0(DI), CX
+	ANDQ   $0x07, CX
+	MOVQ   $-1, DX
+	BZHIQ  CX, DX, DX
+	KMOVW  DX, K1
+	VXORPS X2, X2, X2
+	SUBQ   $0x01, R15
+	JL     done2
+
+loop1:
+	MOVQ    (R9), CX
+	SUBQ    R11, CX
+	MOVQ    CX, BX
+	IMULQ   R10, BX
+	ADDQ    R14, BX
+	CMPQ    CX, R12
+	CMOVQCC R13, BX
+	MOVQ    SI, AX
+	MOVQ    selectRun_cols+0(DI), CX
+	SUBQ    $0x08, CX
+	JL      done4
+
+loop3:
+	VMOVUPS (AX), Z0
+	VMOVUPS (BX), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPS Z1, (BX)
+	VSUBPD  Z0, Z0, Z0
+	VORPS   Z0, Z2, Z2
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, BX
+	SUBQ    $0x08, CX
+	JGE     loop3
+
+done4:
+	ADDQ      $0x08, CX
+	JZ        whole5
+	VMOVUPD.Z (AX), K1, Z0
+	VMOVUPD.Z (BX), K1, Z1
+	VADDPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (BX)
+	VSUBPD    Z0, Z0, Z0
+	VORPS     Z0, Z2, Z2
+
+whole5:
+	ADDQ R8, SI
+	ADDQ $0x08, R9
+	SUBQ $0x01, R15
+	JGE  loop1
+
+done2:
+	ADDQ   $0x01, R15
+	VCMPPD $0x03, Z2, Z2, K7
+	KMOVW  K7, AX
+	MOVQ   AX, selectRun_nonFinite+0(DI)
 	VZEROUPPER
 	RET

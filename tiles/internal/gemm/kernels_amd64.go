@@ -30,6 +30,19 @@ func (k *kernels) vectorDots(args *dotRun) {
 	}
 }
 
+func (k *kernels) vectorSelect(args *selectRun) {
+	switch {
+	case k.level == isa.AVX512 && k.size == 4:
+		select32AVX512(args)
+	case k.level == isa.AVX512:
+		select64AVX512(args)
+	case k.size == 4:
+		select32AVX2(args)
+	default:
+		select64AVX2(args)
+	}
+}
+
 func (k *kernels) copyRows(args *move) {
 	switch {
 	case k.level == isa.AVX512 && k.size == 4:
@@ -92,3 +105,15 @@ func transpose32AVX2(args *move)
 
 //go:noescape
 func transpose64AVX2(args *move)
+
+//go:noescape
+func select32AVX2(args *selectRun)
+
+//go:noescape
+func select64AVX2(args *selectRun)
+
+//go:noescape
+func select32AVX512(args *selectRun)
+
+//go:noescape
+func select64AVX512(args *selectRun)

@@ -8,6 +8,7 @@ func main() {
 		tileKernel(e)
 		dotKernel(e)
 		copyKernel(e)
+		selectKernel(e)
 		if !e.AVX512() {
 			transposeKernel(e)
 		}
