@@ -25,7 +25,7 @@ func (s *session) run(requests []request, targets []*format.Target) []outcome {
 		s.options.Observe(plan)
 	}
 	if s.options.Collect {
-		s.collect()
+		s.collect(plan.Program)
 	}
 	results, err := s.executor.Execute(s.ctx, plan)
 	runtime.KeepAlive(requests)

@@ -13,6 +13,7 @@ import (
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/internal/emit"
 	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 var (
@@ -115,12 +116,13 @@ func (p *Planner) releaseWhere(test func(*graph.Kept) bool) {
 	}
 }
 
-// collect releases unreachable arrays. The collector cannot see their size, so it is run for them.
-func (p *Planner) collect() {
+// collect releases unreachable arrays. The collector cannot see their size, so
+// it is run for them, before a program that could use the memory.
+func (p *Planner) collect(program *messages.Program) {
 	const pause = 20
-	k := &p.kept
+	k, much := &p.kept, min(collectBytes, p.limits.Task/4)
 	k.Lock()
-	large := k.fresh >= min(collectBytes, p.limits.Task/4) && !time.Now().Before(k.nextCollection)
+	large := k.fresh >= much && storedBytes(program) >= float64(min(much, k.fresh/64)) && !time.Now().Before(k.nextCollection)
 	many := len(k.live) >= 2*k.swept+64
 	if large {
 		started := time.Now()
@@ -131,4 +133,20 @@ func (p *Planner) collect() {
 	if large || many {
 		p.releaseWhere(func(kept *graph.Kept) bool { return kept == nil })
 	}
+}
+
+// storedBytes is the size of all the tiles that a program makes.
+func storedBytes(program *messages.Program) (total float64) {
+	for _, node := range program.GetNodes() {
+		for _, out := range node.GetOutputs() {
+			bytes := float64(tiles.DType(out.GetDtype()).Size())
+			for _, axis := range out.GetGrid().GetAxes() {
+				bytes *= float64(axis.GetSize())
+			}
+			if node.Kept == nil {
+				total += bytes
+			}
+		}
+	}
+	return total
 }
