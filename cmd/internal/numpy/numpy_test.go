@@ -52,10 +52,22 @@ func readAll(t testing.TB, pattern string) map[string]string {
 }
 
 // TestCases compares with NumPy's answers, which testdata/record.py records.
-func TestCases(t *testing.T) {
-	prelude, files := readAll(t, "testdata/prelude.py")["prelude.py"], readAll(t, "testdata/cases/*.txt")
+func TestCases(t *testing.T) { checkCases(t, "*", actors.Config{}) }
+
+// TestCasesInSmallTiles takes the functions that work in stages across many edges of tiles.
+func TestCasesInSmallTiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the same cases run in whole tiles")
+	}
+	for _, name := range []string{"sorting", "linalg", "ndimage"} {
+		t.Run(name, func(t *testing.T) { checkCases(t, name, actors.Config{Tile: 56}) })
+	}
+}
+
+func checkCases(t *testing.T, pattern string, config actors.Config) {
+	prelude, files := readAll(t, "testdata/prelude.py")["prelude.py"], readAll(t, "testdata/cases/"+pattern+".txt")
 	t.Chdir(t.TempDir())
-	rt := start(t, actors.Config{})
+	rt := start(t, config)
 	for name, text := range files {
 		t.Run(name, func(t *testing.T) {
 			for record := range strings.SplitSeq(strings.ReplaceAll(text, "\n\t", "\x00"), "\n") {

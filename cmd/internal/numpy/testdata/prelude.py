@@ -16,3 +16,15 @@ def text(x: object) -> str:
 
 def show(*values: object) -> None:
     print(", ".join([text(x) for x in values]))
+
+
+def noise(*shape: int) -> np.ndarray:
+    """Numbers from -1 to 1 that look random, and are the same everywhere."""
+    i = np.arange(int(np.prod(shape))) + 17
+    return (i * i * i * 7919 % 10007 / 5003.5 - 1).reshape(shape)
+
+
+def digest(*arrays: np.ndarray) -> str:
+    """Each array's dtype, shape and a weighted sum, for results too long to record."""
+    sums = [(x * (2 + noise(*x.shape))).sum() for x in arrays]
+    return " ".join([f"{x.dtype}{list(x.shape)}={s:.{8 if x.itemsize == 8 else 5}g}" for x, s in zip(arrays, sums)])
