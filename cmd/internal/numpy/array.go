@@ -23,7 +23,9 @@ type array struct {
 
 // A view is the part of another array that a lens shows.
 type view struct {
-	parent *array
+	// links counts the views between the parent and the owner, which is all of the cell.
+	parent, owner *array
+	links         int
 	lens
 	// layout is nil if the view has none in its cell, as a broadcast does not.
 	layout *strided.Layout
@@ -60,10 +62,29 @@ func (a *array) size() int { return strided.Count(a.shape) }
 
 // through is a view of a.
 func (a *array) through(l lens, shape []int, layout *strided.Layout) *array {
-	if !a.writable() {
-		l.put = nil
+	v := &view{parent: a, owner: a, lens: l, layout: layout}
+	if a.view != nil {
+		v.owner, v.links = a.view.owner, a.view.links+1
 	}
-	return &array{session: a.session, dtype: a.dtype, shape: shape, cell: a.cell, view: &view{parent: a, lens: l, layout: layout}}
+	// A loop such as x = x[1:] would make the chain of views endless.
+	if v.links > 2*patience && layout != nil && layout.IsPacked() && strided.Count(shape) > 0 {
+		v.parent, v.links, v.lens = v.owner, 0, stretch(*layout, v.owner.shape)
+	}
+	if !a.writable() || l.put == nil {
+		v.put = nil
+	}
+	return &array{session: a.session, dtype: a.dtype, shape: shape, cell: a.cell, view: v}
+}
+
+// stretch is the lens for a packed part of an array of some shape.
+func stretch(part strided.Layout, shape []int) lens {
+	span := expr.Range(part.Offset, part.Offset+strided.Count(part.Shape))
+	return lens{
+		get: func(whole expr.Array) expr.Array { return whole.Ravel().Index(span).Reshape(part.Shape...) },
+		put: func(whole, changed expr.Array) expr.Array {
+			return whole.Ravel().Set(changed.Ravel(), span).Reshape(shape...)
+		},
+	}
 }
 
 // layout places a in its cell's memory, if it can.
@@ -77,9 +98,15 @@ func (a *array) layout() (strided.Layout, bool) {
 	return *a.view.layout, true
 }
 
+// hasOrder reports whether the elements of a shape can lie in memory in more than one order.
+func hasOrder(shape []int) bool {
+	first := slices.IndexFunc(shape, func(length int) bool { return length > 1 })
+	return first >= 0 && strided.Count(shape) > shape[first]
+}
+
 // isRowMajor reports whether NumPy's copy of a surely has its axes in row-major order.
 func (a *array) isRowMajor() bool {
-	if len(a.shape) < 2 {
+	if !hasOrder(a.shape) {
 		return true
 	}
 	return !a.cell.reordered && (a.view == nil || a.view.layout != nil && a.view.layout.IsRowMajor())

@@ -85,9 +85,9 @@ func (c *call) ordered(fresh, model *array, otherwise string) *array {
 	case "C":
 		fresh.cell.reordered = false
 	case "F":
-		fresh.cell.reordered = len(fresh.shape) > 1
+		fresh.cell.reordered = hasOrder(fresh.shape)
 	default:
-		fresh.cell.reordered = len(fresh.shape) > 1 && !model.isRowMajor()
+		fresh.cell.reordered = hasOrder(fresh.shape) && !model.isRowMajor()
 	}
 	return fresh
 }

@@ -232,8 +232,14 @@ func isSequence(v python.Value) bool {
 	switch v := v.(type) {
 	case *array:
 		return len(v.shape) > 0
-	case python.Tuple, *python.List, python.Range:
-		return true
+	case python.Str, *archive:
+		return false
+	case interface {
+		python.Iterable
+		python.HasLen
+		python.HasGetItem
+	}:
+		return python.AsDict(v.(python.Value)) == nil
 	}
 	return false
 }
@@ -292,6 +298,6 @@ func (c *call) newArray(x expr.Array) *array {
 		c.cut(x)
 	}
 	a := c.owner(must(x.DType()), must(x.Shape()))
-	a.cell.value, a.cell.reordered = x, c.reordered && len(a.shape) > 1
+	a.cell.value, a.cell.reordered = x, c.reordered && hasOrder(a.shape)
 	return a
 }

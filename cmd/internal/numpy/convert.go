@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"math"
 	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
@@ -58,7 +59,7 @@ func (c *call) asArray(v python.Value) *array {
 
 // literal is np.array(v, dtype) for a number or nested sequences. A dtype of 0 is inferred.
 func (c *call) literal(v python.Value, dtype tiles.DType) *array {
-	n := nest{call: c}
+	n := nest{call: c, wanted: dtype}
 	n.walk(v, 0)
 	if dtype == 0 {
 		dtype = n.dtype()
@@ -87,6 +88,7 @@ func shapeOfLeaf(v python.Value) []int {
 // A nest is nested sequences, taken apart.
 type nest struct {
 	*call
+	wanted tiles.DType // 0 if it is to be inferred
 	shape  []int
 	closed bool           // the rank is known
 	leaves []python.Value // numbers and arrays, in row-major order
@@ -118,6 +120,12 @@ func (n *nest) walk(v python.Value, depth int) {
 		for _, item := range items {
 			n.walk(item, depth+1)
 		}
+	case v.Type() == python.StrType && n.wanted.Kind() == 'f':
+		n.walk(must(n.th.Call(python.FloatType, v)), depth)
+	case v.Type() == python.StrType && isInteger(n.wanted):
+		n.walk(must(n.th.Call(python.IntType, v)), depth)
+	case v == python.None && n.wanted.Kind() == 'f':
+		n.walk(python.Float(math.NaN()), depth)
 	default:
 		refuse("troupe's arrays hold only booleans, integers and floats, so a '%s' cannot become one%s",
 			v.Type().Name, conversionAdvice(v))
@@ -127,7 +135,7 @@ func (n *nest) walk(v python.Value, depth int) {
 func conversionAdvice(v python.Value) string {
 	switch v.(type) {
 	case python.Str:
-		return "; keep text in a list, or convert it with float()"
+		return "; keep text in a list, or give dtype=float to read numbers from it"
 	case python.Iterable:
 		return "; make a list of it first"
 	}

@@ -18,8 +18,8 @@ func init() {
 		fn("array(object, dtype?, *, copy?, order?, ndmin?)", func(c *call) python.Value { return c.convert("object", python.Bool(true), "K") }).
 			differs("Strings, objects and complex numbers are refused."),
 		fn("asarray(a, dtype?, order?, *, copy?)", func(c *call) python.Value { return c.convert("a", python.None, "K") }).alias("asanyarray"),
-		fn("ascontiguousarray(a, dtype?)", func(c *call) python.Value { return c.convert("a", python.None, "C") }),
-		fn("asfortranarray(a, dtype?)", func(c *call) python.Value { return c.convert("a", python.None, "F") }),
+		fn("ascontiguousarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "C"), oneAxis) }),
+		fn("asfortranarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "F"), oneAxis) }),
 		fn("copy(a, order?)", func(c *call) python.Value { return c.convert("a", python.Bool(true), "K") }),
 		fn("astype(a, dtype, /, *, copy?)", astype),
 		fn("fromiter(iter, dtype, count?)", fromIter),
@@ -95,16 +95,18 @@ func (c *call) convert(name string, copying python.Value, order string) *array {
 	if !isArray {
 		a = c.literal(v, to)
 	}
-	layout, located := a.layout()
-	misordered := order == "F" && len(a.shape) > 1 || order == "C" && !(a.isRowMajor() && located && layout.IsPacked())
-	needed := a.scalar || to != 0 && to != a.dtype || misordered
-	switch forced := python.Given(copying); {
-	case forced && !must(c.th.Truth(copying)) && (needed || !isArray):
-		fail(python.ValueError, "Unable to avoid copy while creating an array as requested.")
+	switch always := python.Given(copying) && must(c.th.Truth(copying)); {
 	case to != 0 && to != a.dtype:
 		a = c.ordered(c.newArray(a.expression().AsType(to)), a, order)
-	case needed || isArray && forced && must(c.th.Truth(copying)):
+	case a.scalar || isArray && always:
 		a = c.ordered(c.copyOf(a), a, order)
+	case order == "C":
+		a = c.packed(a)
+	case order == "F":
+		a = c.transpose(c.packed(c.transpose(a, nil)), nil)
+	}
+	if given, _ := v.(*array); copying == python.Bool(false) && (!isArray || given.cell != a.cell) {
+		fail(python.ValueError, "Unable to avoid copy while creating an array as requested.")
 	}
 	if missing := min(c.intOr("ndmin", 0), maxRank+1) - len(a.shape); missing > 0 {
 		return c.reshape(a, append(slices.Repeat([]int{1}, missing), a.shape...))

@@ -87,15 +87,8 @@ func (a *array) Type() *python.Type {
 // construct is a call of a scalar type, such as np.float32(x).
 func (c *call) construct(t tiles.DType) python.Value {
 	v := c.raw("value")
-	switch text := v.(type) {
-	case nil:
+	if v == nil {
 		v = python.Int(0)
-	case python.Str:
-		parser := python.IntType
-		if t.Kind() == 'f' {
-			parser = python.FloatType
-		}
-		v = must(c.th.Call(parser, text))
 	}
 	if a, ok := v.(*array); ok && (a.number == nil || isInteger(t) && a.dtype != t) {
 		return c.result(c.expression(a).AsType(t))

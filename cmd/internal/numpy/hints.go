@@ -21,6 +21,13 @@ var numpyHints = hints(map[string]string{
 	"put place":      "Assign to x.flat[indices] or x[mask]",
 	"putmask choose": "Use np.where",
 	"piecewise":      "Use np.select",
+	"poly1d":         "Keep the coefficients, and call np.polyval",
+	"roots":          "There are no complex numbers: find a real root by bisection or Newton's method",
+	"gcd lcm":        "Use math.gcd or math.lcm on each pair",
+	"modf":           "Use np.trunc, and subtract",
+	"cumulative_sum": "Use np.cumsum",
+	"rollaxis":       "Use np.moveaxis",
+	"histogramdd":    "Use np.histogram2d, or np.digitize and np.bincount",
 	"resize":         "Use np.tile, a slice and np.reshape",
 
 	"fromfile frombuffer fromstring":       "Use np.load, np.loadtxt or troupe.load",

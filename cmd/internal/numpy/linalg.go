@@ -69,14 +69,6 @@ func init() {
 	)
 }
 
-// fallible is a result that a script may expect to fail. Where the script could catch the error, it is evaluated now.
-func (c *call) fallible(x expr.Array) *array {
-	if c.th.Catching() {
-		x = must(c.engine.ForceAll(c.context(), c.placed(x)))[0]
-	}
-	return c.result(x)
-}
-
 func (c *call) upperHalf() bool {
 	switch half := c.textOr("UPLO", "L"); half {
 	case "U", "u":

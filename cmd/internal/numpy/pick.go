@@ -42,7 +42,10 @@ func init() {
 		}).differs("`val` must broadcast to the diagonal."),
 		fn("nonzero(a)", func(c *call) python.Value { return c.nonzero(c.array("a")) }).method(),
 		lazy("flatnonzero(a)", func(c *call) expr.Array { return c.array("a").Ravel().Nonzero()[0] }),
-		lazy("argwhere(a)", func(c *call) expr.Array { return c.array("a").ArgWhere() }),
+		lazy("argwhere(a)", func(c *call) expr.Array {
+			c.reordered = true
+			return c.array("a").ArgWhere()
+		}),
 		fn("unravel_index(indices, shape)", unravelIndex),
 		lazy("ravel_multi_index(multi_index, dims)", func(c *call) expr.Array {
 			return expr.Count(tiles.Int64, c.ints("dims")...).Index(asIndex(c.arrays("multi_index"))...)
@@ -73,7 +76,7 @@ func take(c *call) expr.Array {
 	case "clip":
 		indices = indices.Clip(expr.Int(0), expr.Int(length-1))
 	}
-	return x.Take(indices, axis)
+	return c.checked(x.Take(indices, axis))
 }
 
 func unravelIndex(c *call) python.Value {

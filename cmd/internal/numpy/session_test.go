@@ -118,6 +118,22 @@ print(a, b, troupe.eager(x.sum()))
 	}
 }
 
+func TestErrorsInTheDataCanBeCaught(t *testing.T) {
+	printed, _, _ := work(t, `
+x, far = np.arange(200.0), np.arange(100) * 3
+def assign(): x[far] = 0
+for attempt in (lambda: x[far], assign, lambda: x.take(far), lambda: np.nanargmax(x * np.nan), lambda: np.linalg.inv(np.ones((9, 9)))):
+    try:
+        attempt()
+    except Exception as e:
+        print(type(e).__name__, end=" ")
+print(x.sum())
+`)
+	if want := "IndexError IndexError IndexError ValueError LinAlgError 19900.0\n"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
 func BenchmarkLoop(b *testing.B) {
 	for name, source := range map[string]string{
 		"elements": "x = np.zeros(1000)\nfor i in range(1000): x[i] = x[i - 1] * 0.5 + 1",

@@ -29,7 +29,7 @@ func init() {
 			a := c.held("a")
 			return c.reshape(a, c.shapeOf(blank(a).ExpandDims(c.ints("axis")...)))
 		}),
-		atLeast("atleast_1d", [][]int{{0}}),
+		atLeast("atleast_1d", oneAxis),
 		atLeast("atleast_2d", [][]int{{0, 1}, {0}}),
 		atLeast("atleast_3d", threeAxes),
 		fn("broadcast_to(array, shape)", func(c *call) python.Value { return c.broadcast(c.held("array"), c.ints("shape")) }),
@@ -160,11 +160,21 @@ func (c *call) reshapeInOrder(a *array, shape []int) *array {
 
 // ravel is a view only where the elements lie side by side.
 func (c *call) ravel(a *array) *array {
-	flat := c.reshapeInOrder(a, []int{a.size()})
-	if layout, ok := flat.layout(); !ok || !layout.IsPacked() {
-		return c.copyOf(flat)
+	return c.packed(c.reshapeInOrder(a, []int{a.size()}))
+}
+
+// packed is a if its elements lie side by side in row-major order, and otherwise a copy.
+func (c *call) packed(a *array) *array {
+	layout, located := a.layout()
+	sure := located && !a.cell.reordered
+	if sure && layout.IsPacked() || a.size() < 2 {
+		return a
 	}
-	return flat
+	fresh := c.copyOf(a)
+	if !sure {
+		a.cell.mayShare(fresh.cell, c.th.Place())
+	}
+	return fresh
 }
 
 func (c *call) transpose(a *array, axes []int) *array {
@@ -216,7 +226,7 @@ func (c *call) broadcastShape(shapes ...[]int) []int {
 	return c.shapeOf(all)
 }
 
-var threeAxes = [][]int{{0, 1, 2}, {0, 2}, {2}}
+var oneAxis, threeAxes = [][]int{{0}}, [][]int{{0, 1, 2}, {0, 2}, {2}}
 
 // withRank adds axes to a, at the positions that are listed for its rank.
 func (c *call) withRank(a *array, added [][]int) *array {
