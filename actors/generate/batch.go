@@ -2,6 +2,7 @@ package generate
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -163,6 +164,9 @@ func (b *batch) newStep(want wanted) *step {
 		maps.Copy(held, b.weights)
 		if s.pass, err = b.plan.Forward(held, models.Inputs(tokens[0], want.firstRow)...); err != nil {
 			return nil, nil, err
+		}
+		if shape, _ := s.pass.Outputs[0].Shape(); len(shape) != 3 || shape[0] != len(b.rows) || shape[2] != b.model.Vocabulary() {
+			return nil, nil, fmt.Errorf("%w: it gives logits of shape %v for %d prompts and %d ids", shard.ErrPlan, shape, len(b.rows), b.model.Vocabulary())
 		}
 		if want.last {
 			gather = append(gather, s.pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))

@@ -137,7 +137,7 @@ func (g *Generator) check(prompts [][]int) error {
 			return fmt.Errorf("%w: prompt %d has %d tokens, and the model reads from 1 to %d", tiles.ErrValue, i+1, len(ids), g.model.Positions())
 		}
 		if at := slices.IndexFunc(ids, unknown); at >= 0 {
-			return fmt.Errorf("%w: prompt %d has id %d, and the model's run from 0 to %d", tiles.ErrValue, i+1, ids[at], g.model.Vocabulary()-1)
+			return fmt.Errorf("%w: prompt %d has id %d, but the model's ids run from 0 to %d", tiles.ErrValue, i+1, ids[at], g.model.Vocabulary()-1)
 		}
 	}
 	return nil

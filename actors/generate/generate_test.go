@@ -143,6 +143,18 @@ func TestCollectivesOfOnePass(t *testing.T) {
 	}
 }
 
+func TestTrainedModel(t *testing.T) {
+	const dir = "../../../shared/models/stories260k"
+	if _, err := os.Stat(dir); err != nil && os.Getenv("CI") == "" {
+		t.Skip("the shared models are absent")
+	}
+	g := load(t, dir, actors.Config{}, shard.Options{Mesh: shard.Mesh{TP: 2}, NoSequenceParallel: true})
+	result := must(g.Generate(t.Context(), [][]int{must(g.model.Encode("Once upon a"))}, generate.Options{MaxTokens: 1}))[0]
+	if got := g.runtime.Stats().Collectives; result.Text != " time" || !maps.Equal(got, map[string]int64{"all_reduce": 11, "all_gather": 1}) {
+		t.Errorf("got %q with %v", result.Text, got)
+	}
+}
+
 func TestShardsAreReadWhereTheyAreKept(t *testing.T) {
 	if stats := load(t, fixtures+"llama", actors.Config{Workers: 3}, shard.Options{Mesh: shard.Mesh{TP: 6}}).runtime.Stats(); stats.BytesSent > 0 {
 		t.Errorf("loading sent %d bytes between workers", stats.BytesSent)

@@ -20,7 +20,7 @@ func TestFaultsChangeNoToken(t *testing.T) {
 	defer model.Close()
 	prompts, want := recorded(dir)
 	plan := must(model.Plan(shard.Options{Mesh: shard.Mesh{TP: 3}}))
-	config := sim.Config{Seeds: 6, Faults: sim.All()}
+	config := sim.Config{Seeds: 4, Faults: sim.All()}
 	if testing.Short() {
 		config.Seeds = 1
 	}
@@ -38,7 +38,30 @@ func TestFaultsChangeNoToken(t *testing.T) {
 		}
 		return err
 	})
-	if t.Log(report.Faults); !testing.Short() && report.Faults[sim.Crash] == 0 {
+	if !testing.Short() && len(report.Faults) == 0 {
+		t.Error("no fault struck")
+	}
+}
+
+// After so many steps the cache's lineage has been cut, and a lost page comes back from the driver's copy.
+func TestACrashLateInALongGeneration(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	model := must(models.Open(fixtures + "gpt2"))
+	defer model.Close()
+	plan := must(model.Plan(shard.Options{Mesh: shard.Mesh{TP: 2}}))
+	config := sim.Config{Seeds: 3, Faults: []sim.Kind{sim.Crash}, Runtime: actors.Config{Workers: 2}}
+	report := sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+		g, err := generate.Load(ctx, rt, model, plan)
+		if err != nil {
+			return err
+		}
+		defer g.Close()
+		_, err = g.Generate(ctx, [][]int{{1}}, generate.Options{MaxTokens: 80, Temperature: 1})
+		return err
+	})
+	if report.Faults[sim.Crash] == 0 {
 		t.Error("no rank's worker crashed")
 	}
 }

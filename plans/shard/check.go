@@ -113,21 +113,34 @@ func inFloat64(inner Body) Body {
 	}
 }
 
-// checkSums refuses outputs that the module's own body plainly does not compute as declared.
-func (p *Plan) checkSums(b *boundary) {
-	if len(b.outputs) != 1 || b.spec.injects() || b.spec.isOpaque() {
+// checkRoles refuses what the module's own body plainly does not compute, given its parameters' roles.
+func (p *Plan) checkRoles(b *boundary) {
+	exit := b.exit()
+	if b.spec.injects() || b.spec.isOpaque() || exit.spec.injects() || exit.spec.isOpaque() {
 		return
 	}
-	splits := slices.ContainsFunc(b.inputs, func(in move) bool { return in.to != Replicate() })
+	// Positions and prompts are independent, so splitting them cannot make summands.
+	splits := slices.ContainsFunc(b.inputs, func(in move) bool {
+		return in.to != Replicate() && (!b.computes(Partial()) || in.to != Shard(0) && in.to != Shard(1) || len(b.spec.Params) == 0)
+	})
 	for _, param := range p.parameters {
-		splits = splits || param.placement.sharded && param.owner.within(b.member)
-		if param.claimedBy == b && param.splitsInputs() && p.roleOf(param.owner) == Row && !b.outputs[0].from.partial {
-			refuse(b.name, "out_src", "%s is split by its inputs, so %s is partial, not %v",
-				b.relative(param.name), b.outputs[0].name, b.outputs[0].from)
+		if splits = splits || param.placement.sharded && param.owner.within(b.member); param.claimedBy != b || !param.placement.sharded {
+			continue
+		}
+		name, role, byRows := b.relative(param.name), p.roleOf(param.owner), param.placement == Shard(0)
+		switch {
+		case (role == Row && param.splitsInputs() || role == Embedding && byRows) && !exit.computes(Partial()):
+			refuse(exit.name, "out_src", "%s is split by its inputs, so an output must be partial", exit.relative(param.name))
+		case (role == Head && byRows || role == Embedding && !byRows) && !exit.computes(Shard(-1)):
+			refuse(exit.name, "out_src", "%s is split by its outputs, so an output must be shard(-1)", exit.relative(param.name))
+		case (role == FusedQKV || role == FusedGateUp) && byRows && b.spec.SpecialHandlers[name] == "":
+			refuse(b.name, "special_handlers", "%s has several sections, so a plain split would give a rank the wrong rows", name)
+		case role == Norm:
+			refuse(b.name, "params", "%s is a norm's, which needs whole rows; replicate it", name)
 		}
 	}
-	if !splits && b.outputs[0].from != Replicate() {
-		refuse(b.name, "out_src", "no parameter or input is split, so %s is replicate, not %v", b.outputs[0].name, b.outputs[0].from)
+	if !splits && len(b.outputs) == 1 && b.outputs[0].from != Replicate() {
+		refuse(b.name, "out_src", "no parameter is split, so %s lies as the input does, and is not %v", b.outputs[0].name, b.outputs[0].from)
 	}
 }
 

@@ -32,6 +32,11 @@ func (g *group) enter(b *boundary, tensors [][]expr.Array) {
 		}
 		g.deliver(tensors, in, origin{b.name, "in_dst", in.to}, g.redistribute(b, in, parts))
 	}
+	if len(b.inputs) == 0 && len(b.outputs) > 0 && len(tensors[0]) > 0 && tensors[0][0].Err() == nil {
+		if from, known := g.trace(tensors[0][0], b.name); known && from.placement != Replicate() {
+			refuse(b.name, "in_src", "it is empty, but %v is %v; declare the input", from, from.placement)
+		}
+	}
 	g.entered = append(g.entered, tensors)
 }
 
@@ -39,7 +44,7 @@ func (g *group) enter(b *boundary, tensors [][]expr.Array) {
 func (g *group) leave(b *boundary, tensors [][]expr.Array) {
 	inputs := g.entered[len(g.entered)-1]
 	g.entered = g.entered[:len(g.entered)-1]
-	if g.plan.options.Validate && !b.spec.isOpaque() && len(g.ranks) > 1 {
+	if g.plan.options.Validate && !b.spec.isOpaque() && len(g.ranks) > 1 && (len(b.outputs) > 0 || b.spec.wrapsChild()) {
 		g.validate(b, inputs, tensors)
 	}
 	for _, out := range b.outputs {

@@ -69,7 +69,7 @@ func (r *report) ranks() {
 		for _, name := range sortedKeys(t.collectives) {
 			counts = append(counts, fmt.Sprint(t.collectives[name], " ", name))
 		}
-		r.line(0, "collectives in one pass over an input of shape %v: %s", t.input, listOrNone(counts))
+		r.line(0, "collectives in one pass, with [batch sequence] of %v: %s", t.input[:min(len(t.input), 2)], listOrNone(counts))
 		heading += "\tsent\treceived"
 	}
 	size := func(bytes int) string { return humanize.IBytes(uint64(bytes)) }

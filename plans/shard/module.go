@@ -66,7 +66,8 @@ type parameter struct {
 
 	claimedBy *boundary
 	placement Placement
-	deferred  bool
+	// deferredTo is the boundary that adds a bias, if its module does not.
+	deferredTo *boundary
 	// tiedTo is the parameter whose shards this one uses.
 	tiedTo *parameter
 	// shards has one for each rank of a group.

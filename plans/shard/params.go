@@ -51,14 +51,30 @@ func (p *Plan) deferBiases(b *boundary) {
 		if bias.placement != want {
 			refuse(b.name, "params", "%s is %v, so %s must be %v, not %v", name, weight.placement, b.relative(bias.name), want, bias.placement)
 		}
-		if !weight.splitsInputs() || !slices.ContainsFunc(b.outputs, func(out move) bool { return out.from.partial }) {
+		exit := b.exit()
+		if !weight.splitsInputs() || !exit.computes(Partial()) {
 			continue
 		}
-		if len(b.spec.outNames()) > 1 {
-			refuse(b.name, "out_src", "%s is added after the sum, which needs a module with one output", b.relative(bias.name))
+		if len(exit.spec.outNames()) > 1 {
+			refuse(exit.name, "out_src", "%s is added after the sum, which needs a module with one output", exit.relative(bias.name))
 		}
-		bias.deferred, b.deferred = true, append(b.deferred, bias)
+		bias.deferredTo, exit.deferred = exit, append(exit.deferred, bias)
 	}
+}
+
+// exit is the nearest boundary, from b outwards, that declares an output. If none does, it is b.
+func (b *boundary) exit() *boundary {
+	for m := b.member; m != nil; m = m.parent {
+		if m.boundary != nil && len(m.boundary.outputs) > 0 {
+			return m.boundary
+		}
+	}
+	return b
+}
+
+// computes reports whether an output's source is of a placement's kind, along whichever dimension.
+func (b *boundary) computes(kind Placement) bool {
+	return slices.ContainsFunc(b.outputs, func(out move) bool { return out.from.partial == kind.partial && out.from.sharded == kind.sharded })
 }
 
 func (p *Plan) tie() {

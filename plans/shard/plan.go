@@ -89,7 +89,7 @@ func (p *Plan) derive(root *Module) {
 	}
 	for _, b := range p.boundaries() {
 		p.deferBiases(b)
-		p.checkSums(b)
+		p.checkRoles(b)
 	}
 	p.tie()
 	for _, param := range p.parameters {
@@ -129,6 +129,7 @@ func (p *Plan) warn(format string, args ...any) {
 // refuse abandons a plan or a pass, up to the nearest graph.Catch.
 func refuse(module, field, format string, args ...any) {
 	graph.Check(wrong(module, field, format, args...))
+	panic("unreachable")
 }
 
 func wrong(module, field, format string, args ...any) error {

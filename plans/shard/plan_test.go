@@ -36,8 +36,13 @@ func TestWrongPlansNameTheModuleAndTheField(t *testing.T) {
 		{fc(split, whole, `{"tp": "shard(1)"}`, whole), "entry: params: fc1.weight is shard(0), so fc1.bias must be shard(0)"},
 		{fc(split, split, `{"tp": "shard(1)"}`, split), "entry: params: fc2.weight is shard(1), so fc2.bias must be replicate"},
 		{fc(split, split, whole, whole), "entry: params: its body fails on rank 0"},
-		{fc(whole, whole, whole, whole), "entry: out_src: no parameter or input is split"},
+		{fc(whole, whole, whole, whole), "entry: out_src: no parameter is split"},
 		{`"entry": {"out_src": {"output": {}}}`, "entry: out_src: fc2.weight is split by its inputs"},
+		{`"entry": {"out_src": "none", "out_dst": "none"}`, "entry: out_src: fc2.weight is split by its inputs"},
+		{`"lm_head": {"out_src": {"output": {}}}`, "lm_head: out_src: bias is split by its outputs"},
+		{`"lm_head": {"in_src": "none", "in_dst": "none"}`, "lm_head: in_src: it is empty, but"},
+		{`"*.mlp": {"special_handlers": "none"}`, "block.mlp: special_handlers: gate_up_proj.bias has several sections"},
+		{`"*.norm": {"params": {"weight": ` + split + `}}`, "block.norm: params: weight is a norm's"},
 		{`"entry": {"out_names": ["output", "other"]}`, "entry: out_src: fc2.bias is added after the sum"},
 		{`"entry": {"out_src": {"a": {}, "b": {}}}`, "entry: out_names: several outputs need their order"},
 		{`"entry": {"in_src": "none"}`, "entry: in_dst: hidden_states is not in in_src"},
@@ -47,8 +52,8 @@ func TestWrongPlansNameTheModuleAndTheField(t *testing.T) {
 		{`"entry": {"in_src": {"hidden_states": {"tp": "shard(1)"}}}`, "entry: in_src: hidden_states is expected as shard(1), but the root's input is replicate"},
 		{`"entry": {"out_dst": {"output": {}}}`, "block.norm: in_src: hidden_states is expected as shard(1), but entry's out_dst is replicate"},
 		{`"block.mlp": {"out_dst": {"output": {}}}`, "block.mlp: out_dst: it is replicate, but"},
-		{`"*.mlp": {"special_handlers": {"down_proj.weight": "fused_qkv"}}`, "block.mlp: special_handlers: fused_qkv splits dimension 0"},
-		{`"*.mlp": {"special_handlers": {"gate_up_proj.bias": "fused_qkv"}}`, "block.mlp: special_handlers: fused_qkv on gate_up_proj.bias: the module needs"},
+		{`"*.mlp": {"region_dispatch": false, "special_handlers": {"down_proj.weight": "fused_qkv"}}`, "block.mlp: special_handlers: fused_qkv splits dimension 0"},
+		{`"*.mlp": {"region_dispatch": false, "special_handlers": {"gate_up_proj.bias": "fused_qkv"}}`, "block.mlp: special_handlers: fused_qkv on gate_up_proj.bias: the module needs"},
 		{`"*.mlp": {"special_handlers": {"gate_up_proj.bias": "x"}}`, `block.mlp: special_handlers: nothing is registered as "x"`},
 		{`"*.mlp": {"tp_divide_attrs": ["depth"]}`, "block.mlp: tp_divide_attrs: the module has no attribute depth"},
 		{`"*.mlp": {"tp_divide_attrs": ["head_dim"]}`, "block.mlp: tp_divide_attrs: head_dim is the same on every rank"},
@@ -91,6 +96,25 @@ func TestNoDerive(t *testing.T) {
 		t.Errorf("the specs are of %v", got)
 	}
 	checkUnchanged(t, plan)
+}
+
+func TestABiasIsDeferredToTheBoundaryThatSums(t *testing.T) {
+	options := twoRanks
+	options.Validate = true
+	checkUnchanged(t, mustDerive(t, options, `"entry": {"params": {"fc1.weight": {"tp": "shard(0)"}, "fc1.bias": {"tp": "shard(0)"}}},
+		"entry.fc2": {"params": {"weight": {"tp": "shard(1)"}, "bias": {}}, "is_boundary": false}`))
+}
+
+func TestTiedParametersShareShards(t *testing.T) {
+	options := twoRanks
+	options.Tied = [][2]string{{"block.mlp.down_proj.bias", "entry.fc2.bias"}}
+	if _, held := mustDerive(t, options, "").Shards()[shard.Slot{Rank: 1, Name: "entry.fc2.bias"}]; held {
+		t.Error("the second of a tied pair has a shard of its own")
+	}
+	options.Tied = [][2]string{{"entry.fc1.bias", "entry.fc2.bias"}}
+	if _, err := derive(t, options, ""); !errors.Is(err, shard.ErrPlan) {
+		t.Errorf("parameters of two shapes were tied: %v", err)
+	}
 }
 
 func TestUsersHandler(t *testing.T) {

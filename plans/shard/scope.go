@@ -28,7 +28,7 @@ func (s *Scope) Rank() (index, among int) {
 func (s *Scope) Param(name string) expr.Array {
 	param := s.rank.plan.parameter[join(s.module.name, name)]
 	switch {
-	case param == nil || param.deferred && (!s.rank.unsplit() || param.claimedBy == s.rank.checking):
+	case param == nil || param.deferredTo != nil && (!s.rank.unsplit() || s.rank.checking.within(param.deferredTo.member)):
 		return expr.Array{}
 	case s.rank.unsplit():
 		return param.storage().whole
@@ -113,5 +113,5 @@ func (m *member) fail(r *rank, err error) {
 		}
 	}
 	r.blameLastDelivery(err)
-	refuse(m.name, "forward", "its body fails on rank %d: %w", r.index, err)
+	refuse(m.name, "forward", "its body fails on rank %d, after %v: %w", r.index, r.last, err)
 }

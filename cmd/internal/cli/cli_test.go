@@ -15,7 +15,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"troupe": func() { os.Exit(Main()) }})
 }
 
-// TestCommands runs the scenarios in testdata. $EXAMPLES is the folder of example jobs.
+// TestCommands runs the scenarios in testdata. $EXAMPLES is the folder of example jobs, and $MODELS of tiny models.
 func TestCommands(t *testing.T) {
 	examples, err := filepath.Abs("../../../examples")
 	if err != nil {
@@ -25,6 +25,7 @@ func TestCommands(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("MODELS", filepath.Join(examples, "../plans/models/testdata"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},

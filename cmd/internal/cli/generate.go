@@ -13,9 +13,9 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/actors/generate"
-	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/models"
 	"github.com/troupe-array/troupe/plans/shard"
+	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
 )
 
@@ -112,13 +112,20 @@ func (g *generation) encode(model *models.Model) (err error) {
 	return nil
 }
 
-func (g *generation) run(ctx context.Context, rt *actors.Runtime, model *models.Model, plan *shard.Plan) error {
+func (g *generation) run(ctx context.Context, rt *actors.Runtime, model *models.Model, plan *shard.Plan) (err error) {
+	var logits *format.Target
+	if g.options.Logits = g.logits != ""; g.options.Logits {
+		if logits, err = format.Create(g.logits, tiles.Float32, []int{len(g.prompts[0]), model.Vocabulary()}, format.SaveOptions{}); err != nil {
+			return err
+		}
+		defer logits.Abort()
+	}
 	generator, err := generate.Load(ctx, rt, model, plan)
 	if err != nil {
 		return err
 	}
 	out := g.cmd.OutOrStdout()
-	if g.options.Logits = g.logits != ""; !g.json {
+	if !g.json {
 		g.options.OnToken = g.streamFirst(out)
 	}
 	results, err := generator.Generate(ctx, g.prompts, g.options)
@@ -127,10 +134,13 @@ func (g *generation) run(ctx context.Context, rt *actors.Runtime, model *models.
 			warn(g.cmd, fmt.Sprintf("prompt %d stopped at the model's limit of %d positions", i+1, model.Positions()))
 		}
 	}
-	if err != nil || g.logits == "" {
+	if err != nil || logits == nil {
 		return err
 	}
-	return rt.Save(ctx, g.logits, expr.FromSource(format.InMemory(results[0].Logits)), format.SaveOptions{})
+	if err := logits.WriteRegion(tiles.Whole(logits.Shape()...), results[0].Logits); err != nil {
+		return err
+	}
+	return logits.Commit()
 }
 
 // streamFirst prints the first prompt and its tokens, which then no longer wait in texts.
