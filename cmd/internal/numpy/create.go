@@ -36,7 +36,7 @@ func init() {
 		lazy("logspace(start, stop, num?, endpoint?, base?, dtype?)", func(c *call) expr.Array {
 			return c.cast(c.operandOr("base", expr.Float(10)).Pow(c.spaced(c.operand("start"), c.operand("stop"))))
 		}),
-		lazy("geomspace(start, stop, num?, endpoint?, dtype?)", geomspace),
+		lazy("geomspace(start, stop, num?, endpoint?, dtype?)", geomspace).differs("`start` and `stop` are numbers."),
 		lazy("eye(N, M?, k?, dtype?)", func(c *call) expr.Array {
 			return expr.Eye(c.dtypeOr(tiles.Float64), c.int("N"), c.intOr("M", c.int("N")), c.intOr("k", 0))
 		}),

@@ -45,7 +45,7 @@ func init() {
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
 		lazy("conj(x, /, out?)", func(c *call) expr.Array { return c.array("x") }).alias("conjugate"),
 		lazy("imag(val)", func(c *call) expr.Array { return blank(c.held("val")) }),
-		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose),
+		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
 		fn("array_equal(a1, a2, equal_nan?)", func(c *call) python.Value {
 			return python.Bool(c.equal(c.array("a1"), c.array("a2"), c.flag("equal_nan")))

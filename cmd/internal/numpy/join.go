@@ -34,7 +34,7 @@ func init() {
 			kept := expr.Ones(tiles.Bool, c.shapeOf(x)[axis]).Set(expr.Scalar(false), c.toIndex([]python.Value{c.need("obj")})...)
 			return x.Index(along(axis, kept)...)
 		}),
-		lazy("pad(array, pad_width, mode?, *, constant_values?)", pad).
+		creating("pad(array, pad_width, mode?, *, constant_values?)", pad).
 			differs("The modes are \"constant\", \"edge\", \"reflect\", \"symmetric\" and \"wrap\"."),
 		creating("tile(A, reps)", func(c *call) expr.Array { return c.array("A").Tile(c.ints("reps")...) }),
 		lazy("repeat(a, repeats, axis?)", func(c *call) expr.Array {

@@ -30,7 +30,7 @@ func init() {
 		}),
 		lazy("cross(a, b, *, axis?)", func(c *call) expr.Array { return c.array("a").Cross(c.array("b"), c.intOr("axis", -1)) }),
 		lazy("kron(a, b)", func(c *call) expr.Array { return c.array("a").Kron(c.array("b")) }),
-		lazy("tensordot(a, b, axes?)", tensorDot),
+		creating("tensordot(a, b, axes?)", tensorDot),
 		fn("einsum(subscripts, *operands, out?, dtype?, optimize?)", einsum).
 			differs("It takes subscripts as a string, and always chooses its own order of products."),
 	)

@@ -63,10 +63,10 @@ func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.A
 	if strings.HasPrefix(name, "nanarg") {
 		return c.checked(x.Reduce(name, opts))
 	}
-	if c.has("where") {
+	if c.has("where") && c.arg("where") != python.Bool(true) {
 		mask := c.array("where").BroadcastTo(c.shapeOf(x)...)
 		if combiners[name] == "" && name != "any" && name != "all" {
-			return maskedMoment(name, x, mask, opts)
+			return c.cast(maskedMoment(name, x, mask, opts))
 		}
 		x = expr.Where(mask, x, c.neutral(name, x))
 	}

@@ -60,7 +60,12 @@ func init() {
 		fn("array_split(ary, indices_or_sections, axis?)", func(c *call) python.Value { return c.split(c.intOr("axis", 0), false) }),
 		fn("vsplit(ary, indices_or_sections)", func(c *call) python.Value { return c.split(0, true) }),
 		fn("hsplit(ary, indices_or_sections)", func(c *call) python.Value { return c.split(min(len(c.held("ary").shape)-1, 1), true) }),
-		fn("real(val)", func(c *call) python.Value { return c.held("val") }),
+		fn("real(val)", func(c *call) python.Value {
+			if v := c.need("val"); isNumber(v) {
+				return v
+			}
+			return c.held("val")
+		}),
 		fn("shape(a)", func(c *call) python.Value { return intTuple(c.held("a").shape) }),
 		fn("ndim(a)", func(c *call) python.Value { return python.Int(len(c.held("a").shape)) }),
 		fn("size(a, axis?)", func(c *call) python.Value {

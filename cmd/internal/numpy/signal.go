@@ -13,8 +13,8 @@ func init() {
 		lazy("convolve(a, v, mode?)", func(c *call) expr.Array { return c.array("a").Convolve(c.array("v"), c.textOr("mode", "full")) }),
 		lazy("correlate(a, v, mode?)", func(c *call) expr.Array { return c.array("a").CrossCorrelate(c.array("v"), c.textOr("mode", "valid")) }),
 		lazy("trapezoid(y, x?, dx?, axis?)", func(c *call) expr.Array {
-			return c.array("y").Trapezoid(c.operandOr("x", c.operandOr("dx", expr.Float(1))), c.intOr("axis", -1))
-		}),
+			return c.array("y").Trapezoid(c.operandOr("x", expr.Float(c.floatOr("dx", 1))), c.intOr("axis", -1))
+		}).differs("`dx` is one number."),
 		lazy("unwrap(p, discont?, axis?, *, period?)", func(c *call) expr.Array {
 			period := c.floatOr("period", 2*math.Pi)
 			return c.array("p").Unwrap(period, c.floatOr("discont", period/2), c.intOr("axis", -1))
