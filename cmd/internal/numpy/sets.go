@@ -2,7 +2,16 @@ package numpy
 
 import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 	"github.com/troupe-array/troupe/plans/expr"
+)
+
+var (
+	nansApart = expr.UniqueOptions{NaNsApart: true}
+
+	uniqueCounts  = stdlib.NamedTuple("UniqueCountsResult", "values", "counts")
+	uniqueInverse = stdlib.NamedTuple("UniqueInverseResult", "values", "inverse_indices")
+	uniqueAll     = stdlib.NamedTuple("UniqueAllResult", "values", "indices", "inverse_indices", "counts")
 )
 
 func init() {
@@ -17,14 +26,27 @@ func init() {
 			}
 			return found
 		}),
+		lazy("unique_values(x, /)", func(c *call) expr.Array {
+			values, _, _, _ := c.array("x").Unique(nansApart)
+			return values
+		}).differs("The values are sorted, which NumPy leaves open."),
+		fn("unique_counts(x, /)", func(c *call) python.Value {
+			values, _, _, counts := c.array("x").Unique(nansApart)
+			return uniqueCounts(c.results(values, counts))
+		}),
+		fn("unique_inverse(x, /)", func(c *call) python.Value {
+			values, _, inverse, _ := c.array("x").Unique(nansApart)
+			return uniqueInverse(c.results(values, inverse))
+		}),
+		fn("unique_all(x, /)", func(c *call) python.Value { return uniqueAll(c.results(c.array("x").Unique(nansApart))) }),
 		lazy("union1d(ar1, ar2)", func(c *call) expr.Array {
 			return distinct(expr.Concatenate(0, c.array("ar1").Ravel(), c.array("ar2").Ravel()))
 		}),
-		lazy("intersect1d(ar1, ar2, assume_unique?)", func(c *call) expr.Array {
+		lazy("intersect1d(ar1, ar2, assume_unique?, return_indices?)", func(c *call) expr.Array {
 			c.raw("assume_unique")
 			a, b := distinct(c.array("ar1")), c.array("ar2")
 			return a.Index(a.IsIn(b)).AsType(promoted(c.dtypeOf(c.array("ar1")), c.dtypeOf(b)))
-		}),
+		}).differs("It returns no indices."),
 		lazy("setdiff1d(ar1, ar2, assume_unique?)", func(c *call) expr.Array {
 			if c.flag("assume_unique") {
 				return without(c.array("ar1").Ravel(), c.array("ar2"))

@@ -109,19 +109,19 @@ func Inv(a *node) *node {
 	return ops.Cast(Solve(a, identities(squares(a), rows(a), rows(a))), resultType(a))
 }
 
+// Det is the determinant.
+func Det(a *node) *node { return determinant(a)[0] }
+
 // SLogDet is the sign of the determinant, and the logarithm of its magnitude.
-func SLogDet(a *node) []*node {
-	parts := unpack(apply(calls.Builtin("logdet"), []int{2}, squares(a)), nil, nil)
+func SLogDet(a *node) []*node { return determinant(a)[1:] }
+
+func determinant(a *node) []*node {
+	parts := unpack(apply(calls.Builtin("det"), []int{3}, squares(a)), nil, nil, nil)
 	if a.Size() == 0 {
-		parts[0] = ops.Full(ops.Const(tiles.Float64, 1), batch(a))
+		one := ops.Full(ops.Const(tiles.Float64, 1), batch(a))
+		parts[0], parts[1] = one, one
 	}
 	return castAll(resultType(a), parts...)
-}
-
-// Det is the determinant. Like NumPy's, it is formed from its logarithm.
-func Det(a *node) *node {
-	parts := SLogDet(squares(a))
-	return ops.Cast(ops.Mul(parts[0], ops.Apply("exp", parts[1])), resultType(a))
 }
 
 // Cholesky is the lower triangle l with l @ l.T = a, or its transpose. It reads that triangle of a.

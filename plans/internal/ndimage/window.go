@@ -133,8 +133,8 @@ func (w window) apply(x *node, kind, rank int, weights []float64) *node {
 		spans[e.axis], cost = graph.Window(e.axis, 1, -reach, reach+1), cost*float64(e.size)
 		copy(params[3*e.axis:], []int{e.size, e.before, e.mode})
 	}
-	if len(weights) > 0 && !slices.IsSortedFunc(w.extents, func(a, b extent) int { return a.axis - b.axis }) {
-		graph.Fail(tiles.ErrValue, "the axes of a filter with weights, a footprint or a structure must ascend")
+	if !slices.IsSortedFunc(w.extents, func(a, b extent) int { return a.axis - b.axis }) {
+		graph.Fail(tiles.ErrValue, "the axes of a filter that is not separable must ascend")
 	}
 	if kind == ranked {
 		cost *= 10

@@ -13,7 +13,7 @@ import (
 // narrow is the size at which recursion gives way to row operations.
 const narrow = 8
 
-// TriangularRoom is the room that [Solve], [LogDet] and [Cholesky] need, for order n and some right-hand sides.
+// TriangularRoom is the room that [Solve], [Determinant] and [Cholesky] need, for order n and some right-hand sides.
 func TriangularRoom(n, sides int) int {
 	if n <= narrow {
 		return padded(n * n)
@@ -30,22 +30,6 @@ func Solve(out []float64, a, b Matrix, room Room) error {
 	triangle{Matrix: f.a, unit: true}.solve(f.sides, f.room)
 	triangle{Matrix: f.a, upper: true}.solve(f.sides, f.room)
 	return nil
-}
-
-// LogDet gives the sign of a's determinant, and the logarithm of its magnitude.
-func LogDet(a Matrix, room Room) (sign, log float64) {
-	f := newLU(a, Matrix{}, room)
-	if f.factor(0, a.Rows); f.singular {
-		return 0, math.Inf(-1)
-	}
-	negatives := f.swaps
-	for i := range a.Rows {
-		pivot := f.a.at(i, i)
-		if log += math.Log(math.Abs(pivot)); pivot < 0 {
-			negatives++
-		}
-	}
-	return float64(1 - negatives%2*2), log
 }
 
 // lu is Gaussian elimination with partial pivoting, in place. It swaps the rows of the sides too.
@@ -65,7 +49,7 @@ func newLU(a, sides Matrix, room Room) lu {
 func (f *lu) factor(lo, hi int) {
 	if hi-lo <= narrow {
 		for j := lo; j < hi; j++ {
-			f.eliminate(j, hi)
+			f.eliminate(lo, j)
 		}
 		return
 	}
@@ -77,11 +61,19 @@ func (f *lu) factor(lo, hi int) {
 	f.factor(middle, hi)
 }
 
-// eliminate clears column j below the diagonal, and updates the columns up to hi.
-func (f *lu) eliminate(j, hi int) {
-	panel, best := f.a.columns(j, hi), j
-	for i, most := j+1, math.Abs(panel.at(j, 0)); i < panel.Rows; i++ {
-		if size := math.Abs(panel.at(i, 0)); size > most {
+// eliminate brings column j up to date with those from lo, and clears it below the diagonal.
+// It rounds as OpenBLAS does, so that the same small matrices come out exactly singular.
+func (f *lu) eliminate(lo, j int) {
+	panel, last, best := f.a.columns(lo, j+1), j-lo, j
+	var above [narrow]float64
+	for i, most := lo, 0.0; i < panel.Rows; i++ {
+		row, sum := panel.row(i), 0.0
+		for k, multiplier := range row[:min(i-lo, last)] {
+			sum += float64(multiplier * above[k])
+		}
+		if row[last] -= sum; i < j {
+			above[i-lo] = row[last]
+		} else if size := math.Abs(row[last]); size > most {
 			best, most = i, size
 		}
 	}
@@ -90,16 +82,17 @@ func (f *lu) eliminate(j, hi int) {
 		swap(f.sides.row(j), f.sides.row(best))
 		f.swaps++
 	}
-	top := panel.row(j)
-	if top[0] == 0 {
+	pivot := f.a.at(j, j)
+	if pivot == 0 {
 		f.singular = true
 		return
 	}
+	reciprocal := 1 / pivot
 	for i := j + 1; i < panel.Rows; i++ {
-		row := panel.row(i)
-		row[0] /= top[0]
-		for k := 1; k < len(row); k++ {
-			row[k] -= float64(row[0] * top[k])
+		if math.IsInf(reciprocal, 0) {
+			panel.row(i)[last] /= pivot
+		} else {
+			panel.row(i)[last] *= reciprocal
 		}
 	}
 }

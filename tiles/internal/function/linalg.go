@@ -41,10 +41,10 @@ func bindSolve(spec Spec) (Func, error) {
 	})
 }
 
-// bindLogDet gives a sign and a logarithm.
-func bindLogDet(spec Spec) (Func, error) {
+// bindDeterminant gives the value, its sign and its logarithm.
+func bindDeterminant(spec Spec) (Func, error) {
 	return bindMatrices(spec, 1, 0, triangularRoom, func(out []float64, m [2]factor.Matrix, room factor.Room) error {
-		out[0], out[1] = factor.LogDet(m[0], room)
+		out[0], out[1], out[2] = factor.Determinant(m[0], room)
 		return nil
 	})
 }

@@ -1,0 +1,63 @@
+package factor
+
+import "math"
+
+// Determinant gives a's determinant, its sign, and the logarithm of its magnitude.
+//
+// Like NumPy it goes through logarithms. Scripts print the last digit that this
+// spoils, as in -2.0000000000000004, so they are rounded as well as the C library's.
+func Determinant(a Matrix, room Room) (value, sign, log float64) {
+	f := newLU(a, Matrix{}, room)
+	if f.factor(0, a.Rows); f.singular {
+		return 0, 0, math.Inf(-1)
+	}
+	negatives := f.swaps
+	for i := range a.Rows {
+		pivot := f.a.at(i, i)
+		if log += closeLog(math.Abs(pivot)); pivot < 0 {
+			negatives++
+		}
+	}
+	sign = float64(1 - negatives%2*2)
+	power, _ := closeExp(log)
+	return sign * power, sign, log
+}
+
+// closeLog improves the library's logarithm by a step of Newton's method.
+func closeLog(x float64) float64 {
+	y := math.Log(x)
+	if !(math.Abs(y) < safeExponent) {
+		return y
+	}
+	power, rest := closeExp(y)
+	return y + (x-power-rest)/power
+}
+
+const safeExponent = 600
+
+// closeExp gives e**x, and what its rounding has lost.
+func closeExp(x float64) (power, rest float64) {
+	const ln2High, ln2Low = 0x1.62e42feep-1, math.Ln2 - 0x1.62e42feep-1
+	if !(math.Abs(x) < safeExponent) {
+		return math.Exp(x), 0
+	}
+	k := math.Round(x / math.Ln2)
+	r := x - k*ln2High // exact, since ln2High is short
+	// The series is 1 + r + r²/2, summed exactly, and a small tail.
+	tail := 0.0
+	for n := 16.0; n > 2; n-- {
+		tail = (tail + 1) * r / n
+	}
+	square := float64(r * r / 2)
+	power, lost := exactSum(1, r)
+	power, rest = exactSum(power, square)
+	rest += lost + math.FMA(r, r/2, -square) + square*tail
+	power, rest = exactSum(power, rest+(power+rest)*math.Expm1(-k*ln2Low))
+	return math.Ldexp(power, int(k)), math.Ldexp(rest, int(k))
+}
+
+// exactSum needs |a| >= |b|.
+func exactSum(a, b float64) (sum, lost float64) {
+	sum = a + b
+	return sum, a - sum + b
+}
