@@ -11,7 +11,7 @@ import (
 // Hash identifies a node's structure within this process: equal hashes mean equal values.
 type Hash = xxh3.Uint128
 
-// Hasher hashes nodes whose arguments it has hashed already.
+// Hasher hashes nodes, and remembers their hashes.
 type Hasher struct {
 	hashes map[*Node]Hash
 	buffer []byte
@@ -29,17 +29,54 @@ func HashOf(root *Node) Hash {
 
 // Add hashes n. Places and the names of primitives do not count.
 func (h *Hasher) Add(n *Node) Hash {
+	for _, arg := range n.Args {
+		if _, known := h.hashes[arg]; !known {
+			h.Add(arg)
+		}
+	}
 	h.buffer = h.buffer[:0]
-	h.ints(int(n.DType), flag(n.Weak), flag(n.Stored), flag(n.Checkpoint), len(n.Args), len(n.Cuts))
-	for _, list := range append([][]int{n.Space, n.Reduced, n.Align, n.Tile}, n.Cuts...) {
-		h.ints(list...)
-	}
-	if n.Site != nil {
-		h.ints(int(n.Site.GetRank()), int(n.Site.GetRanks()), int(n.Site.GetSerial()))
-	}
 	for _, arg := range n.Args {
 		sum := h.hashes[arg].Bytes()
 		h.buffer = append(h.buffer, sum[:]...)
+	}
+	h.describe(n)
+	if h.hashes == nil {
+		h.hashes = map[*Node]Hash{}
+	}
+	sum := xxh3.Hash128(h.buffer)
+	h.hashes[n] = sum
+	return sum
+}
+
+// Outline hashes a small tree, with nothing of its leaves but their dtypes and shapes.
+func (h *Hasher) Outline(n *Node) Hash {
+	h.buffer = h.buffer[:0]
+	h.outline(n)
+	return xxh3.Hash128(h.buffer)
+}
+
+func (h *Hasher) outline(n *Node) {
+	if h.ints(int(n.DType), len(n.Args)); len(n.Args) == 0 {
+		h.ints(n.Shape...)
+		return
+	}
+	h.describe(n)
+	for _, arg := range n.Args {
+		h.outline(arg)
+	}
+}
+
+// describe adds all of n but its arguments.
+func (h *Hasher) describe(n *Node) {
+	h.ints(int(n.DType), flag(n.Weak), flag(n.Stored), flag(n.Checkpoint), flag(n.Site != nil), len(n.Args), len(n.Cuts))
+	for _, list := range [...][]int{n.Space, n.Reduced, n.Align, n.Tile} {
+		h.ints(list...)
+	}
+	for _, cuts := range n.Cuts {
+		h.ints(cuts...)
+	}
+	if n.Site != nil {
+		h.ints(int(n.Site.GetRank()), int(n.Site.GetRanks()), int(n.Site.GetSerial()))
 	}
 	for _, spans := range n.Reads {
 		h.ints(len(spans))
@@ -52,16 +89,21 @@ func (h *Hasher) Add(n *Node) Hash {
 		}
 	}
 	h.operation(n)
-	if h.hashes == nil {
-		h.hashes = map[*Node]Hash{}
-	}
-	sum := xxh3.Hash128(h.buffer)
-	h.hashes[n] = sum
-	return sum
 }
 
 func (h *Hasher) operation(n *Node) {
 	switch {
+	case n.Op.GetMap() != nil:
+		// Most nodes are maps, and this is several times quicker than marshalling them.
+		h.buffer = append(h.buffer, 'e')
+		h.ints(len(n.Op.GetMap().GetCode()))
+		for _, in := range n.Op.GetMap().GetCode() {
+			h.ints(len(in.GetOp()), int(in.GetDtype()), int(in.GetBits()), len(in.GetArgs()))
+			h.buffer = append(h.buffer, in.GetOp()...)
+			for _, arg := range in.GetArgs() {
+				h.ints(int(arg))
+			}
+		}
 	case n.Op != nil:
 		var err error
 		h.buffer, err = proto.MarshalOptions{Deterministic: true}.MarshalAppend(append(h.buffer, 'o'), n.Op)

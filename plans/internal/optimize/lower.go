@@ -36,6 +36,9 @@ type Lowering struct {
 
 // Lower is n in primitives. It fails as graph.Fail does.
 func (l *Lowering) Lower(n *graph.Node) *graph.Node {
+	if isLeaf(n) && n.Size() > 0 {
+		return n
+	}
 	if done := l.lowered[n]; done != nil {
 		return done
 	}
@@ -63,14 +66,16 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 	if n.Expansion != nil {
 		return l.shared(n.WithArgs(args), func() *graph.Node { return l.expand(n, args) })
 	}
-	rebuilt := boundRows(throughViews(n.WithArgs(args)), l.Limits)
-	if l.Fold {
-		if value := fold(rebuilt, l.Limits); value != nil {
+	if l.Fold && isFoldable(n, args, l.Limits) {
+		rebuilt := *n
+		rebuilt.Args = args
+		if value := fold(&rebuilt); value != nil {
 			constant := graph.FromDense(value)
-			constant.Weak = n.Weak
-			return l.replace(n, constant)
+			constant.Weak, constant.Place = n.Weak, n.Place
+			return constant
 		}
 	}
+	rebuilt := boundRows(throughViews(n.WithArgs(args)), l.Limits)
 	if l.OneHot {
 		if grouped := byGroup(rebuilt); grouped != nil {
 			return l.replace(n, grouped)
