@@ -75,12 +75,14 @@ func (p *Planner) worthKeeping(named, wanted []*graph.Node) (worth []*graph.Node
 	}
 	histories := map[*graph.Node]history{}
 	for _, n := range graph.Sorted(slices.Concat(wanted, named)...) {
-		h := own(n, shares[n])
+		h, below := own(n, shares[n]), 0.0
 		for _, arg := range n.Args {
 			theirs := histories[arg]
-			h.spent, h.chain = h.spent+theirs.spent/float64(len(n.Args)), max(h.chain, theirs.chain+1)
+			// Arguments often share their past, so only the costliest counts.
+			below, h.chain = max(below, theirs.spent), max(h.chain, theirs.chain+1)
 			h.shared, h.repeated = h.shared || theirs.shared, h.repeated || theirs.repeated
 		}
+		h.spent += below
 		n.Runs += shares[n]
 		if isNamed[n] && p.shouldKeep(n, h, shares[n], len(wanted) == 0) {
 			worth, h = append(worth, n), history{}

@@ -78,7 +78,7 @@ func TestLoopsTakeLinearWork(t *testing.T) {
 }
 
 func TestLongLoopsAreCut(t *testing.T) {
-	const source = "x = np.zeros(100)\nlog = []\nfor i in range(%d):\n  x = x + 1\n  log.append(x.max())\n"
+	const source = "x = np.zeros(500)\nlog = []\nfor i in range(%d):\n  x = x + 1\n  log.append(x.max())\n"
 	const turns = 2*maxDepth + 100
 	if _, stats, _ := work(t, fmt.Sprintf(source, turns)); stats.Jobs != 2 {
 		t.Errorf("a loop of %d turns ran %d jobs, want 2", turns, stats.Jobs)
