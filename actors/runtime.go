@@ -20,6 +20,9 @@ type Runtime struct {
 	executor *executor
 	calls    calls
 	close    func() error
+	// open ends when the runtime closes, for calls that wait on something other than a job.
+	open      context.Context
+	interrupt context.CancelFunc
 }
 
 // Start starts a runtime, which the caller must close.
@@ -49,6 +52,7 @@ func Start(config Config) (*Runtime, error) {
 	r := &Runtime{planner: planner, executor: x}
 	r.calls.limit, r.calls.drained = cmp.Or(config.MaxJobs, defaultMaxJobs), make(chan struct{})
 	r.close = sync.OnceValue(r.stop)
+	r.open, r.interrupt = context.WithCancel(context.Background())
 	return r, nil
 }
 
@@ -115,6 +119,7 @@ func (r *Runtime) Close() error { return r.close() }
 
 func (r *Runtime) stop() error {
 	r.calls.refuse()
+	r.interrupt()
 	r.executor.interrupt()
 	err := r.executor.world.Wait(context.Background(), r.calls.drained, 0)
 	return errors.Join(err, r.executor.close())

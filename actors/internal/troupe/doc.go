@@ -1,8 +1,8 @@
 // Package troupe holds the actors that run a program.
 //
-// A driver supervises one job actor for each evaluation. A worker supervises a
-// node actor for each node that it has a hand in, and a node supervises a tile
-// actor for each task under way.
+// A driver supervises one job actor for each evaluation, and one run actor for each
+// dispatched model. A worker supervises a node actor for each node that it has a
+// hand in, and a node supervises a tile actor for each task under way.
 //
 // Demand flows from results to inputs. A tile actor asks for all its inputs at
 // once, and each node lets only a window of its tasks be under way. A task waits

@@ -28,6 +28,7 @@ type driver struct {
 	config   DriverConfig
 	roster   roster
 	jobs     map[uint64]*Job
+	runs     []*Run
 	attempts uint64
 	stepping bool
 	stopped  bool
@@ -53,6 +54,8 @@ func (d *driver) Receive(ctx actor.Context) {
 	case *Job:
 		d.jobs[m.ID] = m
 		m.pid = ctx.Spawn(d.props(func() actor.Actor { return &job{Job: m, driver: d} }))
+	case *Run:
+		d.spawnRun(ctx, m)
 	case resume:
 		m.job.Kept, m.job.suspended = m.kept, false
 		d.send(m.job.pid, review{})
@@ -229,6 +232,7 @@ func (d *driver) strike(j *Job, cause error) bool {
 }
 
 func (d *driver) superviseJob(supervisor actor.Supervisor, child *actor.PID, cause error) {
+	d.superviseRun(supervisor, child, cause)
 	for _, j := range inOrder(d.jobs) {
 		if j.pid.Equal(child) && d.strike(j, cause) {
 			supervisor.RestartChildren(child)

@@ -1,0 +1,165 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/troupe-array/troupe/plans/dispatch"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// Check finds what is wrong with the user's files now, and not after the model has run.
+func Check(plan *dispatch.Plan, windowed bool) error {
+	for _, input := range plan.Inputs {
+		if err := checkInput(input, windowed); err != nil {
+			return fmt.Errorf("inputs.%s: %w", input.Name, err)
+		}
+	}
+	for i, output := range plan.Outputs {
+		if err := checkOutput(output, slices.Concat(plan.Inputs, plan.Outputs[:i]), windowed); err != nil {
+			return fmt.Errorf("outputs.%s: %w", output.Name, err)
+		}
+	}
+	return nil
+}
+
+func checkInput(f dispatch.File, windowed bool) error {
+	if f.Opaque || !windowed && passesAsItIs(f) {
+		info, err := os.Stat(f.Path)
+		if err == nil && !info.Mode().IsRegular() {
+			err = fmt.Errorf("%s is not a regular file", f.Path)
+		}
+		return err
+	}
+	source, err := format.Open(f.Path, format.Options{})
+	if err != nil {
+		return err
+	}
+	return source.Close()
+}
+
+func checkOutput(f dispatch.File, others []dispatch.File, windowed bool) error {
+	info, err := os.Stat(f.Path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s exists and is not a regular file; choose another name", f.Path)
+	}
+	for _, other := range others {
+		if known, _ := os.Stat(other.Path); os.SameFile(info, known) || destination(f.Path) == destination(other.Path) {
+			return fmt.Errorf("%s is the same file as %s; give each output a file of its own", f.Path, other.Path)
+		}
+	}
+	if f.Opaque && windowed {
+		return errors.New("it is not a volume, so its windows cannot be stitched; run the model without windows")
+	}
+	folder, err := makeDraftFolder(f.Path)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	if !windowed && passesAsItIs(f) {
+		return nil
+	}
+	for _, name := range []string{f.Name + f.Extension, filepath.Base(f.Path)} {
+		target, err := format.Create(filepath.Join(folder, name), tiles.Uint8, []int{1, 1}, format.SaveOptions{})
+		if err != nil {
+			return fmt.Errorf("troupe cannot convert or process %s: %s", name, strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""))
+		}
+		target.Abort()
+	}
+	return nil
+}
+
+// passesAsItIs reports whether the user and the model have the same bytes, unless there are windows.
+func passesAsItIs(f dispatch.File) bool {
+	return f.Opaque || f.Processing() == nil && sameFormat(f.Path, f.Name+f.Extension)
+}
+
+// sameFormat compares extensions. A name without one says nothing against the other.
+func sameFormat(a, b string) bool {
+	return extensionOf(a) == extensionOf(b) || extensionOf(a) == "" || extensionOf(b) == ""
+}
+
+func extensionOf(path string) string {
+	name := strings.ToLower(filepath.Base(path))
+	if stem, gzipped := strings.CutSuffix(name, ".gz"); gzipped {
+		return filepath.Ext(stem) + ".gz"
+	}
+	return filepath.Ext(name)
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// destination follows symbolic links, so that an output is written through one and not over it.
+func destination(path string) string {
+	if physical, err := filepath.EvalSymlinks(path); err == nil {
+		return absolute(physical)
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	return absolute(path)
+}
+
+func makeDraftFolder(path string) (string, error) {
+	parent := filepath.Dir(destination(path))
+	folder, err := os.MkdirTemp(parent, ".troupe-dispatch-")
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot write in %s: %w", parent, failure.Err) // the hidden name would only confuse
+	}
+	return folder, err
+}
+
+// secure makes a draft durable, and gives it the permissions of the file that it will replace.
+func secure(draft, final string) error {
+	if info, err := os.Stat(draft); err != nil || info.IsDir() {
+		return err // a Zarr array has been synced
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if old, err := os.Stat(final); err == nil {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func copyFile(ctx context.Context, to, from string) error {
+	file, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	return errors.Join(readInto(ctx, file, from), file.Close())
+}
+
+// readInto copies a file to w, in pieces between which ctx can stop it.
+func readInto(ctx context.Context, w io.Writer, path string) error {
+	const piece = 32 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for err == nil {
+		if err = context.Cause(ctx); err == nil {
+			_, err = io.CopyN(w, file, piece)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package dispatch
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+const (
+	keepLargest = "KEEP_LARGEST_ISLAND"
+	removeSmall = "REMOVE_SMALL_ISLANDS"
+	// defaultMinimum is 3D Slicer's size below which an island is small.
+	defaultMinimum = 1000
+)
+
+// A sieve removes islands: sets of voxels of one label that are joined by their faces.
+type sieve struct {
+	targets     []int
+	minimum     float64
+	onlyLargest bool
+}
+
+// islands is the [Operation] of 3D Slicer's segment editor that has that name.
+func islands(targets []int, params map[string]string) (Transform, error) {
+	s := sieve{targets: targets}
+	switch params["Operation"] {
+	case keepLargest, "":
+		s.onlyLargest = true
+	case removeSmall:
+		s.minimum = defaultMinimum
+	default:
+		return nil, fmt.Errorf("params.Operation is %q; give %s", params["Operation"], choices([]string{keepLargest, removeSmall}))
+	}
+	if text, given := params["MinimumSize"]; given {
+		var err error
+		if s.minimum, err = strconv.ParseFloat(strings.TrimSpace(text), 64); err != nil || s.minimum < 0 || math.IsNaN(s.minimum) {
+			return nil, fmt.Errorf("params.MinimumSize is %q; give a number of voxels", text)
+		}
+	}
+	return s.apply, nil
+}
+
+// apply searches each label inside its own bounding box, so that many small labels cost about one pass.
+func (s sieve) apply(volume expr.Array, evaluate Evaluator) (expr.Array, error) {
+	labels, err := s.labelsIn(volume, evaluate)
+	if err != nil || len(labels) == 0 {
+		return volume, err
+	}
+	whole := volume.AsType(tiles.Int64)
+	bounds, err := evaluate(whole.Measure("bounds", whole, expr.FromSlice(labels, len(labels))))
+	if err != nil {
+		return volume, err
+	}
+	result, rank := volume, bounds.Size()/len(labels)/2
+	for i, label := range labels {
+		box := make([]expr.Index, rank)
+		for axis := range box {
+			at := 2 * (i*rank + axis)
+			box[axis] = expr.Range(int(bounds.Int64(at)), int(bounds.Int64(at+1)))
+		}
+		numbered, _ := whole.Index(box...).Eq(expr.Scalar(label)).Label(expr.Array{})
+		sizes, err := evaluate(numbered.Ravel().BinCount(expr.Array{}, 1))
+		if err != nil {
+			return volume, err
+		}
+		if keep := s.survivors(tiles.Values[int64](sizes)); slices.Contains(keep, false) {
+			result = result.Update("multiply", expr.FromSlice(keep, len(keep)).Take(numbered, 0), box...)
+		}
+	}
+	return result, nil
+}
+
+// labelsIn lists the targets that a volume has. Only the first voxel of each run is sorted.
+func (s sieve) labelsIn(volume expr.Array, evaluate Evaluator) (labels []int64, _ error) {
+	if size, err := volume.Size(); err != nil || size == 0 {
+		return nil, err
+	}
+	flat := volume.T().Ravel() // the order of a volume's file
+	rest := flat.Index(expr.Range(1, expr.Omitted))
+	starts := expr.Concatenate(0, flat.Index(expr.Range(0, 1)), rest.Index(rest.Ne(flat.Index(expr.Range(0, -1)))))
+	distinct, _, _, _ := starts.Unique(expr.UniqueOptions{})
+	values, err := evaluate(distinct)
+	if err != nil {
+		return nil, err
+	}
+	for i := range values.Size() {
+		value, label := values.Float64(i), values.Int64(i)
+		if value != float64(label) {
+			return nil, fmt.Errorf("the volume has the value %v, so it is no label map; disable the step", value)
+		}
+		if label != 0 && (len(s.targets) == 0 || slices.Contains(s.targets, int(label))) {
+			labels = append(labels, label)
+		}
+	}
+	return labels, nil
+}
+
+// survivors marks the islands that stay, given their sizes. Number 0 is all the other voxels.
+func (s sieve) survivors(sizes []int64) []bool {
+	largest := 1 + slices.Index(sizes[1:], slices.Max(sizes[1:]))
+	keep := make([]bool, len(sizes))
+	for i, size := range sizes {
+		keep[i] = i == 0 || float64(size) >= s.minimum && (i == largest || !s.onlyLargest)
+	}
+	return keep
+}
