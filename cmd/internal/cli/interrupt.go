@@ -7,13 +7,15 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/troupe-array/troupe/cmd/internal/runs"
 )
 
 // grace is how long an interrupted command has to save its work.
 const grace = 1800 * time.Millisecond
 
 // interruptible returns a context that Ctrl-C or SIGTERM ends. If the process
-// outlasts the grace, or gets a second signal, it exits at once.
+// gets a second signal, or outlasts the grace with no model to clean up after, it exits at once.
 func interruptible() (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals, done := make(chan os.Signal, 2), make(chan struct{})
@@ -25,11 +27,15 @@ func interruptible() (ctx context.Context, stop func()) {
 		case <-signals:
 			cancel()
 		}
-		select {
-		case <-done:
-			return
-		case <-signals:
-		case <-time.After(grace):
+		for waiting := true; waiting; {
+			select {
+			case <-done:
+				return
+			case <-signals:
+				waiting = false
+			case <-time.After(grace):
+				waiting = runs.Held()
+			}
 		}
 		fmt.Fprintln(os.Stderr, "troupe: interrupted")
 		os.Exit(statusInterrupted)

@@ -61,6 +61,8 @@ func rootCommand() *cobra.Command {
 		infoCommand(),
 		simCommand(),
 		checkpointCommand(),
+		dispatchCommand(),
+		serveCommand(),
 		planCommand(),
 		generateCommand(),
 	)
