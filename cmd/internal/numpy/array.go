@@ -198,82 +198,9 @@ func (c *call) into(out python.Value, x expr.Array) *array {
 	return a
 }
 
-// poke writes values to a part of a gathered cell.
-func (c *call) poke(to *cell, part strided.Layout, values *tiles.Dense) {
-	part.Write(to.gathered(), values)
-	to.write(expr.Array{})
-}
-
-func (c *cell) isSmallPart(size int) bool { return size == 1 || size <= c.size/16 }
-
-// piecemeal notes a use of some elements of a cell, and reports whether to do it in the cell's memory.
-// A loop over elements or rows would otherwise make a graph, or a job, of the whole array at each step.
-func (c *call) piecemeal(of *cell, size int) bool {
-	if !of.isSmallPart(size) {
-		return false
-	}
-	if of.touches++; of.touches > patience && of.memory == nil {
-		c.load(of)
-	}
-	return of.touches > patience && of.memory != nil
-}
-
 // sameAs reports whether two arrays are the same elements of the same memory.
 func (a *array) sameAs(b *array) bool {
 	mine, ok := a.layout()
 	theirs, alsoOK := b.layout()
 	return a.cell != nil && a.cell == b.cell && ok && alsoOK && mine.Equal(theirs)
-}
-
-// numberAt is an element as a Python number.
-func numberAt(d *tiles.Dense, i int) python.Value {
-	switch d.DType().Kind() {
-	case 'b':
-		return python.Bool(d.Int64(i) != 0)
-	case 'i':
-		return python.Int(d.Int64(i))
-	case 'u':
-		return python.FromUint64(uint64(d.Int64(i)))
-	}
-	return python.Float(d.Float64(i))
-}
-
-// setNumber sets an element to a Python number, as NumPy converts it.
-func setNumber(d *tiles.Dense, i int, number python.Value) {
-	isInteger := slices.Contains([]byte("iu"), d.DType().Kind())
-	switch n := number.(type) {
-	case python.Bool:
-		if d.SetInt64(i, 0); n {
-			d.SetInt64(i, 1)
-		}
-	case python.Float:
-		if isInteger {
-			setNumber(d, i, must(python.Truncate(float64(n))))
-			return
-		}
-		d.SetFloat64(i, float64(n))
-	case python.Int:
-		if isInteger && !holds(d.DType(), int64(n)) {
-			fail(python.OverflowError, "Python integer %d out of bounds for %v", n, d.DType())
-		}
-		d.SetInt64(i, int64(n))
-	case *python.BigInt:
-		switch rounded, _ := n.Big().Float64(); {
-		case d.DType() == tiles.Uint64 && n.Big().IsUint64():
-			d.SetInt64(i, int64(n.Big().Uint64()))
-		case isInteger:
-			fail(python.OverflowError, "Python int too large to convert to %v", d.DType())
-		default:
-			d.SetFloat64(i, rounded)
-		}
-	}
-}
-
-// holds reports whether an integer dtype has the value n.
-func holds(dtype tiles.DType, n int64) bool {
-	spare := 64 - 8*dtype.Size()
-	if dtype.Kind() == 'u' {
-		return n >= 0 && uint64(n)<<spare>>spare == uint64(n)
-	}
-	return n<<spare>>spare == n
 }

@@ -31,17 +31,12 @@ type doubt struct {
 	place  string
 }
 
-const (
-	// maxGathered is the most bytes that a cell holds in the script's own memory.
-	maxGathered = 16 << 20
-	// maxTiny is the most elements that the planner computes by itself, with no job, from known ones.
-	maxTiny = 64
-	// patience is how many small parts of a cell are read or written lazily before it is gathered.
-	patience = 8
-)
-
 func (c *cell) expression() expr.Array {
 	c.checkSure()
+	return c.current()
+}
+
+func (c *cell) current() expr.Array {
 	if c.value == (expr.Array{}) {
 		if c.value = expr.FromDense(c.memory); c.geometry != nil {
 			c.value = c.value.WithGeometry(c.geometry)

@@ -86,7 +86,7 @@ func (c *call) assign(a *array, v python.Value) {
 		return // as after x[i] += 1, which has already written through the view
 	}
 	layout, ok := a.layout()
-	if ok && a.cell.gathered() != nil && (a.cell.touches > patience || a.cell.size <= maxLogged) {
+	if ok && a.cell.gathered() != nil && (a.cell.touches > patience || a.cell.size <= maxSmall) {
 		if values := c.knownAs(v, a); values != nil {
 			c.poke(a.cell, layout, values)
 			return

@@ -189,7 +189,7 @@ func (w *walker) step(c *call) python.Value {
 	if len(w.shape) > 1 || w.shape[0] <= patience {
 		return c.getItem(w.array, python.Int(i))
 	}
-	if _, ok := w.layout(); ok && w.cell.fitsInMemory() {
+	if _, ok := w.layout(); ok && w.cell.fitsInMemory() && w.cell.touches >= 0 {
 		c.load(w.cell)
 		return c.getItem(w.array, python.Int(i))
 	}

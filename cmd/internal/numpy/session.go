@@ -25,13 +25,14 @@ type Engine interface {
 
 // A Session is the state of the array modules in one run of a script.
 type Session struct {
-	engine  Engine
-	th      *python.Thread
-	cells   int // how many have been made
-	gathers int
-	style   printStyle
-	entropy uint64     // the seed of the next generator that is given none
-	global  *generator // behind np.random.rand and its kin
+	engine   Engine
+	th       *python.Thread
+	cells    int // how many have been made
+	gathers  int
+	resident []*cell // the larger cells that have been gathered, oldest first
+	style    printStyle
+	entropy  uint64     // the seed of the next generator that is given none
+	global   *generator // behind np.random.rand and its kin
 }
 
 // maxDepth is the depth of expression at which an array is evaluated, which bounds the graph of a long loop.
@@ -143,7 +144,7 @@ func (c *call) cut(x expr.Array) {
 			return slices.Contains(mapped(tuple, visit), true)
 		}
 		cell := pending(v)
-		if found = cell != nil && cell.size <= maxLogged && cell.value.Depth() > 0; found {
+		if found = cell != nil && cell.size <= maxSmall && cell.value.Depth() > 0; found {
 			logged = append(logged, cell)
 		}
 		return found
@@ -166,35 +167,9 @@ func (c *call) cut(x expr.Array) {
 	}
 }
 
-// maxLogged is the most elements of an array that counts as a loop's record of a step.
-const maxLogged = 1024
-
-// remember gives a cell its value in memory, from which later expressions start.
-func (c *cell) remember(d *tiles.Dense) {
-	if c.memory, c.geometry = d, c.value.Geometry(); c.value.Depth() > 0 || c.size == 1 {
-		c.replace(expr.Array{})
-	}
-}
-
-func (c *cell) fitsInMemory() bool {
-	dtype, _ := c.value.DType()
-	return c.size*dtype.Size() <= maxGathered
-}
-
-// load gathers cells that are small enough.
-func (c *call) load(cells ...*cell) {
-	cells = slices.DeleteFunc(inOrder(cells), func(c *cell) bool { return c.gathered() != nil || !c.fitsInMemory() })
-	if len(cells) == 0 {
-		return
-	}
-	for i, d := range c.gather(valuesOf(cells)...) {
-		cells[i].remember(d)
-	}
-}
-
 // values is a's elements. The caller must not keep or change them.
 func (c *call) values(a *array) *tiles.Dense {
-	if a.number == nil && (a.view == nil || !a.cell.isSmallPart(a.size()) && a.cell.size <= maxLogged) {
+	if a.number == nil && (a.view == nil || !a.cell.isSmallPart(a.size()) && a.cell.size <= maxSmall) {
 		c.load(a.cell)
 	} else if a.number == nil {
 		c.piecemeal(a.cell, a.size())

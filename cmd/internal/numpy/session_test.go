@@ -98,6 +98,19 @@ print(x[-1], x.sum(), sum(v for v in x * 2))
 	}
 }
 
+func TestGatheredArraysAreBounded(t *testing.T) {
+	printed, stats, _ := work(t, `
+arrays = [np.full(2**21, i, float) for i in range(4)]
+for x in arrays:
+    for j in range(20):
+        x[j] = -1
+print([float(x[:40].sum()) for x in arrays])
+`)
+	if want := "[-20.0, 0.0, 20.0, 40.0]\n"; printed != want || stats.PeakBytes < maxGathered {
+		t.Errorf("printed %q, want %q; the engine held %d bytes, want one array handed back", printed, want, stats.PeakBytes)
+	}
+}
+
 func TestOnlyWhatIsNeededIsComputed(t *testing.T) {
 	printed, _, _ := work(t, "x = np.sqrt(np.arange(10**12).reshape(10**6, -1))\nprint(x.shape, x[0, 4])\nprint(x.astype(int))")
 	if !strings.HasPrefix(printed, "(1000000, 1000000) 2.0\n[[     0      1      1 ...    999    999    999]") {
