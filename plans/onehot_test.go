@@ -26,6 +26,7 @@ func TestOneHotProductsEqualDenseOnes(t *testing.T) {
 			for name, product := range map[string]expr.Array{
 				"left": member.T().MatMul(x), "right": x.T().MatMul(member), "reversed": wide.MatMul(x.Flip()),
 				"counts": member.Sum(0), "counts of bools": wide.Sum(1),
+				"rows of eye": expr.Eye(dtype, groups+1, groups+1, 0).Index(labels).T().MatMul(x),
 			} {
 				want, err := plantest.Glom(t, plans.Options{Without: []string{"one-hot-products"}}, product)
 				if err != nil {

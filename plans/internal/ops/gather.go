@@ -85,6 +85,9 @@ func takeChecked(x, positions *Node, axis int) *Node {
 	if isIota(x) {
 		return positions
 	}
+	if axis == 0 && isIdentity(x) {
+		return Cast(Apply("equal", ExpandDims(positions, -1), graph.Iota(x.Shape[0])), x.DType)
+	}
 	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
 		x, positions := args[0], args[1]
 		// A few rows of many are not worth making all the others.
@@ -96,6 +99,15 @@ func takeChecked(x, positions *Node, axis int) *Node {
 		x = ExpandDims(x, interval(axis+1, axis+positions.Rank())...)
 		return graph.Reshape(gatherAnywhere(e, x, alongAxis(positions, axis, x.Rank()), axis), shape)
 	})
+}
+
+// isIdentity reports whether x is what Eye makes, whose rows are known without it.
+func isIdentity(x *Node) bool {
+	if x.Rank() != 2 || x.Shape[0] != x.Shape[1] {
+		return false
+	}
+	eye := Eye(x.DType, x.Shape[0], x.Shape[0], 0)
+	return x.Depth == eye.Depth && graph.HashOf(x) == graph.HashOf(eye)
 }
 
 // alongAxis surrounds x's axes by others of length 1, so that they begin at axis.
