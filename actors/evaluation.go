@@ -141,6 +141,9 @@ func (x *executor) evaluate(ctx context.Context, r *recipe, outputs []*output, m
 				x.rankSlots = outcome.Slots
 				x.mu.Unlock()
 			}
+			if !outputs[0].repair {
+				x.meter.countCollectives(e.job.Plan.Collectives)
+			}
 			return x.settle(r, outputs, outcome.Slots)
 		}
 		if outcome.Err == nil {

@@ -124,7 +124,6 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 		err = x.evaluate(ctx, r, outputs, &repairs{})
 		if err == nil {
 			files.show(x.witness)
-			x.meter.countCollectives(troupe.Collectives(r.program))
 			err = x.remember(r, outputs)
 		}
 	}

@@ -37,6 +37,7 @@ type Prepared struct {
 }
 
 type preparedResult struct {
+	// node describes the array, without the graph behind it.
 	node        *graph.Node
 	shape       []int
 	fingerprint []byte
@@ -68,6 +69,7 @@ func (j *Prepared) Run(ctx context.Context, data []*tiles.Dense, state []expr.Ar
 				defer func() { j.plan = nil }()
 			}
 		}
+		j.state = nodes // The next run's are likely to share their grids, which then compare quickly.
 		values, kept = j.run(ctx, sources, nodes)
 	})
 	return values, kept, err
@@ -88,7 +90,8 @@ func sameKindOfSource(a, b *format.Source) bool {
 func sameKindOfKept(a, b *graph.Node) bool {
 	x, y := keptBehind(a), keptBehind(b)
 	return a.DType == b.DType && slices.Equal(a.Shape, b.Shape) &&
-		(x.Grid == y.Grid || proto.Equal(x.Grid, y.Grid)) && (x.Site == y.Site || proto.Equal(x.Site, y.Site))
+		(x.Grid == y.Grid || proto.Equal(x.Grid, y.Grid)) &&
+		x.Site.GetRank() == y.Site.GetRank() && x.Site.GetRanks() == y.Site.GetRanks()
 }
 
 // prepare plans the step, and reports whether the plan would suit other values too.
@@ -117,7 +120,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 			r.node = graph.Hinted("copy", r.node, graph.Hints{Stored: true})
 		}
 		requests, roots = append(requests, r), append(roots, r.node)
-		j.results = append(j.results, preparedResult{node: r.node, shape: shape})
+		j.results = append(j.results, preparedResult{node: &graph.Node{DType: r.node.DType, Shape: r.node.Shape, Place: r.node.Place}, shape: shape})
 	}
 	if len(requests) == 0 {
 		graph.Fail(tiles.ErrValue, "a prepared job must gather or keep an array")

@@ -23,13 +23,19 @@ type Kernel struct {
 	outputs []kernelOutput
 	// steps is nil for a kept array.
 	steps *block.Program
-	// sources has, for each step that is an input, the first tile of its array.
-	sources []Tile
+	// sources has, for each step that is an input, the array that it reads.
+	sources []source
 	fetches []int
 	order   []int
 
 	tabulate  sync.Once
 	tabulated *readTable
+}
+
+// source is a stored array, and its first tile.
+type source struct {
+	first Tile
+	grid  Grid
 }
 
 type kernelOutput struct {
@@ -78,8 +84,12 @@ func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 		if err := k.link(step, node.GetSteps()); err != nil {
 			return err
 		}
-		from := step.GetOp().GetInput().GetFrom()
-		k.sources = append(k.sources, Tile{Node: int(from.GetNode()), Output: int(from.GetOutput())})
+		var from source
+		if in := step.GetOp().GetInput(); in != nil {
+			from.first = Tile{Node: int(in.GetFrom().GetNode()), Output: int(in.GetFrom().GetOutput())}
+			from.grid = k.program[from.first.Node].outputs[from.first.Output].grid
+		}
+		k.sources = append(k.sources, from)
 	}
 	k.steps, err = compiled.compile(node, k.domain)
 	return err
@@ -151,10 +161,6 @@ func (k *Kernel) ScratchBytes() int {
 // Fetches reports whether a task may ask for tiles of a node that [Kernel.Reads] does not list.
 func (k *Kernel) Fetches(node int) bool { return slices.Contains(k.fetches, node) }
 
-func (k *Kernel) gridOf(from Tile) Grid {
-	return k.program[from.Node].outputs[from.Output].grid
-}
-
 // Reads lists the tiles that a task reads, each once. The list must not be changed.
 func (k *Kernel) Reads(task int) []Tile {
 	if table := k.table(); table != nil {
@@ -169,8 +175,8 @@ func (k *Kernel) findReads(task int) []Tile {
 	}
 	var reads []Tile
 	k.steps.Inputs(block.Box(k.domain.Extent(task)), func(step int, box block.Box) bool {
-		earlier, tile := len(reads), k.sources[step]
-		for tile.Index = range k.gridOf(tile).Overlapping(Extent(box)) {
+		earlier, tile := len(reads), k.sources[step].first
+		for tile.Index = range k.sources[step].grid.Overlapping(Extent(box)) {
 			if !slices.Contains(reads[:earlier], tile) {
 				reads = append(reads, tile)
 			}
@@ -192,7 +198,7 @@ func (k *Kernel) Readers(t Tile) iter.Seq[int] {
 		}
 		tile, found := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index), false
 		visit := func(step int, box block.Box) bool {
-			found = k.sources[step] == Tile{Node: t.Node, Output: t.Output} && tile.meets(Extent(box))
+			found = k.sources[step].first == Tile{Node: t.Node, Output: t.Output} && tile.meets(Extent(box))
 			return !found
 		}
 		k.domain.search(func(tasks Extent) bool {

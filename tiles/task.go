@@ -72,8 +72,7 @@ type world struct {
 func (w *world) Pieces(step int, box block.Box) ([]block.Piece, error) {
 	var pieces []block.Piece
 	var missing []Tile
-	from := w.kernel.sources[step]
-	grid := w.kernel.gridOf(from)
+	from, grid := w.kernel.sources[step].first, w.kernel.sources[step].grid
 	for index := range grid.Overlapping(Extent(box)) {
 		tile := Tile{from.Node, from.Output, index}
 		if data := w.task.Inputs[tile]; data != nil {

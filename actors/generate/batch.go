@@ -2,11 +2,8 @@ package generate
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/models"
 	"github.com/troupe-array/troupe/plans/shard"
@@ -25,8 +22,6 @@ type batch struct {
 	cache shard.Held
 	// slots lists the cache's in order.
 	slots []shard.Slot
-	// latest is the step that ran last.
-	latest *step
 }
 
 func newBatch(g *Generator, prompts [][]int, options Options) *batch {
@@ -95,13 +90,14 @@ func (b *batch) advance(ctx context.Context, want wanted, count int) (logits, er
 		}
 		b.store(turned.Slots(), inOrder(turned))
 	}
-	if b.latest == nil || b.latest.wanted != want {
-		b.latest = b.newStep(want)
-	}
-	s, state := b.latest, make([]expr.Array, len(b.slots))
+	state, size := make([]expr.Array, len(b.slots)), 0
 	for i, slot := range b.slots {
 		state[i] = b.cache[slot]
+		elements, _ := state[i].Size()
+		size += elements
 	}
+	s := b.borrowStep(kind{want, len(b.rows), count, size}, b.slots)
+	defer b.returnStep(s)
 	values, kept, err := s.job.Run(ctx, []*tiles.Dense{b.tokens(count)}, state)
 	if err != nil {
 		return logits{}, err
@@ -140,59 +136,4 @@ func (b *batch) tokens(count int) *tiles.Dense {
 		}
 	}
 	return tiles.Wrap(values, len(b.rows), count, 3)
-}
-
-// A step is a pass of the model, which is planned again only when its tokens or the cache change shape.
-type step struct {
-	job *actors.Prepared
-	wanted
-
-	pass       *shard.Pass
-	remembered []shard.Slot
-}
-
-// logits has those after each row's last token, and after each of the first row's.
-type logits struct{ last, firstRow *tiles.Dense }
-
-// wanted says which of them a step gathers.
-type wanted struct{ last, firstRow bool }
-
-func (b *batch) newStep(want wanted) *step {
-	s := &step{wanted: want}
-	s.job = b.runtime.Prepare(func(tokens, cache []expr.Array) (gather, keep []expr.Array, err error) {
-		held := heldIn(b.slots, cache)
-		maps.Copy(held, b.weights)
-		if s.pass, err = b.plan.Forward(held, models.Inputs(tokens[0], want.firstRow)...); err != nil {
-			return nil, nil, err
-		}
-		if shape, _ := s.pass.Outputs[0].Shape(); len(shape) != 3 || shape[0] != len(b.rows) || shape[2] != b.model.Vocabulary() {
-			return nil, nil, fmt.Errorf("%w: it gives logits of shape %v for %d prompts and %d ids", shard.ErrPlan, shape, len(b.rows), b.model.Vocabulary())
-		}
-		if want.last {
-			gather = append(gather, s.pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
-		}
-		if want.firstRow {
-			gather = append(gather, s.pass.Outputs[0].Index(expr.Int(0)))
-		}
-		if s.pass.Checks != (expr.Array{}) {
-			gather = append(gather, s.pass.Checks)
-		}
-		s.remembered = s.pass.Remembered.Slots()
-		return gather, inOrder(s.pass.Remembered), nil
-	})
-	return s
-}
-
-// read sorts out what the step gathered, and reports a failed validation.
-func (s *step) read(values []*tiles.Dense) (l logits, err error) {
-	if s.last {
-		l.last, values = values[0], values[1:]
-	}
-	if s.firstRow {
-		l.firstRow, values = values[0], values[1:]
-	}
-	if len(values) > 0 {
-		err = s.pass.Verify(values[0])
-	}
-	return l, err
 }

@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -77,6 +78,10 @@ type Generator struct {
 	model   *models.Model
 	plan    *shard.Plan
 	weights shard.Held
+
+	mutex sync.Mutex
+	// idle has the steps that ran last, the latest first.
+	idle []*step
 }
 
 // Load has each rank read its shards. The plan must be the model's, and the model must stay
@@ -86,7 +91,7 @@ func Load(ctx context.Context, runtime *actors.Runtime, model *models.Model, pla
 	if err != nil {
 		return nil, err
 	}
-	return &Generator{runtime, model, plan, weights}, nil
+	return &Generator{runtime: runtime, model: model, plan: plan, weights: weights}, nil
 }
 
 // Close releases the shards.

@@ -178,7 +178,8 @@ func TestDecodingIsPlannedOnlyWhenTheCacheGrows(t *testing.T) {
 	planned := 0
 	g := load(t, fixtures+"gpt2", actors.Config{Observe: func(*plans.Plan) { planned++ }}, shard.Options{})
 	must(g.Generate(t.Context(), [][]int{{1}}, generate.Options{MaxTokens: 2*models.PageTokens + 2}))
-	// The weights, the prompt, two turns of a page, and steps with and without full pages.
+	must(g.Generate(t.Context(), [][]int{{2}}, generate.Options{MaxTokens: 9}))
+	// The weights, the prompt, two turns of a page, and steps with and without full pages. The second call adds none.
 	if planned != 6 {
 		t.Errorf("%d jobs were planned, want 6", planned)
 	}

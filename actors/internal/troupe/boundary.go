@@ -69,8 +69,8 @@ func (p *Plan) Ranked() bool {
 	return false
 }
 
-// Collectives names each of a program's collectives once, though it has a node on several ranks.
-func Collectives(program *messages.Program) (names []string) {
+// collectives names each of a program's collectives once, though it has a node on several ranks.
+func collectives(program *messages.Program) (names []string) {
 	type collective struct {
 		name   string
 		serial int32

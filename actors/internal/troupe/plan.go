@@ -14,6 +14,8 @@ type Plan struct {
 	program *messages.Program
 	results []*messages.Result
 	nodes   []planNode
+	// Collectives names each of the program's collectives once.
+	Collectives []string
 }
 
 type planNode struct {
@@ -31,15 +33,16 @@ type planNode struct {
 type planOutput struct {
 	dtype tiles.DType
 	grid  tiles.Grid
-	// typicalBytes is the size of the first tile.
+	// These are the size and the shape of the first tile.
 	typicalBytes int64
+	typicalShape []int
 	// write is set if the output stands for a part of a file.
 	write *messages.FileWrite
 }
 
 // NewPlan prepares the part of a compiled program that the results need.
 func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*messages.Result) (*Plan, error) {
-	p := &Plan{program: program, results: results, nodes: make([]planNode, len(kernels))}
+	p := &Plan{program: program, results: results, nodes: make([]planNode, len(kernels)), Collectives: collectives(program)}
 	for i, k := range kernels {
 		n := &p.nodes[i]
 		n.Node, n.kernel, n.tasks, n.outputs = program.Nodes[i], k, k.Tasks(), make([]planOutput, k.Outputs())
@@ -52,7 +55,8 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 			if n.Writes && n.Kept == nil {
 				n.outputs[j].write = n.Steps[n.Outputs[j].Step].GetOp().GetFileWrite()
 			}
-			n.outputs[j].typicalBytes = p.size(tiles.Tile{Node: i, Output: j})
+			first := n.outputs[j].grid.Extent(0)
+			n.outputs[j].typicalShape, n.outputs[j].typicalBytes = first.Shape(), int64(first.Size())*int64(n.outputs[j].dtype.Size())
 		}
 	}
 	for _, r := range results {
@@ -122,12 +126,18 @@ func (p *Plan) output(t tiles.Tile) *planOutput { return &p.nodes[t.Node].output
 
 func (p *Plan) size(t tiles.Tile) int64 {
 	o := p.output(t)
+	if t.Index == 0 {
+		return o.typicalBytes
+	}
 	return int64(o.grid.Extent(t.Index).Size()) * int64(o.dtype.Size())
 }
 
 // view wraps a tile's bytes.
 func (p *Plan) view(t tiles.Tile, data []byte) *tiles.Dense {
 	o := p.output(t)
+	if t.Index == 0 {
+		return tiles.WrapBytes(o.dtype, data, o.typicalShape...)
+	}
 	return tiles.WrapBytes(o.dtype, data, o.grid.Extent(t.Index).Shape()...)
 }
 
