@@ -126,6 +126,23 @@ func TestSearchSorted(t *testing.T) {
 	})
 }
 
+func TestColumnsOfAReshapedFileFitTheBudget(t *testing.T) {
+	const side = 400
+	path := t.TempDir() + "/x.npy"
+	planner, _ := plantest.New(t, plans.Options{Memory: 1 << 20})
+	if err := planner.Save(t.Context(), path, expr.Arange(tiles.Float64, side*side, 0, -1), format.SaveOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	x := expr.Load(path).Reshape(side, side)
+	got, err := planner.Glom(t.Context(), x.Sort(0, expr.SortOptions{}), x.Add(x).Median(expr.QuantileOptions{Axes: []int{0}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if least, middle := got[0].Float64(0), got[1].Float64(0); least != side || middle != side*(side+1) {
+		t.Errorf("the first column starts with %v, and twice its median is %v", least, middle)
+	}
+}
+
 func TestMedianReadsAFileInFewPasses(t *testing.T) {
 	const length, budget = 1 << 20, 2 << 20
 	path := t.TempDir() + "/x.npy"
