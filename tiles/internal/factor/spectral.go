@@ -77,14 +77,18 @@ func SVD(out []float64, a Matrix, uCols, vRows int, room Room) error {
 		routines.Dlacpy(blas.Upper, k, n, a.Data, n, vt, n)
 		routines.Dorgbr(lapack.GeneratePT, vRows, n, m, vt, n, right, work, len(work))
 	}
+	// Rotating the rows of uᵀ is faster than rotating the columns of u.
+	turned := packed(u, vectors*m, uCols).columns(0, vectors*k)
+	ut := turned.transposed().copyTo(a.Data)
 	if k == 1 && values[0] < 0 {
 		// NumPy's routine gives the sign of a lone value to u, and gonum's would to v.
 		values[0] = -values[0]
-		packed(u, vectors*m, uCols).columns(0, vectors).negate()
+		ut.negate()
 	}
-	if !routines.Dbdsqr(half, k, vectors*n, vectors*m, 0, values, beside, vt, n, u, max(uCols, 1), nil, 1, work) {
+	if !routines.Dbdsqr(half, k, vectors*n, 0, vectors*m, values, beside, vt, n, nil, 1, ut.Data, m, work) {
 		return fmt.Errorf("%w: SVD did not converge", nd.ErrLinAlg)
 	}
+	nd.Copy(turned.view(), ut.transposed().view())
 	for i, v := range values {
 		values[i] = math.Ldexp(math.Abs(v), exponent)
 	}
