@@ -65,7 +65,7 @@ DATA orders64AVX2<>+120(SB)/8, $0x0706050403020100
 GLOBL orders64AVX2<>(SB), RODATA|NOPTR, $128
 
 // func split64AVX2(args *byte)
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·split64AVX2(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), DI
 	MOVQ         splitRun_from+0(DI), SI
@@ -78,19 +78,22 @@ TEXT ·split64AVX2(SB), NOSPLIT, $0-8
 	JL           done2
 
 loop1:
-	VMOVUPS   (SI), Y1
-	VPCMPGTQ  Y1, Y0, Y2
-	VMOVMSKPD Y2, AX
-	VPMOVZXBD (R8)(AX*8), Y2
-	VPERMD    Y1, Y2, Y1
-	VMOVUPS   Y1, (BX)
-	VMOVUPS   Y1, (DX)
-	POPCNTQ   AX, AX
-	LEAQ      (BX)(AX*8), BX
-	LEAQ      -32(DX)(AX*8), DX
-	ADDQ      $0x20, SI
-	SUBQ      $0x04, CX
-	JGE       loop1
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 1024(BX)
+	PREFETCHT0 -1024(DX)
+	VMOVUPS    (SI), Y1
+	VPCMPGTQ   Y1, Y0, Y2
+	VMOVMSKPD  Y2, AX
+	VPMOVZXBD  (R8)(AX*8), Y2
+	VPERMD     Y1, Y2, Y1
+	VMOVUPS    Y1, (BX)
+	VMOVUPS    Y1, (DX)
+	POPCNTQ    AX, AX
+	LEAQ       (BX)(AX*8), BX
+	LEAQ       -32(DX)(AX*8), DX
+	ADDQ       $0x20, SI
+	SUBQ       $0x04, CX
+	JGE        loop1
 
 done2:
 	ADDQ $0x04, CX
@@ -390,7 +393,7 @@ DATA orders64AVX512<>+2040(SB)/8, $0x0706050403020100
 GLOBL orders64AVX512<>(SB), RODATA|NOPTR, $2048
 
 // func split64AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·split64AVX512(SB), NOSPLIT, $0-8
 	MOVQ         args+0(FP), DI
 	MOVQ         splitRun_from+0(DI), SI
@@ -403,19 +406,22 @@ TEXT ·split64AVX512(SB), NOSPLIT, $0-8
 	JL           done2
 
 loop1:
-	VMOVUPS   (SI), Z1
-	VPCMPGTQ  Z1, Z0, K1
-	KMOVB     K1, AX
-	VPMOVZXBQ (R8)(AX*8), Z2
-	VPERMQ    Z1, Z2, Z1
-	VMOVUPS   Z1, (BX)
-	VMOVUPS   Z1, (DX)
-	POPCNTQ   AX, AX
-	LEAQ      (BX)(AX*8), BX
-	LEAQ      -64(DX)(AX*8), DX
-	ADDQ      $0x40, SI
-	SUBQ      $0x08, CX
-	JGE       loop1
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 1024(BX)
+	PREFETCHT0 -1024(DX)
+	VMOVUPS    (SI), Z1
+	VPCMPGTQ   Z1, Z0, K1
+	KMOVB      K1, AX
+	VPMOVZXBQ  (R8)(AX*8), Z2
+	VPERMQ     Z1, Z2, Z1
+	VMOVUPS    Z1, (BX)
+	VMOVUPS    Z1, (DX)
+	POPCNTQ    AX, AX
+	LEAQ       (BX)(AX*8), BX
+	LEAQ       -64(DX)(AX*8), DX
+	ADDQ       $0x40, SI
+	SUBQ       $0x08, CX
+	JGE        loop1
 
 done2:
 	ADDQ $0x08, CX

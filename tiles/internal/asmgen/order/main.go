@@ -3,6 +3,8 @@ package main
 
 import "github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
 
+const prefetchDistance = 2048
+
 func main() {
 	emit.Main(func(e *emit.Emitter) {
 		if e.Size != 8 {

@@ -8,7 +8,6 @@ import (
 
 // mirrorKernel turns whole vectors of float64s into exact keys, or back.
 func mirrorKernel(e *emit.Emitter) {
-	const prefetchDistance = 2048
 	from, to, left := reg.RSI, reg.RBX, reg.RCX
 	before, after, zero, bits, flips := e.V(0), e.V(1), e.V(2), e.V(3), e.V(4)
 	e.Kernel("mirror"+e.Suffix(), "mirrorRun")

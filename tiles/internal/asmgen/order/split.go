@@ -22,6 +22,9 @@ func splitKernel(e *emit.Emitter) {
 	e.LEAQ(orders, table)
 	e.VPBROADCASTQ(e.Arg("pivot"), pivot)
 	e.Repeat(left, e.Lanes(), func() {
+		e.PREFETCHT0(emit.At(from, prefetchDistance))
+		e.PREFETCHT0(emit.At(low, prefetchDistance/2))
+		e.PREFETCHT0(emit.At(high, -prefetchDistance/2))
 		e.VMOVUPS(emit.At(from, 0), keys)
 		order := emit.At(table, 0).Idx(mask, 8)
 		if e.AVX512() {
