@@ -84,6 +84,9 @@ func (m *machine) takeTurn() {
 	m.turns[i], m.turns = m.turns[last], m.turns[:last]
 	actor, message := turn.Describe()
 	m.world.trace.instant(m.world.now, m.number, actor, message)
+	if actor == "boundary" {
+		actor = "node" // It stands in for the nodes of its collectives, and takes their faults.
+	}
 	if at := slices.Index(m.panics, actor); at >= 0 && turn.Fail("a simulated panic") {
 		m.panics = slices.Delete(m.panics, at, at+1)
 	} else if err := turn.Take(); err != nil {
