@@ -39,8 +39,9 @@ type Progress struct{ Done, Total int64 }
 type Task struct {
 	// Worker counts from 0.
 	Worker int
-	// Job counts from 1, and Node is an index into that job's program.
+	// Job counts from 1, and Node is an index into Program, which is the job's and must not be changed.
 	Job, Node, Tile int
+	Program         *messages.Program
 	// Label says what the node does, and Place which of the user's code asked for it.
 	Label, Place string
 	Restored     bool
@@ -52,7 +53,7 @@ type Task struct {
 
 func taskOf(worker int, t troupe.TaskReport) Task {
 	return Task{
-		Worker: worker, Job: int(t.Job), Node: t.Node, Tile: t.Index, Label: t.Label, Place: t.Place,
+		Worker: worker, Job: int(t.Job), Node: t.Node, Tile: t.Index, Program: t.Program, Label: t.Label, Place: t.Place,
 		Restored: t.Restored, Start: t.Span.Start, End: t.Span.End, HeldBytes: t.Held,
 	}
 }

@@ -127,8 +127,8 @@ func (t *tile) shelve() {
 func (t *tile) report() {
 	if w := t.share.worker; w.config.OnTask != nil {
 		w.config.OnTask(TaskReport{
-			Job: t.share.id, Node: t.node.index, Index: t.index, Label: t.node.Label, Place: t.node.place(),
-			Restored: t.restoring != nil, Span: t.op.span, Held: w.ledger.used,
+			Program: t.share.Plan.program, Job: t.share.id, Node: t.node.index, Index: t.index,
+			Label: t.node.Label, Place: t.node.place(), Restored: t.restoring != nil, Span: t.op.span, Held: w.ledger.used,
 		})
 	}
 }

@@ -29,6 +29,7 @@ type WorkerConfig struct {
 
 // A TaskReport describes a finished task.
 type TaskReport struct {
+	Program      *messages.Program
 	Job          uint64
 	Node, Index  int
 	Label, Place string

@@ -17,9 +17,10 @@ import (
 
 func checkpointCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "checkpoint list|verify|prune DIR",
-		Short: "Look after a --checkpoint directory",
-		Args:  cobra.ArbitraryArgs,
+		Use:     "checkpoint list|verify|prune DIR",
+		Short:   "Look after a --checkpoint directory",
+		Example: "  troupe checkpoint list state\n  troupe checkpoint prune --all state",
+		Args:    cobra.ArbitraryArgs,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return usageError{oneOf(append(args, "")[0], "list", "verify", "prune")}
 		},
@@ -45,7 +46,7 @@ func onStore(cmd *cobra.Command, work func(store *checkpoint.Store, out io.Write
 func bytesText(n int64) string { return humanize.IBytes(uint64(n)) }
 
 func listCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list DIR", Short: "List what is stored, oldest first"}
+	cmd := &cobra.Command{Use: "list DIR", Short: "List what is stored, oldest first", Example: "  troupe checkpoint list state"}
 	return onStore(cmd, func(store *checkpoint.Store, out io.Writer) error {
 		records, err := store.List()
 		if err != nil {
@@ -69,7 +70,11 @@ func listCommand() *cobra.Command {
 }
 
 func verifyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "verify [flags] DIR", Short: "Check every tile against its checksum"}
+	cmd := &cobra.Command{
+		Use:     "verify [flags] DIR",
+		Short:   "Check every tile against its checksum",
+		Example: "  troupe checkpoint verify state\n  troupe checkpoint verify --remove state",
+	}
 	remove := cmd.Flags().Bool("remove", false, "remove the damaged tiles")
 	return onStore(cmd, func(store *checkpoint.Store, out io.Writer) error {
 		report, err := store.Verify(cmd.Context())

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 )
 
@@ -32,7 +31,7 @@ func evalCommand() *cobra.Command {
 		s.start = python.Eval
 		s.options.Start = func(th *python.Thread) error { return defineInputs(th, inputs) }
 		s.options.Finish = func(th *python.Thread, result python.Value) error { return deliver(th, result, *output) }
-		return flags.use(cmd, func(rt *actors.Runtime) error { return s.run(cmd.Context(), rt) })
+		return flags.run(cmd, s)
 	}
 	return cmd
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans"
 )
 
@@ -40,7 +39,7 @@ func explainCommand() *cobra.Command {
 				failure = plan.Explain(cmd.OutOrStdout(), *format)
 			}
 		}
-		err = flags.use(cmd, func(rt *actors.Runtime) error { return s.run(cmd.Context(), rt) })
+		err = flags.run(cmd, s)
 		return errors.Join(err, failure)
 	}
 	return cmd

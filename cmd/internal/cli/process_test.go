@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -18,7 +19,8 @@ func TestInterrupt(t *testing.T) {
 		"in a job":      "print(np.sin(np.arange(10**13)).sum())",
 	} {
 		t.Run(name, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), "troupe", "run", "--checkpoint", t.TempDir(), "-")
+			page := filepath.Join(t.TempDir(), "run.html")
+			cmd := exec.CommandContext(t.Context(), "troupe", "run", "--checkpoint", t.TempDir(), "--report", page, "-")
 			cmd.Stdin = strings.NewReader("import numpy as np\nprint('started', flush=True)\n" + endless)
 			var stderr strings.Builder
 			cmd.Stderr = &stderr
@@ -37,6 +39,9 @@ func TestInterrupt(t *testing.T) {
 			}
 			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != statusInterrupted || stderr.String() != "troupe: interrupted\n" {
 				t.Errorf("ended with %v and %q, want status %d", err, &stderr, statusInterrupted)
+			}
+			if html, err := os.ReadFile(page); !strings.Contains(string(html), ">interrupted<") {
+				t.Errorf("the report does not tell of the interrupt (%v)", err)
 			}
 		})
 	}

@@ -3,82 +3,47 @@ package cli
 import (
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/mattn/go-isatty"
+	"github.com/dustin/go-humanize"
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
 
 	"github.com/troupe-array/troupe/actors"
 )
 
-// A progressLine shows how far a long job has come, on the last line of a terminal.
-// Any other output erases it first, so that it never mixes with results.
-type progressLine struct {
-	mu       sync.Mutex
-	terminal io.Writer
-	width    int  // of what is shown
-	midLine  bool // the last output has not ended its line
-}
+const (
+	lookInterval = 250 * time.Millisecond
+	// A job gets a bar once it has lasted barDelay. Off a terminal it gets a line
+	// after lineDelay, and others at intervals that double up to longestSilence.
+	barDelay       = time.Second
+	lineDelay      = 10 * time.Second
+	longestSilence = 5 * time.Minute
+	// The time left is judged by the last one to two of these.
+	paceWindow = 15 * time.Second
+)
 
-// withProgress returns the process's output streams, which share a progress line if standard error is a terminal.
-func withProgress(stdout, stderr *os.File) (io.Writer, io.Writer) {
-	if !isatty.IsTerminal(stderr.Fd()) {
-		return stdout, stderr
-	}
-	line := &progressLine{terminal: stderr}
-	return &sharedStream{stdout, line}, &sharedStream{stderr, line}
-}
-
-// show replaces the line. The caller holds the lock.
-func (p *progressLine) show(text string) {
-	if p.width > 0 || text != "" {
-		fmt.Fprintf(p.terminal, "\r%-*s\r", p.width, text)
-	}
-	p.width = len(text)
-}
-
-// A sharedStream is an output that may be the terminal of a progress line.
-type sharedStream struct {
-	file *os.File
-	line *progressLine
-}
-
-func (s *sharedStream) Stat() (fs.FileInfo, error) { return s.file.Stat() }
-
-func (s *sharedStream) Write(data []byte) (int, error) {
-	s.line.mu.Lock()
-	defer s.line.mu.Unlock()
-	s.line.show("")
-	if len(data) > 0 {
-		s.line.midLine = data[len(data)-1] != '\n'
-	}
-	return s.file.Write(data)
-}
-
-// showProgress follows a runtime's jobs until stop is called, if stderr has a progress line.
-func showProgress(stderr io.Writer, progress func() actors.Progress) (stop func()) {
-	stream, ok := stderr.(*sharedStream)
-	if !ok {
+// showProgress follows a runtime's jobs until stop is called, if stderr is a console.
+func showProgress(stderr io.Writer, progress func() actors.Progress, stats func() actors.Stats) (stop func()) {
+	c := consoleOf(stderr)
+	if c == nil {
 		return func() {}
 	}
-	const interval = 500 * time.Millisecond
 	var watcher sync.WaitGroup
 	done := make(chan struct{})
 	watcher.Go(func() {
-		defer stream.line.update("")
-		var before actors.Progress
-		for ticks := time.Tick(interval); ; {
+		defer c.status("", 0)
+		var job jobProgress
+		for ticks := time.Tick(lookInterval); ; {
 			select {
 			case <-done:
 				return
 			case <-ticks:
+				job.look(stats().Jobs, progress(), time.Now())
+				job.show(c)
 			}
-			now := progress()
-			stream.line.update(progressText(before, now))
-			before = now
 		}
 	})
 	return func() {
@@ -87,20 +52,85 @@ func showProgress(stderr io.Writer, progress func() actors.Progress) (stop func(
 	}
 }
 
-func (p *progressLine) update(text string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.midLine {
-		p.show(text)
+// jobProgress is what has been seen of the latest job.
+type jobProgress struct {
+	number, total int64
+	first, latest sighting
+	// The pace is measured from older, which newer will replace.
+	older, newer sighting
+	nextLine     time.Duration
+}
+
+type sighting struct {
+	at   time.Time
+	done int64
+}
+
+func (j *jobProgress) look(number int64, p actors.Progress, at time.Time) {
+	now := sighting{at, p.Done}
+	if number != j.number || p.Total != j.total || p.Total == 0 {
+		*j = jobProgress{number: number, total: p.Total, first: now, older: now, newer: now, nextLine: lineDelay}
+	}
+	if j.latest = now; at.Sub(j.newer.at) >= paceWindow && now.done > j.newer.done {
+		j.older, j.newer = j.newer, now
 	}
 }
 
-// progressText is empty unless one job seems to have run from one look to the next.
-func progressText(before, now actors.Progress) string {
-	const cells, fewestTasks = 30, 8
-	if now.Total < fewestTasks || now.Total != before.Total || now.Done < before.Done {
-		return ""
+func (j *jobProgress) show(c *console) {
+	switch lasted := j.latest.at.Sub(j.first.at); {
+	case c.columns != nil && lasted >= barDelay:
+		c.status(j.bar(c.columns()-1, c.colour))
+	case c.columns != nil:
+		c.status("", 0)
+	case lasted >= j.nextLine:
+		j.nextLine = lasted + min(lasted, longestSilence)
+		c.note(fmt.Sprintf("troupe: job %d: %s", j.number, j.text()))
 	}
-	share := float64(now.Done) / float64(now.Total)
-	return fmt.Sprintf("[%-*s] %3.0f%% of %d tasks", cells, strings.Repeat("=", int(share*cells)), 100*share, now.Total)
+}
+
+func (j *jobProgress) text() string {
+	text := fmt.Sprintf("%d%% of %s tasks", int(100*float64(j.latest.done)/float64(j.total)), humanize.Comma(j.total))
+	if j.total == 1 {
+		text = "one task"
+	}
+	recent := j.latest.done - j.older.done
+	if recent <= 0 {
+		return fmt.Sprintf("%s, %s so far", text, roughly(j.latest.at.Sub(j.first.at).Seconds()))
+	}
+	left := j.latest.at.Sub(j.older.at).Seconds() * float64(j.total-j.latest.done) / float64(recent)
+	return fmt.Sprintf("%s, %s left", text, roughly(left))
+}
+
+func roughly(seconds float64) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	switch s := int64(seconds) + 1; {
+	case seconds >= 2*day:
+		return fmt.Sprintf("%.0f days", seconds/day)
+	case s >= hour:
+		return fmt.Sprintf("%dh%02dm", s/hour, s%hour/minute)
+	case s >= minute:
+		return fmt.Sprintf("%dm%02ds", s/minute, s%minute)
+	default:
+		return fmt.Sprintf("%ds", s)
+	}
+}
+
+// bar is the job's line on a terminal, which must not wrap. It uses mpb's drawing
+// and not its container, which would hold back the script's output until the next frame.
+func (j *jobProgress) bar(columns int, colour bool) (line string, width int) {
+	const widest, narrowest, roomForText = 40, 10, 48
+	text := fmt.Sprintf("job %d: %s", j.number, j.text())
+	cells := min(widest, columns-max(len(text)+1, roomForText))
+	if cells < narrowest {
+		text = text[:min(len(text), columns)]
+		return text, len(text)
+	}
+	style := mpb.BarStyle().Padding(" ")
+	if colour {
+		cyan := func(s string) string { return "\x1b[36m" + s + "\x1b[0m" }
+		style = style.FillerMeta(cyan).TipMeta(cyan)
+	}
+	var bar strings.Builder
+	_ = style.Build().Fill(&bar, decor.Statistics{AvailableWidth: cells, Total: j.total, Current: j.latest.done}) // a builder cannot fail
+	return bar.String() + " " + text, cells + 1 + len(text)
 }

@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,11 +36,12 @@ func Main() int {
 	ctx, stop := interruptible()
 	defer stop()
 	defer format.CloseReplaced()
-	stdout, stderr := withProgress(os.Stdout, os.Stderr)
+	stdout, stderr := withConsole(os.Stdout, os.Stderr)
 	return execute(ctx, os.Args[1:], stdout, stderr)
 }
 
-func rootCommand() *cobra.Command {
+// Root returns the command, with all its subcommands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "troupe",
 		Short: "Run NumPy-style jobs on tile actors",
@@ -69,13 +69,6 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 // A usageError is a mistake in the command line that only the running command can see.
 type usageError struct{ error }
 
@@ -88,7 +81,10 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 			status = statusFailure
 		}
 	}()
-	root, started := rootCommand(), false
+	root, started := Root(), false
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		addCompletions(root)
+	}
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -110,14 +106,14 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 		fmt.Fprintf(stderr, "Usage: %s\nRun '%s --help' for more.\ntroupe: %v\n", cmd.UseLine(), cmd.CommandPath(), oneLine(err))
 		return statusUsage
 	}
-	return report(stderr, err)
+	return complain(stderr, err)
 }
 
 // oneLine joins the lines of cobra's suggestions, so that the cause is on the last line.
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
 
-// report writes a failure, and returns its exit status.
-func report(stderr io.Writer, err error) int {
+// complain writes a failure, and returns its exit status.
+func complain(stderr io.Writer, err error) int {
 	if exit, ok := errors.AsType[*python.ExitError](err); ok {
 		return exit.Code
 	}

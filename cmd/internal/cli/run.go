@@ -2,8 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/troupe-array/troupe/actors"
 )
 
 func runCommand() *cobra.Command {
@@ -20,7 +18,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return flags.use(cmd, func(rt *actors.Runtime) error { return s.run(cmd.Context(), rt) })
+		return flags.run(cmd, s)
 	}
 	return cmd
 }

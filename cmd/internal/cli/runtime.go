@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -14,7 +16,9 @@ import (
 type runtimeFlags struct {
 	config  actors.Config
 	stats   statsFile
+	report  reportFile
 	verbose bool
+	quiet   bool
 }
 
 func addRuntimeFlags(cmd *cobra.Command) *runtimeFlags {
@@ -27,6 +31,8 @@ func addRuntimeFlags(cmd *cobra.Command) *runtimeFlags {
 	flags.StringVar(&f.config.Checkpoint, "checkpoint", "", "keep state in `DIR`, and resume from it")
 	flags.Var((*passesFlag)(&f.config.Without), "without", "turn optimizer passes off: all, or names such as auto-tiling")
 	flags.StringVar(&f.stats.path, "stats", "", "write the run's figures to `FILE`, as JSON")
+	flags.Var(&f.report, "report", "write a page that shows where the time and memory went")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log what the runtime does, and not only warnings")
 	return f
 }
@@ -36,13 +42,22 @@ func (f *runtimeFlags) logger(stderr io.Writer) zerolog.Logger {
 	if f.verbose {
 		level = zerolog.DebugLevel
 	}
-	console := zerolog.ConsoleWriter{Out: zerolog.SyncWriter(stderr), NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}}
+	console := zerolog.ConsoleWriter{Out: zerolog.SyncWriter(stderr), NoColor: !hasColour(stderr), PartsExclude: []string{zerolog.TimestampFieldName}}
 	return zerolog.New(console).Level(level)
+}
+
+// begin readies the files that describe the run.
+func (f *runtimeFlags) begin() error { return cmp.Or(f.stats.begin(), f.report.begin(&f.config)) }
+
+// run is use for a script.
+func (f *runtimeFlags) run(cmd *cobra.Command, s *script) error {
+	f.report.quote(s)
+	return f.use(cmd, func(rt *actors.Runtime) error { return s.run(cmd.Context(), rt) })
 }
 
 // use starts a runtime for some work, closes it, and writes its figures however the work has ended.
 func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) error) error {
-	if err := f.stats.begin(); err != nil {
+	if err := f.begin(); err != nil {
 		return err
 	}
 	f.config.Logger = f.logger(cmd.ErrOrStderr())
@@ -51,7 +66,13 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 		return err
 	}
 	defer rt.Close() // in case of a panic
-	defer showProgress(cmd.ErrOrStderr(), rt.Progress)()
+	if !f.quiet {
+		defer showProgress(cmd.ErrOrStderr(), rt.Progress, rt.Stats)()
+	}
+	started, stopWatching := time.Now(), f.report.watch(rt)
 	err = work(rt)
-	return errors.Join(err, rt.Close(), f.stats.write(rt.Stats()))
+	stopWatching()
+	// The page comes before Close, which an interrupted process may not outlive.
+	f.report.run.Elapsed = time.Since(started)
+	return errors.Join(err, f.report.write(cmd, rt.Stats(), err), rt.Close(), f.stats.write(rt.Stats()))
 }

@@ -40,7 +40,7 @@ func simCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := flags.stats.begin(); err != nil {
+		if err := flags.begin(); err != nil {
 			return err
 		}
 		if *trace != "" {
@@ -54,7 +54,7 @@ func simCommand() *cobra.Command {
 		if config.Runtime = flags.config; flags.verbose {
 			config.Runtime.Logger = flags.logger(cmd.ErrOrStderr())
 		}
-		report, err := simulate(cmd, config, s)
+		report, err := simulate(cmd, config, s, &flags.report)
 		if failure, ok := errors.AsType[*sim.Failure](err); ok {
 			fmt.Fprintln(cmd.ErrOrStderr(), "To repeat this failure:", replayCommand(cmd, failure.Seed, args))
 		}
@@ -68,19 +68,28 @@ func simCommand() *cobra.Command {
 	return cmd
 }
 
-// simulate gives the script the same entropy and clock in each run, and shows the output of the last.
-func simulate(cmd *cobra.Command, config sim.Config, s *script) (*sim.Report, error) {
+// simulate gives the script the same entropy and clock in each run, and shows the output and the page of the last.
+func simulate(cmd *cobra.Command, config sim.Config, s *script, page *reportFile) (*sim.Report, error) {
 	var stdout, stderr bytes.Buffer
 	s.entropy, s.options.Stdout, s.options.Stderr = 0, &stdout, &stderr
 	s.options.Modules = append(s.options.Modules, stdlib.SteadyTime())
+	var stats actors.Stats
 	report, err := sim.Run(cmd.Context(), config, func(ctx context.Context, rt *actors.Runtime) error {
 		stdout.Reset()
 		stderr.Reset()
+		page.stale = true
+		defer func() {
+			if !page.stale {
+				stats = rt.Stats()
+			}
+		}()
 		return s.run(ctx, rt)
 	})
+	page.quote(s)
+	page.run.Simulated = true
 	_, outErr := stdout.WriteTo(cmd.OutOrStdout())
 	_, errErr := stderr.WriteTo(cmd.ErrOrStderr())
-	return report, errors.Join(err, outErr, errErr)
+	return report, errors.Join(err, outErr, errErr, page.write(cmd, stats, err))
 }
 
 func simSummary(seeds int, report *sim.Report) string {

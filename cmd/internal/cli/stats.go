@@ -32,11 +32,15 @@ func (s *statsFile) begin() error {
 	if s.path == "" {
 		return nil
 	}
-	if info, err := os.Stat(s.path); err == nil && info.IsDir() {
-		return fmt.Errorf("--stats %s is a directory; give a file's name", s.path)
+	return checkWritable("--stats", s.path)
+}
+
+func checkWritable(flag, path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("%s %s is a directory; give a file's name", flag, path)
 	}
-	if _, err := os.Stat(filepath.Dir(s.path)); err != nil {
-		return fmt.Errorf("--stats cannot be written: %w", err)
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("%s cannot be written: %w", flag, err)
 	}
 	return nil
 }
