@@ -59,7 +59,7 @@ type Config struct {
 	// OnTask is told of each finished task, one at a time. The actors wait while it runs.
 	OnTask func(Task)
 
-	// World takes the place of this process's threads, clock and disk. Package sim sets it.
+	// World takes the place of this process's threads, clock and disk. Packages sim and cluster set it.
 	World env.World
 }
 

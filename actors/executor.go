@@ -33,6 +33,8 @@ const (
 type executor struct {
 	world  env.World
 	traits env.Traits
+	// terms is set if the world is a cluster.
+	terms *messages.Terms
 	// witness is the world, if it is one.
 	witness env.Witness
 	log     zerolog.Logger
@@ -62,13 +64,32 @@ type executor struct {
 func (x *executor) boot(config Config) {
 	x.world, x.traits, x.log = config.World, config.World.Traits(), config.Logger
 	x.witness, _ = x.world.(env.Witness)
-	x.budget = cmp.Or(config.Memory, x.traits.Memory/int64(config.Workers))
+	x.budget = cmp.Or(x.terms.GetMemory(), config.Memory, x.traits.Memory/int64(config.Workers))
 	x.evaluations, x.kept = map[uint64]*evaluation{}, map[plans.Handle]*keptArray{}
+	driver := troupe.DriverConfig{Address: driverAddress, Terms: x.terms, Logger: config.Logger, Publish: x.meter.publish}
+	cluster, remote := x.world.(env.Cluster)
+	if remote {
+		driver.Address = cluster.Address()
+	} else {
+		driver.Workers = x.bootWorkers(config)
+	}
+	x.world.Boot(driverAddress, func(e env.Env) env.Process {
+		x.scratch, x.checkpoint = e.Scratch(), e.Checkpoint()
+		x.driver = troupe.StartDriver(e, driver)
+		return x.driver
+	})
+	if remote {
+		cluster.Follow(func(workers []string) { x.tell(func() { x.driver.Seat(workers) }) })
+	}
+}
+
+// bootWorkers returns their addresses.
+func (x *executor) bootWorkers(config Config) []string {
 	addresses := make([]string, config.Workers)
 	for i := range addresses {
 		addresses[i] = "worker-" + strconv.Itoa(i)
 		worker := troupe.WorkerConfig{
-			Address: addresses[i], Threads: cmp.Or(config.Threads, x.traits.Threads), Memory: x.budget,
+			Threads: cmp.Or(config.Threads, x.traits.Threads), Memory: x.budget,
 			Logger: config.Logger, Load: x.load,
 		}
 		if config.OnTask != nil {
@@ -76,13 +97,7 @@ func (x *executor) boot(config Config) {
 		}
 		x.world.Boot(addresses[i], func(e env.Env) env.Process { return troupe.StartWorker(e, worker) })
 	}
-	x.world.Boot(driverAddress, func(e env.Env) env.Process {
-		x.scratch, x.checkpoint = e.Scratch(), e.Checkpoint()
-		x.driver = troupe.StartDriver(e, troupe.DriverConfig{
-			Address: driverAddress, Workers: addresses, Logger: config.Logger, Publish: x.meter.publish,
-		})
-		return x.driver
-	})
+	return addresses
 }
 
 // load serves the workers of this process, which share the driver's kernels and files.
@@ -163,7 +178,7 @@ func (x *executor) interrupt() {
 
 func (x *executor) close() error {
 	var err error
-	if x.checkpoint != nil {
+	if x.checkpoint != nil || x.terms != nil {
 		flushed, limit := make(chan struct{}), flushLimit
 		if x.hurried.Load() {
 			limit = hurriedFlushLimit

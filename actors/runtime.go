@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -32,9 +33,13 @@ func Start(config Config) (*Runtime, error) {
 	}
 	config.Workers = cmp.Or(config.Workers, 1)
 	x := &executor{}
+	if cluster, ok := config.World.(env.Cluster); ok {
+		x.terms = cluster.Terms()
+	}
 	planner, err := plans.NewPlanner(x, plans.Options{
 		Tile: config.Tile, Memory: config.Memory, Without: config.Without, Passes: config.Passes, Observe: config.Observe,
-		Fingerprints: config.Checkpoint != "", Collect: config.World == nil || !config.World.Traits().Replayable,
+		Fingerprints: config.Checkpoint != "" || x.terms.GetCheckpoint(),
+		Collect:      config.World == nil || !config.World.Traits().Replayable,
 	})
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func (r *Runtime) Stats() Stats {
 	maps.Copy(collectives, m.collectives)
 	return Stats{
 		Jobs: m.jobs, TilesComputed: u.GetTilesComputed(), TilesRestored: u.GetTilesRestored() + m.recalled,
-		BytesRead: m.bytesRead.Load(), BytesSpilled: u.GetBytesSpilled(),
+		BytesRead: m.bytesRead.Load() + u.GetBytesRead(), BytesSpilled: u.GetBytesSpilled(),
 		PeakBytes: u.GetPeakBytes(), Budget: r.executor.budget,
 		Frames: u.GetFrames(), FrameRows: u.GetFrameRows(), BytesSent: u.GetBytesSent(), Collectives: collectives,
 	}

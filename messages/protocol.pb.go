@@ -27,7 +27,7 @@ const (
 	Progress_STAGE_UNSPECIFIED Progress_Stage = 0
 	// Its tiles of every result are delivered. It still serves its peers.
 	Progress_STAGE_FINISHED Progress_Stage = 1
-	// It has obeyed an End.
+	// It has obeyed an End. With a failure, its part of a file is not safe.
 	Progress_STAGE_ENDED Progress_Stage = 2
 	// It met an error that another attempt would meet too.
 	Progress_STAGE_FAILED   Progress_Stage = 3
@@ -91,7 +91,8 @@ func (Progress_Stage) EnumDescriptor() ([]byte, []int) {
 // The network may lose, repeat, delay and reorder envelopes.
 type Envelope struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The protocol's version. An envelope of another version is dropped.
+	// The protocol's version. Of another version only pings and pongs are read, so
+	// that a driver can name both.
 	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Whose jobs the envelope is about. A worker may serve several drivers.
 	Driver *Member `protobuf:"bytes,2,opt,name=driver,proto3" json:"driver,omitempty"`
@@ -108,9 +109,11 @@ type Envelope struct {
 	Singles []*SingleEdge `protobuf:"bytes,8,rep,name=singles,proto3" json:"singles,omitempty"`
 	Notes   []*Note       `protobuf:"bytes,9,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The sender has made room for this many more bytes of tiles.
-	Credit        int64 `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
-	Ping          *Ping `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
-	Pong          *Pong `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
+	Credit        int64        `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
+	Ping          *Ping        `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
+	Pong          *Pong        `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
+	FileRequest   *FileRequest `protobuf:"bytes,13,opt,name=file_request,json=fileRequest,proto3" json:"file_request,omitempty"`
+	FileReply     *FileReply   `protobuf:"bytes,14,opt,name=file_reply,json=fileReply,proto3" json:"file_reply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -229,6 +232,20 @@ func (x *Envelope) GetPong() *Pong {
 	return nil
 }
 
+func (x *Envelope) GetFileRequest() *FileRequest {
+	if x != nil {
+		return x.FileRequest
+	}
+	return nil
+}
+
+func (x *Envelope) GetFileReply() *FileReply {
+	if x != nil {
+		return x.FileReply
+	}
+	return nil
+}
+
 // A driver, or a worker for as long as the driver counts on its memory.
 type Member struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -294,8 +311,10 @@ func (x *Member) GetIncarnation() uint64 {
 
 // A driver's heartbeat.
 type Ping struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Round         uint64                 `protobuf:"varint,1,opt,name=round,proto3" json:"round,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Round uint64                 `protobuf:"varint,1,opt,name=round,proto3" json:"round,omitempty"`
+	// Where the driver has sent it, which is its name for the worker.
+	Address       string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +356,13 @@ func (x *Ping) GetRound() uint64 {
 	return 0
 }
 
+func (x *Ping) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
 // A worker's answer to a Ping.
 type Pong struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -347,7 +373,11 @@ type Pong struct {
 	// Members that have long failed to acknowledge the worker's envelopes.
 	Unreachable []uint32 `protobuf:"varint,4,rep,packed,name=unreachable,proto3" json:"unreachable,omitempty"`
 	// The panic that ended the worker's last incarnation, if one did.
-	Panic         string `protobuf:"bytes,5,opt,name=panic,proto3" json:"panic,omitempty"`
+	Panic string `protobuf:"bytes,5,opt,name=panic,proto3" json:"panic,omitempty"`
+	// Set if the worker is in another process, and not a member.
+	Terms *Terms `protobuf:"bytes,6,opt,name=terms,proto3" json:"terms,omitempty"`
+	// The worker is shutting down, and holds nothing for the driver.
+	Leaving       bool `protobuf:"varint,7,opt,name=leaving,proto3" json:"leaving,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -417,6 +447,20 @@ func (x *Pong) GetPanic() string {
 	return ""
 }
 
+func (x *Pong) GetTerms() *Terms {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *Pong) GetLeaving() bool {
+	if x != nil {
+		return x.Leaving
+	}
+	return false
+}
+
 // What a member has done since it was admitted.
 type Usage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -427,6 +471,8 @@ type Usage struct {
 	Frames        int64                  `protobuf:"varint,5,opt,name=frames,proto3" json:"frames,omitempty"`
 	FrameRows     int64                  `protobuf:"varint,6,opt,name=frame_rows,json=frameRows,proto3" json:"frame_rows,omitempty"`
 	BytesSent     int64                  `protobuf:"varint,7,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
+	// From files that the worker opened itself.
+	BytesRead     int64 `protobuf:"varint,8,opt,name=bytes_read,json=bytesRead,proto3" json:"bytes_read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -506,6 +552,13 @@ func (x *Usage) GetFrameRows() int64 {
 func (x *Usage) GetBytesSent() int64 {
 	if x != nil {
 		return x.BytesSent
+	}
+	return 0
+}
+
+func (x *Usage) GetBytesRead() int64 {
+	if x != nil {
+		return x.BytesRead
 	}
 	return 0
 }
@@ -706,6 +759,7 @@ type Begin struct {
 	Kept []*Kept `protobuf:"bytes,6,rep,name=kept,proto3" json:"kept,omitempty"`
 	// In place of the program's own results.
 	Results       []*Result `protobuf:"bytes,7,rep,name=results,proto3" json:"results,omitempty"`
+	Manifest      *Manifest `protobuf:"bytes,8,opt,name=manifest,proto3" json:"manifest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -785,6 +839,13 @@ func (x *Begin) GetKept() []*Kept {
 func (x *Begin) GetResults() []*Result {
 	if x != nil {
 		return x.Results
+	}
+	return nil
+}
+
+func (x *Begin) GetManifest() *Manifest {
+	if x != nil {
+		return x.Manifest
 	}
 	return nil
 }
@@ -1060,7 +1121,9 @@ func (x *Gone) GetMember() uint32 {
 
 // Asks for a last checkpoint.
 type Flush struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The driver is about to end, so its silence need not be waited out.
+	Farewell      bool `protobuf:"varint,1,opt,name=farewell,proto3" json:"farewell,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1093,6 +1156,13 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
 	return file_protocol_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Flush) GetFarewell() bool {
+	if x != nil {
+		return x.Farewell
+	}
+	return false
 }
 
 // Answers a Flush once the tiles are stored.
@@ -1372,7 +1442,7 @@ var File_protocol_proto protoreflect.FileDescriptor
 
 const file_protocol_proto_rawDesc = "" +
 	"\n" +
-	"\x0eprotocol.proto\x12\x0ftroupe.messages\x1a\fframes.proto\x1a\rprogram.proto\"\xef\x03\n" +
+	"\x0eprotocol.proto\x12\x0ftroupe.messages\x1a\rcluster.proto\x1a\fframes.proto\x1a\rprogram.proto\"\xeb\x04\n" +
 	"\bEnvelope\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12/\n" +
 	"\x06driver\x18\x02 \x01(\v2\x17.troupe.messages.MemberR\x06driver\x12+\n" +
@@ -1386,19 +1456,25 @@ const file_protocol_proto_rawDesc = "" +
 	"\x06credit\x18\n" +
 	" \x01(\x03R\x06credit\x12)\n" +
 	"\x04ping\x18\v \x01(\v2\x15.troupe.messages.PingR\x04ping\x12)\n" +
-	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\"T\n" +
+	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\x12?\n" +
+	"\ffile_request\x18\r \x01(\v2\x1c.troupe.messages.FileRequestR\vfileRequest\x129\n" +
+	"\n" +
+	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\"T\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12 \n" +
-	"\vincarnation\x18\x03 \x01(\x04R\vincarnation\"\x1c\n" +
+	"\vincarnation\x18\x03 \x01(\x04R\vincarnation\"6\n" +
 	"\x04Ping\x12\x14\n" +
-	"\x05round\x18\x01 \x01(\x04R\x05round\"\x9c\x01\n" +
+	"\x05round\x18\x01 \x01(\x04R\x05round\x12\x18\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xe4\x01\n" +
 	"\x04Pong\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x04R\x05round\x12,\n" +
 	"\x05usage\x18\x02 \x01(\v2\x16.troupe.messages.UsageR\x05usage\x12\x18\n" +
 	"\aexpired\x18\x03 \x01(\rR\aexpired\x12 \n" +
 	"\vunreachable\x18\x04 \x03(\rR\vunreachable\x12\x14\n" +
-	"\x05panic\x18\x05 \x01(\tR\x05panic\"\xef\x01\n" +
+	"\x05panic\x18\x05 \x01(\tR\x05panic\x12,\n" +
+	"\x05terms\x18\x06 \x01(\v2\x16.troupe.messages.TermsR\x05terms\x12\x18\n" +
+	"\aleaving\x18\a \x01(\bR\aleaving\"\x8e\x02\n" +
 	"\x05Usage\x12%\n" +
 	"\x0etiles_computed\x18\x01 \x01(\x03R\rtilesComputed\x12%\n" +
 	"\x0etiles_restored\x18\x02 \x01(\x03R\rtilesRestored\x12#\n" +
@@ -1409,7 +1485,9 @@ const file_protocol_proto_rawDesc = "" +
 	"\n" +
 	"frame_rows\x18\x06 \x01(\x03R\tframeRows\x12\x1d\n" +
 	"\n" +
-	"bytes_sent\x18\a \x01(\x03R\tbytesSent\"\x97\x03\n" +
+	"bytes_sent\x18\a \x01(\x03R\tbytesSent\x12\x1d\n" +
+	"\n" +
+	"bytes_read\x18\b \x01(\x03R\tbytesRead\"\x97\x03\n" +
 	"\x04Note\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.troupe.messages.BeginH\x00R\x05begin\x12(\n" +
 	"\x03end\x18\x02 \x01(\v2\x14.troupe.messages.EndH\x00R\x03end\x124\n" +
@@ -1419,7 +1497,7 @@ const file_protocol_proto_rawDesc = "" +
 	"\bprogress\x18\x06 \x01(\v2\x19.troupe.messages.ProgressH\x00R\bprogress\x124\n" +
 	"\aflushed\x18\a \x01(\v2\x18.troupe.messages.FlushedH\x00R\aflushed\x12+\n" +
 	"\x04want\x18\b \x01(\v2\x15.troupe.messages.WantH\x00R\x04wantB\x06\n" +
-	"\x04kind\"\x8e\x02\n" +
+	"\x04kind\"\xc5\x02\n" +
 	"\x05Begin\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x122\n" +
@@ -1427,7 +1505,8 @@ const file_protocol_proto_rawDesc = "" +
 	"\amembers\x18\x04 \x03(\v2\x17.troupe.messages.MemberR\amembers\x12\x14\n" +
 	"\x05slots\x18\x05 \x03(\rR\x05slots\x12)\n" +
 	"\x04kept\x18\x06 \x03(\v2\x15.troupe.messages.KeptR\x04kept\x121\n" +
-	"\aresults\x18\a \x03(\v2\x17.troupe.messages.ResultR\aresults\"4\n" +
+	"\aresults\x18\a \x03(\v2\x17.troupe.messages.ResultR\aresults\x125\n" +
+	"\bmanifest\x18\b \x01(\v2\x19.troupe.messages.ManifestR\bmanifest\"4\n" +
 	"\x04Kept\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\x04R\x06handle\x12\x14\n" +
 	"\x05slots\x18\x02 \x03(\rR\x05slots\"`\n" +
@@ -1442,8 +1521,9 @@ const file_protocol_proto_rawDesc = "" +
 	"\aRelease\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\x04R\x06handle\"\x1e\n" +
 	"\x04Gone\x12\x16\n" +
-	"\x06member\x18\x01 \x01(\rR\x06member\"\a\n" +
-	"\x05Flush\"\t\n" +
+	"\x06member\x18\x01 \x01(\rR\x06member\"#\n" +
+	"\x05Flush\x12\x1a\n" +
+	"\bfarewell\x18\x01 \x01(\bR\bfarewell\"\t\n" +
 	"\aFlushed\"\xf6\x02\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
@@ -1508,8 +1588,12 @@ var file_protocol_proto_goTypes = []any{
 	(*Want)(nil),        // 17: troupe.messages.Want
 	(*EdgeFrame)(nil),   // 18: troupe.messages.EdgeFrame
 	(*SingleEdge)(nil),  // 19: troupe.messages.SingleEdge
-	(*Program)(nil),     // 20: troupe.messages.Program
-	(*Ref)(nil),         // 21: troupe.messages.Ref
+	(*FileRequest)(nil), // 20: troupe.messages.FileRequest
+	(*FileReply)(nil),   // 21: troupe.messages.FileReply
+	(*Terms)(nil),       // 22: troupe.messages.Terms
+	(*Program)(nil),     // 23: troupe.messages.Program
+	(*Manifest)(nil),    // 24: troupe.messages.Manifest
+	(*Ref)(nil),         // 25: troupe.messages.Ref
 }
 var file_protocol_proto_depIdxs = []int32{
 	2,  // 0: troupe.messages.Envelope.driver:type_name -> troupe.messages.Member
@@ -1520,28 +1604,32 @@ var file_protocol_proto_depIdxs = []int32{
 	6,  // 5: troupe.messages.Envelope.notes:type_name -> troupe.messages.Note
 	3,  // 6: troupe.messages.Envelope.ping:type_name -> troupe.messages.Ping
 	4,  // 7: troupe.messages.Envelope.pong:type_name -> troupe.messages.Pong
-	5,  // 8: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
-	7,  // 9: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
-	10, // 10: troupe.messages.Note.end:type_name -> troupe.messages.End
-	11, // 11: troupe.messages.Note.release:type_name -> troupe.messages.Release
-	12, // 12: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
-	13, // 13: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
-	15, // 14: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
-	14, // 15: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
-	17, // 16: troupe.messages.Note.want:type_name -> troupe.messages.Want
-	20, // 17: troupe.messages.Begin.program:type_name -> troupe.messages.Program
-	2,  // 18: troupe.messages.Begin.members:type_name -> troupe.messages.Member
-	8,  // 19: troupe.messages.Begin.kept:type_name -> troupe.messages.Kept
-	9,  // 20: troupe.messages.Begin.results:type_name -> troupe.messages.Result
-	21, // 21: troupe.messages.Result.ref:type_name -> troupe.messages.Ref
-	0,  // 22: troupe.messages.Progress.stage:type_name -> troupe.messages.Progress.Stage
-	16, // 23: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
-	5,  // 24: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	20, // 8: troupe.messages.Envelope.file_request:type_name -> troupe.messages.FileRequest
+	21, // 9: troupe.messages.Envelope.file_reply:type_name -> troupe.messages.FileReply
+	5,  // 10: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
+	22, // 11: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
+	7,  // 12: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
+	10, // 13: troupe.messages.Note.end:type_name -> troupe.messages.End
+	11, // 14: troupe.messages.Note.release:type_name -> troupe.messages.Release
+	12, // 15: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
+	13, // 16: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
+	15, // 17: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
+	14, // 18: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
+	17, // 19: troupe.messages.Note.want:type_name -> troupe.messages.Want
+	23, // 20: troupe.messages.Begin.program:type_name -> troupe.messages.Program
+	2,  // 21: troupe.messages.Begin.members:type_name -> troupe.messages.Member
+	8,  // 22: troupe.messages.Begin.kept:type_name -> troupe.messages.Kept
+	9,  // 23: troupe.messages.Begin.results:type_name -> troupe.messages.Result
+	24, // 24: troupe.messages.Begin.manifest:type_name -> troupe.messages.Manifest
+	25, // 25: troupe.messages.Result.ref:type_name -> troupe.messages.Ref
+	0,  // 26: troupe.messages.Progress.stage:type_name -> troupe.messages.Progress.Stage
+	16, // 27: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
+	5,  // 28: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_protocol_proto_init() }
@@ -1549,6 +1637,7 @@ func file_protocol_proto_init() {
 	if File_protocol_proto != nil {
 		return
 	}
+	file_cluster_proto_init()
 	file_frames_proto_init()
 	file_program_proto_init()
 	file_protocol_proto_msgTypes[5].OneofWrappers = []any{

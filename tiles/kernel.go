@@ -9,7 +9,6 @@ import (
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/block"
-	"github.com/troupe-array/troupe/tiles/internal/isa"
 )
 
 // Tile names one tile of one output of a program's node.
@@ -119,10 +118,6 @@ func (k *Kernel) link(step *messages.Step, steps []*messages.Step) error {
 	}
 	return nil
 }
-
-// InstructionSet names the kernels in use: "avx512", "avx2" or "go". Floats may
-// round differently from one to another.
-func InstructionSet() string { return isa.Current().String() }
 
 // StateWords is the length of the leading axis of an output that holds a reduction's state.
 func StateWords(reduce *messages.Reduce) (int, error) { return block.StateWords(reduce) }

@@ -44,6 +44,16 @@ type Traits struct {
 	Replayable bool
 }
 
+// A Cluster is a [World] whose workers are other processes. A runtime boots only its driver there.
+type Cluster interface {
+	// Address is where the workers reach the driver.
+	Address() string
+	// Terms are what the driver and its first workers have agreed on.
+	Terms() *messages.Terms
+	// Follow calls seat with the workers' addresses, now and whenever they change.
+	Follow(seat func(workers []string))
+}
+
 // A Witness is a [World] that is shown all that leaves the runtime: every
 // gathered array, and every array written to a file.
 type Witness interface {

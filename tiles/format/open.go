@@ -21,6 +21,9 @@ type Options struct {
 	Format string
 	// TempDir is where compressed and text files are decoded. The default is [os.TempDir].
 	TempDir string
+	// Root, if set, confines reading to regular files under it, wherever the path, a link or a
+	// header leads. The path must begin with the root's name, and the root must stay open.
+	Root *os.Root
 }
 
 // Open opens the array at a path. Of a binary file it reads only the header, unless the file is small.
@@ -58,19 +61,38 @@ type input struct {
 }
 
 func openInput(path string, opts Options) (*input, error) {
+	if opts.Root != nil {
+		if _, err := disk.Find(opts.Root, path); err != nil {
+			return nil, err
+		}
+	}
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || zarr.IsMetadata(info.Name())) {
 		if !info.IsDir() {
 			path = filepath.Dir(path)
 		}
 		return &input{Options: opts, name: path, path: path, held: &holdings{}}, nil
 	}
-	f, err := disk.Open(path, opts.TempDir)
+	f, err := opts.open(path)
 	if err != nil {
 		return nil, err
 	}
 	in := newInput(f, path, opts)
 	in.path = path
 	return in, nil
+}
+
+func (o Options) open(path string) (*disk.File, error) {
+	if o.Root != nil {
+		return disk.OpenIn(o.Root, path)
+	}
+	return disk.Open(path, o.TempDir)
+}
+
+func (o Options) openDir(path string) (*disk.Dir, error) {
+	if o.Root != nil {
+		return disk.OpenDirIn(o.Root, path)
+	}
+	return disk.OpenDir(path)
 }
 
 func readInput(r io.Reader, name string, opts Options) (*input, error) {
@@ -87,7 +109,7 @@ func newInput(f *disk.File, name string, opts Options) *input {
 
 // hold opens a file for as long as the source lives.
 func (in *input) hold(path string) (*disk.File, error) {
-	f, err := disk.Open(path, in.TempDir)
+	f, err := in.open(path)
 	if err == nil {
 		in.held.files = append(in.held.files, f)
 	}

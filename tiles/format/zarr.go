@@ -45,7 +45,7 @@ func openZarr(in *input) (array, error) {
 	if err != nil {
 		return array{}, err
 	}
-	dir, err := disk.OpenDir(filepath.Join(in.path, key))
+	dir, err := in.openDir(filepath.Join(in.path, key))
 	if err != nil {
 		return array{}, err
 	}

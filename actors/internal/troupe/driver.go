@@ -32,6 +32,8 @@ type driver struct {
 	attempts uint64
 	stepping bool
 	stopped  bool
+	// serving has the requests for files that are under way.
+	serving map[fileErrand]bool
 
 	// flushed is called when no member in flushing is left.
 	flushed  func()
@@ -100,8 +102,8 @@ func (d *driver) tick() {
 	d.roster.tick()
 	d.config.Publish(d.roster.totalUsage())
 	if d.roster.deserted >= abandonedAfter {
-		d.failAll(fmt.Errorf("%w: none of %d has for %v; start one and run the job again",
-			ErrNoWorkers, len(d.roster.seats), abandonedAfter*tickEvery))
+		d.failAll(fmt.Errorf("%w: there has been none for %v; start one and run the job again",
+			ErrNoWorkers, abandonedAfter*tickEvery))
 	}
 }
 
@@ -115,6 +117,8 @@ func (d *driver) receive(e *messages.Envelope) {
 				d.strike(j, &remoteError{text: cause, class: ErrPanic})
 			}
 		}
+	} else if e.FileRequest != nil {
+		d.serveFile(e.From, e.FileRequest)
 	} else if l := d.roster.links[e.From.Id]; l != nil {
 		l.accept(e, func(e *messages.Envelope) { d.open(l, e) })
 	}
@@ -127,8 +131,7 @@ func (d *driver) open(l *link, e *messages.Envelope) {
 		return
 	}
 	if err := l.unpack(e, func(p *parcel) { d.gather(l, p) }); err != nil {
-		d.log.Warn().Err(err).Str("worker", s.address).Msg("expelling a worker")
-		d.roster.expel(s)
+		d.roster.expel(s, err.Error())
 		return
 	}
 	for _, note := range e.Notes {
@@ -172,7 +175,7 @@ func (d *driver) startFlush(done func()) {
 	d.flushed, d.flushing = done, map[uint32]*link{}
 	for _, l := range inOrder(d.roster.links) {
 		d.flushing[l.peer.Id] = l
-		l.note(&messages.Note{Kind: &messages.Note_Flush{Flush: &messages.Flush{}}})
+		l.note(&messages.Note{Kind: &messages.Note_Flush{Flush: &messages.Flush{Farewell: d.config.Terms != nil}}})
 	}
 	d.checkFlush()
 }

@@ -16,7 +16,9 @@ type DriverConfig struct {
 	Address string
 	// Workers are the addresses to look for workers at.
 	Workers []string
-	Logger  zerolog.Logger
+	// Terms, if set, are what workers must meet. They are then in other processes.
+	Terms  *messages.Terms
+	Logger zerolog.Logger
 	// Publish is given the workers' summed counters at each tick, and before each outcome.
 	Publish func(*messages.Usage)
 }
@@ -26,7 +28,8 @@ type Driver struct{ actor *driver }
 
 // StartDriver spawns a driver's actors.
 func StartDriver(e env.Env, config DriverConfig) *Driver {
-	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}}
+	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}, serving: map[fileErrand]bool{}}
+	d.roster.terms, d.roster.log = config.Terms, config.Logger
 	self := &messages.Member{Address: config.Address, Incarnation: e.Random()}
 	d.roster.exchange = newExchange(e, self, self, d.endStepSoon)
 	d.root = d.system.Root.Spawn(d.props(func() actor.Actor { return d },
@@ -49,7 +52,7 @@ func (d *Driver) Release(handle uint64) { d.tell(&messages.Release{Handle: handl
 // Flush calls done once the workers have stored what is worth storing.
 func (d *Driver) Flush(done func()) { d.tell(flush{done}) }
 
-// Seat replaces the addresses of the workers.
+// Seat replaces the addresses to look for workers at. Members stay for as long as they answer.
 func (d *Driver) Seat(workers []string) { d.tell(reseat{workers}) }
 
 // Receive implements [env.Process].

@@ -25,7 +25,7 @@ func TestADriversPanicFailsItsJobsAndNotTheNext(t *testing.T) {
 		load := func(*messages.Member, *messages.Begin) (*troupe.Loaded, error) {
 			return &troupe.Loaded{Plan: plan}, nil
 		}
-		return troupe.StartWorker(e, troupe.WorkerConfig{Address: "worker", Threads: 1, Memory: 1, Load: load})
+		return troupe.StartWorker(e, troupe.WorkerConfig{Threads: 1, Memory: 1, Load: load})
 	})
 	var driver *troupe.Driver
 	armed, outcomes := false, make(chan troupe.Outcome, 1)

@@ -29,11 +29,15 @@ type Job struct {
 	Gather func(tiles.Tile, *tiles.Dense) error
 	// Report takes the outcome. One with a lost array is not the last.
 	Report func(Outcome)
+	// Workers in other processes are given the manifest, and reach through Files what they cannot open.
+	Manifest *messages.Manifest
+	Files    tiles.Files
 
 	// What outlives a restart of the job's actor.
 	pid             *actor.PID
 	suspended       bool
 	panics, damages int
+	outset          *outset
 	// gathering counts the calls of Gather under way, which the outcome waits for.
 	gathering int
 }
@@ -89,7 +93,7 @@ func (j *job) review() {
 		return
 	}
 	gone := func(m *messages.Member) bool { return !j.driver.roster.isMember(m.Id) }
-	if j.attempt == 0 || slices.ContainsFunc(j.members, gone) {
+	if j.attempt == 0 || slices.ContainsFunc(j.members, gone) || j.welcome() {
 		j.begin()
 	}
 }
@@ -104,11 +108,12 @@ func (j *job) begin() {
 		j.suspend(handle)
 		return
 	}
+	j.noteOutset()
 	j.driver.attempts++
 	j.attempt, j.Slots = j.driver.attempts, slots(j.Slots).deal(j.members)
 	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: &messages.Begin{
 		Job: j.ID, Attempt: j.attempt, Program: j.Plan.program, Results: j.Plan.results,
-		Members: j.members, Slots: j.Slots, Kept: j.Kept,
+		Members: j.members, Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
 	}}})
 }
 
@@ -139,6 +144,8 @@ func (j *job) announce(stage messages.Progress_Stage, note *messages.Note) {
 
 func (j *job) hear(from uint32, p *messages.Progress) {
 	switch {
+	case p.Stage == messages.Progress_STAGE_ENDED && p.Failure != nil:
+		j.driver.fail(j.Job, decodeFailure(p.Failure))
 	case p.Stage == j.stage:
 		if delete(j.awaited, from); len(j.awaited) == 0 {
 			j.advance()

@@ -206,5 +206,5 @@ func (l *link) accept(e *messages.Envelope, handle func(*messages.Envelope)) {
 
 // wellFormed reports whether an envelope can be handled at all.
 func wellFormed(e *messages.Envelope) bool {
-	return e.GetVersion() == ProtocolVersion && e.Driver != nil && e.From != nil
+	return (e.GetVersion() == ProtocolVersion || e.GetPing() != nil || e.GetPong() != nil) && e.Driver != nil && e.From != nil
 }

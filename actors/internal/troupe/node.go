@@ -76,7 +76,7 @@ type node struct {
 
 func newNode(s *share, index int) *node {
 	n := &node{planNode: &s.Plan.nodes[index], share: s, index: index, wanted: map[int]*errand{}}
-	n.slow = n.callsUser
+	n.slow = n.unbounded
 	return n
 }
 

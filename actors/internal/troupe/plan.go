@@ -22,8 +22,8 @@ type planNode struct {
 	*messages.Node
 	kernel *tiles.Kernel
 	tasks  int
-	// callsUser is set if a task runs a user's function, which may take any time.
-	callsUser bool
+	// unbounded is set if a task may take any time: it runs a user's function, or waits for another machine.
+	unbounded bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
 	results           []*messages.Result
@@ -49,7 +49,7 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 		if site := n.Site; site != nil && (site.Rank < 0 || site.Rank >= site.Ranks) {
 			return nil, fmt.Errorf("%w: node %d is on rank %d of %d", messages.ErrMalformed, i, site.Rank, site.Ranks)
 		}
-		n.callsUser = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
+		n.unbounded = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
 			if n.Writes && n.Kept == nil {
@@ -88,6 +88,14 @@ func (p *Plan) Again(program *messages.Program, results []*messages.Result) *Pla
 		again.nodes[r.Ref.Node].results = append(again.nodes[r.Ref.Node].results, r)
 	}
 	return &again
+}
+
+// ExpectWaits tells a new plan which of its steps may wait for another machine.
+func (p *Plan) ExpectWaits(waits func(*messages.Step) bool) {
+	for i := range p.nodes {
+		n := &p.nodes[i]
+		n.unbounded = n.unbounded || slices.ContainsFunc(n.Steps, waits)
+	}
 }
 
 func (p *Plan) connect(consumer int) {

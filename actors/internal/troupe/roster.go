@@ -3,6 +3,8 @@ package troupe
 import (
 	"slices"
 
+	"github.com/rs/zerolog"
+
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -21,6 +23,8 @@ const (
 // A seat is an address where a worker may be.
 type seat struct {
 	address string
+	// listed is set while the driver is told to look there, and refused if what it found breaks its terms.
+	listed, refused bool
 	// link is nil unless the worker is a member.
 	link  *link
 	usage *messages.Usage
@@ -33,6 +37,8 @@ type seat struct {
 // A roster is a driver's view of its workers.
 type roster struct {
 	*exchange
+	terms     *messages.Terms
+	log       zerolog.Logger
 	seats     []*seat
 	byAddress map[string]*seat
 	admitted  uint32
@@ -45,26 +51,34 @@ type roster struct {
 	departed messages.Usage
 }
 
-// seatAll makes the addresses the only seats.
+// seatAll adds seats for new addresses. The others go once they have no member.
 func (r *roster) seatAll(addresses []string) {
-	former, formerSeats := r.byAddress, r.seats
-	r.seats, r.byAddress = nil, map[string]*seat{}
+	if r.byAddress == nil {
+		r.byAddress = map[string]*seat{}
+	}
+	for _, s := range r.seats {
+		s.listed = false
+	}
 	for _, address := range addresses {
-		if r.byAddress[address] != nil {
-			continue
-		}
-		s := former[address]
+		s := r.byAddress[address]
 		if s == nil {
 			s = &seat{address: address}
+			r.seats, r.byAddress[address] = append(r.seats, s), s
 			r.ping(s)
 		}
-		r.seats, r.byAddress[address] = append(r.seats, s), s
+		s.listed = true
 	}
-	for _, s := range formerSeats {
-		if r.byAddress[s.address] == nil {
-			r.expel(s)
+}
+
+func (r *roster) clearSeats() {
+	r.seats = slices.DeleteFunc(r.seats, func(s *seat) bool {
+		if s.listed || s.link != nil {
+			return false
 		}
-	}
+		delete(r.byAddress, s.address)
+		r.changed = true
+		return true
+	})
 }
 
 // members returns nil while it is too soon to say.
@@ -94,6 +108,8 @@ func (r *roster) ping(s *seat) {
 	e := &messages.Envelope{Version: ProtocolVersion, Driver: r.driver, From: r.self, Ping: &messages.Ping{Round: r.round}}
 	if s.link != nil {
 		e.To = s.link.peer
+	} else {
+		e.Ping.Address = s.address
 	}
 	r.env.Send(s.address, e)
 }
@@ -101,13 +117,14 @@ func (r *roster) ping(s *seat) {
 func (r *roster) tick() {
 	r.exchange.tick()
 	r.round++
+	r.clearSeats()
 	for _, s := range r.seats {
 		s.benched = max(s.benched-1, 0)
 		switch s.silent++; s.silent {
 		case awaitedFor:
 			r.changed = true
 		case deadAfter:
-			r.expel(s)
+			r.expel(s, "it does not answer")
 		}
 		r.ping(s)
 	}
@@ -125,18 +142,42 @@ func (r *roster) hear(from *messages.Member, pong *messages.Pong) (panicked stri
 	if s.incarnation != from.Incarnation && s.incarnation != 0 {
 		panicked = pong.Panic
 	}
-	if s.incarnation != from.Incarnation || s.link != nil && pong.Expired == s.link.peer.Id {
-		r.expel(s)
+	switch {
+	case pong.Leaving:
+		r.expel(s, "it is shutting down")
+	case s.incarnation != from.Incarnation:
+		r.expel(s, "it has restarted")
+	case s.link != nil && pong.Expired == s.link.peer.Id:
+		r.expel(s, "it had given up on the driver")
+	}
+	if s.incarnation != from.Incarnation {
+		r.vet(s, from, pong.Terms)
 	}
 	s.answered, s.incarnation, s.silent = pong.Round, from.Incarnation, 0
 	switch {
-	case s.link == nil && s.benched == 0:
+	case s.link == nil && s.benched == 0 && !s.refused && !pong.Leaving && !r.seated(from.Incarnation):
 		r.admit(s)
 	case s.link != nil && s.link.peer.Id == from.Id:
 		s.record(pong.Usage)
 		r.bench(pong.Unreachable, s)
 	}
 	return panicked
+}
+
+// vet decides whether a new process at a seat may ever be a member.
+func (r *roster) vet(s *seat, worker *messages.Member, offered *messages.Terms) {
+	if r.terms == nil {
+		return
+	}
+	err := CheckTerms(r.terms, worker.Address, offered)
+	if s.refused, r.changed = err != nil, true; s.refused {
+		r.log.Warn().Msg(err.Error())
+	}
+}
+
+// seated reports whether a worker is a member already, under another address.
+func (r *roster) seated(incarnation uint64) bool {
+	return slices.ContainsFunc(r.seats, func(s *seat) bool { return s.link != nil && s.incarnation == incarnation })
 }
 
 // bench expels workers that answer the driver but not the witness.
@@ -146,60 +187,27 @@ func (r *roster) bench(unreachable []uint32, witness *seat) {
 	}
 	for _, s := range r.seats {
 		if s != witness && s.link != nil && slices.Contains(unreachable, s.link.peer.Id) {
-			r.expel(s)
+			r.expel(s, witness.address+" cannot reach it")
 			s.benched = benchedFor
 		}
 	}
 }
 
 func (r *roster) admit(s *seat) {
+	r.log.Info().Str("worker", s.address).Msg("a worker has joined")
 	r.admitted++
 	s.link = r.link(&messages.Member{Id: r.admitted, Address: s.address, Incarnation: s.incarnation})
 	s.usage, r.changed = &messages.Usage{}, true
 }
 
-func (r *roster) expel(s *seat) {
+func (r *roster) expel(s *seat, cause string) {
 	if s.link == nil {
 		return
 	}
+	r.log.Warn().Str("worker", s.address).Str("cause", cause).Msg("going on without a worker")
 	id := s.link.peer.Id
 	r.cut(id)
 	addUsage(&r.departed, s.usage)
 	s.link, s.usage, r.changed = nil, nil, true
 	r.broadcast(&messages.Note{Kind: &messages.Note_Gone{Gone: &messages.Gone{Member: id}}})
-}
-
-// record takes a member's counters, which only rise but may come out of order.
-func (s *seat) record(u *messages.Usage) {
-	if u != nil {
-		combineUsage(s.usage, u, func(a, b int64) int64 { return max(a, b) })
-	}
-}
-
-func (r *roster) totalUsage() *messages.Usage {
-	total := copyUsage(&r.departed)
-	for _, s := range r.seats {
-		if s.usage != nil {
-			addUsage(total, s.usage)
-		}
-	}
-	return total
-}
-
-func copyUsage(u *messages.Usage) *messages.Usage {
-	c := &messages.Usage{}
-	addUsage(c, u)
-	return c
-}
-
-func addUsage(to, u *messages.Usage) { combineUsage(to, u, func(a, b int64) int64 { return a + b }) }
-
-func combineUsage(to, u *messages.Usage, combine func(a, b int64) int64) {
-	to.TilesComputed = combine(to.TilesComputed, u.TilesComputed)
-	to.TilesRestored = combine(to.TilesRestored, u.TilesRestored)
-	to.BytesSpilled = combine(to.BytesSpilled, u.BytesSpilled)
-	to.Frames = combine(to.Frames, u.Frames)
-	to.FrameRows = combine(to.FrameRows, u.FrameRows)
-	to.BytesSent = combine(to.BytesSent, u.BytesSent)
-	to.PeakBytes = max(to.PeakBytes, u.PeakBytes)
 }

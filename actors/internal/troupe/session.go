@@ -10,6 +10,8 @@ import (
 const (
 	// expiresAfter is when a worker frees what it holds for a driver.
 	expiresAfter = 5 * deadAfter
+	// dismissedAfter is when it does so for one that has said farewell.
+	dismissedAfter = retryAfter - 1
 	// forgottenAfter is when no stale envelope can still revive the session.
 	forgottenAfter = 40 * expiresAfter
 )
@@ -29,7 +31,9 @@ type session struct {
 	gone        map[uint32]bool
 	unreachable []uint32
 	silent      int
-	closed      bool
+	// patience is the silence that closes the session.
+	patience int
+	closed   bool
 }
 
 type parkedWant struct {
@@ -41,6 +45,7 @@ func newSession(w *worker, driver, self *messages.Member) *session {
 	s := &session{
 		exchange: newExchange(w.env, driver, self, w.endStepSoon), worker: w,
 		jobs: map[uint64]*holdings{}, kept: map[uint64]map[int]*cell{}, gone: map[uint32]bool{},
+		patience: expiresAfter,
 	}
 	s.courier = courier{session: s, waiting: map[uint32]*queue.Queue[*shipment]{}}
 	return s
@@ -49,7 +54,7 @@ func newSession(w *worker, driver, self *messages.Member) *session {
 func (s *session) tick() {
 	s.unreachable = s.exchange.tick()
 	switch s.silent++; s.silent {
-	case expiresAfter:
+	case s.patience:
 		s.close()
 	case forgottenAfter:
 		delete(s.worker.sessions, s.driver.Incarnation)
@@ -57,8 +62,14 @@ func (s *session) tick() {
 }
 
 func (s *session) close() {
+	if s.closed {
+		return
+	}
+	s.worker.log.Info().Str("driver", s.driver.Address).Int("unfinished_jobs", len(s.jobs)).
+		Int64("tiles_computed", s.usage.TilesComputed).Msg("left a driver")
+	addUsage(&s.worker.process.closed, s.usage)
 	for _, h := range inOrder(s.jobs) {
-		s.endJob(h, true)
+		s.endJob(h, true, func(error) {})
 	}
 	for _, array := range inOrder(s.kept) {
 		s.releaseTiles(array)
@@ -122,16 +133,16 @@ func (s *session) obey(note *messages.Note) {
 	case *messages.Note_Begin:
 		s.begin(n.Begin)
 	case *messages.Note_End:
-		if h := s.jobs[n.End.Job]; h != nil {
-			s.endJob(h, n.End.Interrupted)
-		}
-		s.report(&messages.Progress{Job: n.End.Job, Attempt: n.End.Attempt, Stage: messages.Progress_STAGE_ENDED})
+		s.end(n.End)
 	case *messages.Note_Release:
 		s.releaseTiles(s.kept[n.Release.Handle])
 		delete(s.kept, n.Release.Handle)
 	case *messages.Note_Gone:
 		s.part(n.Gone.Member)
 	case *messages.Note_Flush:
+		if n.Flush.Farewell {
+			s.silent, s.patience = 0, dismissedAfter
+		}
 		s.worker.archivist.flush(func() {
 			s.tellDriver(&messages.Note{Kind: &messages.Note_Flushed{Flushed: &messages.Flushed{}}})
 		})
@@ -169,15 +180,6 @@ func (s *session) holdingsFor(b *messages.Begin) (*holdings, error) {
 	}
 	s.jobs[b.Job] = newHoldings(s, b.Job, loaded)
 	return s.jobs[b.Job], nil
-}
-
-func (s *session) endJob(h *holdings, interrupted bool) {
-	h.share.stop()
-	if interrupted {
-		s.worker.archivist.rescue()
-	}
-	h.dropAll()
-	delete(s.jobs, h.id)
 }
 
 // want passes a peer's demands to their nodes. It parks those that have

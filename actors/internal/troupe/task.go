@@ -41,7 +41,7 @@ func (t *tile) brief() bool {
 // express reports whether the task should pass another job's, which may hold the threads for long.
 func (t *tile) express() bool {
 	s := t.share
-	return s.worker.admission.heavy.running > s.heavyRunning && s.spent < expressTime && !t.node.callsUser &&
+	return s.worker.admission.heavy.running > s.heavyRunning && s.spent < expressTime && !t.node.unbounded &&
 		t.op.work.Bytes <= expressBytes && t.op.work.Operations <= expressOperations
 }
 
@@ -63,6 +63,9 @@ func (t *tile) run() error {
 	}
 	for i := range task.Outputs {
 		task.Outputs[i] = plan.view(t.output(i), buffers[i].data)
+	}
+	if t.share.Run != nil {
+		return t.share.Run(t.share.ctx, t.node.index, task)
 	}
 	return t.node.kernel.Run(t.share.ctx, task)
 }

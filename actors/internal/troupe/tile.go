@@ -117,7 +117,7 @@ func (t *tile) shelve() {
 			t.outputs[i] = s.hold(t.output(i), t.op.outputs[i], true)
 		}
 		s.worker.archivist.note(t)
-		t.node.slow = t.node.callsUser || t.op.span.Elapsed() > briefTime
+		t.node.slow = t.node.unbounded || t.op.span.Elapsed() > briefTime
 		s.spent += t.op.span.Elapsed()
 		t.report()
 	}

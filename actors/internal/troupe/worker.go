@@ -1,6 +1,7 @@
 package troupe
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +16,8 @@ import (
 
 // WorkerConfig describes a worker.
 type WorkerConfig struct {
-	Address string
+	// Terms is set if the worker is not in its drivers' process.
+	Terms *messages.Terms
 	// Threads is how many tasks it can run at once.
 	Threads int
 	// Memory is its budget in bytes.
@@ -48,6 +50,11 @@ type Loaded struct {
 	Gather func(tiles.Tile, *tiles.Dense) error
 	// Failed, if set, is shown an error whole before it is flattened for the driver.
 	Failed func(error)
+	// Run, if set, runs tasks in place of the plan's kernels.
+	Run func(ctx context.Context, node int, task tiles.Task) error
+	// Close, if set, is called beside the actors when the worker has done with the job. Tasks
+	// of an unfinished one may still be running. It returns the bytes read from files.
+	Close func(finished bool) (bytesRead int64, err error)
 }
 
 // A Worker is the process that holds tiles and runs tasks, for any number of drivers.
@@ -61,6 +68,10 @@ type Worker struct {
 	working int
 	// remains are the ledgers of dead incarnations, whose memory work may still use.
 	remains []*ledger
+	// closed is the usage of the sessions that have ended.
+	closed messages.Usage
+	// departure is set once the worker drains.
+	departure *departure
 }
 
 // StartWorker spawns a worker's actors.
@@ -115,7 +126,10 @@ func (p *Worker) retire() {
 		return
 	}
 	w.retired = true
-	w.eachShare(func(s *share) { s.cancel() })
+	w.eachShare(func(s *share) {
+		s.cancel()
+		s.unload(false, func(error) {})
+	})
 	p.remains = append(p.remains, w.ledger)
 	p.bury()
 }
@@ -180,10 +194,7 @@ func (w *worker) Receive(ctx actor.Context) {
 			w.tick()
 		}
 	case *messages.Envelope:
-		// Until the dead are buried, their memory is part of the budget.
-		if wellFormed(m) && len(w.process.remains) == 0 {
-			w.receive(m)
-		}
+		w.receive(m)
 	case *workDone:
 		if m.of == w {
 			m.then(m.err, m.span)
@@ -236,51 +247,7 @@ func (w *worker) tick() {
 		s.tick()
 	}
 	w.archivist.tick()
-}
-
-func (w *worker) receive(e *messages.Envelope) {
-	s := w.sessionFor(e)
-	switch {
-	case e.Ping != nil:
-		w.pong(e, s)
-	case s != nil && !s.closed:
-		s.receive(e)
-	}
-}
-
-// sessionFor returns nil if the envelope is for a member that the worker is not.
-func (w *worker) sessionFor(e *messages.Envelope) *session {
-	if e.To.GetIncarnation() != w.incarnation {
-		return nil
-	}
-	s := w.sessions[e.Driver.Incarnation]
-	if s == nil || s.self.Id < e.To.Id {
-		if s != nil {
-			s.close()
-		}
-		s = newSession(w, e.Driver, e.To)
-		w.sessions[e.Driver.Incarnation] = s
-	}
-	if s.self.Id != e.To.Id {
-		return nil
-	}
-	return s
-}
-
-func (w *worker) pong(ping *messages.Envelope, s *session) {
-	from := &messages.Member{Address: w.config.Address, Incarnation: w.incarnation}
-	pong := &messages.Pong{Round: ping.Ping.Round, Panic: w.process.lastPanic}
-	switch {
-	case s == nil:
-	case s.closed:
-		pong.Expired = s.self.Id
-	default:
-		s.silent = 0
-		from, pong.Usage, pong.Unreachable = s.self, s.currentUsage(), s.unreachable
-	}
-	w.env.Send(ping.Driver.Address, &messages.Envelope{
-		Version: ProtocolVersion, Driver: ping.Driver, From: from, To: ping.Driver, Pong: pong,
-	})
+	w.depart()
 }
 
 func (w *worker) eachShare(visit func(*share)) {

@@ -1,6 +1,6 @@
 // Package isa chooses the instruction set that kernels use.
 //
-// The choice is made once, at start-up: the best level that the processor and
+// The choice is made at start-up: the best level that the processor and
 // the build support, lowered by the environment variable TROUPE_ISA ("avx2" or
 // "go"). A value that is unknown, or above what is supported, is ignored. Under
 // the build tag noasm, and off amd64, the level is always [Go].
@@ -44,10 +44,11 @@ func Parse(name string) (Level, error) {
 
 var (
 	supported = detect()
+	allowed   = lowered(supported, os.Getenv("TROUPE_ISA"))
 	current   atomic.Uint32
 )
 
-func init() { current.Store(uint32(lowered(supported, os.Getenv("TROUPE_ISA")))) }
+func init() { current.Store(uint32(allowed)) }
 
 func lowered(level Level, request string) Level {
 	if asked, err := Parse(request); err == nil {
@@ -59,6 +60,9 @@ func lowered(level Level, request string) Level {
 // Supported is the best level that this processor and build can run.
 func Supported() Level { return supported }
 
+// Allowed is [Supported], lowered by the environment.
+func Allowed() Level { return allowed }
+
 // Levels lists every level up to [Supported], lowest first.
 func Levels() []Level { return []Level{Go, AVX2, AVX512}[:supported+1] }
 
@@ -66,8 +70,8 @@ func Levels() []Level { return []Level{Go, AVX2, AVX512}[:supported+1] }
 func Current() Level { return Level(current.Load()) }
 
 // Use sets the level for the whole process, at most to [Supported], until
-// restore is called. It is for tests and benchmarks: kernels that were prepared
-// earlier keep the level they had.
+// restore is called. Kernels that were prepared earlier may
+// keep the level they had.
 func Use(level Level) (restore func()) {
 	previous := current.Swap(uint32(min(level, supported)))
 	return func() { current.Store(previous) }

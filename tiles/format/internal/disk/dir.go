@@ -13,6 +13,8 @@ import (
 type Dir struct {
 	file *os.File
 	path string
+	// root, if set, is the same directory, and keeps links from leading out of it.
+	root *os.Root
 }
 
 // OpenDir opens a directory.
@@ -30,7 +32,12 @@ func OpenDir(path string) (*Dir, error) {
 }
 
 // Open opens a file or directory by its slash-separated name within d.
-func (d *Dir) Open(name string) (*os.File, error) { return openAt(d.file, name) }
+func (d *Dir) Open(name string) (*os.File, error) {
+	if d.root != nil {
+		return openBelow(d.root, name)
+	}
+	return openAt(d.file, name)
+}
 
 // Replaced reports whether d's path now leads elsewhere.
 func (d *Dir) Replaced() bool { return !isAt(d.file, d.path) }
@@ -39,6 +46,9 @@ func (d *Dir) Replaced() bool { return !isAt(d.file, d.path) }
 func (d *Dir) Close() error {
 	replaced := d.Replaced()
 	err := d.file.Close()
+	if d.root != nil {
+		err = errors.Join(err, d.root.Close())
+	}
 	if replaced {
 		Sweep(d.path)
 	}

@@ -1,0 +1,82 @@
+package troupe
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// RegionBytes bounds a region that crosses the network.
+const RegionBytes = 1 << 20
+
+// A fileErrand names a request, which its worker repeats until it is answered.
+type fileErrand struct {
+	worker string
+	id     uint64
+}
+
+// serveFile reads or writes a region for a worker that cannot open the file. Each of the
+// worker's threads has one request at a time, which bounds the memory that they take.
+func (d *driver) serveFile(worker *messages.Member, r *messages.FileRequest) {
+	errand, j := fileErrand{worker.Address, r.Id}, d.jobs[r.Job]
+	if j == nil || d.serving[errand] {
+		return // an End is on its way, or the answer is
+	}
+	d.serving[errand] = true
+	reply := &messages.FileReply{Id: r.Id}
+	d.env.Do(&env.Work{
+		Label: "stream",
+		Run: func() {
+			err := safely(func() (err error) {
+				reply.Data, err = transfer(j.Files, r)
+				return err
+			})
+			if err != nil {
+				reply.Data, reply.Error = nil, strings.ToValidUTF8(err.Error(), "?")
+			}
+		},
+		Done: func(env.Span) {
+			delete(d.serving, errand)
+			d.env.Send(worker.Address, &messages.Envelope{Version: ProtocolVersion, FileReply: reply})
+		},
+	})
+}
+
+func transfer(files tiles.Files, r *messages.FileRequest) ([]byte, error) {
+	region, data, err := DecodeRegion(r.Region, r.Write)
+	if err != nil {
+		return nil, err
+	}
+	if r.Write {
+		return nil, files.WriteRegion(int(r.File), region, data)
+	}
+	return data.Bytes(), files.ReadRegion(int(r.File), region, data)
+}
+
+// EncodeRegion borrows data, which may be nil.
+func EncodeRegion(dtype tiles.DType, e tiles.Extent, data []byte) *messages.Region {
+	r := &messages.Region{Dtype: messages.DType(dtype), Data: data}
+	for axis := range e.Lo {
+		r.Lo, r.Hi = append(r.Lo, int64(e.Lo[axis])), append(r.Hi, int64(e.Hi[axis]))
+	}
+	return r
+}
+
+// DecodeRegion returns a region and a new array for it, which holds its data if it is to have any.
+func DecodeRegion(r *messages.Region, filled bool) (e tiles.Extent, _ *tiles.Dense, _ error) {
+	dtype := tiles.DType(r.GetDtype())
+	size, sound := float64(dtype.Size()), dtype.Size() > 0 && len(r.Lo) == len(r.Hi)
+	for axis := 0; sound && axis < len(r.Lo); axis++ {
+		lo, hi := int(r.Lo[axis]), int(r.Hi[axis])
+		e.Lo, e.Hi, size, sound = append(e.Lo, lo), append(e.Hi, hi), size*float64(hi-lo), 0 <= lo && lo <= hi
+	}
+	if !sound || !(size <= RegionBytes) || filled && len(r.Data) != int(size) {
+		return e, nil, fmt.Errorf("%w: a region is too large, or does not match its data", messages.ErrMalformed)
+	}
+	data := tiles.NewDense(dtype, e.Shape()...)
+	copy(data.Bytes(), r.Data)
+	return e, data, nil
+}

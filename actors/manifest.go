@@ -1,0 +1,48 @@
+package actors
+
+import (
+	"unicode/utf8"
+
+	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// enclosedBytes bounds the arrays in memory that travel with a job, to spare its tasks a round trip.
+const enclosedBytes = troupe.RegionBytes
+
+// manifest describes a recipe's files to workers in other processes.
+func (x *executor) manifest(r *recipe) *messages.Manifest {
+	m := &messages.Manifest{InstructionSet: x.terms.InstructionSets[0]}
+	f, ok := r.files.(*files)
+	if !ok {
+		return m
+	}
+	room := enclosedBytes
+	for _, source := range f.sources {
+		described := describe(source, room)
+		m.Sources, room = append(m.Sources, described), room-len(described.GetWhole().GetData())
+	}
+	for _, target := range f.targets {
+		described, draft := &messages.TargetFile{}, target.Draft()
+		if utf8.ValidString(draft.Path) {
+			described.Path, described.Layout = draft.Path, draft.Layout
+		}
+		m.Targets = append(m.Targets, described)
+	}
+	return m
+}
+
+// describe leaves a source to be streamed if it has no name that protobuf can hold, and no room.
+func describe(source *format.Source, room int) *messages.SourceFile {
+	if path, o := source.Path(), source.Options(); path != "" && utf8.ValidString(path+o.Key+o.Format) {
+		return &messages.SourceFile{Path: path, Key: o.Key, Strict: o.Strict, Format: o.Format, Identity: source.Identity()}
+	}
+	if whole := tiles.Whole(source.Shape()...); whole.Size()*source.DType().Size() <= room {
+		if all, err := source.ReadAll(); err == nil { // the task that streams it will report an error
+			return &messages.SourceFile{Whole: troupe.EncodeRegion(all.DType(), whole, all.Bytes())}
+		}
+	}
+	return &messages.SourceFile{}
+}

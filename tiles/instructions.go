@@ -1,0 +1,31 @@
+package tiles
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+)
+
+// InstructionSet names the kernels in use: "avx512", "avx2" or "go". Floats may
+// round differently from one to another.
+func InstructionSet() string { return isa.Current().String() }
+
+// InstructionSets lists those that the processor and TROUPE_ISA allow, from the slowest to the fastest.
+func InstructionSets() (names []string) {
+	for level := range isa.Allowed() + 1 {
+		names = append(names, level.String())
+	}
+	return names
+}
+
+// UseInstructionSet switches the whole process to one of [InstructionSets]. A kernel gives
+// the bits of a set only if that set is in use both when it is compiled and while it runs.
+func UseInstructionSet(name string) error {
+	level := slices.Index(InstructionSets(), name)
+	if level < 0 {
+		return fmt.Errorf("%w: this process has the instruction sets %v, and not %q", ErrValue, InstructionSets(), name)
+	}
+	isa.Use(isa.Level(level))
+	return nil
+}
