@@ -101,7 +101,7 @@ func (x *executor) bootWorkers(config Config) []string {
 }
 
 // load serves the workers of this process, which share the driver's kernels and files.
-func (x *executor) load(_ *messages.Member, begin *messages.Begin) (*troupe.Loaded, error) {
+func (x *executor) load(_, _ *messages.Member, begin *messages.Begin) (*troupe.Loaded, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	e := x.evaluations[begin.Job]

@@ -1442,7 +1442,7 @@ var File_protocol_proto protoreflect.FileDescriptor
 
 const file_protocol_proto_rawDesc = "" +
 	"\n" +
-	"\x0eprotocol.proto\x12\x0ftroupe.messages\x1a\rcluster.proto\x1a\fframes.proto\x1a\rprogram.proto\"\xeb\x04\n" +
+	"\x0eprotocol.proto\x12\x0ftroupe.messages\x1a\fframes.proto\x1a\rprogram.proto\x1a\x14remote_workers.proto\"\xeb\x04\n" +
 	"\bEnvelope\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12/\n" +
 	"\x06driver\x18\x02 \x01(\v2\x17.troupe.messages.MemberR\x06driver\x12+\n" +
@@ -1637,9 +1637,9 @@ func file_protocol_proto_init() {
 	if File_protocol_proto != nil {
 		return
 	}
-	file_cluster_proto_init()
 	file_frames_proto_init()
 	file_program_proto_init()
+	file_remote_workers_proto_init()
 	file_protocol_proto_msgTypes[5].OneofWrappers = []any{
 		(*Note_Begin)(nil),
 		(*Note_End)(nil),

@@ -174,7 +174,7 @@ func (s *session) holdingsFor(b *messages.Begin) (*holdings, error) {
 		h.forgetAttempt()
 		return h, nil
 	}
-	loaded, err := s.worker.config.Load(s.driver, b)
+	loaded, err := s.worker.config.Load(s.driver, s.self, b)
 	if err != nil {
 		return nil, err
 	}

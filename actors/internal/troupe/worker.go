@@ -24,7 +24,7 @@ type WorkerConfig struct {
 	Memory int64
 	Logger zerolog.Logger
 	// Load prepares a job at its first attempt on this worker.
-	Load func(driver *messages.Member, begin *messages.Begin) (*Loaded, error)
+	Load func(driver, self *messages.Member, begin *messages.Begin) (*Loaded, error)
 	// OnTask, if set, is told of each task that is computed or restored.
 	OnTask func(TaskReport)
 }

@@ -21,7 +21,7 @@ func evalCommand() *cobra.Command {
 		Args: arguments("EXPR", "NAME=FILE..."),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "save the value to `FILE`")
-	flags := addRuntimeFlags(cmd)
+	flags := addRuntimeFlags(cmd).withCluster(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		inputs, err := parseAssignments(args[1:], "NAME=FILE")
 		if err != nil {

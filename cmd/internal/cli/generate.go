@@ -43,7 +43,7 @@ func generateCommand() *cobra.Command {
 	flags.StringVar(&g.logits, "logits", "", "save the first prompt's logits at every position to `FILE`")
 	planning := addPlanFlags(cmd)
 	flags.BoolVar(&planning.options.Validate, "validate", false, "also run each module unsplit, to check the plan's placements")
-	running := addRuntimeFlags(cmd)
+	running := addRuntimeFlags(cmd).withCluster(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(g.prompts) == 0 {
 			return usagef("give a --prompt or --ids")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 
 // grace is how long an interrupted command has to save its work.
 const grace = 1800 * time.Millisecond
+
+// endsGracefully is set by a command for which a signal is the usual end, and which keeps its own time.
+var endsGracefully atomic.Bool
 
 // interruptible returns a context that Ctrl-C or SIGTERM ends. If the process
 // gets a second signal, or outlasts the grace with no model to clean up after, it exits at once.
@@ -34,7 +38,7 @@ func interruptible() (ctx context.Context, stop func()) {
 			case <-signals:
 				waiting = false
 			case <-time.After(grace):
-				waiting = runs.Held()
+				waiting = runs.Held() || endsGracefully.Load()
 			}
 		}
 		fmt.Fprintln(os.Stderr, "troupe: interrupted")

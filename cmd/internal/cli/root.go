@@ -61,6 +61,8 @@ func Root() *cobra.Command {
 		infoCommand(),
 		simCommand(),
 		checkpointCommand(),
+		workerCommand(),
+		certsCommand(),
 		dispatchCommand(),
 		serveCommand(),
 		planCommand(),

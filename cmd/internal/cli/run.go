@@ -12,7 +12,7 @@ func runCommand() *cobra.Command {
 		Example: "  troupe run examples/kmeans.py points.csv\n" +
 			"  troupe run --memory 2GiB --checkpoint state job.py",
 	})
-	flags := addRuntimeFlags(cmd)
+	flags := addRuntimeFlags(cmd).withCluster(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := readScript(cmd, args)
 		if err != nil {

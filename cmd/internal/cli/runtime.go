@@ -10,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/cluster"
 )
 
 // runtimeFlags are the flags of every command that evaluates arrays.
 type runtimeFlags struct {
 	config  actors.Config
+	cluster cluster.Config
 	stats   statsFile
 	report  reportFile
 	verbose bool
@@ -61,7 +63,7 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 		return err
 	}
 	f.config.Logger = f.logger(cmd.ErrOrStderr())
-	rt, err := actors.Start(f.config)
+	rt, err := f.start(cmd)
 	if err != nil {
 		return err
 	}

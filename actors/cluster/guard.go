@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/remote"
+	"github.com/rs/zerolog"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-array/troupe/messages"
+)
+
+// Left alone, the remote package lets a peer stop any actor, or have any message relayed to a third
+// machine, and it panics at a type that it does not know and at both of its unary calls.
+
+func refuseCall(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
+	return nil, status.Error(codes.Unimplemented, "troupe takes only envelopes")
+}
+
+// guardStream ends a stream at the first thing in it that is not an envelope for the post.
+func (t *transport) guardStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
+	guarded := &guardedStream{ServerStream: stream, local: t.system}
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("%w: %v", messages.ErrMalformed, reason)
+		}
+		if err != nil && !guarded.broken {
+			from, _ := peer.FromContext(stream.Context())
+			t.log.Warn().Err(err).Stringer("peer", from.Addr).Msg("rejected a message")
+			err = status.Error(codes.InvalidArgument, err.Error())
+		}
+	}()
+	return handle(server, guarded)
+}
+
+type guardedStream struct {
+	grpc.ServerStream
+	local *actor.ActorSystem
+	// broken is set if the stream has ended, through no fault of a message.
+	broken bool
+}
+
+func (s *guardedStream) RecvMsg(m any) error {
+	if err := s.ServerStream.RecvMsg(m); err != nil {
+		s.broken = status.Code(err) != codes.Internal && status.Code(err) != codes.ResourceExhausted
+		return err
+	}
+	message, _ := m.(*remote.RemoteMessage)
+	batch := message.GetMessageBatch()
+	if batch == nil {
+		return nil
+	}
+	if len(batch.TypeNames) != 1 || batch.TypeNames[0] != string(proto.MessageName((*messages.Envelope)(nil))) {
+		return fmt.Errorf("%w: it is not an envelope", messages.ErrMalformed)
+	}
+	if len(batch.Targets) != 1 || batch.Targets[0].Id != postID || len(batch.Senders) > 0 {
+		return fmt.Errorf("%w: it is not for the post", messages.ErrMalformed)
+	}
+	batch.Targets[0].Address = s.local.Address() // whatever the peer calls this process
+	return nil
+}
+
+// loggedCredentials tell of each peer that fails the handshake.
+type loggedCredentials struct {
+	credentials.TransportCredentials
+	log zerolog.Logger
+}
+
+func (c loggedCredentials) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	secured, info, err := c.TransportCredentials.ServerHandshake(conn)
+	if err != nil {
+		c.log.Warn().Err(err).Stringer("peer", conn.RemoteAddr()).Msg("rejected a connection")
+	}
+	return secured, info, err
+}

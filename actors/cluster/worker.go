@@ -1,0 +1,206 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/host"
+	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/messages"
+)
+
+// machineName is the worker's name within its process. No peer has it for an address.
+const machineName = "worker"
+
+// WorkerConfig describes a [Worker]. Only Listen is required.
+type WorkerConfig struct {
+	// Listen is its address, as host:port. Port 0 is any that is free.
+	Listen string
+	// TLS is a directory as [WriteCertificates] makes it. Without one, every address must be on loopback.
+	TLS string
+	// Etcd is where it enrols, for drivers to find: URLs of one etcd, between commas.
+	// A path, as in http://host:2379/night, names one of several clusters.
+	Etcd string
+	// Advertise is the address that it enrols under. The default is the one that it listens on.
+	Advertise string
+
+	// Threads bounds the tasks that run at once. The default is the CPUs that the process may use.
+	Threads int
+	// Memory is the budget in bytes that all its jobs share. The default is half of what the machine or cgroup allows.
+	Memory int64
+	// Checkpoint is a directory to store tiles in, which spares computing them again after a restart.
+	Checkpoint string
+	// DataRoot is the directory under which it opens jobs' files itself. Drivers stream all other files.
+	DataRoot string
+
+	// Metrics, if set, is an address at which it serves /healthz, and /metrics for Prometheus.
+	Metrics string
+	// Logger receives its events. The zero value is silent.
+	Logger zerolog.Logger
+}
+
+// A Worker runs its share of the jobs of any number of drivers, in turn or at once.
+type Worker struct {
+	address   string
+	world     *host.World
+	actors    *troupe.Worker
+	transport *transport
+	jobs      loader
+	metrics   *http.Server
+	// serving is set while the actors can take envelopes.
+	serving atomic.Bool
+
+	// These do their work once. drain returns a channel that is closed when it has.
+	withdraw func()
+	drain    func() <-chan struct{}
+	close    func() error
+	closed   chan struct{}
+}
+
+// StartWorker starts a worker, which the caller must close or shut down.
+func StartWorker(config WorkerConfig) (*Worker, error) {
+	w := &Worker{withdraw: func() {}, closed: make(chan struct{})}
+	w.drain, w.close = sync.OnceValue(w.startDraining), sync.OnceValue(w.stop)
+	if err := w.start(config); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (c *WorkerConfig) check(s *security) error {
+	if c.Threads < 0 || c.Memory < 0 {
+		return fmt.Errorf("threads (%d) and memory (%d) cannot be negative", c.Threads, c.Memory)
+	}
+	for _, address := range []string{c.Listen, cmp.Or(c.Metrics, c.Listen)} {
+		if _, _, err := s.checkAddress("listen on", address); err != nil {
+			return err
+		}
+	}
+	host, _, err := s.checkAddress("advertise", cmp.Or(c.Advertise, c.Listen))
+	if err == nil && c.Etcd != "" && isWildcard(host) {
+		err = fmt.Errorf("drivers cannot reach a worker at %s; give --advertise one of this machine's addresses", c.Listen)
+	}
+	return err
+}
+
+func (w *Worker) start(config WorkerConfig) error {
+	security, err := loadSecurity(config.TLS)
+	if err != nil {
+		return err
+	}
+	if err := config.check(security); err != nil {
+		return err
+	}
+	t := &transport{security: security, log: config.Logger, receive: w.receive}
+	if err := w.jobs.open(config.DataRoot, t); err != nil {
+		return err
+	}
+	if err := t.listen(config.Listen); err != nil {
+		return err
+	}
+	w.transport, w.address = t, cmp.Or(config.Advertise, t.address())
+	if err := w.boot(config); err != nil {
+		return err
+	}
+	if config.Metrics != "" {
+		if err := w.serveMetrics(config.Metrics); err != nil {
+			return err
+		}
+	}
+	if config.Etcd != "" {
+		r, err := openRegistry(config.Etcd, security)
+		if err == nil {
+			err = r.enrol(w.address)
+		}
+		if err != nil {
+			return err
+		}
+		w.withdraw = sync.OnceFunc(r.close)
+	}
+	traits := w.world.Traits()
+	config.Logger.Info().Str("address", w.address).Int("threads", traits.Threads).Int64("memory", traits.Memory).
+		Bool("tls", security.tls != nil).Msg("listening")
+	return nil
+}
+
+func (w *Worker) boot(config WorkerConfig) (err error) {
+	w.world, err = host.New(host.Config{
+		Threads: config.Threads, Memory: config.Memory, Checkpoint: config.Checkpoint,
+		Logger: config.Logger, Forward: w.transport.send,
+	})
+	if err != nil {
+		return err
+	}
+	traits, terms := w.world.Traits(), ownTerms()
+	terms.Memory, terms.Checkpoint = traits.Memory, config.Checkpoint != ""
+	w.world.Boot(machineName, func(e env.Env) env.Process {
+		w.actors = troupe.StartWorker(e, troupe.WorkerConfig{
+			Terms: terms, Threads: traits.Threads, Memory: traits.Memory, Logger: config.Logger, Load: w.jobs.load,
+		})
+		return w.actors
+	})
+	w.serving.Store(true)
+	return nil
+}
+
+func (w *Worker) receive(e *messages.Envelope) {
+	switch {
+	case e.FileReply != nil:
+		w.jobs.streams.answer(e.FileReply)
+	case w.serving.Load():
+		w.world.Deliver(machineName, e)
+	}
+}
+
+// Address is the one that the worker advertises, or else listens on.
+func (w *Worker) Address() string { return w.address }
+
+// Shutdown drains the worker and closes it. It joins no more drivers, and sees the jobs
+// under way through. If ctx ends first, it leaves those to the other workers.
+func (w *Worker) Shutdown(ctx context.Context) error {
+	defer context.AfterFunc(ctx, func() {
+		w.drain()
+		w.world.Call(machineName, w.actors.Hurry)
+	})()
+	select {
+	case <-w.drain():
+	case <-w.closed:
+	}
+	return w.Close()
+}
+
+func (w *Worker) startDraining() <-chan struct{} {
+	w.transport.log.Info().Msg("draining")
+	drained := make(chan struct{})
+	w.world.Call(machineName, func() { w.actors.Drain(func() { close(drained) }) })
+	go w.withdraw()
+	return drained
+}
+
+// Close stops the worker at once, which its drivers take for a crash. Closing again does nothing.
+func (w *Worker) Close() error { return w.close() }
+
+// stop ends whichever parts have started.
+func (w *Worker) stop() (err error) {
+	w.serving.Store(false)
+	close(w.closed)
+	w.withdraw()
+	if w.metrics != nil {
+		err = w.metrics.Close()
+	}
+	if w.transport != nil {
+		w.transport.close()
+	}
+	if w.world != nil {
+		err = errors.Join(err, w.world.Close())
+	}
+	return errors.Join(err, w.jobs.root.close())
+}

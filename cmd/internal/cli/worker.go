@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/troupe-array/troupe/actors/cluster"
+)
+
+func workerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worker --listen ADDR [flags]",
+		Short: "Serve the jobs of other machines",
+		Long: "Run a share of the jobs that are started with --cluster or --etcd, in turn or at once. It logs\n" +
+			"JSON to standard error. On SIGTERM or Ctrl-C it finishes the jobs under way, and exits.",
+		Example: "  troupe worker --listen 127.0.0.1:7001\n" +
+			"  troupe worker --listen 10.0.0.5:7001 --tls certs --data-root /data --etcd http://10.0.0.2:2379",
+		Args: arguments(),
+	}
+	var config cluster.WorkerConfig
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&config.Listen, "listen", "", "listen on `ADDR`, as host:port")
+	flags.StringVar(&config.TLS, "tls", "", tlsUsage)
+	flags.StringVar(&config.Etcd, "etcd", "", "enrol with the etcd at `URL`, for drivers to find")
+	flags.StringVar(&config.Advertise, "advertise", "", "the `ADDR` to enrol under (default: the one that it listens on)")
+	flags.Var((*countFlag)(&config.Threads), "threads", "compute threads (default: the CPUs that the process may use)")
+	flags.Var((*sizeFlag)(&config.Memory), "memory", "budget that all its jobs share (default: half of the machine's memory)")
+	flags.StringVar(&config.Checkpoint, "checkpoint", "", "store tiles in `DIR`, and use them again after a restart")
+	flags.StringVar(&config.DataRoot, "data-root", "", "open files under `DIR` itself; drivers stream all others")
+	flags.StringVar(&config.Metrics, "metrics", "", "serve /healthz and Prometheus's /metrics on `ADDR`")
+	drain := flags.Duration("drain", 25*time.Second, "when told to stop, give the jobs under way this `TIME`")
+	_ = cmd.MarkFlagRequired("listen") // it exists
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config.Logger = zerolog.New(zerolog.SyncWriter(cmd.ErrOrStderr())).Level(zerolog.InfoLevel).With().Timestamp().Logger()
+		worker, err := cluster.StartWorker(config)
+		if err != nil {
+			return err
+		}
+		endsGracefully.Store(true)
+		<-cmd.Context().Done()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), *drain)
+		defer cancel()
+		if err := worker.Shutdown(ctx); err != nil {
+			config.Logger.Error().Err(err).Msg("cannot stop cleanly")
+			return err
+		}
+		config.Logger.Info().Msg("stopped")
+		return nil
+	}
+	return cmd
+}
