@@ -131,6 +131,8 @@ type ufunc struct {
 
 func (*ufunc) Type() *python.Type { return ufuncType }
 
+func (u *ufunc) Signature() string { return u.call.Signature() }
+
 func (u *ufunc) Repr(*python.Thread) (string, error) { return "<ufunc '" + u.name + "'>", nil }
 
 func (u *ufunc) Call(th *python.Thread, args python.Args) (python.Value, error) {

@@ -8,6 +8,9 @@ import (
 // builtins are the names that a script has without importing them.
 var builtins Members
 
+// Builtins returns those names and their values.
+func Builtins() Members { return maps.Clone(builtins) }
+
 func init() {
 	builtins = Funcs(
 		Func("print(*values, sep?, end?, file?, flush?)", printValues),

@@ -163,7 +163,7 @@ func (t *timeline) memoryCharts(stats actors.Stats) []chart {
 
 // charts has the running total of each counter that has moved.
 func (tr *traffic) charts(t *timeline) []chart {
-	if len(tr.samples) < 2 {
+	if len(tr.samples) == 0 {
 		return nil
 	}
 	var charts []chart

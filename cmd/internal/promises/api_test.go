@@ -1,0 +1,146 @@
+package promises
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestRecordedGoAPI(t *testing.T) {
+	l := libraryFor(t)
+	var lines []string
+	for _, path := range l.public {
+		pkg, err := l.Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, apiOf(pkg)...)
+	}
+	checkRecord(t, "testdata/go.txt", lines, nil)
+}
+
+// An api is a line for each thing that a program can use of a package, without the names of parameters.
+type api struct {
+	pkg   *types.Package
+	lines []string
+}
+
+func apiOf(pkg *types.Package) []string {
+	a := &api{pkg: pkg}
+	for _, name := range pkg.Scope().Names() {
+		object := pkg.Scope().Lookup(name)
+		if !object.Exported() {
+			continue
+		}
+		switch object := object.(type) {
+		case *types.Const:
+			a.add("const %s %s = %s", name, a.text(object.Type()), object.Val().ExactString())
+		case *types.Var:
+			a.add("var %s %s", name, a.text(object.Type()))
+		case *types.Func:
+			a.add("func %s%s%s", name, a.typeParameters(object.Signature().TypeParams()), a.signature(object.Signature()))
+		case *types.TypeName:
+			a.addType(object)
+		}
+	}
+	return a.lines
+}
+
+func (a *api) add(format string, args ...any) {
+	a.lines = append(a.lines, strings.TrimPrefix(a.pkg.Path(), module+"/")+": "+fmt.Sprintf(format, args...))
+}
+
+func (a *api) addType(object *types.TypeName) {
+	name, declared := object.Name(), object.Name()
+	if generic, ok := object.Type().(interface{ TypeParams() *types.TypeParamList }); ok {
+		declared += a.typeParameters(generic.TypeParams())
+	}
+	// Users cannot name an internal type, so an alias of one promises only its members.
+	if target := types.Unalias(object.Type()); object.IsAlias() && !strings.Contains(target.String(), "/internal/") {
+		a.add("type %s = %s", declared, a.text(target))
+		return
+	}
+	switch under := object.Type().Underlying().(type) {
+	case *types.Struct:
+		a.add("type %s struct", declared)
+		for field := range under.Fields() {
+			if field.Exported() {
+				a.add("type %s field %s %s", name, field.Name(), a.text(field.Type()))
+			}
+		}
+	case *types.Interface:
+		a.add("type %s interface { %s }", declared, strings.Join(a.obligations(under), "; "))
+	default:
+		a.add("type %s %s", declared, a.text(under))
+	}
+	for _, receiver := range []types.Type{object.Type(), types.NewPointer(object.Type())} {
+		for method := range types.NewMethodSet(receiver).Methods() {
+			if f := method.Obj(); !f.Exported() {
+				continue
+			} else if receiver == object.Type() {
+				a.add("type %s method %s%s", name, f.Name(), a.signature(method.Type().(*types.Signature)))
+			} else if types.NewMethodSet(object.Type()).Lookup(f.Pkg(), f.Name()) == nil {
+				a.add("type %s pointer method %s%s", name, f.Name(), a.signature(method.Type().(*types.Signature)))
+			}
+		}
+	}
+}
+
+// obligations is what a user's type needs to implement an interface. A new method would break that type.
+func (a *api) obligations(t *types.Interface) []string {
+	var needs []string
+	for method := range t.Methods() {
+		if !method.Exported() {
+			return []string{"sealed"}
+		}
+		needs = append(needs, method.Name())
+	}
+	for embedded := range t.EmbeddedTypes() {
+		if !t.IsMethodSet() {
+			needs = append(needs, a.text(embedded))
+		}
+	}
+	return slices.Sorted(slices.Values(needs))
+}
+
+func (a *api) typeParameters(list *types.TypeParamList) string {
+	var words []string
+	for p := range list.TypeParams() {
+		words = append(words, p.Obj().Name()+" "+a.text(p.Constraint()))
+	}
+	if words == nil {
+		return ""
+	}
+	return "[" + strings.Join(words, ", ") + "]"
+}
+
+func (a *api) signature(s *types.Signature) string {
+	list := func(tuple *types.Tuple) (words []string) {
+		for v := range tuple.Variables() {
+			words = append(words, a.text(v.Type()))
+		}
+		return words
+	}
+	params, results := list(s.Params()), strings.Join(list(s.Results()), ", ")
+	if last := len(params) - 1; s.Variadic() {
+		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
+	}
+	if s.Results().Len() > 1 {
+		results = "(" + results + ")"
+	}
+	return strings.TrimSpace("(" + strings.Join(params, ", ") + ") " + results)
+}
+
+func (a *api) text(t types.Type) string {
+	if s, ok := t.(*types.Signature); ok {
+		return "func" + a.signature(s)
+	}
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == a.pkg {
+			return ""
+		}
+		return p.Name()
+	})
+}
