@@ -29,10 +29,9 @@ var stages = map[dispatch.Step]struct {
 
 // A reporter gives a run's reports to the user, one at a time.
 type reporter struct {
+	mu       sync.Mutex
 	progress func(dispatch.Report)
-
-	mu    sync.Mutex
-	stage dispatch.Stage
+	stage    dispatch.Stage
 	// The present step takes its stage from one share to another.
 	from, to float64
 }
@@ -63,13 +62,20 @@ func (r *reporter) report(step, operation float64, text string) {
 }
 
 func (r *reporter) send(step float64, report dispatch.Report) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.progress == nil {
 		return
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	report.Stage, report.StageDone = r.stage, min(r.from+(r.to-r.from)*max(step, 0), r.to)
 	r.progress(report)
+}
+
+// silence drops what a backend's goroutines report after the run has ended.
+func (r *reporter) silence() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress = nil
 }
 
 const (

@@ -42,6 +42,7 @@ func newPerformer(r *Runtime, spec *dispatch.Spec, config dispatch.Config, optio
 }
 
 func (p *performer) serve(ctx context.Context, interrupt context.CancelCauseFunc) error {
+	defer p.run.reporter.silence()
 	x, ordered := p.executor, make(chan struct{}, 1)
 	var latest atomic.Pointer[troupe.Order]
 	actor := &troupe.Run{Timeout: p.options.Timeout, Interrupt: interrupt, Order: func(o troupe.Order) {
