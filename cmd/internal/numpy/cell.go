@@ -33,10 +33,6 @@ type doubt struct {
 
 func (c *cell) expression() expr.Array {
 	c.checkSure()
-	return c.current()
-}
-
-func (c *cell) current() expr.Array {
 	if c.value == (expr.Array{}) {
 		if c.value = expr.FromDense(c.memory); c.geometry != nil {
 			c.value = c.value.WithGeometry(c.geometry)

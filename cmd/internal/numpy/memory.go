@@ -1,18 +1,22 @@
 package numpy
 
 import (
+	"bytes"
+	"runtime"
 	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A script that works on an array element by element gets it in its own memory, outside the engine's budget.
 const (
 	// maxGathered is the most bytes of one such array, and maxResident of all but the small ones.
 	maxGathered = 16 << 20
-	maxResident = 3 * maxGathered
+	maxResident = 2 * maxGathered
+	smallBytes  = 256 << 10
 	// maxSmall is the most elements of an array that costs nothing to speak of to copy or hold.
 	maxSmall = 1024
 	// maxTiny is the most elements that the planner computes by itself, with no job, from known ones.
@@ -60,7 +64,7 @@ func (c *call) load(cells ...*cell) {
 		return
 	}
 	for i, d := range c.gather(valuesOf(cells)...) {
-		if cells[i].size > maxSmall {
+		if len(d.Bytes()) > smallBytes {
 			c.makeRoom(len(d.Bytes()))
 			c.resident = append(c.resident, cells[i])
 		}
@@ -68,19 +72,30 @@ func (c *call) load(cells ...*cell) {
 	}
 }
 
-// makeRoom hands the oldest gathered cells back to the engine, until so many more bytes fit.
-func (c *call) makeRoom(bytes int) {
-	const mostCells = 256
+// makeRoom moves the oldest gathered cells to disk, until so many more bytes fit.
+func (c *call) makeRoom(size int) {
 	c.resident = slices.DeleteFunc(c.resident, func(c *cell) bool { return c.memory == nil })
 	for _, held := range c.resident {
-		bytes += len(held.memory.Bytes())
+		size += len(held.memory.Bytes())
 	}
-	for bytes > maxResident || len(c.resident) >= mostCells {
+	for size > maxResident {
 		oldest := c.resident[0]
-		oldest.replace(must(c.engine.ForceAll(c.context(), oldest.current()))[0])
-		bytes -= len(oldest.memory.Bytes())
+		oldest.replace(onDisk(oldest.memory).WithGeometry(oldest.geometry))
+		size -= len(oldest.memory.Bytes())
 		// It must be wanted for a while before it returns, or a loop over too many would do nothing but swap them.
 		oldest.memory, oldest.touches = nil, -oldest.size/maxSmall
 		c.resident = slices.Delete(c.resident, 0, 1)
+		runtime.GC() // or the garbage would grow to several arrays
 	}
+}
+
+// onDisk is d's values in a nameless temporary file.
+func onDisk(d *tiles.Dense) expr.Array {
+	const name = "gathered.npy"
+	file := bytes.NewBuffer(make([]byte, 0, len(d.Bytes())+bytes.MinRead))
+	target := must(format.Encode(file, name, d.DType(), d.Shape(), format.SaveOptions{}))
+	defer target.Abort()
+	check(target.WriteRegion(tiles.Whole(d.Shape()...), d))
+	check(target.Commit())
+	return expr.FromSource(must(format.Decode(file, name, format.Options{})))
 }

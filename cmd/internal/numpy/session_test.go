@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans"
 )
 
@@ -99,15 +100,16 @@ print(x[-1], x.sum(), sum(v for v in x * 2))
 }
 
 func TestGatheredArraysAreBounded(t *testing.T) {
-	printed, stats, _ := work(t, `
-arrays = [np.full(2**21, i, float) for i in range(4)]
+	ctx, modules := Attach(t.Context(), start(t, actors.Config{}), 0)
+	err := python.Run(ctx, imports+`
+arrays = [np.full(2**21, i, float) for i in range(3)]
 for x in arrays:
     for j in range(20):
         x[j] = -1
-print([float(x[:40].sum()) for x in arrays])
-`)
-	if want := "[-20.0, 0.0, 20.0, 40.0]\n"; printed != want || stats.PeakBytes < maxGathered {
-		t.Errorf("printed %q, want %q; the engine held %d bytes, want one array handed back", printed, want, stats.PeakBytes)
+assert [x[:40].sum() for x in arrays] == [-20, 0, 20]
+`, python.Options{Modules: modules})
+	if resident := ctx.Value(sessionKey{}).(*Session).resident; err != nil || len(resident) != maxResident/maxGathered {
+		t.Errorf("error %v, with %d arrays of 16 MiB in memory", err, len(resident))
 	}
 }
 
