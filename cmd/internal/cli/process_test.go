@@ -50,7 +50,7 @@ func TestInterrupt(t *testing.T) {
 // The record is what NumPy prints: python examples/kmeans.py digits.csv.
 func TestKMeansOnDigits(t *testing.T) {
 	const digits = "../../../../shared/data/csv/digits.csv"
-	if _, err := os.Stat(digits); err != nil {
+	if _, err := os.Stat(digits); err != nil && os.Getenv("CI") == "" {
 		t.Skip("the digits are not here:", err)
 	}
 	want, err := os.ReadFile("testdata/kmeans-digits.out")

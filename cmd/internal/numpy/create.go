@@ -44,6 +44,7 @@ func init() {
 		lazy("tri(N, M?, k?, dtype?)", func(c *call) expr.Array {
 			return expr.Ones(c.dtypeOr(tiles.Float64), c.int("N"), c.intOr("M", c.int("N"))).Tril(c.intOr("k", 0))
 		}),
+		lazy("diagflat(v, k?)", func(c *call) expr.Array { return c.array("v").Ravel().Diag(c.intOr("k", 0)) }),
 		lazy("tril(m, k?)", func(c *call) expr.Array { return c.array("m").Tril(c.intOr("k", 0)) }),
 		lazy("triu(m, k?)", func(c *call) expr.Array { return c.array("m").Triu(c.intOr("k", 0)) }),
 		fn("meshgrid(*xi, copy?, sparse?, indexing?)", meshgrid).differs("The results are always copies."),

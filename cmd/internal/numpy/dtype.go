@@ -71,6 +71,10 @@ func init() {
 			v := c.need("element")
 			return python.Bool(isNumber(v) || v.Type() == python.StrType || v.Type().Is(genericType))
 		}),
+		fn("iterable(y)", func(c *call) python.Value {
+			_, err := c.th.Iter(c.need("y"))
+			return python.Bool(err == nil)
+		}),
 		fn("finfo(dtype)", finfo),
 		fn("iinfo(int_type)", iinfo),
 	)

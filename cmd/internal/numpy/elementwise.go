@@ -41,6 +41,11 @@ func init() {
 			x, y := c.operand("x1"), c.operand("x2")
 			return c.results(x.FloorDiv(y), x.Mod(y))
 		}),
+		fn("modf(x, /)", func(c *call) python.Value {
+			x := c.array("x")
+			fraction := expr.Apply("copysign", expr.Where(expr.Apply("isinf", x), expr.Int(0), expr.Apply("fmod", x, expr.Int(1))), x)
+			return c.results(fraction, expr.Apply("trunc", x).AsType(c.dtypeOf(fraction)))
+		}),
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
 		lazy("conj(x, /, out?)", func(c *call) expr.Array { return c.array("x") }).alias("conjugate"),

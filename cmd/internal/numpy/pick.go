@@ -24,6 +24,10 @@ func init() {
 			c.store(a, a.expression().Set(c.assigned(c.need("values"), a.dtype), asIndex(index)...))
 			return nil
 		}),
+		fn("put(a, ind, v)", func(c *call) python.Value {
+			check((&flat{c.target("a")}).SetItem(c.th, c.need("ind"), c.need("v")))
+			return nil
+		}).method().differs("`v` must broadcast to `ind`."),
 		lazy("compress(condition, a, axis?, out?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("a"))
 			return x.Take(c.array("condition").Nonzero()[0], axis)

@@ -1,0 +1,50 @@
+package numpy
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+func init() {
+	numpy.add(
+		fn("poly1d(c_or_r)", func(c *call) python.Value { return &polynomial{c.withRank(c.held("c_or_r"), oneAxis)} }).
+			differs("The result can be called, and has `coeffs`, with any leading zeros. It has no arithmetic, and cannot be printed."),
+		lazy("polyder(p, m?)", func(c *call) expr.Array {
+			p := c.array("p")
+			if c.rankOf(p) != 1 || c.intOr("m", 1) < 0 {
+				fail(python.ValueError, "polyder() takes a vector of coefficients, and an order that is not negative")
+			}
+			for range min(c.intOr("m", 1), c.shapeOf(p)[0]) {
+				p = p.Index(expr.Range(0, -1)).Mul(expr.Arange(tiles.Int64, c.shapeOf(p)[0]-1, 0, -1))
+			}
+			return p
+		}),
+	)
+}
+
+// A polynomial is np.poly1d, as far as a fitted curve needs it.
+type polynomial struct{ coefficients *array }
+
+var polynomialType = class("poly1d")
+
+func (*polynomial) Type() *python.Type { return polynomialType }
+
+func (p *polynomial) Call(th *python.Thread, args python.Args) (python.Value, error) {
+	return lazy("poly1d(val)", func(c *call) expr.Array { return p.coefficients.expression().PolyVal(c.array("val")) }).builtin().Call(th, args)
+}
+
+func (p *polynomial) Attr(_ *python.Thread, name string) (python.Value, error) {
+	if slices.Contains(p.AttrNames(), name) {
+		return p.coefficients, nil
+	}
+	return nil, python.Refusef("poly1d has no '%s' in troupe; use its coeffs with np.polyval or np.polyder", name)
+}
+
+func (*polynomial) AttrNames() []string { return []string{"c", "coef", "coefficients", "coeffs"} }
+
+func (*polynomial) Repr(*python.Thread) (string, error) {
+	return "", python.Refusef("troupe cannot print a poly1d; print its coeffs")
+}
