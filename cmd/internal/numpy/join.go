@@ -21,7 +21,7 @@ func init() {
 				return c.withRank(c.asArray(v), threeAxes).expression()
 			})...)
 		}),
-		lazy("block(arrays)", func(c *call) expr.Array { return c.block(c.need("arrays")) }).differs("It makes vectors and matrices."),
+		lazy("block(arrays)", block),
 		lazy("append(arr, values, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("arr"))
 			values, _ := c.alongAxis(c.array("values"))
@@ -57,22 +57,27 @@ func (c *call) concatenate(arrays []expr.Array) expr.Array {
 	return expr.Concatenate(c.intOr("axis", 0), arrays...)
 }
 
-func (c *call) block(v python.Value) expr.Array {
-	list, ok := v.(*python.List)
-	if !ok {
-		return c.expression(v)
+// block joins the innermost lists along the last axis, those around them along the last but one, and so on.
+func block(c *call) expr.Array {
+	var join func(v python.Value, levels int) expr.Array
+	join = func(v python.Value, levels int) expr.Array {
+		list, ok := v.(*python.List)
+		if ok != (levels > 0) {
+			fail(python.ValueError, "List depths are mismatched.")
+		} else if !ok {
+			return c.expression(v)
+		}
+		parts, rank := mapped(list.Items, func(item python.Value) expr.Array { return join(item, levels-1) }), levels
+		for _, x := range parts {
+			rank = max(rank, c.rankOf(x))
+		}
+		return expr.Concatenate(-levels, mapped(parts, func(x expr.Array) expr.Array { return x.ExpandDims(allAxes(rank - c.rankOf(x))...) })...)
 	}
-	parts := mapped(list.Items, c.block)
-	if slices.ContainsFunc(parts, func(x expr.Array) bool { return c.rankOf(x) > 2 }) {
-		refuse("block() makes only vectors and matrices; use np.concatenate")
+	levels := 0
+	for list, ok := c.need("arrays").(*python.List); ok && len(list.Items) > 0 && levels < maxRank; list, ok = list.Items[0].(*python.List) {
+		levels++
 	}
-	if len(list.Items) > 0 && list.Items[0].Type() == python.ListType {
-		return expr.VStack(parts...)
-	}
-	if slices.ContainsFunc(parts, func(x expr.Array) bool { return c.rankOf(x) == 2 }) {
-		parts = mapped(parts, func(x expr.Array) expr.Array { return expr.VStack(x) })
-	}
-	return expr.HStack(parts...)
+	return join(c.need("arrays"), levels)
 }
 
 func insert(c *call) expr.Array {
