@@ -30,8 +30,8 @@ func BenchmarkTinyJob(b *testing.B) {
 
 func BenchmarkTinyTiles(b *testing.B) {
 	const count = 50_000
-	rt := start(b, actors.Config{Tile: 64})
-	x := expr.Arange(tiles.Float64, 0, 8*count, 1).Sqrt()
+	rt := start(b, actors.Config{Tile: 80})
+	x := expr.Arange(tiles.Int64, 0, 10*count, 1).Add(expr.Int(1)).Sum()
 	b.ReportAllocs()
 	for b.Loop() {
 		glom(b, rt, x)
@@ -95,4 +95,18 @@ func BenchmarkCheckpointOverhead(b *testing.B) {
 		without, with = without+product(""), with+product(b.TempDir())
 	}
 	b.ReportMetric(100*(with-without).Seconds()/without.Seconds(), "%slower")
+}
+
+// Every tile is read by its neighbours, so that the actors have the most to do.
+func BenchmarkTinyStencilTiles(b *testing.B) {
+	rt := start(b, actors.Config{Tile: 512, Without: []string{"all"}})
+	x := normal(1, 64*1000)
+	for range 10 {
+		x = x.Roll(1, 0).Add(x)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		glom(b, rt, x.Sum())
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(rt.Stats().TilesComputed), "ns/task")
 }
