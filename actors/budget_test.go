@@ -65,3 +65,18 @@ func TestAFailedSpillFailsOnlyItsJob(t *testing.T) {
 	}
 	glom(t, rt, normal(1, 1024, 64).Sum())
 }
+
+// A count of readers that is too low costs no bits, only work, so nothing else would show it.
+func TestNoTaskRunsTwiceWithoutAFault(t *testing.T) {
+	x := normal(1, 96, 80).CumSum(0)
+	for _, config := range []actors.Config{{Workers: 1}, {Workers: 3}} {
+		ran := map[[2]int]bool{}
+		config.Tile, config.Without, config.OnTask = 128, []string{"all"}, func(task actors.Task) {
+			if ran[[2]int{task.Node, task.Tile}] {
+				t.Errorf("on %d workers, tile %d of %q is computed again", config.Workers, task.Tile, task.Label)
+			}
+			ran[[2]int{task.Node, task.Tile}] = true
+		}
+		glom(t, start(t, config), standardized(x).Add(x.Roll(5, 0)).Add(x.Flip(1)).T().Sum(0))
+	}
+}

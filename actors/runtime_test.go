@@ -95,12 +95,12 @@ func TestTheFirstTileOfAHugeArrayStartsAtOnce(t *testing.T) {
 }
 
 func TestASmallJobPassesOneThatHoldsEveryThread(t *testing.T) {
-	rt := start(t, actors.Config{Threads: 2, Tile: 1024})
+	rt := start(t, actors.Config{Threads: 2})
 	g := newGate(t)
-	large := rt.Submit(t.Context(), g.guard(normal(1, 10_000)))
+	large := rt.Submit(t.Context(), g.guard(normal(1, 10_000).Retile(100)).Retile(100))
 	<-g.reached
 	<-g.reached
-	glom(t, rt, standardized(normal(2, 200, 100).Retile(200, 100)).Max())
+	glom(t, rt, standardized(normal(2, 200, 100)).Max())
 	if p := rt.Progress(); p.Total == 0 || p.Done >= p.Total {
 		t.Errorf("progress is %+v while a job waits", p)
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/block"
@@ -29,6 +30,8 @@ type Kernel struct {
 
 	tabulate  sync.Once
 	tabulated *readTable
+	// lastSearch is nil while a search has it.
+	lastSearch atomic.Pointer[trail]
 }
 
 // source is a stored array, and its first tile.
@@ -191,15 +194,17 @@ func (k *Kernel) Readers(t Tile) iter.Seq[int] {
 		if k.steps == nil || t.Node >= len(k.program) {
 			return
 		}
-		tile, found := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index), false
-		visit := func(step int, box block.Box) bool {
-			found = k.sources[step].first == Tile{Node: t.Node, Output: t.Output} && tile.meets(Extent(box))
-			return !found
+		last := k.lastSearch.Swap(nil)
+		if last == nil {
+			last = &trail{}
 		}
+		defer k.lastSearch.Store(last)
+		tile, tests := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index), 0
 		k.domain.search(func(tasks Extent) bool {
-			found = false
-			k.steps.Inputs(block.Box(tasks), visit)
-			return found
+			tests++
+			return slices.ContainsFunc(last.inputsOf(k.steps, tasks, tests-1), func(in stepInput) bool {
+				return k.sources[in.step].first == Tile{Node: t.Node, Output: t.Output} && tile.meets(in.region)
+			})
 		}, yield)
 	}
 }

@@ -10,7 +10,8 @@ import (
 const (
 	alignment = 64
 	// heapBytes is the largest buffer that is cheaper to take from the Go heap.
-	heapBytes = 1 << 10
+	heapBytes   = 1 << 10
+	smallSpares = 256
 	// pageBytes is a multiple of every system's page size.
 	pageBytes     = 64 << 10
 	hugePageBytes = 2 << 20
@@ -30,6 +31,8 @@ type buffers struct {
 	// Free memory is warm if it has been touched, and else cold.
 	warm, cold spans
 	active     bool
+	// small has free buffers from the heap, by their capacity in units of the alignment.
+	small [heapBytes/alignment + 1][][]byte
 }
 
 func newBuffers(limit int64) *buffers { return &buffers{limit: limit} }
@@ -64,10 +67,13 @@ func (b *buffers) allocate(size int) []byte {
 	}
 	length := roundUp(size, alignment)
 	if size <= heapBytes {
-		if buffer := make([]byte, size, length); addressOf(buffer)%alignment == 0 {
-			return buffer[:size:size]
+		spare := &b.small[length/alignment]
+		if len(*spare) == 0 {
+			return heapBuffer(length)[:size]
 		}
-		return heapBuffer(size)
+		buffer := (*spare)[len(*spare)-1]
+		*spare = (*spare)[:len(*spare)-1]
+		return buffer[:size]
 	}
 	b.used, b.active = b.used+int64(length), true
 	s, ok := b.warm.take(length)
@@ -98,6 +104,9 @@ func (b *buffers) free(buffer []byte) {
 		return
 	}
 	if len(buffer) <= heapBytes {
+		if spare := &b.small[cap(buffer)/alignment]; len(*spare) < smallSpares {
+			*spare = append(*spare, buffer)
+		}
 		return
 	}
 	at, length := addressOf(buffer), roundUp(len(buffer), alignment)

@@ -14,11 +14,10 @@ const (
 	briefTime       = 200 * time.Microsecond
 )
 
-// Until its tasks have taken expressTime, a job's tasks within these limits wait for no other job's.
+// While a job's tasks stay within these limits between them, they wait for no other job's.
 const (
-	expressTime       = 50 * time.Millisecond
-	expressBytes      = 16 << 20
-	expressOperations = 100e6
+	expressBytes      = 32 << 20
+	expressOperations = 200e6
 )
 
 // A rank orders tasks by what they do to the memory in use.

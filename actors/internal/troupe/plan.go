@@ -33,9 +33,10 @@ type planNode struct {
 type planOutput struct {
 	dtype tiles.DType
 	grid  tiles.Grid
-	// These are the size and the shape of the first tile.
+	// These are the size and the shape of the first tile, and of all if they are uniform.
 	typicalBytes int64
 	typicalShape []int
+	uniform      bool
 	// write is set if the output stands for a part of a file.
 	write *messages.FileWrite
 }
@@ -55,6 +56,7 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 			if n.Writes && n.Kept == nil {
 				n.outputs[j].write = n.Steps[n.Outputs[j].Step].GetOp().GetFileWrite()
 			}
+			n.outputs[j].uniform = uniform(n.Outputs[j].Grid)
 			first := n.outputs[j].grid.Extent(0)
 			n.outputs[j].typicalShape, n.outputs[j].typicalBytes = first.Shape(), int64(first.Size())*int64(n.outputs[j].dtype.Size())
 		}
@@ -98,6 +100,13 @@ func (p *Plan) ExpectWaits(waits func(*messages.Step) bool) {
 	}
 }
 
+// uniform reports whether all of a grid's tiles have one shape.
+func uniform(grid *messages.Grid) bool {
+	return !slices.ContainsFunc(grid.GetAxes(), func(axis *messages.GridAxis) bool {
+		return len(axis.Cuts) > 0 || axis.Size > axis.Tile && axis.Size%axis.Tile != 0
+	})
+}
+
 func (p *Plan) connect(consumer int) {
 	n := &p.nodes[consumer]
 	for _, step := range n.Steps {
@@ -134,7 +143,7 @@ func (p *Plan) output(t tiles.Tile) *planOutput { return &p.nodes[t.Node].output
 
 func (p *Plan) size(t tiles.Tile) int64 {
 	o := p.output(t)
-	if t.Index == 0 {
+	if t.Index == 0 || o.uniform {
 		return o.typicalBytes
 	}
 	return int64(o.grid.Extent(t.Index).Size()) * int64(o.dtype.Size())
@@ -143,7 +152,7 @@ func (p *Plan) size(t tiles.Tile) int64 {
 // view wraps a tile's bytes.
 func (p *Plan) view(t tiles.Tile, data []byte) *tiles.Dense {
 	o := p.output(t)
-	if t.Index == 0 {
+	if t.Index == 0 || o.uniform {
 		return tiles.WrapBytes(o.dtype, data, o.typicalShape...)
 	}
 	return tiles.WrapBytes(o.dtype, data, o.grid.Extent(t.Index).Shape()...)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -29,9 +28,11 @@ type share struct {
 	unfinished int
 	// These tasks wait for a thread and for memory.
 	brief, heavy agenda
-	// heavyRunning counts its tasks in the pool that are not brief, and spent is the time of all that have run.
+	// heavyRunning counts its tasks in the pool that are not brief.
 	heavyRunning int
-	spent        time.Duration
+	// These sum up the work of all its tasks so far.
+	bytes      int64
+	operations float64
 
 	ctx     context.Context
 	cancel  context.CancelFunc

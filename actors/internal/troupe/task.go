@@ -24,6 +24,8 @@ func (t *tile) compute() {
 	}
 	t.op.sizes[len(n.outputs)] = int64(n.kernel.ScratchBytes())
 	t.op.work.Bytes = read + produced
+	t.share.bytes += t.op.work.Bytes
+	t.share.operations += t.op.work.Operations
 	t.op.work.Brief = t.brief() || t.express()
 	switch {
 	case consumed == 0:
@@ -41,8 +43,8 @@ func (t *tile) brief() bool {
 // express reports whether the task should pass another job's, which may hold the threads for long.
 func (t *tile) express() bool {
 	s := t.share
-	return s.worker.admission.heavy.running > s.heavyRunning && s.spent < expressTime && !t.node.unbounded &&
-		t.op.work.Bytes <= expressBytes && t.op.work.Operations <= expressOperations
+	return s.worker.admission.heavy.running > s.heavyRunning && !t.node.unbounded &&
+		s.bytes <= expressBytes && s.operations <= expressOperations
 }
 
 // run is the task itself, on a thread of the pool.

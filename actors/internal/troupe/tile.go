@@ -118,7 +118,6 @@ func (t *tile) shelve() {
 		}
 		s.worker.archivist.note(t)
 		t.node.slow = t.node.unbounded || t.op.span.Elapsed() > briefTime
-		s.spent += t.op.span.Elapsed()
 		t.report()
 	}
 	s.worker.send(t.pid, &t.op)
