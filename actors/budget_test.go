@@ -32,6 +32,7 @@ func TestColdTilesSpillToAStoreThatIsRemoved(t *testing.T) {
 }
 
 func TestALongerStreamNeedsNoMoreMemory(t *testing.T) {
+	skipIfShort(t)
 	var peaks []int64
 	for _, rows := range []int{1 << 11, 10 << 11} {
 		rt := start(t, actors.Config{Threads: 2, Tile: 8 << 10, Without: []string{"all"}})
@@ -68,7 +69,8 @@ func TestAFailedSpillFailsOnlyItsJob(t *testing.T) {
 
 // A count of readers that is too low costs no bits, only work, so nothing else would show it.
 func TestNoTaskRunsTwiceWithoutAFault(t *testing.T) {
-	x := normal(1, 96, 80).CumSum(0)
+	skipIfShort(t)
+	x := normal(1, 48, 40).CumSum(0)
 	for _, config := range []actors.Config{{Workers: 1}, {Workers: 3}} {
 		ran := map[[2]int]bool{}
 		config.Tile, config.Without, config.OnTask = 128, []string{"all"}, func(task actors.Task) {

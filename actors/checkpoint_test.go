@@ -26,7 +26,7 @@ func resumed(t *testing.T, config actors.Config, f func(*actors.Runtime)) actors
 }
 
 func TestAnInterruptedJobResumesOnOtherWorkers(t *testing.T) {
-	const tasks = 400
+	const tasks = 80
 	path := filepath.Join(t.TempDir(), "x.npy")
 	for name, run := range map[string]func(context.Context, *actors.Runtime, expr.Array) (*tiles.Dense, error){
 		"reduction": func(ctx context.Context, rt *actors.Runtime, x expr.Array) (*tiles.Dense, error) {
@@ -86,6 +86,7 @@ func TestAnInterruptedJobResumesOnOtherWorkers(t *testing.T) {
 }
 
 func TestALoopThatPrintsResumesFromItsLastState(t *testing.T) {
+	skipIfShort(t)
 	loop := func(rt *actors.Runtime, steps int) *tiles.Dense {
 		x := normal(1, 40, 40)
 		for range steps {

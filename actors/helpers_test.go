@@ -25,6 +25,13 @@ func check(t testing.TB, err error) {
 	}
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+}
+
 func start(t testing.TB, config actors.Config) *actors.Runtime {
 	t.Helper()
 	rt, err := actors.Start(config)

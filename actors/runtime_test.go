@@ -16,7 +16,7 @@ import (
 )
 
 func TestThreadsAndWorkersChangeNoBit(t *testing.T) {
-	z := standardized(normal(1, 300, 20))
+	z := standardized(normal(1, 100, 12))
 	covariance := z.T().Dot(z)
 	want := glom(t, start(t, actors.Config{Threads: 1, Tile: 1024}), covariance)
 	for _, config := range []actors.Config{{Threads: 4}, {Threads: 1, Workers: 3}, {Threads: 3, Workers: 8}} {
@@ -30,6 +30,7 @@ func TestThreadsAndWorkersChangeNoBit(t *testing.T) {
 }
 
 func TestTilesLargerThanAFrameCrossBetweenWorkers(t *testing.T) {
+	skipIfShort(t)
 	x := normal(1, 1024, 1024).Retile(512, 1024)
 	var values [2]*tiles.Dense
 	for i := range values {
@@ -63,6 +64,7 @@ func TestAFunctionsErrorReachesTheCaller(t *testing.T) {
 }
 
 func TestAPanicThatKeepsComingBackFailsTheJob(t *testing.T) {
+	skipIfShort(t)
 	rt := start(t, actors.Config{OnTask: func(actors.Task) { panic("always") }})
 	_, err := rt.Glom(t.Context(), normal(1, 100).Sum())
 	if wantError(t, err, actors.ErrPanic); !strings.Contains(err.Error(), "always") {

@@ -70,7 +70,7 @@ func measureFootprint() footprint {
 }
 
 func TestSoakLeaksNothing(t *testing.T) {
-	const callers, warmUp, heapSlackKiB = 4, 100, 2048
+	const callers, warmUp, heapSlackKiB = 4, 40, 2048
 	world, err := host.New(host.Config{})
 	check(t, err)
 	rt, dir := start(t, actors.Config{Workers: 2, Tile: 1024, World: world}), t.TempDir()

@@ -15,6 +15,9 @@ import (
 // runFor stretches a job to about the given time, and returns its trial with a checkpoint, and one without.
 func runFor(t *testing.T, length time.Duration, killAt float64, job Job) (stretched, reference *trial) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	config := actors.Config{Workers: 1, Threads: 1, Tile: 1024}
 	reference = newTrial(config, scenario{pace: 1000}, nil)
 	if err := reference.run(t.Context(), config, job); err != nil {

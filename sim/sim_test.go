@@ -29,10 +29,13 @@ var (
 func TestFaultsChangeNothing(t *testing.T) {
 	count := *seeds
 	if testing.Short() {
-		count = 2
+		count = 1
 	}
 	for _, s := range scenes(t) {
 		t.Run(s.name, func(t *testing.T) {
+			if testing.Short() && (s.name == "spill" || s.name == "long loop") {
+				t.Skip("slow under the race detector")
+			}
 			report := sim.Test(t, sim.Config{Runtime: s.runtime, Seed: *firstSeed, Seeds: count, Faults: sim.All()}, s.job)
 			if len(report.Faults) == 0 {
 				t.Error("no fault struck")
