@@ -27,10 +27,9 @@ func (a *array) Binary(_ *python.Thread, op python.Op, other python.Value, refle
 		return result, nil
 	}
 	return operate(a.session, func(c *call) python.Value {
-		_, isArray := other.(*array)
 		switch {
-		case a.scalar && op == python.Mul && !isArray && isSequence(other) && isInteger(a.dtype):
-			return nil // a list times an integer repeats
+		case a.scalar && op == python.Mul && (other.Type() == python.ListType || other.Type() == python.TupleType):
+			return nil // a list times a scalar repeats, or fails
 		case op == python.DivMod && isArrayLike(other):
 			return c.results(c.binary(python.FloorDiv, x, y), c.binary(python.Mod, x, y))
 		case isArrayLike(other):
