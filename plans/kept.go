@@ -30,8 +30,9 @@ type keptArrays struct {
 	live map[Handle]weak.Pointer[graph.Kept]
 	// fresh is the bytes kept since the last collection, and swept the handles left by the last sweep.
 	fresh, swept int
-	// nextCollection keeps collections to a small share of the time in a process with a large heap.
-	nextCollection time.Time
+	// collected and pause are when the last collection began, and how long it took.
+	collected time.Time
+	pause     time.Duration
 }
 
 // adopt makes the node that stands for a result which the executor keeps.
@@ -119,20 +120,26 @@ func (p *Planner) releaseWhere(test func(*graph.Kept) bool) {
 // collect releases unreachable arrays. The collector cannot see their size, so
 // it is run for them, before a program that could use the memory.
 func (p *Planner) collect(program *messages.Program) {
-	const pause = 20
 	k, much := &p.kept, min(collectBytes, p.limits.Task/4)
 	k.Lock()
-	large := k.fresh >= much && storedBytes(program) >= float64(min(much, k.fresh/64)) && !time.Now().Before(k.nextCollection)
+	large := k.fresh >= much && storedBytes(program) >= float64(min(much, k.fresh/64)) && k.canAffordCollection()
 	many := len(k.live) >= 2*k.swept+64
 	if large {
-		started := time.Now()
+		k.collected = time.Now()
 		runtime.GC()
-		k.fresh, k.nextCollection = 0, started.Add(pause*time.Since(started))
+		k.fresh, k.pause = 0, time.Since(k.collected)
 	}
 	k.Unlock()
 	if large || many {
 		p.releaseWhere(func(kept *graph.Kept) bool { return kept == nil })
 	}
+}
+
+// canAffordCollection holds back a process with a large heap: a collection must cost
+// less than touching as much new memory would, or else take a small share of the time.
+func (k *keptArrays) canAffordCollection() bool {
+	const bytesPerNanosecond, share = 4, 20
+	return k.pause < time.Duration(k.fresh/bytesPerNanosecond) || time.Since(k.collected) > share*k.pause
 }
 
 // storedBytes is the size of all the tiles that a program makes.

@@ -69,6 +69,10 @@ func valuesAt[T number](first unsafe.Pointer, offset, length int) []T {
 }
 
 func goSelect[T number](run *selectRun) {
+	if run.cols == 1 {
+		goTally[T](run)
+		return
+	}
 	for k, index := range unsafe.Slice((*int64)(run.index), run.count) {
 		to := run.spare
 		if row := index - int64(run.first); uint64(row) < uint64(run.rows) {
@@ -79,6 +83,20 @@ func goSelect[T number](run *selectRun) {
 			if sums[j] += v; v*0 != 0 {
 				run.nonFinite = 1
 			}
+		}
+	}
+}
+
+// goTally is goSelect for one column, as when groups are counted.
+func goTally[T number](run *selectRun) {
+	c, b, cRow, bRow, first, rows := run.c, run.b, run.cRow, run.bRow, int64(run.first), uint64(run.rows)
+	for k, index := range unsafe.Slice((*int64)(run.index), run.count) {
+		v := load[T](b, k*bRow)
+		if row := index - first; uint64(row) < rows {
+			*(*T)(unsafe.Add(c, int(row)*cRow)) += v
+		}
+		if v*0 != 0 {
+			run.nonFinite = 1
 		}
 	}
 }
