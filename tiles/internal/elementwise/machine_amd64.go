@@ -122,15 +122,23 @@ func (m *machine) bind(p *plane) {
 		m.code[r.instruction].set(handler, from)
 	}
 	store, loop := m.store, loopHandler
-	if p.stream {
+	out := &p.operands[len(p.operands)-1]
+	if p.stream && m.streamsCleanly(p, out) {
 		store = m.stream
 	}
 	if !p.inPlace && p.columns >= alignedRow*m.state.strip {
 		loop = aligningLoopHandler
 	}
-	out := &p.operands[len(p.operands)-1]
 	m.code[len(m.code)-2].set(store, out)
 	m.code[len(m.code)-1].set(loop, out)
+}
+
+// streamsCleanly reports whether few cache lines would get both kinds of store, which is slower than either.
+// A row's first and last strips overlap their neighbours, unless all are aligned.
+func (m *machine) streamsCleanly(p *plane, out *cursor) bool {
+	const line, longRow = 64, 16 << 10
+	aligned := (uintptr(out.base)|uintptr(out.row))%line == 0 && p.columns%m.state.strip == 0 //nolint:gosec // Only the low bits count.
+	return aligned || p.columns*out.column >= longRow
 }
 
 func (in *instruction) set(handler uintptr, c *cursor) {
