@@ -70,7 +70,7 @@ func (p *page) draw(g *graph) (drawing, error) {
 	if err := json.Unmarshal(g.explained, &plan); err != nil {
 		return drawing{}, err
 	}
-	shown := g.costliest()
+	shown := g.costliest(plan.Nodes)
 	costliest := shown[0]
 	slices.Sort(shown)
 	d := drawing{
@@ -95,10 +95,13 @@ func (p *page) draw(g *graph) (drawing, error) {
 }
 
 // costliest lists the nodes that deserve drawing, from the costliest down. Among equals the later come first.
-func (g *graph) costliest() []int {
-	ids := make([]int, len(g.nodes))
-	for i := range ids {
-		ids[i] = i
+func (g *graph) costliest(nodes []planNode) []int {
+	var ids []int
+	for id, n := range nodes {
+		// A model's weights would crowd out its work. The last node ensures that one is left.
+		if !n.Kept || len(nodes) <= drawnNodes || id == len(nodes)-1 {
+			ids = append(ids, id)
+		}
 	}
 	slices.SortFunc(ids, func(a, b int) int { return cmp.Or(cmp.Compare(g.nodes[b].spent, g.nodes[a].spent), b-a) })
 	return ids[:min(len(ids), drawnNodes)]
