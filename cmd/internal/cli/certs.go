@@ -14,7 +14,7 @@ func certsCommand() *cobra.Command {
 		Short: "Make a CA and certificates for --tls",
 		Long: "Make the directory that --tls takes. Its certificate is good at any address for ten years.\n" +
 			"Whoever has the directory can run jobs on the workers, and read their data roots.",
-		Example: "  troupe certs certs && scp -r certs node1:",
+		Example: "  troupe certs certs\n  scp -r certs node1:",
 		Args:    arguments("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := cluster.WriteCertificates(args[0]); err != nil {
