@@ -38,9 +38,9 @@ func (t *timeline) ticks() []tick {
 	const most = 8
 	step := time.Microsecond
 	for _, unit := range []time.Duration{time.Microsecond, time.Millisecond, time.Second, time.Minute, time.Hour} {
-		for _, n := range []time.Duration{1, 2, 5, 10, 20, 50, 100, 200, 500} {
+		for _, n := range []int{1, 2, 5, 10, 20, 50, 100, 200, 500} {
 			if t.end/step >= most && (unit < time.Second || unit == time.Hour || n <= 20) {
-				step = n * unit
+				step = time.Duration(n) * unit
 			}
 		}
 	}

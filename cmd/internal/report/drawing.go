@@ -176,7 +176,9 @@ func (p *page) box(n planNode, cost nodeCost, g *graph) box {
 		b.Tasks, b.Tooltip = "from an earlier job", output
 		return b
 	}
-	b.Tasks = clip(counted(n.Tasks, "task")+" · "+durationText(cost.spent), boxLetters)
+	if b.Tasks = counted(n.Tasks, "task"); cost.spent > 0 {
+		b.Tasks = clip(b.Tasks+" · "+durationText(cost.spent), boxLetters)
+	}
 	tooltip := []string{
 		n.Label, p.where(cost.shares), "gives " + output,
 		fmt.Sprintf("tiles of %s, %s a task", shapeText(n.Tile), sizeText(n.TaskBytes)),

@@ -67,10 +67,10 @@ func (t *timeline) add(task actors.Task, shares []share) {
 	if task.Restored {
 		l.restored++
 	}
-	for i := task.Start / length; i <= task.End/length; i++ {
-		overlap := min(task.End, (i+1)*length) - max(task.Start, i*length)
+	for at := task.Start.Truncate(length); at <= task.End; at += length {
+		overlap := min(task.End, at+length) - max(task.Start, at)
 		for _, s := range shares {
-			l.slots[i].work(s.line, s.of(overlap))
+			l.slots[at/length].work(s.line, s.of(overlap))
 		}
 	}
 	l.slots[task.End/length].absorb(slot{held: task.HeldBytes, measured: true})
@@ -101,15 +101,15 @@ type sample struct {
 }
 
 // add always keeps the newest sample, in place of the one before if that is too close to its own predecessor.
-func (t *traffic) add(at time.Duration, stats actors.Stats) {
-	if n := len(t.samples); n >= 2 && t.samples[n-1].at-t.samples[n-2].at < at/slotCount {
-		t.samples = t.samples[:n-1]
+func (tr *traffic) add(at time.Duration, stats actors.Stats) {
+	if n := len(tr.samples); n >= 2 && tr.samples[n-1].at-tr.samples[n-2].at < at/slotCount {
+		tr.samples = tr.samples[:n-1]
 	}
-	if len(t.samples) == slotCount {
+	if len(tr.samples) == slotCount {
 		for i := range slotCount / 2 {
-			t.samples[i] = t.samples[2*i+1]
+			tr.samples[i] = tr.samples[2*i+1]
 		}
-		t.samples = t.samples[:slotCount/2]
+		tr.samples = tr.samples[:slotCount/2]
 	}
-	t.samples = append(t.samples, sample{at, stats.BytesRead, stats.BytesSent, stats.BytesSpilled})
+	tr.samples = append(tr.samples, sample{at, stats.BytesRead, stats.BytesSent, stats.BytesSpilled})
 }
