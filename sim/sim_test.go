@@ -205,3 +205,15 @@ func TestALargeArrayAtTheEndOfALongLineageComesBackFromTheDriver(t *testing.T) {
 		t.Error("no seed needed the driver's copy")
 	}
 }
+
+// Only under a tight budget do the write faults meet spilled tiles that tasks are waiting with.
+func TestDamagedSpillsChangeNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+	config := sim.Config{
+		Runtime: actors.Config{Memory: 192 << 10, Workers: 2}, Seed: *firstSeed, Seeds: *seeds / 2,
+		Faults: []sim.Kind{sim.CorruptWrite, sim.TornWrite, sim.FailedWrite, sim.SlowWrite},
+	}
+	sim.Test(t, config, spill(normal(3, 192, 192)))
+}

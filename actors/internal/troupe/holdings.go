@@ -73,6 +73,9 @@ func (h *holdings) claim(t tiles.Tile) *entry {
 		return nil
 	}
 	if e.cell.lost {
+		if e.claims > 0 { // tasks wait with it in hand
+			h.share.abortAt(t.Node, errDamaged)
+		}
 		h.drop(e)
 		return nil
 	}

@@ -209,7 +209,7 @@ func (n *node) collect(t *tile) {
 	for _, d := range demands {
 		n.demand(d)
 	}
-	if n.undelivered(t.index) {
+	if !n.share.stopped && n.undelivered(t.index) {
 		n.deliver(t.index, t.outputs)
 	}
 	for _, e := range t.outputs {
