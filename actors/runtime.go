@@ -98,6 +98,12 @@ func (r *Runtime) Resolve(ctx context.Context, a expr.Array) (expr.Array, error)
 	return call(r, func() (expr.Array, error) { return r.planner.Resolve(ctx, a) })
 }
 
+// Plan is the job that [Runtime.GlomAll] would run, for [plans.Plan.Explain]. It
+// evaluates only what a shape or a choice of algorithm depends on.
+func (r *Runtime) Plan(ctx context.Context, arrays ...expr.Array) (*plans.Plan, error) {
+	return call(r, func() (*plans.Plan, error) { return r.planner.Plan(ctx, arrays...) })
+}
+
 // Save streams an array to a file, which appears complete or not at all.
 func (r *Runtime) Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error {
 	return r.do(func() error { return r.planner.Save(ctx, path, a, options) })

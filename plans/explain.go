@@ -13,7 +13,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Explain describes a plan that [Options.Observe] was shown: its fused nodes, their grids,
+// Explain describes a plan from [Planner.Plan] or [Options.Observe]: its fused nodes, their grids,
 // and the traffic and memory to expect. The format is "text", "dot" or "json".
 func (p *Plan) Explain(w io.Writer, format string) error {
 	var text strings.Builder
@@ -51,7 +51,7 @@ func (s *summary) writeText(w *strings.Builder) {
 			field("memory", size(n.TaskBytes)+" a task")
 		}
 	}
-	fmt.Fprintf(w, "%d nodes, %d tasks; reads %s from files; traffic at most %s; peak memory about %s\n",
+	fmt.Fprintf(w, "nodes: %d, tasks: %d; reads %s from files; traffic at most %s; peak memory about %s\n",
 		len(s.Nodes), s.Tasks, size(s.FileBytes), size(s.TrafficBytes), size(s.PeakBytes))
 }
 

@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 
@@ -20,10 +21,11 @@ func (s *session) run(requests []request, targets []*format.Target) []outcome {
 	if len(requests) == 0 {
 		return nil
 	}
-	plan := s.plan(requests, targets)
+	plan := s.plan(requests, targets, s.options.Observe != nil)
 	if s.options.Observe != nil {
 		s.options.Observe(plan)
 	}
+	graph.Check(context.Cause(s.ctx))
 	if s.options.Collect {
 		s.collect(plan.Program)
 	}
@@ -40,7 +42,7 @@ func (s *session) run(requests []request, targets []*format.Target) []outcome {
 }
 
 // plan fuses and tiles lowered nodes.
-func (p *Planner) plan(requests []request, targets []*format.Target) *Plan {
+func (p *Planner) plan(requests []request, targets []*format.Target, estimated bool) *Plan {
 	plan := &Plan{Targets: targets}
 	roots := make([]*graph.Node, len(requests))
 	for i, r := range requests {
@@ -65,7 +67,7 @@ func (p *Planner) plan(requests []request, targets []*format.Target) *Plan {
 		if p.limits.Memory > 0 {
 			p.checkFits(s, plan.Program.GetNodes()[i].GetLabel())
 		}
-		if p.options.Observe != nil {
+		if estimated {
 			plan.estimates = append(plan.estimates, estimateOf(s))
 		}
 	}

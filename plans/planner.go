@@ -54,6 +54,24 @@ func (p *Planner) Resolve(ctx context.Context, a expr.Array) (resolved expr.Arra
 	return resolved, err
 }
 
+// Plan is the job that would gather the arrays, for [Plan.Explain]. It does not run
+// that job, but does evaluate what a shape or a choice of algorithm depends on.
+func (p *Planner) Plan(ctx context.Context, arrays ...expr.Array) (plan *Plan, err error) {
+	err = graph.Catch(func() {
+		s := p.session(ctx)
+		var requests []request
+		for _, n := range s.shallow(p.rewritten(arrays)) {
+			if r := requestOf(s.lowering.Lower(n), Gather); !slices.Contains(requests, r) {
+				requests = append(requests, r)
+			}
+		}
+		if plan = p.plan(requests, nil, true); p.options.Observe != nil {
+			p.options.Observe(plan)
+		}
+	})
+	return plan, err
+}
+
 // rewritten opens arrays after the user's passes have seen them.
 func (p *Planner) rewritten(arrays []expr.Array) []*graph.Node {
 	nodes := open(arrays...)

@@ -125,7 +125,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 	if len(requests) == 0 {
 		graph.Fail(tiles.ErrValue, "a prepared job must gather or keep an array")
 	}
-	plan := p.plan(requests, nil)
+	plan := p.plan(requests, nil, p.options.Observe != nil)
 	for i, ref := range plan.Program.GetResults() {
 		j.results[i].fingerprint = emit.OutputFingerprint(plan.Program, ref)
 	}

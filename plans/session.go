@@ -65,6 +65,14 @@ type request struct {
 	delivery Delivery
 }
 
+// requestOf leaves out a last change of shape, which is made to the result.
+func requestOf(n *graph.Node, delivery Delivery) request {
+	for n.KeepsOrder() && (n.IsView() || delivery == Gather) {
+		n = n.Args[0]
+	}
+	return request{n, delivery}
+}
+
 // evaluate delivers arrays. It leaves out of the job those that are at hand, and asks for each of the others once.
 func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets []*format.Target) []outcome {
 	graph.Check(context.Cause(s.ctx))
@@ -75,11 +83,8 @@ func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets [
 	for i, n := range nodes {
 		n = s.lowering.Lower(n)
 		shapes[i] = n.Shape
-		// A change of shape alone is made to the result.
-		for n.KeepsOrder() && (n.IsView() || deliveries[i] == Gather) {
-			n = n.Args[0]
-		}
-		if n.Kept != nil && deliveries[i] == Keep {
+		r := requestOf(n, deliveries[i])
+		if n = r.node; n.Kept != nil && deliveries[i] == Keep {
 			s.checkKept(n.Kept)
 			outcomes[i].node = n
 			continue
@@ -89,7 +94,6 @@ func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets [
 				continue
 			}
 		}
-		r := request{n, deliveries[i]}
 		if askers[r] == nil {
 			requests = append(requests, r)
 		}

@@ -1,27 +1,33 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/numpy"
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 func explainCommand() *cobra.Command {
 	cmd := takesScript(&cobra.Command{
 		Use:   "explain [flags] JOB.py [ARG...]",
 		Short: "Show the plan of each job that a script makes",
-		Long: "Show each job's fused nodes and grids, and the traffic and memory to expect. The script\n" +
-			"runs, since its values decide its later jobs; what it prints goes to standard error.",
+		Long: "Show each job's fused nodes and grids, and the traffic and memory to expect. What the\n" +
+			"script prints or saves is only planned. A job runs if the script needs its values to go on.",
 		Example: "  troupe explain job.py\n" +
 			"  troupe explain --format dot job.py | dot -Tsvg -O",
 	})
-	format := cmd.Flags().String("format", "text", "`text`, dot or json")
+	style := cmd.Flags().String("format", "text", "`text`, dot or json")
 	flags := addRuntimeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := oneOf(*format, "text", "dot", "json"); err != nil {
+		if err := oneOf(*style, "text", "dot", "json"); err != nil {
 			return usagef("--format: %w", err)
 		}
 		s, err := readScript(cmd, args)
@@ -29,18 +35,58 @@ func explainCommand() *cobra.Command {
 			return err
 		}
 		s.options.Stdout = cmd.ErrOrStderr()
-		var failure error
-		jobs := 0
-		flags.config.Observe = func(plan *plans.Plan) {
-			if jobs++; *format == "text" {
-				fmt.Fprintf(cmd.OutOrStdout(), "== job %d\n", jobs)
-			}
-			if failure == nil {
-				failure = plan.Explain(cmd.OutOrStdout(), *format)
-			}
-		}
-		err = flags.run(cmd, s)
-		return errors.Join(err, failure)
+		e := &explainer{out: cmd.OutOrStdout(), format: *style}
+		flags.config.Observe = e.observe
+		flags.report.quote(s)
+		return flags.use(cmd, func(rt *actors.Runtime) error {
+			e.runtime, e.Engine = rt, rt
+			return errors.Join(s.run(cmd.Context(), e), e.failure)
+		})
 	}
 	return cmd
+}
+
+// explainer is an engine that shows every plan, and runs only those whose values the script needs.
+type explainer struct {
+	numpy.Engine
+	runtime *actors.Runtime
+	out     io.Writer
+	format  string
+	jobs    int
+	failure error
+	// skipSave stops the save that is being planned.
+	skipSave context.CancelCauseFunc
+}
+
+var errSkipped = errors.New("the job was only planned")
+
+func (e *explainer) observe(plan *plans.Plan) {
+	if e.jobs++; e.format == "text" {
+		fmt.Fprintf(e.out, "== job %d\n", e.jobs)
+	}
+	if e.failure == nil {
+		e.failure = plan.Explain(e.out, e.format)
+	}
+	if len(plan.Targets) > 0 && e.skipSave != nil {
+		e.skipSave(errSkipped)
+	}
+}
+
+// Rehearse implements [numpy.Rehearser].
+func (e *explainer) Rehearse(ctx context.Context, arrays ...expr.Array) error {
+	_, err := e.runtime.Plan(ctx, arrays...)
+	return err
+}
+
+// Save plans with the file's real chunks, and stops before anything is computed.
+func (e *explainer) Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error {
+	if size, err := a.Size(); err == nil && size == 0 {
+		return nil
+	}
+	ctx, e.skipSave = context.WithCancelCause(ctx)
+	defer func() { e.skipSave(nil); e.skipSave = nil }()
+	if err := e.Engine.Save(ctx, path, a, options); !errors.Is(err, errSkipped) {
+		return err
+	}
+	return nil
 }

@@ -66,13 +66,20 @@ func (c *call) opened(source *format.Source, err error) *array {
 }
 
 func (c *call) save(path string, x expr.Array, options format.SaveOptions) {
-	c.anticipate(x)
+	if c.isRehearsal() {
+		c.unsaved[path] = x
+	} else {
+		c.anticipate(x)
+	}
 	check(c.engine.Save(c.context(), path, x, options))
 }
 
 func load(c *call) python.Value {
 	path, mode := c.path("file"), c.choice("mmap_mode", "c", "r")
 	c.raw("allow_pickle")
+	if x, ok := c.unsaved[path]; ok {
+		return c.newArray(x)
+	}
 	if isZip(path) {
 		return &archive{c.Session, path, must(format.Keys(path))}
 	}
@@ -107,7 +114,12 @@ func (c *call) saveArchive(compress bool) python.Value {
 	for i, v := range c.items(c.need("args")) {
 		add(fmt.Sprint("arr_", i), v)
 	}
-	out := must(format.CreateArchive(withExtension(c.path("file"), ".npz"), members, format.SaveOptions{Compress: compress}))
+	path := withExtension(c.path("file"), ".npz")
+	if engine, ok := c.engine.(Rehearser); ok {
+		check(engine.Rehearse(c.context(), mapped(arrays, c.placed)...))
+		return nil
+	}
+	out := must(format.CreateArchive(path, members, format.SaveOptions{Compress: compress}))
 	defer out.Abort()
 	c.anticipate(arrays...)
 	check(c.engine.Write(c.context(), out.Targets(), arrays))

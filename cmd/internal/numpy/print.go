@@ -122,7 +122,7 @@ func (c *call) sample(a *array, o printStyle) printing.Sample {
 	if a.size() <= o.Threshold || len(a.shape) == 0 {
 		s.Values = c.values(a)
 	} else {
-		s.Values = c.corners(a, o.Options)
+		s.Values = c.gather(corners(a, o.Options))[0]
 	}
 	if format := c.formatter(o, a.dtype); format != nil {
 		s.Words = make([]string, s.Values.Size())
@@ -133,8 +133,8 @@ func (c *call) sample(a *array, o printStyle) printing.Sample {
 	return s
 }
 
-// corners evaluates the ends of each axis whose middle is left out.
-func (c *call) corners(a *array, o printing.Options) *tiles.Dense {
+// corners has the ends of each axis whose middle is left out.
+func corners(a *array, o printing.Options) expr.Array {
 	x, edge := a.expression(), o.Edge()
 	var before []expr.Index
 	for axis, length := range a.shape {
@@ -143,7 +143,7 @@ func (c *call) corners(a *array, o printing.Options) *tiles.Dense {
 		}
 		before = append(before, expr.Whole())
 	}
-	return c.gather(x)[0]
+	return x
 }
 
 func (c *call) formatter(o printStyle, t tiles.DType) python.Value {
@@ -162,6 +162,9 @@ func (c *call) formatter(o printStyle, t tiles.DType) python.Value {
 // Str implements [python.HasStr].
 func (a *array) Str(*python.Thread) (string, error) {
 	return operate(a.session, func(c *call) string {
+		if c.rehearses(a) {
+			return notComputed
+		}
 		if len(a.shape) == 0 {
 			return printing.Scalar(c.single(a), 0)
 		}
@@ -172,6 +175,9 @@ func (a *array) Str(*python.Thread) (string, error) {
 // Repr implements [python.HasRepr].
 func (a *array) Repr(*python.Thread) (string, error) {
 	return operate(a.session, func(c *call) string {
+		if c.rehearses(a) {
+			return notComputed
+		}
 		if a.scalar {
 			return printing.ScalarRepr(c.single(a), 0)
 		}
@@ -191,7 +197,12 @@ func (c *call) single(a *array) *tiles.Dense {
 func (a *array) Format(th *python.Thread, spec string) (string, error) {
 	switch {
 	case len(a.shape) == 0:
-		return operate(a.session, func(c *call) string { return must(th.Format(c.item(a), spec)) })
+		return operate(a.session, func(c *call) string {
+			if c.rehearses(a) {
+				return notComputed
+			}
+			return must(th.Format(c.item(a), spec))
+		})
 	case spec == "":
 		return a.Str(th)
 	}

@@ -15,7 +15,11 @@ func init() {
 			return c.hinted(func(x expr.Array) expr.Array { return x.Retile(c.ints("tile")...) })
 		}).differs("The same values in tiles of the given shape."),
 		fn("load(path, key?, *, strict?)", func(c *call) python.Value {
-			return c.opened(format.Open(c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict")}))
+			path, options := c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict")}
+			if x, ok := c.unsaved[path]; ok {
+				return c.newArray(x)
+			}
+			return c.opened(format.Open(path, options))
 		}).differs("The array in a file of any [format](formats.md). With `strict`, a missing Zarr chunk is an error."),
 		fn("save(path, x, chunks?, like?, *, key?, compress?)", func(c *call) python.Value {
 			options := format.SaveOptions{Chunks: c.ints("chunks"), Key: c.textOr("key", ""), Compress: c.flag("compress")}
