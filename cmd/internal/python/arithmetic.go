@@ -208,7 +208,7 @@ func floatPower(x, y float64) (Value, error) {
 	case x == 0 && y < 0:
 		return nil, Errorf(ZeroDivisionError, "0.0 cannot be raised to a negative power")
 	case math.IsNaN(z):
-		return nil, Refusef("a fractional power of a negative number is complex, and complex numbers are not supported")
+		return Complex(complex(x, 0)).power(Complex(complex(y, 0)))
 	case math.IsInf(z, 0):
 		return nil, Errorf(OverflowError, "(34, 'Numerical result out of range')")
 	}

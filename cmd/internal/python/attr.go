@@ -29,13 +29,20 @@ func (t *Type) isPlain() bool {
 }
 
 // Repr implements [HasRepr].
-func (t *Type) Repr(*Thread) (string, error) { return "<class '" + t.Name + "'>", nil }
+func (t *Type) Repr(*Thread) (string, error) {
+	if t.defined != nil {
+		return "<class '__main__." + t.Name + "'>", nil
+	}
+	return "<class '" + t.Name + "'>", nil
+}
 
 // Call implements [Callable].
 func (t *Type) Call(th *Thread, args Args) (Value, error) {
 	switch {
 	case t.New != nil:
 		return t.New.Call(th, args)
+	case t.defined != nil && !t.Is(baseException):
+		return th.construct(t, args)
 	case !t.Is(baseException):
 		return nil, Errorf(TypeError, "cannot create '%s' instances", t.Name)
 	case len(args.Keywords) > 0:
@@ -45,9 +52,12 @@ func (t *Type) Call(th *Thread, args Args) (Value, error) {
 }
 
 // Attr implements [HasAttrs].
-func (t *Type) Attr(_ *Thread, name string) (Value, error) {
+func (t *Type) Attr(th *Thread, name string) (Value, error) {
 	if name == "__name__" {
 		return Str(t.ShortName()), nil
+	}
+	if t.defined != nil {
+		return th.bind(t.inherited(name), nil, t)
 	}
 	if v := t.Statics[name]; v != nil {
 		return v, nil

@@ -29,6 +29,9 @@ func init() {
 			return nil, Errorf(TypeError, "issubclass() arg 1 must be a class")
 		}),
 		Func("callable(obj, /)", func(_ *Thread, a []Value) (Value, error) {
+			if object, ok := a[0].(*instance); ok {
+				return Bool(object.has("__call__")), nil
+			}
 			_, ok := a[0].(Callable)
 			return Bool(ok), nil
 		}),
@@ -55,10 +58,10 @@ func init() {
 	)
 	maps.Copy(builtins, numberBuiltins())
 	maps.Copy(builtins, iterationBuiltins())
-	for _, t := range []*Type{
+	for _, t := range append(classBuiltins(),
 		ObjectType, TypeType, BoolType, IntType, FloatType, StrType, TupleType, ListType, DictType,
-		setType, frozensetType, rangeType, sliceType,
-	} {
+		setType, frozensetType, rangeType, sliceType, ComplexType,
+	) {
 		builtins[t.Name] = t
 	}
 	for name, t := range classes {
@@ -67,6 +70,7 @@ func init() {
 		}
 	}
 	builtins["IOError"], builtins["Ellipsis"], builtins["__debug__"] = OSError, Ellipsis, Bool(true)
+	builtins["NotImplemented"] = notImplemented
 	TypeType.New = Func("type(obj, /)", func(_ *Thread, a []Value) (Value, error) { return a[0].Type(), nil })
 	ObjectType.New = Func("object()", func(*Thread, []Value) (Value, error) {
 		return &singleton{ObjectType, "<object object>"}, nil

@@ -56,6 +56,9 @@ func (c *compiler) with(n *syntax.With) statement {
 			return onward, err
 		}
 		f.at = at
+		if object, ok := v.(*instance); ok {
+			return object.manage(f, target, body)
+		}
 		manager, ok := v.(ContextManager)
 		if !ok {
 			return onward, Errorf(TypeError, "'%s' object does not support the context manager protocol", v.Type().Name)

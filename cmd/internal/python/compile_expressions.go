@@ -20,6 +20,8 @@ func literal(n syntax.Expr) Value {
 		return FromBig(n.Value)
 	case *syntax.Float:
 		return Float(n.Value)
+	case *syntax.Imaginary:
+		return Complex(complex(0, n.Value))
 	case *syntax.String:
 		return Str(n.Value)
 	case *syntax.Unary:
@@ -75,6 +77,8 @@ func (c *compiler) expr(n syntax.Expr) expression {
 		return c.call(n)
 	case *syntax.Function:
 		return c.function(n)
+	case *syntax.Class:
+		return c.class(n)
 	case *syntax.Starred:
 		c.fail(n, syntaxError, "can't use starred expression here")
 		return nil

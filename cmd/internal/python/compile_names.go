@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -28,6 +29,15 @@ func (c *compiler) load(n *syntax.Name) expression {
 	case v.shared:
 		return func(f *frame) (Value, error) {
 			if value := f.locals[slot].(*cell).value; value != nil {
+				return value, nil
+			}
+			return nil, unbound(f)
+		}
+	}
+	if v.owner.class { // a class's body may read the global that it then hides
+		global := c.th.global(n.Name)
+		return func(f *frame) (Value, error) {
+			if value := cmp.Or(f.locals[slot], global.value, builtins[n.Name]); value != nil {
 				return value, nil
 			}
 			return nil, unbound(f)
@@ -100,25 +110,20 @@ func (c *compiler) store(n *syntax.Name) assignment {
 
 // absentBuiltins are those of CPython that a script cannot use, each with what to do instead.
 var absentBuiltins = map[string]string{
-	"bytearray":    "use an array of uint8",
-	"bytes":        "use a str, or an array of uint8",
-	"breakpoint":   "use print",
-	"classmethod":  "use a function",
-	"compile":      "use a function",
-	"complex":      "keep the real and imaginary parts in two arrays",
-	"delattr":      "use a dict",
-	"dir":          "the manual lists what each module has",
-	"eval":         "use int, float or json.loads",
-	"exec":         "use a function",
-	"globals":      "use a dict",
-	"help":         "the manual lists what each module has",
-	"id":           "use the operator is",
-	"input":        "use sys.argv",
-	"locals":       "use a dict",
-	"memoryview":   "use an array",
-	"property":     "use a function",
-	"staticmethod": "use a function",
-	"super":        "use a function",
-	"vars":         "use a dict",
-	"__import__":   "use an import statement",
+	"bytearray":  "use an array of uint8",
+	"bytes":      "use a str, or an array of uint8",
+	"breakpoint": "use print",
+	"compile":    "use a function",
+	"delattr":    "use a dict",
+	"dir":        "the manual lists what each module has",
+	"eval":       "use int, float or json.loads",
+	"exec":       "use a function",
+	"globals":    "use a dict",
+	"help":       "the manual lists what each module has",
+	"id":         "use the operator is",
+	"input":      "use sys.argv",
+	"locals":     "use a dict",
+	"memoryview": "use an array",
+	"vars":       "use a dict",
+	"__import__": "use an import statement",
 }

@@ -76,7 +76,7 @@ func (c *compiler) jump(n *syntax.Jump) statement {
 
 func (c *compiler) returning(n *syntax.Return) statement {
 	switch {
-	case c.scope.parent == nil && n.Pos != syntax.Pos{}: // Eval's has no place
+	case c.scope.class, c.scope.parent == nil && n.Pos != syntax.Pos{}: // Eval's has no place
 		c.fail(n, syntaxError, "'return' outside function")
 	case c.scope.generator && literal(n.X) != None && c.scope.name != "<lambda>":
 		c.fail(n, syntaxError, "troupe does not support returning a value from a generator: yield it")

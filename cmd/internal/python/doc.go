@@ -8,7 +8,7 @@
 //
 // # Values
 //
-// A [Value] is [None], [Ellipsis], a [Bool], [Int], *[BigInt], [Float], [Str],
+// A [Value] is [None], [Ellipsis], a [Bool], [Int], *[BigInt], [Float], [Complex], [Str],
 // [Tuple], [Slice], [Range], *[List], *[Dict], *[Set], a *[Type], something to
 // call, or a foreign value. A nil Value is never seen by a script: it stands
 // for "omitted", "no such thing" or "the end".

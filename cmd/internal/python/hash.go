@@ -43,6 +43,8 @@ func (th *Thread) otherHash(v Value) (uint64, error) {
 		if v.frozen {
 			return v.hash(), nil
 		}
+	case *instance:
+		return v.hash(th)
 	case HasKey:
 		key, err := v.Key(th)
 		if err != nil {

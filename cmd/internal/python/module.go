@@ -112,7 +112,6 @@ var moduleAlternatives = map[string]string{
 	"copy":        "the copy methods of arrays, lists and dicts",
 	"csv":         "np.loadtxt, np.savetxt or str.split",
 	"dask":        "numpy, whose arrays troupe tiles by itself,",
-	"dataclasses": "collections.namedtuple or types.SimpleNamespace",
 	"datetime":    "the time module",
 	"getopt":      "sys.argv",
 	"logging":     "print(..., file=sys.stderr)",

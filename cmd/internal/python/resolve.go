@@ -5,7 +5,7 @@ import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
 // A resolver finds the variable that each name means.
 type resolver struct {
 	*faults
-	scopes    map[syntax.Node]*scope // of functions and comprehensions
+	scopes    map[syntax.Node]*scope // of functions, classes and comprehensions
 	variables map[*syntax.Name]*variable
 	assigned  map[*syntax.Name]syntax.Node // the statement or expression that assigns each target
 	uses      []use
@@ -51,6 +51,8 @@ func (r *resolver) walk(s *scope, depth int, nodes ...syntax.Node) {
 			r.uses = append(r.uses, use{n, s})
 		case *syntax.Function:
 			r.definition(s, depth+1, n)
+		case *syntax.Class:
+			r.class(s, depth+1, n)
 		case *syntax.Comprehension:
 			r.clauses(s, depth+1, n)
 		case *syntax.Declare:
@@ -91,8 +93,12 @@ func (r *resolver) note(s *scope, n syntax.Node) {
 			}
 		}
 		r.assign(s, n, n.Target)
+	case *syntax.Call:
+		if name, ok := n.Func.(*syntax.Name); ok && name.Name == superType.Name && n.Args == nil && s.owner.receiver != "" {
+			n.Args = []syntax.Expr{&syntax.Name{Pos: n.Pos, Name: classCell}, &syntax.Name{Pos: n.Pos, Name: s.owner.receiver}}
+		}
 	case *syntax.Yield:
-		if s.generator = true; s.clause || s.parent == nil {
+		if s.generator = true; s.clause || s.class || s.parent == nil {
 			r.fail(n, syntaxError, "'yield' outside function")
 		}
 	}
@@ -125,6 +131,9 @@ func (r *resolver) declare(s *scope, d *syntax.Declare) {
 func (r *resolver) definition(outer *scope, depth int, f *syntax.Function) {
 	s := newScope(f.Name, outer)
 	r.scopes[f] = s
+	if outer.class && f.Positional > 0 {
+		s.receiver = f.Params[0].Name
+	}
 	for _, param := range f.Params {
 		s.define(param.Name).assignments++
 		if param.Default != nil {
@@ -132,6 +141,16 @@ func (r *resolver) definition(outer *scope, depth int, f *syntax.Function) {
 		}
 	}
 	r.walk(s, depth, f.Body...)
+}
+
+func (r *resolver) class(outer *scope, depth int, c *syntax.Class) {
+	s := newScope(c.Name, outer)
+	r.scopes[c], s.class = s, true
+	s.define(classCell)
+	if c.Base != nil {
+		r.walk(outer, depth, c.Base)
+	}
+	r.walk(s, depth, c.Body...)
 }
 
 func (r *resolver) clauses(outer *scope, depth int, c *syntax.Comprehension) {

@@ -21,7 +21,7 @@ func TestRefusalsComeBeforeTheStart(t *testing.T) {
 		"import os\nos.path.jion('a')":      "3:9: AttributeError: module 'os.path' has no attribute 'jion' in troupe. Did you mean 'join'?",
 		"import json\njson.dumps(1, cls=1)": "3:15: TypeError: dumps() got an unexpected keyword argument 'cls'",
 		"eval('1')":                         "2:1: NameError: troupe does not support eval",
-		"class A: pass":                     "2:1: SyntaxError: troupe does not support classes",
+		"class A: __del__ = print":          "2:7: SyntaxError: troupe does not support __del__",
 		"if 1:\nx = 1":                      "3:1: IndentationError: expected an indented block",
 		"break":                             "2:1: SyntaxError: 'break' outside loop",
 		"while 1:\n  def f(): continue":     "3:12: SyntaxError: 'continue' outside loop",
@@ -54,7 +54,7 @@ func TestLimitsAndRefusalsWhileRunning(t *testing.T) {
 		"'a'.ljust(10**12)":                                           "1:5: MemoryError",
 		"9**9**9":                                                     "1:2: MemoryError",
 		"import math\nmath.factorial(10**10)":                         "2:6: MemoryError",
-		"try: (-8) ** 0.5\nexcept Exception: pass":                    "1:11: NotImplementedError",
+		"try: format(1j, '9')\nexcept Exception: pass":                "1:6: NotImplementedError",
 		"try: 'a'.encode()\nexcept Exception: pass":                   "1:10: AttributeError",
 		"total = 1\nprint(totl)":                                      "2:7: NameError: name 'totl' is not defined. Did you mean 'total'?",
 	} {

@@ -2,13 +2,15 @@ package python
 
 import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
 
-// A scope is the top level, a function or a comprehension. A comprehension
+// A scope is the top level, a function, a class or a comprehension. A comprehension
 // other than a generator expression runs in the frame of the code around it.
 type scope struct {
 	name      string
 	parent    *scope
 	owner     *scope // the scope whose frame holds the variables
 	clause    bool   // it is a comprehension
+	class     bool   // it is the body of a class, whose variables inner scopes do not see
+	receiver  string // a function's first parameter
 	generator bool   // it yields
 	height    int    // of its tree
 
@@ -59,8 +61,8 @@ func (s *scope) newSlot() int {
 // lookUp returns the variable that name means in s, whichever frame holds it.
 func (s *scope) lookUp(name string) *variable {
 	global := false
-	for ; s.parent != nil; s = s.parent {
-		if v := s.variables[name]; v != nil && !global {
+	for start := s; s.parent != nil; s = s.parent {
+		if v := s.variables[name]; v != nil && !global && (!s.class || s == start || name == classCell) {
 			return v
 		}
 		global = global || s.declared[name]

@@ -135,7 +135,7 @@ func visitValue(v Value, depth int, visit func(Value)) {
 	case mapping:
 		visitEnds(v.dict().entries, reach, func(e dictEntry) { inner(e.value) })
 	case Holder:
-		inner(v.Held())
+		visitValue(v.Held(), depth, visit)
 	}
 }
 

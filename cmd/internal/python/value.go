@@ -19,6 +19,8 @@ type Type struct {
 	Methods map[string]*Builtin // each takes the receiver as its first argument; see [Methods]
 	Statics Members             // attributes of the type itself
 	Absent  string              // the attributes that only CPython's type has, with spaces between
+
+	defined *definition // nil unless the script has defined the class
 }
 
 // The built-in types that functions may be given, as in dtype=float.

@@ -87,6 +87,8 @@ func newMemo(function value, limit int) *memo { return &memo{function, python.Ne
 
 func (*memo) Type() *python.Type { return memoType }
 
+func (*memo) BindsReceiver() {}
+
 func (m *memo) Held() value { return m.results }
 
 func (m *memo) AttrNames() []string { return []string{"__name__", "__doc__"} }

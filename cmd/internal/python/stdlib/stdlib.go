@@ -19,6 +19,7 @@ func Modules() []python.Module {
 		{Name: "__future__", Load: loadFuture},
 		{Name: "collections", Load: loadCollections},
 		{Name: "collections.abc", Load: annotations("Callable Generator Iterable Iterator Mapping Sequence")},
+		{Name: "dataclasses", Load: python.Dataclasses},
 		{Name: "functools", Load: loadFunctools},
 		{Name: "glob", Load: loadGlob},
 		{Name: "itertools", Load: loadItertools},

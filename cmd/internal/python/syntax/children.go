@@ -57,6 +57,8 @@ func exprChildren(n Node) (list []Node) {
 			list = append(list, param.Default)
 		}
 		return append(list, n.Body...)
+	case *Class:
+		return append([]Node{n.Base}, n.Body...)
 	}
 	return list
 }

@@ -45,31 +45,59 @@ func (p *parser) argument(first bool) Expr {
 	return x
 }
 
-// def reads a function's definition, with its decorators, as an assignment.
-func (p *parser) def() Stmt {
+// definition reads a def or a class, with its decorators, as an assignment.
+func (p *parser) definition() Stmt {
 	var decorators []Expr
 	for p.accept("@") {
 		decorators = append(decorators, p.namedExpr())
 		p.endLine()
 	}
 	p.refuseUnsupported()
-	p.expect("def")
+	read := p.class
+	if !p.accept("class") {
+		p.expect("def")
+		read = p.def
+	}
 	name := p.name()
-	f := &Function{Pos: name.Pos, Name: name.Name}
 	if p.at("[") {
 		p.refuse(p.token.Pos, "type parameters", "leave them out")
 	}
+	outer := p.annotated
+	p.annotated = nil
+	x := read(name)
+	p.annotated = outer
+	for i := len(decorators) - 1; i >= 0; i-- {
+		x = &Call{decorators[i].At(), decorators[i], []Expr{x}}
+	}
+	return &Assign{name.Pos, []Expr{name}, x}
+}
+
+func (p *parser) def(name *Name) Expr {
+	f := &Function{Pos: name.Pos, Name: name.Name}
 	p.expect("(")
 	p.parameters(f, ")")
 	if p.accept("->") {
 		p.expr()
 	}
 	f.Body = p.block()
-	var x Expr = f
-	for i := len(decorators) - 1; i >= 0; i-- {
-		x = &Call{decorators[i].At(), decorators[i], []Expr{x}}
+	return f
+}
+
+func (p *parser) class(name *Name) Expr {
+	c := &Class{Pos: name.Pos, Name: name.Name}
+	if p.accept("(") {
+		p.separated(")", func() {
+			if c.Base != nil {
+				p.refuse(p.token.Pos, "several bases", "derive from one class")
+			}
+			if c.Base = p.expr(); p.at("=") {
+				p.refuse(c.Base.At(), "keywords in a class statement", "leave them out")
+			}
+		})
 	}
-	return &Assign{name.Pos, []Expr{name}, x}
+	c.Body = p.block()
+	c.Fields = p.annotated
+	return c
 }
 
 // parameters reads those of a def through ")", or of a lambda through ":".

@@ -51,7 +51,7 @@ func (p *parser) number() Expr {
 	case !ok || strings.IndexFunc(t.text, func(r rune) bool { return r >= utf8.RuneSelf }) >= 0:
 		p.fail(t.Pos, "invalid number '%s'", t.text)
 	case strings.ContainsAny(t.text, "jJ"):
-		p.refuse(t.Pos, "complex numbers", "keep the real and imaginary parts in two arrays")
+		return &Imaginary{t.Pos, f}
 	case !strings.ContainsAny(t.text, ".eE"):
 		p.fail(t.Pos, "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers")
 	}

@@ -60,7 +60,8 @@ func ParseExpr(source string) (Expr, error) {
 // A parser is a recursive descent. It gives up by panicking with an *Error.
 type parser struct {
 	lexer
-	depth int
+	depth     int
+	annotated []string // the names annotated so far in the innermost def or class
 }
 
 func parse[T any](source string, rule func(*parser) T) (tree T, err error) {

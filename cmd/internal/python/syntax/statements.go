@@ -16,16 +16,14 @@ func (p *parser) statement() []Stmt {
 		return []Stmt{p.try()}
 	case p.at("with"):
 		return p.with()
-	case p.at("def") || p.at("@"):
-		return []Stmt{p.def()}
+	case p.at("def") || p.at("class") || p.at("@"):
+		return []Stmt{p.definition()}
 	}
 	return p.simpleLine()
 }
 
 func (p *parser) refuseUnsupported() {
 	switch {
-	case p.at("class"):
-		p.refuse(p.token.Pos, "classes", "use functions with a dict, a namedtuple or a SimpleNamespace")
 	case p.at("async"):
 		p.atom()
 	case p.atName("match"):
@@ -199,7 +197,9 @@ func (p *parser) assignment() Stmt {
 		return &Augmented{t.Pos, op, p.singleTarget(x), p.yieldOrList()}
 	}
 	if p.accept(":") {
-		p.singleTarget(x)
+		if name, ok := p.singleTarget(x).(*Name); ok {
+			p.annotated = append(p.annotated, name.Name)
+		}
 		if p.expr(); !p.at("=") {
 			return &Jump{t.Pos, "pass"}
 		}

@@ -45,6 +45,8 @@ type (
 		Pos
 		Value float64
 	}
+	// Imaginary is a literal such as 2j.
+	Imaginary Float
 	// String is a string literal.
 	String struct {
 		Pos
@@ -158,6 +160,14 @@ type (
 		PositionalOnly int // how many of Params precede "/"
 		Positional     int // how many precede the first "*"
 		Body           []Stmt
+	}
+	// Class is what a class statement assigns.
+	Class struct {
+		Pos
+		Name   string
+		Base   Expr     // may be nil
+		Fields []string // the names that the body annotates
+		Body   []Stmt
 	}
 )
 

@@ -1,0 +1,212 @@
+package python
+
+import (
+	"slices"
+	"strings"
+)
+
+var frozenInstanceError = class("dataclasses.FrozenInstanceError", AttributeError)
+
+// A dataclass is what the decorator of that name adds to a class.
+type dataclass struct {
+	fields []*field
+	frozen bool
+}
+
+// A field has a default, a function that makes one, or neither.
+type field struct {
+	name             string
+	initial, factory Value
+}
+
+var fieldType = &Type{Name: "dataclasses.Field"}
+
+func (*field) Type() *Type { return fieldType }
+
+// A generated is a method that the decorator writes.
+type generated struct{ *Builtin }
+
+func (generated) BindsReceiver() {}
+
+// Dataclasses loads the module of that name.
+func Dataclasses(*Thread) Members {
+	members := Funcs(
+		Func("dataclass(cls?, /, *, frozen?)", func(th *Thread, a []Value) (Value, error) {
+			frozen, err := th.Flag(a[1])
+			decorate := Func("dataclass(cls, /)", func(_ *Thread, a []Value) (Value, error) { return a[0], makeDataclass(a[0], frozen) })
+			if a[0] == nil || err != nil {
+				return orError(decorate, err)
+			}
+			return th.Call(decorate, a[0])
+		}),
+		Func("field(*, default?, default_factory?)", func(_ *Thread, a []Value) (Value, error) {
+			return &field{initial: a[0], factory: a[1]}, nil
+		}),
+		Func("replace(obj, /, **changes)", replaceFields),
+	)
+	members[frozenInstanceError.ShortName()] = frozenInstanceError
+	return members
+}
+
+func makeDataclass(v Value, frozen bool) error {
+	t, ok := v.(*Type)
+	if !ok || t.defined == nil || t.Is(baseException) {
+		return Refusef("dataclass() takes a class of the script's that is not an exception")
+	}
+	d := &dataclass{frozen: frozen}
+	for _, ancestor := range slices.Backward(t.lineage()) {
+		if ancestor.defined.data != nil {
+			d.fields = slices.Clone(ancestor.defined.data.fields)
+		}
+	}
+	for _, name := range t.defined.fields {
+		if err := d.add(t, name); err != nil {
+			return err
+		}
+	}
+	t.defined.data = d
+	for name, method := range d.methods() {
+		if t.Statics[name] == nil {
+			t.Statics[name] = method
+		}
+	}
+	return nil
+}
+
+func (d *dataclass) add(t *Type, name string) error {
+	f := &field{name: name, initial: t.inherited(name)}
+	switch given := f.initial.(type) {
+	case *field:
+		f.initial, f.factory = given.initial, given.factory
+		if t.Statics[name] = f.initial; f.initial == nil {
+			delete(t.Statics, name)
+		}
+	case *List, *Dict, *Set:
+		return Errorf(ValueError, "mutable default <class '%s'> for field %s is not allowed: use default_factory", given.Type().Name, name)
+	}
+	if i := slices.IndexFunc(d.fields, func(old *field) bool { return old.name == name }); i >= 0 {
+		d.fields[i] = f
+	} else {
+		d.fields = append(d.fields, f)
+	}
+	return nil
+}
+
+func (d *dataclass) methods() Members {
+	params := []string{"self"}
+	for _, f := range d.fields {
+		if params = append(params, f.name); f.initial != nil || f.factory != nil {
+			params[len(params)-1] += "?"
+		}
+	}
+	// Each body gets the instance and the values of its fields.
+	method := func(signature string, body func(th *Thread, x *instance, values Tuple, a []Value) (Value, error)) Value {
+		return generated{Func(signature, func(th *Thread, a []Value) (Value, error) {
+			x, values, err := d.open(th, a[0])
+			if err != nil {
+				return nil, err
+			}
+			return body(th, x, values, a[1:])
+		})}
+	}
+	methods := Members{
+		"__init__": generated{Func("__init__("+strings.Join(params, ", ")+")", d.initialise)},
+		"__repr__": method("__repr__(self)", d.repr),
+		"__eq__":   method("__eq__(self, other)", d.equal),
+		"__hash__": None,
+	}
+	if d.frozen {
+		methods["__hash__"] = method("__hash__(self)", func(th *Thread, _ *instance, values Tuple, _ []Value) (Value, error) {
+			h, err := th.hash(values)
+			return orError(Int(h), err)
+		})
+	}
+	return methods
+}
+
+func asInstance(v Value) (*instance, error) {
+	if x, ok := v.(*instance); ok {
+		return x, nil
+	}
+	return nil, Errorf(TypeError, "expected an instance of a dataclass, not '%s'", v.Type().Name)
+}
+
+// open returns an instance with the values of its fields.
+func (d *dataclass) open(th *Thread, v Value) (*instance, Tuple, error) {
+	x, err := asInstance(v)
+	values := make(Tuple, len(d.fields))
+	for i := 0; i < len(values) && err == nil; i++ {
+		values[i], err = th.Attr(x, d.fields[i].name)
+	}
+	return x, values, err
+}
+
+func (d *dataclass) initialise(th *Thread, a []Value) (Value, error) {
+	x, err := asInstance(a[0])
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range d.fields {
+		v := a[i+1]
+		if v == nil && f.factory != nil {
+			v, err = th.Call(f.factory)
+		} else if v == nil {
+			v = f.initial
+		}
+		if err != nil {
+			return nil, err
+		}
+		_ = x.attrs.SetItem(th, Str(f.name), v) // a str is always a valid key
+	}
+	_, err = x.special(th, "__post_init__")
+	return nil, err
+}
+
+func (d *dataclass) repr(th *Thread, x *instance, values Tuple, _ []Value) (Value, error) {
+	return strResult(th.reprOnce(x, "...", func() (string, error) {
+		parts := make([]string, len(values))
+		for i, v := range values {
+			s, err := th.reprJoin("", v)
+			if err != nil {
+				return "", err
+			}
+			parts[i] = d.fields[i].name + "=" + s
+		}
+		return x.class.Name + "(" + strings.Join(parts, ", ") + ")", nil
+	}))
+}
+
+func (d *dataclass) equal(th *Thread, x *instance, values Tuple, a []Value) (Value, error) {
+	if a[0].Type() != x.class {
+		return notImplemented, nil
+	}
+	_, others, err := d.open(th, a[0])
+	if err != nil {
+		return nil, err
+	}
+	return th.Binary(Eq, values, others)
+}
+
+func replaceFields(th *Thread, a []Value) (Value, error) {
+	types := a[0].Type().lineage()
+	i := slices.IndexFunc(types, func(t *Type) bool { return t.defined.data != nil })
+	if i < 0 {
+		return nil, Errorf(TypeError, "replace() should be called on dataclass instances")
+	}
+	d, merged := types[i].defined.data, NewDict()
+	x, values, err := d.open(th, a[0])
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range d.fields {
+		_ = merged.SetItem(th, Str(f.name), values[i]) // a str is always a valid key
+	}
+	var args Args
+	if err := merged.Update(th, a[1]); err != nil {
+		return nil, err
+	}
+	if err := args.addKeywords(merged); err != nil {
+		return nil, err
+	}
+	return x.class.Call(th, args)
+}
