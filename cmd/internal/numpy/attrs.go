@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 )
@@ -38,7 +39,9 @@ func init() {
 		fn("item(a, /, *args)", item),
 		fn("tolist(a, /)", func(c *call) python.Value {
 			a := c.held("a")
-			check(python.CheckLength(a.size()))
+			for axis := range a.shape { // an empty array may still need many lists
+				check(python.CheckLength(strided.Count(a.shape[:axis+1])))
+			}
 			return listOf(c.values(a))
 		}),
 		fn("fill(a, value, /)", func(c *call) python.Value {

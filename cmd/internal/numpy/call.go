@@ -232,7 +232,7 @@ func isSequence(v python.Value) bool {
 	switch v := v.(type) {
 	case *array:
 		return len(v.shape) > 0
-	case python.Str, *archive:
+	case python.Str, *archive, *complexArray:
 		return false
 	case interface {
 		python.Iterable

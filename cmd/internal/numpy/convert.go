@@ -126,6 +126,8 @@ func (n *nest) walk(v python.Value, depth int) {
 		n.walk(must(n.th.Call(python.IntType, v)), depth)
 	case v == python.None && n.wanted.Kind() == 'f':
 		n.walk(python.Float(math.NaN()), depth)
+	case isComplex(v):
+		refuse("troupe takes no complex numbers here; use z.real, z.imag, abs(z) or np.angle(z)")
 	default:
 		refuse("troupe's arrays hold only booleans, integers and floats, so a '%s' cannot become one%s",
 			v.Type().Name, conversionAdvice(v))

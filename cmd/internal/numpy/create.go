@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"cmp"
+	"math/cmplx"
 	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
@@ -16,7 +17,7 @@ func init() {
 	const zeroed = "The elements are zero."
 	numpy.add(
 		fn("array(object, dtype?, *, copy?, order?, ndmin?)", func(c *call) python.Value { return c.convert("object", python.Bool(true), "K") }).
-			differs("Strings, objects and complex numbers are refused."),
+			differs("Strings and objects are refused."),
 		fn("asarray(a, dtype?, order?, *, copy?)", func(c *call) python.Value { return c.convert("a", python.None, "K") }).alias("asanyarray"),
 		fn("ascontiguousarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "C"), oneAxis) }),
 		fn("asfortranarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "F"), oneAxis) }),
@@ -269,6 +270,13 @@ func (c *call) sliceRange(v python.Value) expr.Array {
 	s, ok := v.(python.Slice)
 	if !ok || s.Stop == python.None {
 		fail(python.TypeError, "a grid takes slices with a stop, such as 0:5")
+	}
+	if count, ok := s.Step.(python.Complex); ok {
+		start := python.Value(python.Int(0))
+		if s.Start != python.None {
+			start = s.Start
+		}
+		return expr.Linspace(c.weak(start), c.weak(s.Stop), int(cmplx.Abs(complex128(count))), true)
 	}
 	return c.stepping(0, s.Start, s.Stop, s.Step)
 }

@@ -69,7 +69,7 @@ func init() {
 		}),
 		fn("isscalar(element)", func(c *call) python.Value {
 			v := c.need("element")
-			return python.Bool(isNumber(v) || v.Type() == python.StrType || v.Type().Is(genericType))
+			return python.Bool(isNumber(v) || v.Type() == python.ComplexType || v.Type() == python.StrType || v.Type().Is(genericType))
 		}),
 		fn("iterable(y)", func(c *call) python.Value {
 			_, err := c.th.Iter(c.need("y"))

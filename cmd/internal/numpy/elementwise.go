@@ -21,6 +21,11 @@ func init() {
 			}
 			return c.newArray(expr.Where(c.array("condition"), c.operand("x"), c.operand("y")))
 		}),
+		fn("modf(x, /)", func(c *call) python.Value {
+			x := c.inexact(c.array("x"))
+			whole := expr.Apply("trunc", x)
+			return c.results(expr.Apply("copysign", expr.Where(x.Eq(whole), expr.Int(0), x.Sub(whole)), x), whole)
+		}),
 		lazy("select(condlist, choicelist, default?)", choose),
 		lazy("clip(a, a_min?, a_max?, out?, *, min?, max?)", func(c *call) expr.Array {
 			if c.has("min") || c.has("max") {
@@ -40,11 +45,6 @@ func init() {
 		fn("divmod(x1, x2, /)", func(c *call) python.Value {
 			x, y := c.operand("x1"), c.operand("x2")
 			return c.results(x.FloorDiv(y), x.Mod(y))
-		}),
-		fn("modf(x, /)", func(c *call) python.Value {
-			x := c.array("x")
-			fraction := expr.Apply("copysign", expr.Where(expr.Apply("isinf", x), expr.Int(0), expr.Apply("fmod", x, expr.Int(1))), x)
-			return c.results(fraction, expr.Apply("trunc", x).AsType(c.dtypeOf(fraction)))
 		}),
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
@@ -91,6 +91,11 @@ func init() {
 }
 
 const shorterMessage = "The message is shorter, and the shapes need only broadcast."
+
+// inexact is x in the narrowest float dtype that holds it.
+func (c *call) inexact(x expr.Array) expr.Array {
+	return x.AsType(promoted(c.dtypeOf(x), tiles.Float16))
+}
 
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }
 

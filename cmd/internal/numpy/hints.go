@@ -14,7 +14,6 @@ var numpyHints = hints(map[string]string{
 	"row_stack":      "Use np.vstack",
 	"matrix mat":     "Use np.array, and @ for products",
 	"ma":             "Mark missing values with np.nan, and use np.nanmean and its kin, or use a mask",
-	"fft":            "Write the transform as a product with matrices of cosines and sines",
 	"polynomial":     "Use np.polyfit and np.polyval",
 	"memmap":         "Use np.load and np.save, which read and write a file piece by piece",
 	"nditer":         "Iterate over x.flat, or write an array expression",
@@ -30,7 +29,6 @@ var numpyHints = hints(map[string]string{
 
 	"fromfile frombuffer fromstring":       "Use np.load, np.loadtxt or troupe.load",
 	"float128 longdouble":                  "Use np.float64, which is the widest",
-	"complex64 complex128 cdouble angle":   "There are no complex numbers: keep the real and imaginary parts in two arrays",
 	"str_ bytes_ object_ char strings rec": "Arrays hold only numbers: keep other values in a list",
 	"datetime64 timedelta64":               "Keep times as numbers, such as seconds or days",
 })

@@ -26,6 +26,9 @@ func (a *array) Binary(_ *python.Thread, op python.Op, other python.Value, refle
 	if result := a.session.quickBinary(op, x, y); result != nil {
 		return result, nil
 	}
+	if isComplex(other) {
+		return a.session.complexBinary(op, a, other, reflected)
+	}
 	return operate(a.session, func(c *call) python.Value {
 		switch {
 		case a.scalar && op == python.Mul && (other.Type() == python.ListType || other.Type() == python.TupleType):
@@ -56,6 +59,9 @@ func (c *call) product(x expr.Array) expr.Array {
 
 // InPlace implements [python.HasInPlace].
 func (a *array) InPlace(_ *python.Thread, op python.Op, other python.Value) (python.Value, error) {
+	if !a.scalar && isComplex(other) {
+		return nil, python.Errorf(python.TypeError, "Cannot cast ufunc '%s' output from a complex dtype to dtype('%v')", operators[op], a.dtype)
+	}
 	if a.scalar || !isArrayLike(other) {
 		return nil, nil
 	}
@@ -152,6 +158,9 @@ func (a *array) Len(*python.Thread) (int, error) {
 // Contains implements [python.Container].
 func (a *array) Contains(_ *python.Thread, item python.Value) (bool, error) {
 	return operate(a.session, func(c *call) bool {
+		if isComplex(item) {
+			return must(c.th.Contains(c.complexOperator(python.Eq, a, item), python.Bool(true)))
+		}
 		return isArrayLike(item) && c.numberOf(c.binary(python.Eq, a, item).Any()) == python.Bool(true)
 	})
 }

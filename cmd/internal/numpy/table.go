@@ -63,7 +63,7 @@ func (r *row) builtin() *python.Builtin {
 	params := sync.OnceValue(func() []string { return parameters(r.signature) })
 	return python.Func(r.signature, func(th *python.Thread, args []python.Value) (python.Value, error) {
 		c := &call{Session: sessionOf(th), row: r, params: params(), args: args}
-		return attempt(func() python.Value { return c.finish(r.body(c)) })
+		return attempt(func() python.Value { return c.finish(r.run(c)) })
 	})
 }
 
@@ -85,6 +85,7 @@ type table struct {
 var (
 	numpy        = &table{name: "numpy", hints: numpyHints}
 	linalg       = &table{name: "numpy.linalg"}
+	fft          = &table{name: "numpy.fft"}
 	random       = &table{name: "numpy.random"}
 	asserts      = &table{name: "numpy.testing"}
 	strideTricks = &table{name: "numpy.lib.stride_tricks"}
@@ -93,7 +94,7 @@ var (
 	ndimage      = &table{name: "scipy.ndimage"}
 	troupe       = &table{name: "troupe"}
 
-	modules = []*table{numpy, linalg, random, asserts, strideTricks, errs, special, ndimage, troupe}
+	modules = []*table{numpy, linalg, fft, random, asserts, strideTricks, errs, special, ndimage, troupe}
 
 	// arrayMethods are those that are not also functions.
 	arrayMethods = &table{name: "numpy.ndarray"}

@@ -103,6 +103,9 @@ func PolyFit(x, y, weights *node, degree int, fraction float64) []*node {
 	return append(fit, ops.Div(Inv(ops.MatMul(transposed(powers), powers)), ops.Outer(scale, scale)))
 }
 
+// maxPowers bounds the graph, which has a node for each power.
+const maxPowers = 1 << 14
+
 // Vander has a column for each of the first powers of a vector, with the highest first.
 func Vander(x *node, count int) *node {
 	if x.Rank() != 1 {
@@ -111,6 +114,9 @@ func Vander(x *node, count int) *node {
 	t := ops.Promote(x.DType, tiles.Int64)
 	if count < 1 {
 		return ops.Zeros(t, []int{x.Size(), count})
+	}
+	if count > maxPowers {
+		graph.Fail(tiles.ErrValue, "%d powers are too many: the limit is %d; lower the degree", count, maxPowers)
 	}
 	powers := make([]*node, count)
 	powers[count-1] = ops.Full(ops.Const(t, 1), x.Shape)

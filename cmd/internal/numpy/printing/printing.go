@@ -47,6 +47,8 @@ type Sample struct {
 	Shape []int
 	// Values has only the first and last [Options.Edge] items along each axis that is [Options.Elided].
 	Values *tiles.Dense
+	// Imag, if set, has the imaginary parts of Values.
+	Imag *tiles.Dense
 	// Words, if set, has the text of each of Values.
 	Words []string
 }
@@ -79,7 +81,11 @@ func (o Options) Repr(s Sample) string {
 		notes = append(notes, "shape="+Shape(s.Shape))
 	}
 	if empty || !slices.Contains([]tiles.DType{tiles.Bool, tiles.Int64, tiles.Float64}, dtype) {
-		notes = append(notes, "dtype="+dtype.String())
+		name := dtype.String()
+		if s.Imag != nil {
+			name = "complex" + strconv.Itoa(16*dtype.Size())
+		}
+		notes = append(notes, "dtype="+name)
 	}
 	if notes == nil {
 		return text + ")"
