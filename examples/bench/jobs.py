@@ -129,12 +129,16 @@ def convnet_again(images, filters):
     return maxpool(np.where(features > 0, features, 0), 2, 2)
 
 
+def symmetrise(a):
+    return (a + a.T) / 2
+
+
 JOBS = {
     job.__name__: job
     for job in [
         arithmetic, arithmetic_again, blackscholes, blackscholes_again, distance, distance_again,
         standardise, standardise_again, product, product_again, kmeans, kmeans_again,
-        logistic, logistic_again, jacobi, jacobi_again, convnet, convnet_again,
+        logistic, logistic_again, jacobi, jacobi_again, convnet, convnet_again, symmetrise,
     ]
 }
 
