@@ -119,7 +119,7 @@ func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
 	const budget, credit = 12 << 20, 8 << 20
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{Memory: budget})
 	narrow := newProxy(t, addresses[1], 200*time.Nanosecond)
-	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}}, actors.Config{Tile: 512 << 10})
+	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}}, actors.Config{Tile: 512 << 10, Memory: budget})
 	x := quickly(normal(3072, 3072))
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)

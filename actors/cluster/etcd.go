@@ -141,6 +141,9 @@ func (r *registry) call(ctx context.Context, method string, request, reply any, 
 	ctx, cancel := context.WithTimeout(ctx, etcdPatience)
 	defer cancel()
 	err := invoke(ctx, method, request, reply, conn, options...)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("it has not answered in %v", etcdPatience) // an error of gRPC's would be retried
+	}
 	if listing, ok := reply.(*etcdserverpb.RangeResponse); ok {
 		r.listedAt.Store(listing.GetHeader().GetRevision())
 	}
