@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/dispatch"
 	"github.com/troupe-array/troupe/sim"
@@ -108,8 +110,19 @@ func TestASimulatedRunSurvivesFaultsAndReplays(t *testing.T) {
 	if first, second := sim.Test(t, config, job), sim.Test(t, config, job); first.TraceHash != second.TraceHash {
 		t.Errorf("the same seeds have the traces %s and %s", first.TraceHash, second.TraceHash)
 	}
-	if !testing.Short() {
-		sim.Test(t, sim.Config{Seeds: 6, Faults: []sim.Kind{sim.Panic, sim.Kill}}, job)
+}
+
+func TestTheRunActorSurvivesPanicsAndKills(t *testing.T) {
+	c := newClinic(t)
+	c.config.Outputs["mask"] = dispatch.FileConfig{Value: c.path("mask.nii"), Post: []dispatch.ProcessingConfig{{Enabled: new(false)}}}
+	var log strings.Builder
+	config := sim.Config{Seeds: 12, Faults: []sim.Kind{sim.Panic, sim.Kill}, Runtime: actors.Config{Logger: zerolog.New(&log)}}
+	report := sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+		defer c.wantTidy()
+		return c.run(ctx, rt, actors.DispatchOptions{Window: []int{6, 7, 5}})
+	})
+	if !strings.Contains(log.String(), `"actor":"run"`) || report.Faults[sim.Kill] == 0 {
+		t.Errorf("the faults %v have spared the run; try more seeds", report.Faults)
 	}
 }
 

@@ -42,7 +42,11 @@ func islands(targets []int, params map[string]string) (Transform, error) {
 			return nil, fmt.Errorf("params.MinimumSize is %q; give a number of voxels", text)
 		}
 	}
-	return s.apply, nil
+	return func(volume expr.Array, evaluate Evaluator) (expr.Array, error) {
+		// A volume's file is column-major, so its transpose is read and written in long runs.
+		result, err := s.apply(volume.T(), evaluate)
+		return result.T(), err
+	}, nil
 }
 
 // apply searches each label inside its own bounding box, so that many small labels cost about one pass.
@@ -51,28 +55,37 @@ func (s sieve) apply(volume expr.Array, evaluate Evaluator) (expr.Array, error) 
 	if err != nil || len(labels) == 0 {
 		return volume, err
 	}
-	whole := volume.AsType(tiles.Int64)
-	bounds, err := evaluate(whole.Measure("bounds", whole, expr.FromSlice(labels, len(labels))))
+	bounds, err := evaluate(volume.Measure("bounds", volume, expr.FromSlice(labels, len(labels))))
 	if err != nil {
 		return volume, err
 	}
-	result, rank := volume, bounds.Size()/len(labels)/2
+	// lost has, for each axis, the places along it of each label's voxels that go.
+	rank := bounds.Size() / len(labels) / 2
+	lost, corners := make([][]expr.Array, rank), tiles.Values[int64](bounds)
 	for i, label := range labels {
-		box := make([]expr.Index, rank)
+		box, corner := make([]expr.Index, rank), corners[2*i*rank:]
 		for axis := range box {
-			at := 2 * (i*rank + axis)
-			box[axis] = expr.Range(int(bounds.Int64(at)), int(bounds.Int64(at+1)))
+			box[axis] = expr.Range(int(corner[2*axis]), int(corner[2*axis+1]))
 		}
-		numbered, _ := whole.Index(box...).Eq(expr.Scalar(label)).Label(expr.Array{})
+		numbered, _ := volume.Index(box...).Eq(expr.Scalar(label)).Label(expr.Array{})
 		sizes, err := evaluate(numbered.Ravel().BinCount(expr.Array{}, 1))
 		if err != nil {
 			return volume, err
 		}
-		if keep := s.survivors(tiles.Values[int64](sizes)); slices.Contains(keep, false) {
-			result = result.Update("multiply", expr.FromSlice(keep, len(keep)).Take(numbered, 0), box...)
+		if goes := s.losers(tiles.Values[int64](sizes)); slices.Contains(goes, true) {
+			for axis, places := range expr.FromSlice(goes, len(goes)).Take(numbered, 0).Nonzero() {
+				lost[axis] = append(lost[axis], places.Add(expr.Scalar(corner[2*axis])))
+			}
 		}
 	}
-	return result, nil
+	if lost[0] == nil {
+		return volume, nil
+	}
+	voxels := make([]expr.Index, rank)
+	for axis := range voxels {
+		voxels[axis] = expr.Concatenate(0, lost[axis]...)
+	}
+	return volume.Set(expr.Int(0), voxels...), nil
 }
 
 // labelsIn lists the targets that a volume has. Only the first voxel of each run is sorted.
@@ -80,7 +93,7 @@ func (s sieve) labelsIn(volume expr.Array, evaluate Evaluator) (labels []int64, 
 	if size, err := volume.Size(); err != nil || size == 0 {
 		return nil, err
 	}
-	flat := volume.T().Ravel() // the order of a volume's file
+	flat := volume.Ravel()
 	rest := flat.Index(expr.Range(1, expr.Omitted))
 	starts := expr.Concatenate(0, flat.Index(expr.Range(0, 1)), rest.Index(rest.Ne(flat.Index(expr.Range(0, -1)))))
 	distinct, _, _, _ := starts.Unique(expr.UniqueOptions{})
@@ -100,12 +113,12 @@ func (s sieve) labelsIn(volume expr.Array, evaluate Evaluator) (labels []int64, 
 	return labels, nil
 }
 
-// survivors marks the islands that stay, given their sizes. Number 0 is all the other voxels.
-func (s sieve) survivors(sizes []int64) []bool {
+// losers marks the islands that go, given their sizes. Number 0 is all the other voxels.
+func (s sieve) losers(sizes []int64) []bool {
 	largest := 1 + slices.Index(sizes[1:], slices.Max(sizes[1:]))
-	keep := make([]bool, len(sizes))
+	goes := make([]bool, len(sizes))
 	for i, size := range sizes {
-		keep[i] = i == 0 || float64(size) >= s.minimum && (i == largest || !s.onlyLargest)
+		goes[i] = i > 0 && (float64(size) < s.minimum || s.onlyLargest && i != largest)
 	}
-	return keep
+	return goes
 }

@@ -58,16 +58,17 @@ func sieved(voxels []int64, shape []int, targets []int64, minimum int, onlyLarge
 	return result
 }
 
+// process takes and gives voxels in the order of a file, in which the first of equal islands stays.
 func process(t *testing.T, config actors.Config, volume expr.Array, edits ...string) (*tiles.Dense, error) {
 	rt := must(actors.Start(config))
 	defer rt.Close()
 	evaluate := func(a expr.Array) (*tiles.Dense, error) { return rt.Glom(t.Context(), a) }
 	plan := must(planOf(must(dispatch.ParseSpec(edited(t, edits...))), "{}", "scan=a mask=b"))
-	result, err := plan.Outputs[0].Process(0, volume, evaluate)
+	result, err := plan.Outputs[0].Process(0, volume.T(), evaluate)
 	if err != nil {
 		return nil, err
 	}
-	return evaluate(result)
+	return evaluate(result.T())
 }
 
 func TestIslandsAgreeWithAFloodFill(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // Record 0 has their sizes, as little-endian int64s, and is written last. The others have their bytes.
 const (
 	// memoFormat is part of the name, so that a record of another format is never found.
-	memoFormat = "dispatch 1 "
+	memoFormat = "dispatch 1"
 	memoPiece  = 4 << 20
 )
 
@@ -37,7 +37,7 @@ func (w *Workspace) memoName(ctx context.Context, signature string) (string, err
 		}
 		fmt.Fprintf(hash, "%q%x", f.Name+f.Extension, contents.Sum(nil))
 	}
-	return memoFormat + string(hash.Sum(nil)), nil
+	return string(hash.Sum(nil)) + memoFormat, nil
 }
 
 // recall reports whether it has put all the outputs into the model's folder. If not, it has left none.

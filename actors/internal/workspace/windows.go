@@ -167,8 +167,8 @@ func (w *Workspace) stitch(index int, made, whole *file) (err error) {
 	}
 	volume := slices.Concat(w.windows.shape, shape[len(size):])
 	if whole.stitched == nil {
-		whole.at = filepath.Join(w.root, whole.Name+".npy") // which has no geometry to hide the master's
-		if whole.stitched, err = format.Create(whole.at, made.source.DType(), volume, format.SaveOptions{}); err != nil {
+		whole.at = filepath.Join(w.root, whole.Name+".nrrd")
+		if whole.stitched, err = format.Create(whole.at, made.source.DType(), volume, format.SaveOptions{Geometry: whole.geometry}); err != nil {
 			return err
 		}
 	}

@@ -164,7 +164,12 @@ func (w *Workspace) write(ctx context.Context, f *file, to string, compress bool
 	if err != nil {
 		return err
 	}
-	return w.planner.Save(ctx, to, volume, format.SaveOptions{Geometry: cmp.Or(volume.Geometry(), f.geometry), Compress: compress})
+	// The first geometry has details, such as NIfTI's codes, that a stitched file has lost.
+	geometry := f.geometry
+	if own := volume.Geometry(); geometry == nil || own != nil && own.Affine() != geometry.Affine() {
+		geometry = own
+	}
+	return w.planner.Save(ctx, to, volume, format.SaveOptions{Geometry: geometry, Compress: compress})
 }
 
 // Stage empties the model's folder, and gives it the inputs of a window. If the checkpoint knows
