@@ -25,7 +25,7 @@ with_docker() (
   engine=$!
   trap 'stop_docker "$engine" "$dir"' EXIT
   deadline=$((SECONDS + 120))
-  until grep -q 'API listen on' "$dir/log"; do
+  until grep -qs 'API listen on' "$dir/log"; do
     if ! kill -0 "$engine" 2>/dev/null || ((SECONDS > deadline)); then
       echo "The Docker engine has not started:" >&2
       tail -n 20 "$dir/log" >&2
