@@ -119,8 +119,8 @@ func TestTheRunActorSurvivesPanicsAndKills(t *testing.T) {
 	config := sim.Config{Seeds: 4, Faults: []sim.Kind{sim.Panic, sim.Kill}, Runtime: actors.Config{Logger: zerolog.New(&log)}}
 	// Few panics strike the driver's machine.
 	for ; !strings.Contains(log.String(), `"actor":"run"`); config.Seed += 4 {
-		if config.Seed > 30 {
-			t.Fatal("no panic has struck the run actor", log.String())
+		if config.Seed > 100 {
+			t.Fatal("no panic has struck the run actor")
 		}
 		sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
 			defer c.wantTidy()

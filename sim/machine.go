@@ -84,8 +84,11 @@ func (m *machine) takeTurn() {
 	m.turns[i], m.turns = m.turns[last], m.turns[:last]
 	actor, message := turn.Describe()
 	m.world.trace.instant(m.world.now, m.number, actor, message)
-	if actor == "boundary" {
+	switch actor {
+	case "boundary":
 		actor = "node" // It stands in for the nodes of its collectives, and takes their faults.
+	case "run":
+		actor = "job" // Both are the driver's children, and most programs have no run to strike.
 	}
 	if at := slices.Index(m.panics, actor); at >= 0 && turn.Fail("a simulated panic") {
 		m.panics = slices.Delete(m.panics, at, at+1)
