@@ -101,3 +101,26 @@ func TestBlocksAllocateNothing(t *testing.T) {
 		t.Errorf("a task allocates %v times for a few blocks, and %v times for eight times as many", few, many)
 	}
 }
+
+func TestAwkwardGraphsFitTheBudget(t *testing.T) {
+	const side, budget = 600, 512 << 10
+	square := expr.Count(tiles.Float64, side*side).Retile(side).Reshape(side, side)
+	boxes := square
+	for i := range 20 {
+		box := []expr.Index{expr.Range(13*i, 300+7*i), expr.Range(200-9*i, 590-11*i)}
+		boxes = boxes.Set(boxes.Index(box...).Maximum(square.T().Index(box...)), box...)
+	}
+	for name, a := range map[string]expr.Array{
+		"columns of a reshaped vector": square.Sort(0, expr.SortOptions{}), "scan down them": square.CumSum(0), "overlapping updates": boxes,
+	} {
+		want, err := plantest.Glom(t, plans.Options{}, a.Sum())
+		if err != nil {
+			t.Fatal(err)
+		}
+		planner, executor := plantest.New(t, plans.Options{Memory: budget})
+		got, err := planner.Glom(t.Context(), a.Sum())
+		if err != nil || got[0].Float64(0) != want.Float64(0) || executor.LargestTask > budget {
+			t.Errorf("%s: got %v and %v with a task of %d bytes, want %v", name, got, err, executor.LargestTask, want.Float64(0))
+		}
+	}
+}

@@ -76,7 +76,7 @@ func (e *emitter) node(s *stage.Stage) *messages.Node {
 		node.Checkpoint = node.Checkpoint || out.Step.Node.Checkpoint
 		node.Writes = node.Writes || out.Step.Node.Op.GetFileWrite() != nil
 	}
-	node.Label, node.TaskOperations = label(s), s.TaskWork(s.Tile)
+	node.Label, node.TaskOperations = Label(s), s.TaskWork(s.Tile)
 	node.Cheap = !node.Checkpoint && isCheap(s, node.TaskOperations)
 	return node
 }
@@ -120,8 +120,8 @@ func isCheap(s *stage.Stage, work float64) bool {
 	})
 }
 
-// label names what a stage computes, each operation once.
-func label(s *stage.Stage) string {
+// Label names what a stage computes, each operation once.
+func Label(s *stage.Stage) string {
 	const most = 6
 	var names []string
 	for _, step := range s.Steps {

@@ -20,8 +20,11 @@ const (
 
 // canInline reports whether every class of n's uses should compute it for itself.
 func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
-	if n.IsView() || isConst(n) || n.Op.GetLiteral() != nil {
+	if isConst(n) || n.Op.GetLiteral() != nil {
 		return true
+	}
+	if n.IsView() {
+		return !slices.ContainsFunc(classes, func(c *class) bool { return f.readsAcross(n, c) })
 	}
 	if len(classes) > 1 && !f.isCheapToRepeat(n, classes) {
 		return false
@@ -32,6 +35,14 @@ func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
 		}
 	}
 	return true
+}
+
+// readsAcross reports whether the least that a block needs of a view is spread over too much
+// of its argument for one task, as a column of a reshaped vector is.
+func (f *fuser) readsAcross(view *graph.Node, c *class) bool {
+	unit, arg := slices.Repeat([]int{1}, len(c.stage.Domain)), view.Args[0]
+	spread := stage.Volume(stage.Through(c.reach, view.Reads[0]), unit, arg.Shape)
+	return spread*float64(arg.DType.Size()) > float64(f.limits.Task) && spread > 4*stage.Volume(c.reach, unit, view.Shape)
 }
 
 func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {

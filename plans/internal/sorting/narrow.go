@@ -20,7 +20,7 @@ func orderStatistics(x, ranks *node) *node {
 		axis := x.Rank() - 1
 		length, wanted := x.Shape[axis], ranks.Shape[axis]
 		if length <= longestLane(e) {
-			return calls.Batched(calls.Builtin("select"), x.DType, axis, []int{wanted}, 20*float64(length)/float64(wanted), readable(e, x), ranks)
+			return calls.Batched(calls.Builtin("select"), x.DType, axis, []int{wanted}, 20*float64(length)/float64(wanted), x, ranks)
 		}
 		chunk := min(max(e.TileBytes()/8/(x.Size()/length), shortestChunk), longestLane(e))
 		if chunk/shrinkage < fewestBins*wanted {

@@ -103,7 +103,7 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 		lanes := ops.MoveAxis(args[0], axis, -1)
 		switch {
 		case length <= longestLane(e):
-			lanes = calls.Batched(calls.Builtin(function, ranks...), t, lanes.Rank()-1, []int{length}, sortCost(length), readable(e, lanes))
+			lanes = calls.Batched(calls.Builtin(function, ranks...), t, lanes.Rank()-1, []int{length}, sortCost(length), lanes)
 		case function == "argsort":
 			lanes = mergeSort(e, lanes, indexedRecord)
 		default:
@@ -130,24 +130,6 @@ func checkedRanks(ranks []int, length int) []int {
 func longestLane(e graph.Expander) int {
 	const tilesInLane, wordsPerElement, most = 32, 4, 1 << 30
 	return min(max(min(tilesInLane*e.TileBytes(), e.TaskBytes()/wordsPerElement)/8, 8), most)
-}
-
-// readable stores large lanes that run across the rows of a reshaped array. Each would otherwise read all of it.
-func readable(e graph.Expander, lanes *node) *node {
-	if lanes.Bytes() <= e.TaskBytes() || !lanes.IsView() || lanes.Args[0].Rank() == 0 {
-		return lanes
-	}
-	spans := lanes.Reads[0]
-	if slices.Contains(spans[len(spans)-1].Terms, graph.Term{Axis: lanes.Rank() - 1, Step: 1}) {
-		return lanes
-	}
-	splitsAxis := func(n *node) bool {
-		return n.IsView() && slices.ContainsFunc(n.Reads[0], func(s graph.Span) bool { return len(s.Terms) > 1 })
-	}
-	if !slices.ContainsFunc(graph.Sorted(lanes), splitsAxis) {
-		return lanes
-	}
-	return graph.Hinted("lanes", lanes, graph.Hints{Stored: true})
 }
 
 func sortCost(length int) float64 { return 4 * math.Log2(float64(length)+1) }

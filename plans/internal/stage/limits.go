@@ -32,6 +32,12 @@ func NewLimits(tile, memory int) Limits {
 	return l
 }
 
+// Quartered is l with tiles and tasks of a quarter of the size.
+func (l Limits) Quartered() Limits {
+	l.Tile, l.Task = max(l.Tile/4, 1), max(l.Task/4, 1)
+	return l
+}
+
 // Row is the size of the largest stretch of an array that a fused step may need whole.
 func (l Limits) Row() int { return min(l.Tile, 64<<10) }
 

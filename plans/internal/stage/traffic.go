@@ -21,12 +21,14 @@ func divides(a, b float64) bool { return math.Mod(b, a) == 0 }
 
 // Needs is the memory of one task of a tiled stage.
 type Needs struct {
-	// Inputs counts whole tiles, and Regions only the parts that are used.
-	Inputs, Regions float64
-	Files, Outputs  float64
+	// Inputs counts whole tiles, however little of them is used.
+	Inputs, Files, Outputs float64
 	// Block is what the values of one block take.
 	Block float64
 }
+
+// Total is all that the task holds at once.
+func (n Needs) Total() float64 { return n.Inputs + n.Outputs + n.Block }
 
 // Needs estimates the memory of one task.
 func (s *Stage) Needs() Needs {
@@ -38,10 +40,8 @@ func (s *Stage) Needs() Needs {
 		switch {
 		case step.Partial:
 			n.Inputs += step.Bytes(s.Tile)
-			n.Regions += step.Bytes(s.Tile)
 		case step.From != nil:
 			n.Inputs += step.Touched(s.Tile, step.From.TileShape(step.From.Stage.Tile))
-			n.Regions += step.Bytes(s.Tile)
 		case step.Node.Source != nil:
 			n.Files += step.Bytes(s.Tile)
 		}
