@@ -20,11 +20,14 @@ var (
 	ErrBusy = errors.New("too many jobs")
 	// ErrLost means that a forced array was lost with its worker, and cannot be computed again.
 	ErrLost = errors.New("a kept array is lost")
-	// ErrPanic means that an actor panicked in every attempt at the job.
+	// ErrPanic means that an actor panicked in every attempt at the job, or that a call did,
+	// perhaps in a pass or hook of the user's. The runtime can still be used.
 	ErrPanic = troupe.ErrPanic
 	// ErrNoWorkers means that no worker was left to run the job.
 	ErrNoWorkers = troupe.ErrNoWorkers
 )
+
+var errNilContext = errors.New("the context is nil; give context.Background() if there is no other")
 
 const (
 	defaultMaxJobs = 1024

@@ -101,7 +101,7 @@ func (r *Runtime) Dispatch(ctx context.Context, spec *dispatch.Spec, config disp
 	case options.Timeout < 0:
 		return fmt.Errorf("the timeout is %v; give a positive one, or 0 for none", options.Timeout)
 	}
-	return r.do(func() error {
+	return r.do(ctx, func() error {
 		ctx, interrupt := context.WithCancelCause(ctx)
 		defer interrupt(nil)
 		defer context.AfterFunc(r.open, func() { interrupt(ErrClosed) })()

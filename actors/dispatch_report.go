@@ -101,7 +101,7 @@ func (l *lines) Write(data []byte) (int, error) {
 	if l.last = append(l.last, data...); len(l.last) > 2*maxTailBytes {
 		l.last = bytes.Clone(l.last[len(l.last)-maxTailBytes:])
 	}
-	return len(data), guarded(func() error {
+	return len(data), troupe.Safely(func() error {
 		for _, b := range data {
 			ends := b == '\n' || b == '\r'
 			if !ends {

@@ -73,7 +73,7 @@ func (p *performer) serve(ctx context.Context, interrupt context.CancelCauseFunc
 }
 
 func (p *performer) perform(ctx context.Context, o troupe.Order) (receipt troupe.Receipt) {
-	err := guarded(func() (err error) {
+	err := troupe.Safely(func() (err error) {
 		if ctx.Err() == nil {
 			p.run.reporter.begin(o, p.files.Windows())
 			receipt.Recalled, err = p.step(ctx, o)
@@ -170,9 +170,9 @@ func (p *performer) cleanUp(ctx context.Context, failure error) error {
 	defer stop()
 	p.run.Failure = failure
 	byBackend := sync.OnceValue(func() error {
-		return guarded(func() error { return p.hooked(patient, p.backend, dispatch.Cleanup, func() error { return nil }) })
+		return troupe.Safely(func() error { return p.hooked(patient, p.backend, dispatch.Cleanup, func() error { return nil }) })
 	})
-	err := guarded(func() error { return p.hooked(patient, p.options.Overrides, dispatch.Cleanup, byBackend) })
+	err := troupe.Safely(func() error { return p.hooked(patient, p.options.Overrides, dispatch.Cleanup, byBackend) })
 	if err = cmp.Or(err, byBackend()); failure == nil && err == nil {
 		if err = context.Cause(ctx); err == nil {
 			err = p.files.Publish()
@@ -192,14 +192,4 @@ func (p *performer) failure(step dispatch.Step, err error) error {
 		return nil
 	}
 	return &RunError{Step: step, Stderr: p.stderr.tail(), Err: err}
-}
-
-// guarded keeps a panic in a user's hook or operation from skipping the clean-up.
-func guarded(f func() error) (err error) {
-	defer func() {
-		if reason := recover(); reason != nil {
-			err = fmt.Errorf("the step panicked: %v", reason)
-		}
-	}()
-	return f()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -21,7 +22,12 @@ type Job struct {
 // Submit starts [Runtime.GlomAll] and returns at once. The job stops if ctx ends.
 // Unlike goroutines, submitted jobs replay from a seed in the simulator.
 func (r *Runtime) Submit(ctx context.Context, arrays ...expr.Array) *Job {
-	j := &Job{world: r.executor.world, done: make(chan struct{})}
+	j := &Job{world: r.executor.world, done: make(chan struct{}), cancel: func() {}}
+	if ctx == nil {
+		j.err = errNilContext
+		j.end()
+		return j
+	}
 	ctx, j.cancel = context.WithCancel(ctx)
 	if j.err = r.calls.enter(); j.err != nil {
 		j.end()
@@ -31,7 +37,10 @@ func (r *Runtime) Submit(ctx context.Context, arrays ...expr.Array) *Job {
 	j.world.Go(ctx, func(ctx context.Context) {
 		defer j.end()
 		defer r.calls.leave()
-		j.values, j.err = r.planner.Glom(ctx, arrays...)
+		j.err = troupe.Safely(func() (err error) {
+			j.values, err = r.planner.Glom(ctx, arrays...)
+			return err
+		})
 	})
 	return j
 }
@@ -43,6 +52,9 @@ func (j *Job) end() {
 
 // Wait returns the job's arrays. If ctx ends first, the job goes on.
 func (j *Job) Wait(ctx context.Context) ([]*tiles.Dense, error) {
+	if ctx == nil {
+		return nil, errNilContext
+	}
 	if err := j.world.Wait(ctx, j.done, 0); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func (r *Runtime) Prepare(step plans.Step) *Prepared { return &Prepared{r, r.pla
 
 // Run takes a turn, as [plans.Prepared.Run] describes. The caller releases the kept arrays.
 func (p *Prepared) Run(ctx context.Context, data []*tiles.Dense, state []expr.Array) (values []*tiles.Dense, kept []expr.Array, err error) {
-	err = p.runtime.do(func() (err error) {
+	err = p.runtime.do(ctx, func() (err error) {
 		values, kept, err = p.job.Run(ctx, data, state)
 		return err
 	})

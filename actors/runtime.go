@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
+	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -68,7 +69,7 @@ func (r *Runtime) Glom(ctx context.Context, a expr.Array) (*tiles.Dense, error) 
 
 // GlomAll is Glom for several arrays, which share one job and whatever they have in common.
 func (r *Runtime) GlomAll(ctx context.Context, arrays ...expr.Array) ([]*tiles.Dense, error) {
-	return call(r, func() ([]*tiles.Dense, error) { return r.planner.Glom(ctx, arrays...) })
+	return call(ctx, r, func() ([]*tiles.Dense, error) { return r.planner.Glom(ctx, arrays...) })
 }
 
 // Force evaluates an array, and returns one that reads the kept result.
@@ -78,40 +79,41 @@ func (r *Runtime) Force(ctx context.Context, a expr.Array) (expr.Array, error) {
 
 // ForceAll is Force for several arrays, which share one job.
 func (r *Runtime) ForceAll(ctx context.Context, arrays ...expr.Array) ([]expr.Array, error) {
-	return call(r, func() ([]expr.Array, error) { return r.planner.Force(ctx, arrays...) })
+	return call(ctx, r, func() ([]expr.Array, error) { return r.planner.Force(ctx, arrays...) })
 }
 
 // Settle is GlomAll for an interpreter, which knows the arrays that its variables still
 // name. See [plans.Planner.Settle], which changes some of those in place.
 func (r *Runtime) Settle(ctx context.Context, named []expr.Array, wanted ...expr.Array) ([]*tiles.Dense, error) {
-	return call(r, func() ([]*tiles.Dense, error) { return r.planner.Settle(ctx, named, wanted...) })
+	return call(ctx, r, func() ([]*tiles.Dense, error) { return r.planner.Settle(ctx, named, wanted...) })
 }
 
-// Anticipate is [plans.Planner.Anticipate].
+// Anticipate keeps the named arrays that [Runtime.Settle] would keep, for arrays that an
+// interpreter is about to resolve, force or save.
 func (r *Runtime) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
-	return r.do(func() error { return r.planner.Anticipate(ctx, named, coming...) })
+	return r.do(ctx, func() error { return r.planner.Anticipate(ctx, named, coming...) })
 }
 
 // Resolve returns an equal array whose shape is known. If the shape depends on
 // data, as that of a selection by a mask does, it evaluates what it must.
 func (r *Runtime) Resolve(ctx context.Context, a expr.Array) (expr.Array, error) {
-	return call(r, func() (expr.Array, error) { return r.planner.Resolve(ctx, a) })
+	return call(ctx, r, func() (expr.Array, error) { return r.planner.Resolve(ctx, a) })
 }
 
 // Plan is the job that [Runtime.GlomAll] would run, for [plans.Plan.Explain]. It
 // evaluates only what a shape or a choice of algorithm depends on.
 func (r *Runtime) Plan(ctx context.Context, arrays ...expr.Array) (*plans.Plan, error) {
-	return call(r, func() (*plans.Plan, error) { return r.planner.Plan(ctx, arrays...) })
+	return call(ctx, r, func() (*plans.Plan, error) { return r.planner.Plan(ctx, arrays...) })
 }
 
 // Save streams an array to a file, which appears complete or not at all.
 func (r *Runtime) Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error {
-	return r.do(func() error { return r.planner.Save(ctx, path, a, options) })
+	return r.do(ctx, func() error { return r.planner.Save(ctx, path, a, options) })
 }
 
 // Write streams each array to its target, in one job. The caller commits or aborts the targets.
 func (r *Runtime) Write(ctx context.Context, targets []*format.Target, arrays []expr.Array) error {
-	return r.do(func() error { return r.planner.Write(ctx, targets, arrays) })
+	return r.do(ctx, func() error { return r.planner.Write(ctx, targets, arrays) })
 }
 
 // Release frees forced arrays, once the jobs that are reading them have ended.
@@ -120,6 +122,9 @@ func (r *Runtime) Release(arrays ...expr.Array) { r.planner.Release(arrays...) }
 // Shutdown refuses new jobs, lets the others end, and closes the runtime. If ctx
 // ends first, it closes the runtime then and returns the context's cause.
 func (r *Runtime) Shutdown(ctx context.Context) error {
+	if ctx == nil {
+		return errNilContext
+	}
 	r.calls.refuse()
 	return errors.Join(r.executor.world.Wait(ctx, r.calls.drained, 0), r.Close())
 }
@@ -136,16 +141,21 @@ func (r *Runtime) stop() error {
 	return errors.Join(err, r.executor.close())
 }
 
-func (r *Runtime) do(f func() error) error {
+// do admits a call, and runs it.
+func (r *Runtime) do(ctx context.Context, f func() error) error {
+	if ctx == nil {
+		return errNilContext
+	}
 	if err := r.calls.enter(); err != nil {
 		return err
 	}
 	defer r.calls.leave()
-	return f()
+	return troupe.Safely(f)
 }
 
-func call[T any](r *Runtime, f func() (T, error)) (result T, err error) {
-	err = r.do(func() (err error) {
+// call is do for a function with a result.
+func call[T any](ctx context.Context, r *Runtime, f func() (T, error)) (result T, err error) {
+	err = r.do(ctx, func() (err error) {
 		result, err = f()
 		return err
 	})

@@ -130,9 +130,6 @@ func (r *FrameReader) readItem(it *Item, at *cursor) {
 	it.Data = f.Payload[from.payload:at.payload:at.payload]
 }
 
-// DTypes returns the frame's dtypes, by their index in its table.
-func (r *FrameReader) DTypes() []DType { return r.dtypes }
-
 // A Row is one request's edge in a frame. Rows come from [FrameReader.Rows].
 type Row struct {
 	Index            int

@@ -101,8 +101,8 @@ func TestFrameColumns(t *testing.T) {
 	if diff := cmp.Diff(wantRows, rows, cmpopts.IgnoreUnexported(Row{})); diff != "" {
 		t.Errorf("rows (-want +got):\n%s", diff)
 	}
-	if got := rows[0].reader.DTypes(); !slices.Equal(got, []DType{DType_DTYPE_INT16, DType_DTYPE_UINT8}) {
-		t.Errorf("DTypes() = %v, want int16 and uint8", got)
+	if got := rows[0].reader.dtypes; !slices.Equal(got, []DType{DType_DTYPE_INT16, DType_DTYPE_UINT8}) {
+		t.Errorf("dtypes = %v, want int16 and uint8", got)
 	}
 }
 

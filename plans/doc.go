@@ -7,6 +7,6 @@
 // A plan depends only on the graph and the [Options], never on the machine, its
 // threads or its workers. That is why a job has the same bits everywhere.
 //
-// Most programs meet this package only through package actors, whose Runtime
-// holds a Planner and is its Executor.
+// Programs that use troupe need only [Pass], [Step], [Plan.Explain] and [ErrMemoryLimit].
+// The rest is the seam to package actors, whose Runtime holds a Planner and is its Executor.
 package plans

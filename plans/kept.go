@@ -90,22 +90,12 @@ func (p *Planner) release(nodes []*graph.Node) {
 	}
 }
 
-// ReleaseAll frees every array that the planner has had kept.
-func (p *Planner) ReleaseAll() {
-	p.releaseWhere(func(kept *graph.Kept) bool {
-		if kept != nil {
-			kept.Released.Store(true)
-		}
-		return true
-	})
-}
-
-// releaseWhere frees the arrays that pass a test, which gets nil for an unreachable one.
-func (p *Planner) releaseWhere(test func(*graph.Kept) bool) {
+// releaseUnreachable frees the arrays that the garbage collector has found unreachable.
+func (p *Planner) releaseUnreachable() {
 	var handles []Handle
 	p.kept.Lock()
 	for _, handle := range slices.Sorted(maps.Keys(p.kept.live)) {
-		if test(p.kept.live[handle].Value()) {
+		if p.kept.live[handle].Value() == nil {
 			handles = append(handles, handle)
 			delete(p.kept.live, handle)
 		}
@@ -131,7 +121,7 @@ func (p *Planner) collect(program *messages.Program) {
 	}
 	k.Unlock()
 	if large || many {
-		p.releaseWhere(func(kept *graph.Kept) bool { return kept == nil })
+		p.releaseUnreachable()
 	}
 }
 

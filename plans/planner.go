@@ -2,6 +2,7 @@ package plans
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -26,6 +27,9 @@ var planners atomic.Uint64
 
 // NewPlanner checks the options, and makes a planner for an executor.
 func NewPlanner(executor Executor, options Options) (*Planner, error) {
+	if executor == nil {
+		return nil, errors.New("a planner needs an executor; actors.Start makes both")
+	}
 	if err := options.check(); err != nil {
 		return nil, err
 	}

@@ -102,6 +102,9 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 	for i, source := range sources {
 		data[i] = graph.FromSource(source)
 	}
+	if j.step == nil {
+		graph.Fail(tiles.ErrValue, "the step of a prepared job is nil")
+	}
 	gather, keep, err := j.step(wrap(data), wrap(state))
 	graph.Check(err)
 

@@ -33,6 +33,9 @@ func (p *Planner) Write(ctx context.Context, targets []*format.Target, arrays []
 	if len(targets) != len(arrays) {
 		return fmt.Errorf("%d arrays cannot be written to %d targets", len(arrays), len(targets))
 	}
+	if i := slices.Index(targets, nil); i >= 0 {
+		return fmt.Errorf("target %d is nil; make one with format.Create", i)
+	}
 	return graph.Catch(func() { p.session(ctx).write(targets, p.rewritten(arrays)) })
 }
 

@@ -14,7 +14,7 @@ import (
 // or a shape depends on data. Its methods fail as graph.Fail does.
 type session struct {
 	*Planner
-	ctx      context.Context //nolint:containedctx // A session lasts for one call.
+	ctx      context.Context
 	lowering optimize.Lowering
 }
 

@@ -77,6 +77,9 @@ func (f *Failure) Unwrap() error { return f.Err }
 // error. If it fails under a seed, Run shrinks the seed's faults and returns a [*Failure].
 // Unless a seed fails, the job's last call is the whole run of the last seed.
 func Run(ctx context.Context, config Config, job Job) (*Report, error) {
+	if ctx == nil || job == nil {
+		return nil, errors.New("a simulation needs a context and a job")
+	}
 	if err := checkKinds(config.Faults); err != nil {
 		return nil, err
 	}

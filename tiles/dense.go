@@ -2,6 +2,8 @@ package tiles
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -15,9 +17,24 @@ type Dense struct {
 	data  []byte
 }
 
-// NewDense allocates a zeroed array on the Go heap.
+const noDType = "tiles: an array without a dtype has no elements"
+
+// byteSize is the memory that an array takes.
+func byteSize(dtype DType, shape []int) int {
+	size, empty := dtype.Size(), slices.Contains(shape, 0)
+	for _, length := range shape {
+		high, low := bits.Mul64(uint64(size), uint64(length))
+		if length < 0 || !empty && (high != 0 || low > math.MaxInt) {
+			panic(fmt.Sprintf("tiles: shape %v has a negative length, or is too large", slices.Clone(shape)))
+		}
+		size = int(low)
+	}
+	return size
+}
+
+// NewDense allocates a zeroed array on the Go heap. Like make, it panics on a negative length.
 func NewDense(dtype DType, shape ...int) *Dense {
-	size := nd.Count(shape) * dtype.Size()
+	size := byteSize(dtype, shape)
 	// Words keep the memory aligned for every dtype.
 	data := nd.BytesOf(make([]uint64, (size+7)/8))[:size]
 	return &Dense{dtype: dtype, shape: slices.Clone(shape), data: data}
@@ -26,14 +43,15 @@ func NewDense(dtype DType, shape ...int) *Dense {
 // WrapBytes views the start of data as an array, without copying. The memory
 // must be aligned for dtype. It panics if data is too short.
 func WrapBytes(dtype DType, data []byte, shape ...int) *Dense {
-	size := nd.Count(shape) * dtype.Size()
+	size := byteSize(dtype, shape)
 	if len(data) < size {
 		panic(fmt.Sprintf("tiles: %d bytes cannot hold %v%v", len(data), dtype, shape))
 	}
 	return &Dense{dtype: dtype, shape: slices.Clone(shape), data: data[:size:size]}
 }
 
-// Wrap views the start of values as an array, without copying. It panics if values is too short.
+// Wrap views the start of values as an array, without copying. With no shape, that is
+// the first value alone, as a scalar. It panics if values is too short.
 func Wrap[T Element](values []T, shape ...int) *Dense {
 	return WrapBytes(DTypeOf[T](), nd.BytesOf(values), shape...)
 }
@@ -91,8 +109,10 @@ func (d *Dense) Int64(i int) int64 {
 		return int64(nd.As[uint32](d.data)[i])
 	case Int64, Uint64:
 		return nd.As[int64](d.data)[i]
+	case Float16, Float32, Float64:
+		return int64(d.Float64(i))
 	}
-	return int64(d.Float64(i))
+	panic(noDType)
 }
 
 // SetFloat64 sets element i in row-major order, converting v to d's dtype.
@@ -124,8 +144,10 @@ func (d *Dense) SetInt64(i int, v int64) {
 		nd.As[int32](d.data)[i] = int32(v)
 	case Int64, Uint64:
 		nd.As[int64](d.data)[i] = v
-	default:
+	case Bool, Float16, Float32, Float64:
 		d.SetFloat64(i, float64(v))
+	default:
+		panic(noDType)
 	}
 }
 

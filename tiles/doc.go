@@ -7,4 +7,16 @@
 //
 // Grids and kernels are immutable and safe for concurrent use. They choose no
 // workers and keep no tiles: packages plans and actors do that.
+//
+// # Mistakes in a call
+//
+// A Dense is a Go slice with a shape, and treats its caller as a slice does: a negative
+// length, an index out of range or the wrong element type panics. Packages expr, format
+// and actors check what comes from users and files, and return errors.
+//
+// # Seams
+//
+// Programs that use troupe need [DType], [Dense], [Extent], [Grid] and the errors. The rest
+// is the seam through which packages plans and actors reach the kernels: [Compile], [Kernel],
+// [Task], [Tile], [Files], [MissingTilesError], [GridOf], [StateWords], [Register] and [Call].
 package tiles

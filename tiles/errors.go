@@ -33,11 +33,11 @@ func (e *PlacedError) Error() string {
 
 func (e *PlacedError) Unwrap() error { return e.Err }
 
-// MissingTiles is how a kernel asks to be run again with these inputs too.
-type MissingTiles struct {
+// MissingTilesError is how a kernel asks to be run again with these inputs too.
+type MissingTilesError struct {
 	Tiles []Tile
 }
 
-func (e *MissingTiles) Error() string {
+func (e *MissingTilesError) Error() string {
 	return fmt.Sprintf("the task needs %d more tiles", len(e.Tiles))
 }

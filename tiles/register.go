@@ -2,7 +2,6 @@ package tiles
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 )
@@ -36,13 +35,13 @@ var registry = struct {
 // Register makes a function known to every runtime in this process. It is what package
 // expr's operators stand on. The function must give the same result each time, since a
 // lost tile is computed again; a changed function needs a new version, since stored
-// tiles are named by it. Register panics on an empty or repeated name and version.
+// tiles are named by it. Register panics on a nil function, or an empty or repeated name and version.
 func Register(name, version string, run func(*Call) error) {
 	registry.Lock()
 	defer registry.Unlock()
 	key := functionKey{name, version}
-	if name == "" || version == "" || registry.functions[key] != nil {
-		panic(fmt.Sprintf("tiles: function %q version %q needs a name and version of its own", name, version))
+	if name == "" || version == "" || run == nil || registry.functions[key] != nil {
+		panic(fmt.Sprintf("tiles: function %q version %q is nil, or needs a name and version of its own", name, version))
 	}
 	registry.functions[key] = run
 }
@@ -52,7 +51,7 @@ func Registered() []string {
 	registry.RLock()
 	defer registry.RUnlock()
 	var names []string
-	for key := range maps.Keys(registry.functions) {
+	for key := range registry.functions {
 		names = append(names, key.name+"@"+key.version)
 	}
 	slices.Sort(names)

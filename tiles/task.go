@@ -15,7 +15,7 @@ import (
 // Task is one run of a kernel. The kernel borrows all its memory, for the run only.
 type Task struct {
 	Index int
-	// Inputs has the tiles that [Kernel.Reads] lists, and any that a [MissingTiles] asked for.
+	// Inputs has the tiles that [Kernel.Reads] lists, and any that a [MissingTilesError] asked for.
 	Inputs map[Tile]*Dense
 	// Outputs has a tile for each output, which need not be zeroed.
 	Outputs []*Dense
@@ -30,7 +30,7 @@ type Files interface {
 	WriteRegion(target int, region Extent, from *Dense) error
 }
 
-// Run computes a task's tiles. It fails with [*MissingTiles] if it needs more inputs, with
+// Run computes a task's tiles. It fails with [*MissingTilesError] if it needs more inputs, with
 // the context's cause, or with a [*PlacedError]. A panic in a function is an error too.
 func (k *Kernel) Run(ctx context.Context, t Task) error {
 	if k.steps == nil {
@@ -47,7 +47,7 @@ func (k *Kernel) Run(ctx context.Context, t Task) error {
 	if !ok {
 		return err
 	}
-	if missing, ok := errors.AsType[*MissingTiles](failed.Err); ok {
+	if missing, ok := errors.AsType[*MissingTilesError](failed.Err); ok {
 		return missing
 	}
 	return &PlacedError{Place: failed.Place, Err: failed.Err}
@@ -82,7 +82,7 @@ func (w *world) Pieces(step int, box block.Box) ([]block.Piece, error) {
 		}
 	}
 	if missing != nil {
-		return nil, &MissingTiles{Tiles: missing}
+		return nil, &MissingTilesError{Tiles: missing}
 	}
 	return pieces, nil
 }
@@ -106,10 +106,10 @@ func (w *world) CallUser(def *messages.Call, b *function.Block) error {
 		call.Args, call.ArgsAt = append(call.Args, denseOf(arg)), append(call.ArgsAt, extentOf(b.ArgsAt[i], arg.Shape))
 	}
 	// A function that swallows a failed fetch must still run again.
-	missing := &MissingTiles{}
+	missing := &MissingTilesError{}
 	call.fetch = func(arg int, region Extent) (*Dense, error) {
 		view, err := b.Fetch(arg, region.Lo, region.Hi)
-		if more, ok := errors.AsType[*MissingTiles](err); ok {
+		if more, ok := errors.AsType[*MissingTilesError](err); ok {
 			for _, tile := range more.Tiles {
 				if !slices.Contains(missing.Tiles, tile) {
 					missing.Tiles = append(missing.Tiles, tile)

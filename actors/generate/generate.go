@@ -87,6 +87,9 @@ type Generator struct {
 // Load has each rank read its shards. The plan must be the model's, and the model must stay
 // open, since a lost shard is read again.
 func Load(ctx context.Context, runtime *actors.Runtime, model *models.Model, plan *shard.Plan) (*Generator, error) {
+	if runtime == nil || model == nil || plan == nil {
+		return nil, errors.New("a generator needs a runtime, a model and its plan; see actors.Start and models.Open")
+	}
 	weights, err := keep(ctx, runtime, plan.Shards())
 	if err != nil {
 		return nil, err
@@ -121,7 +124,7 @@ func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Optio
 }
 
 // Check reports options that make no sense, as Generate does.
-func (o *Options) Check() error {
+func (o Options) Check() error {
 	switch {
 	case o.MaxTokens < 0 || o.TopK < 0:
 		return fmt.Errorf("%w: max tokens (%d) and top-k (%d) cannot be negative", tiles.ErrValue, o.MaxTokens, o.TopK)

@@ -56,10 +56,10 @@ func (a Array) Depth() int {
 	return 0
 }
 
-// At is for interpreters, whose users should see places in their own code and not in Go.
-// It gives a place, such as "job.py:3:7", to a's error, or to those of its operations
-// that no earlier call of At has placed. They must not be in use by another goroutine.
-func (a Array) At(place string) Array {
+// WithPlace is for interpreters, whose users should see places in their own code and not in Go.
+// It gives a place, such as "job.py:3:7", to a's error, or to those of its operations that no
+// earlier call has placed. It changes those, so they must not be in use by another goroutine.
+func (a Array) WithPlace(place string) Array {
 	x, err := a.open()
 	var placed *tiles.PlacedError
 	switch {

@@ -34,6 +34,12 @@ func optional(a Array) Array {
 	return a
 }
 
+func refuseNil(isNil bool, argument string) {
+	if isNil {
+		graph.Fail(tiles.ErrValue, "the %s is nil", argument)
+	}
+}
+
 func wrap(x *node) Array { return Array(graph.RefOf(x, nil)) }
 
 func failed(place string, err error) Array {

@@ -14,7 +14,12 @@ import (
 func Int(v int) Array { return op("int").leaf(func() *node { return ops.Int(v) }) }
 
 // BigInt is [Int] for an integer of any size.
-func BigInt(v *big.Int) Array { return op("int").leaf(func() *node { return ops.BigInt(v) }) }
+func BigInt(v *big.Int) Array {
+	return op("int").leaf(func() *node {
+		refuseNil(v == nil, "integer")
+		return ops.BigInt(v)
+	})
+}
 
 // Float is a weak float. It makes float64 of integers, and leaves a float dtype as it is.
 func Float(v float64) Array { return op("float").leaf(func() *node { return ops.Float(v) }) }

@@ -11,7 +11,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Func is a user's function with its parameters, for [Map], [ReduceTiles], [Shuffle],
+// Func is a user's function with its parameters, for [Map], [Array.ReduceTiles], [Shuffle],
 // [OuterProduct], [Loop] or a [Primitive]. Where one is optional, the zero Func leaves it out.
 type Func struct {
 	ref funcRef
@@ -69,7 +69,7 @@ func RegisterWith[P any](name, version string, run func(t *Task, params P) error
 }
 
 // RegisterCombiner is [Register] for a function that merges two values of each element,
-// as a [Target] and [ReduceTiles] need.
+// as a [Target] and [Array.ReduceTiles] need.
 func RegisterCombiner[T tiles.Element](name, version string, combine func(old, update T) T) Func {
 	return Register(name, version, func(t *Task) error {
 		out, old, update := tiles.Values[T](t.Out), tiles.Values[T](t.Args[0]), tiles.Values[T](t.Args[1])

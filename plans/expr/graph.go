@@ -43,6 +43,7 @@ func (a Array) Visit(visitor func(arg Array) Array) Array {
 		return a
 	}
 	return op("visit").leaf(func() *node {
+		refuseNil(visitor == nil, "visitor")
 		args := make([]*node, len(x.Args))
 		for i, arg := range x.Args {
 			args[i] = replacement(arg, visitor(wrap(arg)))
@@ -59,6 +60,7 @@ func Rewrite(arrays []Array, rule func(a Array) Array) []Array {
 	roots, bad, ok := c.open(arrays)
 	if ok {
 		err := graph.Catch(func() {
+			refuseNil(rule == nil, "rule")
 			roots = graph.Rewrite(roots, func(_, x *node) *node { return replacement(x, rule(wrap(x))) })
 		})
 		if err == nil {

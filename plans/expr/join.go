@@ -26,8 +26,13 @@ func HStack(arrays ...Array) Array { return op("hstack").of(arrays, ops.HStack) 
 func ColumnStack(arrays ...Array) Array { return op("column_stack").of(arrays, ops.ColumnStack) }
 
 // Split cuts an axis into sections. If they cannot be equal, the first are longer by one, as in np.array_split.
+// If there cannot be so many sections, there is one array, which carries the error.
 func (a Array) Split(sections, axis int) []Array {
-	return op("split", sections, axis).several(sections, []Array{a}, func(x []*node) []*node { return ops.Split(x[0], sections, axis) })
+	count := sections
+	if sections > ops.MaxSections {
+		count = 1
+	}
+	return op("split", sections, axis).several(count, []Array{a}, func(x []*node) []*node { return ops.Split(x[0], sections, axis) })
 }
 
 // SplitAt cuts an axis before each of some indices.

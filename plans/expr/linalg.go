@@ -38,9 +38,9 @@ func (a Array) Eigh(upper bool) (values, vectors Array) {
 	return parts[0], parts[1]
 }
 
-// EigValsH is the values of [Array.Eigh], for less work.
-func (a Array) EigValsH(upper bool) Array {
-	return op("eigvalsh", upper).on(a, func(x *node) *node { return linalg.EigValsH(x, upper) })
+// EighVals is the values of [Array.Eigh], for less work.
+func (a Array) EighVals(upper bool) Array {
+	return op("eigvalsh", upper).on(a, func(x *node) *node { return linalg.EighVals(x, upper) })
 }
 
 // QR is an orthogonal q and an upper triangle r with q @ r = a. With full set, q is square.

@@ -36,6 +36,9 @@ func Create(path string, dtype tiles.DType, shape []int, opts SaveOptions) (*Tar
 
 // Encode starts an output of a single-file format, which Commit writes to w. The name gives the extension.
 func Encode(w io.Writer, name string, dtype tiles.DType, shape []int, opts SaveOptions) (*Target, error) {
+	if w == nil {
+		return nil, failure("save", name, fmt.Errorf("%w: the writer is nil", tiles.ErrValue))
+	}
 	return newOutput(name, w, opts, Member{opts.Key, dtype, shape}).target()
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
@@ -96,6 +97,9 @@ func (o Options) openDir(path string) (*disk.Dir, error) {
 }
 
 func readInput(r io.Reader, name string, opts Options) (*input, error) {
+	if r == nil {
+		return nil, failure("read", name, fmt.Errorf("%w: the reader is nil", tiles.ErrValue))
+	}
 	f, err := disk.SpoolFrom(opts.TempDir, r)
 	if err != nil {
 		return nil, failure("read", name, err)

@@ -121,8 +121,13 @@ func (s *Source) ReadRegion(region tiles.Extent, into *tiles.Dense) error {
 	return failure("read", s.name, err)
 }
 
-// ReadAll reads the whole array into new memory.
+// ReadAll reads the whole array into new memory. It refuses one of more than 1 TiB.
 func (s *Source) ReadAll() (*tiles.Dense, error) {
+	const limit = 1 << 40
+	if tiles.Whole(s.info.Shape...).Size() > limit/max(s.info.DType.Size(), 1) {
+		return nil, failure("read", s.name, fmt.Errorf("%w: %v%s is too large for memory; read it by regions",
+			tiles.ErrValue, s.info.DType, raw.Tuple(s.info.Shape)))
+	}
 	all := tiles.NewDense(s.info.DType, s.info.Shape...)
 	if err := s.ReadRegion(tiles.Whole(s.info.Shape...), all); err != nil {
 		return nil, err
@@ -144,6 +149,9 @@ func fitRegion(dtype tiles.DType, shape []int, region tiles.Extent, data *tiles.
 		if region.Lo[axis] < 0 || region.Lo[axis] > region.Hi[axis] || region.Hi[axis] > n {
 			return nil, fmt.Errorf("%w: region %v is outside shape %s", tiles.ErrIndex, region, raw.Tuple(shape))
 		}
+	}
+	if data == nil {
+		return nil, fmt.Errorf("%w: the array for region %v is nil", tiles.ErrValue, region)
 	}
 	if data.DType() != dtype || data.Size() != region.Size() {
 		return nil, fmt.Errorf("%w: region %v of a %v array does not match %v%s",

@@ -159,7 +159,7 @@ func (d *driver) gather(l *link, p *parcel) {
 	var err error
 	d.env.Do(&env.Work{
 		Label: "gather", Bytes: p.size, Brief: p.size <= briefBytes,
-		Run: func() { err = safely(func() error { return j.Gather(p.tile, j.Plan.assemble(p)) }) },
+		Run: func() { err = Safely(func() error { return j.Gather(p.tile, j.Plan.assemble(p)) }) },
 		Done: func(env.Span) {
 			l.repay(postage(p.size))
 			if j.gathering--; err != nil {

@@ -3,6 +3,8 @@ package troupe
 import (
 	"errors"
 	"fmt"
+	"path"
+	"runtime"
 	"strings"
 
 	"github.com/troupe-array/troupe/messages"
@@ -11,8 +13,8 @@ import (
 )
 
 var (
-	// ErrPanic is wrapped by the error of a job whose actors keep panicking.
-	ErrPanic = errors.New("an actor panicked")
+	// ErrPanic is wrapped by the error of a job whose actors keep panicking, and by that of [Safely].
+	ErrPanic = errors.New("panic")
 	// ErrNoWorkers is wrapped by the error of a job that no worker is left to run.
 	ErrNoWorkers = errors.New("no worker answers")
 
@@ -67,14 +69,29 @@ func placed(place string, err error) error {
 	return &tiles.PlacedError{Place: place, Err: err}
 }
 
-// safely turns a panic of work that runs beside the actors into an error.
-func safely(run func() error) (err error) {
+// Safely turns a panic outside the actors, which have supervisors, into an error.
+func Safely(run func() error) (err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
-			err = fmt.Errorf("%w: %v", ErrPanic, reason)
+			err = fmt.Errorf("%w at %s: %v", ErrPanic, panicPlace(), reason)
 		}
 	}()
 	return run()
+}
+
+// panicPlace is the line that began the panic under way, however often it was raised again.
+func panicPlace() (place string) {
+	var stack [64]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])])
+	for panicked, more := false, true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.Function == "runtime.gopanic" {
+			panicked = true
+		} else if panicked && !strings.HasPrefix(frame.Function, "runtime.") {
+			place, panicked = fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line), false
+		}
+	}
+	return place
 }
 
 // storeTries is how often a write is tried before the disk is given up on.

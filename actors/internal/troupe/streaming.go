@@ -30,7 +30,7 @@ func (d *driver) serveFile(worker *messages.Member, r *messages.FileRequest) {
 	d.env.Do(&env.Work{
 		Label: "stream",
 		Run: func() {
-			err := safely(func() (err error) {
+			err := Safely(func() (err error) {
 				reply.Data, err = transfer(j.Files, r)
 				return err
 			})

@@ -133,7 +133,7 @@ func (t *tile) report() {
 }
 
 func (t *tile) conclude(err error) {
-	missing, incomplete := errors.AsType[*tiles.MissingTiles](err)
+	missing, incomplete := errors.AsType[*tiles.MissingTilesError](err)
 	switch {
 	case err == nil:
 		t.handOver()

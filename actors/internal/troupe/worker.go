@@ -226,7 +226,7 @@ func (w *worker) endStep() {
 // do runs work beside the actors, and then, in the worker's turn, its sequel.
 func (w *worker) do(work env.Work, run func() error, then func(err error, span env.Span)) {
 	done := &workDone{of: w, then: then}
-	work.Run = func() { done.err = safely(run) }
+	work.Run = func() { done.err = Safely(run) }
 	work.Done = func(span env.Span) {
 		done.span = span
 		w.process.working--

@@ -259,7 +259,7 @@ func intTuple(values []int) python.Tuple {
 
 // placed gives x the script's place, and fails with its error.
 func (c *call) placed(x expr.Array) expr.Array {
-	x = x.At(c.th.Place())
+	x = x.WithPlace(c.th.Place())
 	check(x.Err())
 	return x
 }

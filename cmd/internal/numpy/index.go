@@ -239,7 +239,7 @@ func (c *call) part(a *array, items []python.Value) *array {
 	place := c.th.Place()
 	items = mapped(items, c.frozen)
 	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Index(c.toIndex(items)...).At(place) },
+		get: func(whole expr.Array) expr.Array { return whole.Index(c.toIndex(items)...).WithPlace(place) },
 		put: func(whole, part expr.Array) expr.Array { return whole.Set(part, c.toIndex(items)...) },
 	}
 	if whole, ok := a.layout(); ok {

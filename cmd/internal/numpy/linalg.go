@@ -27,7 +27,7 @@ func init() {
 		fn("eigh(a, UPLO?)", func(c *call) python.Value {
 			return eighResult(c.results(c.array("a").Eigh(c.upperHalf())))
 		}).differs(signs),
-		lazy("eigvalsh(a, UPLO?)", func(c *call) expr.Array { return c.array("a").EigValsH(c.upperHalf()) }),
+		lazy("eigvalsh(a, UPLO?)", func(c *call) expr.Array { return c.array("a").EighVals(c.upperHalf()) }),
 		fn("qr(a, mode?)", qr).differs("It has no mode \"raw\"."),
 		fn("svd(a, full_matrices?, compute_uv?, hermitian?)", svd).differs(signs),
 		lazy("svdvals(x, /)", func(c *call) expr.Array { return c.array("x").SVDVals() }),

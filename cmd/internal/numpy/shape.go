@@ -130,7 +130,7 @@ func (c *call) reshape(a *array, shape []int) *array {
 	a, shape = c.ndarray(a), c.shapeOf(blank(a).Reshape(shape...))
 	place, old := c.th.Place(), a.shape
 	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Reshape(shape...).At(place) },
+		get: func(whole expr.Array) expr.Array { return whole.Reshape(shape...).WithPlace(place) },
 		put: func(_, part expr.Array) expr.Array { return part.Reshape(old...) },
 	}
 	from, located := a.layout()
@@ -199,7 +199,7 @@ func (c *call) permuted(a *array, move func(expr.Array) expr.Array) *array {
 	}
 	place := c.th.Place()
 	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Transpose(order...).At(place) },
+		get: func(whole expr.Array) expr.Array { return whole.Transpose(order...).WithPlace(place) },
 		put: func(_, part expr.Array) expr.Array { return part.MoveAxes(numbers, order) },
 	}
 	if from, ok := a.layout(); ok {
@@ -212,7 +212,7 @@ func (c *call) permuted(a *array, move func(expr.Array) expr.Array) *array {
 func (c *call) readOnly(a *array, get func(expr.Array) expr.Array) *array {
 	a = c.ndarray(a)
 	place := c.th.Place()
-	return a.through(lens{get: func(whole expr.Array) expr.Array { return get(whole).At(place) }}, c.shapeOf(get(blank(a))), nil)
+	return a.through(lens{get: func(whole expr.Array) expr.Array { return get(whole).WithPlace(place) }}, c.shapeOf(get(blank(a))), nil)
 }
 
 func (c *call) broadcast(a *array, shape []int) *array {

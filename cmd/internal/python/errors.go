@@ -105,13 +105,6 @@ func fatalf(class *Type, format string, a ...any) *Exception {
 	return e
 }
 
-// At makes err an error at an earlier [Thread.Place].
-func At(place string, err error) error {
-	e := *asException(err)
-	e.origin = place
-	return &e
-}
-
 // Raise returns the exception that a script makes with class(args...).
 func (th *Thread) Raise(class *Type, args ...Value) error {
 	e, err := th.instantiate(class, args)

@@ -66,7 +66,7 @@ func open(th *Thread, a []Value) (Value, error) {
 	case Given(a[4]) && !Same(a[4], Str("")) && !Same(a[4], Str("\n")):
 		return nil, Refusef(`open() takes None, "" or "\n" as newline`)
 	}
-	handle, err := os.OpenFile(name, flags, 0o666) //nolint:gosec // a script may open what its user may
+	handle, err := os.OpenFile(name, flags, 0o666) // a script may open what its user may
 	if err != nil {
 		return nil, err
 	}

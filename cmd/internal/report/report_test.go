@@ -133,7 +133,7 @@ func recorded(t *testing.T, script string) (*Recorder, actors.Stats) {
 	defer r.Watch(rt.Stats)()
 	for turn := range 3 {
 		x := expr.Arange(tiles.Float64, 0, 10_000, 1).Add(expr.Int(turn + 2))
-		if _, err := rt.Glom(t.Context(), x.Sub(x.Mean()).Max().At(script+":2:1")); err != nil {
+		if _, err := rt.Glom(t.Context(), x.Sub(x.Mean()).Max().WithPlace(script+":2:1")); err != nil {
 			t.Fatal(err)
 		}
 	}

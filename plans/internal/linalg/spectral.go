@@ -16,8 +16,8 @@ func Eigh(a *node, upper bool) []*node {
 	return castAll(resultType(a), unpack(eigh(a, upper, n+n*n), []int{n}, []int{n, n})...)
 }
 
-// EigValsH is the eigenvalues of Eigh.
-func EigValsH(a *node, upper bool) *node {
+// EighVals is the eigenvalues of Eigh.
+func EighVals(a *node, upper bool) *node {
 	return ops.Cast(eigh(a, upper, rows(squares(a))), resultType(a))
 }
 

@@ -102,10 +102,16 @@ func SplitAt(x *Node, indices []int, axis int) []*Node {
 	return parts
 }
 
+// MaxSections bounds a Split, each of whose sections is a node.
+const MaxSections = 1 << 20
+
 // Split cuts an axis into sections, of which the first are longer by one if they cannot all be equal.
 func Split(x *Node, sections, axis int) []*Node {
 	if sections < 1 {
 		graph.Fail(tiles.ErrValue, "number sections must be larger than 0.")
+	}
+	if sections > MaxSections {
+		graph.Fail(tiles.ErrValue, "%d sections are more than the limit of %d; reshape the array instead", sections, MaxSections)
 	}
 	length := x.Shape[Axis(axis, x.Rank())]
 	indices := interval(1, sections)

@@ -142,7 +142,7 @@ func (j *job) run(ctx context.Context, node, index int) error {
 			task.Inputs[t], bytes = input, bytes+len(input.Bytes())
 		}
 		err := kernel.Run(ctx, task)
-		if missing, ok := errors.AsType[*tiles.MissingTiles](err); ok {
+		if missing, ok := errors.AsType[*tiles.MissingTilesError](err); ok {
 			wanted = missing.Tiles
 			continue
 		}

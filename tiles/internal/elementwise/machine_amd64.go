@@ -137,7 +137,7 @@ func (m *machine) bind(p *plane) {
 // A row's first and last strips overlap their neighbours, unless all are aligned.
 func (m *machine) streamsCleanly(p *plane, out *cursor) bool {
 	const line, longRow = 64, 16 << 10
-	aligned := (uintptr(out.base)|uintptr(out.row))%line == 0 && p.columns%m.state.strip == 0 //nolint:gosec // Only the low bits count.
+	aligned := (uintptr(out.base)|uintptr(out.row))%line == 0 && p.columns%m.state.strip == 0 // Only the low bits count.
 	return aligned || p.columns*out.column >= longRow
 }
 

@@ -31,7 +31,7 @@ func (m *machine) bindPrefetches(p *plane) int {
 func (m *machine) trails(p *plane, c *cursor) bool {
 	for i := range m.prefetches {
 		other := &p.operands[m.prefetches[i].arg]
-		lead := int(uintptr(other.base) - uintptr(c.base)) //nolint:gosec // It wraps to the signed distance.
+		lead := int(uintptr(other.base) - uintptr(c.base)) // It wraps to the signed distance.
 		if other.row == c.row && lead > 0 && lead <= 2*c.row+int(unsafe.Sizeof(stripBuffer{})) {
 			return true
 		}

@@ -69,7 +69,7 @@ func (g generator) cover(index, last reg.Register, step int, body func()) {
 
 // element is the memory so many elements after base.
 func (g generator) element(base, index reg.Register) operand.Mem {
-	return simd.At(base, 0).Idx(index, uint8(g.t.Size)) //nolint:gosec // At most 8.
+	return simd.At(base, 0).Idx(index, uint8(g.t.Size)) // At most 8.
 }
 
 func (g generator) setLast(last reg.Register, length string, step int) {

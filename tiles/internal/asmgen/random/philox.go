@@ -20,7 +20,7 @@ func (g generator) words() {
 	// Even lanes take the first half of the counters, so that unpacking puts the words in order.
 	order := make([]uint64, g.lanes())
 	for lane := range order {
-		order[lane] = uint64(lane/2 + lane%2*g.lanes()/2) //nolint:gosec // Small.
+		order[lane] = uint64(lane/2 + lane%2*g.lanes()/2) // Small.
 	}
 	counters := g.New("VPADDQ", g.Data(order...), g.Broadcast(simd.Int64, field("counter")))
 	for _, width := range []int{g.Bytes / 16, 1} {

@@ -103,7 +103,7 @@ func (k *kernel) locateRows() {
 	k.Repeat(rowsLeft, 1, func() {
 		wanted, column, found := k.Broadcast(k.lane, simd.At(given, 0)), columnsLeft, reg.RDX
 		look := func(mask op) {
-			v := k.load(simd.At(first, 0).Idx(column, uint8(k.lane.Size)), mask) //nolint:gosec // 4 or 8.
+			v := k.load(simd.At(first, 0).Idx(column, uint8(k.lane.Size)), mask) // 4 or 8.
 			k.MaskBits(k.lane, k.matches(v, wanted), reg.EAX)
 			k.Emit("TZCNTL", reg.EAX, reg.EAX)
 			k.Set("LEAQ", simd.At(reg.RAX, 0).Idx(column, 1), reg.RAX)

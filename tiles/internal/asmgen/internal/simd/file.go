@@ -76,7 +76,7 @@ func (f *File) save(name string, includes []string) error {
 }
 
 func (f *File) write(name, extension string, text []byte) error {
-	return os.WriteFile(fmt.Sprintf("../%s/%s_amd64.%s", name, f.ISA, extension), text, 0o644) //nolint:gosec // Source code is public.
+	return os.WriteFile(fmt.Sprintf("../%s/%s_amd64.%s", name, f.ISA, extension), text, 0o644) // Source code is public.
 }
 
 // Begin starts a function that has no frame, and returns its symbol. A function

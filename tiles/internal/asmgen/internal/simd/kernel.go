@@ -80,7 +80,7 @@ func (f *File) FirstLanes(t Type, count reg.Register) Op {
 	const ones = ^uint64(0)
 	f.Set("LEAQ", f.Data(ones, ones, ones, ones, 0, 0, 0, 0), reg.RAX)
 	f.Emit("NEGQ", count)
-	f.Set("VMOVUPS", At(reg.RAX, f.Bytes).Idx(count, uint8(t.Size)), mask) //nolint:gosec // 4 or 8.
+	f.Set("VMOVUPS", At(reg.RAX, f.Bytes).Idx(count, uint8(t.Size)), mask) // 4 or 8.
 	return mask
 }
 
