@@ -59,6 +59,11 @@ func FillHoles(x *node, m Morphology) *node {
 }
 
 func (m Morphology) run(x *node, dilate bool) *node {
+	// Each iteration is several nodes.
+	const maxIterations = 1 << 16
+	if m.Iterations > maxIterations {
+		graph.Fail(tiles.ErrValue, "%d iterations are more than the limit of %d; give -1 to repeat until nothing changes", m.Iterations, maxIterations)
+	}
 	opts := Options{Axes: m.Axes, Modes: []string{"constant"}, Origins: m.Origins, DType: tiles.Bool}
 	if m.Border {
 		opts.Fill = 1

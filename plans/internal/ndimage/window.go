@@ -13,6 +13,9 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
+// maxWindow bounds a window's length, since a task holds it whole.
+const maxWindow = 1 << 26
+
 type node = graph.Node
 
 // Options are those that SciPy's filters share. A list has one entry for each filtered axis, or one for all.
@@ -88,8 +91,10 @@ func (o Options) window(x *node, sizes []int) window {
 		switch {
 		case !known:
 			graph.Fail(tiles.ErrValue, "boundary mode '%s' is not supported; use reflect, constant, nearest, mirror or wrap", names[i])
-		case e.size == 0:
+		case e.size <= 0:
 			graph.Fail(tiles.ErrValue, "the window is empty along axis %d", axis)
+		case e.size > maxWindow:
+			graph.Fail(tiles.ErrValue, "a window of size %d along axis %d is longer than the limit of %d", e.size, axis, maxWindow)
 		case e.before < 0 || e.before >= e.size:
 			graph.Fail(tiles.ErrValue, "invalid origin %d for a window of size %d", origins[i], e.size)
 		}
