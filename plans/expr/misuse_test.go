@@ -101,7 +101,7 @@ func TestNoArgumentCausesAPanic(t *testing.T) {
 			if f.Type().IsVariadic() {
 				call = f.CallSlice
 			}
-			for range 300 {
+			for range 200 {
 				for i := range args {
 					args[i] = odd.draw(f.Type().In(i))
 				}

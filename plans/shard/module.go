@@ -31,6 +31,9 @@ type Body func(s *Scope, in ...expr.Array) []expr.Array
 
 // Linear is the body of a module with a "weight" of [out, in], and perhaps a "bias".
 func Linear(s *Scope, in ...expr.Array) []expr.Array {
+	if len(in) == 0 {
+		refuse(s.Name(), "inputs", "a linear layer was called without an input")
+	}
 	y := in[0].MatMul(s.Param("weight").T())
 	if bias := s.Param("bias"); bias != (expr.Array{}) {
 		y = y.Add(bias)

@@ -110,7 +110,7 @@ func (p *Pass) stackChecks() {
 // Verify takes the value of [Pass.Checks]. It reports the first tensor that does not lie
 // on the ranks as its spec says: the module, the stage, and both placements.
 func (p *Pass) Verify(checks *tiles.Dense) error {
-	if size, _ := p.Checks.Size(); checks == nil || checks.Size() != size || checks.DType() != tiles.Bool {
+	if size, err := p.Checks.Size(); err != nil || checks == nil || checks.Size() != size || checks.DType() != tiles.Bool {
 		return fmt.Errorf("%w: Verify takes the value of the pass's Checks", tiles.ErrValue)
 	}
 	verdicts := tiles.Values[bool](checks)[1:]

@@ -69,7 +69,7 @@ type Bell struct {
 
 // Gaussian smooths with a Gaussian, or with a derivative of one.
 func Gaussian(x *node, bell Bell, opts Options) *node {
-	const negligible, widest = 1e-15, 1 << 24
+	const negligible, widest, highestOrder = 1e-15, 1 << 24, 1000
 	count := len(opts.axes(x))
 	sigmas, orders, radii := perAxis(bell.Sigmas, count, "sigma"), perAxis(bell.Orders, count, "order"), perAxis(bell.Radii, count, "radius")
 	sizes := calls.Ones(count)
@@ -84,6 +84,8 @@ func Gaussian(x *node, bell Bell, opts Options) *node {
 			graph.Fail(tiles.ErrValue, "a Gaussian's radius must lie between 0 and %d, not %g", widest, radius)
 		case orders[i] < 0:
 			graph.Fail(tiles.ErrValue, "order must be non-negative")
+		case orders[i] > highestOrder:
+			graph.Fail(tiles.ErrValue, "a derivative of order %d is beyond the limit of %d", orders[i], highestOrder)
 		default:
 			sizes[i] = 2*int(radius) + 1
 		}

@@ -75,6 +75,9 @@ func TestBadArguments(t *testing.T) {
 	for name, a := range map[string]expr.Array{
 		"unknown mode":        image.UniformFilter([]int{3}, expr.FilterOptions{Modes: []string{"edge"}}),
 		"negative size":       image.UniformFilter([]int{-3}, expr.FilterOptions{}),
+		"huge size":           image.UniformFilter([]int{1 << 30}, expr.FilterOptions{}),
+		"huge order":          image.GaussianFilter(expr.Gaussian{Sigmas: []float64{1}, Orders: []int{1 << 30}}, expr.FilterOptions{}),
+		"huge iterations":     image.Erode(expr.MorphologyOptions{Iterations: 1 << 30}),
 		"too many sigmas":     image.GaussianFilter(expr.Gaussian{Sigmas: []float64{1, 1, 1}}, expr.FilterOptions{}),
 		"rank of weights":     image.CorrelateFilter(random(3), expr.FilterOptions{}),
 		"lopsided structure":  lopsided,
