@@ -1361,7 +1361,9 @@ type Want struct {
 	Outputs []int32 `protobuf:"varint,4,rep,packed,name=outputs,proto3" json:"outputs,omitempty"`
 	Indices []int64 `protobuf:"varint,5,rep,packed,name=indices,proto3" json:"indices,omitempty"`
 	// The node that reads it.
-	Readers       []int32 `protobuf:"varint,6,rep,packed,name=readers,proto3" json:"readers,omitempty"`
+	Readers []int32 `protobuf:"varint,6,rep,packed,name=readers,proto3" json:"readers,omitempty"`
+	// All that is wanted of it, or a region without axes for the whole.
+	Parts         []*Region `protobuf:"bytes,7,rep,name=parts,proto3" json:"parts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1434,6 +1436,13 @@ func (x *Want) GetIndices() []int64 {
 func (x *Want) GetReaders() []int32 {
 	if x != nil {
 		return x.Readers
+	}
+	return nil
+}
+
+func (x *Want) GetParts() []*Region {
+	if x != nil {
+		return x.Parts
 	}
 	return nil
 }
@@ -1544,14 +1553,15 @@ const file_protocol_proto_rawDesc = "" +
 	"\aFailure\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05class\x18\x02 \x01(\tR\x05class\x12\x14\n" +
-	"\x05place\x18\x03 \x01(\tR\x05place\"\x96\x01\n" +
+	"\x05place\x18\x03 \x01(\tR\x05place\"\xc5\x01\n" +
 	"\x04Want\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12\x14\n" +
 	"\x05nodes\x18\x03 \x03(\x05R\x05nodes\x12\x18\n" +
 	"\aoutputs\x18\x04 \x03(\x05R\aoutputs\x12\x18\n" +
 	"\aindices\x18\x05 \x03(\x03R\aindices\x12\x18\n" +
-	"\areaders\x18\x06 \x03(\x05R\areadersB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
+	"\areaders\x18\x06 \x03(\x05R\areaders\x12-\n" +
+	"\x05parts\x18\a \x03(\v2\x17.troupe.messages.RegionR\x05partsB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
 	file_protocol_proto_rawDescOnce sync.Once
@@ -1594,6 +1604,7 @@ var file_protocol_proto_goTypes = []any{
 	(*Program)(nil),     // 23: troupe.messages.Program
 	(*Manifest)(nil),    // 24: troupe.messages.Manifest
 	(*Ref)(nil),         // 25: troupe.messages.Ref
+	(*Region)(nil),      // 26: troupe.messages.Region
 }
 var file_protocol_proto_depIdxs = []int32{
 	2,  // 0: troupe.messages.Envelope.driver:type_name -> troupe.messages.Member
@@ -1625,11 +1636,12 @@ var file_protocol_proto_depIdxs = []int32{
 	0,  // 26: troupe.messages.Progress.stage:type_name -> troupe.messages.Progress.Stage
 	16, // 27: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
 	5,  // 28: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	26, // 29: troupe.messages.Want.parts:type_name -> troupe.messages.Region
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_protocol_proto_init() }

@@ -184,6 +184,17 @@ func (k *Kernel) findReads(task int) []Tile {
 	return reads
 }
 
+// Parts yields the rectangles of a tile that a task reads, unless it fetches them. They may overlap.
+func (k *Kernel) Parts(task int, t Tile) iter.Seq[Extent] {
+	return func(yield func(Extent) bool) {
+		tile := k.program[t.Node].outputs[t.Output].grid.Extent(t.Index)
+		k.steps.Inputs(block.Box(k.domain.Extent(task)), func(step int, box block.Box) bool {
+			other := k.sources[step].first != Tile{Node: t.Node, Output: t.Output} || !tile.meets(Extent(box))
+			return other || yield(tile.Intersect(Extent(box)))
+		})
+	}
+}
+
 // Readers yields the tasks that read a tile, in order. Unless they are few, it halves
 // the grid of tasks until a part reads nothing of the tile, so it keeps no table.
 func (k *Kernel) Readers(t Tile) iter.Seq[int] {

@@ -1,6 +1,8 @@
 package troupe
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/troupe-array/troupe/actors/env"
@@ -23,6 +25,7 @@ type shipment struct {
 	share  *share
 	to     *link
 	tile   tiles.Tile
+	part   part
 	cell   *cell
 	reader int
 }
@@ -83,26 +86,32 @@ func (c *courier) dispatch() {
 	}
 }
 
+func (sh *shipment) postage() int64 { return postage(sh.share.Plan.partSize(sh.tile, sh.part)) }
+
 func (c *courier) send(sh *shipment) {
-	c.lend(sh.to, postage(sh.cell.size))
-	var copied *tiles.Dense
+	c.lend(sh.to, sh.postage())
+	plan := sh.share.Plan
+	var copied []byte
 	c.copyOut(sh, func(d *tiles.Dense) error {
-		copied = tiles.NewDense(d.DType(), d.Shape()...)
-		copy(copied.Bytes(), d.Bytes())
+		copied = bytes.Join(slices.Collect(plan.runs(sh.tile, d.Bytes(), sh.part)), nil)
 		return nil
 	}, func() error {
-		reader, nodes := "driver", sh.share.Plan.nodes
+		p, at, reader := &parcel{job: sh.share.id, tile: sh.tile, pieces: [][]byte{copied}}, plan.extent(sh.tile), "driver"
+		if sh.part != nil {
+			p.attempt, at = sh.share.attempt, *sh.part
+		}
 		if sh.reader != toDriver {
 			reader = strconv.Itoa(sh.reader)
 		}
-		return sh.to.pack(sh.share.id, sh.tile, reader, copied, 0 <= sh.reader && sh.reader < len(nodes) && nodes[sh.reader].isCollective())
+		byPrompt := 0 <= sh.reader && sh.reader < len(plan.nodes) && plan.nodes[sh.reader].isCollective()
+		return sh.to.pack(p, reader, plan.output(sh.tile).dtype, at.Shape(), byPrompt)
 	})
 }
 
 // copyOut lends a shipment's tile to read, and then calls sent. It gives up the shipment's ref.
 func (c *courier) copyOut(sh *shipment, read func(*tiles.Dense) error, sent func() error) {
 	w, s := c.session.worker, sh.share
-	op := &operation{share: s, work: env.Work{Label: "send"}, inputs: []*cell{sh.cell}, inline: sh.cell.size <= briefBytes}
+	op := &operation{share: s, work: env.Work{Label: "send"}, inputs: []*cell{sh.cell}, inline: s.Plan.partSize(sh.tile, sh.part) <= briefBytes}
 	op.run = func() error { return read(s.Plan.view(sh.tile, sh.cell.data)) }
 	op.done = func() {
 		w.ledger.release(sh.cell)
@@ -112,7 +121,7 @@ func (c *courier) copyOut(sh *shipment, read func(*tiles.Dense) error, sent func
 		if op.err != nil {
 			s.abortAt(sh.tile.Node, op.err)
 			if sh.to != nil {
-				c.repaid(sh.to, postage(sh.cell.size))
+				c.repaid(sh.to, sh.postage())
 			}
 		} else if sh.reader == toDriver {
 			s.tell(sh.tile.Node, shipped{sh.tile.Index})
@@ -149,14 +158,18 @@ func (c *courier) forget(l *link) {
 // One that nobody waits for any more is repaid unread.
 func (c *courier) arrive(from *link, p *parcel) {
 	h := c.session.jobs[p.job]
-	if h == nil || !h.Plan.fits(p) || !h.share.awaits(p.tile) {
+	of, awaited := part(nil), h != nil && h.Plan.has(p.tile)
+	if awaited {
+		of, awaited = h.share.awaits(p)
+	}
+	if !awaited {
 		from.repay(postage(p.size))
 		return
 	}
 	s := h.share
-	op := &operation{share: s, work: env.Work{Label: "receive"}, sizes: []int64{p.size}, inline: p.size <= briefBytes}
+	op := &operation{share: s, work: env.Work{Label: "receive"}, sizes: []int64{s.Plan.size(p.tile)}, inline: p.size <= briefBytes}
 	op.run = func() error {
-		p.copyTo(op.outputs[0].data)
+		p.copyTo(s.Plan.runs(p.tile, op.outputs[0].data, of))
 		return nil
 	}
 	op.done = func() {
@@ -164,14 +177,26 @@ func (c *courier) arrive(from *link, p *parcel) {
 		if op.err != nil {
 			s.abortAt(p.tile.Node, op.err)
 		} else if !s.stopped {
-			s.tell(p.tile.Node, fetched{s.hold(p.tile, op.outputs[0], false)})
+			e := s.hold(p.tile, op.outputs[0], false)
+			e.partial = e.partial || of != nil && e.cell == op.outputs[0]
+			s.tell(p.tile.Node, fetched{e})
 		}
 	}
 	c.session.worker.admission.submit(op)
 }
 
-// awaits reports whether the share has asked a peer for a tile.
-func (s *share) awaits(t tiles.Tile) bool {
-	n := s.nodes[t.Node]
-	return !s.stopped && n != nil && n.fetching[s.Plan.number(t)] != nil
+// awaits reports whether a parcel serves a want of the share's, and which part of its tile it is.
+func (s *share) awaits(p *parcel) (of part, ok bool) {
+	n := s.nodes[p.tile.Node]
+	if s.stopped || n == nil {
+		return nil, false
+	}
+	f := n.fetching[s.Plan.number(p.tile)]
+	if f == nil || p.attempt != 0 && p.attempt != s.attempt {
+		return nil, false
+	}
+	if p.attempt != 0 {
+		of = f.part
+	}
+	return of, p.size == s.Plan.partSize(p.tile, of)
 }

@@ -52,6 +52,8 @@ type entry struct {
 	uncounted bool
 	// borrowed tiles belong to a kept array, and are on no shelf.
 	borrowed bool
+	// partial copies of a peer's tile have only what this attempt reads here.
+	partial bool
 }
 
 func newHoldings(s *session, id uint64, loaded *Loaded) *holdings {
@@ -192,7 +194,9 @@ func (h *holdings) forgetAttempt() {
 		shelf := &h.shelves[i]
 		shelf.done, shelf.doneCount, shelf.consumersDone = nil, 0, 0
 		for _, e := range inOrder(shelf.entries) {
-			e.uses, e.claims = max(e.uses, e.claims), 0
+			if e.uses, e.claims = max(e.uses, e.claims), 0; e.partial {
+				h.drop(e)
+			}
 			h.settle(e)
 		}
 	}

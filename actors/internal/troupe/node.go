@@ -18,7 +18,9 @@ type demand struct {
 	// A task here is told which of its inputs has come.
 	reader *actor.PID
 	input  int
-	peer   *link
+	// A peer may want only a part.
+	peer *link
+	part part
 }
 
 type (
@@ -38,6 +40,12 @@ type errand struct {
 	started bool
 }
 
+// A fetch is a tile, or a part of one, on its way from a peer.
+type fetch struct {
+	part    part
+	demands []*demand
+}
+
 // node is the actor that decides which of a node's tiles start next on a worker.
 type node struct {
 	*planNode
@@ -48,8 +56,8 @@ type node struct {
 	// wanted has each task that is queued or under way.
 	wanted map[int]*errand
 	queue  queue.Queue[int]
-	// fetching has the demands for each tile that a peer was asked for, by Plan.number.
-	fetching map[int][]*demand
+	// fetching has the tiles that peers were asked for, by Plan.number.
+	fetching map[int]*fetch
 	// active counts the tasks under way, and activeBytes what they read and write.
 	active      int
 	activeBytes int64
@@ -158,12 +166,15 @@ func (n *node) demand(d *demand) {
 	if owner := s.remoteOwner(d.tile); owner != nil {
 		number := s.Plan.number(d.tile)
 		if n.fetching == nil {
-			n.fetching = map[int][]*demand{}
+			n.fetching = map[int]*fetch{}
 		}
-		if n.fetching[number] == nil {
-			s.want(owner, d.tile, d.node)
+		f := n.fetching[number]
+		if f == nil {
+			f = &fetch{part: s.partRead(d.tile)}
+			n.fetching[number] = f
+			s.want(owner, d.tile, f.part, d.node)
 		}
-		n.fetching[number] = append(n.fetching[number], d)
+		f.demands = append(f.demands, d)
 		return
 	}
 	if kept := s.keptArray(n.index); kept != nil {
@@ -185,16 +196,17 @@ func (n *node) serve(d *demand, e *entry) {
 		n.share.worker.send(d.reader, supply{d.input, e})
 		return
 	}
-	n.share.session.courier.ship(&shipment{share: n.share, to: d.peer, tile: e.tile, cell: e.cell, reader: d.node})
+	n.share.session.courier.ship(&shipment{share: n.share, to: d.peer, tile: e.tile, part: d.part, cell: e.cell, reader: d.node})
 	n.share.unclaim(e, true)
 }
 
 func (n *node) serveFetched(e *entry) {
 	number := n.share.Plan.number(e.tile)
-	demands := n.fetching[number]
-	delete(n.fetching, number)
-	for _, d := range demands {
-		n.demand(d)
+	if f := n.fetching[number]; f != nil {
+		delete(n.fetching, number)
+		for _, d := range f.demands {
+			n.demand(d)
+		}
 	}
 	n.share.unclaim(e, false)
 }

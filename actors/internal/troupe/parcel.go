@@ -15,39 +15,59 @@ import (
 // partition names the frames that carry tiles.
 const partition = "tiles"
 
-// A parcel is a tile as it came out of frames: on the heap, and in pieces.
+// A parcel is a tile as it goes into frames or comes out: on the heap, and in pieces.
 type parcel struct {
-	job    uint64
-	tile   tiles.Tile
-	pieces [][]byte
-	size   int64
+	job  uint64
+	tile tiles.Tile
+	// attempt is 0 unless the parcel has only the part that its receiver wanted in that attempt.
+	attempt uint64
+	pieces  [][]byte
+	size    int64
 }
 
-func (p *parcel) copyTo(buffer []byte) {
-	for _, piece := range p.pieces {
-		buffer = buffer[copy(buffer, piece):]
+// copyTo fills runs that together have the parcel's size.
+func (p *parcel) copyTo(runs iter.Seq[[]byte]) {
+	var piece []byte
+	rest := p.pieces
+	for run := range runs {
+		for len(run) > 0 {
+			if len(piece) == 0 {
+				piece, rest = rest[0], rest[1:]
+			}
+			n := copy(run, piece)
+			run, piece = run[n:], piece[n:]
+		}
 	}
+}
+
+// signal names the producing node's output, and the attempt if there is one.
+func (p *parcel) signal() string {
+	signal := strconv.Itoa(p.tile.Node) + "." + strconv.Itoa(p.tile.Output)
+	if p.attempt != 0 {
+		signal += "@" + strconv.FormatUint(p.attempt, 10)
+	}
+	return signal
 }
 
 // postage is the credit that a tile takes. Small tiles cost more than their bytes.
 func postage(size int64) int64 { return size + 256 }
 
-// pack adds a tile to the outbox, which borrows its bytes until the step ends.
-// The row's signal is the producing node's output, and its next node the reader.
+// pack adds a parcel of one piece to the outbox, which borrows its bytes until the step ends.
+// The row's next node is the reader.
 // With byPrompt, each index of the tile's first axis has a row of its own.
-func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense, byPrompt bool) error {
+func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, byPrompt bool) error {
 	if l.frame == nil {
 		l.frame = messages.NewFrameBuilder(partition)
 	}
 	var dims []int64
-	for _, n := range d.Shape() {
+	for _, n := range shape {
 		dims = append(dims, int64(n))
 	}
-	edge := messages.Edge{Signal: strconv.Itoa(t.Node) + "." + strconv.Itoa(t.Output), NextNode: reader}
-	for piece := range pieces(messages.NewItem(l.producer, uint64(t.Index), messages.DType(d.DType()), dims, d.Bytes()), byPrompt) {
+	edge := messages.Edge{Signal: p.signal(), NextNode: reader}
+	for piece := range pieces(messages.NewItem(l.producer, uint64(p.tile.Index), messages.DType(dtype), dims, p.pieces[0]), byPrompt) {
 		edge.Items = []messages.Item{piece}
-		if !l.frame.TryAdd(job, edge) {
-			single, err := edge.Single(partition, job)
+		if !l.frame.TryAdd(p.job, edge) {
+			single, err := edge.Single(partition, p.job)
 			if err != nil {
 				return err
 			}
@@ -58,7 +78,7 @@ func (l *link) pack(job uint64, t tiles.Tile, reader string, d *tiles.Dense, byP
 			l.seal()
 		}
 	}
-	l.usage.BytesSent += int64(len(d.Bytes()))
+	l.usage.BytesSent += int64(len(p.pieces[0]))
 	l.list()
 	return nil
 }
@@ -111,12 +131,14 @@ func (l *link) unpack(e *messages.Envelope, deliver func(*parcel)) error {
 
 // join adds a piece to its tile. A link carries one tile's pieces in a row.
 func (l *link) join(job uint64, signal string, item messages.Item, deliver func(*parcel)) error {
-	nodeName, outputName, _ := strings.Cut(signal, ".")
+	name, attemptName, _ := strings.Cut(signal, "@")
+	nodeName, outputName, _ := strings.Cut(name, ".")
+	attempt, _ := strconv.ParseUint(attemptName, 10, 64)
 	node, badNode := strconv.Atoi(nodeName)
 	output, badOutput := strconv.Atoi(outputName)
 	t := tiles.Tile{Node: node, Output: output, Index: int(item.ID)}
 	if item.Offset == 0 {
-		l.partial = &parcel{job: job, tile: t}
+		l.partial = &parcel{job: job, tile: t, attempt: attempt}
 	}
 	p := l.partial
 	if badNode != nil || badOutput != nil || p == nil || p.job != job || p.tile != t || p.size != item.Offset {

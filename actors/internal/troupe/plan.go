@@ -167,7 +167,7 @@ func (p *Plan) fits(arrived *parcel) bool {
 func (p *Plan) assemble(arrived *parcel) *tiles.Dense {
 	o := p.output(arrived.tile)
 	tile := tiles.NewDense(o.dtype, o.grid.Extent(arrived.tile.Index).Shape()...)
-	arrived.copyTo(tile.Bytes())
+	arrived.copyTo(p.runs(arrived.tile, tile.Bytes(), nil))
 	return tile
 }
 

@@ -195,7 +195,7 @@ func (s *session) want(from *link, w *messages.Want) {
 	}
 	for i := range min(len(w.Nodes), len(w.Outputs), len(w.Indices), len(w.Readers)) {
 		if t := (tiles.Tile{Node: int(w.Nodes[i]), Output: int(w.Outputs[i]), Index: int(w.Indices[i])}); h.Plan.has(t) {
-			h.share.tell(t.Node, &demand{tile: t, peer: from, node: int(w.Readers[i])})
+			h.share.tell(t.Node, &demand{tile: t, peer: from, part: h.Plan.wantedPart(w, i, t), node: int(w.Readers[i])})
 		}
 	}
 }

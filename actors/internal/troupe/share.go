@@ -115,7 +115,7 @@ func (s *share) remoteOwner(t tiles.Tile) *messages.Member {
 }
 
 // want asks a peer for a tile. If the peer has gone, a new attempt is on its way.
-func (s *share) want(owner *messages.Member, t tiles.Tile, reader int) {
+func (s *share) want(owner *messages.Member, t tiles.Tile, of part, reader int) {
 	if s.session.gone[owner.Id] {
 		return
 	}
@@ -130,6 +130,7 @@ func (s *share) want(owner *messages.Member, t tiles.Tile, reader int) {
 	}
 	w.Nodes, w.Outputs = append(w.Nodes, int32(t.Node)), append(w.Outputs, int32(t.Output))
 	w.Indices, w.Readers = append(w.Indices, int64(t.Index)), append(w.Readers, int32(reader))
+	w.Parts = append(w.Parts, encodePart(of))
 }
 
 func (s *share) report(p *messages.Progress) {

@@ -65,15 +65,24 @@ func EncodeRegion(dtype tiles.DType, e tiles.Extent, data []byte) *messages.Regi
 	return r
 }
 
-// DecodeRegion returns a region and a new array for it, which holds its data if it is to have any.
-func DecodeRegion(r *messages.Region, filled bool) (e tiles.Extent, _ *tiles.Dense, _ error) {
-	dtype := tiles.DType(r.GetDtype())
-	size, sound := float64(dtype.Size()), dtype.Size() > 0 && len(r.Lo) == len(r.Hi)
-	for axis := 0; sound && axis < len(r.Lo); axis++ {
+func extentOf(r *messages.Region) (e tiles.Extent, sound bool) {
+	sound = len(r.GetLo()) == len(r.GetHi())
+	for axis := 0; sound && axis < len(r.GetLo()); axis++ {
 		lo, hi := int(r.Lo[axis]), int(r.Hi[axis])
-		e.Lo, e.Hi, size, sound = append(e.Lo, lo), append(e.Hi, hi), size*float64(hi-lo), 0 <= lo && lo <= hi
+		e.Lo, e.Hi, sound = append(e.Lo, lo), append(e.Hi, hi), 0 <= lo && lo <= hi
 	}
-	if !sound || !(size <= RegionBytes) || filled && len(r.Data) != int(size) {
+	return e, sound
+}
+
+// DecodeRegion returns a region and a new array for it, which holds its data if it is to have any.
+func DecodeRegion(r *messages.Region, filled bool) (tiles.Extent, *tiles.Dense, error) {
+	e, sound := extentOf(r)
+	dtype := tiles.DType(r.GetDtype())
+	size := float64(dtype.Size()) // which cannot wrap round
+	for _, length := range e.Shape() {
+		size *= float64(length)
+	}
+	if fits := size <= RegionBytes; !sound || !fits || dtype.Size() == 0 || filled && len(r.Data) != int(size) {
 		return e, nil, fmt.Errorf("%w: a region is too large, or does not match its data", messages.ErrMalformed)
 	}
 	data := tiles.NewDense(dtype, e.Shape()...)
