@@ -11,7 +11,7 @@ import (
 	"github.com/troupe-array/troupe/sim"
 )
 
-var mostWorkers = flag.Int("workers", 32, "the largest cluster in TestTrafficScales")
+var mostWorkers = flag.Int("workers", 64, "the largest cluster in TestTrafficScales")
 
 // smoothAndCentre trades edges with neighbours, reduces over all workers, and broadcasts the result.
 func smoothAndCentre(x expr.Array) expr.Array {
@@ -41,11 +41,34 @@ func TestTrafficScales(t *testing.T) {
 		if workers == 8 {
 			smallest = got
 		}
-		if got.median.Bytes > 2*smallest.median.Bytes || got.busiest.Bytes > 4*got.median.Bytes ||
-			got.driver.Envelopes > 2*smallest.driver.Envelopes || got.driver.Bytes > got.median.Bytes/16 {
+		if got.median.Bytes > 2*smallest.median.Bytes || got.busiest.Bytes > 4*smallest.busiest.Bytes ||
+			got.busiest.Envelopes > 4*smallest.busiest.Envelopes || got.driver.Envelopes > 2*smallest.driver.Envelopes {
 			t.Errorf("%d workers have %+v, and 8 have %+v", workers, got, smallest)
 		}
 	}
+}
+
+func TestOnlyWhatIsReadCrossesTheNetwork(t *testing.T) {
+	const side = 128
+	config := sim.Config{Runtime: actors.Config{Workers: 4, Tile: 8 * side * 8}}
+	sent := sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+		x, err := rt.Force(ctx, normal(1, side, side))
+		if err == nil {
+			_, err = rt.Force(ctx, x.Add(x.T()))
+		}
+		return err
+	}).Stats.BytesSent
+	if sent == 0 || sent > side*side*8 {
+		t.Errorf("transposing %d bytes has sent %d", side*side*8, sent)
+	}
+}
+
+func TestRelayedTilesSurviveFaults(t *testing.T) {
+	config := sim.Config{Runtime: actors.Config{Workers: 12, Tile: 128}, Seeds: 12, Faults: sim.All()}
+	if testing.Short() {
+		config.Seeds = 1
+	}
+	sim.Test(t, config, glom(smoothAndCentre(normal(1, 96, 4))))
 }
 
 type traffic struct{ median, busiest, driver sim.Traffic }

@@ -105,6 +105,9 @@ func (h *holdings) hold(t tiles.Tile, c *cell, original bool) *entry {
 // countUses counts the tasks here that have yet to read a tile, and the peers
 // that will ask for it.
 func (h *holdings) countUses(e *entry, withPeers bool) {
+	if e.uncounted = h.share.relays(e.tile.Node); e.uncounted {
+		return
+	}
 	var peers []uint32
 	for _, consumer := range h.Plan.nodes[e.tile.Node].consumers {
 		n, readers := &h.Plan.nodes[consumer], 0

@@ -113,7 +113,7 @@ func (j *job) begin() {
 	j.attempt, j.Slots = j.driver.attempts, slots(j.Slots).deal(j.members)
 	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: &messages.Begin{
 		Job: j.ID, Attempt: j.attempt, Program: j.Plan.program, Results: j.Plan.results,
-		Members: j.members, Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
+		Members: j.driver.roster.news(j.members), Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
 	}}})
 }
 

@@ -170,9 +170,10 @@ func (n *node) demand(d *demand) {
 		}
 		f := n.fetching[number]
 		if f == nil {
-			f = &fetch{part: s.partRead(d.tile)}
+			supplier, of := s.route(owner, d.tile)
+			f = &fetch{part: of}
 			n.fetching[number] = f
-			s.want(owner, d.tile, f.part, d.node)
+			s.want(supplier, d.tile, of, d.node)
 		}
 		f.demands = append(f.demands, d)
 		return

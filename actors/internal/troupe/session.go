@@ -28,6 +28,8 @@ type session struct {
 	// lastAttempt is the newest that has begun. Wants for later ones are parked.
 	lastAttempt uint64
 	parked      []parkedWant
+	// members are those of that attempt.
+	members     []*messages.Member
 	gone        map[uint32]bool
 	unreachable []uint32
 	silent      int
@@ -150,7 +152,9 @@ func (s *session) obey(note *messages.Note) {
 }
 
 func (s *session) begin(b *messages.Begin) {
-	s.lastAttempt = b.Attempt
+	if s.lastAttempt = b.Attempt; len(b.Members) > 0 {
+		s.members = b.Members
+	}
 	h, err := s.holdingsFor(b)
 	if err != nil {
 		s.report(&messages.Progress{

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/troupe-array/troupe/actors/cluster"
 )
+
+// workerBallast is never touched. It spaces out the collections that frames in transit bring about.
+const workerBallast = 32 << 20
 
 func workerCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -40,6 +44,7 @@ func workerCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer runtime.KeepAlive(make([]byte, workerBallast))
 		endsGracefully.Store(true)
 		<-cmd.Context().Done()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), *drain)
