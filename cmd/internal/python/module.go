@@ -109,7 +109,6 @@ func (th *Thread) module(name string) (*module, error) {
 var moduleAlternatives = map[string]string{
 	"argparse":    "sys.argv",
 	"click":       "sys.argv",
-	"copy":        "the copy methods of arrays, lists and dicts",
 	"csv":         "np.loadtxt, np.savetxt or str.split",
 	"dask":        "numpy, whose arrays troupe tiles by itself,",
 	"datetime":    "the time module",

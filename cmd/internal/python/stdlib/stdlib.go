@@ -17,11 +17,14 @@ type (
 func Modules() []python.Module {
 	return []python.Module{
 		{Name: "__future__", Load: loadFuture},
+		{Name: "bisect", Load: loadBisect},
 		{Name: "collections", Load: loadCollections},
 		{Name: "collections.abc", Load: annotations("Callable Generator Iterable Iterator Mapping Sequence")},
+		{Name: "copy", Load: python.Copy},
 		{Name: "dataclasses", Load: python.Dataclasses},
 		{Name: "functools", Load: loadFunctools},
 		{Name: "glob", Load: loadGlob},
+		{Name: "heapq", Load: loadHeapq},
 		{Name: "itertools", Load: loadItertools},
 		{Name: "json", Load: loadJSON},
 		{Name: "math", Load: loadMath},
