@@ -36,6 +36,7 @@ func init() {
 			}
 			return c.ordered(c.copyOf(a), a, "C")
 		}),
+		lazy("compress(a, /, condition, axis?, out?)", compress),
 		fn("item(a, /, *args)", item),
 		fn("tolist(a, /)", func(c *call) python.Value {
 			a := c.held("a")

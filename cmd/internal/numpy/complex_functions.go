@@ -44,7 +44,7 @@ func init() {
 	}
 	for name, f := range map[string]func(complexes.Array) complexes.Array{
 		"exp": complexes.Array.Exp, "log": complexes.Array.Log, "sqrt": complexes.Array.Sqrt, "conj": complexes.Array.Conj,
-		"square": func(z complexes.Array) complexes.Array { return z.Mul(z) },
+		"square": func(z complexes.Array) complexes.Array { return z.WholePow(2) },
 	} {
 		complexForms[name] = func(c *call) python.Value { return c.complexResult(f(c.firstPair())) }
 	}

@@ -33,6 +33,9 @@ func init() {
 	types := []*python.Type{arrayType, dtypeType, numberType, integerType, inexactType, complexType}
 	for t := tiles.Bool; t <= tiles.Float64; t++ {
 		scalarTypes[t] = class(t.String(), kindTypes[t.Kind()])
+		if isInteger(t) {
+			scalarTypes[t].Absent = "bit_count denominator numerator"
+		}
 		scalarTypes[t].New = fn(t.String()+"(value?, /)", func(c *call) python.Value { return c.construct(t) }).builtin()
 		types = append(types, scalarTypes[t], kindTypes[t.Kind()])
 	}

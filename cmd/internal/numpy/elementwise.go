@@ -48,7 +48,9 @@ func init() {
 		}),
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
-		lazy("conj(x, /, out?)", func(c *call) expr.Array { return c.array("x") }).alias("conjugate"),
+		lazy("conj(x, /, out?)", func(c *call) expr.Array {
+			return c.array("x").AsType(conjugateType(c.held("x").dtype))
+		}).alias("conjugate"),
 		lazy("imag(val)", func(c *call) expr.Array { return blank(c.held("val")) }),
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
@@ -69,11 +71,16 @@ func init() {
 		lazy("ndtr(x, /, out?)", func(c *call) expr.Array {
 			return expr.Apply("erfc", c.array("x").Mul(expr.Float(-1/math.Sqrt2))).Mul(expr.Float(0.5))
 		}),
+		lazy("factorial(n)", func(c *call) expr.Array {
+			n := c.array("n").AsType(tiles.Float64)
+			return expr.Where(n.Lt(expr.Int(0)), expr.Int(0), expr.Apply("gamma", n.Add(expr.Int(1))))
+		}),
 		lazy("xlogy(x, y, /, out?)", func(c *call) expr.Array {
 			x, y := c.operand("x"), c.operand("y")
 			return expr.Where(x.Eq(expr.Int(0)).And(y.Eq(y)), expr.Int(0), x.Mul(y.Log()))
 		}),
 	)
+	special.hints = hints(map[string]string{"comb binom perm": "Use math.comb or math.perm, or gammaln for arrays"})
 	arrayMethods.add(lazy("clip(a, /, min?, max?, out?)", clip))
 	asserts.add(
 		fn("assert_allclose(actual, desired, rtol?, atol?, equal_nan?, err_msg?)", func(c *call) python.Value {
@@ -82,12 +89,16 @@ func init() {
 		}).differs(shorterMessage),
 		fn("assert_array_equal(actual, desired, err_msg?)", func(c *call) python.Value {
 			return c.assert(same(c.array("actual"), c.array("desired")), "Arrays are not equal")
-		}).differs(shorterMessage),
-		fn("assert_array_almost_equal(actual, desired, decimal?, err_msg?)", func(c *call) python.Value {
-			atol := 1.5 * math.Pow10(-c.intOr("decimal", 6))
-			return c.assert(c.array("actual").IsClose(c.array("desired"), 0, atol, true), "Arrays are not almost equal")
-		}).differs(shorterMessage),
+		}).alias("assert_equal").differs(shorterMessage),
+		almostEqual("assert_array_almost_equal", 6), almostEqual("assert_almost_equal", 7),
 	)
+}
+
+func almostEqual(name string, decimals int) *row {
+	return fn(name+"(actual, desired, decimal?, err_msg?)", func(c *call) python.Value {
+		atol := 1.5 * math.Pow10(-c.intOr("decimal", decimals))
+		return c.assert(c.array("actual").IsClose(c.array("desired"), 0, atol, true), "Arrays are not almost equal")
+	}).differs(shorterMessage)
 }
 
 const shorterMessage = "The message is shorter, and the shapes need only broadcast."
@@ -95,6 +106,14 @@ const shorterMessage = "The message is shorter, and the shapes need only broadca
 // inexact is x in the narrowest float dtype that holds it.
 func (c *call) inexact(x expr.Array) expr.Array {
 	return x.AsType(promoted(c.dtypeOf(x), tiles.Float16))
+}
+
+// conjugateType is int8 for booleans, for which NumPy's function has no loop.
+func conjugateType(t tiles.DType) tiles.DType {
+	if t == tiles.Bool {
+		return tiles.Int8
+	}
+	return t
 }
 
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }

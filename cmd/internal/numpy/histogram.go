@@ -1,12 +1,15 @@
 package numpy
 
 import (
+	"math"
+
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 func init() {
-	const noEstimators = "`bins` is a number or the edges, not the name of an estimator."
+	const estimators = "The estimators are \"auto\", \"fd\", \"rice\", \"scott\", \"sqrt\" and \"sturges\", and take no `range`."
 	numpy.add(
 		lazy("bincount(x, /, weights?, minlength?)", func(c *call) expr.Array {
 			return c.indexArray(c.need("x")).BinCount(c.optional("weights"), c.intOr("minlength", 0))
@@ -15,9 +18,9 @@ func init() {
 		fn("histogram(a, bins?, range?, density?, weights?)", func(c *call) python.Value {
 			edges := binEdges(c)
 			return c.results(c.array("a").Histogram(edges, c.optional("weights"), c.flag("density")), edges)
-		}).differs(noEstimators),
+		}).differs(estimators),
 		fn("histogram2d(x, y, bins?, range?, density?, weights?)", histogram2D),
-		lazy("histogram_bin_edges(a, bins?, range?)", binEdges).differs(noEstimators),
+		lazy("histogram_bin_edges(a, bins?, range?)", binEdges).differs(estimators),
 	)
 }
 
@@ -34,9 +37,37 @@ func (c *call) edges(x expr.Array, bins, span python.Value) expr.Array {
 	case isSequence(bins):
 		return c.expression(bins)
 	case bins != nil && bins.Type() == python.StrType:
-		refuse("%s() has no estimators of the number of bins; give a number", c.row.name())
+		if bounds != nil || c.has("weights") || c.has("y") {
+			refuse("%s() estimates the number of bins only in one dimension, without a range or weights; give a number", c.row.name())
+		}
+		return x.BinEdges(c.estimateBins(x))
 	}
 	return x.BinEdges(must(c.th.IndexOr(bins, defaultBins)), bounds...)
+}
+
+// estimateBins applies the rule that the argument "bins" names.
+func (c *call) estimateBins(x expr.Array) int {
+	rule, n := c.choice("bins", "auto", "fd", "rice", "scott", "sqrt", "sturges"), float64(must(c.shaped(x).Size()))
+	if n == 0 {
+		return 1
+	}
+	wide := x.AsType(tiles.Float64)
+	found := c.gather(wide.Percentile(expr.FromSlice([]float64{0, 25, 75, 100}, 4), expr.QuantileOptions{}), wide.Std())
+	q := tiles.Values[float64](found[0])
+	span := q[3] - q[0]
+	widths := map[string]float64{
+		"fd": 2 * (q[2] - q[1]) / math.Cbrt(n), "rice": span / (2 * math.Cbrt(n)), "sqrt": span / math.Sqrt(n),
+		"scott": math.Cbrt(24*math.SqrtPi/n) * found[1].Float64(0), "sturges": span / (math.Log2(n) + 1),
+	}
+	widths["auto"] = min(max(widths["fd"], widths["sqrt"]/2), widths["sturges"])
+	width := widths[rule]
+	if width == 0 || math.IsNaN(width) || math.IsInf(span, 0) {
+		return 1
+	}
+	if isInteger(c.dtypeOf(x)) {
+		width = max(width, 1)
+	}
+	return int(math.Ceil(span / width))
 }
 
 func histogram2D(c *call) python.Value {

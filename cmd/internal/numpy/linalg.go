@@ -40,12 +40,19 @@ func init() {
 			}
 			return c.array("A").MatrixRank(c.floatOr("rtol", -1))
 		}),
+		lazy("multi_dot(arrays)", func(c *call) expr.Array {
+			arrays := c.arrays("arrays")
+			if len(arrays) < 2 {
+				fail(python.ValueError, "Expecting at least two arrays.")
+			}
+			x := arrays[0]
+			for _, next := range arrays[1:] {
+				x = x.Dot(next)
+			}
+			return x
+		}).differs("It multiplies from the left."),
 		lazy("cond(x, p?)", cond),
 	)
-	linalg.hints = hints(map[string]string{
-		"eig eigvals": "There are no complex numbers: use np.linalg.eigh for a symmetric matrix, or np.linalg.svd",
-		"multi_dot":   "Use the @ operator, or np.einsum",
-	})
 	numpy.add(
 		creating("cov(m, y?, rowvar?, bias?, ddof?, fweights?, aweights?, *, dtype?)", func(c *call) expr.Array {
 			opts, unbiased := c.covOptions(), 1

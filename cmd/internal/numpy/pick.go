@@ -28,10 +28,7 @@ func init() {
 			check((&flat{c.target("a")}).SetItem(c.th, c.need("ind"), c.need("v")))
 			return nil
 		}).method().differs("`v` must broadcast to `ind`."),
-		lazy("compress(condition, a, axis?, out?)", func(c *call) expr.Array {
-			x, axis := c.alongAxis(c.array("a"))
-			return x.Take(c.array("condition").Nonzero()[0], axis)
-		}),
+		lazy("compress(condition, a, axis?, out?)", compress),
 		lazy("extract(condition, arr)", func(c *call) expr.Array {
 			return c.array("arr").Ravel().Take(c.array("condition").Ravel().Nonzero()[0], 0)
 		}),
@@ -70,6 +67,11 @@ func asIndex(arrays []expr.Array) []expr.Index {
 }
 
 func (c *call) nonzero(x expr.Array) python.Tuple { return c.results(x.Nonzero()...) }
+
+func compress(c *call) expr.Array {
+	x, axis := c.alongAxis(c.array("a"))
+	return x.Take(c.array("condition").Nonzero()[0], axis)
+}
 
 func take(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("a"))

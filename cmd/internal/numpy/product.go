@@ -61,6 +61,9 @@ func einsum(c *call) python.Value {
 	c.raw("optimize")
 	operands := mapped(c.arrays("operands"), c.cast)
 	c.reordered = true
+	if only := c.items(c.need("operands")); len(only) == 1 && !sums(string(subscripts)) && !c.has("out") {
+		operands = c.arrays("operands") // NumPy's view keeps its dtype
+	}
 	result := c.result(expr.Einsum(string(subscripts), operands...))
 	// Where it only rearranges one operand, NumPy gives a view.
 	if only, ok := c.items(c.need("operands"))[0].(*array); ok && len(operands) == 1 && only.cell != nil && !sums(string(subscripts)) {

@@ -102,9 +102,16 @@ func maskedMoment(name string, x, mask expr.Array, opts expr.ReduceOptions) expr
 		opts.DType = 0
 	}
 	bare, skips := strings.CutPrefix(name, "nan")
-	moment := expr.Where(mask, x, nan).Reduce("nan"+bare, opts)
+	kept := expr.Where(mask, x, nan)
+	moment := kept.Reduce("nan"+bare, opts)
 	if skips {
 		return moment
+	}
+	if opts.DDof > 0 { // with no freedom left, a spread is divided by zero, where the nan form gives up
+		plain := expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims}
+		spent := mask.Reduce("count_nonzero", plain).Le(expr.Float(opts.DDof))
+		plain.DType = opts.DType
+		moment = expr.Where(spent, kept.Reduce("nanvar", plain).Div(expr.Int(0)), moment)
 	}
 	return expr.Where(x.Ne(x).And(mask).Reduce("any", expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims}), nan, moment)
 }

@@ -76,7 +76,7 @@ func init() {
 		fn("reshape(a, /, *shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.spread("shape")) }),
 		fn("transpose(a, /, *axes)", func(c *call) python.Value { return c.transpose(c.held("a"), c.spread("axes")) }),
 		fn("flatten(a, /, order?)", func(c *call) python.Value { return c.copyOf(c.ravel(c.held("a"))) }).differs(onlyOrders),
-		fn("view(a, /)", func(c *call) python.Value { return c.part(c.ndarray(c.held("a")), python.Tuple{python.Ellipsis}) }).
+		fn("view(a, /, dtype?)", func(c *call) python.Value { return c.part(c.ndarray(c.held("a")), python.Tuple{python.Ellipsis}) }).
 			differs("It cannot change the dtype."),
 	)
 }

@@ -25,6 +25,21 @@ func init() {
 		lazy("sinc(x)", func(c *call) expr.Array { return c.array("x").Sinc() }),
 		window("hanning", 0.5, 0.5), window("hamming", 0.54, 0.46), window("blackman", 0.42, 0.5, 0.08),
 	)
+	signal.add(
+		lazy("convolve(in1, in2, mode?)", func(c *call) expr.Array { return c.convolution(c.array("in1"), c.array("in2")) }),
+		lazy("correlate(in1, in2, mode?)", func(c *call) expr.Array { return c.convolution(c.array("in1"), c.array("in2").Flip()) }),
+		lazy("fftconvolve(in1, in2, mode?)", func(c *call) expr.Array {
+			x, _ := c.samples("in1")
+			kernel, _ := c.samples("in2")
+			return c.convolution(x, kernel)
+		}).differs("It sums the products directly."),
+		lazy("convolve2d(in1, in2, mode?, boundary?)", func(c *call) expr.Array {
+			if c.rankOf(c.array("in1")) != 2 {
+				fail(python.ValueError, "convolve2d inputs must both be 2-D arrays")
+			}
+			return c.convolution(c.array("in1"), c.array("in2"))
+		}),
+	)
 	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {
 		a, lengths := c.held("x"), c.ints("window_shape")
 		axes := c.axesOf(len(a.shape))
@@ -39,6 +54,29 @@ func init() {
 			return x
 		})
 	}))
+}
+
+// convolution is scipy.signal's, in any number of dimensions.
+func (c *call) convolution(x, kernel expr.Array) expr.Array {
+	shape, taps, mode := c.shapeOf(x), c.shapeOf(kernel), c.choice("mode", "full", "same", "valid")
+	if len(shape) != len(taps) {
+		fail(python.ValueError, "in1 and in2 should have the same dimensionality")
+	}
+	widths := make([][2]int, len(shape))
+	for axis, n := range taps {
+		if mode == "valid" && n > shape[axis] {
+			refuse("in the mode \"valid\", %s() takes the larger array first", c.row.name())
+		}
+		widths[axis] = map[string][2]int{"full": {n - 1, n - 1}, "same": {n / 2, (n - 1) / 2}}[mode]
+	}
+	beyond := map[string]string{"fill": "constant", "wrap": "wrap", "symm": "symmetric"}[c.choice("boundary", "fill", "wrap", "symm")]
+	x = x.Pad(widths, beyond, expr.Array{})
+	var inner []int
+	for axis, n := range taps {
+		x, inner = x.Windows(n, axis), append(inner, len(taps)+axis)
+	}
+	products := x.Mul(kernel.Flip())
+	return products.Reduce("sum", expr.ReduceOptions{Axes: inner, DType: c.dtypeOf(products)})
 }
 
 func window(name string, terms ...float64) *row {

@@ -83,18 +83,27 @@ type table struct {
 
 // The modules, which the files of this package fill.
 var (
-	numpy        = &table{name: "numpy", hints: numpyHints}
-	linalg       = &table{name: "numpy.linalg"}
-	fft          = &table{name: "numpy.fft"}
-	random       = &table{name: "numpy.random"}
-	asserts      = &table{name: "numpy.testing"}
-	strideTricks = &table{name: "numpy.lib.stride_tricks"}
-	errs         = &table{name: "numpy.exceptions"}
-	special      = &table{name: "scipy.special"}
-	ndimage      = &table{name: "scipy.ndimage"}
-	troupe       = &table{name: "troupe"}
+	numpy          = &table{name: "numpy", hints: numpyHints}
+	linalg         = &table{name: "numpy.linalg"}
+	fft            = &table{name: "numpy.fft"}
+	random         = &table{name: "numpy.random"}
+	asserts        = &table{name: "numpy.testing"}
+	strideTricks   = &table{name: "numpy.lib.stride_tricks"}
+	errs           = &table{name: "numpy.exceptions"}
+	special        = &table{name: "scipy.special"}
+	ndimage        = &table{name: "scipy.ndimage"}
+	stats          = &table{name: "scipy.stats"}
+	normalStats    = &table{name: "scipy.stats.norm"}
+	studentStats   = &table{name: "scipy.stats.t"}
+	chiSquareStats = &table{name: "scipy.stats.chi2"}
+	signal         = &table{name: "scipy.signal"}
+	distance       = &table{name: "scipy.spatial.distance"}
+	troupe         = &table{name: "troupe"}
 
-	modules = []*table{numpy, linalg, fft, random, asserts, strideTricks, errs, special, ndimage, troupe}
+	modules = []*table{
+		numpy, linalg, fft, random, asserts, strideTricks, errs,
+		special, ndimage, stats, normalStats, studentStats, chiSquareStats, signal, distance, troupe,
+	}
 
 	// arrayMethods are those that are not also functions.
 	arrayMethods = &table{name: "numpy.ndarray"}

@@ -15,7 +15,7 @@ var (
 	ufuncMethods = &table{name: "numpy.ufunc"}
 
 	// specialFunctions are the ufuncs that belong to scipy.special.
-	specialFunctions = strings.Fields("erf erfc gammaln expit logit")
+	specialFunctions = strings.Fields("erf erfc gammaln expit logit gamma erfinv ndtri gammaincc betainc betaincinv")
 
 	ufuncAliases = map[string][]string{
 		"absolute": {"abs"}, "divide": {"true_divide"}, "remainder": {"mod"}, "power": {"pow"},
@@ -67,9 +67,9 @@ func init() {
 
 // elementwise is the row of a ufunc.
 func elementwise(name string, arity int) *row {
-	operands := []string{"x"}
-	if arity == 2 {
-		operands = []string{"x1", "x2"}
+	operands := []string{"x1", "x2", "x3"}[:arity]
+	if arity == 1 {
+		operands = []string{"x"}
 	}
 	r := fn(name+"("+strings.Join(operands, ", ")+", /, out?, *, where?, dtype?, casting?)", func(c *call) python.Value {
 		args := mapped(operands, c.operand)

@@ -71,8 +71,11 @@ def samples(dtype: str) -> np.ndarray:
 def ufuncs() -> Iterator[Case]:
     table = pathlib.Path("../internal/ops/ufunc.go").read_text()
     operands = [*map(samples, DTYPES), 3, -300, 2.5]
+    shapes = np.array([0.625, 3, -2.5, np.nan])
+    triples = [(shapes.astype(t)[:, None, None], shapes.astype(t)[:, None], samples(t)) for t in ("f4", "f8")]
     for arity, names in re.findall(r'\{(\d), \w+, "(.+)"\}', table):
-        for name, args in itertools.product(names.split(), itertools.product(operands, repeat=int(arity))):
+        tuples = triples if arity == "3" else itertools.product(operands, repeat=int(arity))
+        for name, args in itertools.product(names.split(), tuples):
             if len(args) == 2 and np.ndim(args[0]):
                 args = (args[0][:, None], args[1])
             function = getattr(np, name, None) or getattr(scipy.special, name)

@@ -43,6 +43,11 @@ func init() {
 		{1, inexact, "sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh"},
 		{2, inexact, "arctan2 hypot copysign logaddexp heaviside"},
 		{1, special, "erf erfc gammaln expit logit"},
+		{1, rare, "gamma erfinv ndtri"},
+		{2, rare, "gammaincc"},
+		{3, rare, "betainc betaincinv"},
+		{2, arithmetical, "gcd lcm"},
+		{1, arithmetical, "bitwise_count"},
 	} {
 		for name := range strings.FieldsSeq(family.names) {
 			ufuncs[name] = ufunc{family.arity, family.rule}
