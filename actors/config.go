@@ -27,8 +27,6 @@ var (
 	ErrNoWorkers = troupe.ErrNoWorkers
 )
 
-var errNilContext = errors.New("the context is nil; give context.Background() if there is no other")
-
 const (
 	defaultMaxJobs = 1024
 	maxWorkers     = 4096

@@ -24,7 +24,7 @@ type Job struct {
 func (r *Runtime) Submit(ctx context.Context, arrays ...expr.Array) *Job {
 	j := &Job{world: r.executor.world, done: make(chan struct{}), cancel: func() {}}
 	if ctx == nil {
-		j.err = errNilContext
+		j.err = troupe.ErrNilContext
 		j.end()
 		return j
 	}
@@ -53,7 +53,7 @@ func (j *Job) end() {
 // Wait returns the job's arrays. If ctx ends first, the job goes on.
 func (j *Job) Wait(ctx context.Context) ([]*tiles.Dense, error) {
 	if ctx == nil {
-		return nil, errNilContext
+		return nil, troupe.ErrNilContext
 	}
 	if err := j.world.Wait(ctx, j.done, 0); err != nil {
 		return nil, err

@@ -116,14 +116,15 @@ func (r *Runtime) Write(ctx context.Context, targets []*format.Target, arrays []
 	return r.do(ctx, func() error { return r.planner.Write(ctx, targets, arrays) })
 }
 
-// Release frees forced arrays, once the jobs that are reading them have ended.
+// Release frees forced arrays, once the jobs that are reading them have ended. Using one
+// afterwards is an error. Other arrays are ignored, and other results of Force are unharmed.
 func (r *Runtime) Release(arrays ...expr.Array) { r.planner.Release(arrays...) }
 
 // Shutdown refuses new jobs, lets the others end, and closes the runtime. If ctx
 // ends first, it closes the runtime then and returns the context's cause.
 func (r *Runtime) Shutdown(ctx context.Context) error {
 	if ctx == nil {
-		return errNilContext
+		return troupe.ErrNilContext
 	}
 	r.calls.refuse()
 	return errors.Join(r.executor.world.Wait(ctx, r.calls.drained, 0), r.Close())
@@ -144,7 +145,7 @@ func (r *Runtime) stop() error {
 // do admits a call, and runs it.
 func (r *Runtime) do(ctx context.Context, f func() error) error {
 	if ctx == nil {
-		return errNilContext
+		return troupe.ErrNilContext
 	}
 	if err := r.calls.enter(); err != nil {
 		return err

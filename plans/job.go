@@ -29,6 +29,7 @@ func (s *session) run(requests []request, targets []*format.Target) []outcome {
 	for i, r := range requests {
 		if outcomes[i].value = results[i].Value; r.delivery == Keep {
 			outcomes[i].node = s.adopt(r.node, results[i].Handle, plan.Program, plan.Program.GetResults()[i])
+			s.unclaimed[uint64(results[i].Handle)] = true
 		}
 	}
 	return outcomes

@@ -24,10 +24,13 @@ var (
 // collectBytes is how much may be kept before it is worth a garbage collection to find what is unreachable.
 const collectBytes = 16 << 20
 
+type claim = weak.Pointer[graph.Kept]
+
 // keptArrays tracks the handles that a planner has not released.
 type keptArrays struct {
 	sync.Mutex
-	live map[Handle]weak.Pointer[graph.Kept]
+	// live has the claims on each array. It is freed once all are released or unreachable.
+	live map[Handle][]claim
 	// fresh is the bytes kept since the last collection, and swept the handles left by the last sweep.
 	fresh, swept int
 	// collected and pause are when the last collection began, and how long it took.
@@ -45,11 +48,56 @@ func (p *Planner) adopt(n *graph.Node, handle Handle, program *messages.Program,
 	p.kept.Lock()
 	defer p.kept.Unlock()
 	if p.kept.live == nil {
-		p.kept.live = map[Handle]weak.Pointer[graph.Kept]{}
+		p.kept.live = map[Handle][]claim{}
 	}
-	p.kept.live[handle] = weak.Make(kept)
+	p.kept.live[handle] = []claim{weak.Make(kept)}
 	p.kept.fresh += n.Bytes()
 	return &graph.Node{Name: "kept", DType: n.DType, Shape: n.Shape, Space: n.Shape, Kept: kept, Place: n.Place}
+}
+
+// share makes another claim on a forced array, so that releasing either leaves the other.
+func (p *Planner) share(forced *graph.Node) *graph.Node {
+	kept, shared := keptBehind(forced), twin(forced)
+	handle := Handle(kept.Handle)
+	p.kept.Lock()
+	defer p.kept.Unlock()
+	p.checkKept(kept)
+	p.kept.live[handle] = append(slices.DeleteFunc(p.kept.live[handle], lapsed), weak.Make(keptBehind(shared)))
+	runtime.KeepAlive(kept)
+	return shared
+}
+
+// twin reads the same array as a forced one, through a Kept of its own.
+func twin(forced *graph.Node) *graph.Node {
+	leaf := *orderedBehind(forced)
+	k := leaf.Kept
+	leaf.Kept = &graph.Kept{Owner: k.Owner, Handle: k.Handle, Grid: k.Grid, Site: k.Site, Fingerprint: k.Fingerprint}
+	return outcome{node: &leaf}.shaped(forced.Shape, forced).node
+}
+
+// orderedBehind is the node whose elements n has in their order.
+func orderedBehind(n *graph.Node) *graph.Node {
+	for n.KeepsOrder() {
+		n = n.Args[0]
+	}
+	return n
+}
+
+// keptBehind is the kept array whose elements n has in their order, or nil.
+func keptBehind(n *graph.Node) *graph.Kept { return orderedBehind(n).Kept }
+
+func lapsed(c claim) bool {
+	kept := c.Value()
+	return kept == nil || kept.Released.Load()
+}
+
+// forgetIfUnclaimed reports whether the caller, who holds the lock, must have the executor free an array.
+func (k *keptArrays) forgetIfUnclaimed(handle Handle) bool {
+	if k.live[handle] = slices.DeleteFunc(k.live[handle], lapsed); len(k.live[handle]) > 0 {
+		return false
+	}
+	delete(k.live, handle)
+	return true
 }
 
 func (p *Planner) checkKept(kept *graph.Kept) {
@@ -62,26 +110,18 @@ func (p *Planner) checkKept(kept *graph.Kept) {
 }
 
 // Release frees arrays that Force returned. Using one afterwards is an error. Other arrays are ignored.
+// Results of Force that share their memory, as when an array is forced twice, are released one by one.
 func (p *Planner) Release(arrays ...expr.Array) {
-	var nodes []*graph.Node
-	for _, a := range arrays {
-		if n, err := graph.Open(graph.Ref(a)); err == nil {
-			nodes = append(nodes, n)
-		}
-	}
-	p.release(nodes)
-}
-
-func (p *Planner) release(nodes []*graph.Node) {
 	var handles []Handle
 	p.kept.Lock()
-	for _, n := range nodes {
-		for n.KeepsOrder() {
-			n = n.Args[0]
+	for _, a := range arrays {
+		n, err := graph.Open(graph.Ref(a))
+		if err != nil {
+			continue
 		}
-		if n.Kept != nil && n.Kept.Owner == p.owner && !n.Kept.Released.Swap(true) {
-			handles = append(handles, Handle(n.Kept.Handle))
-			delete(p.kept.live, Handle(n.Kept.Handle))
+		kept := keptBehind(n)
+		if kept != nil && kept.Owner == p.owner && !kept.Released.Swap(true) && p.kept.forgetIfUnclaimed(Handle(kept.Handle)) {
+			handles = append(handles, Handle(kept.Handle))
 		}
 	}
 	p.kept.Unlock()
@@ -95,9 +135,8 @@ func (p *Planner) releaseUnreachable() {
 	var handles []Handle
 	p.kept.Lock()
 	for _, handle := range slices.Sorted(maps.Keys(p.kept.live)) {
-		if p.kept.live[handle].Value() == nil {
+		if p.kept.forgetIfUnclaimed(handle) {
 			handles = append(handles, handle)
-			delete(p.kept.live, handle)
 		}
 	}
 	p.kept.swept = len(p.kept.live)

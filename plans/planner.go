@@ -27,11 +27,11 @@ var planners atomic.Uint64
 
 // NewPlanner checks the options, and makes a planner for an executor.
 func NewPlanner(executor Executor, options Options) (*Planner, error) {
-	if executor == nil {
-		return nil, errors.New("a planner needs an executor; actors.Start makes both")
-	}
 	if err := options.check(); err != nil {
 		return nil, err
+	}
+	if executor == nil {
+		return nil, errors.New("a planner needs an executor; actors.Start makes both")
 	}
 	options.Without, options.Passes = slices.Clone(options.Without), slices.Clone(options.Passes)
 	return &Planner{
@@ -42,7 +42,7 @@ func NewPlanner(executor Executor, options Options) (*Planner, error) {
 
 // Force evaluates arrays together, and returns arrays that stand for the kept results.
 func (p *Planner) Force(ctx context.Context, arrays ...expr.Array) (forced []expr.Array, err error) {
-	err = graph.Catch(func() { forced = wrap(p.session(ctx).Keep(p.rewritten(arrays))) })
+	err = graph.Catch(func() { forced = wrap(p.session(ctx).force(p.rewritten(arrays))) })
 	return forced, err
 }
 

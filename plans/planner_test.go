@@ -156,3 +156,25 @@ func TestKeptArraysEnd(t *testing.T) {
 		t.Errorf("the held array sums to %v, and %d of 300 unreachable ones are kept", got, executor.Kept())
 	}
 }
+
+func TestEachForcedArrayIsReleasedOnItsOwn(t *testing.T) {
+	planner, executor := plantest.New(t, plans.Options{})
+	x := expr.Count(tiles.Float64, 1000)
+	forced, err := planner.Force(t.Context(), x, x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, err := planner.Force(t.Context(), forced[0], forced[1].Reshape(10, 100))
+	if err != nil || executor.Jobs != 1 {
+		t.Fatalf("forcing twice took %d jobs, want 1: %v", executor.Jobs, err)
+	}
+	for i, a := range append(forced, again...) {
+		if got := glom(t, planner, a.Sum()); got[0] != 499500 {
+			t.Errorf("array %d sums to %v, want 499500", i, got)
+		}
+		planner.Release(a, a)
+	}
+	if executor.Kept() != 0 {
+		t.Errorf("%d arrays are kept after every release", executor.Kept())
+	}
+}

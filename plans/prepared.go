@@ -75,14 +75,6 @@ func (j *Prepared) Run(ctx context.Context, data []*tiles.Dense, state []expr.Ar
 	return values, kept, err
 }
 
-// keptBehind is the kept array whose elements n has in their order, or nil.
-func keptBehind(n *graph.Node) *graph.Kept {
-	for n.KeepsOrder() {
-		n = n.Args[0]
-	}
-	return n.Kept
-}
-
 func sameKindOfSource(a, b *format.Source) bool {
 	return a.DType() == b.DType() && slices.Equal(a.Shape(), b.Shape())
 }
@@ -105,8 +97,13 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 	if j.step == nil {
 		graph.Fail(tiles.ErrValue, "the step of a prepared job is nil")
 	}
-	gather, keep, err := j.step(wrap(data), wrap(state))
+	twins := make([]*graph.Node, len(state))
+	for i, n := range state {
+		twins[i] = twin(n)
+	}
+	gather, keep, err := j.step(wrap(data), wrap(twins))
 	graph.Check(err)
+	captured := capturesState(open(slices.Concat(gather, keep)...), twins)
 
 	s := p.session(ctx)
 	var requests []request
@@ -115,9 +112,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 		r := request{node: s.lowering.Lower(n), delivery: Keep}
 		shape := r.node.Shape
 		if i < len(gather) {
-			for r.delivery = Gather; r.node.KeepsOrder(); {
-				r.node = r.node.Args[0]
-			}
+			r = request{orderedBehind(r.node), Gather}
 		}
 		if r.node.Kept != nil || slices.Contains(requests, r) {
 			r.node = graph.Hinted("copy", r.node, graph.Hints{Stored: true})
@@ -142,7 +137,19 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 		p.options.Observe(plan)
 	}
 	j.plan = plan
-	return j.bind(roots) && !s.lowering.SawValues
+	return j.bind(roots) && !s.lowering.SawValues && !captured
+}
+
+// capturesState reports whether a step has read one of its state's arrays by another
+// way than its arguments. A plan cannot tell the two apart, and only one is to change.
+func capturesState(roots, state []*graph.Node) bool {
+	given, handles := map[*graph.Kept]bool{}, map[uint64]bool{}
+	for _, n := range state {
+		given[keptBehind(n)], handles[keptBehind(n).Handle] = true, true
+	}
+	return slices.ContainsFunc(graph.Sorted(roots...), func(n *graph.Node) bool {
+		return n.Kept != nil && handles[n.Kept.Handle] && !given[n.Kept]
+	})
 }
 
 // bind finds the arguments in the plan, and reports whether each has a place of its own.

@@ -61,3 +61,23 @@ func TestPreparedJobPlansAgainOnlyWhenItMust(t *testing.T) {
 		})
 	}
 }
+
+func TestAStepMayCaptureItsFirstState(t *testing.T) {
+	planner, _ := plantest.New(t, plans.Options{})
+	state, err := planner.Force(t.Context(), expr.Count(tiles.Float64, 2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := state[0]
+	job := planner.Prepare(func(_, state []expr.Array) (gather, keep []expr.Array, err error) {
+		return nil, []expr.Array{state[0].Add(first)}, nil
+	})
+	for range 3 {
+		if _, state, err = job.Run(t.Context(), nil, state); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := glom(t, planner, state[0].Sum()); got[0] != 4 {
+		t.Errorf("adding [0 1] to itself three times sums to %v, want 4", got)
+	}
+}

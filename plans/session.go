@@ -16,10 +16,12 @@ type session struct {
 	*Planner
 	ctx      context.Context
 	lowering optimize.Lowering
+	// unclaimed has the handles that its jobs have kept, until they are given to the caller.
+	unclaimed map[uint64]bool
 }
 
 func (p *Planner) session(ctx context.Context) *session {
-	s := &session{Planner: p, ctx: ctx}
+	s := &session{Planner: p, ctx: ctx, unclaimed: map[uint64]bool{}}
 	s.lowering = optimize.Lowering{
 		Host: s, Limits: p.limits, Owner: p.owner,
 		Fold: p.options.runs(constantFolding), Share: p.options.runs(commonSubexpressions), OneHot: p.options.runs(oneHotProducts),
@@ -49,6 +51,19 @@ func (s *session) Keep(nodes []*graph.Node) []*graph.Node {
 		kept[i] = out.node
 	}
 	return kept
+}
+
+// force is Keep for the caller, who may release each result without harm to any other array.
+func (s *session) force(nodes []*graph.Node) []*graph.Node {
+	forced := s.Keep(nodes)
+	for i, n := range forced {
+		if kept := keptBehind(n); s.unclaimed[kept.Handle] {
+			delete(s.unclaimed, kept.Handle)
+		} else {
+			forced[i] = s.share(n)
+		}
+	}
+	return forced
 }
 
 // resolve is n with its shape.

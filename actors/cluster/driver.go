@@ -41,6 +41,9 @@ type Config struct {
 // The workers have their own threads and budgets, so the runtime's Threads and Workers have no
 // effect, and its Memory only guides tiling. OnTask is not called.
 func Start(ctx context.Context, config Config, runtime actors.Config) (*actors.Runtime, error) {
+	if ctx == nil {
+		return nil, troupe.ErrNilContext
+	}
 	if (len(config.Workers) == 0) == (config.Etcd == "") {
 		return nil, errors.New("a cluster needs either its workers' addresses or the URL of an etcd")
 	}

@@ -166,6 +166,9 @@ func (w *Worker) Address() string { return w.address }
 // Shutdown drains the worker and closes it. It joins no more drivers, and sees the jobs
 // under way through. If ctx ends first, it leaves those to the other workers.
 func (w *Worker) Shutdown(ctx context.Context) error {
+	if ctx == nil {
+		return troupe.ErrNilContext
+	}
 	defer context.AfterFunc(ctx, func() {
 		w.drain()
 		w.world.Call(machineName, w.actors.Hurry)

@@ -5,7 +5,8 @@
 // architecture, option or tensor that does not fit is refused by name, and never ignored.
 //
 // A model is a tree of package shard's modules, whose bodies are ordinary expressions.
-// Package actors/generate runs one.
+// Package actors/generate runs one, through the seam of [Inputs], [TurnPage] and
+// [PageTokens], which other programs do not need.
 package models
 
 import (

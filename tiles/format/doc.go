@@ -15,5 +15,8 @@
 // Target replaces its file, and returns [ErrChanged] when another program
 // writes into the file. On Windows a file cannot be replaced while it is open.
 //
+// [Draft], [OpenDraft] and [Source.Identity] are the seam through which a cluster's
+// workers share files, and checkpoints name them.
+//
 // docs/formats.md lists what each format supports.
 package format

@@ -15,6 +15,8 @@ import (
 var (
 	// ErrPanic is wrapped by the error of a job whose actors keep panicking, and by that of [Safely].
 	ErrPanic = errors.New("panic")
+	// ErrNilContext refuses a call that has no context.
+	ErrNilContext = errors.New("the context is nil; give context.Background() if there is no other")
 	// ErrNoWorkers is wrapped by the error of a job that no worker is left to run.
 	ErrNoWorkers = errors.New("no worker answers")
 
