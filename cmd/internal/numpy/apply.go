@@ -78,14 +78,22 @@ func applyAlongAxis(c *call) python.Value {
 
 func vectorize(c *call) python.Value {
 	f, otypes := c.need("pyfunc"), c.arg("otypes")
-	return fn("vectorized(*args)", func(c *call) python.Value {
-		arrays := mapped(c.items(c.need("args")), c.asArray)
+	return fn("vectorized(*args, **kwargs)", func(c *call) python.Value {
+		arrays, keywords := mapped(c.items(c.need("args")), c.asArray), c.keywords("kwargs")
+		for _, k := range keywords {
+			arrays = append(arrays, c.asArray(k.Value))
+		}
 		shape := c.broadcastShape(mapped(arrays, func(a *array) []int { return a.shape })...)
 		check(python.CheckLength(strided.Count(shape)))
 		columns := c.gather(mapped(arrays, func(a *array) expr.Array { return a.expression().BroadcastTo(shape...) })...)
 		results := make([]python.Value, strided.Count(shape))
 		for i := range results {
-			results[i] = must(c.th.Call(f, mapped(columns, func(d *tiles.Dense) python.Value { return numberAt(d, i) })...))
+			numbers := mapped(columns, func(d *tiles.Dense) python.Value { return numberAt(d, i) })
+			args := python.Args{Positional: slices.Clip(numbers[:len(numbers)-len(keywords)])}
+			for j, k := range keywords {
+				args.Keywords = append(args.Keywords, python.Keyword{Name: k.Name, Value: numbers[len(args.Positional)+j]})
+			}
+			results[i] = must(c.th.CallWith(f, args))
 			if isSequence(results[i]) {
 				refuse("a vectorized function must return one number")
 			}

@@ -232,8 +232,10 @@ func isSequence(v python.Value) bool {
 	switch v := v.(type) {
 	case *array:
 		return len(v.shape) > 0
-	case python.Str, *archive, *complexArray:
+	case python.Str, *archive, *complexArray, *labels:
 		return false
+	case python.Object:
+		return v.IsSequence()
 	case interface {
 		python.Iterable
 		python.HasLen

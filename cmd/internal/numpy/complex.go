@@ -19,29 +19,12 @@ var complexScalars = map[tiles.DType]*python.Type{
 }
 
 // isComplex reports whether v is a complex number or array, or nested lists with one.
-func isComplex(v python.Value) bool { return isComplexLeaf(findComplex(v, maxRank)) }
+func isComplex(v python.Value) bool { return hasLeaf(v, isComplexLeaf) }
 
 func isComplexLeaf(v python.Value) bool {
 	_, isNumber := v.(python.Complex)
 	_, isArray := v.(*complexArray)
 	return isNumber || isArray
-}
-
-// findComplex is the first complex leaf, or nil. It gives up at the first item that lies too deep, since a list may hold itself.
-func findComplex(v python.Value, depth int) python.Value {
-	if depth < 0 || isComplexLeaf(v) {
-		return v
-	}
-	items, _ := v.(python.Tuple)
-	if list, ok := v.(*python.List); ok {
-		items = list.Items
-	}
-	for _, item := range items {
-		if found := findComplex(item, depth-1); found != nil {
-			return found
-		}
-	}
-	return nil
 }
 
 // parts splits a number, an array or nested lists of them. What is real has zeros for an imaginary part.
@@ -141,6 +124,13 @@ func (z *complexArray) Attr(th *python.Thread, name string) (python.Value, error
 	return z.re.Attr(th, name)
 }
 
+func (z *complexArray) SetAttr(th *python.Thread, name string, v python.Value) error {
+	if part := map[string]*array{"real": z.re, "imag": z.im}[name]; part != nil {
+		return part.SetItem(th, python.Ellipsis, v)
+	}
+	return z.re.SetAttr(th, name, v)
+}
+
 func (*complexArray) AttrNames() []string { return slices.Collect(maps.Keys(attributes)) }
 
 func (z *complexArray) Len(th *python.Thread) (int, error) { return z.re.Len(th) }
@@ -170,6 +160,18 @@ func (z *complexArray) Iter(th *python.Thread) (python.Iterator, error) {
 	return func() (python.Value, error) {
 		return operate(z.re.session, func(c *call) python.Value { return c.joined(must(nextRe()), must(nextIm())) })
 	}, nil
+}
+
+func (z *complexArray) Contains(th *python.Thread, item python.Value) (bool, error) {
+	return z.re.session.complexContains(th, z, item)
+}
+
+func (s *Session) complexContains(th *python.Thread, in, item python.Value) (bool, error) {
+	matches, err := s.complexBinary(python.Eq, in, item, false)
+	if matches == nil || err != nil {
+		return false, err
+	}
+	return th.Contains(matches, python.Bool(true))
 }
 
 func (z *complexArray) Binary(_ *python.Thread, op python.Op, other python.Value, reflected bool) (python.Value, error) {
@@ -204,6 +206,8 @@ func (c *call) complexOperator(op python.Op, x, y python.Value) python.Value {
 		return c.result(z.Eq(w))
 	case op == python.Ne:
 		return c.result(z.Eq(w).Not())
+	case op.IsComparison():
+		return c.result(expr.Where(z.Re.Eq(w.Re), expr.Apply(operators[op], z.Im, w.Im), expr.Apply(operators[op], z.Re, w.Re)))
 	case op == python.Pow && whole && n != 0 && max(n, -n) < maxMultiplied:
 		return c.complexResult(z.WholePow(int(n)))
 	case complexOperators[op] == nil:
@@ -254,6 +258,9 @@ func (c *call) complexSample(z *complexArray) printing.Sample {
 	plain := printStyle{Options: c.style.Options}
 	s := c.sample(z.re, plain)
 	s.Imag = c.sample(z.im, plain).Values
+	if z.re.dtype != tiles.Float64 || z.re.size() == 0 {
+		s.DType = complexScalars[z.re.dtype].ShortName()
+	}
 	return s
 }
 

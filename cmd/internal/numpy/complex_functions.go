@@ -2,7 +2,6 @@ package numpy
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/numpy/complexes"
@@ -44,6 +43,7 @@ func init() {
 	}
 	for name, f := range map[string]func(complexes.Array) complexes.Array{
 		"exp": complexes.Array.Exp, "log": complexes.Array.Log, "sqrt": complexes.Array.Sqrt, "conj": complexes.Array.Conj,
+		"sin": complexes.Array.Sin, "cos": complexes.Array.Cos,
 		"square": func(z complexes.Array) complexes.Array { return z.WholePow(2) },
 	} {
 		complexForms[name] = func(c *call) python.Value { return c.complexResult(f(c.firstPair())) }
@@ -91,37 +91,13 @@ func init() {
 	}
 }
 
-// run is the row's body, or its complex form.
-func (r *row) run(c *call) python.Value {
-	form := complexForms[r.name()]
-	if form == nil {
-		return r.body(c)
-	}
-	for i, v := range c.args {
-		if isComplex(v) || c.params[i] == "dtype" && complexPart(v) != 0 {
-			return form(c)
-		}
-	}
-	return r.body(c)
-}
-
 func (c *call) firstPair() complexes.Array { return c.evened(c.pair(c.need(c.params[0]))) }
-
-// with runs the row's body with other values for some arguments.
-func (c *call) with(changes python.Members) python.Value {
-	given := c.args
-	defer func() { c.args = given }()
-	c.args = slices.Clone(given)
-	for i, name := range c.params {
-		if v := changes[name]; v != nil {
-			c.args[i] = v
-		}
-	}
-	return c.row.body(c)
-}
 
 // partwise runs the row's body on the real parts of some arguments, and then on the imaginary ones.
 func (c *call) partwise(names ...string) python.Value {
+	if keeps := c.row.name() == "pad" || c.row.name() == "full_like"; keeps && !isComplex(c.args[0]) && !c.has("dtype") {
+		refuse("%s() would drop the imaginary part of the value; convert the array with astype(complex)", c.row.name())
+	}
 	res, ims := python.Members{}, python.Members{}
 	for _, name := range names {
 		if c.has(name) {

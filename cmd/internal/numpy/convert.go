@@ -126,19 +126,18 @@ func (n *nest) walk(v python.Value, depth int) {
 		n.walk(must(n.th.Call(python.IntType, v)), depth)
 	case v == python.None && n.wanted.Kind() == 'f':
 		n.walk(python.Float(math.NaN()), depth)
+	case isText(v):
+		refuse("troupe takes no strings here; use a list, or give dtype=float to np.array to read numbers from one")
 	case isComplex(v):
 		refuse("troupe takes no complex numbers here; use z.real, z.imag, abs(z) or np.angle(z)")
 	default:
-		refuse("troupe's arrays hold only booleans, integers and floats, so a '%s' cannot become one%s",
+		refuse("troupe's arrays hold only numbers or strings, so a '%s' cannot become one%s",
 			v.Type().Name, conversionAdvice(v))
 	}
 }
 
 func conversionAdvice(v python.Value) string {
-	switch v.(type) {
-	case python.Str:
-		return "; keep text in a list, or give dtype=float to read numbers from it"
-	case python.Iterable:
+	if _, ok := v.(python.Iterable); ok {
 		return "; make a list of it first"
 	}
 	return ""

@@ -17,7 +17,7 @@ func init() {
 	const zeroed = "The elements are zero."
 	numpy.add(
 		fn("array(object, dtype?, *, copy?, order?, ndmin?)", func(c *call) python.Value { return c.convert("object", python.Bool(true), "K") }).
-			differs("Strings and objects are refused."),
+			differs("Objects are refused."),
 		fn("asarray(a, dtype?, order?, *, copy?)", func(c *call) python.Value { return c.convert("a", python.None, "K") }).alias("asanyarray"),
 		fn("ascontiguousarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "C"), oneAxis) }),
 		fn("asfortranarray(a, dtype?)", func(c *call) python.Value { return c.withRank(c.convert("a", python.None, "F"), oneAxis) }),

@@ -125,7 +125,7 @@ func (c *call) toDType(v python.Value) tiles.DType {
 		if t := builtinTypes[v]; t != 0 {
 			return t
 		}
-		refuse("troupe's arrays hold only booleans, integers and floats, not %s", v.Name)
+		refuse("troupe's arrays take no dtype %s here; keep such values in a list", v.Name)
 	case *python.List:
 		refuse("troupe has no structured dtypes; keep one array for each field")
 	case *array:

@@ -34,6 +34,7 @@ func init() {
 		lazy("rfftfreq(n, d?)", func(c *call) expr.Array { return c.frequencies(expr.Count(tiles.Int64, c.int("n")/2+1)) }),
 		spectrumShift("fftshift", 1), spectrumShift("ifftshift", -1),
 	)
+	scipyFFT.add(fft.rows...)
 }
 
 // lastAxes is the argument "axes", or else so many of the last.

@@ -30,6 +30,14 @@ func init() {
 		ndimage.add(filter(name+"_filter(input, "+windowed, body).differs(nan),
 			lineFilter(name+"_filter1d(input, size, axis?, "+edges+", origin?)", body).differs(nan))
 	}
+	for name, ranks := range map[string][]int{"erosion": {0}, "dilation": {-1}, "opening": {0, -1}, "closing": {-1, 0}} {
+		ndimage.add(filter("grey_"+name+"(input, size?, footprint?, *, mode?, cval?)", func(c *call, x expr.Array, opts expr.FilterOptions) expr.Array {
+			for _, rank := range ranks {
+				x = c.greyStep(x, rank, opts)
+			}
+			return x
+		}).differs(nan))
+	}
 	for name, middle := range map[string]float64{"sobel": 2, "prewitt": 1} {
 		ndimage.add(filter(name+"(input, axis?, "+edges+", *, axes?)", func(c *call, x expr.Array, opts expr.FilterOptions) expr.Array {
 			return x.EdgeFilter(c.intOr("axis", -1), middle, opts)
@@ -126,6 +134,15 @@ func (c *call) footprint(x expr.Array, opts expr.FilterOptions) expr.Array {
 		sizes = slices.Repeat(sizes, axes)
 	}
 	return expr.Full(expr.Scalar(true), sizes...)
+}
+
+// greyStep is an erosion or, for the last rank, a dilation, whose window is mirrored.
+func (c *call) greyStep(x expr.Array, rank int, opts expr.FilterOptions) expr.Array {
+	window := c.footprint(x, opts)
+	if rank < 0 {
+		window, opts.Origins = window.Flip(), mapped(c.shapeOf(window), func(length int) int { return length%2 - 1 })
+	}
+	return x.RankFilter(window, rank, opts)
 }
 
 func uniformFilter(c *call, x expr.Array, opts expr.FilterOptions) expr.Array {

@@ -23,7 +23,7 @@ var numpyHints = hints(map[string]string{
 
 	"fromfile frombuffer fromstring":       "Use np.load, np.loadtxt or troupe.load",
 	"float128 longdouble":                  "Use np.float64, which is the widest",
-	"str_ bytes_ object_ char strings rec": "Arrays hold only numbers: keep other values in a list",
+	"str_ bytes_ object_ char strings rec": "Use a list for objects, and for work on the text of strings",
 	"datetime64 timedelta64":               "Keep times as numbers, such as seconds or days",
 })
 

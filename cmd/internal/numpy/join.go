@@ -27,7 +27,7 @@ func init() {
 			values, _ := c.alongAxis(c.array("values"))
 			return expr.Concatenate(axis, x, values)
 		}),
-		lazy("insert(arr, obj, values, axis?)", insert).differs("`obj` is one position."),
+		lazy("insert(arr, obj, values, axis?)", insert).differs("`obj` is a position, or a list of two or more."),
 		lazy("delete(arr, obj, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("arr"))
 			axis = axisOf(axis, c.rankOf(x))
@@ -85,7 +85,7 @@ func insert(c *call) expr.Array {
 	shape := c.shapeOf(x)
 	axis = axisOf(axis, len(shape))
 	if !isNumber(c.need("obj")) && !c.need("obj").Type().Is(integerType) {
-		refuse("insert() takes one position; use np.concatenate for several")
+		return c.insertSeveral(x, axis)
 	}
 	at := c.int("obj")
 	if at < -shape[axis] || at > shape[axis] {
@@ -98,6 +98,22 @@ func insert(c *call) expr.Array {
 	shape[axis] = c.shapeOf(values)[0]
 	values = values.MoveAxes([]int{0}, []int{axis}).BroadcastTo(shape...)
 	return expr.Concatenate(axis, x.Index(along(axis, expr.Range(0, at))...), values, x.Index(along(axis, expr.Range(at, expr.Omitted))...))
+}
+
+// insertSeveral sorts the new items in among the old ones, each before the item at its position.
+func (c *call) insertSeveral(x expr.Array, axis int) expr.Array {
+	if !isSequence(c.need("obj")) || len(c.held("obj").shape) != 1 || c.held("obj").size() < 2 || !isInteger(c.held("obj").dtype) {
+		refuse("insert() takes one integer, or a list of several, as its position")
+	}
+	shape, at := slices.Clone(c.shapeOf(x)), c.array("obj").AsType(tiles.Int64)
+	length := expr.Int(shape[axis])
+	if c.numberOf(at.Abs().Gt(length).Any()) == python.Bool(true) {
+		fail(python.IndexError, "an index is out of bounds for axis %d with size %d", axis, shape[axis])
+	}
+	keys := expr.Concatenate(0, expr.Where(at.Lt(expr.Int(0)), at.Add(length), at), expr.Count(tiles.Int64, shape[axis]))
+	shape[axis] = c.held("obj").size()
+	values := c.assigned(c.need("values"), c.dtypeOf(x)).AsType(c.dtypeOf(x)).BroadcastTo(shape...)
+	return expr.Concatenate(axis, values, x).Take(keys.ArgSort(0, expr.SortOptions{}), axis)
 }
 
 func pad(c *call) expr.Array {

@@ -1,6 +1,8 @@
 package numpy
 
 import (
+	"slices"
+
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -53,6 +55,14 @@ func init() {
 		}).differs("It multiplies from the left."),
 		lazy("cond(x, p?)", cond),
 	)
+	// SciPy's other functions, and the rest of these ones' parameters, have other defaults or meanings than NumPy's.
+	for _, signature := range []string{"solve(a, b)", "inv(a)", "det(a)", "norm(x, /, ord?, axis?, keepdims?)"} {
+		scipyLinalg.add(fn(signature, func(c *call) python.Value {
+			return linalg.rows[slices.IndexFunc(linalg.rows, func(r *row) bool { return r.name() == c.row.name() })].body(c)
+		}))
+	}
+	scipyLinalg.define(python.Members{"LinAlgError": python.LinAlgError})
+	scipyLinalg.hints = hints(map[string]string{"cholesky eig eigh eigvals eigvalsh lstsq pinv qr svd": "Use the function in np.linalg"})
 	numpy.add(
 		creating("cov(m, y?, rowvar?, bias?, ddof?, fweights?, aweights?, *, dtype?)", func(c *call) expr.Array {
 			opts, unbiased := c.covOptions(), 1

@@ -18,13 +18,23 @@ var operators = [...]string{
 }
 
 // Binary implements [python.HasBinary].
-func (a *array) Binary(_ *python.Thread, op python.Op, other python.Value, reflected bool) (python.Value, error) {
+func (a *array) Binary(th *python.Thread, op python.Op, other python.Value, reflected bool) (python.Value, error) {
 	x, y := python.Value(a), other
 	if reflected {
 		x, y = y, x
 	}
 	if result := a.session.quickBinary(op, x, y); result != nil {
 		return result, nil
+	}
+	if _, ok := other.(python.Object); ok && !isSequence(other) {
+		if a.scalar {
+			return nil, nil
+		}
+		return nil, python.Refusef("%v would make an array of '%s' objects, which troupe lacks; "+
+			"put the object first, or use a list", op, other.Type().Name)
+	}
+	if text, ok := other.(*labels); ok {
+		return text.Binary(th, op, a, !reflected)
 	}
 	if isComplex(other) {
 		return a.session.complexBinary(op, a, other, reflected)
@@ -156,11 +166,11 @@ func (a *array) Len(*python.Thread) (int, error) {
 }
 
 // Contains implements [python.Container].
-func (a *array) Contains(_ *python.Thread, item python.Value) (bool, error) {
+func (a *array) Contains(th *python.Thread, item python.Value) (bool, error) {
+	if isComplex(item) {
+		return a.session.complexContains(th, a, item)
+	}
 	return operate(a.session, func(c *call) bool {
-		if isComplex(item) {
-			return must(c.th.Contains(c.complexOperator(python.Eq, a, item), python.Bool(true)))
-		}
 		return isArrayLike(item) && c.numberOf(c.binary(python.Eq, a, item).Any()) == python.Bool(true)
 	})
 }

@@ -26,14 +26,14 @@ func TestErrors(t *testing.T) {
 		"np.ones(2).sum(axes=0)":                                      "unexpected keyword argument 'axes'",
 		"np.clip([1], 0, 1, min=0)":                                   "does not support the argument 'a_min'",
 		"np.pad([1], 1, 'median')":                                    `not "median"`,
-		"np.array(['a'])":                                             "a 'str' cannot become one",
-		"np.zeros(1, dtype=object)":                                   "only booleans, integers and floats",
+		"np.array([{}])":                                              "a 'dict' cannot become one",
+		"np.zeros(1, dtype=object)":                                   "take no dtype object",
 		"np.seterr(all='raise')":                                      `not "raise"`,
 		"np.load('x.npy', mmap_mode='r+')":                            `not "r+"`,
 		"np.genfromtxt(['a', '1'], names=True)":                       "no structured arrays",
 		"troupe.spacing(np.ones(2))":                                  "has no geometry",
 		"x = []\nx.append(x)\nnp.array(x)":                            "maximum number of dimension",
-		"try:\n  np.array(['a'])\nexcept:\n  pass":                    "cannot become one",
+		"try:\n  np.array([{}])\nexcept:\n  pass":                     "cannot become one",
 
 		// NumPy keeps the memory order of the transpose, so that the reshape is a copy or a view.
 		"x = np.eye(2, 3).T + 1\ny = x.reshape(6)\ny[0] = 9\nprint(x)": "add .copy() at job.py:4:",

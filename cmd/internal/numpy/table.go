@@ -96,13 +96,15 @@ var (
 	normalStats    = &table{name: "scipy.stats.norm"}
 	studentStats   = &table{name: "scipy.stats.t"}
 	chiSquareStats = &table{name: "scipy.stats.chi2"}
+	scipyFFT       = &table{name: "scipy.fft"}
+	scipyLinalg    = &table{name: "scipy.linalg"}
 	signal         = &table{name: "scipy.signal"}
 	distance       = &table{name: "scipy.spatial.distance"}
 	troupe         = &table{name: "troupe"}
 
 	modules = []*table{
 		numpy, linalg, fft, random, asserts, strideTricks, errs,
-		special, ndimage, stats, normalStats, studentStats, chiSquareStats, signal, distance, troupe,
+		special, ndimage, stats, normalStats, studentStats, chiSquareStats, signal, distance, scipyFFT, scipyLinalg, troupe,
 	}
 
 	// arrayMethods are those that are not also functions.

@@ -2,6 +2,12 @@ package python
 
 import "fmt"
 
+// An Object is of a class that the script has defined. It has the Go methods of every protocol, whatever its class has.
+type Object interface {
+	// IsSequence reports whether the class has a length and items.
+	IsSequence() bool
+}
+
 // An instance is an object of a class that the script has defined.
 type instance struct {
 	class *Type
@@ -87,5 +93,8 @@ func (x *instance) required(th *Thread, name, complaint string, args ...Value) (
 	}
 	return result, err
 }
+
+// IsSequence implements [Object].
+func (x *instance) IsSequence() bool { return x.has("__len__") && x.has("__getitem__") }
 
 func (x *instance) has(name string) bool { return x.class.inherited(name) != nil }

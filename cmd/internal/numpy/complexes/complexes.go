@@ -67,6 +67,16 @@ func (z Array) Angle() expr.Array { return expr.Apply("arctan2", z.Im, z.Re) }
 // Exp is e to the power z.
 func (z Array) Exp() Array { return Polar(z.Re.Exp(), z.Im) }
 
+// Sin is the sine.
+func (z Array) Sin() Array {
+	return Array{expr.Apply("sin", z.Re).Mul(expr.Apply("cosh", z.Im)), expr.Apply("cos", z.Re).Mul(expr.Apply("sinh", z.Im))}
+}
+
+// Cos is the cosine.
+func (z Array) Cos() Array {
+	return Array{expr.Apply("cos", z.Re).Mul(expr.Apply("cosh", z.Im)), expr.Apply("sin", z.Re).Mul(expr.Apply("sinh", z.Im)).Neg()}
+}
+
 // Log is the principal logarithm.
 func (z Array) Log() Array { return Array{z.Abs().Log(), z.Angle()} }
 

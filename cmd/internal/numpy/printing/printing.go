@@ -5,6 +5,7 @@
 package printing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -51,6 +52,8 @@ type Sample struct {
 	Imag *tiles.Dense
 	// Words, if set, has the text of each of Values.
 	Words []string
+	// DType, if set, is what a repr shows in place of the dtype of Values.
+	DType string
 }
 
 // Edge is the number of items that a sample holds at each end of an elided axis.
@@ -80,12 +83,8 @@ func (o Options) Repr(s Sample) string {
 	if o.summarises(s.Shape) || empty && len(s.Shape) != 1 {
 		notes = append(notes, "shape="+Shape(s.Shape))
 	}
-	if empty || !slices.Contains([]tiles.DType{tiles.Bool, tiles.Int64, tiles.Float64}, dtype) {
-		name := dtype.String()
-		if s.Imag != nil {
-			name = "complex" + strconv.Itoa(16*dtype.Size())
-		}
-		notes = append(notes, "dtype="+name)
+	if s.DType != "" || empty || !slices.Contains([]tiles.DType{tiles.Bool, tiles.Int64, tiles.Float64}, dtype) {
+		notes = append(notes, "dtype="+cmp.Or(s.DType, dtype.String()))
 	}
 	if notes == nil {
 		return text + ")"
