@@ -89,6 +89,8 @@ func (c *Config) Set(spec *Spec, name, value string) error {
 		*files = with(*files, name, file)
 	}
 	switch {
+	case spec == nil:
+		return fmt.Errorf("setting %q needs a specification; see LoadSpec", name)
 	case slices.Contains(fileNames(spec.Inputs), name):
 		setFile(&c.Inputs)
 	case slices.Contains(fileNames(spec.Outputs), name):

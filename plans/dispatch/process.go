@@ -112,6 +112,9 @@ func (f File) Processing() (names []string) {
 
 // Process applies one of the enabled steps of a [Plan]'s file to its volume.
 func (f File) Process(step int, volume expr.Array, evaluate Evaluator) (expr.Array, error) {
+	if step < 0 || step >= len(f.transforms) {
+		return volume, fmt.Errorf("%s has %d processing steps, and none is number %d", f.Name, len(f.transforms), step)
+	}
 	t := f.transforms[step]
 	result, err := t.apply(volume, evaluate)
 	if err == nil {
