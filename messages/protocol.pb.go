@@ -750,9 +750,9 @@ type Begin struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Job   uint64                 `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
 	// Rises with every attempt of any of the driver's jobs.
-	Attempt uint64   `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	Program *Program `protobuf:"bytes,3,opt,name=program,proto3" json:"program,omitempty"`
-	// Empty if they are those of the last Begin on the link.
+	Attempt uint64 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// Each of these two is left out if it is that of the last Begin on the link.
+	Program *Program  `protobuf:"bytes,3,opt,name=program,proto3" json:"program,omitempty"`
 	Members []*Member `protobuf:"bytes,4,rep,name=members,proto3" json:"members,omitempty"`
 	// Task t of a node with n tasks belongs to the member slots[t*len(slots)/n].
 	Slots []uint32 `protobuf:"varint,5,rep,packed,name=slots,proto3" json:"slots,omitempty"`

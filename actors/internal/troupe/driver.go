@@ -30,6 +30,7 @@ type driver struct {
 	jobs     map[uint64]*Job
 	runs     []*Run
 	attempts uint64
+	briefing briefing
 	stepping bool
 	stopped  bool
 	// serving has the requests for files that are under way.

@@ -111,10 +111,10 @@ func (j *job) begin() {
 	j.noteOutset()
 	j.driver.attempts++
 	j.attempt, j.Slots = j.driver.attempts, slots(j.Slots).deal(j.members)
-	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: &messages.Begin{
+	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: j.driver.briefing.abridge(&messages.Begin{
 		Job: j.ID, Attempt: j.attempt, Program: j.Plan.program, Results: j.Plan.results,
-		Members: j.driver.roster.news(j.members), Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
-	}}})
+		Members: j.members, Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
+	})}})
 }
 
 // lostResult finds a result that is a kept array with tiles that no member

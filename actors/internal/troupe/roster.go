@@ -37,13 +37,12 @@ type seat struct {
 // A roster is a driver's view of its workers.
 type roster struct {
 	*exchange
-	terms      *messages.Terms
-	log        zerolog.Logger
-	seats      []*seat
-	byAddress  map[string]*seat
-	admitted   uint32
-	introduced []*messages.Member
-	round      uint64
+	terms     *messages.Terms
+	log       zerolog.Logger
+	seats     []*seat
+	byAddress map[string]*seat
+	admitted  uint32
+	round     uint64
 	// deserted counts the ticks without a member.
 	deserted int
 	// changed is set when jobs should look at the members again.
@@ -92,16 +91,6 @@ func (r *roster) members() []*messages.Member {
 			return nil
 		}
 	}
-	return members
-}
-
-// news returns the members for a Begin, or nil if they know each other from the last.
-// The list would otherwise cost the driver the square of their number for every job.
-func (r *roster) news(members []*messages.Member) []*messages.Member {
-	if slices.Equal(members, r.introduced) {
-		return nil
-	}
-	r.introduced = members
 	return members
 }
 

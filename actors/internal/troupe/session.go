@@ -28,8 +28,7 @@ type session struct {
 	// lastAttempt is the newest that has begun. Wants for later ones are parked.
 	lastAttempt uint64
 	parked      []parkedWant
-	// members are those of that attempt.
-	members     []*messages.Member
+	briefing    briefing
 	gone        map[uint32]bool
 	unreachable []uint32
 	silent      int
@@ -152,9 +151,8 @@ func (s *session) obey(note *messages.Note) {
 }
 
 func (s *session) begin(b *messages.Begin) {
-	if s.lastAttempt = b.Attempt; len(b.Members) > 0 {
-		s.members = b.Members
-	}
+	s.lastAttempt = b.Attempt
+	s.briefing.restore(b)
 	h, err := s.holdingsFor(b)
 	if err != nil {
 		s.report(&messages.Progress{

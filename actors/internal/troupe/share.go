@@ -42,7 +42,7 @@ type share struct {
 func newShare(h *holdings, b *messages.Begin) *share {
 	s := &share{
 		holdings: h, worker: h.session.worker, attempt: b.Attempt,
-		members: h.session.members, slots: b.Slots, kept: b.Kept, nodes: make([]*node, len(h.shelves)),
+		members: b.Members, slots: b.Slots, kept: b.Kept, nodes: make([]*node, len(h.shelves)),
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s

@@ -1,10 +1,8 @@
 package cluster
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
@@ -16,6 +14,8 @@ type loader struct {
 	// root is nil if the worker opens no files.
 	root    *dataRoot
 	streams streams
+	// last is compiled already, for a prepared job's next run.
+	last *program
 }
 
 func (l *loader) open(dataRoot string, t *transport) (err error) {
@@ -31,17 +31,14 @@ func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe
 	if err := checkBegin(b); err != nil {
 		return nil, err
 	}
-	j := &job{instructionSet: b.Manifest.InstructionSet}
-	suitable := instructions.tryEnter(j.instructionSet)
-	kernels, err := tiles.Compile(b.Program)
-	if j.kernels = sync.OnceValues(func() ([]*tiles.Kernel, error) { return tiles.Compile(b.Program) }); suitable {
-		j.kernels = func() ([]*tiles.Kernel, error) { return kernels, nil }
-		instructions.leave()
+	if l.last == nil || l.last.Program != b.Program {
+		compiled, err := compile(b.Program, b.Manifest.InstructionSet)
+		if err != nil {
+			return nil, err
+		}
+		l.last = compiled
 	}
-	if err != nil {
-		return nil, err
-	}
-	plan, err := troupe.NewPlan(b.Program, kernels, b.Results)
+	plan, err := troupe.NewPlan(b.Program, l.last.outline, b.Results)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +50,7 @@ func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe
 	failed := func(err error) {
 		l.streams.transport.log.Warn().Err(err).Str("driver", driver.Address).Uint64("job", b.Job).Msg("a job has failed")
 	}
-	return &troupe.Loaded{Plan: plan, Files: files, Run: j.run, Close: files.close, Failed: failed}, nil
+	return &troupe.Loaded{Plan: plan, Files: files, Run: l.last.run, Close: files.close, Failed: failed}, nil
 }
 
 // checkBegin refuses what would make the worker's actor panic, at the cost of every driver's tiles.
@@ -64,21 +61,4 @@ func checkBegin(b *messages.Begin) error {
 		return fmt.Errorf("%w: a job lacks its program, slots, kept arrays or instruction set", messages.ErrMalformed)
 	}
 	return nil
-}
-
-// A job runs its tasks with the instruction set that its driver has chosen.
-type job struct {
-	instructionSet string
-	// kernels must be called while that set is in use.
-	kernels func() ([]*tiles.Kernel, error)
-}
-
-func (j *job) run(ctx context.Context, node int, task tiles.Task) error {
-	instructions.enter(j.instructionSet)
-	defer instructions.leave()
-	kernels, err := j.kernels()
-	if err != nil {
-		return err
-	}
-	return kernels[node].Run(ctx, task)
 }
