@@ -113,7 +113,7 @@ func (b *FrameBuilder) intern(name string) uint32 {
 }
 
 // Build returns the frame, or nil if there are no rows, and empties the builder.
-// The frame has its own copy of the data.
+// The frame has its own copy of the data, unless that is one item of [FrameBytes], which it shares.
 func (b *FrameBuilder) Build() *EdgeFrame {
 	if b.Len() == 0 {
 		return nil
@@ -127,11 +127,18 @@ func (b *FrameBuilder) Build() *EdgeFrame {
 		Ids: drain(&c.Ids), DtypeIndex: condense(&c.DtypeIndex), Ranks: condense(&c.Ranks),
 		Offsets: condense(&c.Offsets), Lengths: condense(&c.Lengths), Totals: condense(&c.Totals),
 		Dims: drain(&c.Dims), Strides: drain(&c.Strides),
-		Payload: bytes.Join(b.payloads, nil), Values: drain(&c.Values),
+		Payload: b.payload(), Values: drain(&c.Values),
 	}
 	clear(b.payloads)
 	c.Producer, b.nameIndex, b.payloads, b.size = nil, nil, b.payloads[:0], 0
 	return frame
+}
+
+func (b *FrameBuilder) payload() []byte {
+	if len(b.payloads) == 1 && b.size == FrameBytes {
+		return b.payloads[0]
+	}
+	return bytes.Join(b.payloads, nil)
 }
 
 // drain returns a copy of the column and empties it, keeping its memory.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/remote"
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
@@ -27,7 +26,7 @@ func refuseCall(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) 
 
 // guardStream ends a stream at the first thing in it that is not an envelope for the post.
 func (t *transport) guardStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
-	guarded := &guardedStream{ServerStream: stream, local: t.system}
+	guarded := &guardedStream{ServerStream: stream, receive: t.receive}
 	defer func() {
 		if reason := recover(); reason != nil {
 			err = fmt.Errorf("%w: %v", messages.ErrMalformed, reason)
@@ -43,28 +42,41 @@ func (t *transport) guardStream(server any, stream grpc.ServerStream, _ *grpc.St
 
 type guardedStream struct {
 	grpc.ServerStream
-	local *actor.ActorSystem
+	receive func(*messages.Envelope)
 	// broken is set if the stream has ended, through no fault of a message.
 	broken bool
 }
 
+// RecvMsg delivers batches itself, and so returns only the messages that set up the connection.
 func (s *guardedStream) RecvMsg(m any) error {
-	if err := s.ServerStream.RecvMsg(m); err != nil {
-		s.broken = status.Code(err) != codes.Internal && status.Code(err) != codes.ResourceExhausted
-		return err
+	for message, _ := m.(*remote.RemoteMessage); ; message.Reset() {
+		if err := s.ServerStream.RecvMsg(m); err != nil {
+			s.broken = status.Code(err) != codes.Internal && status.Code(err) != codes.ResourceExhausted
+			return err
+		}
+		if message.GetMessageBatch() == nil {
+			return nil
+		}
+		if err := s.deliver(message.GetMessageBatch()); err != nil {
+			return err
+		}
 	}
-	message, _ := m.(*remote.RemoteMessage)
-	batch := message.GetMessageBatch()
-	if batch == nil {
-		return nil
-	}
+}
+
+func (s *guardedStream) deliver(batch *remote.MessageBatch) error {
 	if len(batch.TypeNames) != 1 || batch.TypeNames[0] != string(proto.MessageName((*messages.Envelope)(nil))) {
 		return fmt.Errorf("%w: it is not an envelope", messages.ErrMalformed)
 	}
-	if len(batch.Targets) != 1 || batch.Targets[0].Id != postID || len(batch.Senders) > 0 {
-		return fmt.Errorf("%w: it is not for the post", messages.ErrMalformed)
+	for _, m := range batch.Envelopes {
+		if len(batch.Targets) != 1 || batch.Targets[0].Id != postID || m.Target != 0 || m.SerializerId != 0 {
+			return fmt.Errorf("%w: it is not protobuf for the post", messages.ErrMalformed)
+		}
+		e, err := decodeEnvelope(m.MessageData)
+		if err != nil {
+			return err
+		}
+		s.receive(e)
 	}
-	batch.Targets[0].Address = s.local.Address() // whatever the peer calls this process
 	return nil
 }
 

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// postID names the only actor that peers may write to.
+	// postID is whom every envelope is for. No actor can be reached directly.
 	postID = "post"
 
 	// gRPC's limit applies to a whole batch, and one over it is lost without notice. Frames
@@ -74,7 +74,6 @@ func (t *transport) listen(address string) (err error) {
 		return err
 	}
 	t.system, t.queued = newSystem(), map[string]map[*messages.Envelope]bool{}
-	t.system.ProcessRegistry.Add(post(t.receive), postID)
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 
 	config := remote.Configure(bracketed(host), port,
@@ -110,7 +109,7 @@ func splitAddress(address string) (host string, port int, err error) {
 func (t *transport) serverOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.Creds(loggedCredentials{t.credentials(), t.log}),
-		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall),
+		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall), grpc.ForceServerCodecV2(newSharingCodec()),
 		grpc.MaxRecvMsgSize(batchBytes), grpc.ReadBufferSize(bufferBytes),
 		grpc.InitialWindowSize(windowBytes), grpc.InitialConnWindowSize(windowBytes),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: probeAfter, Timeout: probeAfter}),
@@ -174,15 +173,3 @@ func (l *letter) Serialize() (remote.RootSerialized, error) {
 
 // Deserialize is never called, since a letter arrives as a plain envelope.
 func (l *letter) Deserialize() (remote.RootSerializable, error) { return l, nil }
-
-// post is the process that envelopes are addressed to. It has no mailbox, since the machine behind it has one.
-type post func(*messages.Envelope)
-
-func (p post) SendUserMessage(_ *actor.PID, message any) {
-	if e, ok := message.(*messages.Envelope); ok {
-		p(e)
-	}
-}
-
-func (post) SendSystemMessage(*actor.PID, any) {}
-func (post) Stop(*actor.PID)                   {}

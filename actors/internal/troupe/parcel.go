@@ -52,7 +52,7 @@ func (p *parcel) signal() string {
 // postage is the credit that a tile takes. Small tiles cost more than their bytes.
 func postage(size int64) int64 { return size + 256 }
 
-// pack adds a parcel of one piece to the outbox, which borrows its bytes until the step ends.
+// pack adds a parcel of one piece to the outbox, which takes over its bytes.
 // The row's next node is the reader.
 // With byPrompt, each index of the tile's first axis has a row of its own.
 func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, byPrompt bool) error {
@@ -65,6 +65,9 @@ func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, by
 	}
 	edge := messages.Edge{Signal: p.signal(), NextNode: reader}
 	for piece := range pieces(messages.NewItem(l.producer, uint64(p.tile.Index), messages.DType(dtype), dims, p.pieces[0]), byPrompt) {
+		if len(piece.Data) == messages.FrameBytes && l.frame.Len() > 0 {
+			l.seal() // alone in a frame, it is not copied
+		}
 		edge.Items = []messages.Item{piece}
 		if !l.frame.TryAdd(p.job, edge) {
 			single, err := edge.Single(partition, p.job)
