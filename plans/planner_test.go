@@ -82,7 +82,7 @@ func TestEachPassSavesWork(t *testing.T) {
 }
 
 func TestUnknownPassIsRefused(t *testing.T) {
-	if _, err := plans.NewPlanner(nil, plans.Options{Without: []string{"fusion"}}); err == nil || !strings.Contains(err.Error(), "map-fusion") {
+	if _, err := plans.NewPlanner(&pretender{}, plans.Options{Without: []string{"fusion"}}); err == nil || !strings.Contains(err.Error(), "map-fusion") {
 		t.Errorf("got %v, want the list of passes", err)
 	}
 }
