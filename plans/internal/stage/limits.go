@@ -14,7 +14,7 @@ type Limits struct {
 }
 
 const (
-	defaultTile = 4 << 20
+	defaultTile = 8 << 20
 	defaultTask = 512 << 20
 	// BlockBytes is what a block's live values should fit in: about half of a core's second-level cache.
 	BlockBytes = 512 << 10

@@ -3,6 +3,7 @@ package gemm
 import (
 	"unsafe"
 
+	"github.com/troupe-array/troupe/tiles/internal/isa"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -16,12 +17,13 @@ const (
 // dotRun is the argument of the dot kernels: the dot product of each of xs rows of X
 // with each of ys rows of Y. Their elements are adjacent. Strides count bytes.
 type dotRun struct {
-	x, y, out     unsafe.Pointer
-	xRow, yRow    int
-	outX, outY    int
-	xAhead        int // how far beyond each load to prefetch
-	xs, ys, depth int
-	accumulate    int
+	x, y, out      unsafe.Pointer
+	xRow, yRow     int
+	outX, outY     int
+	xNext, outNext int // from one group of four rows to the next
+	xAhead         int // how far beyond each load to prefetch
+	xs, ys, depth  int
+	accumulate     int
 }
 
 // suitsDots reports whether summing across lanes is cheap enough, when the smaller side has this many vectors.
@@ -59,16 +61,16 @@ func (k *kernels) adjacentRows(room []byte, o *operand, i int, inner span) (b bl
 func (p *product) dotBlocks(c, x, y block, rows int, inner span) {
 	run := dotRun{
 		xRow: x.row, yRow: y.row, outX: c.row, outY: c.col,
-		xAhead: streamingAhead, depth: inner.len(), accumulate: p.adds(inner.lo),
+		xNext: 4 * x.row, outNext: 4 * c.row, xAhead: streamingAhead, depth: inner.len(), accumulate: p.adds(inner.lo),
 	}
 	if rows > 1 {
 		run.xAhead = rowsAhead(x.row, 4)
 	}
-	group := rows
+	first, group := p.dotQuarters(run, c, x, y, rows), rows
 	if p.b.cols > p.widest {
 		group = 4 // several passes, which must find the rows in cache
 	}
-	for i := 0; i < rows; i += group {
+	for i := first; i < rows; i += group {
 		run.x, run.xs = x.at(i, 0), min(group, rows-i)
 		for j := 0; j < p.b.cols; j += p.widest {
 			run.y, run.ys, run.out = y.at(j, 0), min(p.widest, p.b.cols-j), c.at(i, j)
@@ -79,4 +81,18 @@ func (p *product) dotBlocks(c, x, y block, rows int, inner span) {
 			}
 		}
 	}
+}
+
+// dotQuarters takes a row from each quarter of a long X at a time, and returns how many rows that covers. Four
+// streams keep the processor's own prefetcher busier than one, which reads memory about a fifth faster.
+func (p *product) dotQuarters(run dotRun, c, x, y block, rows int) int {
+	const longStream = 16 << 10
+	quarter := rows / 4
+	if p.level == isa.Go || p.b.cols > p.widest || quarter*x.row < longStream {
+		return 0
+	}
+	run.x, run.xs, run.y, run.ys, run.out = x.at(0, 0), 4*quarter, y.at(0, 0), p.b.cols, c.at(0, 0)
+	run.xRow, run.xNext, run.outX, run.outNext, run.xAhead = quarter*x.row, x.row, quarter*c.row, c.row, 2*line
+	p.dots(&run)
+	return 4 * quarter
 }

@@ -3825,8 +3825,8 @@ skip8:
 
 end7:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop2
 
@@ -3885,8 +3885,8 @@ skip15:
 
 end14:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop9
 
@@ -4044,8 +4044,8 @@ skip25:
 
 end24:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop17
 
@@ -4127,8 +4127,8 @@ skip34:
 
 end33:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop26
 
@@ -8144,8 +8144,8 @@ skip8:
 
 end7:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop2
 
@@ -8204,8 +8204,8 @@ skip15:
 
 end14:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop9
 
@@ -8363,8 +8363,8 @@ skip25:
 
 end24:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop17
 
@@ -8446,8 +8446,8 @@ skip34:
 
 end33:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop26
 
@@ -14338,8 +14338,8 @@ skip8:
 
 end7:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop2
 
@@ -14400,8 +14400,8 @@ skip15:
 
 end14:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop9
 
@@ -14575,8 +14575,8 @@ skip25:
 
 end24:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop17
 
@@ -14662,8 +14662,8 @@ skip34:
 
 end33:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop26
 
@@ -14898,8 +14898,8 @@ skip46:
 
 end45:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop36
 
@@ -15010,8 +15010,8 @@ skip57:
 
 end56:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop47
 
@@ -15307,8 +15307,8 @@ skip71:
 
 end70:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop59
 
@@ -15444,8 +15444,8 @@ skip84:
 
 end83:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop72
 
@@ -21275,8 +21275,8 @@ skip8:
 
 end7:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop2
 
@@ -21337,8 +21337,8 @@ skip15:
 
 end14:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop9
 
@@ -21512,8 +21512,8 @@ skip25:
 
 end24:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop17
 
@@ -21599,8 +21599,8 @@ skip34:
 
 end33:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop26
 
@@ -21835,8 +21835,8 @@ skip46:
 
 end45:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop36
 
@@ -21947,8 +21947,8 @@ skip57:
 
 end56:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop47
 
@@ -22244,8 +22244,8 @@ skip71:
 
 end70:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*4), R12
-	LEAQ (R14)(R13*4), R14
+	ADDQ dotRun_xNext+0(DI), R12
+	ADDQ dotRun_outNext+0(DI), R14
 	SUBQ $0x04, R15
 	JGE  loop59
 
@@ -22381,8 +22381,8 @@ skip84:
 
 end83:
 	ADDQ dotRun_outY+0(DI), SI
-	LEAQ (R12)(R8*1), R12
-	LEAQ (R14)(R13*1), R14
+	ADDQ R8, R12
+	ADDQ R13, R14
 	SUBQ $0x01, R15
 	JGE  loop72
 

@@ -75,8 +75,13 @@ func (d dots) run() {
 		d.store(yAt)
 		d.ADDQ(d.Arg("outY"), yAt)
 	}
-	d.LEAQ(emit.At(xFirst, 0).Idx(xRow, uint8(d.xs)), xFirst)
-	d.LEAQ(emit.At(outAt, 0).Idx(outStep, uint8(d.xs)), outAt)
+	if d.xs == 1 {
+		d.ADDQ(xRow, xFirst)
+		d.ADDQ(outStep, outAt)
+		return
+	}
+	d.ADDQ(d.Arg("xNext"), xFirst)
+	d.ADDQ(d.Arg("outNext"), outAt)
 }
 
 func (d dots) step(mask reg.Register) {
