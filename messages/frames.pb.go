@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: frames.proto
+// source: troupe/frames.proto
 
 package messages
 
@@ -62,7 +62,7 @@ type EdgeFrame struct {
 
 func (x *EdgeFrame) Reset() {
 	*x = EdgeFrame{}
-	mi := &file_frames_proto_msgTypes[0]
+	mi := &file_troupe_frames_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -74,7 +74,7 @@ func (x *EdgeFrame) String() string {
 func (*EdgeFrame) ProtoMessage() {}
 
 func (x *EdgeFrame) ProtoReflect() protoreflect.Message {
-	mi := &file_frames_proto_msgTypes[0]
+	mi := &file_troupe_frames_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -87,7 +87,7 @@ func (x *EdgeFrame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EdgeFrame.ProtoReflect.Descriptor instead.
 func (*EdgeFrame) Descriptor() ([]byte, []int) {
-	return file_frames_proto_rawDescGZIP(), []int{0}
+	return file_troupe_frames_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *EdgeFrame) GetPartition() string {
@@ -242,7 +242,7 @@ type Producer struct {
 
 func (x *Producer) Reset() {
 	*x = Producer{}
-	mi := &file_frames_proto_msgTypes[1]
+	mi := &file_troupe_frames_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -254,7 +254,7 @@ func (x *Producer) String() string {
 func (*Producer) ProtoMessage() {}
 
 func (x *Producer) ProtoReflect() protoreflect.Message {
-	mi := &file_frames_proto_msgTypes[1]
+	mi := &file_troupe_frames_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -267,7 +267,7 @@ func (x *Producer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Producer.ProtoReflect.Descriptor instead.
 func (*Producer) Descriptor() ([]byte, []int) {
-	return file_frames_proto_rawDescGZIP(), []int{1}
+	return file_troupe_frames_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Producer) GetSession() string {
@@ -324,7 +324,7 @@ type InlineValues struct {
 
 func (x *InlineValues) Reset() {
 	*x = InlineValues{}
-	mi := &file_frames_proto_msgTypes[2]
+	mi := &file_troupe_frames_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -336,7 +336,7 @@ func (x *InlineValues) String() string {
 func (*InlineValues) ProtoMessage() {}
 
 func (x *InlineValues) ProtoReflect() protoreflect.Message {
-	mi := &file_frames_proto_msgTypes[2]
+	mi := &file_troupe_frames_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -349,7 +349,7 @@ func (x *InlineValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InlineValues.ProtoReflect.Descriptor instead.
 func (*InlineValues) Descriptor() ([]byte, []int) {
-	return file_frames_proto_rawDescGZIP(), []int{2}
+	return file_troupe_frames_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *InlineValues) GetProducer() *Producer {
@@ -389,7 +389,7 @@ type SingleEdge struct {
 
 func (x *SingleEdge) Reset() {
 	*x = SingleEdge{}
-	mi := &file_frames_proto_msgTypes[3]
+	mi := &file_troupe_frames_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -401,7 +401,7 @@ func (x *SingleEdge) String() string {
 func (*SingleEdge) ProtoMessage() {}
 
 func (x *SingleEdge) ProtoReflect() protoreflect.Message {
-	mi := &file_frames_proto_msgTypes[3]
+	mi := &file_troupe_frames_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -414,7 +414,7 @@ func (x *SingleEdge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SingleEdge.ProtoReflect.Descriptor instead.
 func (*SingleEdge) Descriptor() ([]byte, []int) {
-	return file_frames_proto_rawDescGZIP(), []int{3}
+	return file_troupe_frames_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SingleEdge) GetRequest() uint64 {
@@ -477,7 +477,7 @@ type SingleItem struct {
 
 func (x *SingleItem) Reset() {
 	*x = SingleItem{}
-	mi := &file_frames_proto_msgTypes[4]
+	mi := &file_troupe_frames_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +489,7 @@ func (x *SingleItem) String() string {
 func (*SingleItem) ProtoMessage() {}
 
 func (x *SingleItem) ProtoReflect() protoreflect.Message {
-	mi := &file_frames_proto_msgTypes[4]
+	mi := &file_troupe_frames_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +502,7 @@ func (x *SingleItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SingleItem.ProtoReflect.Descriptor instead.
 func (*SingleItem) Descriptor() ([]byte, []int) {
-	return file_frames_proto_rawDescGZIP(), []int{4}
+	return file_troupe_frames_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SingleItem) GetProducer() *Producer {
@@ -568,11 +568,11 @@ func (x *SingleItem) GetData() []byte {
 	return nil
 }
 
-var File_frames_proto protoreflect.FileDescriptor
+var File_troupe_frames_proto protoreflect.FileDescriptor
 
-const file_frames_proto_rawDesc = "" +
+const file_troupe_frames_proto_rawDesc = "" +
 	"\n" +
-	"\fframes.proto\x12\x0ftroupe.messages\"\xaa\x04\n" +
+	"\x13troupe/frames.proto\x12\x0ftroupe.messages\"\xaa\x04\n" +
 	"\tEdgeFrame\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\tR\tpartition\x125\n" +
 	"\bproducer\x18\x02 \x01(\v2\x19.troupe.messages.ProducerR\bproducer\x12\x14\n" +
@@ -632,26 +632,26 @@ const file_frames_proto_rawDesc = "" +
 	"\x04data\x18\t \x01(\fR\x04dataB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
-	file_frames_proto_rawDescOnce sync.Once
-	file_frames_proto_rawDescData []byte
+	file_troupe_frames_proto_rawDescOnce sync.Once
+	file_troupe_frames_proto_rawDescData []byte
 )
 
-func file_frames_proto_rawDescGZIP() []byte {
-	file_frames_proto_rawDescOnce.Do(func() {
-		file_frames_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_frames_proto_rawDesc), len(file_frames_proto_rawDesc)))
+func file_troupe_frames_proto_rawDescGZIP() []byte {
+	file_troupe_frames_proto_rawDescOnce.Do(func() {
+		file_troupe_frames_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_frames_proto_rawDesc), len(file_troupe_frames_proto_rawDesc)))
 	})
-	return file_frames_proto_rawDescData
+	return file_troupe_frames_proto_rawDescData
 }
 
-var file_frames_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_frames_proto_goTypes = []any{
+var file_troupe_frames_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_troupe_frames_proto_goTypes = []any{
 	(*EdgeFrame)(nil),    // 0: troupe.messages.EdgeFrame
 	(*Producer)(nil),     // 1: troupe.messages.Producer
 	(*InlineValues)(nil), // 2: troupe.messages.InlineValues
 	(*SingleEdge)(nil),   // 3: troupe.messages.SingleEdge
 	(*SingleItem)(nil),   // 4: troupe.messages.SingleItem
 }
-var file_frames_proto_depIdxs = []int32{
+var file_troupe_frames_proto_depIdxs = []int32{
 	1, // 0: troupe.messages.EdgeFrame.producer:type_name -> troupe.messages.Producer
 	1, // 1: troupe.messages.InlineValues.producer:type_name -> troupe.messages.Producer
 	4, // 2: troupe.messages.SingleEdge.items:type_name -> troupe.messages.SingleItem
@@ -664,26 +664,26 @@ var file_frames_proto_depIdxs = []int32{
 	0, // [0:5] is the sub-list for field type_name
 }
 
-func init() { file_frames_proto_init() }
-func file_frames_proto_init() {
-	if File_frames_proto != nil {
+func init() { file_troupe_frames_proto_init() }
+func file_troupe_frames_proto_init() {
+	if File_troupe_frames_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_frames_proto_rawDesc), len(file_frames_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_frames_proto_rawDesc), len(file_troupe_frames_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_frames_proto_goTypes,
-		DependencyIndexes: file_frames_proto_depIdxs,
-		MessageInfos:      file_frames_proto_msgTypes,
+		GoTypes:           file_troupe_frames_proto_goTypes,
+		DependencyIndexes: file_troupe_frames_proto_depIdxs,
+		MessageInfos:      file_troupe_frames_proto_msgTypes,
 	}.Build()
-	File_frames_proto = out.File
-	file_frames_proto_goTypes = nil
-	file_frames_proto_depIdxs = nil
+	File_troupe_frames_proto = out.File
+	file_troupe_frames_proto_goTypes = nil
+	file_troupe_frames_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: program.proto
+// source: troupe/program.proto
 
 package messages
 
@@ -85,11 +85,11 @@ func (x DType) String() string {
 }
 
 func (DType) Descriptor() protoreflect.EnumDescriptor {
-	return file_program_proto_enumTypes[0].Descriptor()
+	return file_troupe_program_proto_enumTypes[0].Descriptor()
 }
 
 func (DType) Type() protoreflect.EnumType {
-	return &file_program_proto_enumTypes[0]
+	return &file_troupe_program_proto_enumTypes[0]
 }
 
 func (x DType) Number() protoreflect.EnumNumber {
@@ -98,7 +98,7 @@ func (x DType) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DType.Descriptor instead.
 func (DType) EnumDescriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{0}
+	return file_troupe_program_proto_rawDescGZIP(), []int{0}
 }
 
 // A planned job. It grows with its nodes, not its tiles.
@@ -114,7 +114,7 @@ type Program struct {
 
 func (x *Program) Reset() {
 	*x = Program{}
-	mi := &file_program_proto_msgTypes[0]
+	mi := &file_troupe_program_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -126,7 +126,7 @@ func (x *Program) String() string {
 func (*Program) ProtoMessage() {}
 
 func (x *Program) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[0]
+	mi := &file_troupe_program_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -139,7 +139,7 @@ func (x *Program) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Program.ProtoReflect.Descriptor instead.
 func (*Program) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{0}
+	return file_troupe_program_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Program) GetNodes() []*Node {
@@ -167,7 +167,7 @@ type Ref struct {
 
 func (x *Ref) Reset() {
 	*x = Ref{}
-	mi := &file_program_proto_msgTypes[1]
+	mi := &file_troupe_program_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -179,7 +179,7 @@ func (x *Ref) String() string {
 func (*Ref) ProtoMessage() {}
 
 func (x *Ref) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[1]
+	mi := &file_troupe_program_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -192,7 +192,7 @@ func (x *Ref) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ref.ProtoReflect.Descriptor instead.
 func (*Ref) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{1}
+	return file_troupe_program_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Ref) GetNode() int32 {
@@ -248,7 +248,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_program_proto_msgTypes[2]
+	mi := &file_troupe_program_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -260,7 +260,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[2]
+	mi := &file_troupe_program_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -273,7 +273,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{2}
+	return file_troupe_program_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Node) GetDomain() *Grid {
@@ -391,7 +391,7 @@ type Site struct {
 
 func (x *Site) Reset() {
 	*x = Site{}
-	mi := &file_program_proto_msgTypes[3]
+	mi := &file_troupe_program_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -403,7 +403,7 @@ func (x *Site) String() string {
 func (*Site) ProtoMessage() {}
 
 func (x *Site) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[3]
+	mi := &file_troupe_program_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -416,7 +416,7 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Site.ProtoReflect.Descriptor instead.
 func (*Site) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{3}
+	return file_troupe_program_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Site) GetRank() int32 {
@@ -464,7 +464,7 @@ type Grid struct {
 
 func (x *Grid) Reset() {
 	*x = Grid{}
-	mi := &file_program_proto_msgTypes[4]
+	mi := &file_troupe_program_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +476,7 @@ func (x *Grid) String() string {
 func (*Grid) ProtoMessage() {}
 
 func (x *Grid) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[4]
+	mi := &file_troupe_program_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +489,7 @@ func (x *Grid) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grid.ProtoReflect.Descriptor instead.
 func (*Grid) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{4}
+	return file_troupe_program_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Grid) GetAxes() []*GridAxis {
@@ -512,7 +512,7 @@ type GridAxis struct {
 
 func (x *GridAxis) Reset() {
 	*x = GridAxis{}
-	mi := &file_program_proto_msgTypes[5]
+	mi := &file_troupe_program_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -524,7 +524,7 @@ func (x *GridAxis) String() string {
 func (*GridAxis) ProtoMessage() {}
 
 func (x *GridAxis) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[5]
+	mi := &file_troupe_program_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -537,7 +537,7 @@ func (x *GridAxis) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GridAxis.ProtoReflect.Descriptor instead.
 func (*GridAxis) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{5}
+	return file_troupe_program_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GridAxis) GetSize() int64 {
@@ -579,7 +579,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_program_proto_msgTypes[6]
+	mi := &file_troupe_program_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -591,7 +591,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[6]
+	mi := &file_troupe_program_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -604,7 +604,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{6}
+	return file_troupe_program_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Output) GetDtype() DType {
@@ -662,7 +662,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_program_proto_msgTypes[7]
+	mi := &file_troupe_program_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +674,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[7]
+	mi := &file_troupe_program_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +687,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{7}
+	return file_troupe_program_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Step) GetOp() *Op {
@@ -753,7 +753,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_program_proto_msgTypes[8]
+	mi := &file_troupe_program_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +765,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[8]
+	mi := &file_troupe_program_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +778,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{8}
+	return file_troupe_program_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Read) GetStep() int32 {
@@ -826,7 +826,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_program_proto_msgTypes[9]
+	mi := &file_troupe_program_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +838,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[9]
+	mi := &file_troupe_program_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +851,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{9}
+	return file_troupe_program_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Span) GetTerms() []*Term {
@@ -921,7 +921,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_program_proto_msgTypes[10]
+	mi := &file_troupe_program_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +933,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[10]
+	mi := &file_troupe_program_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +946,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{10}
+	return file_troupe_program_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Term) GetAxis() int32 {
@@ -986,7 +986,7 @@ type Op struct {
 
 func (x *Op) Reset() {
 	*x = Op{}
-	mi := &file_program_proto_msgTypes[11]
+	mi := &file_troupe_program_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -998,7 +998,7 @@ func (x *Op) String() string {
 func (*Op) ProtoMessage() {}
 
 func (x *Op) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[11]
+	mi := &file_troupe_program_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1011,7 +1011,7 @@ func (x *Op) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Op.ProtoReflect.Descriptor instead.
 func (*Op) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{11}
+	return file_troupe_program_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Op) GetKind() isOp_Kind {
@@ -1202,7 +1202,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_program_proto_msgTypes[12]
+	mi := &file_troupe_program_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1214,7 +1214,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[12]
+	mi := &file_troupe_program_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1227,7 +1227,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{12}
+	return file_troupe_program_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Input) GetFrom() *Ref {
@@ -1254,7 +1254,7 @@ type Literal struct {
 
 func (x *Literal) Reset() {
 	*x = Literal{}
-	mi := &file_program_proto_msgTypes[13]
+	mi := &file_troupe_program_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1266,7 @@ func (x *Literal) String() string {
 func (*Literal) ProtoMessage() {}
 
 func (x *Literal) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[13]
+	mi := &file_troupe_program_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1279,7 @@ func (x *Literal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal.ProtoReflect.Descriptor instead.
 func (*Literal) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{13}
+	return file_troupe_program_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Literal) GetData() []byte {
@@ -1301,7 +1301,7 @@ type FileRead struct {
 
 func (x *FileRead) Reset() {
 	*x = FileRead{}
-	mi := &file_program_proto_msgTypes[14]
+	mi := &file_troupe_program_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1313,7 +1313,7 @@ func (x *FileRead) String() string {
 func (*FileRead) ProtoMessage() {}
 
 func (x *FileRead) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[14]
+	mi := &file_troupe_program_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1326,7 +1326,7 @@ func (x *FileRead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileRead.ProtoReflect.Descriptor instead.
 func (*FileRead) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{14}
+	return file_troupe_program_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FileRead) GetSource() int32 {
@@ -1353,7 +1353,7 @@ type FileWrite struct {
 
 func (x *FileWrite) Reset() {
 	*x = FileWrite{}
-	mi := &file_program_proto_msgTypes[15]
+	mi := &file_troupe_program_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1365,7 +1365,7 @@ func (x *FileWrite) String() string {
 func (*FileWrite) ProtoMessage() {}
 
 func (x *FileWrite) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[15]
+	mi := &file_troupe_program_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1378,7 +1378,7 @@ func (x *FileWrite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileWrite.ProtoReflect.Descriptor instead.
 func (*FileWrite) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{15}
+	return file_troupe_program_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FileWrite) GetTarget() int32 {
@@ -1398,7 +1398,7 @@ type Map struct {
 
 func (x *Map) Reset() {
 	*x = Map{}
-	mi := &file_program_proto_msgTypes[16]
+	mi := &file_troupe_program_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1410,7 @@ func (x *Map) String() string {
 func (*Map) ProtoMessage() {}
 
 func (x *Map) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[16]
+	mi := &file_troupe_program_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1423,7 @@ func (x *Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Map.ProtoReflect.Descriptor instead.
 func (*Map) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{16}
+	return file_troupe_program_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Map) GetCode() []*Instruction {
@@ -1449,7 +1449,7 @@ type Instruction struct {
 
 func (x *Instruction) Reset() {
 	*x = Instruction{}
-	mi := &file_program_proto_msgTypes[17]
+	mi := &file_troupe_program_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1461,7 +1461,7 @@ func (x *Instruction) String() string {
 func (*Instruction) ProtoMessage() {}
 
 func (x *Instruction) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[17]
+	mi := &file_troupe_program_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1474,7 +1474,7 @@ func (x *Instruction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Instruction.ProtoReflect.Descriptor instead.
 func (*Instruction) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{17}
+	return file_troupe_program_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Instruction) GetOp() string {
@@ -1514,7 +1514,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_program_proto_msgTypes[18]
+	mi := &file_troupe_program_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1526,7 +1526,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[18]
+	mi := &file_troupe_program_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1539,7 +1539,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{18}
+	return file_troupe_program_proto_rawDescGZIP(), []int{18}
 }
 
 // Its argument with runs of adjacent axes merged, in row-major order.
@@ -1553,7 +1553,7 @@ type Merge struct {
 
 func (x *Merge) Reset() {
 	*x = Merge{}
-	mi := &file_program_proto_msgTypes[19]
+	mi := &file_troupe_program_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1565,7 +1565,7 @@ func (x *Merge) String() string {
 func (*Merge) ProtoMessage() {}
 
 func (x *Merge) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[19]
+	mi := &file_troupe_program_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1578,7 +1578,7 @@ func (x *Merge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Merge.ProtoReflect.Descriptor instead.
 func (*Merge) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{19}
+	return file_troupe_program_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Merge) GetRuns() []int32 {
@@ -1598,7 +1598,7 @@ type Assemble struct {
 
 func (x *Assemble) Reset() {
 	*x = Assemble{}
-	mi := &file_program_proto_msgTypes[20]
+	mi := &file_troupe_program_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1610,7 @@ func (x *Assemble) String() string {
 func (*Assemble) ProtoMessage() {}
 
 func (x *Assemble) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[20]
+	mi := &file_troupe_program_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1623,7 @@ func (x *Assemble) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assemble.ProtoReflect.Descriptor instead.
 func (*Assemble) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{20}
+	return file_troupe_program_proto_rawDescGZIP(), []int{20}
 }
 
 // Reduces its argument over the step's reduced axes.
@@ -1641,7 +1641,7 @@ type Reduce struct {
 
 func (x *Reduce) Reset() {
 	*x = Reduce{}
-	mi := &file_program_proto_msgTypes[21]
+	mi := &file_troupe_program_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1653,7 +1653,7 @@ func (x *Reduce) String() string {
 func (*Reduce) ProtoMessage() {}
 
 func (x *Reduce) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[21]
+	mi := &file_troupe_program_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1666,7 +1666,7 @@ func (x *Reduce) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reduce.ProtoReflect.Descriptor instead.
 func (*Reduce) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{21}
+	return file_troupe_program_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Reduce) GetOp() string {
@@ -1703,7 +1703,7 @@ type Contract struct {
 
 func (x *Contract) Reset() {
 	*x = Contract{}
-	mi := &file_program_proto_msgTypes[22]
+	mi := &file_troupe_program_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1715,7 +1715,7 @@ func (x *Contract) String() string {
 func (*Contract) ProtoMessage() {}
 
 func (x *Contract) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[22]
+	mi := &file_troupe_program_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1728,7 +1728,7 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{22}
+	return file_troupe_program_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Contract) GetSelection() bool {
@@ -1753,7 +1753,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_program_proto_msgTypes[23]
+	mi := &file_troupe_program_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1765,7 +1765,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_program_proto_msgTypes[23]
+	mi := &file_troupe_program_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1778,7 +1778,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_program_proto_rawDescGZIP(), []int{23}
+	return file_troupe_program_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Call) GetName() string {
@@ -1816,11 +1816,11 @@ func (x *Call) GetData() []byte {
 	return nil
 }
 
-var File_program_proto protoreflect.FileDescriptor
+var File_troupe_program_proto protoreflect.FileDescriptor
 
-const file_program_proto_rawDesc = "" +
+const file_troupe_program_proto_rawDesc = "" +
 	"\n" +
-	"\rprogram.proto\x12\x0ftroupe.messages\"f\n" +
+	"\x14troupe/program.proto\x12\x0ftroupe.messages\"f\n" +
 	"\aProgram\x12+\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x15.troupe.messages.NodeR\x05nodes\x12.\n" +
 	"\aresults\x18\x02 \x03(\v2\x14.troupe.messages.RefR\aresults\"1\n" +
@@ -1958,20 +1958,20 @@ const file_program_proto_rawDesc = "" +
 	"\rDTYPE_FLOAT64\x10\fB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
-	file_program_proto_rawDescOnce sync.Once
-	file_program_proto_rawDescData []byte
+	file_troupe_program_proto_rawDescOnce sync.Once
+	file_troupe_program_proto_rawDescData []byte
 )
 
-func file_program_proto_rawDescGZIP() []byte {
-	file_program_proto_rawDescOnce.Do(func() {
-		file_program_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_program_proto_rawDesc), len(file_program_proto_rawDesc)))
+func file_troupe_program_proto_rawDescGZIP() []byte {
+	file_troupe_program_proto_rawDescOnce.Do(func() {
+		file_troupe_program_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_program_proto_rawDesc), len(file_troupe_program_proto_rawDesc)))
 	})
-	return file_program_proto_rawDescData
+	return file_troupe_program_proto_rawDescData
 }
 
-var file_program_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_program_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
-var file_program_proto_goTypes = []any{
+var file_troupe_program_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_troupe_program_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_troupe_program_proto_goTypes = []any{
 	(DType)(0),          // 0: troupe.messages.DType
 	(*Program)(nil),     // 1: troupe.messages.Program
 	(*Ref)(nil),         // 2: troupe.messages.Ref
@@ -1998,7 +1998,7 @@ var file_program_proto_goTypes = []any{
 	(*Contract)(nil),    // 23: troupe.messages.Contract
 	(*Call)(nil),        // 24: troupe.messages.Call
 }
-var file_program_proto_depIdxs = []int32{
+var file_troupe_program_proto_depIdxs = []int32{
 	3,  // 0: troupe.messages.Program.nodes:type_name -> troupe.messages.Node
 	2,  // 1: troupe.messages.Program.results:type_name -> troupe.messages.Ref
 	5,  // 2: troupe.messages.Node.domain:type_name -> troupe.messages.Grid
@@ -2035,13 +2035,13 @@ var file_program_proto_depIdxs = []int32{
 	0,  // [0:29] is the sub-list for field type_name
 }
 
-func init() { file_program_proto_init() }
-func file_program_proto_init() {
-	if File_program_proto != nil {
+func init() { file_troupe_program_proto_init() }
+func file_troupe_program_proto_init() {
+	if File_troupe_program_proto != nil {
 		return
 	}
-	file_program_proto_msgTypes[2].OneofWrappers = []any{}
-	file_program_proto_msgTypes[11].OneofWrappers = []any{
+	file_troupe_program_proto_msgTypes[2].OneofWrappers = []any{}
+	file_troupe_program_proto_msgTypes[11].OneofWrappers = []any{
 		(*Op_Input)(nil),
 		(*Op_Literal)(nil),
 		(*Op_FileRead)(nil),
@@ -2058,18 +2058,18 @@ func file_program_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_program_proto_rawDesc), len(file_program_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_program_proto_rawDesc), len(file_troupe_program_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_program_proto_goTypes,
-		DependencyIndexes: file_program_proto_depIdxs,
-		EnumInfos:         file_program_proto_enumTypes,
-		MessageInfos:      file_program_proto_msgTypes,
+		GoTypes:           file_troupe_program_proto_goTypes,
+		DependencyIndexes: file_troupe_program_proto_depIdxs,
+		EnumInfos:         file_troupe_program_proto_enumTypes,
+		MessageInfos:      file_troupe_program_proto_msgTypes,
 	}.Build()
-	File_program_proto = out.File
-	file_program_proto_goTypes = nil
-	file_program_proto_depIdxs = nil
+	File_troupe_program_proto = out.File
+	file_troupe_program_proto_goTypes = nil
+	file_troupe_program_proto_depIdxs = nil
 }

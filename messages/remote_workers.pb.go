@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: remote_workers.proto
+// source: troupe/remote_workers.proto
 
 package messages
 
@@ -43,7 +43,7 @@ type Terms struct {
 
 func (x *Terms) Reset() {
 	*x = Terms{}
-	mi := &file_remote_workers_proto_msgTypes[0]
+	mi := &file_troupe_remote_workers_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -55,7 +55,7 @@ func (x *Terms) String() string {
 func (*Terms) ProtoMessage() {}
 
 func (x *Terms) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[0]
+	mi := &file_troupe_remote_workers_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -68,7 +68,7 @@ func (x *Terms) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Terms.ProtoReflect.Descriptor instead.
 func (*Terms) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{0}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Terms) GetProtocol() uint32 {
@@ -134,7 +134,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_remote_workers_proto_msgTypes[1]
+	mi := &file_troupe_remote_workers_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -146,7 +146,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[1]
+	mi := &file_troupe_remote_workers_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -159,7 +159,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{1}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Manifest) GetInstructionSet() string {
@@ -200,7 +200,7 @@ type SourceFile struct {
 
 func (x *SourceFile) Reset() {
 	*x = SourceFile{}
-	mi := &file_remote_workers_proto_msgTypes[2]
+	mi := &file_troupe_remote_workers_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -212,7 +212,7 @@ func (x *SourceFile) String() string {
 func (*SourceFile) ProtoMessage() {}
 
 func (x *SourceFile) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[2]
+	mi := &file_troupe_remote_workers_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -225,7 +225,7 @@ func (x *SourceFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
 func (*SourceFile) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{2}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *SourceFile) GetPath() string {
@@ -281,7 +281,7 @@ type TargetFile struct {
 
 func (x *TargetFile) Reset() {
 	*x = TargetFile{}
-	mi := &file_remote_workers_proto_msgTypes[3]
+	mi := &file_troupe_remote_workers_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -293,7 +293,7 @@ func (x *TargetFile) String() string {
 func (*TargetFile) ProtoMessage() {}
 
 func (x *TargetFile) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[3]
+	mi := &file_troupe_remote_workers_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -306,7 +306,7 @@ func (x *TargetFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TargetFile.ProtoReflect.Descriptor instead.
 func (*TargetFile) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{3}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *TargetFile) GetPath() string {
@@ -336,7 +336,7 @@ type Region struct {
 
 func (x *Region) Reset() {
 	*x = Region{}
-	mi := &file_remote_workers_proto_msgTypes[4]
+	mi := &file_troupe_remote_workers_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -348,7 +348,7 @@ func (x *Region) String() string {
 func (*Region) ProtoMessage() {}
 
 func (x *Region) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[4]
+	mi := &file_troupe_remote_workers_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -361,7 +361,7 @@ func (x *Region) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Region.ProtoReflect.Descriptor instead.
 func (*Region) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{4}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Region) GetDtype() DType {
@@ -408,7 +408,7 @@ type FileRequest struct {
 
 func (x *FileRequest) Reset() {
 	*x = FileRequest{}
-	mi := &file_remote_workers_proto_msgTypes[5]
+	mi := &file_troupe_remote_workers_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +420,7 @@ func (x *FileRequest) String() string {
 func (*FileRequest) ProtoMessage() {}
 
 func (x *FileRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[5]
+	mi := &file_troupe_remote_workers_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +433,7 @@ func (x *FileRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileRequest.ProtoReflect.Descriptor instead.
 func (*FileRequest) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{5}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *FileRequest) GetId() uint64 {
@@ -484,7 +484,7 @@ type FileReply struct {
 
 func (x *FileReply) Reset() {
 	*x = FileReply{}
-	mi := &file_remote_workers_proto_msgTypes[6]
+	mi := &file_troupe_remote_workers_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +496,7 @@ func (x *FileReply) String() string {
 func (*FileReply) ProtoMessage() {}
 
 func (x *FileReply) ProtoReflect() protoreflect.Message {
-	mi := &file_remote_workers_proto_msgTypes[6]
+	mi := &file_troupe_remote_workers_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +509,7 @@ func (x *FileReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileReply.ProtoReflect.Descriptor instead.
 func (*FileReply) Descriptor() ([]byte, []int) {
-	return file_remote_workers_proto_rawDescGZIP(), []int{6}
+	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *FileReply) GetId() uint64 {
@@ -533,11 +533,11 @@ func (x *FileReply) GetError() string {
 	return ""
 }
 
-var File_remote_workers_proto protoreflect.FileDescriptor
+var File_troupe_remote_workers_proto protoreflect.FileDescriptor
 
-const file_remote_workers_proto_rawDesc = "" +
+const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\n" +
-	"\x14remote_workers.proto\x12\x0ftroupe.messages\x1a\rprogram.proto\"\xe2\x01\n" +
+	"\x1btroupe/remote_workers.proto\x12\x0ftroupe.messages\x1a\x14troupe/program.proto\"\xe2\x01\n" +
 	"\x05Terms\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\"\n" +
@@ -581,19 +581,19 @@ const file_remote_workers_proto_rawDesc = "" +
 	"\x05error\x18\x03 \x01(\tR\x05errorB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
-	file_remote_workers_proto_rawDescOnce sync.Once
-	file_remote_workers_proto_rawDescData []byte
+	file_troupe_remote_workers_proto_rawDescOnce sync.Once
+	file_troupe_remote_workers_proto_rawDescData []byte
 )
 
-func file_remote_workers_proto_rawDescGZIP() []byte {
-	file_remote_workers_proto_rawDescOnce.Do(func() {
-		file_remote_workers_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_remote_workers_proto_rawDesc), len(file_remote_workers_proto_rawDesc)))
+func file_troupe_remote_workers_proto_rawDescGZIP() []byte {
+	file_troupe_remote_workers_proto_rawDescOnce.Do(func() {
+		file_troupe_remote_workers_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_remote_workers_proto_rawDesc), len(file_troupe_remote_workers_proto_rawDesc)))
 	})
-	return file_remote_workers_proto_rawDescData
+	return file_troupe_remote_workers_proto_rawDescData
 }
 
-var file_remote_workers_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
-var file_remote_workers_proto_goTypes = []any{
+var file_troupe_remote_workers_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_troupe_remote_workers_proto_goTypes = []any{
 	(*Terms)(nil),       // 0: troupe.messages.Terms
 	(*Manifest)(nil),    // 1: troupe.messages.Manifest
 	(*SourceFile)(nil),  // 2: troupe.messages.SourceFile
@@ -603,7 +603,7 @@ var file_remote_workers_proto_goTypes = []any{
 	(*FileReply)(nil),   // 6: troupe.messages.FileReply
 	(DType)(0),          // 7: troupe.messages.DType
 }
-var file_remote_workers_proto_depIdxs = []int32{
+var file_troupe_remote_workers_proto_depIdxs = []int32{
 	2, // 0: troupe.messages.Manifest.sources:type_name -> troupe.messages.SourceFile
 	3, // 1: troupe.messages.Manifest.targets:type_name -> troupe.messages.TargetFile
 	4, // 2: troupe.messages.SourceFile.whole:type_name -> troupe.messages.Region
@@ -616,27 +616,27 @@ var file_remote_workers_proto_depIdxs = []int32{
 	0, // [0:5] is the sub-list for field type_name
 }
 
-func init() { file_remote_workers_proto_init() }
-func file_remote_workers_proto_init() {
-	if File_remote_workers_proto != nil {
+func init() { file_troupe_remote_workers_proto_init() }
+func file_troupe_remote_workers_proto_init() {
+	if File_troupe_remote_workers_proto != nil {
 		return
 	}
-	file_program_proto_init()
+	file_troupe_program_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remote_workers_proto_rawDesc), len(file_remote_workers_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_remote_workers_proto_rawDesc), len(file_troupe_remote_workers_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_remote_workers_proto_goTypes,
-		DependencyIndexes: file_remote_workers_proto_depIdxs,
-		MessageInfos:      file_remote_workers_proto_msgTypes,
+		GoTypes:           file_troupe_remote_workers_proto_goTypes,
+		DependencyIndexes: file_troupe_remote_workers_proto_depIdxs,
+		MessageInfos:      file_troupe_remote_workers_proto_msgTypes,
 	}.Build()
-	File_remote_workers_proto = out.File
-	file_remote_workers_proto_goTypes = nil
-	file_remote_workers_proto_depIdxs = nil
+	File_troupe_remote_workers_proto = out.File
+	file_troupe_remote_workers_proto_goTypes = nil
+	file_troupe_remote_workers_proto_depIdxs = nil
 }
