@@ -3,6 +3,7 @@ package tiling
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/stage"
 )
 
@@ -100,10 +101,10 @@ func (f *fitter) halved(axis, length int) int {
 		return length
 	case f.Site != nil && !f.product && f.Align[axis] == 1 && length > panel:
 		// A rank's next stage waits for the longest task.
-		return ceilDiv(length, 32) * 16
+		return calls.CeilDiv(length, 32) * 16
 	case f.product && f.Align[axis] == 1 && length > 4*panel:
 		// There are few tasks, so they should be equal.
-		return ceilDiv(length, 2*panel) * panel
+		return calls.CeilDiv(length, 2*panel) * panel
 	}
 	return halvedToPower(length, f.Align[axis])
 }
@@ -117,7 +118,7 @@ func (f *fitter) from(tile []int) []int {
 		if f.Fixed[axis] > 0 {
 			tile[axis] = largest
 		}
-		tile[axis] = min(ceilDiv(max(tile[axis], 1), f.Align[axis])*f.Align[axis], largest)
+		tile[axis] = min(calls.CeilDiv(max(tile[axis], 1), f.Align[axis])*f.Align[axis], largest)
 	}
 	return f.shrinker().cheapest(tile)
 }

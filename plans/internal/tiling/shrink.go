@@ -3,6 +3,8 @@ package tiling
 import (
 	"math"
 	"math/bits"
+
+	"github.com/troupe-array/troupe/plans/internal/calls"
 )
 
 // shrinker halves a box, one axis at a time, until it is small enough.
@@ -61,7 +63,7 @@ func (s shrinker) inOrder(box, axes []int) []int {
 
 // halvedToPower is about half of length, and align times a power of two, so that the grids of different stages nest.
 func halvedToPower(length, align int) int {
-	units := ceilDiv(length, align)
+	units := calls.CeilDiv(length, align)
 	if units <= 1 {
 		return length
 	}

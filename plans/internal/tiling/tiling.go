@@ -59,5 +59,3 @@ func share(outer, box []int) float64 {
 	}
 	return count
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -24,6 +24,20 @@ func startMove(e *emit.Emitter, name string) {
 	e.MOVQ(e.Arg("rows"), rowsLeft)
 }
 
+// alongRow runs vector from fromAt and toAt to the end of a row, with mask 0 for what is left over.
+func alongRow(e *emit.Emitter, vector func(mask reg.Register)) {
+	e.MOVQ(e.Arg("cols"), left)
+	e.Repeat(left, e.Lanes(), func() {
+		vector(nil)
+		e.ADDQ(emit.Int(e.Width), fromAt)
+		e.ADDQ(emit.Int(e.Width), toAt)
+	})
+	whole := e.NewLabel("whole")
+	e.JZ(whole)
+	vector(e.Mask(0))
+	e.Mark(whole)
+}
+
 func copyKernel(e *emit.Emitter) {
 	startMove(e, "copy")
 	e.MOVQ(e.Arg("cols"), left)
@@ -37,16 +51,7 @@ func copyKernel(e *emit.Emitter) {
 	e.Repeat(rowsLeft, 1, func() {
 		e.MOVQ(fromFirst, fromAt)
 		e.MOVQ(toFirst, toAt)
-		e.MOVQ(e.Arg("cols"), left)
-		e.Repeat(left, e.Lanes(), func() {
-			vector(nil)
-			e.ADDQ(emit.Int(e.Width), fromAt)
-			e.ADDQ(emit.Int(e.Width), toAt)
-		})
-		whole := e.NewLabel("whole")
-		e.JZ(whole)
-		vector(e.Mask(0))
-		e.Mark(whole)
+		alongRow(e, vector)
 		e.ADDQ(fromRow, fromFirst)
 		e.ADDQ(toRow, toFirst)
 	})
