@@ -174,6 +174,17 @@ func (s *Step) Absorbs(j int) bool {
 		slices.Equal(arg.Node.Shape, s.Node.Shape) && graph.IsSame(arg.Node.Shape, s.Node.Reads[j])
 }
 
+// IsSumOfMaps reports whether the stage only sums elementwise code on stored arrays, along the last axis at least.
+func (s *Stage) IsSumOfMaps() bool {
+	sum := s.Outputs[0].Step.Node
+	if len(s.Outputs) != 1 || sum.Op.GetReduce().GetOp() != "sum" || !slices.Contains(sum.Reduced, len(sum.Space)-1) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Steps, func(step *Step) bool {
+		return step.From == nil && step.Node != sum && !step.IsMap() && !step.Node.IsView()
+	})
+}
+
 // IsLargeProduct reports whether the stage is one product of stored matrices, which blocks itself.
 func (s *Stage) IsLargeProduct() bool {
 	if len(s.Outputs) != 1 || !s.Outputs[0].Step.IsProduct() {

@@ -135,7 +135,11 @@ func chooseBlock(s *stage.Stage, limits stage.Limits) []int {
 	if s.OneBlock || s.IsLargeProduct() {
 		return block
 	}
-	live, room := stage.NewLiveness(s), float64(min(stage.BlockBytes, limits.Task/4))
+	cache := stage.BlockBytes
+	if s.IsSumOfMaps() {
+		cache *= 4 // It reads nothing twice, so its blocks are bounded only for the sake of its scratch memory.
+	}
+	live, room := stage.NewLiveness(s), float64(min(cache, limits.Task/4))
 	// What even the smallest block needs, such as a small operand, must not squeeze out the rest.
 	smallest := make([]int, len(block))
 	for axis := range smallest {

@@ -9,7 +9,11 @@ import (
 )
 
 // mapping runs elementwise code.
-type mapping struct{ code *elementwise.Program }
+type mapping struct {
+	code *elementwise.Program
+	// summed counts the last axes over which its only reader sums it. Its value may then be partial sums.
+	summed int
+}
 
 func (p *Program) bindMap(s *step, def *messages.Map) (operation, error) {
 	code, err := elementwise.Compile(def.GetCode())
@@ -26,12 +30,12 @@ func (p *Program) bindMap(s *step, def *messages.Map) (operation, error) {
 			return nil, errors.New("its code does not give its dtype")
 		}
 	}
-	return mapping{code}, p.checkOperands(s, len(s.reads))
+	return &mapping{code: code}, p.checkOperands(s, len(s.reads))
 }
 
-func (mapping) storage(s *step) storage { return computed(s) }
+func (*mapping) storage(s *step) storage { return computed(s) }
 
-func (op mapping) start(m *machine, i int) runner {
+func (op *mapping) start(m *machine, i int) runner {
 	s, code := m.steps[i], op.code.NewRunner()
 	args := make([]nd.View, len(s.reads))
 	for j, read := range s.reads {
@@ -42,6 +46,9 @@ func (op mapping) start(m *machine, i int) runner {
 			m.operand(&args[j], i, j)
 		}
 		out := m.allocate(i, false)
+		if op.summed > 0 {
+			return code.Fold(&m.values[i].view, args, op.summed)
+		}
 		return code.Run(out, args, m.values[i].stored && s.sink.stream)
 	}}
 }

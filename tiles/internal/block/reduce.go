@@ -14,6 +14,8 @@ import (
 type reduction struct {
 	def   *messages.Reduce
 	words int
+	// folded is set if its argument is a map that has begun the sum.
+	folded bool
 }
 
 // StateWords is the length of the leading axis that a reduction's unfinished state has.
@@ -30,7 +32,7 @@ func (p *Program) bindReduce(s *step, def *messages.Reduce) (operation, error) {
 	if err != nil {
 		return nil, err
 	}
-	op, want := &reduction{def, words}, nd.DType(def.GetElement())
+	op, want := &reduction{def: def, words: words}, nd.DType(def.GetElement())
 	if def.GetMerge() {
 		want = nd.Uint64
 	} else if err := p.checkOperands(s, 1); err != nil {
@@ -39,7 +41,35 @@ func (p *Program) bindReduce(s *step, def *messages.Reduce) (operation, error) {
 	if len(s.reads) != 1 || p.steps[s.reads[0].step].dtype != want || def.GetMerge() && s.sink == nil {
 		return nil, errors.New("its argument does not suit it")
 	}
+	op.folded = def.GetOp() == "sum" && !def.GetMerge() && p.foldArgument(s)
 	return op, nil
+}
+
+// foldArgument has a sum's argument add its own elements, if it is a map that nothing else reads.
+func (p *Program) foldArgument(s *step) bool {
+	from := p.steps[s.reads[0].step]
+	arg, isMap := from.op.(*mapping)
+	if !isMap || !arg.code.CanFold() || from.readers > 1 || from.sink != nil || len(from.align) > 0 || !slices.Equal(from.shape, s.space) {
+		return false
+	}
+	for axis, span := range s.reads[0].spans {
+		if s.space[axis] > 1 && (span.lo != 0 || !slices.Equal(span.terms, []term{{axis, 1}})) {
+			return false
+		}
+	}
+	for slices.Contains(s.reduced, len(s.space)-1-arg.summed) {
+		arg.summed++
+	}
+	return arg.summed > 0
+}
+
+// argument finds the elements to reduce in the current block. It may write to room.
+func (op *reduction) argument(m *machine, i int, room *nd.View) nd.View {
+	if op.folded && m.regions.steps[i].space.size() > 0 {
+		return m.values[m.steps[i].reads[0].step].view
+	}
+	m.operand(room, i, 0)
+	return *room
 }
 
 func (*reduction) storage(s *step) storage { return computed(s) }
@@ -97,9 +127,9 @@ func (op *reduction) start(m *machine, i int) runner {
 	if op.carries(m.Program, s) {
 		return op.carry(m, i, reducer, position)
 	}
-	arg := m.room.view(nd.DType(op.def.GetElement()), len(s.space))
+	room := m.room.view(nd.DType(op.def.GetElement()), len(s.space))
 	return runner{block: func() error {
-		m.operand(&arg, i, 0)
+		arg := op.argument(m, i, &room)
 		if s.sink != nil {
 			m.values[i].stored = true
 			reducer.Reduce(m.outputPart(i), arg, position)
@@ -144,8 +174,7 @@ func (op *reduction) carry(m *machine, i int, reducer *reduce.Reducer, position 
 			m.region(&stored, i, 0)
 			reducer.Merge(state, stored, s.reduced)
 		} else {
-			m.operand(&arg, i, 0)
-			reducer.Accumulate(state, arg, position)
+			reducer.Accumulate(state, op.argument(m, i, &arg), position)
 		}
 		switch {
 		case !last:

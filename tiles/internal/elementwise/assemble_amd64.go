@@ -32,6 +32,7 @@ func assemble(p *Program) *machine {
 	m.start = len(m.prefetches)
 	m.code = make([]instruction, m.start, m.start+2*len(p.nodes)+2)
 	m.store, m.stream = m.set.move("store", p.result).strip, m.set.move("stream", p.result).strip
+	m.fold, m.native = m.set.find("fold", p.result).strip, newNative(p)
 
 	a := assembler{machine: m, nodes: p.nodes, held: -1, spilled: true}
 	a.slots = unsafe.Slice((*stripBuffer)(unsafe.Pointer(&memory[0])), p.slots)

@@ -367,6 +367,16 @@ TEXT ·multiply_float32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS       Z8, Z3, Z3
 	NEXT
 
+// func fold_float32<>()
+TEXT ·fold_float32<>(SB), NOSPLIT|NOFRAME, $0
+	VADDPS  Z1, Z0, Z0
+	VADDPS  Z3, Z2, Z2
+	VADDPS  Z2, Z0, Z0
+	SCALAR
+	VADDPS  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	NEXT
+
 // func subtract_float32<>()
 TEXT ·subtract_float32<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
@@ -613,6 +623,20 @@ TEXT ·multiply_float64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPD       Z8, Z5, Z5
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
+	NEXT
+
+// func fold_float64<>()
+TEXT ·fold_float64<>(SB), NOSPLIT|NOFRAME, $0
+	VADDPD  Z1, Z0, Z0
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z5, Z4, Z4
+	VADDPD  Z7, Z6, Z6
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z6, Z4, Z4
+	VADDPD  Z4, Z0, Z0
+	SCALAR
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
 	NEXT
 
 // func subtract_float64<>()
@@ -10470,649 +10494,655 @@ DATA table<>+1048(SB)/8, $·add_float32_scalar<>(SB)
 DATA table<>+1056(SB)/32, $"multiply float32                "
 DATA table<>+1088(SB)/8, $·multiply_float32<>(SB)
 DATA table<>+1096(SB)/8, $·multiply_float32_scalar<>(SB)
-DATA table<>+1104(SB)/32, $"subtract float32                "
-DATA table<>+1136(SB)/8, $·subtract_float32<>(SB)
-DATA table<>+1144(SB)/8, $·subtract_float32_scalar<>(SB)
-DATA table<>+1152(SB)/32, $"reverse subtract float32        "
-DATA table<>+1184(SB)/8, $·reverse_subtract_float32<>(SB)
-DATA table<>+1192(SB)/8, $·reverse_subtract_float32_scalar<>(SB)
-DATA table<>+1200(SB)/32, $"divide float32                  "
-DATA table<>+1232(SB)/8, $·divide_float32<>(SB)
-DATA table<>+1240(SB)/8, $·divide_float32_scalar<>(SB)
-DATA table<>+1248(SB)/32, $"reverse divide float32          "
-DATA table<>+1280(SB)/8, $·reverse_divide_float32<>(SB)
-DATA table<>+1288(SB)/8, $·reverse_divide_float32_scalar<>(SB)
-DATA table<>+1296(SB)/32, $"fmin float32                    "
-DATA table<>+1328(SB)/8, $·fmin_float32<>(SB)
-DATA table<>+1336(SB)/8, $·fmin_float32_scalar<>(SB)
-DATA table<>+1344(SB)/32, $"fmax float32                    "
-DATA table<>+1376(SB)/8, $·fmax_float32<>(SB)
-DATA table<>+1384(SB)/8, $·fmax_float32_scalar<>(SB)
-DATA table<>+1392(SB)/32, $"square float32                  "
-DATA table<>+1424(SB)/8, $·square_float32<>(SB)
-DATA table<>+1432(SB)/8, $·square_float32<>(SB)
-DATA table<>+1440(SB)/32, $"sqrt float32                    "
-DATA table<>+1472(SB)/8, $·sqrt_float32<>(SB)
-DATA table<>+1480(SB)/8, $·sqrt_float32<>(SB)
-DATA table<>+1488(SB)/32, $"rint float32                    "
-DATA table<>+1520(SB)/8, $·rint_float32<>(SB)
-DATA table<>+1528(SB)/8, $·rint_float32<>(SB)
-DATA table<>+1536(SB)/32, $"floor float32                   "
-DATA table<>+1568(SB)/8, $·floor_float32<>(SB)
-DATA table<>+1576(SB)/8, $·floor_float32<>(SB)
-DATA table<>+1584(SB)/32, $"ceil float32                    "
-DATA table<>+1616(SB)/8, $·ceil_float32<>(SB)
-DATA table<>+1624(SB)/8, $·ceil_float32<>(SB)
-DATA table<>+1632(SB)/32, $"trunc float32                   "
-DATA table<>+1664(SB)/8, $·trunc_float32<>(SB)
-DATA table<>+1672(SB)/8, $·trunc_float32<>(SB)
-DATA table<>+1680(SB)/32, $"add float64                     "
-DATA table<>+1712(SB)/8, $·add_float64<>(SB)
-DATA table<>+1720(SB)/8, $·add_float64_scalar<>(SB)
-DATA table<>+1728(SB)/32, $"multiply float64                "
-DATA table<>+1760(SB)/8, $·multiply_float64<>(SB)
-DATA table<>+1768(SB)/8, $·multiply_float64_scalar<>(SB)
-DATA table<>+1776(SB)/32, $"subtract float64                "
-DATA table<>+1808(SB)/8, $·subtract_float64<>(SB)
-DATA table<>+1816(SB)/8, $·subtract_float64_scalar<>(SB)
-DATA table<>+1824(SB)/32, $"reverse subtract float64        "
-DATA table<>+1856(SB)/8, $·reverse_subtract_float64<>(SB)
-DATA table<>+1864(SB)/8, $·reverse_subtract_float64_scalar<>(SB)
-DATA table<>+1872(SB)/32, $"divide float64                  "
-DATA table<>+1904(SB)/8, $·divide_float64<>(SB)
-DATA table<>+1912(SB)/8, $·divide_float64_scalar<>(SB)
-DATA table<>+1920(SB)/32, $"reverse divide float64          "
-DATA table<>+1952(SB)/8, $·reverse_divide_float64<>(SB)
-DATA table<>+1960(SB)/8, $·reverse_divide_float64_scalar<>(SB)
-DATA table<>+1968(SB)/32, $"fmin float64                    "
-DATA table<>+2000(SB)/8, $·fmin_float64<>(SB)
-DATA table<>+2008(SB)/8, $·fmin_float64_scalar<>(SB)
-DATA table<>+2016(SB)/32, $"fmax float64                    "
-DATA table<>+2048(SB)/8, $·fmax_float64<>(SB)
-DATA table<>+2056(SB)/8, $·fmax_float64_scalar<>(SB)
-DATA table<>+2064(SB)/32, $"square float64                  "
-DATA table<>+2096(SB)/8, $·square_float64<>(SB)
-DATA table<>+2104(SB)/8, $·square_float64<>(SB)
-DATA table<>+2112(SB)/32, $"sqrt float64                    "
-DATA table<>+2144(SB)/8, $·sqrt_float64<>(SB)
-DATA table<>+2152(SB)/8, $·sqrt_float64<>(SB)
-DATA table<>+2160(SB)/32, $"rint float64                    "
-DATA table<>+2192(SB)/8, $·rint_float64<>(SB)
-DATA table<>+2200(SB)/8, $·rint_float64<>(SB)
-DATA table<>+2208(SB)/32, $"floor float64                   "
-DATA table<>+2240(SB)/8, $·floor_float64<>(SB)
-DATA table<>+2248(SB)/8, $·floor_float64<>(SB)
-DATA table<>+2256(SB)/32, $"ceil float64                    "
-DATA table<>+2288(SB)/8, $·ceil_float64<>(SB)
-DATA table<>+2296(SB)/8, $·ceil_float64<>(SB)
-DATA table<>+2304(SB)/32, $"trunc float64                   "
-DATA table<>+2336(SB)/8, $·trunc_float64<>(SB)
-DATA table<>+2344(SB)/8, $·trunc_float64<>(SB)
-DATA table<>+2352(SB)/32, $"add uint8                       "
-DATA table<>+2384(SB)/8, $·add_uint8<>(SB)
-DATA table<>+2392(SB)/8, $·add_uint8_scalar<>(SB)
-DATA table<>+2400(SB)/32, $"subtract uint8                  "
-DATA table<>+2432(SB)/8, $·subtract_uint8<>(SB)
-DATA table<>+2440(SB)/8, $·subtract_uint8_scalar<>(SB)
-DATA table<>+2448(SB)/32, $"reverse subtract uint8          "
-DATA table<>+2480(SB)/8, $·reverse_subtract_uint8<>(SB)
-DATA table<>+2488(SB)/8, $·reverse_subtract_uint8_scalar<>(SB)
-DATA table<>+2496(SB)/32, $"bitwise_and uint8               "
-DATA table<>+2528(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA table<>+2536(SB)/8, $·bitwise_and_uint8_scalar<>(SB)
-DATA table<>+2544(SB)/32, $"bitwise_or uint8                "
-DATA table<>+2576(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA table<>+2584(SB)/8, $·bitwise_or_uint8_scalar<>(SB)
-DATA table<>+2592(SB)/32, $"bitwise_xor uint8               "
-DATA table<>+2624(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA table<>+2632(SB)/8, $·bitwise_xor_uint8_scalar<>(SB)
-DATA table<>+2640(SB)/32, $"multiply uint8                  "
-DATA table<>+2672(SB)/8, $·multiply_uint8<>(SB)
-DATA table<>+2680(SB)/8, $·multiply_uint8_scalar<>(SB)
-DATA table<>+2688(SB)/32, $"square uint8                    "
-DATA table<>+2720(SB)/8, $·square_uint8<>(SB)
-DATA table<>+2728(SB)/8, $·square_uint8<>(SB)
-DATA table<>+2736(SB)/32, $"add uint16                      "
-DATA table<>+2768(SB)/8, $·add_uint16<>(SB)
-DATA table<>+2776(SB)/8, $·add_uint16_scalar<>(SB)
-DATA table<>+2784(SB)/32, $"subtract uint16                 "
-DATA table<>+2816(SB)/8, $·subtract_uint16<>(SB)
-DATA table<>+2824(SB)/8, $·subtract_uint16_scalar<>(SB)
-DATA table<>+2832(SB)/32, $"reverse subtract uint16         "
-DATA table<>+2864(SB)/8, $·reverse_subtract_uint16<>(SB)
-DATA table<>+2872(SB)/8, $·reverse_subtract_uint16_scalar<>(SB)
-DATA table<>+2880(SB)/32, $"bitwise_and uint16              "
-DATA table<>+2912(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA table<>+2920(SB)/8, $·bitwise_and_uint16_scalar<>(SB)
-DATA table<>+2928(SB)/32, $"bitwise_or uint16               "
-DATA table<>+2960(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA table<>+2968(SB)/8, $·bitwise_or_uint16_scalar<>(SB)
-DATA table<>+2976(SB)/32, $"bitwise_xor uint16              "
-DATA table<>+3008(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA table<>+3016(SB)/8, $·bitwise_xor_uint16_scalar<>(SB)
-DATA table<>+3024(SB)/32, $"multiply uint16                 "
-DATA table<>+3056(SB)/8, $·multiply_uint16<>(SB)
-DATA table<>+3064(SB)/8, $·multiply_uint16_scalar<>(SB)
-DATA table<>+3072(SB)/32, $"square uint16                   "
-DATA table<>+3104(SB)/8, $·square_uint16<>(SB)
-DATA table<>+3112(SB)/8, $·square_uint16<>(SB)
-DATA table<>+3120(SB)/32, $"add uint32                      "
-DATA table<>+3152(SB)/8, $·add_uint32<>(SB)
-DATA table<>+3160(SB)/8, $·add_uint32_scalar<>(SB)
-DATA table<>+3168(SB)/32, $"subtract uint32                 "
-DATA table<>+3200(SB)/8, $·subtract_uint32<>(SB)
-DATA table<>+3208(SB)/8, $·subtract_uint32_scalar<>(SB)
-DATA table<>+3216(SB)/32, $"reverse subtract uint32         "
-DATA table<>+3248(SB)/8, $·reverse_subtract_uint32<>(SB)
-DATA table<>+3256(SB)/8, $·reverse_subtract_uint32_scalar<>(SB)
-DATA table<>+3264(SB)/32, $"bitwise_and uint32              "
-DATA table<>+3296(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA table<>+3304(SB)/8, $·bitwise_and_uint32_scalar<>(SB)
-DATA table<>+3312(SB)/32, $"bitwise_or uint32               "
-DATA table<>+3344(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA table<>+3352(SB)/8, $·bitwise_or_uint32_scalar<>(SB)
-DATA table<>+3360(SB)/32, $"bitwise_xor uint32              "
-DATA table<>+3392(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA table<>+3400(SB)/8, $·bitwise_xor_uint32_scalar<>(SB)
-DATA table<>+3408(SB)/32, $"multiply uint32                 "
-DATA table<>+3440(SB)/8, $·multiply_uint32<>(SB)
-DATA table<>+3448(SB)/8, $·multiply_uint32_scalar<>(SB)
-DATA table<>+3456(SB)/32, $"square uint32                   "
-DATA table<>+3488(SB)/8, $·square_uint32<>(SB)
-DATA table<>+3496(SB)/8, $·square_uint32<>(SB)
-DATA table<>+3504(SB)/32, $"add uint64                      "
-DATA table<>+3536(SB)/8, $·add_uint64<>(SB)
-DATA table<>+3544(SB)/8, $·add_uint64_scalar<>(SB)
-DATA table<>+3552(SB)/32, $"subtract uint64                 "
-DATA table<>+3584(SB)/8, $·subtract_uint64<>(SB)
-DATA table<>+3592(SB)/8, $·subtract_uint64_scalar<>(SB)
-DATA table<>+3600(SB)/32, $"reverse subtract uint64         "
-DATA table<>+3632(SB)/8, $·reverse_subtract_uint64<>(SB)
-DATA table<>+3640(SB)/8, $·reverse_subtract_uint64_scalar<>(SB)
-DATA table<>+3648(SB)/32, $"bitwise_and uint64              "
-DATA table<>+3680(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA table<>+3688(SB)/8, $·bitwise_and_uint64_scalar<>(SB)
-DATA table<>+3696(SB)/32, $"bitwise_or uint64               "
-DATA table<>+3728(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA table<>+3736(SB)/8, $·bitwise_or_uint64_scalar<>(SB)
-DATA table<>+3744(SB)/32, $"bitwise_xor uint64              "
-DATA table<>+3776(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA table<>+3784(SB)/8, $·bitwise_xor_uint64_scalar<>(SB)
-DATA table<>+3792(SB)/32, $"multiply uint64                 "
-DATA table<>+3824(SB)/8, $·multiply_uint64<>(SB)
-DATA table<>+3832(SB)/8, $·multiply_uint64_scalar<>(SB)
-DATA table<>+3840(SB)/32, $"square uint64                   "
-DATA table<>+3872(SB)/8, $·square_uint64<>(SB)
-DATA table<>+3880(SB)/8, $·square_uint64<>(SB)
-DATA table<>+3888(SB)/32, $"minimum float32                 "
-DATA table<>+3920(SB)/8, $·minimum_float32<>(SB)
-DATA table<>+3928(SB)/8, $·minimum_float32_scalar<>(SB)
-DATA table<>+3936(SB)/32, $"maximum float32                 "
-DATA table<>+3968(SB)/8, $·maximum_float32<>(SB)
-DATA table<>+3976(SB)/8, $·maximum_float32_scalar<>(SB)
-DATA table<>+3984(SB)/32, $"minimum float64                 "
-DATA table<>+4016(SB)/8, $·minimum_float64<>(SB)
-DATA table<>+4024(SB)/8, $·minimum_float64_scalar<>(SB)
-DATA table<>+4032(SB)/32, $"maximum float64                 "
-DATA table<>+4064(SB)/8, $·maximum_float64<>(SB)
-DATA table<>+4072(SB)/8, $·maximum_float64_scalar<>(SB)
-DATA table<>+4080(SB)/32, $"minimum int8                    "
-DATA table<>+4112(SB)/8, $·minimum_int8<>(SB)
-DATA table<>+4120(SB)/8, $·minimum_int8_scalar<>(SB)
-DATA table<>+4128(SB)/32, $"maximum int8                    "
-DATA table<>+4160(SB)/8, $·maximum_int8<>(SB)
-DATA table<>+4168(SB)/8, $·maximum_int8_scalar<>(SB)
-DATA table<>+4176(SB)/32, $"minimum int16                   "
-DATA table<>+4208(SB)/8, $·minimum_int16<>(SB)
-DATA table<>+4216(SB)/8, $·minimum_int16_scalar<>(SB)
-DATA table<>+4224(SB)/32, $"maximum int16                   "
-DATA table<>+4256(SB)/8, $·maximum_int16<>(SB)
-DATA table<>+4264(SB)/8, $·maximum_int16_scalar<>(SB)
-DATA table<>+4272(SB)/32, $"minimum int32                   "
-DATA table<>+4304(SB)/8, $·minimum_int32<>(SB)
-DATA table<>+4312(SB)/8, $·minimum_int32_scalar<>(SB)
-DATA table<>+4320(SB)/32, $"maximum int32                   "
-DATA table<>+4352(SB)/8, $·maximum_int32<>(SB)
-DATA table<>+4360(SB)/8, $·maximum_int32_scalar<>(SB)
-DATA table<>+4368(SB)/32, $"right_shift int32               "
-DATA table<>+4400(SB)/8, $·right_shift_int32<>(SB)
-DATA table<>+4408(SB)/8, $·right_shift_int32_scalar<>(SB)
-DATA table<>+4416(SB)/32, $"minimum int64                   "
-DATA table<>+4448(SB)/8, $·minimum_int64<>(SB)
-DATA table<>+4456(SB)/8, $·minimum_int64_scalar<>(SB)
-DATA table<>+4464(SB)/32, $"maximum int64                   "
-DATA table<>+4496(SB)/8, $·maximum_int64<>(SB)
-DATA table<>+4504(SB)/8, $·maximum_int64_scalar<>(SB)
-DATA table<>+4512(SB)/32, $"right_shift int64               "
-DATA table<>+4544(SB)/8, $·right_shift_int64<>(SB)
-DATA table<>+4552(SB)/8, $·right_shift_int64_scalar<>(SB)
-DATA table<>+4560(SB)/32, $"minimum uint8                   "
-DATA table<>+4592(SB)/8, $·minimum_uint8<>(SB)
-DATA table<>+4600(SB)/8, $·minimum_uint8_scalar<>(SB)
-DATA table<>+4608(SB)/32, $"maximum uint8                   "
-DATA table<>+4640(SB)/8, $·maximum_uint8<>(SB)
-DATA table<>+4648(SB)/8, $·maximum_uint8_scalar<>(SB)
-DATA table<>+4656(SB)/32, $"minimum uint16                  "
-DATA table<>+4688(SB)/8, $·minimum_uint16<>(SB)
-DATA table<>+4696(SB)/8, $·minimum_uint16_scalar<>(SB)
-DATA table<>+4704(SB)/32, $"maximum uint16                  "
-DATA table<>+4736(SB)/8, $·maximum_uint16<>(SB)
-DATA table<>+4744(SB)/8, $·maximum_uint16_scalar<>(SB)
-DATA table<>+4752(SB)/32, $"minimum uint32                  "
-DATA table<>+4784(SB)/8, $·minimum_uint32<>(SB)
-DATA table<>+4792(SB)/8, $·minimum_uint32_scalar<>(SB)
-DATA table<>+4800(SB)/32, $"maximum uint32                  "
-DATA table<>+4832(SB)/8, $·maximum_uint32<>(SB)
-DATA table<>+4840(SB)/8, $·maximum_uint32_scalar<>(SB)
-DATA table<>+4848(SB)/32, $"left_shift uint32               "
-DATA table<>+4880(SB)/8, $·left_shift_uint32<>(SB)
-DATA table<>+4888(SB)/8, $·left_shift_uint32_scalar<>(SB)
-DATA table<>+4896(SB)/32, $"right_shift uint32              "
-DATA table<>+4928(SB)/8, $·right_shift_uint32<>(SB)
-DATA table<>+4936(SB)/8, $·right_shift_uint32_scalar<>(SB)
-DATA table<>+4944(SB)/32, $"minimum uint64                  "
-DATA table<>+4976(SB)/8, $·minimum_uint64<>(SB)
-DATA table<>+4984(SB)/8, $·minimum_uint64_scalar<>(SB)
-DATA table<>+4992(SB)/32, $"maximum uint64                  "
-DATA table<>+5024(SB)/8, $·maximum_uint64<>(SB)
-DATA table<>+5032(SB)/8, $·maximum_uint64_scalar<>(SB)
-DATA table<>+5040(SB)/32, $"left_shift uint64               "
-DATA table<>+5072(SB)/8, $·left_shift_uint64<>(SB)
-DATA table<>+5080(SB)/8, $·left_shift_uint64_scalar<>(SB)
-DATA table<>+5088(SB)/32, $"right_shift uint64              "
-DATA table<>+5120(SB)/8, $·right_shift_uint64<>(SB)
-DATA table<>+5128(SB)/8, $·right_shift_uint64_scalar<>(SB)
-DATA table<>+5136(SB)/32, $"equal float32                   "
-DATA table<>+5168(SB)/8, $·equal_float32<>(SB)
-DATA table<>+5176(SB)/8, $·equal_float32_scalar<>(SB)
-DATA table<>+5184(SB)/32, $"equal float64                   "
-DATA table<>+5216(SB)/8, $·equal_float64<>(SB)
-DATA table<>+5224(SB)/8, $·equal_float64_scalar<>(SB)
-DATA table<>+5232(SB)/32, $"equal uint8                     "
-DATA table<>+5264(SB)/8, $·equal_uint8<>(SB)
-DATA table<>+5272(SB)/8, $·equal_uint8_scalar<>(SB)
-DATA table<>+5280(SB)/32, $"equal uint16                    "
-DATA table<>+5312(SB)/8, $·equal_uint16<>(SB)
-DATA table<>+5320(SB)/8, $·equal_uint16_scalar<>(SB)
-DATA table<>+5328(SB)/32, $"equal uint32                    "
-DATA table<>+5360(SB)/8, $·equal_uint32<>(SB)
-DATA table<>+5368(SB)/8, $·equal_uint32_scalar<>(SB)
-DATA table<>+5376(SB)/32, $"equal uint64                    "
-DATA table<>+5408(SB)/8, $·equal_uint64<>(SB)
-DATA table<>+5416(SB)/8, $·equal_uint64_scalar<>(SB)
-DATA table<>+5424(SB)/32, $"not_equal float32               "
-DATA table<>+5456(SB)/8, $·not_equal_float32<>(SB)
-DATA table<>+5464(SB)/8, $·not_equal_float32_scalar<>(SB)
-DATA table<>+5472(SB)/32, $"not_equal float64               "
-DATA table<>+5504(SB)/8, $·not_equal_float64<>(SB)
-DATA table<>+5512(SB)/8, $·not_equal_float64_scalar<>(SB)
-DATA table<>+5520(SB)/32, $"not_equal uint8                 "
-DATA table<>+5552(SB)/8, $·not_equal_uint8<>(SB)
-DATA table<>+5560(SB)/8, $·not_equal_uint8_scalar<>(SB)
-DATA table<>+5568(SB)/32, $"not_equal uint16                "
-DATA table<>+5600(SB)/8, $·not_equal_uint16<>(SB)
-DATA table<>+5608(SB)/8, $·not_equal_uint16_scalar<>(SB)
-DATA table<>+5616(SB)/32, $"not_equal uint32                "
-DATA table<>+5648(SB)/8, $·not_equal_uint32<>(SB)
-DATA table<>+5656(SB)/8, $·not_equal_uint32_scalar<>(SB)
-DATA table<>+5664(SB)/32, $"not_equal uint64                "
-DATA table<>+5696(SB)/8, $·not_equal_uint64<>(SB)
-DATA table<>+5704(SB)/8, $·not_equal_uint64_scalar<>(SB)
-DATA table<>+5712(SB)/32, $"less float32                    "
-DATA table<>+5744(SB)/8, $·less_float32<>(SB)
-DATA table<>+5752(SB)/8, $·less_float32_scalar<>(SB)
-DATA table<>+5760(SB)/32, $"less float64                    "
-DATA table<>+5792(SB)/8, $·less_float64<>(SB)
-DATA table<>+5800(SB)/8, $·less_float64_scalar<>(SB)
-DATA table<>+5808(SB)/32, $"less int8                       "
-DATA table<>+5840(SB)/8, $·less_int8<>(SB)
-DATA table<>+5848(SB)/8, $·less_int8_scalar<>(SB)
-DATA table<>+5856(SB)/32, $"less int16                      "
-DATA table<>+5888(SB)/8, $·less_int16<>(SB)
-DATA table<>+5896(SB)/8, $·less_int16_scalar<>(SB)
-DATA table<>+5904(SB)/32, $"less int32                      "
-DATA table<>+5936(SB)/8, $·less_int32<>(SB)
-DATA table<>+5944(SB)/8, $·less_int32_scalar<>(SB)
-DATA table<>+5952(SB)/32, $"less int64                      "
-DATA table<>+5984(SB)/8, $·less_int64<>(SB)
-DATA table<>+5992(SB)/8, $·less_int64_scalar<>(SB)
-DATA table<>+6000(SB)/32, $"less uint8                      "
-DATA table<>+6032(SB)/8, $·less_uint8<>(SB)
-DATA table<>+6040(SB)/8, $·less_uint8_scalar<>(SB)
-DATA table<>+6048(SB)/32, $"less uint16                     "
-DATA table<>+6080(SB)/8, $·less_uint16<>(SB)
-DATA table<>+6088(SB)/8, $·less_uint16_scalar<>(SB)
-DATA table<>+6096(SB)/32, $"less uint32                     "
-DATA table<>+6128(SB)/8, $·less_uint32<>(SB)
-DATA table<>+6136(SB)/8, $·less_uint32_scalar<>(SB)
-DATA table<>+6144(SB)/32, $"less uint64                     "
-DATA table<>+6176(SB)/8, $·less_uint64<>(SB)
-DATA table<>+6184(SB)/8, $·less_uint64_scalar<>(SB)
-DATA table<>+6192(SB)/32, $"reverse less float32            "
-DATA table<>+6224(SB)/8, $·reverse_less_float32<>(SB)
-DATA table<>+6232(SB)/8, $·reverse_less_float32_scalar<>(SB)
-DATA table<>+6240(SB)/32, $"reverse less float64            "
-DATA table<>+6272(SB)/8, $·reverse_less_float64<>(SB)
-DATA table<>+6280(SB)/8, $·reverse_less_float64_scalar<>(SB)
-DATA table<>+6288(SB)/32, $"reverse less int8               "
-DATA table<>+6320(SB)/8, $·reverse_less_int8<>(SB)
-DATA table<>+6328(SB)/8, $·reverse_less_int8_scalar<>(SB)
-DATA table<>+6336(SB)/32, $"reverse less int16              "
-DATA table<>+6368(SB)/8, $·reverse_less_int16<>(SB)
-DATA table<>+6376(SB)/8, $·reverse_less_int16_scalar<>(SB)
-DATA table<>+6384(SB)/32, $"reverse less int32              "
-DATA table<>+6416(SB)/8, $·reverse_less_int32<>(SB)
-DATA table<>+6424(SB)/8, $·reverse_less_int32_scalar<>(SB)
-DATA table<>+6432(SB)/32, $"reverse less int64              "
-DATA table<>+6464(SB)/8, $·reverse_less_int64<>(SB)
-DATA table<>+6472(SB)/8, $·reverse_less_int64_scalar<>(SB)
-DATA table<>+6480(SB)/32, $"reverse less uint8              "
-DATA table<>+6512(SB)/8, $·reverse_less_uint8<>(SB)
-DATA table<>+6520(SB)/8, $·reverse_less_uint8_scalar<>(SB)
-DATA table<>+6528(SB)/32, $"reverse less uint16             "
-DATA table<>+6560(SB)/8, $·reverse_less_uint16<>(SB)
-DATA table<>+6568(SB)/8, $·reverse_less_uint16_scalar<>(SB)
-DATA table<>+6576(SB)/32, $"reverse less uint32             "
-DATA table<>+6608(SB)/8, $·reverse_less_uint32<>(SB)
-DATA table<>+6616(SB)/8, $·reverse_less_uint32_scalar<>(SB)
-DATA table<>+6624(SB)/32, $"reverse less uint64             "
-DATA table<>+6656(SB)/8, $·reverse_less_uint64<>(SB)
-DATA table<>+6664(SB)/8, $·reverse_less_uint64_scalar<>(SB)
-DATA table<>+6672(SB)/32, $"less_equal float32              "
-DATA table<>+6704(SB)/8, $·less_equal_float32<>(SB)
-DATA table<>+6712(SB)/8, $·less_equal_float32_scalar<>(SB)
-DATA table<>+6720(SB)/32, $"less_equal float64              "
-DATA table<>+6752(SB)/8, $·less_equal_float64<>(SB)
-DATA table<>+6760(SB)/8, $·less_equal_float64_scalar<>(SB)
-DATA table<>+6768(SB)/32, $"less_equal int8                 "
-DATA table<>+6800(SB)/8, $·less_equal_int8<>(SB)
-DATA table<>+6808(SB)/8, $·less_equal_int8_scalar<>(SB)
-DATA table<>+6816(SB)/32, $"less_equal int16                "
-DATA table<>+6848(SB)/8, $·less_equal_int16<>(SB)
-DATA table<>+6856(SB)/8, $·less_equal_int16_scalar<>(SB)
-DATA table<>+6864(SB)/32, $"less_equal int32                "
-DATA table<>+6896(SB)/8, $·less_equal_int32<>(SB)
-DATA table<>+6904(SB)/8, $·less_equal_int32_scalar<>(SB)
-DATA table<>+6912(SB)/32, $"less_equal int64                "
-DATA table<>+6944(SB)/8, $·less_equal_int64<>(SB)
-DATA table<>+6952(SB)/8, $·less_equal_int64_scalar<>(SB)
-DATA table<>+6960(SB)/32, $"less_equal uint8                "
-DATA table<>+6992(SB)/8, $·less_equal_uint8<>(SB)
-DATA table<>+7000(SB)/8, $·less_equal_uint8_scalar<>(SB)
-DATA table<>+7008(SB)/32, $"less_equal uint16               "
-DATA table<>+7040(SB)/8, $·less_equal_uint16<>(SB)
-DATA table<>+7048(SB)/8, $·less_equal_uint16_scalar<>(SB)
-DATA table<>+7056(SB)/32, $"less_equal uint32               "
-DATA table<>+7088(SB)/8, $·less_equal_uint32<>(SB)
-DATA table<>+7096(SB)/8, $·less_equal_uint32_scalar<>(SB)
-DATA table<>+7104(SB)/32, $"less_equal uint64               "
-DATA table<>+7136(SB)/8, $·less_equal_uint64<>(SB)
-DATA table<>+7144(SB)/8, $·less_equal_uint64_scalar<>(SB)
-DATA table<>+7152(SB)/32, $"reverse less_equal float32      "
-DATA table<>+7184(SB)/8, $·reverse_less_equal_float32<>(SB)
-DATA table<>+7192(SB)/8, $·reverse_less_equal_float32_scalar<>(SB)
-DATA table<>+7200(SB)/32, $"reverse less_equal float64      "
-DATA table<>+7232(SB)/8, $·reverse_less_equal_float64<>(SB)
-DATA table<>+7240(SB)/8, $·reverse_less_equal_float64_scalar<>(SB)
-DATA table<>+7248(SB)/32, $"reverse less_equal int8         "
-DATA table<>+7280(SB)/8, $·reverse_less_equal_int8<>(SB)
-DATA table<>+7288(SB)/8, $·reverse_less_equal_int8_scalar<>(SB)
-DATA table<>+7296(SB)/32, $"reverse less_equal int16        "
-DATA table<>+7328(SB)/8, $·reverse_less_equal_int16<>(SB)
-DATA table<>+7336(SB)/8, $·reverse_less_equal_int16_scalar<>(SB)
-DATA table<>+7344(SB)/32, $"reverse less_equal int32        "
-DATA table<>+7376(SB)/8, $·reverse_less_equal_int32<>(SB)
-DATA table<>+7384(SB)/8, $·reverse_less_equal_int32_scalar<>(SB)
-DATA table<>+7392(SB)/32, $"reverse less_equal int64        "
-DATA table<>+7424(SB)/8, $·reverse_less_equal_int64<>(SB)
-DATA table<>+7432(SB)/8, $·reverse_less_equal_int64_scalar<>(SB)
-DATA table<>+7440(SB)/32, $"reverse less_equal uint8        "
-DATA table<>+7472(SB)/8, $·reverse_less_equal_uint8<>(SB)
-DATA table<>+7480(SB)/8, $·reverse_less_equal_uint8_scalar<>(SB)
-DATA table<>+7488(SB)/32, $"reverse less_equal uint16       "
-DATA table<>+7520(SB)/8, $·reverse_less_equal_uint16<>(SB)
-DATA table<>+7528(SB)/8, $·reverse_less_equal_uint16_scalar<>(SB)
-DATA table<>+7536(SB)/32, $"reverse less_equal uint32       "
-DATA table<>+7568(SB)/8, $·reverse_less_equal_uint32<>(SB)
-DATA table<>+7576(SB)/8, $·reverse_less_equal_uint32_scalar<>(SB)
-DATA table<>+7584(SB)/32, $"reverse less_equal uint64       "
-DATA table<>+7616(SB)/8, $·reverse_less_equal_uint64<>(SB)
-DATA table<>+7624(SB)/8, $·reverse_less_equal_uint64_scalar<>(SB)
-DATA table<>+7632(SB)/32, $"cast uint8 uint16               "
-DATA table<>+7664(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA table<>+7672(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA table<>+7680(SB)/32, $"cast int8 uint16                "
-DATA table<>+7712(SB)/8, $·cast_int8_uint16<>(SB)
-DATA table<>+7720(SB)/8, $·cast_int8_uint16<>(SB)
-DATA table<>+7728(SB)/32, $"cast uint8 uint32               "
-DATA table<>+7760(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA table<>+7768(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA table<>+7776(SB)/32, $"cast int8 uint32                "
-DATA table<>+7808(SB)/8, $·cast_int8_uint32<>(SB)
-DATA table<>+7816(SB)/8, $·cast_int8_uint32<>(SB)
-DATA table<>+7824(SB)/32, $"cast uint8 uint64               "
-DATA table<>+7856(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA table<>+7864(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA table<>+7872(SB)/32, $"cast int8 uint64                "
-DATA table<>+7904(SB)/8, $·cast_int8_uint64<>(SB)
-DATA table<>+7912(SB)/8, $·cast_int8_uint64<>(SB)
-DATA table<>+7920(SB)/32, $"cast uint16 uint32              "
-DATA table<>+7952(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA table<>+7960(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA table<>+7968(SB)/32, $"cast int16 uint32               "
-DATA table<>+8000(SB)/8, $·cast_int16_uint32<>(SB)
-DATA table<>+8008(SB)/8, $·cast_int16_uint32<>(SB)
-DATA table<>+8016(SB)/32, $"cast uint16 uint64              "
-DATA table<>+8048(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA table<>+8056(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA table<>+8064(SB)/32, $"cast int16 uint64               "
-DATA table<>+8096(SB)/8, $·cast_int16_uint64<>(SB)
-DATA table<>+8104(SB)/8, $·cast_int16_uint64<>(SB)
-DATA table<>+8112(SB)/32, $"cast uint16 uint8               "
-DATA table<>+8144(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA table<>+8152(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA table<>+8160(SB)/32, $"cast uint32 uint64              "
-DATA table<>+8192(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA table<>+8200(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA table<>+8208(SB)/32, $"cast int32 uint64               "
-DATA table<>+8240(SB)/8, $·cast_int32_uint64<>(SB)
-DATA table<>+8248(SB)/8, $·cast_int32_uint64<>(SB)
-DATA table<>+8256(SB)/32, $"cast uint32 uint16              "
-DATA table<>+8288(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA table<>+8296(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA table<>+8304(SB)/32, $"cast uint64 uint32              "
-DATA table<>+8336(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA table<>+8344(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA table<>+8352(SB)/32, $"cast float16 float32            "
-DATA table<>+8384(SB)/8, $·cast_float16_float32<>(SB)
-DATA table<>+8392(SB)/8, $·cast_float16_float32<>(SB)
-DATA table<>+8400(SB)/32, $"cast float32 float64            "
-DATA table<>+8432(SB)/8, $·cast_float32_float64<>(SB)
-DATA table<>+8440(SB)/8, $·cast_float32_float64<>(SB)
-DATA table<>+8448(SB)/32, $"cast int32 float64              "
-DATA table<>+8480(SB)/8, $·cast_int32_float64<>(SB)
-DATA table<>+8488(SB)/8, $·cast_int32_float64<>(SB)
-DATA table<>+8496(SB)/32, $"cast float32 float16            "
-DATA table<>+8528(SB)/8, $·cast_float32_float16<>(SB)
-DATA table<>+8536(SB)/8, $·cast_float32_float16<>(SB)
-DATA table<>+8544(SB)/32, $"cast float64 float32            "
-DATA table<>+8576(SB)/8, $·cast_float64_float32<>(SB)
-DATA table<>+8584(SB)/8, $·cast_float64_float32<>(SB)
-DATA table<>+8592(SB)/32, $"cast float64 int32              "
-DATA table<>+8624(SB)/8, $·cast_float64_int32<>(SB)
-DATA table<>+8632(SB)/8, $·cast_float64_int32<>(SB)
-DATA table<>+8640(SB)/32, $"cast int32 float32              "
-DATA table<>+8672(SB)/8, $·cast_int32_float32<>(SB)
-DATA table<>+8680(SB)/8, $·cast_int32_float32<>(SB)
-DATA table<>+8688(SB)/32, $"cast float32 int32              "
-DATA table<>+8720(SB)/8, $·cast_float32_int32<>(SB)
-DATA table<>+8728(SB)/8, $·cast_float32_int32<>(SB)
-DATA table<>+8736(SB)/32, $"cast int64 float64              "
-DATA table<>+8768(SB)/8, $·cast_int64_float64<>(SB)
-DATA table<>+8776(SB)/8, $·cast_int64_float64<>(SB)
-DATA table<>+8784(SB)/32, $"cast uint64 float64             "
-DATA table<>+8816(SB)/8, $·cast_uint64_float64<>(SB)
-DATA table<>+8824(SB)/8, $·cast_uint64_float64<>(SB)
-DATA table<>+8832(SB)/32, $"cast float64 int64              "
-DATA table<>+8864(SB)/8, $·cast_float64_int64<>(SB)
-DATA table<>+8872(SB)/8, $·cast_float64_int64<>(SB)
-DATA table<>+8880(SB)/32, $"cast float32 int64              "
-DATA table<>+8912(SB)/8, $·cast_float32_int64<>(SB)
-DATA table<>+8920(SB)/8, $·cast_float32_int64<>(SB)
-DATA table<>+8928(SB)/32, $"cast int64 float32              "
-DATA table<>+8960(SB)/8, $·cast_int64_float32<>(SB)
-DATA table<>+8968(SB)/8, $·cast_int64_float32<>(SB)
-DATA table<>+8976(SB)/32, $"function exp float32            "
-DATA table<>+9008(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+9016(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+9024(SB)/32, $"function exp float64            "
-DATA table<>+9056(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+9064(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+9072(SB)/32, $"function exp2 float32           "
-DATA table<>+9104(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+9112(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+9120(SB)/32, $"function exp2 float64           "
-DATA table<>+9152(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+9160(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+9168(SB)/32, $"function expm1 float32          "
-DATA table<>+9200(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+9208(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+9216(SB)/32, $"function expm1 float64          "
-DATA table<>+9248(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9256(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9264(SB)/32, $"function tanh float32           "
-DATA table<>+9296(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9304(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9312(SB)/32, $"function tanh float64           "
-DATA table<>+9344(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9352(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9360(SB)/32, $"function log float32            "
-DATA table<>+9392(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9400(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9408(SB)/32, $"function log float64            "
-DATA table<>+9440(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9448(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9456(SB)/32, $"function log2 float32           "
-DATA table<>+9488(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9496(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9504(SB)/32, $"function log2 float64           "
-DATA table<>+9536(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9544(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9552(SB)/32, $"function log10 float32          "
-DATA table<>+9584(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9592(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9600(SB)/32, $"function log10 float64          "
-DATA table<>+9632(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9640(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9648(SB)/32, $"function log1p float32          "
-DATA table<>+9680(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9688(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9696(SB)/32, $"function log1p float64          "
-DATA table<>+9728(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9736(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9744(SB)/32, $"function erf float32            "
-DATA table<>+9776(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9784(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9792(SB)/32, $"function erf float64            "
-DATA table<>+9824(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9832(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9840(SB)/32, $"function sin float32            "
-DATA table<>+9872(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9880(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9888(SB)/32, $"function sin float64            "
-DATA table<>+9920(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9928(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9936(SB)/32, $"function cos float32            "
-DATA table<>+9968(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9976(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9984(SB)/32, $"function cos float64            "
-DATA table<>+10016(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10024(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10032(SB)/32, $"function tan float32            "
-DATA table<>+10064(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10072(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10080(SB)/32, $"function tan float64            "
-DATA table<>+10112(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10120(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10128(SB)/32, $"function power float32          "
-DATA table<>+10160(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10168(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10176(SB)/32, $"function power float64          "
-DATA table<>+10208(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10216(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10224(SB)/32, $"function arctan float32         "
-DATA table<>+10256(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10264(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10272(SB)/32, $"function arctan float64         "
-DATA table<>+10304(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10312(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10320(SB)/32, $"function arctan2 float32        "
-DATA table<>+10352(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10360(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10368(SB)/32, $"function arctan2 float64        "
-DATA table<>+10400(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10408(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10416(SB)/32, $"function arcsin float32         "
-DATA table<>+10448(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10456(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10464(SB)/32, $"function arcsin float64         "
-DATA table<>+10496(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10504(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10512(SB)/32, $"function arccos float32         "
-DATA table<>+10544(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10552(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10560(SB)/32, $"function arccos float64         "
-DATA table<>+10592(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10600(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10608(SB)/32, $"function hypot float32          "
-DATA table<>+10640(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10648(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10656(SB)/32, $"function hypot float64          "
-DATA table<>+10688(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10696(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10704(SB)/32, $"function sinh float32           "
-DATA table<>+10736(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10744(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10752(SB)/32, $"function sinh float64           "
-DATA table<>+10784(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10792(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10800(SB)/32, $"function cosh float32           "
-DATA table<>+10832(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10840(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10848(SB)/32, $"function cosh float64           "
-DATA table<>+10880(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10888(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10896(SB)/32, $"function fmod float32           "
-DATA table<>+10928(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10936(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10944(SB)/32, $"function fmod float64           "
-DATA table<>+10976(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10984(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10992(SB)/32, $"function remainder float32      "
-DATA table<>+11024(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11032(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11040(SB)/32, $"function remainder float64      "
-DATA table<>+11072(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11080(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11088(SB)/32, $"function floor_divide float32   "
-DATA table<>+11120(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11128(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11136(SB)/32, $"function floor_divide float64   "
-DATA table<>+11168(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11176(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11184(SB)/32, $"function floor_divide int64     "
-DATA table<>+11216(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11224(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11232(SB)/32, $"function remainder int64        "
-DATA table<>+11264(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11272(SB)/8, $·function_remainder_int64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $11280
+DATA table<>+1104(SB)/32, $"fold float32                    "
+DATA table<>+1136(SB)/8, $·fold_float32<>(SB)
+DATA table<>+1144(SB)/8, $·fold_float32<>(SB)
+DATA table<>+1152(SB)/32, $"subtract float32                "
+DATA table<>+1184(SB)/8, $·subtract_float32<>(SB)
+DATA table<>+1192(SB)/8, $·subtract_float32_scalar<>(SB)
+DATA table<>+1200(SB)/32, $"reverse subtract float32        "
+DATA table<>+1232(SB)/8, $·reverse_subtract_float32<>(SB)
+DATA table<>+1240(SB)/8, $·reverse_subtract_float32_scalar<>(SB)
+DATA table<>+1248(SB)/32, $"divide float32                  "
+DATA table<>+1280(SB)/8, $·divide_float32<>(SB)
+DATA table<>+1288(SB)/8, $·divide_float32_scalar<>(SB)
+DATA table<>+1296(SB)/32, $"reverse divide float32          "
+DATA table<>+1328(SB)/8, $·reverse_divide_float32<>(SB)
+DATA table<>+1336(SB)/8, $·reverse_divide_float32_scalar<>(SB)
+DATA table<>+1344(SB)/32, $"fmin float32                    "
+DATA table<>+1376(SB)/8, $·fmin_float32<>(SB)
+DATA table<>+1384(SB)/8, $·fmin_float32_scalar<>(SB)
+DATA table<>+1392(SB)/32, $"fmax float32                    "
+DATA table<>+1424(SB)/8, $·fmax_float32<>(SB)
+DATA table<>+1432(SB)/8, $·fmax_float32_scalar<>(SB)
+DATA table<>+1440(SB)/32, $"square float32                  "
+DATA table<>+1472(SB)/8, $·square_float32<>(SB)
+DATA table<>+1480(SB)/8, $·square_float32<>(SB)
+DATA table<>+1488(SB)/32, $"sqrt float32                    "
+DATA table<>+1520(SB)/8, $·sqrt_float32<>(SB)
+DATA table<>+1528(SB)/8, $·sqrt_float32<>(SB)
+DATA table<>+1536(SB)/32, $"rint float32                    "
+DATA table<>+1568(SB)/8, $·rint_float32<>(SB)
+DATA table<>+1576(SB)/8, $·rint_float32<>(SB)
+DATA table<>+1584(SB)/32, $"floor float32                   "
+DATA table<>+1616(SB)/8, $·floor_float32<>(SB)
+DATA table<>+1624(SB)/8, $·floor_float32<>(SB)
+DATA table<>+1632(SB)/32, $"ceil float32                    "
+DATA table<>+1664(SB)/8, $·ceil_float32<>(SB)
+DATA table<>+1672(SB)/8, $·ceil_float32<>(SB)
+DATA table<>+1680(SB)/32, $"trunc float32                   "
+DATA table<>+1712(SB)/8, $·trunc_float32<>(SB)
+DATA table<>+1720(SB)/8, $·trunc_float32<>(SB)
+DATA table<>+1728(SB)/32, $"add float64                     "
+DATA table<>+1760(SB)/8, $·add_float64<>(SB)
+DATA table<>+1768(SB)/8, $·add_float64_scalar<>(SB)
+DATA table<>+1776(SB)/32, $"multiply float64                "
+DATA table<>+1808(SB)/8, $·multiply_float64<>(SB)
+DATA table<>+1816(SB)/8, $·multiply_float64_scalar<>(SB)
+DATA table<>+1824(SB)/32, $"fold float64                    "
+DATA table<>+1856(SB)/8, $·fold_float64<>(SB)
+DATA table<>+1864(SB)/8, $·fold_float64<>(SB)
+DATA table<>+1872(SB)/32, $"subtract float64                "
+DATA table<>+1904(SB)/8, $·subtract_float64<>(SB)
+DATA table<>+1912(SB)/8, $·subtract_float64_scalar<>(SB)
+DATA table<>+1920(SB)/32, $"reverse subtract float64        "
+DATA table<>+1952(SB)/8, $·reverse_subtract_float64<>(SB)
+DATA table<>+1960(SB)/8, $·reverse_subtract_float64_scalar<>(SB)
+DATA table<>+1968(SB)/32, $"divide float64                  "
+DATA table<>+2000(SB)/8, $·divide_float64<>(SB)
+DATA table<>+2008(SB)/8, $·divide_float64_scalar<>(SB)
+DATA table<>+2016(SB)/32, $"reverse divide float64          "
+DATA table<>+2048(SB)/8, $·reverse_divide_float64<>(SB)
+DATA table<>+2056(SB)/8, $·reverse_divide_float64_scalar<>(SB)
+DATA table<>+2064(SB)/32, $"fmin float64                    "
+DATA table<>+2096(SB)/8, $·fmin_float64<>(SB)
+DATA table<>+2104(SB)/8, $·fmin_float64_scalar<>(SB)
+DATA table<>+2112(SB)/32, $"fmax float64                    "
+DATA table<>+2144(SB)/8, $·fmax_float64<>(SB)
+DATA table<>+2152(SB)/8, $·fmax_float64_scalar<>(SB)
+DATA table<>+2160(SB)/32, $"square float64                  "
+DATA table<>+2192(SB)/8, $·square_float64<>(SB)
+DATA table<>+2200(SB)/8, $·square_float64<>(SB)
+DATA table<>+2208(SB)/32, $"sqrt float64                    "
+DATA table<>+2240(SB)/8, $·sqrt_float64<>(SB)
+DATA table<>+2248(SB)/8, $·sqrt_float64<>(SB)
+DATA table<>+2256(SB)/32, $"rint float64                    "
+DATA table<>+2288(SB)/8, $·rint_float64<>(SB)
+DATA table<>+2296(SB)/8, $·rint_float64<>(SB)
+DATA table<>+2304(SB)/32, $"floor float64                   "
+DATA table<>+2336(SB)/8, $·floor_float64<>(SB)
+DATA table<>+2344(SB)/8, $·floor_float64<>(SB)
+DATA table<>+2352(SB)/32, $"ceil float64                    "
+DATA table<>+2384(SB)/8, $·ceil_float64<>(SB)
+DATA table<>+2392(SB)/8, $·ceil_float64<>(SB)
+DATA table<>+2400(SB)/32, $"trunc float64                   "
+DATA table<>+2432(SB)/8, $·trunc_float64<>(SB)
+DATA table<>+2440(SB)/8, $·trunc_float64<>(SB)
+DATA table<>+2448(SB)/32, $"add uint8                       "
+DATA table<>+2480(SB)/8, $·add_uint8<>(SB)
+DATA table<>+2488(SB)/8, $·add_uint8_scalar<>(SB)
+DATA table<>+2496(SB)/32, $"subtract uint8                  "
+DATA table<>+2528(SB)/8, $·subtract_uint8<>(SB)
+DATA table<>+2536(SB)/8, $·subtract_uint8_scalar<>(SB)
+DATA table<>+2544(SB)/32, $"reverse subtract uint8          "
+DATA table<>+2576(SB)/8, $·reverse_subtract_uint8<>(SB)
+DATA table<>+2584(SB)/8, $·reverse_subtract_uint8_scalar<>(SB)
+DATA table<>+2592(SB)/32, $"bitwise_and uint8               "
+DATA table<>+2624(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA table<>+2632(SB)/8, $·bitwise_and_uint8_scalar<>(SB)
+DATA table<>+2640(SB)/32, $"bitwise_or uint8                "
+DATA table<>+2672(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA table<>+2680(SB)/8, $·bitwise_or_uint8_scalar<>(SB)
+DATA table<>+2688(SB)/32, $"bitwise_xor uint8               "
+DATA table<>+2720(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA table<>+2728(SB)/8, $·bitwise_xor_uint8_scalar<>(SB)
+DATA table<>+2736(SB)/32, $"multiply uint8                  "
+DATA table<>+2768(SB)/8, $·multiply_uint8<>(SB)
+DATA table<>+2776(SB)/8, $·multiply_uint8_scalar<>(SB)
+DATA table<>+2784(SB)/32, $"square uint8                    "
+DATA table<>+2816(SB)/8, $·square_uint8<>(SB)
+DATA table<>+2824(SB)/8, $·square_uint8<>(SB)
+DATA table<>+2832(SB)/32, $"add uint16                      "
+DATA table<>+2864(SB)/8, $·add_uint16<>(SB)
+DATA table<>+2872(SB)/8, $·add_uint16_scalar<>(SB)
+DATA table<>+2880(SB)/32, $"subtract uint16                 "
+DATA table<>+2912(SB)/8, $·subtract_uint16<>(SB)
+DATA table<>+2920(SB)/8, $·subtract_uint16_scalar<>(SB)
+DATA table<>+2928(SB)/32, $"reverse subtract uint16         "
+DATA table<>+2960(SB)/8, $·reverse_subtract_uint16<>(SB)
+DATA table<>+2968(SB)/8, $·reverse_subtract_uint16_scalar<>(SB)
+DATA table<>+2976(SB)/32, $"bitwise_and uint16              "
+DATA table<>+3008(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA table<>+3016(SB)/8, $·bitwise_and_uint16_scalar<>(SB)
+DATA table<>+3024(SB)/32, $"bitwise_or uint16               "
+DATA table<>+3056(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA table<>+3064(SB)/8, $·bitwise_or_uint16_scalar<>(SB)
+DATA table<>+3072(SB)/32, $"bitwise_xor uint16              "
+DATA table<>+3104(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA table<>+3112(SB)/8, $·bitwise_xor_uint16_scalar<>(SB)
+DATA table<>+3120(SB)/32, $"multiply uint16                 "
+DATA table<>+3152(SB)/8, $·multiply_uint16<>(SB)
+DATA table<>+3160(SB)/8, $·multiply_uint16_scalar<>(SB)
+DATA table<>+3168(SB)/32, $"square uint16                   "
+DATA table<>+3200(SB)/8, $·square_uint16<>(SB)
+DATA table<>+3208(SB)/8, $·square_uint16<>(SB)
+DATA table<>+3216(SB)/32, $"add uint32                      "
+DATA table<>+3248(SB)/8, $·add_uint32<>(SB)
+DATA table<>+3256(SB)/8, $·add_uint32_scalar<>(SB)
+DATA table<>+3264(SB)/32, $"subtract uint32                 "
+DATA table<>+3296(SB)/8, $·subtract_uint32<>(SB)
+DATA table<>+3304(SB)/8, $·subtract_uint32_scalar<>(SB)
+DATA table<>+3312(SB)/32, $"reverse subtract uint32         "
+DATA table<>+3344(SB)/8, $·reverse_subtract_uint32<>(SB)
+DATA table<>+3352(SB)/8, $·reverse_subtract_uint32_scalar<>(SB)
+DATA table<>+3360(SB)/32, $"bitwise_and uint32              "
+DATA table<>+3392(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA table<>+3400(SB)/8, $·bitwise_and_uint32_scalar<>(SB)
+DATA table<>+3408(SB)/32, $"bitwise_or uint32               "
+DATA table<>+3440(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA table<>+3448(SB)/8, $·bitwise_or_uint32_scalar<>(SB)
+DATA table<>+3456(SB)/32, $"bitwise_xor uint32              "
+DATA table<>+3488(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA table<>+3496(SB)/8, $·bitwise_xor_uint32_scalar<>(SB)
+DATA table<>+3504(SB)/32, $"multiply uint32                 "
+DATA table<>+3536(SB)/8, $·multiply_uint32<>(SB)
+DATA table<>+3544(SB)/8, $·multiply_uint32_scalar<>(SB)
+DATA table<>+3552(SB)/32, $"square uint32                   "
+DATA table<>+3584(SB)/8, $·square_uint32<>(SB)
+DATA table<>+3592(SB)/8, $·square_uint32<>(SB)
+DATA table<>+3600(SB)/32, $"add uint64                      "
+DATA table<>+3632(SB)/8, $·add_uint64<>(SB)
+DATA table<>+3640(SB)/8, $·add_uint64_scalar<>(SB)
+DATA table<>+3648(SB)/32, $"subtract uint64                 "
+DATA table<>+3680(SB)/8, $·subtract_uint64<>(SB)
+DATA table<>+3688(SB)/8, $·subtract_uint64_scalar<>(SB)
+DATA table<>+3696(SB)/32, $"reverse subtract uint64         "
+DATA table<>+3728(SB)/8, $·reverse_subtract_uint64<>(SB)
+DATA table<>+3736(SB)/8, $·reverse_subtract_uint64_scalar<>(SB)
+DATA table<>+3744(SB)/32, $"bitwise_and uint64              "
+DATA table<>+3776(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA table<>+3784(SB)/8, $·bitwise_and_uint64_scalar<>(SB)
+DATA table<>+3792(SB)/32, $"bitwise_or uint64               "
+DATA table<>+3824(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA table<>+3832(SB)/8, $·bitwise_or_uint64_scalar<>(SB)
+DATA table<>+3840(SB)/32, $"bitwise_xor uint64              "
+DATA table<>+3872(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA table<>+3880(SB)/8, $·bitwise_xor_uint64_scalar<>(SB)
+DATA table<>+3888(SB)/32, $"multiply uint64                 "
+DATA table<>+3920(SB)/8, $·multiply_uint64<>(SB)
+DATA table<>+3928(SB)/8, $·multiply_uint64_scalar<>(SB)
+DATA table<>+3936(SB)/32, $"square uint64                   "
+DATA table<>+3968(SB)/8, $·square_uint64<>(SB)
+DATA table<>+3976(SB)/8, $·square_uint64<>(SB)
+DATA table<>+3984(SB)/32, $"minimum float32                 "
+DATA table<>+4016(SB)/8, $·minimum_float32<>(SB)
+DATA table<>+4024(SB)/8, $·minimum_float32_scalar<>(SB)
+DATA table<>+4032(SB)/32, $"maximum float32                 "
+DATA table<>+4064(SB)/8, $·maximum_float32<>(SB)
+DATA table<>+4072(SB)/8, $·maximum_float32_scalar<>(SB)
+DATA table<>+4080(SB)/32, $"minimum float64                 "
+DATA table<>+4112(SB)/8, $·minimum_float64<>(SB)
+DATA table<>+4120(SB)/8, $·minimum_float64_scalar<>(SB)
+DATA table<>+4128(SB)/32, $"maximum float64                 "
+DATA table<>+4160(SB)/8, $·maximum_float64<>(SB)
+DATA table<>+4168(SB)/8, $·maximum_float64_scalar<>(SB)
+DATA table<>+4176(SB)/32, $"minimum int8                    "
+DATA table<>+4208(SB)/8, $·minimum_int8<>(SB)
+DATA table<>+4216(SB)/8, $·minimum_int8_scalar<>(SB)
+DATA table<>+4224(SB)/32, $"maximum int8                    "
+DATA table<>+4256(SB)/8, $·maximum_int8<>(SB)
+DATA table<>+4264(SB)/8, $·maximum_int8_scalar<>(SB)
+DATA table<>+4272(SB)/32, $"minimum int16                   "
+DATA table<>+4304(SB)/8, $·minimum_int16<>(SB)
+DATA table<>+4312(SB)/8, $·minimum_int16_scalar<>(SB)
+DATA table<>+4320(SB)/32, $"maximum int16                   "
+DATA table<>+4352(SB)/8, $·maximum_int16<>(SB)
+DATA table<>+4360(SB)/8, $·maximum_int16_scalar<>(SB)
+DATA table<>+4368(SB)/32, $"minimum int32                   "
+DATA table<>+4400(SB)/8, $·minimum_int32<>(SB)
+DATA table<>+4408(SB)/8, $·minimum_int32_scalar<>(SB)
+DATA table<>+4416(SB)/32, $"maximum int32                   "
+DATA table<>+4448(SB)/8, $·maximum_int32<>(SB)
+DATA table<>+4456(SB)/8, $·maximum_int32_scalar<>(SB)
+DATA table<>+4464(SB)/32, $"right_shift int32               "
+DATA table<>+4496(SB)/8, $·right_shift_int32<>(SB)
+DATA table<>+4504(SB)/8, $·right_shift_int32_scalar<>(SB)
+DATA table<>+4512(SB)/32, $"minimum int64                   "
+DATA table<>+4544(SB)/8, $·minimum_int64<>(SB)
+DATA table<>+4552(SB)/8, $·minimum_int64_scalar<>(SB)
+DATA table<>+4560(SB)/32, $"maximum int64                   "
+DATA table<>+4592(SB)/8, $·maximum_int64<>(SB)
+DATA table<>+4600(SB)/8, $·maximum_int64_scalar<>(SB)
+DATA table<>+4608(SB)/32, $"right_shift int64               "
+DATA table<>+4640(SB)/8, $·right_shift_int64<>(SB)
+DATA table<>+4648(SB)/8, $·right_shift_int64_scalar<>(SB)
+DATA table<>+4656(SB)/32, $"minimum uint8                   "
+DATA table<>+4688(SB)/8, $·minimum_uint8<>(SB)
+DATA table<>+4696(SB)/8, $·minimum_uint8_scalar<>(SB)
+DATA table<>+4704(SB)/32, $"maximum uint8                   "
+DATA table<>+4736(SB)/8, $·maximum_uint8<>(SB)
+DATA table<>+4744(SB)/8, $·maximum_uint8_scalar<>(SB)
+DATA table<>+4752(SB)/32, $"minimum uint16                  "
+DATA table<>+4784(SB)/8, $·minimum_uint16<>(SB)
+DATA table<>+4792(SB)/8, $·minimum_uint16_scalar<>(SB)
+DATA table<>+4800(SB)/32, $"maximum uint16                  "
+DATA table<>+4832(SB)/8, $·maximum_uint16<>(SB)
+DATA table<>+4840(SB)/8, $·maximum_uint16_scalar<>(SB)
+DATA table<>+4848(SB)/32, $"minimum uint32                  "
+DATA table<>+4880(SB)/8, $·minimum_uint32<>(SB)
+DATA table<>+4888(SB)/8, $·minimum_uint32_scalar<>(SB)
+DATA table<>+4896(SB)/32, $"maximum uint32                  "
+DATA table<>+4928(SB)/8, $·maximum_uint32<>(SB)
+DATA table<>+4936(SB)/8, $·maximum_uint32_scalar<>(SB)
+DATA table<>+4944(SB)/32, $"left_shift uint32               "
+DATA table<>+4976(SB)/8, $·left_shift_uint32<>(SB)
+DATA table<>+4984(SB)/8, $·left_shift_uint32_scalar<>(SB)
+DATA table<>+4992(SB)/32, $"right_shift uint32              "
+DATA table<>+5024(SB)/8, $·right_shift_uint32<>(SB)
+DATA table<>+5032(SB)/8, $·right_shift_uint32_scalar<>(SB)
+DATA table<>+5040(SB)/32, $"minimum uint64                  "
+DATA table<>+5072(SB)/8, $·minimum_uint64<>(SB)
+DATA table<>+5080(SB)/8, $·minimum_uint64_scalar<>(SB)
+DATA table<>+5088(SB)/32, $"maximum uint64                  "
+DATA table<>+5120(SB)/8, $·maximum_uint64<>(SB)
+DATA table<>+5128(SB)/8, $·maximum_uint64_scalar<>(SB)
+DATA table<>+5136(SB)/32, $"left_shift uint64               "
+DATA table<>+5168(SB)/8, $·left_shift_uint64<>(SB)
+DATA table<>+5176(SB)/8, $·left_shift_uint64_scalar<>(SB)
+DATA table<>+5184(SB)/32, $"right_shift uint64              "
+DATA table<>+5216(SB)/8, $·right_shift_uint64<>(SB)
+DATA table<>+5224(SB)/8, $·right_shift_uint64_scalar<>(SB)
+DATA table<>+5232(SB)/32, $"equal float32                   "
+DATA table<>+5264(SB)/8, $·equal_float32<>(SB)
+DATA table<>+5272(SB)/8, $·equal_float32_scalar<>(SB)
+DATA table<>+5280(SB)/32, $"equal float64                   "
+DATA table<>+5312(SB)/8, $·equal_float64<>(SB)
+DATA table<>+5320(SB)/8, $·equal_float64_scalar<>(SB)
+DATA table<>+5328(SB)/32, $"equal uint8                     "
+DATA table<>+5360(SB)/8, $·equal_uint8<>(SB)
+DATA table<>+5368(SB)/8, $·equal_uint8_scalar<>(SB)
+DATA table<>+5376(SB)/32, $"equal uint16                    "
+DATA table<>+5408(SB)/8, $·equal_uint16<>(SB)
+DATA table<>+5416(SB)/8, $·equal_uint16_scalar<>(SB)
+DATA table<>+5424(SB)/32, $"equal uint32                    "
+DATA table<>+5456(SB)/8, $·equal_uint32<>(SB)
+DATA table<>+5464(SB)/8, $·equal_uint32_scalar<>(SB)
+DATA table<>+5472(SB)/32, $"equal uint64                    "
+DATA table<>+5504(SB)/8, $·equal_uint64<>(SB)
+DATA table<>+5512(SB)/8, $·equal_uint64_scalar<>(SB)
+DATA table<>+5520(SB)/32, $"not_equal float32               "
+DATA table<>+5552(SB)/8, $·not_equal_float32<>(SB)
+DATA table<>+5560(SB)/8, $·not_equal_float32_scalar<>(SB)
+DATA table<>+5568(SB)/32, $"not_equal float64               "
+DATA table<>+5600(SB)/8, $·not_equal_float64<>(SB)
+DATA table<>+5608(SB)/8, $·not_equal_float64_scalar<>(SB)
+DATA table<>+5616(SB)/32, $"not_equal uint8                 "
+DATA table<>+5648(SB)/8, $·not_equal_uint8<>(SB)
+DATA table<>+5656(SB)/8, $·not_equal_uint8_scalar<>(SB)
+DATA table<>+5664(SB)/32, $"not_equal uint16                "
+DATA table<>+5696(SB)/8, $·not_equal_uint16<>(SB)
+DATA table<>+5704(SB)/8, $·not_equal_uint16_scalar<>(SB)
+DATA table<>+5712(SB)/32, $"not_equal uint32                "
+DATA table<>+5744(SB)/8, $·not_equal_uint32<>(SB)
+DATA table<>+5752(SB)/8, $·not_equal_uint32_scalar<>(SB)
+DATA table<>+5760(SB)/32, $"not_equal uint64                "
+DATA table<>+5792(SB)/8, $·not_equal_uint64<>(SB)
+DATA table<>+5800(SB)/8, $·not_equal_uint64_scalar<>(SB)
+DATA table<>+5808(SB)/32, $"less float32                    "
+DATA table<>+5840(SB)/8, $·less_float32<>(SB)
+DATA table<>+5848(SB)/8, $·less_float32_scalar<>(SB)
+DATA table<>+5856(SB)/32, $"less float64                    "
+DATA table<>+5888(SB)/8, $·less_float64<>(SB)
+DATA table<>+5896(SB)/8, $·less_float64_scalar<>(SB)
+DATA table<>+5904(SB)/32, $"less int8                       "
+DATA table<>+5936(SB)/8, $·less_int8<>(SB)
+DATA table<>+5944(SB)/8, $·less_int8_scalar<>(SB)
+DATA table<>+5952(SB)/32, $"less int16                      "
+DATA table<>+5984(SB)/8, $·less_int16<>(SB)
+DATA table<>+5992(SB)/8, $·less_int16_scalar<>(SB)
+DATA table<>+6000(SB)/32, $"less int32                      "
+DATA table<>+6032(SB)/8, $·less_int32<>(SB)
+DATA table<>+6040(SB)/8, $·less_int32_scalar<>(SB)
+DATA table<>+6048(SB)/32, $"less int64                      "
+DATA table<>+6080(SB)/8, $·less_int64<>(SB)
+DATA table<>+6088(SB)/8, $·less_int64_scalar<>(SB)
+DATA table<>+6096(SB)/32, $"less uint8                      "
+DATA table<>+6128(SB)/8, $·less_uint8<>(SB)
+DATA table<>+6136(SB)/8, $·less_uint8_scalar<>(SB)
+DATA table<>+6144(SB)/32, $"less uint16                     "
+DATA table<>+6176(SB)/8, $·less_uint16<>(SB)
+DATA table<>+6184(SB)/8, $·less_uint16_scalar<>(SB)
+DATA table<>+6192(SB)/32, $"less uint32                     "
+DATA table<>+6224(SB)/8, $·less_uint32<>(SB)
+DATA table<>+6232(SB)/8, $·less_uint32_scalar<>(SB)
+DATA table<>+6240(SB)/32, $"less uint64                     "
+DATA table<>+6272(SB)/8, $·less_uint64<>(SB)
+DATA table<>+6280(SB)/8, $·less_uint64_scalar<>(SB)
+DATA table<>+6288(SB)/32, $"reverse less float32            "
+DATA table<>+6320(SB)/8, $·reverse_less_float32<>(SB)
+DATA table<>+6328(SB)/8, $·reverse_less_float32_scalar<>(SB)
+DATA table<>+6336(SB)/32, $"reverse less float64            "
+DATA table<>+6368(SB)/8, $·reverse_less_float64<>(SB)
+DATA table<>+6376(SB)/8, $·reverse_less_float64_scalar<>(SB)
+DATA table<>+6384(SB)/32, $"reverse less int8               "
+DATA table<>+6416(SB)/8, $·reverse_less_int8<>(SB)
+DATA table<>+6424(SB)/8, $·reverse_less_int8_scalar<>(SB)
+DATA table<>+6432(SB)/32, $"reverse less int16              "
+DATA table<>+6464(SB)/8, $·reverse_less_int16<>(SB)
+DATA table<>+6472(SB)/8, $·reverse_less_int16_scalar<>(SB)
+DATA table<>+6480(SB)/32, $"reverse less int32              "
+DATA table<>+6512(SB)/8, $·reverse_less_int32<>(SB)
+DATA table<>+6520(SB)/8, $·reverse_less_int32_scalar<>(SB)
+DATA table<>+6528(SB)/32, $"reverse less int64              "
+DATA table<>+6560(SB)/8, $·reverse_less_int64<>(SB)
+DATA table<>+6568(SB)/8, $·reverse_less_int64_scalar<>(SB)
+DATA table<>+6576(SB)/32, $"reverse less uint8              "
+DATA table<>+6608(SB)/8, $·reverse_less_uint8<>(SB)
+DATA table<>+6616(SB)/8, $·reverse_less_uint8_scalar<>(SB)
+DATA table<>+6624(SB)/32, $"reverse less uint16             "
+DATA table<>+6656(SB)/8, $·reverse_less_uint16<>(SB)
+DATA table<>+6664(SB)/8, $·reverse_less_uint16_scalar<>(SB)
+DATA table<>+6672(SB)/32, $"reverse less uint32             "
+DATA table<>+6704(SB)/8, $·reverse_less_uint32<>(SB)
+DATA table<>+6712(SB)/8, $·reverse_less_uint32_scalar<>(SB)
+DATA table<>+6720(SB)/32, $"reverse less uint64             "
+DATA table<>+6752(SB)/8, $·reverse_less_uint64<>(SB)
+DATA table<>+6760(SB)/8, $·reverse_less_uint64_scalar<>(SB)
+DATA table<>+6768(SB)/32, $"less_equal float32              "
+DATA table<>+6800(SB)/8, $·less_equal_float32<>(SB)
+DATA table<>+6808(SB)/8, $·less_equal_float32_scalar<>(SB)
+DATA table<>+6816(SB)/32, $"less_equal float64              "
+DATA table<>+6848(SB)/8, $·less_equal_float64<>(SB)
+DATA table<>+6856(SB)/8, $·less_equal_float64_scalar<>(SB)
+DATA table<>+6864(SB)/32, $"less_equal int8                 "
+DATA table<>+6896(SB)/8, $·less_equal_int8<>(SB)
+DATA table<>+6904(SB)/8, $·less_equal_int8_scalar<>(SB)
+DATA table<>+6912(SB)/32, $"less_equal int16                "
+DATA table<>+6944(SB)/8, $·less_equal_int16<>(SB)
+DATA table<>+6952(SB)/8, $·less_equal_int16_scalar<>(SB)
+DATA table<>+6960(SB)/32, $"less_equal int32                "
+DATA table<>+6992(SB)/8, $·less_equal_int32<>(SB)
+DATA table<>+7000(SB)/8, $·less_equal_int32_scalar<>(SB)
+DATA table<>+7008(SB)/32, $"less_equal int64                "
+DATA table<>+7040(SB)/8, $·less_equal_int64<>(SB)
+DATA table<>+7048(SB)/8, $·less_equal_int64_scalar<>(SB)
+DATA table<>+7056(SB)/32, $"less_equal uint8                "
+DATA table<>+7088(SB)/8, $·less_equal_uint8<>(SB)
+DATA table<>+7096(SB)/8, $·less_equal_uint8_scalar<>(SB)
+DATA table<>+7104(SB)/32, $"less_equal uint16               "
+DATA table<>+7136(SB)/8, $·less_equal_uint16<>(SB)
+DATA table<>+7144(SB)/8, $·less_equal_uint16_scalar<>(SB)
+DATA table<>+7152(SB)/32, $"less_equal uint32               "
+DATA table<>+7184(SB)/8, $·less_equal_uint32<>(SB)
+DATA table<>+7192(SB)/8, $·less_equal_uint32_scalar<>(SB)
+DATA table<>+7200(SB)/32, $"less_equal uint64               "
+DATA table<>+7232(SB)/8, $·less_equal_uint64<>(SB)
+DATA table<>+7240(SB)/8, $·less_equal_uint64_scalar<>(SB)
+DATA table<>+7248(SB)/32, $"reverse less_equal float32      "
+DATA table<>+7280(SB)/8, $·reverse_less_equal_float32<>(SB)
+DATA table<>+7288(SB)/8, $·reverse_less_equal_float32_scalar<>(SB)
+DATA table<>+7296(SB)/32, $"reverse less_equal float64      "
+DATA table<>+7328(SB)/8, $·reverse_less_equal_float64<>(SB)
+DATA table<>+7336(SB)/8, $·reverse_less_equal_float64_scalar<>(SB)
+DATA table<>+7344(SB)/32, $"reverse less_equal int8         "
+DATA table<>+7376(SB)/8, $·reverse_less_equal_int8<>(SB)
+DATA table<>+7384(SB)/8, $·reverse_less_equal_int8_scalar<>(SB)
+DATA table<>+7392(SB)/32, $"reverse less_equal int16        "
+DATA table<>+7424(SB)/8, $·reverse_less_equal_int16<>(SB)
+DATA table<>+7432(SB)/8, $·reverse_less_equal_int16_scalar<>(SB)
+DATA table<>+7440(SB)/32, $"reverse less_equal int32        "
+DATA table<>+7472(SB)/8, $·reverse_less_equal_int32<>(SB)
+DATA table<>+7480(SB)/8, $·reverse_less_equal_int32_scalar<>(SB)
+DATA table<>+7488(SB)/32, $"reverse less_equal int64        "
+DATA table<>+7520(SB)/8, $·reverse_less_equal_int64<>(SB)
+DATA table<>+7528(SB)/8, $·reverse_less_equal_int64_scalar<>(SB)
+DATA table<>+7536(SB)/32, $"reverse less_equal uint8        "
+DATA table<>+7568(SB)/8, $·reverse_less_equal_uint8<>(SB)
+DATA table<>+7576(SB)/8, $·reverse_less_equal_uint8_scalar<>(SB)
+DATA table<>+7584(SB)/32, $"reverse less_equal uint16       "
+DATA table<>+7616(SB)/8, $·reverse_less_equal_uint16<>(SB)
+DATA table<>+7624(SB)/8, $·reverse_less_equal_uint16_scalar<>(SB)
+DATA table<>+7632(SB)/32, $"reverse less_equal uint32       "
+DATA table<>+7664(SB)/8, $·reverse_less_equal_uint32<>(SB)
+DATA table<>+7672(SB)/8, $·reverse_less_equal_uint32_scalar<>(SB)
+DATA table<>+7680(SB)/32, $"reverse less_equal uint64       "
+DATA table<>+7712(SB)/8, $·reverse_less_equal_uint64<>(SB)
+DATA table<>+7720(SB)/8, $·reverse_less_equal_uint64_scalar<>(SB)
+DATA table<>+7728(SB)/32, $"cast uint8 uint16               "
+DATA table<>+7760(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA table<>+7768(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA table<>+7776(SB)/32, $"cast int8 uint16                "
+DATA table<>+7808(SB)/8, $·cast_int8_uint16<>(SB)
+DATA table<>+7816(SB)/8, $·cast_int8_uint16<>(SB)
+DATA table<>+7824(SB)/32, $"cast uint8 uint32               "
+DATA table<>+7856(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA table<>+7864(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA table<>+7872(SB)/32, $"cast int8 uint32                "
+DATA table<>+7904(SB)/8, $·cast_int8_uint32<>(SB)
+DATA table<>+7912(SB)/8, $·cast_int8_uint32<>(SB)
+DATA table<>+7920(SB)/32, $"cast uint8 uint64               "
+DATA table<>+7952(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA table<>+7960(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA table<>+7968(SB)/32, $"cast int8 uint64                "
+DATA table<>+8000(SB)/8, $·cast_int8_uint64<>(SB)
+DATA table<>+8008(SB)/8, $·cast_int8_uint64<>(SB)
+DATA table<>+8016(SB)/32, $"cast uint16 uint32              "
+DATA table<>+8048(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA table<>+8056(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA table<>+8064(SB)/32, $"cast int16 uint32               "
+DATA table<>+8096(SB)/8, $·cast_int16_uint32<>(SB)
+DATA table<>+8104(SB)/8, $·cast_int16_uint32<>(SB)
+DATA table<>+8112(SB)/32, $"cast uint16 uint64              "
+DATA table<>+8144(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA table<>+8152(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA table<>+8160(SB)/32, $"cast int16 uint64               "
+DATA table<>+8192(SB)/8, $·cast_int16_uint64<>(SB)
+DATA table<>+8200(SB)/8, $·cast_int16_uint64<>(SB)
+DATA table<>+8208(SB)/32, $"cast uint16 uint8               "
+DATA table<>+8240(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA table<>+8248(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA table<>+8256(SB)/32, $"cast uint32 uint64              "
+DATA table<>+8288(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA table<>+8296(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA table<>+8304(SB)/32, $"cast int32 uint64               "
+DATA table<>+8336(SB)/8, $·cast_int32_uint64<>(SB)
+DATA table<>+8344(SB)/8, $·cast_int32_uint64<>(SB)
+DATA table<>+8352(SB)/32, $"cast uint32 uint16              "
+DATA table<>+8384(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA table<>+8392(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA table<>+8400(SB)/32, $"cast uint64 uint32              "
+DATA table<>+8432(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA table<>+8440(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA table<>+8448(SB)/32, $"cast float16 float32            "
+DATA table<>+8480(SB)/8, $·cast_float16_float32<>(SB)
+DATA table<>+8488(SB)/8, $·cast_float16_float32<>(SB)
+DATA table<>+8496(SB)/32, $"cast float32 float64            "
+DATA table<>+8528(SB)/8, $·cast_float32_float64<>(SB)
+DATA table<>+8536(SB)/8, $·cast_float32_float64<>(SB)
+DATA table<>+8544(SB)/32, $"cast int32 float64              "
+DATA table<>+8576(SB)/8, $·cast_int32_float64<>(SB)
+DATA table<>+8584(SB)/8, $·cast_int32_float64<>(SB)
+DATA table<>+8592(SB)/32, $"cast float32 float16            "
+DATA table<>+8624(SB)/8, $·cast_float32_float16<>(SB)
+DATA table<>+8632(SB)/8, $·cast_float32_float16<>(SB)
+DATA table<>+8640(SB)/32, $"cast float64 float32            "
+DATA table<>+8672(SB)/8, $·cast_float64_float32<>(SB)
+DATA table<>+8680(SB)/8, $·cast_float64_float32<>(SB)
+DATA table<>+8688(SB)/32, $"cast float64 int32              "
+DATA table<>+8720(SB)/8, $·cast_float64_int32<>(SB)
+DATA table<>+8728(SB)/8, $·cast_float64_int32<>(SB)
+DATA table<>+8736(SB)/32, $"cast int32 float32              "
+DATA table<>+8768(SB)/8, $·cast_int32_float32<>(SB)
+DATA table<>+8776(SB)/8, $·cast_int32_float32<>(SB)
+DATA table<>+8784(SB)/32, $"cast float32 int32              "
+DATA table<>+8816(SB)/8, $·cast_float32_int32<>(SB)
+DATA table<>+8824(SB)/8, $·cast_float32_int32<>(SB)
+DATA table<>+8832(SB)/32, $"cast int64 float64              "
+DATA table<>+8864(SB)/8, $·cast_int64_float64<>(SB)
+DATA table<>+8872(SB)/8, $·cast_int64_float64<>(SB)
+DATA table<>+8880(SB)/32, $"cast uint64 float64             "
+DATA table<>+8912(SB)/8, $·cast_uint64_float64<>(SB)
+DATA table<>+8920(SB)/8, $·cast_uint64_float64<>(SB)
+DATA table<>+8928(SB)/32, $"cast float64 int64              "
+DATA table<>+8960(SB)/8, $·cast_float64_int64<>(SB)
+DATA table<>+8968(SB)/8, $·cast_float64_int64<>(SB)
+DATA table<>+8976(SB)/32, $"cast float32 int64              "
+DATA table<>+9008(SB)/8, $·cast_float32_int64<>(SB)
+DATA table<>+9016(SB)/8, $·cast_float32_int64<>(SB)
+DATA table<>+9024(SB)/32, $"cast int64 float32              "
+DATA table<>+9056(SB)/8, $·cast_int64_float32<>(SB)
+DATA table<>+9064(SB)/8, $·cast_int64_float32<>(SB)
+DATA table<>+9072(SB)/32, $"function exp float32            "
+DATA table<>+9104(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+9112(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+9120(SB)/32, $"function exp float64            "
+DATA table<>+9152(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+9160(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+9168(SB)/32, $"function exp2 float32           "
+DATA table<>+9200(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+9208(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+9216(SB)/32, $"function exp2 float64           "
+DATA table<>+9248(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+9256(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+9264(SB)/32, $"function expm1 float32          "
+DATA table<>+9296(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+9304(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+9312(SB)/32, $"function expm1 float64          "
+DATA table<>+9344(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+9352(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+9360(SB)/32, $"function tanh float32           "
+DATA table<>+9392(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9400(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9408(SB)/32, $"function tanh float64           "
+DATA table<>+9440(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9448(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9456(SB)/32, $"function log float32            "
+DATA table<>+9488(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9496(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9504(SB)/32, $"function log float64            "
+DATA table<>+9536(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9544(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9552(SB)/32, $"function log2 float32           "
+DATA table<>+9584(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9592(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9600(SB)/32, $"function log2 float64           "
+DATA table<>+9632(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9640(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9648(SB)/32, $"function log10 float32          "
+DATA table<>+9680(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9688(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9696(SB)/32, $"function log10 float64          "
+DATA table<>+9728(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9736(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9744(SB)/32, $"function log1p float32          "
+DATA table<>+9776(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9784(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9792(SB)/32, $"function log1p float64          "
+DATA table<>+9824(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9832(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9840(SB)/32, $"function erf float32            "
+DATA table<>+9872(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9880(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9888(SB)/32, $"function erf float64            "
+DATA table<>+9920(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9928(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9936(SB)/32, $"function sin float32            "
+DATA table<>+9968(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9976(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9984(SB)/32, $"function sin float64            "
+DATA table<>+10016(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+10024(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+10032(SB)/32, $"function cos float32            "
+DATA table<>+10064(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+10072(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+10080(SB)/32, $"function cos float64            "
+DATA table<>+10112(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+10120(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+10128(SB)/32, $"function tan float32            "
+DATA table<>+10160(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+10168(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+10176(SB)/32, $"function tan float64            "
+DATA table<>+10208(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10216(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10224(SB)/32, $"function power float32          "
+DATA table<>+10256(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10264(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10272(SB)/32, $"function power float64          "
+DATA table<>+10304(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10312(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10320(SB)/32, $"function arctan float32         "
+DATA table<>+10352(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10360(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10368(SB)/32, $"function arctan float64         "
+DATA table<>+10400(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10408(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10416(SB)/32, $"function arctan2 float32        "
+DATA table<>+10448(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10456(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10464(SB)/32, $"function arctan2 float64        "
+DATA table<>+10496(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10504(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10512(SB)/32, $"function arcsin float32         "
+DATA table<>+10544(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10552(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10560(SB)/32, $"function arcsin float64         "
+DATA table<>+10592(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10600(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10608(SB)/32, $"function arccos float32         "
+DATA table<>+10640(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10648(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10656(SB)/32, $"function arccos float64         "
+DATA table<>+10688(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10696(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10704(SB)/32, $"function hypot float32          "
+DATA table<>+10736(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10744(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10752(SB)/32, $"function hypot float64          "
+DATA table<>+10784(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10792(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10800(SB)/32, $"function sinh float32           "
+DATA table<>+10832(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10840(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10848(SB)/32, $"function sinh float64           "
+DATA table<>+10880(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10888(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10896(SB)/32, $"function cosh float32           "
+DATA table<>+10928(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10936(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10944(SB)/32, $"function cosh float64           "
+DATA table<>+10976(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10984(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10992(SB)/32, $"function fmod float32           "
+DATA table<>+11024(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11032(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11040(SB)/32, $"function fmod float64           "
+DATA table<>+11072(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11080(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11088(SB)/32, $"function remainder float32      "
+DATA table<>+11120(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11128(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11136(SB)/32, $"function remainder float64      "
+DATA table<>+11168(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11176(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11184(SB)/32, $"function floor_divide float32   "
+DATA table<>+11216(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11224(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11232(SB)/32, $"function floor_divide float64   "
+DATA table<>+11264(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11272(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11280(SB)/32, $"function floor_divide int64     "
+DATA table<>+11312(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11320(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11328(SB)/32, $"function remainder int64        "
+DATA table<>+11360(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11368(SB)/8, $·function_remainder_int64<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11376
 
 // func avx512Table() (first *byte, n int)
 TEXT ·avx512Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000eb, AX
+	MOVQ $0x000000ed, AX
 	MOVQ AX, n+8(FP)
 	RET
 

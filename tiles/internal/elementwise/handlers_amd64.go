@@ -55,11 +55,18 @@ func (s *handlerSet) move(op string, t nd.DType) handler { return s.find(op, uns
 
 // reversed finds the handler of a binary primitive whose second operand is in the accumulator.
 func (s *handlerSet) reversed(op string, t nd.DType) handler {
-	switch op {
-	case "add", "multiply", "equal", "not_equal", "bitwise_and", "bitwise_or", "bitwise_xor":
+	if commutes(op) {
 		return s.find(op, t)
 	}
 	return s.find("reverse "+op, t)
+}
+
+func commutes(op string) bool {
+	switch op {
+	case "add", "multiply", "equal", "not_equal", "bitwise_and", "bitwise_or", "bitwise_xor":
+		return true
+	}
+	return false
 }
 
 // cast finds a chain of handlers that gives just what a direct conversion would.

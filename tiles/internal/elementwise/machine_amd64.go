@@ -27,13 +27,16 @@ type machine struct {
 	set   *handlerSet
 	// code is room for a prefetch of each argument, and then the program, which
 	// ends with a store and a loop.
-	code          []instruction
-	start         int // of the program
-	reads         []read
-	pauses        map[int]pauseReason // by instruction
-	prefetches    []prefetch
-	store, stream uintptr
-	call          call
+	code       []instruction
+	start      int // of the program
+	reads      []read
+	pauses     map[int]pauseReason // by instruction
+	prefetches []prefetch
+	// One of these handlers ends the program.
+	store, stream, fold uintptr
+	call                call
+	// native, unless nil, takes planes off the machine.
+	native *native
 }
 
 // instruction is a handler and its operand. A spilled value or a constant has strides of zero.
@@ -91,7 +94,14 @@ func newEngine(p *Program) engine {
 func (m *machine) strip() int { return m.state.strip }
 
 func (m *machine) run(p *plane) error {
-	m.bind(p)
+	stream := p.stream && m.streamsCleanly(p)
+	if stream {
+		defer fence()
+	}
+	if m.native != nil && m.native.run(p, m.state.strip, stream) {
+		return nil
+	}
+	m.bind(p, stream)
 	s, origin := m.state, uintptr(unsafe.Pointer(&m.code[0]))
 	const size = unsafe.Sizeof(instruction{})
 	s.first = origin + uintptr(m.bindPrefetches(p))*size
@@ -102,9 +112,6 @@ func (m *machine) run(p *plane) error {
 			break
 		}
 	}
-	if p.stream {
-		fence()
-	}
 	return m.call.err
 }
 
@@ -112,7 +119,7 @@ func (m *machine) run(p *plane) error {
 // repays the extra strip.
 const alignedRow = 8
 
-func (m *machine) bind(p *plane) {
+func (m *machine) bind(p *plane, stream bool) {
 	for i := range m.reads {
 		r := &m.reads[i]
 		from, handler := &p.operands[r.arg], r.handler.strip
@@ -123,10 +130,12 @@ func (m *machine) bind(p *plane) {
 	}
 	store, loop := m.store, loopHandler
 	out := &p.operands[len(p.operands)-1]
-	if p.stream && m.streamsCleanly(p, out) {
+	if stream {
 		store = m.stream
 	}
-	if !p.inPlace && p.columns >= alignedRow*m.state.strip {
+	if p.fold {
+		store = m.fold
+	} else if !p.inPlace && p.columns >= alignedRow*m.state.strip {
 		loop = aligningLoopHandler
 	}
 	m.code[len(m.code)-2].set(store, out)
@@ -135,8 +144,9 @@ func (m *machine) bind(p *plane) {
 
 // streamsCleanly reports whether few cache lines would get both kinds of store, which is slower than either.
 // A row's first and last strips overlap their neighbours, unless all are aligned.
-func (m *machine) streamsCleanly(p *plane, out *cursor) bool {
+func (m *machine) streamsCleanly(p *plane) bool {
 	const line, longRow = 64, 16 << 10
+	out := &p.operands[len(p.operands)-1]
 	aligned := (uintptr(out.base)|uintptr(out.row))%line == 0 && p.columns%m.state.strip == 0 // Only the low bits count.
 	return aligned || p.columns*out.column >= longRow
 }

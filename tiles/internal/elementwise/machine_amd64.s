@@ -72,6 +72,13 @@ TEXT ·controlHandlers(SB), NOSPLIT, $0-24
 	MOVQ AX, aligningLoop+16(FP)
 	RET
 
+// func runLoop(entry uintptr, f *frame, operands *cursor)
+TEXT ·runLoop(SB), NOSPLIT|NOFRAME, $0-24
+	MOVQ entry+0(FP), AX
+	MOVQ f+8(FP), SI
+	MOVQ operands+16(FP), DI
+	JMP  AX
+
 // func fence()
 TEXT ·fence(SB), NOSPLIT, $0-0
 	SFENCE

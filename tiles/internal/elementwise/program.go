@@ -6,8 +6,8 @@
 //
 // [Compile] lowers NumPy's operations to a small set of primitives. With AVX2 or
 // AVX-512 they run on a threaded-code machine that keeps intermediate values in
-// registers, and calls Go for the primitives it lacks. Otherwise they run as Go
-// loops over short runs of elements.
+// registers, and calls Go for the primitives it lacks; plain arithmetic becomes a
+// loop of machine code. Otherwise they run as Go loops over short runs of elements.
 package elementwise
 
 import (

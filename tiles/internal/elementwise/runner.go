@@ -23,6 +23,7 @@ type plane struct {
 	rows, columns int
 	stream        bool
 	inPlace       bool // the output is also an argument
+	fold          bool // a row is whole strips, which are added to one vector of the output
 }
 
 // cursor locates an operand's elements in a plane. Its strides are in bytes.
@@ -79,9 +80,6 @@ func (p *Program) NewRunner() *Runner {
 // strides. One may be the very same elements as out, but may not otherwise
 // overlap it. Set stream if out will not be read soon, to keep it out of the caches.
 func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
-	if len(args) < len(r.operands)-1 {
-		return fmt.Errorf("%w: elementwise code reads %d arguments, got %d", nd.ErrValue, len(r.operands)-1, len(args))
-	}
 	if slices.Contains(out.Shape, 0) {
 		return nil
 	}
@@ -89,6 +87,10 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 		return err
 	}
 	r.plane.stream = stream && !r.plane.inPlace
+	return r.runBound()
+}
+
+func (r *Runner) runBound() error {
 	if r.direct() {
 		return r.walk(0, len(r.shape)-2, (*Runner).runPlane)
 	}
@@ -97,6 +99,9 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 
 // bind points the operands at views, over as few axes as will describe them all.
 func (r *Runner) bind(out *nd.View, args []nd.View) error {
+	if len(args) < len(r.operands)-1 {
+		return fmt.Errorf("%w: elementwise code reads %d arguments, got %d", nd.ErrValue, len(r.operands)-1, len(args))
+	}
 	r.orderAxes(out)
 	last := len(r.operands) - 1
 	r.plane.inPlace = false

@@ -53,6 +53,7 @@ func (m *machine) rounding(t simd.Type) string { return t.Opcode(m.pick("ROUND",
 func (m *machine) floatArithmetic(t simd.Type) {
 	m.simple("add", t, t.Opcode("ADD"))
 	m.simple("multiply", t, t.Opcode("MUL"))
+	m.plain("fold "+t.String(), func() { m.fold(t) })
 	m.ordered("subtract", t, t.Opcode("SUB"))
 	m.ordered("divide", t, t.Opcode("DIV"))
 	m.binary("fmin", t, func(x, y op) { m.Extreme("MIN", t, true, x, y) })
@@ -62,6 +63,19 @@ func (m *machine) floatArithmetic(t simd.Type) {
 	for i, name := range []string{"rint", "floor", "ceil", "trunc"} {
 		m.unary(name+" "+t.String(), t, func(x op) { m.Emit(m.rounding(t), simd.Imm(roundNearest+i), x, x) })
 	}
+}
+
+// fold adds the accumulator's registers in pairs, and their sum to the vector at the start of the operand's row.
+func (m *machine) fold(t simd.Type) {
+	x, total := m.accumulator(t), simd.At(reg.RAX, 0)
+	for gap := 1; gap < len(x); gap *= 2 {
+		for i := 0; i < len(x); i += 2 * gap {
+			m.Emit(t.Opcode("ADD"), x[i+gap], x[i], x[i])
+		}
+	}
+	m.Emit("SCALAR")
+	m.Emit(t.Opcode("ADD"), total, x[0], x[0])
+	m.Set("VMOVUPS", x[0], total)
 }
 
 func (m *machine) integerArithmetic(t simd.Type) {

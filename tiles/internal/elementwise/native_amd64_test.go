@@ -1,0 +1,96 @@
+//go:build !noasm && unix
+
+package elementwise
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// randomArithmetic has only operations that can be translated.
+func randomArithmetic(rng *rand.Rand, t nd.DType, args int) code {
+	var c code
+	for i := range args {
+		c.arg(t, i)
+	}
+	pick := func() int32 {
+		if rng.IntN(6) == 0 {
+			return c.number(t, rng.NormFloat64())
+		}
+		return int32(len(c) - 1 - rng.IntN(min(len(c), 2+rng.IntN(30))))
+	}
+	for range rng.IntN(40) {
+		if x := pick(); rng.IntN(4) == 0 {
+			c.op([]string{"negative", "absolute", "sqrt", "reciprocal"}[rng.IntN(4)], t, x)
+		} else {
+			c.op([]string{"add", "subtract", "multiply", "divide", "copysign"}[rng.IntN(5)], t, x, pick())
+		}
+	}
+	return c
+}
+
+// awkwardRows has NaNs with many payloads, at any alignment. Some of its kind repeat a row or a column.
+func awkwardRows(rng *rand.Rand, t nd.DType, rows, columns int) nd.View {
+	v := sample(rng, t, rows*(columns+8)+16)
+	for range v.Len() / 8 {
+		set(v, rng.IntN(v.Len()), rng.Uint64()|0x7FF8_0000_7FC0_0000)
+	}
+	v.Shape, v.Offset = []int{rows, columns}, rng.IntN(16)
+	v.Strides = [][]int{{columns, 1}, {columns + rng.IntN(8), 1}, {0, 1}, {1, 0}}[rng.IntN(4)]
+	return v
+}
+
+func TestLoopsGiveTheMachinesBits(t *testing.T) {
+	for _, level := range isa.Levels()[1:] {
+		translated := 0
+		const seeds = 600
+		for seed := range uint64(seeds) {
+			rng := rand.New(rand.NewPCG(seed, 1))
+			dtype := []nd.DType{nd.Float32, nd.Float64}[rng.IntN(2)]
+			rows, columns := 1+rng.IntN(4), []int{64, 128, 65 + rng.IntN(300), 4096 + rng.IntN(200)}[rng.IntN(4)]
+			args := make([]nd.View, 1+rng.IntN(11))
+			for i := range args {
+				args[i] = awkwardRows(rng, dtype, rows, columns)
+			}
+			c, kind, offset := randomArithmetic(rng, dtype, len(args)), rng.IntN(4), rng.IntN(2)*rng.IntN(16)
+			run := func(r *Runner) []byte {
+				out, args := zeros(dtype, rows*columns+32), slices.Clone(args)
+				out.Shape, out.Strides, out.Offset = []int{rows, columns}, []int{columns, 1}, offset
+				if kind == 0 {
+					nd.Copy(out, args[0])
+					args[0] = out
+				}
+				var err error
+				if kind == 1 {
+					err = r.Fold(&out, args, 1)
+				} else {
+					err = r.Run(out, args, kind == 2)
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+				return out.Data
+			}
+			interpreted, compiled := c.runner(t, level), c.runner(t, level)
+			interpreted.engine.(*machine).native = nil
+			n := compiled.engine.(*machine).native
+			if n == nil {
+				continue
+			}
+			if n.elements = hotElements; !bytes.Equal(run(compiled), run(interpreted)) {
+				t.Fatalf("%v, seed %d: the loop and the machine differ on %v", level, seed, c)
+			}
+			if len(n.loops) > 0 && n.loops[0].entry != 0 {
+				translated++
+			}
+		}
+		if translated < seeds/2 {
+			t.Errorf("%v: only %d of %d programs were translated", level, translated, seeds)
+		}
+	}
+}

@@ -1,0 +1,236 @@
+//go:build !noasm
+
+package elementwise
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+	"github.com/troupe-array/troupe/tiles/internal/x86"
+)
+
+// A loop's general registers. The rest point at the current rows of the operands.
+const (
+	offsetRegister  = x86.AX // bytes from the start of a row
+	lastRegister    = x86.CX
+	rowRegister     = x86.DX
+	frameRegister   = x86.SI
+	cursorsRegister = x86.DI
+	outRegister     = x86.BX
+)
+
+var (
+	pointerRegisters = []x86.Register{x86.R8, x86.R9, x86.R10, x86.R11, x86.R12, x86.R13, x86.R14, x86.R15}
+
+	floatOps = map[string]x86.VectorOp{
+		"add": x86.Sum, "subtract": x86.Difference, "multiply": x86.Product, "divide": x86.Quotient,
+		"square": x86.Product, "sqrt": x86.SquareRoot,
+	}
+	bitOps = map[string]x86.VectorOp{"bitwise_and": x86.BitwiseAnd, "bitwise_or": x86.BitwiseOr, "bitwise_xor": x86.BitwiseXor}
+)
+
+// maxPrimitives keeps a loop's code to a few pages. A longer program is bound by its arithmetic anyway.
+const maxPrimitives = 64
+
+// instructionFor returns 0 unless one instruction computes the primitive.
+func instructionFor(n *node) x86.VectorOp {
+	if n.dtype.Kind() == 'f' {
+		return floatOps[n.op]
+	}
+	return bitOps[n.op]
+}
+
+// translatable reports whether every value has the same 4 or 8 bytes, and every primitive an instruction.
+func translatable(p *Program) bool {
+	size := p.result.Size()
+	return size >= 4 && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
+		return n.result.Size() != size || !n.leaf() && instructionFor(&n) == 0
+	})
+}
+
+// translator writes a loop. The first vector registers are the program's slots.
+type translator struct {
+	x86.Assembler
+	*Program
+	form
+	// registers has a primitive's or a scalar's vector register, and any other argument's pointer, by node.
+	registers         []x86.Register
+	vectors, pointers int // how many are taken
+}
+
+// translate returns nil if there are too few registers.
+func translate(p *Program, f form) []byte {
+	t := &translator{Program: p, form: f, registers: make([]x86.Register, len(p.nodes)), vectors: p.slots}
+	t.Wide, t.Double = p.level == isa.AVX512, p.result.Size() == 8
+	t.Scalar(x86.Move, lastRegister, inFrame(unsafe.Offsetof(frame{}.last)))
+	t.Scalar(x86.Xor, rowRegister, x86.In(rowRegister))
+	t.loadConstants()
+	t.Repeat(x86.Less, func() {
+		t.findRows()
+		t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
+		if f.fold {
+			t.foldRow()
+		} else {
+			t.storeRow()
+		}
+		t.Increase(rowRegister, 1)
+		t.Scalar(x86.Compare, rowRegister, inFrame(unsafe.Offsetof(frame{}.rows)))
+	})
+	t.Return()
+	if t.vectors > t.Vectors() || t.pointers > len(pointerRegisters) {
+		return nil
+	}
+	return t.Code
+}
+
+func inFrame(offset uintptr) x86.Operand { return x86.At(frameRegister, int(offset)) }
+
+func (t *translator) takeVectors(count int) x86.Register {
+	t.vectors += count
+	return x86.Register(t.vectors - count)
+}
+
+func (t *translator) loadConstants() {
+	offset := unsafe.Offsetof(frame{}.constants)
+	for i := range t.nodes {
+		if t.nodes[i].op == opConst {
+			t.registers[i] = t.takeVectors(1)
+			t.Broadcast(t.registers[i], inFrame(offset))
+			offset += 8
+		}
+	}
+}
+
+func (t *translator) isScalar(n *node) bool { return t.scalars>>n.arg&1 != 0 }
+
+// findRows points at each operand's current row, and broadcasts the scalars.
+func (t *translator) findRows() {
+	for i := range t.nodes {
+		switch n := &t.nodes[i]; {
+		case n.op != opArg:
+		case t.isScalar(n):
+			t.registers[i] = t.takeVectors(1)
+			t.findRow(outRegister, n.arg)
+			t.Broadcast(t.registers[i], x86.At(outRegister, 0))
+		default:
+			t.registers[i] = pointerRegisters[t.pointers%len(pointerRegisters)]
+			t.pointers++
+			t.findRow(t.registers[i], n.arg)
+		}
+	}
+	t.findRow(outRegister, len(t.args))
+}
+
+func (t *translator) findRow(r x86.Register, operand int) {
+	at := operand * int(unsafe.Sizeof(cursor{}))
+	t.Scalar(x86.Move, r, x86.At(cursorsRegister, at+int(unsafe.Offsetof(cursor{}.row))))
+	t.Scalar(x86.Multiply, r, x86.In(rowRegister))
+	t.Scalar(x86.Add, r, x86.At(cursorsRegister, at+int(unsafe.Offsetof(cursor{}.base))))
+}
+
+// storeRow writes aligned vectors, and overlapping ones where the row's ends are not aligned.
+func (t *translator) storeRow() {
+	result, aligned := t.takeVectors(1), x86.Store
+	if t.stream {
+		aligned = x86.Stream
+	}
+	write := func(op x86.VectorOp) {
+		t.evaluate(result, 0)
+		t.Unary(op, result, x86.Indexed(outRegister, offsetRegister, 0))
+	}
+	misalignment := func(r x86.Register) {
+		t.Scalar(x86.Xor, r, x86.In(r))
+		t.Scalar(x86.Subtract, r, x86.In(outRegister))
+		t.Scalar(x86.And, r, inFrame(unsafe.Offsetof(frame{}.alignment)))
+	}
+	misalignment(offsetRegister)
+	t.Skip(x86.Equal, func() {
+		t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
+		write(x86.Store)
+		misalignment(offsetRegister)
+	})
+	t.along(t.Bytes(), func() { write(aligned) })
+	t.Increase(offsetRegister, -t.Bytes())
+	t.Scalar(x86.Compare, offsetRegister, x86.In(lastRegister))
+	t.Skip(x86.Equal, func() {
+		t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
+		write(x86.Store)
+	})
+}
+
+// foldRow adds the row's strips to the output's vector.
+func (t *translator) foldRow() {
+	const treeDepth = 4
+	total, tree, vectors := t.takeVectors(1), t.takeVectors(treeDepth), t.result.Size()
+	t.Unary(x86.Load, total, x86.At(outRegister, 0))
+	t.along(vectors*t.Bytes(), func() {
+		t.sum(tree, 0, vectors)
+		t.Binary(x86.Sum, total, tree, x86.In(total))
+	})
+	t.Unary(x86.Store, total, x86.At(outRegister, 0))
+}
+
+// sum adds some of a strip's vectors in pairs. It overwrites the registers after to.
+func (t *translator) sum(to x86.Register, first, count int) {
+	if count == 1 {
+		t.evaluate(to, first*t.Bytes())
+		return
+	}
+	t.sum(to, first, count/2)
+	t.sum(to+1, first+count/2, count/2)
+	t.Binary(x86.Sum, to, to, x86.In(to+1))
+}
+
+// along repeats body to the end of the row, which has room for it at least once.
+func (t *translator) along(step int, body func()) {
+	t.Repeat(x86.LessEqual, func() {
+		body()
+		t.Increase(offsetRegister, step)
+		t.Scalar(x86.Compare, offsetRegister, x86.In(lastRegister))
+	})
+}
+
+// evaluate computes the vector at an offset from the current one.
+func (t *translator) evaluate(result x86.Register, offset int) {
+	value := func(i int) x86.Operand {
+		if n := &t.nodes[i]; n.op == opArg && !t.isScalar(n) {
+			return x86.Indexed(t.registers[i], offsetRegister, offset)
+		}
+		return x86.In(t.registers[i])
+	}
+	root, previous := len(t.nodes)-1, -1
+	if t.nodes[root].leaf() {
+		t.Unary(x86.Load, result, value(root))
+	}
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		if n.leaf() {
+			continue
+		}
+		if t.registers[i] = x86.Register(n.slot); i == root {
+			t.registers[i] = result
+		}
+		x, y := n.operands[0], n.operands[len(n.operands)-1]
+		if y == previous && commutes(n.op) {
+			x, y = y, x // as the machine does, since the order decides between two NaNs
+		}
+		t.primitive(instructionFor(n), t.registers[i], value(x), value(y))
+		previous = i
+	}
+}
+
+func (t *translator) primitive(op x86.VectorOp, to x86.Register, x, y x86.Operand) {
+	if op == x86.SquareRoot {
+		t.Unary(op, to, x)
+		return
+	}
+	first, inRegister := x.Register()
+	if !inRegister {
+		if first = to; y == x {
+			y = x86.In(to)
+		}
+		t.Unary(x86.Load, to, x)
+	}
+	t.Binary(op, to, first, y)
+}

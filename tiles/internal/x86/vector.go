@@ -1,0 +1,65 @@
+package x86
+
+// VectorOp is an operation on floating-point vectors.
+type VectorOp byte
+
+// The vector operations. Those up to SquareRoot are unary. A Stream is a Store past the caches, to an aligned address.
+const (
+	Load       VectorOp = 0x10
+	Store      VectorOp = 0x11
+	Stream     VectorOp = 0x2B
+	SquareRoot VectorOp = 0x51
+
+	BitwiseAnd VectorOp = 0x54
+	BitwiseOr  VectorOp = 0x56
+	BitwiseXor VectorOp = 0x57
+	Sum        VectorOp = 0x58
+	Product    VectorOp = 0x59
+	Difference VectorOp = 0x5C
+	Quotient   VectorOp = 0x5E
+)
+
+// Bytes is the size of a vector.
+func (a *Assembler) Bytes() int {
+	if a.Wide {
+		return 64
+	}
+	return 32
+}
+
+// Vectors is the number of vector registers.
+func (a *Assembler) Vectors() int { return a.Bytes() / 2 }
+
+// Unary adds an instruction from o to r or, if it stores, from r to o.
+func (a *Assembler) Unary(op VectorOp, r Register, o Operand) { a.Binary(op, r, 0, o) }
+
+// Binary sets a register to x op y.
+func (a *Assembler) Binary(op VectorOp, to, x Register, y Operand) {
+	a.prefix(1, bit(a.Double), to, x, y)
+	a.emit(byte(op))
+	a.operands(to, y)
+}
+
+// Broadcast fills a register with the element at an address.
+func (a *Assembler) Broadcast(to Register, from Operand) {
+	a.prefix(2, 1, to, 0, from)
+	a.emit(0x18 + bit(a.Double))
+	a.operands(to, from)
+}
+
+// prefix adds a VEX or an EVEX prefix. Both hold their registers' bits inverted.
+func (a *Assembler) prefix(opcodeMap, legacyPrefix byte, r, x Register, y Operand) {
+	first, second := byte(r&8<<4)|y.extension()<<5|opcodeMap, byte(x&15<<3)|4|legacyPrefix
+	if !a.Wide {
+		a.emit(0xC4, first^0xE0, second^0x78)
+		return
+	}
+	a.emit(0x62, (first|byte(r&16))^0xF0, (second|bit(a.Double)<<7)^0x78, byte(x&16>>1)^0x48)
+}
+
+func bit(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
