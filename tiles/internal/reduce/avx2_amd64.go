@@ -7,57 +7,79 @@ package reduce
 func avx2ProdFloat32Columns(args *task)
 func avx2MinFloat32Rows(args *task)
 func avx2MinFloat32Columns(args *task)
+func avx2MinFloat32Quarters(args *task)
 func avx2MaxFloat32Rows(args *task)
 func avx2MaxFloat32Columns(args *task)
+func avx2MaxFloat32Quarters(args *task)
 func avx2SumFloat32Rows(args *task)
 func avx2SumFloat32Columns(args *task)
+func avx2SumFloat32Quarters(args *task)
 func avx2DeviationsFloat32Rows(args *task)
 func avx2DeviationsFloat32Columns(args *task)
+func avx2DeviationsFloat32Quarters(args *task)
 func avx2FminFloat32Rows(args *task)
 func avx2FminFloat32Columns(args *task)
+func avx2FminFloat32Quarters(args *task)
 func avx2FmaxFloat32Rows(args *task)
 func avx2FmaxFloat32Columns(args *task)
+func avx2FmaxFloat32Quarters(args *task)
 func avx2LocateFloat32Rows(args *task)
 func avx2LocateFloat32Columns(args *task)
 func avx2ProdFloat64Columns(args *task)
 func avx2MinFloat64Rows(args *task)
 func avx2MinFloat64Columns(args *task)
+func avx2MinFloat64Quarters(args *task)
 func avx2MaxFloat64Rows(args *task)
 func avx2MaxFloat64Columns(args *task)
+func avx2MaxFloat64Quarters(args *task)
 func avx2SumFloat64Rows(args *task)
 func avx2SumFloat64Columns(args *task)
+func avx2SumFloat64Quarters(args *task)
 func avx2DeviationsFloat64Rows(args *task)
 func avx2DeviationsFloat64Columns(args *task)
+func avx2DeviationsFloat64Quarters(args *task)
 func avx2FminFloat64Rows(args *task)
 func avx2FminFloat64Columns(args *task)
+func avx2FminFloat64Quarters(args *task)
 func avx2FmaxFloat64Rows(args *task)
 func avx2FmaxFloat64Columns(args *task)
+func avx2FmaxFloat64Quarters(args *task)
 func avx2LocateFloat64Rows(args *task)
 func avx2LocateFloat64Columns(args *task)
 func avx2MinInt32Rows(args *task)
 func avx2MinInt32Columns(args *task)
+func avx2MinInt32Quarters(args *task)
 func avx2MaxInt32Rows(args *task)
 func avx2MaxInt32Columns(args *task)
+func avx2MaxInt32Quarters(args *task)
 func avx2SumInt32Rows(args *task)
 func avx2SumInt32Columns(args *task)
+func avx2SumInt32Quarters(args *task)
 func avx2ProdInt32Rows(args *task)
 func avx2ProdInt32Columns(args *task)
+func avx2ProdInt32Quarters(args *task)
 func avx2LocateInt32Rows(args *task)
 func avx2LocateInt32Columns(args *task)
 func avx2MinInt64Rows(args *task)
 func avx2MinInt64Columns(args *task)
+func avx2MinInt64Quarters(args *task)
 func avx2MaxInt64Rows(args *task)
 func avx2MaxInt64Columns(args *task)
+func avx2MaxInt64Quarters(args *task)
 func avx2SumInt64Rows(args *task)
 func avx2SumInt64Columns(args *task)
+func avx2SumInt64Quarters(args *task)
 func avx2LocateInt64Rows(args *task)
 func avx2LocateInt64Columns(args *task)
 func avx2MinUint64Rows(args *task)
 func avx2MinUint64Columns(args *task)
+func avx2MinUint64Quarters(args *task)
 func avx2MaxUint64Rows(args *task)
 func avx2MaxUint64Columns(args *task)
+func avx2MaxUint64Quarters(args *task)
 func avx2SumUint64Rows(args *task)
 func avx2SumUint64Columns(args *task)
+func avx2SumUint64Quarters(args *task)
 func avx2LocateUint64Rows(args *task)
 func avx2LocateUint64Columns(args *task)
 
@@ -69,26 +91,38 @@ func avx2Kernel(name string) func(*task) {
 		return avx2MinFloat32Rows
 	case "min float32 columns":
 		return avx2MinFloat32Columns
+	case "min float32 quarters":
+		return avx2MinFloat32Quarters
 	case "max float32 rows":
 		return avx2MaxFloat32Rows
 	case "max float32 columns":
 		return avx2MaxFloat32Columns
+	case "max float32 quarters":
+		return avx2MaxFloat32Quarters
 	case "sum float32 rows":
 		return avx2SumFloat32Rows
 	case "sum float32 columns":
 		return avx2SumFloat32Columns
+	case "sum float32 quarters":
+		return avx2SumFloat32Quarters
 	case "deviations float32 rows":
 		return avx2DeviationsFloat32Rows
 	case "deviations float32 columns":
 		return avx2DeviationsFloat32Columns
+	case "deviations float32 quarters":
+		return avx2DeviationsFloat32Quarters
 	case "fmin float32 rows":
 		return avx2FminFloat32Rows
 	case "fmin float32 columns":
 		return avx2FminFloat32Columns
+	case "fmin float32 quarters":
+		return avx2FminFloat32Quarters
 	case "fmax float32 rows":
 		return avx2FmaxFloat32Rows
 	case "fmax float32 columns":
 		return avx2FmaxFloat32Columns
+	case "fmax float32 quarters":
+		return avx2FmaxFloat32Quarters
 	case "locate float32 rows":
 		return avx2LocateFloat32Rows
 	case "locate float32 columns":
@@ -99,26 +133,38 @@ func avx2Kernel(name string) func(*task) {
 		return avx2MinFloat64Rows
 	case "min float64 columns":
 		return avx2MinFloat64Columns
+	case "min float64 quarters":
+		return avx2MinFloat64Quarters
 	case "max float64 rows":
 		return avx2MaxFloat64Rows
 	case "max float64 columns":
 		return avx2MaxFloat64Columns
+	case "max float64 quarters":
+		return avx2MaxFloat64Quarters
 	case "sum float64 rows":
 		return avx2SumFloat64Rows
 	case "sum float64 columns":
 		return avx2SumFloat64Columns
+	case "sum float64 quarters":
+		return avx2SumFloat64Quarters
 	case "deviations float64 rows":
 		return avx2DeviationsFloat64Rows
 	case "deviations float64 columns":
 		return avx2DeviationsFloat64Columns
+	case "deviations float64 quarters":
+		return avx2DeviationsFloat64Quarters
 	case "fmin float64 rows":
 		return avx2FminFloat64Rows
 	case "fmin float64 columns":
 		return avx2FminFloat64Columns
+	case "fmin float64 quarters":
+		return avx2FminFloat64Quarters
 	case "fmax float64 rows":
 		return avx2FmaxFloat64Rows
 	case "fmax float64 columns":
 		return avx2FmaxFloat64Columns
+	case "fmax float64 quarters":
+		return avx2FmaxFloat64Quarters
 	case "locate float64 rows":
 		return avx2LocateFloat64Rows
 	case "locate float64 columns":
@@ -127,18 +173,26 @@ func avx2Kernel(name string) func(*task) {
 		return avx2MinInt32Rows
 	case "min int32 columns":
 		return avx2MinInt32Columns
+	case "min int32 quarters":
+		return avx2MinInt32Quarters
 	case "max int32 rows":
 		return avx2MaxInt32Rows
 	case "max int32 columns":
 		return avx2MaxInt32Columns
+	case "max int32 quarters":
+		return avx2MaxInt32Quarters
 	case "sum int32 rows":
 		return avx2SumInt32Rows
 	case "sum int32 columns":
 		return avx2SumInt32Columns
+	case "sum int32 quarters":
+		return avx2SumInt32Quarters
 	case "prod int32 rows":
 		return avx2ProdInt32Rows
 	case "prod int32 columns":
 		return avx2ProdInt32Columns
+	case "prod int32 quarters":
+		return avx2ProdInt32Quarters
 	case "locate int32 rows":
 		return avx2LocateInt32Rows
 	case "locate int32 columns":
@@ -147,14 +201,20 @@ func avx2Kernel(name string) func(*task) {
 		return avx2MinInt64Rows
 	case "min int64 columns":
 		return avx2MinInt64Columns
+	case "min int64 quarters":
+		return avx2MinInt64Quarters
 	case "max int64 rows":
 		return avx2MaxInt64Rows
 	case "max int64 columns":
 		return avx2MaxInt64Columns
+	case "max int64 quarters":
+		return avx2MaxInt64Quarters
 	case "sum int64 rows":
 		return avx2SumInt64Rows
 	case "sum int64 columns":
 		return avx2SumInt64Columns
+	case "sum int64 quarters":
+		return avx2SumInt64Quarters
 	case "locate int64 rows":
 		return avx2LocateInt64Rows
 	case "locate int64 columns":
@@ -163,14 +223,20 @@ func avx2Kernel(name string) func(*task) {
 		return avx2MinUint64Rows
 	case "min uint64 columns":
 		return avx2MinUint64Columns
+	case "min uint64 quarters":
+		return avx2MinUint64Quarters
 	case "max uint64 rows":
 		return avx2MaxUint64Rows
 	case "max uint64 columns":
 		return avx2MaxUint64Columns
+	case "max uint64 quarters":
+		return avx2MaxUint64Quarters
 	case "sum uint64 rows":
 		return avx2SumUint64Rows
 	case "sum uint64 columns":
 		return avx2SumUint64Columns
+	case "sum uint64 quarters":
+		return avx2SumUint64Quarters
 	case "locate uint64 rows":
 		return avx2LocateUint64Rows
 	case "locate uint64 columns":

@@ -494,6 +494,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MinFloat32Quarters(args *byte)
+TEXT ·avx2MinFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPS    $+7, Y1, Y1, Y5
+	VMINPS    Y2, Y1, Y2
+	VBLENDVPS Y5, Y2, Y1, Y1
+	VCMPPS    $+7, Y3, Y3, Y2
+	VMINPS    Y4, Y3, Y4
+	VBLENDVPS Y2, Y4, Y3, Y3
+	VCMPPS    $+7, Y1, Y1, Y2
+	VMINPS    Y3, Y1, Y3
+	VBLENDVPS Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPS    $+7, Y2, Y2, Y3
+	VMINPS    Y1, Y2, Y1
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VCMPPS     $+7, Y1, Y1, Y5
+	VMINPS     Y2, Y1, Y2
+	VBLENDVPS  Y5, Y2, Y1, Y1
+	VCMPPS     $+7, Y3, Y3, Y2
+	VMINPS     Y4, Y3, Y4
+	VBLENDVPS  Y2, Y4, Y3, Y3
+	VCMPPS     $+7, Y1, Y1, Y2
+	VMINPS     Y3, Y1, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VCMPPS     $+7, Y2, Y2, Y3
+	VMINPS     Y1, Y2, Y1
+	VBLENDVPS  Y3, Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2MaxFloat32Rows(args *byte)
 TEXT ·avx2MaxFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -868,6 +957,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MaxFloat32Quarters(args *byte)
+TEXT ·avx2MaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPS    $+7, Y1, Y1, Y5
+	VMAXPS    Y2, Y1, Y2
+	VBLENDVPS Y5, Y2, Y1, Y1
+	VCMPPS    $+7, Y3, Y3, Y2
+	VMAXPS    Y4, Y3, Y4
+	VBLENDVPS Y2, Y4, Y3, Y3
+	VCMPPS    $+7, Y1, Y1, Y2
+	VMAXPS    Y3, Y1, Y3
+	VBLENDVPS Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPS    $+7, Y2, Y2, Y3
+	VMAXPS    Y1, Y2, Y1
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VCMPPS     $+7, Y1, Y1, Y5
+	VMAXPS     Y2, Y1, Y2
+	VBLENDVPS  Y5, Y2, Y1, Y1
+	VCMPPS     $+7, Y3, Y3, Y2
+	VMAXPS     Y4, Y3, Y4
+	VBLENDVPS  Y2, Y4, Y3, Y3
+	VCMPPS     $+7, Y1, Y1, Y2
+	VMAXPS     Y3, Y1, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VCMPPS     $+7, Y2, Y2, Y3
+	VMAXPS     Y1, Y2, Y1
+	VBLENDVPS  Y3, Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2SumFloat32Rows(args *byte)
 TEXT ·avx2SumFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -1185,6 +1363,88 @@ skip14:
 	VMASKMOVPD Y2, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2SumFloat32Quarters(args *byte)
+TEXT ·avx2SumFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y1
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VCVTPS2PD (BX), Y2
+	VCVTPS2PD (BX)(R9*1), Y3
+	VCVTPS2PD (BX)(R9*2), Y4
+	VCVTPS2PD (BX)(R13*1), Y5
+	VADDPD    Y3, Y2, Y2
+	VADDPD    Y5, Y4, Y4
+	VADDPD    Y4, Y2, Y2
+	VMOVUPS   (R14), Y3
+	VADDPD    Y2, Y3, Y3
+	VMOVUPS   Y3, (R14)
+	ADDQ      $+16, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y1, Y2
+	VCVTPS2PD  X2, Y2
+	VMASKMOVPS (BX)(R9*1), Y1, Y3
+	VCVTPS2PD  X3, Y3
+	VMASKMOVPS (BX)(R9*2), Y1, Y4
+	VCVTPS2PD  X4, Y4
+	VMASKMOVPS (BX)(R13*1), Y1, Y5
+	VCVTPS2PD  X5, Y5
+	VADDPD     Y3, Y2, Y2
+	VADDPD     Y5, Y4, Y4
+	VADDPD     Y4, Y2, Y2
+	VMASKMOVPD (R14), Y0, Y3
+	VADDPD     Y2, Y3, Y3
+	VMASKMOVPD Y3, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -1566,6 +1826,106 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2DeviationsFloat32Quarters(args *byte)
+TEXT ·avx2DeviationsFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y1
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (R15), Y2
+	VCVTPS2PD (BX), Y3
+	VSUBPD    Y2, Y3, Y3
+	VMULPD    Y3, Y3, Y3
+	VCVTPS2PD (BX)(R9*1), Y4
+	VSUBPD    Y2, Y4, Y4
+	VMULPD    Y4, Y4, Y4
+	VCVTPS2PD (BX)(R9*2), Y5
+	VSUBPD    Y2, Y5, Y5
+	VMULPD    Y5, Y5, Y5
+	VCVTPS2PD (BX)(R13*1), Y6
+	VSUBPD    Y2, Y6, Y6
+	VMULPD    Y6, Y6, Y6
+	VADDPD    Y4, Y3, Y3
+	VADDPD    Y6, Y5, Y5
+	VADDPD    Y5, Y3, Y3
+	VMOVUPS   (R14), Y2
+	VADDPD    Y3, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+16, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (R15), Y0, Y2
+	VMASKMOVPS (BX), Y1, Y3
+	VCVTPS2PD  X3, Y3
+	VSUBPD     Y2, Y3, Y3
+	VMULPD     Y3, Y3, Y3
+	VMASKMOVPS (BX)(R9*1), Y1, Y4
+	VCVTPS2PD  X4, Y4
+	VSUBPD     Y2, Y4, Y4
+	VMULPD     Y4, Y4, Y4
+	VMASKMOVPS (BX)(R9*2), Y1, Y5
+	VCVTPS2PD  X5, Y5
+	VSUBPD     Y2, Y5, Y5
+	VMULPD     Y5, Y5, Y5
+	VMASKMOVPS (BX)(R13*1), Y1, Y6
+	VCVTPS2PD  X6, Y6
+	VSUBPD     Y2, Y6, Y6
+	VMULPD     Y6, Y6, Y6
+	VADDPD     Y4, Y3, Y3
+	VADDPD     Y6, Y5, Y5
+	VADDPD     Y5, Y3, Y3
+	VMASKMOVPD (R14), Y0, Y2
+	VADDPD     Y3, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2FminFloat32Rows(args *byte)
 TEXT ·avx2FminFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -1940,6 +2300,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2FminFloat32Quarters(args *byte)
+TEXT ·avx2FminFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPS    $+7, Y2, Y2, Y5
+	VMINPS    Y2, Y1, Y2
+	VBLENDVPS Y5, Y2, Y1, Y1
+	VCMPPS    $+7, Y4, Y4, Y2
+	VMINPS    Y4, Y3, Y4
+	VBLENDVPS Y2, Y4, Y3, Y3
+	VCMPPS    $+7, Y3, Y3, Y2
+	VMINPS    Y3, Y1, Y3
+	VBLENDVPS Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPS    $+7, Y1, Y1, Y3
+	VMINPS    Y1, Y2, Y1
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VCMPPS     $+7, Y2, Y2, Y5
+	VMINPS     Y2, Y1, Y2
+	VBLENDVPS  Y5, Y2, Y1, Y1
+	VCMPPS     $+7, Y4, Y4, Y2
+	VMINPS     Y4, Y3, Y4
+	VBLENDVPS  Y2, Y4, Y3, Y3
+	VCMPPS     $+7, Y3, Y3, Y2
+	VMINPS     Y3, Y1, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VCMPPS     $+7, Y1, Y1, Y3
+	VMINPS     Y1, Y2, Y1
+	VBLENDVPS  Y3, Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2FmaxFloat32Rows(args *byte)
 TEXT ·avx2FmaxFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -2310,6 +2759,95 @@ skip14:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2FmaxFloat32Quarters(args *byte)
+TEXT ·avx2FmaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPS    $+7, Y2, Y2, Y5
+	VMAXPS    Y2, Y1, Y2
+	VBLENDVPS Y5, Y2, Y1, Y1
+	VCMPPS    $+7, Y4, Y4, Y2
+	VMAXPS    Y4, Y3, Y4
+	VBLENDVPS Y2, Y4, Y3, Y3
+	VCMPPS    $+7, Y3, Y3, Y2
+	VMAXPS    Y3, Y1, Y3
+	VBLENDVPS Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPS    $+7, Y1, Y1, Y3
+	VMAXPS    Y1, Y2, Y1
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VCMPPS     $+7, Y2, Y2, Y5
+	VMAXPS     Y2, Y1, Y2
+	VBLENDVPS  Y5, Y2, Y1, Y1
+	VCMPPS     $+7, Y4, Y4, Y2
+	VMAXPS     Y4, Y3, Y4
+	VBLENDVPS  Y2, Y4, Y3, Y3
+	VCMPPS     $+7, Y3, Y3, Y2
+	VMAXPS     Y3, Y1, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VCMPPS     $+7, Y1, Y1, Y3
+	VMAXPS     Y1, Y2, Y1
+	VBLENDVPS  Y3, Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -3001,6 +3539,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MinFloat64Quarters(args *byte)
+TEXT ·avx2MinFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPD    $+7, Y1, Y1, Y5
+	VMINPD    Y2, Y1, Y2
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VCMPPD    $+7, Y3, Y3, Y2
+	VMINPD    Y4, Y3, Y4
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VCMPPD    $+7, Y1, Y1, Y2
+	VMINPD    Y3, Y1, Y3
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPD    $+7, Y2, Y2, Y3
+	VMINPD    Y1, Y2, Y1
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VCMPPD     $+7, Y1, Y1, Y5
+	VMINPD     Y2, Y1, Y2
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VCMPPD     $+7, Y3, Y3, Y2
+	VMINPD     Y4, Y3, Y4
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VCMPPD     $+7, Y1, Y1, Y2
+	VMINPD     Y3, Y1, Y3
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VCMPPD     $+7, Y2, Y2, Y3
+	VMINPD     Y1, Y2, Y1
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2MaxFloat64Rows(args *byte)
 TEXT ·avx2MaxFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -3351,6 +3978,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MaxFloat64Quarters(args *byte)
+TEXT ·avx2MaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPD    $+7, Y1, Y1, Y5
+	VMAXPD    Y2, Y1, Y2
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VCMPPD    $+7, Y3, Y3, Y2
+	VMAXPD    Y4, Y3, Y4
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VCMPPD    $+7, Y1, Y1, Y2
+	VMAXPD    Y3, Y1, Y3
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPD    $+7, Y2, Y2, Y3
+	VMAXPD    Y1, Y2, Y1
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VCMPPD     $+7, Y1, Y1, Y5
+	VMAXPD     Y2, Y1, Y2
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VCMPPD     $+7, Y3, Y3, Y2
+	VMAXPD     Y4, Y3, Y4
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VCMPPD     $+7, Y1, Y1, Y2
+	VMAXPD     Y3, Y1, Y3
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VCMPPD     $+7, Y2, Y2, Y3
+	VMAXPD     Y1, Y2, Y1
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2SumFloat64Rows(args *byte)
 TEXT ·avx2SumFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -3655,6 +4371,79 @@ skip14:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2SumFloat64Quarters(args *byte)
+TEXT ·avx2SumFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y4, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VADDPD     Y2, Y1, Y1
+	VADDPD     Y4, Y3, Y3
+	VADDPD     Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VADDPD     Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -4023,6 +4812,97 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2DeviationsFloat64Quarters(args *byte)
+TEXT ·avx2DeviationsFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (R15), Y1
+	VMOVUPS (BX), Y2
+	VSUBPD  Y1, Y2, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPS (BX)(R9*1), Y3
+	VSUBPD  Y1, Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VMOVUPS (BX)(R9*2), Y4
+	VSUBPD  Y1, Y4, Y4
+	VMULPD  Y4, Y4, Y4
+	VMOVUPS (BX)(R13*1), Y5
+	VSUBPD  Y1, Y5, Y5
+	VMULPD  Y5, Y5, Y5
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS (R14), Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (R15), Y0, Y1
+	VMASKMOVPD (BX), Y0, Y2
+	VSUBPD     Y1, Y2, Y2
+	VMULPD     Y2, Y2, Y2
+	VMASKMOVPD (BX)(R9*1), Y0, Y3
+	VSUBPD     Y1, Y3, Y3
+	VMULPD     Y3, Y3, Y3
+	VMASKMOVPD (BX)(R9*2), Y0, Y4
+	VSUBPD     Y1, Y4, Y4
+	VMULPD     Y4, Y4, Y4
+	VMASKMOVPD (BX)(R13*1), Y0, Y5
+	VSUBPD     Y1, Y5, Y5
+	VMULPD     Y5, Y5, Y5
+	VADDPD     Y3, Y2, Y2
+	VADDPD     Y5, Y4, Y4
+	VADDPD     Y4, Y2, Y2
+	VMASKMOVPD (R14), Y0, Y1
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2FminFloat64Rows(args *byte)
 TEXT ·avx2FminFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -4373,6 +5253,95 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2FminFloat64Quarters(args *byte)
+TEXT ·avx2FminFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPD    $+7, Y2, Y2, Y5
+	VMINPD    Y2, Y1, Y2
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VCMPPD    $+7, Y4, Y4, Y2
+	VMINPD    Y4, Y3, Y4
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VCMPPD    $+7, Y3, Y3, Y2
+	VMINPD    Y3, Y1, Y3
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPD    $+7, Y1, Y1, Y3
+	VMINPD    Y1, Y2, Y1
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VCMPPD     $+7, Y2, Y2, Y5
+	VMINPD     Y2, Y1, Y2
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VCMPPD     $+7, Y4, Y4, Y2
+	VMINPD     Y4, Y3, Y4
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VCMPPD     $+7, Y3, Y3, Y2
+	VMINPD     Y3, Y1, Y3
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VCMPPD     $+7, Y1, Y1, Y3
+	VMINPD     Y1, Y2, Y1
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2FmaxFloat64Rows(args *byte)
 TEXT ·avx2FmaxFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -4719,6 +5688,95 @@ skip14:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2FmaxFloat64Quarters(args *byte)
+TEXT ·avx2FmaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VCMPPD    $+7, Y2, Y2, Y5
+	VMAXPD    Y2, Y1, Y2
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VCMPPD    $+7, Y4, Y4, Y2
+	VMAXPD    Y4, Y3, Y4
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VCMPPD    $+7, Y3, Y3, Y2
+	VMAXPD    Y3, Y1, Y3
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VCMPPD    $+7, Y1, Y1, Y3
+	VMAXPD    Y1, Y2, Y1
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VCMPPD     $+7, Y2, Y2, Y5
+	VMAXPD     Y2, Y1, Y2
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VCMPPD     $+7, Y4, Y4, Y2
+	VMAXPD     Y4, Y3, Y4
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VCMPPD     $+7, Y3, Y3, Y2
+	VMAXPD     Y3, Y1, Y3
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VCMPPD     $+7, Y1, Y1, Y3
+	VMAXPD     Y1, Y2, Y1
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -5250,6 +6308,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MinInt32Quarters(args *byte)
+TEXT ·avx2MinInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPMINSD Y2, Y1, Y1
+	VPMINSD Y4, Y3, Y3
+	VPMINSD Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPMINSD Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VPMINSD    Y2, Y1, Y1
+	VPMINSD    Y4, Y3, Y3
+	VPMINSD    Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VPMINSD    Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2MaxInt32Rows(args *byte)
 TEXT ·avx2MaxInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -5558,6 +6689,79 @@ skip14:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2MaxInt32Quarters(args *byte)
+TEXT ·avx2MaxInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPMAXSD Y2, Y1, Y1
+	VPMAXSD Y4, Y3, Y3
+	VPMAXSD Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPMAXSD Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VPMAXSD    Y2, Y1, Y1
+	VPMAXSD    Y4, Y3, Y3
+	VPMAXSD    Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VPMAXSD    Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -5886,6 +7090,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2SumInt32Quarters(args *byte)
+TEXT ·avx2SumInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPADDD  Y2, Y1, Y1
+	VPADDD  Y4, Y3, Y3
+	VPADDD  Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPADDD  Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VPADDD     Y2, Y1, Y1
+	VPADDD     Y4, Y3, Y3
+	VPADDD     Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VPADDD     Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2ProdInt32Rows(args *byte)
 TEXT ·avx2ProdInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -6142,6 +7419,79 @@ skip10:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip9:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2ProdInt32Quarters(args *byte)
+TEXT ·avx2ProdInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*4), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPMULLD Y2, Y1, Y1
+	VPMULLD Y4, Y3, Y3
+	VPMULLD Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPMULLD Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPS (BX), Y0, Y1
+	VMASKMOVPS (BX)(R9*1), Y0, Y2
+	VMASKMOVPS (BX)(R9*2), Y0, Y3
+	VMASKMOVPS (BX)(R13*1), Y0, Y4
+	VPMULLD    Y2, Y1, Y1
+	VPMULLD    Y4, Y3, Y3
+	VPMULLD    Y3, Y1, Y1
+	VMASKMOVPS (R14), Y0, Y2
+	VPMULLD    Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -6675,6 +8025,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MinInt64Quarters(args *byte)
+TEXT ·avx2MinInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VPCMPGTQ  Y2, Y1, Y5
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VPCMPGTQ  Y4, Y3, Y2
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VPCMPGTQ  Y3, Y1, Y2
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VPCMPGTQ  Y1, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VPCMPGTQ   Y2, Y1, Y5
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VPCMPGTQ   Y4, Y3, Y2
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VPCMPGTQ   Y3, Y1, Y2
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VPCMPGTQ   Y1, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2MaxInt64Rows(args *byte)
 TEXT ·avx2MaxInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -6998,6 +8429,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MaxInt64Quarters(args *byte)
+TEXT ·avx2MaxInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS   (BX), Y1
+	VMOVUPS   (BX)(R9*1), Y2
+	VMOVUPS   (BX)(R9*2), Y3
+	VMOVUPS   (BX)(R13*1), Y4
+	VPCMPGTQ  Y1, Y2, Y5
+	VBLENDVPD Y5, Y2, Y1, Y1
+	VPCMPGTQ  Y3, Y4, Y2
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VPCMPGTQ  Y1, Y3, Y2
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS   (R14), Y2
+	VPCMPGTQ  Y2, Y1, Y3
+	VBLENDVPD Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+32, R14
+	ADDQ      $+32, R15
+	SUBQ      $+4, CX
+	CMPQ      CX, $+4
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VPCMPGTQ   Y1, Y2, Y5
+	VBLENDVPD  Y5, Y2, Y1, Y1
+	VPCMPGTQ   Y3, Y4, Y2
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VPCMPGTQ   Y1, Y3, Y2
+	VBLENDVPD  Y2, Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2SumInt64Rows(args *byte)
 TEXT ·avx2SumInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -7302,6 +8814,79 @@ skip14:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2SumInt64Quarters(args *byte)
+TEXT ·avx2SumInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPADDQ  Y2, Y1, Y1
+	VPADDQ  Y4, Y3, Y3
+	VPADDQ  Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPADDQ  Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VPADDQ     Y2, Y1, Y1
+	VPADDQ     Y4, Y3, Y3
+	VPADDQ     Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VPADDQ     Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -7909,6 +9494,111 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MinUint64Quarters(args *byte)
+TEXT ·avx2MinUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (BX)(R9*1), Y2
+	VMOVUPS      (BX)(R9*2), Y3
+	VMOVUPS      (BX)(R13*1), Y4
+	VPBROADCASTQ constants<>+152(SB), Y5
+	VXORPS       Y1, Y5, Y6
+	VXORPS       Y2, Y5, Y5
+	VPCMPGTQ     Y5, Y6, Y5
+	VBLENDVPD    Y5, Y2, Y1, Y1
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y3, Y2, Y5
+	VXORPS       Y4, Y2, Y2
+	VPCMPGTQ     Y2, Y5, Y2
+	VBLENDVPD    Y2, Y4, Y3, Y3
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y1, Y2, Y4
+	VXORPS       Y3, Y2, Y2
+	VPCMPGTQ     Y2, Y4, Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVUPS      (R14), Y2
+	VPBROADCASTQ constants<>+152(SB), Y3
+	VXORPS       Y2, Y3, Y4
+	VXORPS       Y1, Y3, Y3
+	VPCMPGTQ     Y3, Y4, Y3
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMOVUPS      Y2, (R14)
+	ADDQ         $+32, BX
+	ADDQ         $+32, R14
+	ADDQ         $+32, R15
+	SUBQ         $+4, CX
+	CMPQ         CX, $+4
+	JGE          loop4
+
+skip3:
+	NOP
+	CMPQ         CX, $+1
+	JL           skip5
+	VMASKMOVPD   (BX), Y0, Y1
+	VMASKMOVPD   (BX)(R9*1), Y0, Y2
+	VMASKMOVPD   (BX)(R9*2), Y0, Y3
+	VMASKMOVPD   (BX)(R13*1), Y0, Y4
+	VPBROADCASTQ constants<>+152(SB), Y5
+	VXORPS       Y1, Y5, Y6
+	VXORPS       Y2, Y5, Y5
+	VPCMPGTQ     Y5, Y6, Y5
+	VBLENDVPD    Y5, Y2, Y1, Y1
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y3, Y2, Y5
+	VXORPS       Y4, Y2, Y2
+	VPCMPGTQ     Y2, Y5, Y2
+	VBLENDVPD    Y2, Y4, Y3, Y3
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y1, Y2, Y4
+	VXORPS       Y3, Y2, Y2
+	VPCMPGTQ     Y2, Y4, Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMASKMOVPD   (R14), Y0, Y2
+	VPBROADCASTQ constants<>+152(SB), Y3
+	VXORPS       Y2, Y3, Y4
+	VXORPS       Y1, Y3, Y3
+	VPCMPGTQ     Y3, Y4, Y3
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2MaxUint64Rows(args *byte)
 TEXT ·avx2MaxUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -8313,6 +10003,111 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx2MaxUint64Quarters(args *byte)
+TEXT ·avx2MaxUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (BX)(R9*1), Y2
+	VMOVUPS      (BX)(R9*2), Y3
+	VMOVUPS      (BX)(R13*1), Y4
+	VPBROADCASTQ constants<>+152(SB), Y5
+	VXORPS       Y1, Y5, Y6
+	VXORPS       Y2, Y5, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VBLENDVPD    Y5, Y2, Y1, Y1
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y3, Y2, Y5
+	VXORPS       Y4, Y2, Y2
+	VPCMPGTQ     Y5, Y2, Y2
+	VBLENDVPD    Y2, Y4, Y3, Y3
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y1, Y2, Y4
+	VXORPS       Y3, Y2, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVUPS      (R14), Y2
+	VPBROADCASTQ constants<>+152(SB), Y3
+	VXORPS       Y2, Y3, Y4
+	VXORPS       Y1, Y3, Y3
+	VPCMPGTQ     Y4, Y3, Y3
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMOVUPS      Y2, (R14)
+	ADDQ         $+32, BX
+	ADDQ         $+32, R14
+	ADDQ         $+32, R15
+	SUBQ         $+4, CX
+	CMPQ         CX, $+4
+	JGE          loop4
+
+skip3:
+	NOP
+	CMPQ         CX, $+1
+	JL           skip5
+	VMASKMOVPD   (BX), Y0, Y1
+	VMASKMOVPD   (BX)(R9*1), Y0, Y2
+	VMASKMOVPD   (BX)(R9*2), Y0, Y3
+	VMASKMOVPD   (BX)(R13*1), Y0, Y4
+	VPBROADCASTQ constants<>+152(SB), Y5
+	VXORPS       Y1, Y5, Y6
+	VXORPS       Y2, Y5, Y5
+	VPCMPGTQ     Y6, Y5, Y5
+	VBLENDVPD    Y5, Y2, Y1, Y1
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y3, Y2, Y5
+	VXORPS       Y4, Y2, Y2
+	VPCMPGTQ     Y5, Y2, Y2
+	VBLENDVPD    Y2, Y4, Y3, Y3
+	VPBROADCASTQ constants<>+152(SB), Y2
+	VXORPS       Y1, Y2, Y4
+	VXORPS       Y3, Y2, Y2
+	VPCMPGTQ     Y4, Y2, Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMASKMOVPD   (R14), Y0, Y2
+	VPBROADCASTQ constants<>+152(SB), Y3
+	VXORPS       Y2, Y3, Y4
+	VXORPS       Y1, Y3, Y3
+	VPCMPGTQ     Y4, Y3, Y3
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx2SumUint64Rows(args *byte)
 TEXT ·avx2SumUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -8617,6 +10412,79 @@ skip14:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2SumUint64Quarters(args *byte)
+TEXT ·avx2SumUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ    args+0(FP), DI
+	MOVQ    task_elements+0(DI), SI
+	MOVQ    task_stride+0(DI), R8
+	MOVQ    task_ahead+0(DI), R9
+	MOVQ    task_results+0(DI), R10
+	MOVQ    task_given+0(DI), R11
+	MOVQ    task_columns+0(DI), DX
+	ANDQ    $+3, DX
+	LEAQ    constants<>+0(SB), AX
+	NEGQ    DX
+	VMOVUPS 32(AX)(DX*8), Y0
+	MOVQ    task_rows+0(DI), R12
+	MOVQ    R8, R9
+	IMULQ   R12, R9
+	LEAQ    (R9)(R9*2), R13
+	CMPQ    R12, $+1
+	JL      skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+4
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Y1
+	VMOVUPS (BX)(R9*1), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VMOVUPS (BX)(R13*1), Y4
+	VPADDQ  Y2, Y1, Y1
+	VPADDQ  Y4, Y3, Y3
+	VPADDQ  Y3, Y1, Y1
+	VMOVUPS (R14), Y2
+	VPADDQ  Y1, Y2, Y2
+	VMOVUPS Y2, (R14)
+	ADDQ    $+32, BX
+	ADDQ    $+32, R14
+	ADDQ    $+32, R15
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ       CX, $+1
+	JL         skip5
+	VMASKMOVPD (BX), Y0, Y1
+	VMASKMOVPD (BX)(R9*1), Y0, Y2
+	VMASKMOVPD (BX)(R9*2), Y0, Y3
+	VMASKMOVPD (BX)(R13*1), Y0, Y4
+	VPADDQ     Y2, Y1, Y1
+	VPADDQ     Y4, Y3, Y3
+	VPADDQ     Y3, Y1, Y1
+	VMASKMOVPD (R14), Y0, Y2
+	VPADDQ     Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET

@@ -7,61 +7,85 @@ package reduce
 func avx512ProdFloat32Columns(args *task)
 func avx512MinFloat32Rows(args *task)
 func avx512MinFloat32Columns(args *task)
+func avx512MinFloat32Quarters(args *task)
 func avx512MaxFloat32Rows(args *task)
 func avx512MaxFloat32Columns(args *task)
+func avx512MaxFloat32Quarters(args *task)
 func avx512SumFloat32Rows(args *task)
 func avx512SumFloat32Columns(args *task)
+func avx512SumFloat32Quarters(args *task)
 func avx512DeviationsFloat32Rows(args *task)
 func avx512DeviationsFloat32Columns(args *task)
+func avx512DeviationsFloat32Quarters(args *task)
 func avx512FminFloat32Rows(args *task)
 func avx512FminFloat32Columns(args *task)
+func avx512FminFloat32Quarters(args *task)
 func avx512FmaxFloat32Rows(args *task)
 func avx512FmaxFloat32Columns(args *task)
+func avx512FmaxFloat32Quarters(args *task)
 func avx512LocateFloat32Rows(args *task)
 func avx512LocateFloat32Columns(args *task)
 func avx512ProdFloat64Columns(args *task)
 func avx512MinFloat64Rows(args *task)
 func avx512MinFloat64Columns(args *task)
+func avx512MinFloat64Quarters(args *task)
 func avx512MaxFloat64Rows(args *task)
 func avx512MaxFloat64Columns(args *task)
+func avx512MaxFloat64Quarters(args *task)
 func avx512SumFloat64Rows(args *task)
 func avx512SumFloat64Columns(args *task)
+func avx512SumFloat64Quarters(args *task)
 func avx512DeviationsFloat64Rows(args *task)
 func avx512DeviationsFloat64Columns(args *task)
+func avx512DeviationsFloat64Quarters(args *task)
 func avx512FminFloat64Rows(args *task)
 func avx512FminFloat64Columns(args *task)
+func avx512FminFloat64Quarters(args *task)
 func avx512FmaxFloat64Rows(args *task)
 func avx512FmaxFloat64Columns(args *task)
+func avx512FmaxFloat64Quarters(args *task)
 func avx512LocateFloat64Rows(args *task)
 func avx512LocateFloat64Columns(args *task)
 func avx512MinInt32Rows(args *task)
 func avx512MinInt32Columns(args *task)
+func avx512MinInt32Quarters(args *task)
 func avx512MaxInt32Rows(args *task)
 func avx512MaxInt32Columns(args *task)
+func avx512MaxInt32Quarters(args *task)
 func avx512SumInt32Rows(args *task)
 func avx512SumInt32Columns(args *task)
+func avx512SumInt32Quarters(args *task)
 func avx512ProdInt32Rows(args *task)
 func avx512ProdInt32Columns(args *task)
+func avx512ProdInt32Quarters(args *task)
 func avx512LocateInt32Rows(args *task)
 func avx512LocateInt32Columns(args *task)
 func avx512MinInt64Rows(args *task)
 func avx512MinInt64Columns(args *task)
+func avx512MinInt64Quarters(args *task)
 func avx512MaxInt64Rows(args *task)
 func avx512MaxInt64Columns(args *task)
+func avx512MaxInt64Quarters(args *task)
 func avx512SumInt64Rows(args *task)
 func avx512SumInt64Columns(args *task)
+func avx512SumInt64Quarters(args *task)
 func avx512ProdInt64Rows(args *task)
 func avx512ProdInt64Columns(args *task)
+func avx512ProdInt64Quarters(args *task)
 func avx512LocateInt64Rows(args *task)
 func avx512LocateInt64Columns(args *task)
 func avx512MinUint64Rows(args *task)
 func avx512MinUint64Columns(args *task)
+func avx512MinUint64Quarters(args *task)
 func avx512MaxUint64Rows(args *task)
 func avx512MaxUint64Columns(args *task)
+func avx512MaxUint64Quarters(args *task)
 func avx512SumUint64Rows(args *task)
 func avx512SumUint64Columns(args *task)
+func avx512SumUint64Quarters(args *task)
 func avx512ProdUint64Rows(args *task)
 func avx512ProdUint64Columns(args *task)
+func avx512ProdUint64Quarters(args *task)
 func avx512LocateUint64Rows(args *task)
 func avx512LocateUint64Columns(args *task)
 
@@ -73,26 +97,38 @@ func avx512Kernel(name string) func(*task) {
 		return avx512MinFloat32Rows
 	case "min float32 columns":
 		return avx512MinFloat32Columns
+	case "min float32 quarters":
+		return avx512MinFloat32Quarters
 	case "max float32 rows":
 		return avx512MaxFloat32Rows
 	case "max float32 columns":
 		return avx512MaxFloat32Columns
+	case "max float32 quarters":
+		return avx512MaxFloat32Quarters
 	case "sum float32 rows":
 		return avx512SumFloat32Rows
 	case "sum float32 columns":
 		return avx512SumFloat32Columns
+	case "sum float32 quarters":
+		return avx512SumFloat32Quarters
 	case "deviations float32 rows":
 		return avx512DeviationsFloat32Rows
 	case "deviations float32 columns":
 		return avx512DeviationsFloat32Columns
+	case "deviations float32 quarters":
+		return avx512DeviationsFloat32Quarters
 	case "fmin float32 rows":
 		return avx512FminFloat32Rows
 	case "fmin float32 columns":
 		return avx512FminFloat32Columns
+	case "fmin float32 quarters":
+		return avx512FminFloat32Quarters
 	case "fmax float32 rows":
 		return avx512FmaxFloat32Rows
 	case "fmax float32 columns":
 		return avx512FmaxFloat32Columns
+	case "fmax float32 quarters":
+		return avx512FmaxFloat32Quarters
 	case "locate float32 rows":
 		return avx512LocateFloat32Rows
 	case "locate float32 columns":
@@ -103,26 +139,38 @@ func avx512Kernel(name string) func(*task) {
 		return avx512MinFloat64Rows
 	case "min float64 columns":
 		return avx512MinFloat64Columns
+	case "min float64 quarters":
+		return avx512MinFloat64Quarters
 	case "max float64 rows":
 		return avx512MaxFloat64Rows
 	case "max float64 columns":
 		return avx512MaxFloat64Columns
+	case "max float64 quarters":
+		return avx512MaxFloat64Quarters
 	case "sum float64 rows":
 		return avx512SumFloat64Rows
 	case "sum float64 columns":
 		return avx512SumFloat64Columns
+	case "sum float64 quarters":
+		return avx512SumFloat64Quarters
 	case "deviations float64 rows":
 		return avx512DeviationsFloat64Rows
 	case "deviations float64 columns":
 		return avx512DeviationsFloat64Columns
+	case "deviations float64 quarters":
+		return avx512DeviationsFloat64Quarters
 	case "fmin float64 rows":
 		return avx512FminFloat64Rows
 	case "fmin float64 columns":
 		return avx512FminFloat64Columns
+	case "fmin float64 quarters":
+		return avx512FminFloat64Quarters
 	case "fmax float64 rows":
 		return avx512FmaxFloat64Rows
 	case "fmax float64 columns":
 		return avx512FmaxFloat64Columns
+	case "fmax float64 quarters":
+		return avx512FmaxFloat64Quarters
 	case "locate float64 rows":
 		return avx512LocateFloat64Rows
 	case "locate float64 columns":
@@ -131,18 +179,26 @@ func avx512Kernel(name string) func(*task) {
 		return avx512MinInt32Rows
 	case "min int32 columns":
 		return avx512MinInt32Columns
+	case "min int32 quarters":
+		return avx512MinInt32Quarters
 	case "max int32 rows":
 		return avx512MaxInt32Rows
 	case "max int32 columns":
 		return avx512MaxInt32Columns
+	case "max int32 quarters":
+		return avx512MaxInt32Quarters
 	case "sum int32 rows":
 		return avx512SumInt32Rows
 	case "sum int32 columns":
 		return avx512SumInt32Columns
+	case "sum int32 quarters":
+		return avx512SumInt32Quarters
 	case "prod int32 rows":
 		return avx512ProdInt32Rows
 	case "prod int32 columns":
 		return avx512ProdInt32Columns
+	case "prod int32 quarters":
+		return avx512ProdInt32Quarters
 	case "locate int32 rows":
 		return avx512LocateInt32Rows
 	case "locate int32 columns":
@@ -151,18 +207,26 @@ func avx512Kernel(name string) func(*task) {
 		return avx512MinInt64Rows
 	case "min int64 columns":
 		return avx512MinInt64Columns
+	case "min int64 quarters":
+		return avx512MinInt64Quarters
 	case "max int64 rows":
 		return avx512MaxInt64Rows
 	case "max int64 columns":
 		return avx512MaxInt64Columns
+	case "max int64 quarters":
+		return avx512MaxInt64Quarters
 	case "sum int64 rows":
 		return avx512SumInt64Rows
 	case "sum int64 columns":
 		return avx512SumInt64Columns
+	case "sum int64 quarters":
+		return avx512SumInt64Quarters
 	case "prod int64 rows":
 		return avx512ProdInt64Rows
 	case "prod int64 columns":
 		return avx512ProdInt64Columns
+	case "prod int64 quarters":
+		return avx512ProdInt64Quarters
 	case "locate int64 rows":
 		return avx512LocateInt64Rows
 	case "locate int64 columns":
@@ -171,18 +235,26 @@ func avx512Kernel(name string) func(*task) {
 		return avx512MinUint64Rows
 	case "min uint64 columns":
 		return avx512MinUint64Columns
+	case "min uint64 quarters":
+		return avx512MinUint64Quarters
 	case "max uint64 rows":
 		return avx512MaxUint64Rows
 	case "max uint64 columns":
 		return avx512MaxUint64Columns
+	case "max uint64 quarters":
+		return avx512MaxUint64Quarters
 	case "sum uint64 rows":
 		return avx512SumUint64Rows
 	case "sum uint64 columns":
 		return avx512SumUint64Columns
+	case "sum uint64 quarters":
+		return avx512SumUint64Quarters
 	case "prod uint64 rows":
 		return avx512ProdUint64Rows
 	case "prod uint64 columns":
 		return avx512ProdUint64Columns
+	case "prod uint64 quarters":
+		return avx512ProdUint64Quarters
 	case "locate uint64 rows":
 		return avx512LocateUint64Rows
 	case "locate uint64 columns":

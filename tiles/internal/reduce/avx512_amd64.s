@@ -511,6 +511,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MinFloat32Quarters(args *byte)
+TEXT ·avx512MinFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPS  $+7, Z0, Z0, K2
+	VMINPS  Z1, Z0, K2, Z0
+	VCMPPS  $+7, Z2, Z2, K2
+	VMINPS  Z3, Z2, K2, Z2
+	VCMPPS  $+7, Z0, Z0, K2
+	VMINPS  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPS  $+7, Z1, Z1, K2
+	VMINPS  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VCMPPS    $+7, Z0, Z0, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VCMPPS    $+7, Z2, Z2, K2
+	VMINPS    Z3, Z2, K2, Z2
+	VCMPPS    $+7, Z0, Z0, K2
+	VMINPS    Z2, Z0, K2, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VCMPPS    $+7, Z1, Z1, K2
+	VMINPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512MaxFloat32Rows(args *byte)
 TEXT ·avx512MaxFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -900,6 +981,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MaxFloat32Quarters(args *byte)
+TEXT ·avx512MaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPS  $+7, Z0, Z0, K2
+	VMAXPS  Z1, Z0, K2, Z0
+	VCMPPS  $+7, Z2, Z2, K2
+	VMAXPS  Z3, Z2, K2, Z2
+	VCMPPS  $+7, Z0, Z0, K2
+	VMAXPS  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPS  $+7, Z1, Z1, K2
+	VMAXPS  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VCMPPS    $+7, Z0, Z0, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VCMPPS    $+7, Z2, Z2, K2
+	VMAXPS    Z3, Z2, K2, Z2
+	VCMPPS    $+7, Z0, Z0, K2
+	VMAXPS    Z2, Z0, K2, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VCMPPS    $+7, Z1, Z1, K2
+	VMAXPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512SumFloat32Rows(args *byte)
 TEXT ·avx512SumFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -1226,6 +1388,83 @@ skip14:
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512SumFloat32Quarters(args *byte)
+TEXT ·avx512SumFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VCVTPS2PD (BX), Z0
+	VCVTPS2PD (BX)(R9*1), Z1
+	VCVTPS2PD (BX)(R9*2), Z2
+	VCVTPS2PD (BX)(R13*1), Z3
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z3, Z2, Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPS   (R14), Z1
+	VADDPD    Z0, Z1, Z1
+	VMOVUPS   Z1, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+64, R14
+	ADDQ      $+64, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VCVTPS2PD Y1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VCVTPS2PD Y3, Z3
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z3, Z2, Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VADDPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -1612,6 +1851,101 @@ skip14:
 	VMOVUPD   Z1, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512DeviationsFloat32Quarters(args *byte)
+TEXT ·avx512DeviationsFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS   (R15), Z0
+	VCVTPS2PD (BX), Z1
+	VSUBPD    Z0, Z1, Z1
+	VMULPD    Z1, Z1, Z1
+	VCVTPS2PD (BX)(R9*1), Z2
+	VSUBPD    Z0, Z2, Z2
+	VMULPD    Z2, Z2, Z2
+	VCVTPS2PD (BX)(R9*2), Z3
+	VSUBPD    Z0, Z3, Z3
+	VMULPD    Z3, Z3, Z3
+	VCVTPS2PD (BX)(R13*1), Z4
+	VSUBPD    Z0, Z4, Z4
+	VMULPD    Z4, Z4, Z4
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z4, Z3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPS   (R14), Z0
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   Z0, (R14)
+	ADDQ      $+32, BX
+	ADDQ      $+64, R14
+	ADDQ      $+64, R15
+	SUBQ      $+8, CX
+	CMPQ      CX, $+8
+	JGE       loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (R15), K1, Z0
+	VMOVUPS.Z (BX), K1, Z1
+	VCVTPS2PD Y1, Z1
+	VSUBPD    Z0, Z1, Z1
+	VMULPD    Z1, Z1, Z1
+	VMOVUPS.Z (BX)(R9*1), K1, Z2
+	VCVTPS2PD Y2, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMULPD    Z2, Z2, Z2
+	VMOVUPS.Z (BX)(R9*2), K1, Z3
+	VCVTPS2PD Y3, Z3
+	VSUBPD    Z0, Z3, Z3
+	VMULPD    Z3, Z3, Z3
+	VMOVUPS.Z (BX)(R13*1), K1, Z4
+	VCVTPS2PD Y4, Z4
+	VSUBPD    Z0, Z4, Z4
+	VMULPD    Z4, Z4, Z4
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z4, Z3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD.Z (R14), K1, Z0
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -2005,6 +2339,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512FminFloat32Quarters(args *byte)
+TEXT ·avx512FminFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPS  $+7, Z1, Z1, K2
+	VMINPS  Z1, Z0, K2, Z0
+	VCMPPS  $+7, Z3, Z3, K2
+	VMINPS  Z3, Z2, K2, Z2
+	VCMPPS  $+7, Z2, Z2, K2
+	VMINPS  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPS  $+7, Z0, Z0, K2
+	VMINPS  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VCMPPS    $+7, Z1, Z1, K2
+	VMINPS    Z1, Z0, K2, Z0
+	VCMPPS    $+7, Z3, Z3, K2
+	VMINPS    Z3, Z2, K2, Z2
+	VCMPPS    $+7, Z2, Z2, K2
+	VMINPS    Z2, Z0, K2, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VCMPPS    $+7, Z0, Z0, K2
+	VMINPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512FmaxFloat32Rows(args *byte)
 TEXT ·avx512FmaxFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -2390,6 +2805,87 @@ skip14:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512FmaxFloat32Quarters(args *byte)
+TEXT ·avx512FmaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPS  $+7, Z1, Z1, K2
+	VMAXPS  Z1, Z0, K2, Z0
+	VCMPPS  $+7, Z3, Z3, K2
+	VMAXPS  Z3, Z2, K2, Z2
+	VCMPPS  $+7, Z2, Z2, K2
+	VMAXPS  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPS  $+7, Z0, Z0, K2
+	VMAXPS  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VCMPPS    $+7, Z1, Z1, K2
+	VMAXPS    Z1, Z0, K2, Z0
+	VCMPPS    $+7, Z3, Z3, K2
+	VMAXPS    Z3, Z2, K2, Z2
+	VCMPPS    $+7, Z2, Z2, K2
+	VMAXPS    Z2, Z0, K2, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VCMPPS    $+7, Z0, Z0, K2
+	VMAXPS    Z0, Z1, K2, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -3077,6 +3573,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MinFloat64Quarters(args *byte)
+TEXT ·avx512MinFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPD  $+7, Z0, Z0, K2
+	VMINPD  Z1, Z0, K2, Z0
+	VCMPPD  $+7, Z2, Z2, K2
+	VMINPD  Z3, Z2, K2, Z2
+	VCMPPD  $+7, Z0, Z0, K2
+	VMINPD  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPD  $+7, Z1, Z1, K2
+	VMINPD  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VCMPPD    $+7, Z0, Z0, K2
+	VMINPD    Z1, Z0, K2, Z0
+	VCMPPD    $+7, Z2, Z2, K2
+	VMINPD    Z3, Z2, K2, Z2
+	VCMPPD    $+7, Z0, Z0, K2
+	VMINPD    Z2, Z0, K2, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VCMPPD    $+7, Z1, Z1, K2
+	VMINPD    Z0, Z1, K2, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512MaxFloat64Rows(args *byte)
 TEXT ·avx512MaxFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -3426,6 +4003,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MaxFloat64Quarters(args *byte)
+TEXT ·avx512MaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPD  $+7, Z0, Z0, K2
+	VMAXPD  Z1, Z0, K2, Z0
+	VCMPPD  $+7, Z2, Z2, K2
+	VMAXPD  Z3, Z2, K2, Z2
+	VCMPPD  $+7, Z0, Z0, K2
+	VMAXPD  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPD  $+7, Z1, Z1, K2
+	VMAXPD  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VCMPPD    $+7, Z0, Z0, K2
+	VMAXPD    Z1, Z0, K2, Z0
+	VCMPPD    $+7, Z2, Z2, K2
+	VMAXPD    Z3, Z2, K2, Z2
+	VCMPPD    $+7, Z0, Z0, K2
+	VMAXPD    Z2, Z0, K2, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VCMPPD    $+7, Z1, Z1, K2
+	VMAXPD    Z0, Z1, K2, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512SumFloat64Rows(args *byte)
 TEXT ·avx512SumFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -3752,6 +4410,79 @@ skip14:
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512SumFloat64Quarters(args *byte)
+TEXT ·avx512SumFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VADDPD  Z1, Z0, Z0
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VADDPD  Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VADDPD    Z1, Z0, Z0
+	VADDPD    Z3, Z2, Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VADDPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -4142,6 +4873,97 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512DeviationsFloat64Quarters(args *byte)
+TEXT ·avx512DeviationsFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (R15), Z0
+	VMOVUPS (BX), Z1
+	VSUBPD  Z0, Z1, Z1
+	VMULPD  Z1, Z1, Z1
+	VMOVUPS (BX)(R9*1), Z2
+	VSUBPD  Z0, Z2, Z2
+	VMULPD  Z2, Z2, Z2
+	VMOVUPS (BX)(R9*2), Z3
+	VSUBPD  Z0, Z3, Z3
+	VMULPD  Z3, Z3, Z3
+	VMOVUPS (BX)(R13*1), Z4
+	VSUBPD  Z0, Z4, Z4
+	VMULPD  Z4, Z4, Z4
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z4, Z3, Z3
+	VADDPD  Z3, Z1, Z1
+	VMOVUPS (R14), Z0
+	VADDPD  Z1, Z0, Z0
+	VMOVUPS Z0, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (R15), K1, Z0
+	VMOVUPD.Z (BX), K1, Z1
+	VSUBPD    Z0, Z1, Z1
+	VMULPD    Z1, Z1, Z1
+	VMOVUPD.Z (BX)(R9*1), K1, Z2
+	VSUBPD    Z0, Z2, Z2
+	VMULPD    Z2, Z2, Z2
+	VMOVUPD.Z (BX)(R9*2), K1, Z3
+	VSUBPD    Z0, Z3, Z3
+	VMULPD    Z3, Z3, Z3
+	VMOVUPD.Z (BX)(R13*1), K1, Z4
+	VSUBPD    Z0, Z4, Z4
+	VMULPD    Z4, Z4, Z4
+	VADDPD    Z2, Z1, Z1
+	VADDPD    Z4, Z3, Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD.Z (R14), K1, Z0
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512FminFloat64Rows(args *byte)
 TEXT ·avx512FminFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -4491,6 +5313,87 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512FminFloat64Quarters(args *byte)
+TEXT ·avx512FminFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPD  $+7, Z1, Z1, K2
+	VMINPD  Z1, Z0, K2, Z0
+	VCMPPD  $+7, Z3, Z3, K2
+	VMINPD  Z3, Z2, K2, Z2
+	VCMPPD  $+7, Z2, Z2, K2
+	VMINPD  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPD  $+7, Z0, Z0, K2
+	VMINPD  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VCMPPD    $+7, Z1, Z1, K2
+	VMINPD    Z1, Z0, K2, Z0
+	VCMPPD    $+7, Z3, Z3, K2
+	VMINPD    Z3, Z2, K2, Z2
+	VCMPPD    $+7, Z2, Z2, K2
+	VMINPD    Z2, Z0, K2, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VCMPPD    $+7, Z0, Z0, K2
+	VMINPD    Z0, Z1, K2, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512FmaxFloat64Rows(args *byte)
 TEXT ·avx512FmaxFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -4836,6 +5739,87 @@ skip14:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512FmaxFloat64Quarters(args *byte)
+TEXT ·avx512FmaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VCMPPD  $+7, Z1, Z1, K2
+	VMAXPD  Z1, Z0, K2, Z0
+	VCMPPD  $+7, Z3, Z3, K2
+	VMAXPD  Z3, Z2, K2, Z2
+	VCMPPD  $+7, Z2, Z2, K2
+	VMAXPD  Z2, Z0, K2, Z0
+	VMOVUPS (R14), Z1
+	VCMPPD  $+7, Z0, Z0, K2
+	VMAXPD  Z0, Z1, K2, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VCMPPD    $+7, Z1, Z1, K2
+	VMAXPD    Z1, Z0, K2, Z0
+	VCMPPD    $+7, Z3, Z3, K2
+	VMAXPD    Z3, Z2, K2, Z2
+	VCMPPD    $+7, Z2, Z2, K2
+	VMAXPD    Z2, Z0, K2, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VCMPPD    $+7, Z0, Z0, K2
+	VMAXPD    Z0, Z1, K2, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -5405,6 +6389,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MinInt32Quarters(args *byte)
+TEXT ·avx512MinInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMINSD Z1, Z0, Z0
+	VPMINSD Z3, Z2, Z2
+	VPMINSD Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMINSD Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VPMINSD   Z1, Z0, Z0
+	VPMINSD   Z3, Z2, Z2
+	VPMINSD   Z2, Z0, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VPMINSD   Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512MaxInt32Rows(args *byte)
 TEXT ·avx512MaxInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -5751,6 +6808,79 @@ skip14:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512MaxInt32Quarters(args *byte)
+TEXT ·avx512MaxInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMAXSD Z1, Z0, Z0
+	VPMAXSD Z3, Z2, Z2
+	VPMAXSD Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMAXSD Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VPMAXSD   Z1, Z0, Z0
+	VPMAXSD   Z3, Z2, Z2
+	VPMAXSD   Z2, Z0, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VPMAXSD   Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -6117,6 +7247,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512SumInt32Quarters(args *byte)
+TEXT ·avx512SumInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPADDD  Z1, Z0, Z0
+	VPADDD  Z3, Z2, Z2
+	VPADDD  Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPADDD  Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VPADDD    Z1, Z0, Z0
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z0, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VPADDD    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512ProdInt32Rows(args *byte)
 TEXT ·avx512ProdInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -6411,6 +7614,79 @@ skip10:
 	VMOVUPS Z0, K1, (R10)
 
 skip9:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512ProdInt32Quarters(args *byte)
+TEXT ·avx512ProdInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+16
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMULLD Z1, Z0, Z0
+	VPMULLD Z3, Z2, Z2
+	VPMULLD Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMULLD Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPS.Z (BX), K1, Z0
+	VMOVUPS.Z (BX)(R9*1), K1, Z1
+	VMOVUPS.Z (BX)(R9*2), K1, Z2
+	VMOVUPS.Z (BX)(R13*1), K1, Z3
+	VPMULLD   Z1, Z0, Z0
+	VPMULLD   Z3, Z2, Z2
+	VPMULLD   Z2, Z0, Z0
+	VMOVUPS.Z (R14), K1, Z1
+	VPMULLD   Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -6934,6 +8210,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MinInt64Quarters(args *byte)
+TEXT ·avx512MinInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMINSQ Z1, Z0, Z0
+	VPMINSQ Z3, Z2, Z2
+	VPMINSQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMINSQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMINSQ   Z1, Z0, Z0
+	VPMINSQ   Z3, Z2, Z2
+	VPMINSQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMINSQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512MaxInt64Rows(args *byte)
 TEXT ·avx512MaxInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -7248,6 +8597,79 @@ skip14:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512MaxInt64Quarters(args *byte)
+TEXT ·avx512MaxInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMAXSQ Z1, Z0, Z0
+	VPMAXSQ Z3, Z2, Z2
+	VPMAXSQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMAXSQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMAXSQ   Z1, Z0, Z0
+	VPMAXSQ   Z3, Z2, Z2
+	VPMAXSQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMAXSQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -7582,6 +9004,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512SumInt64Quarters(args *byte)
+TEXT ·avx512SumInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPADDQ  Z1, Z0, Z0
+	VPADDQ  Z3, Z2, Z2
+	VPADDQ  Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPADDQ  Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPADDQ    Z1, Z0, Z0
+	VPADDQ    Z3, Z2, Z2
+	VPADDQ    Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPADDQ    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512ProdInt64Rows(args *byte)
 TEXT ·avx512ProdInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -7844,6 +9339,79 @@ skip10:
 	VMOVUPD Z0, K1, (R10)
 
 skip9:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512ProdInt64Quarters(args *byte)
+TEXT ·avx512ProdInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMULLQ Z1, Z0, Z0
+	VPMULLQ Z3, Z2, Z2
+	VPMULLQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMULLQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMULLQ   Z1, Z0, Z0
+	VPMULLQ   Z3, Z2, Z2
+	VPMULLQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMULLQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -8365,6 +9933,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512MinUint64Quarters(args *byte)
+TEXT ·avx512MinUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMINUQ Z1, Z0, Z0
+	VPMINUQ Z3, Z2, Z2
+	VPMINUQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMINUQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMINUQ   Z1, Z0, Z0
+	VPMINUQ   Z3, Z2, Z2
+	VPMINUQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMINUQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512MaxUint64Rows(args *byte)
 TEXT ·avx512MaxUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -8679,6 +10320,79 @@ skip14:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512MaxUint64Quarters(args *byte)
+TEXT ·avx512MaxUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMAXUQ Z1, Z0, Z0
+	VPMAXUQ Z3, Z2, Z2
+	VPMAXUQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMAXUQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMAXUQ   Z1, Z0, Z0
+	VPMAXUQ   Z3, Z2, Z2
+	VPMAXUQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMAXUQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET
@@ -9013,6 +10727,79 @@ skip11:
 	VZEROUPPER
 	RET
 
+// func avx512SumUint64Quarters(args *byte)
+TEXT ·avx512SumUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPADDQ  Z1, Z0, Z0
+	VPADDQ  Z3, Z2, Z2
+	VPADDQ  Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPADDQ  Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPADDQ    Z1, Z0, Z0
+	VPADDQ    Z3, Z2, Z2
+	VPADDQ    Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPADDQ    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
+	NOP
+	VZEROUPPER
+	RET
+
 // func avx512ProdUint64Rows(args *byte)
 TEXT ·avx512ProdUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -9275,6 +11062,79 @@ skip10:
 	VMOVUPD Z0, K1, (R10)
 
 skip9:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx512ProdUint64Quarters(args *byte)
+TEXT ·avx512ProdUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ  args+0(FP), DI
+	MOVQ  task_elements+0(DI), SI
+	MOVQ  task_stride+0(DI), R8
+	MOVQ  task_ahead+0(DI), R9
+	MOVQ  task_results+0(DI), R10
+	MOVQ  task_given+0(DI), R11
+	MOVQ  task_columns+0(DI), DX
+	ANDQ  $+7, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVQ AX, K1
+	MOVQ  task_rows+0(DI), R12
+	MOVQ  R8, R9
+	IMULQ R12, R9
+	LEAQ  (R9)(R9*2), R13
+	CMPQ  R12, $+1
+	JL    skip1
+
+loop2:
+	MOVQ SI, BX
+	MOVQ R10, R14
+	MOVQ R11, R15
+	MOVQ task_columns+0(DI), CX
+	CMPQ CX, $+8
+	JL   skip3
+
+loop4:
+	VMOVUPS (BX), Z0
+	VMOVUPS (BX)(R9*1), Z1
+	VMOVUPS (BX)(R9*2), Z2
+	VMOVUPS (BX)(R13*1), Z3
+	VPMULLQ Z1, Z0, Z0
+	VPMULLQ Z3, Z2, Z2
+	VPMULLQ Z2, Z0, Z0
+	VMOVUPS (R14), Z1
+	VPMULLQ Z0, Z1, Z1
+	VMOVUPS Z1, (R14)
+	ADDQ    $+64, BX
+	ADDQ    $+64, R14
+	ADDQ    $+64, R15
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop4
+
+skip3:
+	NOP
+	CMPQ      CX, $+1
+	JL        skip5
+	VMOVUPD.Z (BX), K1, Z0
+	VMOVUPD.Z (BX)(R9*1), K1, Z1
+	VMOVUPD.Z (BX)(R9*2), K1, Z2
+	VMOVUPD.Z (BX)(R13*1), K1, Z3
+	VPMULLQ   Z1, Z0, Z0
+	VPMULLQ   Z3, Z2, Z2
+	VPMULLQ   Z2, Z0, Z0
+	VMOVUPD.Z (R14), K1, Z1
+	VPMULLQ   Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (R14)
+
+skip5:
+	NOP
+	ADDQ R8, SI
+	SUBQ $+1, R12
+	CMPQ R12, $+1
+	JGE  loop2
+
+skip1:
 	NOP
 	VZEROUPPER
 	RET

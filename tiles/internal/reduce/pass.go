@@ -41,7 +41,9 @@ type kernels struct{ rows, columns func(*task) }
 // pass is one sweep over planes of T, which gives results of type R.
 type pass[T, R number] struct {
 	kernels
-	task task
+	// quarters, unless nil, is a column kernel for four times its task's rows, in any order.
+	quarters func(*task)
+	task     task
 }
 
 func newPass[T, R number](op operation) pass[T, R] {
@@ -52,7 +54,7 @@ func newPass[T, R number](op operation) pass[T, R] {
 	if columns := vectorKernel(name + " columns"); columns != nil {
 		k.columns = columns
 	}
-	return pass[T, R]{kernels: k}
+	return pass[T, R]{kernels: k, quarters: vectorKernel(name + " quarters")}
 }
 
 func dtypeOf[T number]() nd.DType {
@@ -73,6 +75,9 @@ func dtypeOf[T number]() nd.DType {
 // additions in sequence, and keeps the rows in the cache while the kernel crosses them.
 const band = 32
 
+// wideRow is the size from which a column kernel would cross a row more than once.
+const wideRow = 128
+
 // run sets the results of a plane.
 func (s *pass[T, R]) run(results []R, given unsafe.Pointer, p *plane, neutral R) {
 	if !p.down {
@@ -81,8 +86,12 @@ func (s *pass[T, R]) run(results []R, given unsafe.Pointer, p *plane, neutral R)
 	}
 	fill(results, neutral)
 	s.aim(results, given, p)
-	first, step := s.task.elements, max(band, 2048/p.columns)
-	for row := 0; row < p.rows; row += step {
+	first, row, step := s.task.elements, 0, max(band, 2048/p.columns)
+	if s.quarters != nil && p.rows >= 8 && p.columns*int(unsafe.Sizeof(T(0))) >= wideRow {
+		s.task.rows, row = p.rows/4, p.rows/4*4
+		s.quarters(&s.task)
+	}
+	for ; row < p.rows; row += step {
 		s.task.elements, s.task.rows = unsafe.Add(first, row*s.task.stride), min(step, p.rows-row)
 		s.columns(&s.task)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
@@ -67,6 +68,42 @@ func (k *kernel) foldColumns() {
 			k.Write(k.lane, total, mask, simd.At(results, i*k.Bytes))
 		}
 	})
+}
+
+// foldQuarters is foldColumns for four times the task's rows. It reads each quarter from end to
+// end, a vector of each in turn, which is the pattern that a processor's prefetcher follows best.
+func (k *kernel) foldQuarters() {
+	k.begin("quarters")
+	quarter, threeQuarters, result, centre := ahead, reg.R13, reg.R14, reg.R15
+	k.Set("MOVQ", field("rows"), rowsLeft)
+	k.Set("MOVQ", stride, quarter)
+	k.Emit("IMULQ", rowsLeft, quarter)
+	k.Set("LEAQ", simd.At(quarter, 0).Idx(quarter, 2), threeQuarters)
+	step := func(mask op) {
+		var from op
+		if k.operation == "deviations" {
+			from = k.Read(k.lane, simd.At(centre, 0), mask)
+		}
+		top := simd.At(at, 0)
+		rows := []operand.Mem{top, top.Idx(quarter, 1), top.Idx(quarter, 2), top.Idx(threeQuarters, 1)}
+		terms := k.pairwise(times(len(rows), func(i int) op { return k.term(rows[i], mask, from) }))
+		k.Write(k.lane, k.combine(k.Read(k.lane, simd.At(result, 0), mask), terms), mask, simd.At(result, 0))
+	}
+	k.Repeat(rowsLeft, 1, func() {
+		k.Set("MOVQ", first, at)
+		k.Set("MOVQ", results, result)
+		k.Set("MOVQ", given, centre)
+		k.Set("MOVQ", field("columns"), columnsLeft)
+		k.Repeat(columnsLeft, k.lanes(), func() {
+			step(nil)
+			k.Emit("ADDQ", simd.Imm(k.span()), at)
+			k.Emit("ADDQ", simd.Imm(k.Bytes), result)
+			k.Emit("ADDQ", simd.Imm(k.Bytes), centre)
+		})
+		k.IfAtLeast(columnsLeft, 1, func() { step(k.tail) })
+		k.Emit("ADDQ", stride, first)
+	})
+	k.Return()
 }
 
 func (k *kernel) nextRow(width int) {

@@ -59,6 +59,7 @@ func kernels(f *simd.File, t simd.Type) {
 	for _, k := range folds {
 		k.foldRows()
 		k.foldColumns()
+		k.foldQuarters()
 	}
 	with("locate", t).locateRows()
 	with("locate", wide).locateColumns()
