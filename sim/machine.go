@@ -50,6 +50,14 @@ func (m *machine) Schedule(t env.Turn) {
 	m.stepSoon()
 }
 
+// Divide cuts as finely as it may and goes backwards, to expose a result that depends on either.
+func (*machine) Divide(items, grain int, run func(lo, hi int)) {
+	parts := max(items/grain, 1)
+	for part := parts - 1; part >= 0; part-- {
+		run(part*items/parts, (part+1)*items/parts)
+	}
+}
+
 func (m *machine) WhenIdle(f func()) {
 	m.idle = append(m.idle, f)
 	m.stepSoon()

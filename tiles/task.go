@@ -22,6 +22,9 @@ type Task struct {
 	// Scratch has [Kernel.ScratchBytes] bytes, aligned to 64. The heap makes up for any lack.
 	Scratch []byte
 	Files   Files
+	// Divide, if set, lets idle threads help. It calls run for ranges that cover the items, each of at
+	// least grain, in any order and on any threads, and returns when all have ended. No bit depends on it.
+	Divide func(items, grain int, run func(lo, hi int))
 }
 
 // Files reads a plan's sources and writes its targets.
@@ -85,6 +88,14 @@ func (w *world) Pieces(step int, box block.Box) ([]block.Piece, error) {
 		return nil, &MissingTilesError{Tiles: missing}
 	}
 	return pieces, nil
+}
+
+func (w *world) Divide(items, grain int, run func(lo, hi int)) {
+	if w.task.Divide == nil {
+		run(0, items)
+		return
+	}
+	w.task.Divide(items, grain, run)
 }
 
 func (w *world) ReadFile(source int, box block.Box, into nd.View) error {

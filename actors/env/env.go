@@ -71,6 +71,9 @@ type Env interface {
 	After(d time.Duration, f func())
 	// Do starts work.
 	Do(*Work)
+	// Divide is the one method that work may call. It has run cover the items in ranges of at least
+	// grain, some perhaps on idle threads, and returns when all have ended. Run must not panic.
+	Divide(items, grain int, run func(lo, hi int))
 	// Send offers an envelope, which must not change afterwards, to the network.
 	Send(address string, e *messages.Envelope)
 	// Random returns 64 random bits.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -18,59 +18,77 @@ import (
 )
 
 // BenchmarkDecode decodes 128 tokens after a prompt of 16, as testdata/peers.py does, with the model
-// that the script has made in $TROUPE_BENCH_MODEL. It reports the best round; only the first plans its steps.
+// that the script has made in $TROUPE_BENCH_MODEL. An untimed first round plans the steps.
+//
+// A shared machine's bandwidth changes from second to second, so it is measured between the tokens:
+// %bandwidth compares mean with mean, and %best the fastest token with the fastest scan.
 func BenchmarkDecode(b *testing.B) {
-	const prompt, tokens = 16, 128
+	const prompt, tokens, scanEvery = 16, 128, 4
 	dir := os.Getenv("TROUPE_BENCH_MODEL")
 	if dir == "" {
 		b.Skip("set TROUPE_BENCH_MODEL to the folder that testdata/peers.py fills")
 	}
-	weights := must(os.Stat(dir + "/model.safetensors")).Size()
-	peak := bandwidth(b, int(weights))
-	debug.FreeOSMemory()
+	weights := int(must(os.Stat(dir + "/model.safetensors")).Size())
+	scans := scanners(b, weights)
 	for _, options := range []shard.Options{{}, {Mesh: shard.Mesh{TP: 2}}, {Mesh: shard.Mesh{TP: 2}, NoSequenceParallel: true}} {
 		b.Run(fmt.Sprintf("tp=%d,sp=%t", max(options.Mesh.TP, 1), !options.NoSequenceParallel), func(b *testing.B) {
 			g := load(b, dir, actors.Config{}, options)
-			best := time.Hour
-			for b.Loop() {
-				var first time.Time
-				must(g.Generate(b.Context(), [][]int{make([]int, prompt)}, generate.Options{
-					MaxTokens: 1 + tokens, IgnoreEnd: true,
-					OnToken: func(int, int, string) error {
-						if first.IsZero() {
-							first = time.Now()
-						}
-						return nil
-					},
-				}))
-				best = min(best, time.Since(first))
+			decode := func(onToken func(int, int, string) error) {
+				must(g.Generate(b.Context(), [][]int{make([]int, prompt)}, generate.Options{MaxTokens: 1 + tokens, IgnoreEnd: true, OnToken: onToken}))
 			}
-			streamed := tokens * float64(weights) / best.Seconds()
-			b.ReportMetric(tokens/best.Seconds(), "tokens/s")
-			b.ReportMetric(streamed/1e9, "GB/s")
-			b.ReportMetric(100*streamed/peak, "%bandwidth")
+			decode(nil)
+			var decoding timings
+			scanning := make([]timings, len(scans))
+			for b.Loop() {
+				var began time.Time
+				decode(func(int, int, string) error {
+					if !began.IsZero() {
+						decoding.add(began)
+					}
+					for i := 0; i < len(scans) && len(decoding)%scanEvery == 0; i++ {
+						began = time.Now()
+						scans[i]()
+						scanning[i].add(began)
+					}
+					began = time.Now()
+					return nil
+				})
+			}
+			scan := min(scanning[0].mean(), scanning[1].mean())
+			b.ReportMetric(1/decoding.mean(), "tokens/s")
+			b.ReportMetric(float64(weights)/decoding.mean()/1e9, "GB/s")
+			b.ReportMetric(100*scan/decoding.mean(), "%bandwidth")
+			b.ReportMetric(100*slices.Min(slices.Concat(scanning...))/slices.Min(decoding), "%best")
 		})
 	}
 }
 
-// bandwidth is the most bytes a second that all threads can scan, of an array as large as the
-// weights: by the engine's own reduction, or by plain Go, whichever is faster.
-func bandwidth(b *testing.B, size int) float64 {
-	rt := must(actors.Start(actors.Config{}))
-	defer rt.Close()
-	array := must(rt.Force(b.Context(), expr.NewRandom(1).Uniform(tiles.Float32, size/4)))
-	buffer, threads := bytes.Repeat([]byte{1}, size), runtime.GOMAXPROCS(0)
-	best := time.Hour
-	for range 10 {
-		began := time.Now()
-		must(rt.Glom(b.Context(), array.Sum()))
-		best, began = min(best, time.Since(began)), time.Now()
-		var scans sync.WaitGroup
-		for i := range threads {
-			scans.Go(func() { _ = bytes.IndexByte(buffer[i*size/threads:(i+1)*size/threads], 0) })
-		}
-		scans.Wait()
-		best = min(best, time.Since(began))
+// timings are in seconds.
+type timings []float64
+
+func (t *timings) add(since time.Time) { *t = append(*t, time.Since(since).Seconds()) }
+
+func (t timings) mean() (mean float64) {
+	for _, seconds := range t {
+		mean += seconds / float64(len(t))
 	}
-	return float64(size) / best.Seconds()
+	return mean
+}
+
+// scanners read size bytes on all threads: by the engine's own reduction, and in plain Go.
+func scanners(b *testing.B, size int) [2]func() {
+	rt := must(actors.Start(actors.Config{}))
+	b.Cleanup(func() { rt.Close() })
+	array := must(rt.Force(b.Context(), expr.NewRandom(1).Uniform(tiles.Float64, size/8)))
+	buffer, threads := bytes.Repeat([]byte{1}, size), runtime.GOMAXPROCS(0)
+	return [...]func(){
+		func() { must(rt.Glom(b.Context(), array.Sum())) },
+		func() {
+			var scans sync.WaitGroup
+			for i := range threads {
+				scans.Go(func() { _ = bytes.IndexByte(buffer[i*size/threads:(i+1)*size/threads], 0) })
+			}
+			scans.Wait()
+		},
+	}
 }

@@ -12,8 +12,8 @@ import (
 
 const (
 	// spinFor is how long a thread watches for work before it sleeps. Waking it
-	// takes about as long, which dependent tasks would pay one after another.
-	spinFor       = 100 * time.Microsecond
+	// can take as long, which dependent tasks would pay one after another.
+	spinFor       = 250 * time.Microsecond
 	pollsPerYield = 4096
 	// A thread takes brief work in batches of about this size.
 	batchBytes      = 128 << 10
@@ -43,9 +43,13 @@ type loop struct {
 	pumping, again bool
 	// briefing and computing count the threads at each kind of work, and blocked the other work.
 	briefing, computing, blocked int
-	spinning                     int
-	signals                      atomic.Uint64
 	stopping                     bool
+
+	// These change under the lock, and are read without it. working is briefing plus computing.
+	working, spinning atomic.Int64
+	signals           atomic.Uint64
+	// offers has a slot for each thread.
+	offers []atomic.Pointer[offer]
 }
 
 // An event is a call, or the end of some work.
@@ -57,7 +61,7 @@ type event struct {
 
 func startLoop(threads int) *loop {
 	l := &loop{epoch: time.Now(), threads: threads, timers: map[*time.Timer]bool{}}
-	l.wake.L = &l.mu
+	l.wake.L, l.offers = &l.mu, make([]atomic.Pointer[offer], threads+1)
 	for range threads + 1 {
 		l.runners.Go(l.run)
 	}
@@ -113,7 +117,7 @@ func (l *loop) busy() bool { return l.pumping || l.briefing+l.computing > 0 }
 func (l *loop) recruit() {
 	switch {
 	case !l.canPump() && !l.canBrief() && !l.canCompute():
-	case l.spinning > 0:
+	case l.spinning.Load() > 0:
 		l.signals.Add(1)
 	default:
 		l.wake.Signal()
@@ -136,7 +140,7 @@ func (l *loop) run() {
 		case l.stopping && !l.busy() && l.blocked == 0:
 			l.wake.Broadcast()
 			return
-		case !spun && l.busy() && l.spinning+l.briefing+l.computing < l.threads && l.threads > 1:
+		case !spun && l.busy() && int(l.spinning.Load())+l.briefing+l.computing < l.threads && l.threads > 1:
 			spun = !l.spin()
 			continue
 		default:
@@ -146,18 +150,21 @@ func (l *loop) run() {
 	}
 }
 
-// spin reports whether a signal came in time.
+// spin helps the running tasks, and reports whether a signal came before it tired of waiting.
 func (l *loop) spin() bool {
 	seen := l.signals.Load()
-	l.spinning++
+	l.spinning.Add(1)
 	l.mu.Unlock()
 	for began := time.Now(); l.signals.Load() == seen && time.Since(began) < spinFor; {
 		runtime.Gosched()
 		for i := 0; i < pollsPerYield && l.signals.Load() == seen; i++ {
+			if l.help() {
+				began, i = time.Now(), 0
+			}
 		}
 	}
 	l.mu.Lock()
-	l.spinning--
+	l.spinning.Add(-1)
 	return l.signals.Load() != seen
 }
 
@@ -233,11 +240,13 @@ func (l *loop) takeBatch(batch []event) []event {
 // compute runs a batch, while counting itself among the threads at that kind of work.
 func (l *loop) compute(threads *int, batch []event) []event {
 	*threads++
+	l.working.Add(1)
 	l.recruit()
 	l.mu.Unlock()
 	l.perform(batch)
 	l.mu.Lock()
 	*threads--
+	l.working.Add(-1)
 	l.inbox = append(l.inbox, batch...)
 	clear(batch)
 	return batch

@@ -176,6 +176,10 @@ func (m machine) Allocate(size int) []byte        { return m.world.buffers.alloc
 func (m machine) Free(buffer []byte)              { m.world.buffers.free(buffer) }
 func (m machine) Scratch() env.Store              { return m.world.scratch }
 
+func (m machine) Divide(items, grain int, run func(lo, hi int)) {
+	m.world.loop.divide(items, grain, run)
+}
+
 func (m machine) Send(address string, e *messages.Envelope) {
 	if process := m.world.machines[address]; process != nil {
 		process.Receive(e)

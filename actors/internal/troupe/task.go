@@ -52,7 +52,7 @@ func (t *tile) run() error {
 	plan, buffers := t.share.Plan, t.op.outputs
 	task := tiles.Task{
 		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.outputs)),
-		Scratch: buffers[len(buffers)-1].data, Files: t.share.Files,
+		Scratch: buffers[len(buffers)-1].data, Files: t.share.Files, Divide: t.share.worker.env.Divide,
 	}
 	if t.node.Writes && t.share.checkpointed {
 		task.Files = transcriber{task.Files, t}

@@ -11,6 +11,9 @@ import (
 // Several ranks keep the threads busy between them, so each may join stages twice as long.
 const shortWork = 1.2e6
 
+// joinedBytes is the most that joined stages read between them, which takes a task about a millisecond.
+const joinedBytes = 32 << 20
+
 // isReadByRanks reports whether n is a file, perhaps converted, of which ranks keep parts. Each then reads its own.
 func isReadByRanks(n *graph.Node, classes []*class) bool {
 	if n.Op.GetMap() != nil && len(n.Args) == 1 {
@@ -22,7 +25,7 @@ func isReadByRanks(n *graph.Node, classes []*class) bool {
 // JoinRanks makes one task of each run of short stages that one rank of a mesh computes from one
 // collective up to the next. A step of decoding is a long chain of them, each shorter than the actors' work for it.
 func JoinRanks(roots []*stage.Output, limits stage.Limits) {
-	type run struct{ rank, level int }
+	type run struct{ rank, level, part int }
 	runOf, members := map[*stage.Stage]run{}, map[run][]*stage.Stage{}
 	var runs []run
 	// A stage's level counts the stages below it that are in no run of its rank, so no path leaves a run and returns.
@@ -39,7 +42,7 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 			}
 			levels[s] = max(levels[s], level)
 		}
-		if r := (run{int(s.Site.GetRank()), levels[s]}); canJoin(s) && !(isCollective(s) && slices.ContainsFunc(members[r], isCollective)) {
+		if r := (run{rank: int(s.Site.GetRank()), level: levels[s]}); canJoin(s, limits) && !(isCollective(s) && slices.ContainsFunc(members[r], isCollective)) {
 			if members[r] == nil {
 				runs = append(runs, r)
 			}
@@ -48,6 +51,16 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 	}
 	if runs == nil || limits.Strict {
 		return
+	}
+	var parts [][]*stage.Stage
+	for _, r := range runs {
+		for rest := members[r]; len(rest) > 0; r.part++ {
+			part := rest[:firstCut(rest, min(joinedBytes, limits.Task/2))]
+			for _, s := range part {
+				runOf[s] = r
+			}
+			parts, rest = append(parts, part), rest[len(part):]
+		}
 	}
 	wanted := map[*stage.Output]bool{}
 	for _, out := range roots {
@@ -61,16 +74,51 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 			}
 		}
 	}
-	for _, r := range runs {
-		if len(members[r]) > 1 && bytesOf(members[r]) <= limits.Task/2 {
-			join(members[r], wanted)
+	for _, part := range parts {
+		if len(part) > 1 || !isShort(part[0]) {
+			join(part, wanted)
 		}
 	}
 }
 
+// firstCut is how many stages of a run to join first. It cuts where the fewest values cross,
+// so that like layers give like tasks, which then share their compiled steps.
+func firstCut(stages []*stage.Stage, limit int) int {
+	fitting, bytes := 0, 0
+	for ; fitting < len(stages); fitting++ {
+		if bytes += bytesOf(stages[fitting]); bytes > limit {
+			break
+		}
+	}
+	if fitting == len(stages) || fitting == 0 {
+		return max(fitting, 1)
+	}
+	lastReader := map[*stage.Stage]int{}
+	for i, s := range stages[:min(2*fitting, len(stages))] {
+		for _, step := range s.Steps {
+			if step.From != nil {
+				lastReader[step.From.Stage] = i
+			}
+		}
+	}
+	best, fewest := fitting, len(stages)
+	for cut := fitting; 2*cut > fitting; cut-- {
+		crossing := 0
+		for _, s := range stages[:cut] {
+			if lastReader[s] >= cut {
+				crossing++
+			}
+		}
+		if crossing < fewest {
+			best, fewest = cut, crossing
+		}
+	}
+	return best
+}
+
 func isCollective(s *stage.Stage) bool { return s.Site.GetCollective() != "" }
 
-func canJoin(s *stage.Stage) bool {
+func canJoin(s *stage.Stage, limits stage.Limits) bool {
 	if s.Site == nil || s.Kept != nil {
 		return false
 	}
@@ -81,16 +129,36 @@ func canJoin(s *stage.Stage) bool {
 			return false
 		}
 	}
+	return isShort(s) || isDivisible(s) && bytesOf(s) <= limits.Task/2
+}
+
+func isShort(s *stage.Stage) bool {
 	return s.TaskWork(s.Domain) <= shortWork*float64(min(s.Site.GetRanks(), 2))
 }
 
-// bytesOf bounds the memory of a task that computes all the stages.
-func bytesOf(stages []*stage.Stage) (bytes int) {
-	for _, s := range stages {
-		for _, step := range s.Steps {
-			if step.From != nil || !step.Node.IsView() {
-				bytes += step.Node.Bytes()
-			}
+// isDivisible reports whether the stage is short but for products of a few vectors with stored
+// rows. Idle threads help a task with those, so they need not be cut into tasks.
+func isDivisible(s *stage.Stage) bool {
+	const fewVectors = 12
+	rest := *s
+	rest.Steps = slices.Clone(s.Steps)
+	for _, step := range s.Steps {
+		n := step.Node
+		if !step.IsProduct() || step.Args[1].From == nil || len(n.Reads[1]) != 2 || n.Space[len(n.Space)-2] > fewVectors {
+			continue
+		}
+		if terms := n.Reads[1][1].Terms; len(terms) == 1 && terms[0].Axis == len(n.Space)-3 {
+			rest.Steps = slices.DeleteFunc(rest.Steps, func(other *stage.Step) bool { return other == step || other == step.Args[1] })
+		}
+	}
+	return isShort(&rest)
+}
+
+// bytesOf bounds the memory of a task that computes the whole stage.
+func bytesOf(s *stage.Stage) (bytes int) {
+	for _, step := range s.Steps {
+		if step.From != nil || !step.Node.IsView() {
+			bytes += step.Node.Bytes()
 		}
 	}
 	return bytes

@@ -88,7 +88,7 @@ func (m *multiplier) run() error {
 			c.Offset += offset * out.Strides[axis]
 			m.batch.Lo[axis], m.batch.Hi[axis] = at.space.Lo[axis]+offset, at.space.Lo[axis]+offset+1
 		}
-		gemm.Multiply(c, m.matrix(0, k+1, k), m.matrix(1, k, k+2), !first, work)
+		m.team.Multiply(c, m.matrix(0, k+1, k), m.matrix(1, k, k+2), !first, work)
 	}
 	return nil
 }

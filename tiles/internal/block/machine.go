@@ -6,6 +6,7 @@ import (
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/elementwise"
 	"github.com/troupe-array/troupe/tiles/internal/function"
+	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -24,6 +25,8 @@ type World interface {
 	WriteFile(target int, box Box, from nd.View) error
 	// CallUser runs a user's function on packed arguments.
 	CallUser(call *messages.Call, b *function.Block) error
+	// Divide is [gemm.Team]'s.
+	Divide(items, grain int, run func(lo, hi int))
 }
 
 // StepError is a step's failure.
@@ -38,6 +41,7 @@ func (e *StepError) Error() string { return e.Err.Error() }
 type machine struct {
 	*Program
 	world   World
+	team    gemm.Team
 	regions *regions
 	values  []value
 	arena   arena
@@ -73,6 +77,7 @@ type result struct {
 
 func (p *Program) newMachine() *machine {
 	m := &machine{Program: p, regions: p.newRegions(), values: make([]value, len(p.steps))}
+	m.team.Divide = func(items, grain int, run func(lo, hi int)) { m.world.Divide(items, grain, run) }
 	m.box = m.room.box(len(p.block))
 	m.results = make([]result, len(p.outputs))
 	for i, out := range p.outputs {

@@ -32,7 +32,7 @@ func suitsDots(vectors, depth int) bool {
 }
 
 // byDots streams the rows of A past the few columns of B.
-func (p *product) byDots() {
+func (p *product) byDots(team *Team) {
 	columns := p.b.transposed()
 	for k := 0; k < p.a.cols; k += dotDepth {
 		inner := spanOf(k, dotDepth, p.a.cols)
@@ -43,7 +43,7 @@ func (p *product) byDots() {
 		for i := 0; i < p.a.rows; i += rows {
 			var x block
 			x, rows = p.adjacentRows(p.roomA, &p.a, i, inner)
-			p.dotBlocks(p.c.from(i, 0), x, y, rows, inner)
+			team.dots(dotWork{p.kernels, p.c.from(i, 0), x, y, p.b.cols, inner.len(), p.adds(k)}, rows)
 		}
 	}
 }
@@ -58,41 +58,49 @@ func (k *kernels) adjacentRows(room []byte, o *operand, i int, inner span) (b bl
 	return k.packRows(room, o, rows, inner), rows.len()
 }
 
-func (p *product) dotBlocks(c, x, y block, rows int, inner span) {
+// dotWork is the dot products of the rows of x with the rows of y, of which there are ys.
+type dotWork struct {
+	kernels
+	c, x, y               block
+	ys, depth, accumulate int
+}
+
+// rows computes those of c from lo up to hi.
+func (w *dotWork) rows(lo, hi int) {
 	run := dotRun{
-		xRow: x.row, yRow: y.row, outX: c.row, outY: c.col,
-		xNext: 4 * x.row, outNext: 4 * c.row, xAhead: streamingAhead, depth: inner.len(), accumulate: p.adds(inner.lo),
+		xRow: w.x.row, yRow: w.y.row, outX: w.c.row, outY: w.c.col,
+		xNext: 4 * w.x.row, outNext: 4 * w.c.row, xAhead: streamingAhead, depth: w.depth, accumulate: w.accumulate,
 	}
-	if rows > 1 {
-		run.xAhead = rowsAhead(x.row, 4)
+	group := hi - lo
+	if group > 1 {
+		run.xAhead = rowsAhead(w.x.row, 4)
 	}
-	first, group := p.dotQuarters(run, c, x, y, rows), rows
-	if p.b.cols > p.widest {
+	if w.ys > w.widest {
 		group = 4 // several passes, which must find the rows in cache
 	}
-	for i := first; i < rows; i += group {
-		run.x, run.xs = x.at(i, 0), min(group, rows-i)
-		for j := 0; j < p.b.cols; j += p.widest {
-			run.y, run.ys, run.out = y.at(j, 0), min(p.widest, p.b.cols-j), c.at(i, j)
-			if p.dtype == nd.Bool {
+	for i := w.quarters(run, lo, hi); i < hi; i += group {
+		run.x, run.xs = w.x.at(i, 0), min(group, hi-i)
+		for j := 0; j < w.ys; j += w.widest {
+			run.y, run.ys, run.out = w.y.at(j, 0), min(w.widest, w.ys-j), w.c.at(i, j)
+			if w.dtype == nd.Bool {
 				anyBoth(&run)
 			} else {
-				p.dots(&run)
+				w.dots(&run)
 			}
 		}
 	}
 }
 
-// dotQuarters takes a row from each quarter of a long X at a time, and returns how many rows that covers. Four
+// quarters takes a row from each quarter of a long range at a time, and returns the first row that is left. Four
 // streams keep the processor's own prefetcher busier than one, which reads memory about a fifth faster.
-func (p *product) dotQuarters(run dotRun, c, x, y block, rows int) int {
+func (w *dotWork) quarters(run dotRun, lo, hi int) int {
 	const longStream = 16 << 10
-	quarter := rows / 4
-	if p.level == isa.Go || p.b.cols > p.widest || quarter*x.row < longStream {
-		return 0
+	quarter := (hi - lo) / 4
+	if w.level == isa.Go || w.ys > w.widest || quarter*w.x.row < longStream {
+		return lo
 	}
-	run.x, run.xs, run.y, run.ys, run.out = x.at(0, 0), 4*quarter, y.at(0, 0), p.b.cols, c.at(0, 0)
-	run.xRow, run.xNext, run.outX, run.outNext, run.xAhead = quarter*x.row, x.row, quarter*c.row, c.row, 2*line
-	p.dots(&run)
-	return 4 * quarter
+	run.x, run.xs, run.y, run.ys, run.out = w.x.at(lo, 0), 4*quarter, w.y.at(0, 0), w.ys, w.c.at(lo, 0)
+	run.xRow, run.xNext, run.outX, run.outNext, run.xAhead = quarter*w.x.row, w.x.row, quarter*w.c.row, w.c.row, 2*line
+	w.dots(&run)
+	return lo + 4*quarter
 }

@@ -1,4 +1,4 @@
-// Package gemm multiplies matrices on one thread, without allocating.
+// Package gemm multiplies matrices without allocating, on one thread unless a [Team] helps.
 //
 // Operands are read where they lie, in pieces and with any strides. Integers
 // wrap, a product of bools is an or of ands, and float16 is not supported.
@@ -56,6 +56,11 @@ func roundUp(n, powerOfTwo int) int { return (n + powerOfTwo - 1) &^ (powerOfTwo
 // overlaps neither operand. The columns of c are adjacent, and scratch is
 // aligned to 64 bytes.
 func Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
+	(*Team)(nil).Multiply(c, a, b, accumulate, scratch)
+}
+
+// Multiply is [Multiply] with the team's help.
+func (t *Team) Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
 	m, n, k := a.Rows, b.Cols, a.Cols
 	if m == 0 || n == 0 || k == 0 {
 		emptySum(&c, accumulate)
@@ -64,10 +69,10 @@ func Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
 	p := newProduct(&c, &a, &b, accumulate, scratch)
 	switch {
 	case n <= m && suitsDots(n, k) && (m == 1 || !p.a.byColumns()):
-		p.byDots()
+		p.byDots(t)
 	case m < n && suitsDots(m, k) && p.b.byColumns():
 		p = p.transposed()
-		p.byDots()
+		p.byDots(t)
 	default:
 		if n == 1 && c.Strides[0] == 1 {
 			p = p.transposed() // a row fills vectors, which a column cannot

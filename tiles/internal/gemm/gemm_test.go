@@ -197,14 +197,12 @@ func TestMultiplyDoesNotAllocate(t *testing.T) {
 	view := func(data []byte, shape, strides []int) nd.View {
 		return nd.View{DType: nd.Float32, Data: data, Shape: shape, Strides: strides}
 	}
-	allocations := testing.AllocsPerRun(5, func() {
-		for _, n := range []int{1, 40} {
-			a := Matrix{40, 40, []Piece{{View: view(data, []int{40, 40}, []int{40, 1})}}}
-			b := Matrix{40, n, []Piece{{View: view(data, []int{40, n}, []int{1, 40})}}}
-			Multiply(view(out, []int{40, n}, []int{40, 1}), a, b, false, scratch)
+	for _, n := range []int{1, 40} {
+		a := Matrix{40, 40, []Piece{{View: view(data, []int{40, 40}, []int{40, 1})}}}
+		b := Matrix{40, n, []Piece{{View: view(data, []int{40, n}, []int{1, 40})}}}
+		c := view(out, []int{40, n}, []int{40, 1})
+		if allocations := testing.AllocsPerRun(5, func() { Multiply(c, a, b, false, scratch) }); allocations != 0 {
+			t.Errorf("%d columns: got %v allocations, want none", n, allocations)
 		}
-	})
-	if allocations != 0 {
-		t.Errorf("got %v allocations, want none", allocations)
 	}
 }
