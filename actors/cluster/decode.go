@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/asynkron/protoactor-go/remote"
 	"google.golang.org/grpc/encoding"
@@ -25,10 +26,33 @@ const (
 	payloadField   = 18
 )
 
-// sharingCodec is gRPC's codec, except that a batch's envelopes share one copy of what was received.
-type sharingCodec struct{ encoding.CodecV2 }
+// sharingCodec is gRPC's codec, except that it copies no tile to send it, and that a batch's
+// envelopes share one copy of what was received.
+type sharingCodec struct {
+	encoding.CodecV2
+	outgoing *cloakroom
+}
 
-func newSharingCodec() sharingCodec { return sharingCodec{encoding.GetCodecV2(grpcproto.Name)} }
+func (t *transport) codec() sharingCodec {
+	return sharingCodec{encoding.GetCodecV2(grpcproto.Name), &t.outgoing}
+}
+
+// frameBuffers are what gRPC reads its frames into. Its own pool clears each buffer first.
+type frameBuffers struct{ free sync.Pool }
+
+// http2FrameBytes is the largest frame that gRPC accepts.
+const http2FrameBytes = 16 << 10
+
+func (p *frameBuffers) Get(length int) *[]byte {
+	buffer, _ := p.free.Get().(*[]byte)
+	if buffer == nil || cap(*buffer) < length {
+		buffer = new(make([]byte, max(length, http2FrameBytes)))
+	}
+	*buffer = (*buffer)[:length]
+	return buffer
+}
+
+func (p *frameBuffers) Put(buffer *[]byte) { p.free.Put(buffer) }
 
 func (c sharingCodec) Unmarshal(data mem.BufferSlice, into any) error {
 	message, ok := into.(*remote.RemoteMessage)

@@ -24,6 +24,7 @@ func (t *transport) dialOptions() []grpc.DialOption {
 	return []grpc.DialOption{
 		grpc.WithTransportCredentials(t.credentials()), grpc.WithAuthority(peerName),
 		grpc.WithContextDialer(t.dial), grpc.WithStreamInterceptor(t.connect), grpc.WithWriteBufferSize(bufferBytes),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(t.codec())),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: probeAfter, Timeout: probeAfter}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: redialSoon, Multiplier: 1.5, Jitter: 0.2, MaxDelay: redialLate},

@@ -13,6 +13,7 @@ import (
 	"github.com/asynkron/protoactor-go/remote"
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/troupe-array/troupe/messages"
@@ -58,6 +59,8 @@ type transport struct {
 	mu sync.Mutex
 	// queued has, by lane and address, the envelopes that have yet to be encoded.
 	queued map[string]map[*messages.Envelope]bool
+
+	outgoing cloakroom
 }
 
 // newSystem is silent, since Proto.Actor logs each dead letter with its whole payload.
@@ -109,8 +112,8 @@ func splitAddress(address string) (host string, port int, err error) {
 func (t *transport) serverOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.Creds(loggedCredentials{t.credentials(), t.log}),
-		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall), grpc.ForceServerCodecV2(newSharingCodec()),
-		grpc.MaxRecvMsgSize(batchBytes), grpc.ReadBufferSize(bufferBytes),
+		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall), grpc.ForceServerCodecV2(t.codec()),
+		grpc.MaxRecvMsgSize(batchBytes), grpc.ReadBufferSize(bufferBytes), experimental.BufferPool(&frameBuffers{}),
 		grpc.InitialWindowSize(windowBytes), grpc.InitialConnWindowSize(windowBytes),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: probeAfter, Timeout: probeAfter}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: probeAfter / 2}),
@@ -168,8 +171,5 @@ func (l *letter) Serialize() (remote.RootSerialized, error) {
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	delete(l.from.queued[l.to], l.Envelope)
-	return l, nil
+	return l.from.outgoing.deposit(l.Envelope), nil
 }
-
-// Deserialize is never called, since a letter arrives as a plain envelope.
-func (l *letter) Deserialize() (remote.RootSerializable, error) { return l, nil }

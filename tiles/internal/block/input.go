@@ -14,6 +14,8 @@ type input struct {
 	origin []int
 	// piecewise counts the readers that take the tiles one by one, and need no copy.
 	piecewise int
+	// transposed counts those that run down its columns. If all do, a copy is stored by columns.
+	transposed int
 }
 
 func (p *Program) bindInput(s *step, def *messages.Input) (operation, error) {
@@ -77,10 +79,19 @@ func (in *input) start(m *machine, i int) runner {
 					return nil
 				}
 			}
-			joiner.join(m.allocate(i, false), box, v.pieces)
+			if m.allocate(i, false); in.transposed == s.readers && s.sink == nil {
+				byColumns(&v.view)
+			}
+			joiner.join(v.view, box, v.pieces)
 			return nil
 		},
 	}
+}
+
+// byColumns lays out each matrix of a packed view column by column.
+func byColumns(v *nd.View) {
+	last := len(v.Shape) - 1
+	v.Strides[last-1], v.Strides[last] = 1, v.Shape[last-1]
 }
 
 // joiner copies pieces into one view.

@@ -2,6 +2,7 @@ package block
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/elementwise"
@@ -28,6 +29,12 @@ func (p *Program) bindMap(s *step, def *messages.Map) (operation, error) {
 		}
 		if i == len(def.GetCode())-1 && nd.DType(in.GetDtype()) != s.dtype {
 			return nil, errors.New("its code does not give its dtype")
+		}
+	}
+	for _, read := range s.reads {
+		in, stored := p.steps[read.step].op.(*input)
+		if rank := len(read.spans); stored && rank > 1 && slices.Equal(read.spans[rank-2].terms, []term{{len(s.space) - 1, 1}}) {
+			in.transposed++
 		}
 	}
 	return &mapping{code: code}, p.checkOperands(s, len(s.reads))

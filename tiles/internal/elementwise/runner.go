@@ -48,6 +48,12 @@ type operand struct {
 
 func (o *operand) pointer() unsafe.Pointer { return unsafe.Pointer(&o.data[o.offset*o.size]) }
 
+// cursor is the operand's last two axes.
+func (o *operand) cursor() cursor {
+	inner := len(o.strides) - 1
+	return cursor{o.pointer(), o.strides[inner-1] * o.size, o.strides[inner] * o.size}
+}
+
 // Runner holds what one thread needs to run a [Program]. It allocates only
 // while it meets its first blocks, so keep it for as many as possible.
 type Runner struct {
@@ -218,7 +224,7 @@ func (r *Runner) runPlane() error {
 	inner := len(r.shape) - 1
 	for i := range r.operands {
 		if o := &r.operands[i]; o.dtype != 0 {
-			r.plane.operands[i] = cursor{o.pointer(), o.strides[inner-1] * o.size, o.strides[inner] * o.size}
+			r.plane.operands[i] = o.cursor()
 		}
 	}
 	r.plane.rows, r.plane.columns = r.shape[inner-1], r.shape[inner]

@@ -34,6 +34,9 @@ func (r *Runner) runStaged() error {
 	if !transposed || r.shape[inner-1] < 4 {
 		return r.runPanel()
 	}
+	if r.operands[len(r.operands)-1].strides[inner] == 1 && r.writable(columns) && columns <= slabLength/slabRows {
+		return r.walk(0, inner-1, (*Runner).runSlabs)
+	}
 	for ; columns > 0; columns -= panelWidth {
 		r.shape[inner] = min(columns, panelWidth)
 		if err := r.runPanel(); err != nil {
@@ -41,6 +44,38 @@ func (r *Runner) runStaged() error {
 		}
 		r.advance(inner, panelWidth)
 	}
+	return nil
+}
+
+// A slab is whole rows of a plane. It has up to slabLength elements, which leaves it at least slabRows.
+const slabLength, slabRows = 32 << 10, 16
+
+// runSlabs evaluates the last two axes, and copies only the arguments whose rows are strided.
+func (r *Runner) runSlabs() error {
+	inner := len(r.shape) - 1
+	rows, columns := r.shape[inner-1], r.shape[inner]
+	r.packed = append(r.packed[:0], columns, 1)
+	for left := rows; left > 0; left -= r.box[0] {
+		r.box = append(r.box[:0], min(left, slabLength/columns), columns)
+		for i := range r.operands {
+			switch o := &r.operands[i]; {
+			case o.dtype == 0:
+			case o.strides[inner] == 0 || o.strides[inner] == 1:
+				r.plane.operands[i] = o.cursor()
+			default:
+				r.plane.operands[i] = r.buffered(o, r.box[0]*columns)
+				r.plane.operands[i].row = columns * o.size
+				box, buffer := r.views(o, inner-1)
+				nd.Copy(buffer, box)
+			}
+		}
+		r.plane.rows, r.plane.columns = r.box[0], columns
+		if err := r.engine.run(&r.plane); err != nil {
+			return err
+		}
+		r.advance(inner-1, r.box[0])
+	}
+	r.advance(inner-1, -rows)
 	return nil
 }
 

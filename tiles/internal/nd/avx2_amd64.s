@@ -24,14 +24,15 @@ cover2:
 	MOVQ $+0, CX
 
 cover4:
-	MOVQ           CX, SI
-	IMULQ          R9, SI
-	ADDQ           task_from+0(DI), SI
-	LEAQ           (SI)(R10*8), SI
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*8), R12
 	MOVQ           R10, BX
 	IMULQ          R8, BX
 	ADDQ           task_to+0(DI), BX
 	LEAQ           (BX)(CX*8), BX
+	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
 	VBROADCASTI128 (SI), Y1
@@ -83,14 +84,15 @@ cover7:
 	MOVQ $+0, CX
 
 cover9:
-	MOVQ           CX, SI
-	IMULQ          R9, SI
-	ADDQ           task_from+0(DI), SI
-	LEAQ           (SI)(R10*4), SI
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*4), R12
 	MOVQ           R10, BX
 	IMULQ          R8, BX
 	ADDQ           task_to+0(DI), BX
 	LEAQ           (BX)(CX*4), BX
+	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
 	VBROADCASTI128 (SI), Y1
@@ -160,14 +162,15 @@ cover12:
 	MOVQ $+0, CX
 
 cover14:
-	MOVQ           CX, SI
-	IMULQ          R9, SI
-	ADDQ           task_from+0(DI), SI
-	LEAQ           (SI)(R10*2), SI
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*2), R12
 	MOVQ           R10, BX
 	IMULQ          R8, BX
 	ADDQ           task_to+0(DI), BX
 	LEAQ           (BX)(CX*2), BX
+	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
 	VBROADCASTI128 (SI), Y1
@@ -277,14 +280,15 @@ cover17:
 	MOVQ $+0, CX
 
 cover19:
-	MOVQ           CX, SI
-	IMULQ          R9, SI
-	ADDQ           task_from+0(DI), SI
-	LEAQ           (SI)(R10*1), SI
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*1), R12
 	MOVQ           R10, BX
 	IMULQ          R8, BX
 	ADDQ           task_to+0(DI), BX
 	LEAQ           (BX)(CX*1), BX
+	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
 	VBROADCASTI128 (SI), Y1
@@ -369,6 +373,970 @@ covered20:
 	CMPQ    R10, R11
 	JEQ     covered18
 	ADDQ    $+16, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	JMP     cover17
+
+covered18:
+	NOP
+	VZEROUPPER
+	RET
+
+skip16:
+	NOP
+	VZEROUPPER
+	RET
+
+// func avx2TransposeLines(args *byte)
+TEXT ·avx2TransposeLines(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ task_toRow+0(DI), R8
+	MOVQ task_fromRow+0(DI), R9
+	CMPQ task_size+0(DI), $+8
+	JL   skip1
+
+	// 8-byte elements
+	MOVQ task_rows+0(DI), R11
+	SUBQ $+8, R11
+	MOVQ task_columns+0(DI), DX
+	SUBQ $+4, DX
+	MOVQ $+0, R10
+
+cover2:
+	MOVQ $+0, CX
+
+cover4:
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*8), R12
+	MOVQ           R10, BX
+	IMULQ          R8, BX
+	ADDQ           task_to+0(DI), BX
+	LEAQ           (BX)(CX*8), BX
+	LEAQ           (R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           16(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           32(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           48(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	CMPQ           CX, DX
+	JEQ            covered5
+	ADDQ           $+4, CX
+	CMPQ           CX, DX
+	CMOVQGT        DX, CX
+	JMP            cover4
+
+covered5:
+	NOP
+	CMPQ    R10, R11
+	JEQ     covered3
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	JMP     cover2
+
+covered3:
+	NOP
+	VZEROUPPER
+	RET
+
+skip1:
+	NOP
+	CMPQ task_size+0(DI), $+4
+	JL   skip6
+
+	// 4-byte elements
+	MOVQ task_rows+0(DI), R11
+	SUBQ $+16, R11
+	MOVQ task_columns+0(DI), DX
+	SUBQ $+8, DX
+	MOVQ $+0, R10
+
+cover7:
+	MOVQ $+0, CX
+
+cover9:
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*4), R12
+	MOVQ           R10, BX
+	IMULQ          R8, BX
+	ADDQ           task_to+0(DI), BX
+	LEAQ           (BX)(CX*4), BX
+	LEAQ           (R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           16(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           32(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           48(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	CMPQ           CX, DX
+	JEQ            covered10
+	ADDQ           $+8, CX
+	CMPQ           CX, DX
+	CMOVQGT        DX, CX
+	JMP            cover9
+
+covered10:
+	NOP
+	CMPQ    R10, R11
+	JEQ     covered8
+	ADDQ    $+16, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	JMP     cover7
+
+covered8:
+	NOP
+	VZEROUPPER
+	RET
+
+skip6:
+	NOP
+	CMPQ task_size+0(DI), $+2
+	JL   skip11
+
+	// 2-byte elements
+	MOVQ task_rows+0(DI), R11
+	SUBQ $+32, R11
+	MOVQ task_columns+0(DI), DX
+	SUBQ $+16, DX
+	MOVQ $+0, R10
+
+cover12:
+	MOVQ $+0, CX
+
+cover14:
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*2), R12
+	MOVQ           R10, BX
+	IMULQ          R8, BX
+	ADDQ           task_to+0(DI), BX
+	LEAQ           (BX)(CX*2), BX
+	LEAQ           (R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y4, Y4
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y5, Y5
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y6, Y6
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y7, Y7
+	ADDQ           R9, SI
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y7, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y5, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y6, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y8, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           16(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y4, Y4
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y5, Y5
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y6, Y6
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y7, Y7
+	ADDQ           R9, SI
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y7, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y5, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y6, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y8, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           32(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y4, Y4
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y5, Y5
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y6, Y6
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y7, Y7
+	ADDQ           R9, SI
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y7, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y5, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y6, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y8, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	LEAQ           48(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y0, Y0
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y1, Y1
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y2, Y2
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y3, Y3
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y4, Y4
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y5, Y5
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y6, Y6
+	ADDQ           R9, SI
+	VINSERTI128    $+1, (SI), Y7, Y7
+	ADDQ           R9, SI
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y2, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y7, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y4, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y5, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y6, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y8, (BX)
+	ADDQ           R8, BX
+	VMOVUPS        Y0, (BX)
+	ADDQ           R8, BX
+	CMPQ           CX, DX
+	JEQ            covered15
+	ADDQ           $+16, CX
+	CMPQ           CX, DX
+	CMOVQGT        DX, CX
+	JMP            cover14
+
+covered15:
+	NOP
+	CMPQ    R10, R11
+	JEQ     covered13
+	ADDQ    $+32, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	JMP     cover12
+
+covered13:
+	NOP
+	VZEROUPPER
+	RET
+
+skip11:
+	NOP
+	CMPQ task_size+0(DI), $+1
+	JL   skip16
+
+	// 1-byte elements
+	MOVQ task_rows+0(DI), R11
+	SUBQ $+64, R11
+	MOVQ task_columns+0(DI), DX
+	SUBQ $+8, DX
+	MOVQ $+0, R10
+
+cover17:
+	MOVQ $+0, CX
+
+cover19:
+	MOVQ           CX, R12
+	IMULQ          R9, R12
+	ADDQ           task_from+0(DI), R12
+	LEAQ           (R12)(R10*1), R12
+	MOVQ           R10, BX
+	IMULQ          R8, BX
+	ADDQ           task_to+0(DI), BX
+	LEAQ           (BX)(CX*1), BX
+	LEAQ           (R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVLPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X0, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X0, (BX)
+	ADDQ           R8, BX
+	LEAQ           16(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVLPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X0, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X0, (BX)
+	ADDQ           R8, BX
+	LEAQ           32(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVLPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X0, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X0, (BX)
+	ADDQ           R8, BX
+	LEAQ           48(R12), SI
+	VBROADCASTI128 (SI), Y0
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y1
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y2
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y3
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y4
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y5
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y6
+	ADDQ           R9, SI
+	VBROADCASTI128 (SI), Y7
+	ADDQ           R9, SI
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVLPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X3, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X2, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X7, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X4, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X5, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X6, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X8, (BX)
+	ADDQ           R8, BX
+	VMOVLPS        X0, (BX)
+	ADDQ           R8, BX
+	VMOVHPS        X0, (BX)
+	ADDQ           R8, BX
+	CMPQ           CX, DX
+	JEQ            covered20
+	ADDQ           $+8, CX
+	CMPQ           CX, DX
+	CMOVQGT        DX, CX
+	JMP            cover19
+
+covered20:
+	NOP
+	CMPQ    R10, R11
+	JEQ     covered18
+	ADDQ    $+64, R10
 	CMPQ    R10, R11
 	CMOVQGT R11, R10
 	JMP     cover17

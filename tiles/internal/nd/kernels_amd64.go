@@ -23,6 +23,11 @@ type task struct {
 //go:noescape
 func avx2Transpose(args *task)
 
+// avx2TransposeLines has tiles four times as tall.
+//
+//go:noescape
+func avx2TransposeLines(args *task)
+
 //go:noescape
 func avx2Fill(args *task)
 
@@ -36,13 +41,21 @@ func (p *plane) transpose(size int) bool {
 		return false
 	}
 	// A block uses whole cache lines on both sides, and few enough pages for the TLB.
-	const blockRows, blockBytes = 256, 128
+	const blockRows, blockBytes = 256, 64
+	tall := p.rows.n >= 4*tileRows
+	if tall {
+		tileRows *= 4
+	}
 	for i := 0; i < p.rows.n; i += blockRows {
 		top := min(i, p.rows.n-tileRows)
 		for j, width := 0, blockBytes/size; j < p.columns.n; j += width {
 			left := min(j, p.columns.n-tileColumns)
 			b := p.part(top, left, min(blockRows, p.rows.n-top), min(width, p.columns.n-left))
-			avx2Transpose(&task{b.to, b.from, b.rows.to, b.columns.from, b.rows.n, b.columns.n, size})
+			if args := (task{b.to, b.from, b.rows.to, b.columns.from, b.rows.n, b.columns.n, size}); tall {
+				avx2TransposeLines(&args)
+			} else {
+				avx2Transpose(&args)
+			}
 		}
 	}
 	return true

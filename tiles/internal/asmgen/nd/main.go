@@ -18,6 +18,7 @@ var (
 	to, from, toRow, fromRow = reg.RBX, reg.RSI, reg.R8, reg.R9
 	row, column              = reg.R10, reg.RCX
 	lastRow, lastColumn      = reg.R11, reg.RDX
+	corner                   = reg.R12
 )
 
 type generator struct {
@@ -28,7 +29,8 @@ type generator struct {
 func main() {
 	simd.Generate("nd", func(f *simd.File) {
 		if !f.Wide {
-			kernel(f, "transpose", generator.transpose)
+			kernel(f, "transpose", func(g generator) { g.transpose(1) })
+			kernel(f, "transposeLines", func(g generator) { g.transpose(4) })
 			kernel(f, "fill", generator.fill)
 		}
 	})
@@ -102,13 +104,14 @@ func (g generator) fill() {
 }
 
 // transpose takes 16 bytes from each of a tile's source rows. Bytes come in 8
-// rows, for want of registers; larger elements fill both halves of theirs.
-func (g generator) transpose() {
+// rows, for want of registers; larger elements fill both halves of theirs. A stack
+// of four tiles uses up a cache line of each source row before it moves on.
+func (g generator) transpose(stack int) {
 	rows, columns := 16/g.t.Size, 32/g.t.Size
 	if g.t.Size == 1 {
 		columns = 8
 	}
-	g.setLast(lastRow, "rows", rows)
+	g.setLast(lastRow, "rows", stack*rows)
 	g.setLast(lastColumn, "columns", columns)
 	locate := func(pointer reg.Register, name string, stride, down, across reg.Register) {
 		g.Set("MOVQ", down, pointer)
@@ -116,11 +119,14 @@ func (g generator) transpose() {
 		g.Emit("ADDQ", field(name), pointer)
 		g.Set("LEAQ", g.element(pointer, across), pointer)
 	}
-	g.cover(row, lastRow, rows, func() {
+	g.cover(row, lastRow, stack*rows, func() {
 		g.cover(column, lastColumn, columns, func() {
-			locate(from, "from", fromRow, column, row)
+			locate(corner, "from", fromRow, column, row)
 			locate(to, "to", toRow, row, column)
-			g.store(g.interleave(g.load(min(rows, columns))))
+			for i := range stack {
+				g.Set("LEAQ", simd.At(corner, 16*i), from)
+				g.store(g.interleave(g.load(min(rows, columns))))
+			}
 		})
 	})
 }
