@@ -109,11 +109,13 @@ type Envelope struct {
 	Singles []*SingleEdge `protobuf:"bytes,8,rep,name=singles,proto3" json:"singles,omitempty"`
 	Notes   []*Note       `protobuf:"bytes,9,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The sender has made room for this many more bytes of tiles.
-	Credit        int64        `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
-	Ping          *Ping        `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
-	Pong          *Pong        `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
-	FileRequest   *FileRequest `protobuf:"bytes,13,opt,name=file_request,json=fileRequest,proto3" json:"file_request,omitempty"`
-	FileReply     *FileReply   `protobuf:"bytes,14,opt,name=file_reply,json=fileReply,proto3" json:"file_reply,omitempty"`
+	Credit      int64        `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
+	Ping        *Ping        `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
+	Pong        *Pong        `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
+	FileRequest *FileRequest `protobuf:"bytes,13,opt,name=file_request,json=fileRequest,proto3" json:"file_request,omitempty"`
+	FileReply   *FileReply   `protobuf:"bytes,14,opt,name=file_reply,json=fileReply,proto3" json:"file_reply,omitempty"`
+	// Set only on the wire, where the frame's payload has gone ahead under this number.
+	PayloadTicket uint32 `protobuf:"varint,15,opt,name=payload_ticket,json=payloadTicket,proto3" json:"payload_ticket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +246,13 @@ func (x *Envelope) GetFileReply() *FileReply {
 		return x.FileReply
 	}
 	return nil
+}
+
+func (x *Envelope) GetPayloadTicket() uint32 {
+	if x != nil {
+		return x.PayloadTicket
+	}
+	return 0
 }
 
 // A driver, or a worker for as long as the driver counts on its memory.
@@ -1452,7 +1461,7 @@ var File_troupe_protocol_proto protoreflect.FileDescriptor
 
 const file_troupe_protocol_proto_rawDesc = "" +
 	"\n" +
-	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\xeb\x04\n" +
+	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\x92\x05\n" +
 	"\bEnvelope\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12/\n" +
 	"\x06driver\x18\x02 \x01(\v2\x17.troupe.messages.MemberR\x06driver\x12+\n" +
@@ -1469,7 +1478,8 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\x12?\n" +
 	"\ffile_request\x18\r \x01(\v2\x1c.troupe.messages.FileRequestR\vfileRequest\x129\n" +
 	"\n" +
-	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\"T\n" +
+	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\x12%\n" +
+	"\x0epayload_ticket\x18\x0f \x01(\rR\rpayloadTicket\"T\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12 \n" +

@@ -22,9 +22,8 @@ const (
 
 func (t *transport) dialOptions() []grpc.DialOption {
 	return []grpc.DialOption{
-		grpc.WithTransportCredentials(t.credentials()), grpc.WithAuthority(peerName),
-		grpc.WithContextDialer(t.dial), grpc.WithStreamInterceptor(t.connect), grpc.WithWriteBufferSize(bufferBytes),
-		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(t.codec())),
+		grpc.WithTransportCredentials(t.records()), grpc.WithAuthority(peerName),
+		grpc.WithContextDialer(t.dial), grpc.WithStreamInterceptor(t.connect),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: probeAfter, Timeout: probeAfter}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: redialSoon, Multiplier: 1.5, Jitter: 0.2, MaxDelay: redialLate},
@@ -47,8 +46,11 @@ func (t *transport) connect(_ context.Context, desc *grpc.StreamDesc, conn *grpc
 ) (grpc.ClientStream, error) {
 	for began := time.Now(); ; time.Sleep(redialSoon) {
 		stream, err := open(t.ctx, desc, conn, method, options...)
-		if err == nil || t.ctx.Err() != nil || time.Since(began) > connectFor {
-			return stream, err
+		if err == nil {
+			return laneStream{stream, t, conn.Target()}, nil
+		}
+		if t.ctx.Err() != nil || time.Since(began) > connectFor {
+			return nil, err
 		}
 		if t.failed != nil {
 			t.failed(conn.Target()[strings.LastIndexByte(conn.Target(), '/')+1:], plainCause(err))

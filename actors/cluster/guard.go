@@ -3,13 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"net"
 
 	"github.com/asynkron/protoactor-go/remote"
-	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -71,25 +68,14 @@ func (s *guardedStream) deliver(batch *remote.MessageBatch) error {
 		if len(batch.Targets) != 1 || batch.Targets[0].Id != postID || m.Target != 0 || m.SerializerId != 0 {
 			return fmt.Errorf("%w: it is not protobuf for the post", messages.ErrMalformed)
 		}
-		e, err := decodeEnvelope(m.MessageData)
-		if err != nil {
+		e := &messages.Envelope{}
+		if err := proto.Unmarshal(m.MessageData, e); err != nil {
+			return fmt.Errorf("%w: %w", messages.ErrMalformed, err)
+		}
+		if err := attach(e, infoOf(s.Context()).reader); err != nil {
 			return err
 		}
 		s.receive(e)
 	}
 	return nil
-}
-
-// loggedCredentials tell of each peer that fails the handshake.
-type loggedCredentials struct {
-	credentials.TransportCredentials
-	log zerolog.Logger
-}
-
-func (c loggedCredentials) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	secured, info, err := c.TransportCredentials.ServerHandshake(conn)
-	if err != nil {
-		c.log.Warn().Err(err).Stringer("peer", conn.RemoteAddr()).Msg("rejected a connection")
-	}
-	return secured, info, err
 }

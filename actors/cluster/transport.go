@@ -13,7 +13,6 @@ import (
 	"github.com/asynkron/protoactor-go/remote"
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/troupe-array/troupe/messages"
@@ -29,9 +28,8 @@ const (
 	batchBytes     = 1 << 30
 	// queueEnvelopes is the first size of a queue that grows. The actors' credits bound it.
 	queueEnvelopes = 64
-	// windowBytes holds a link's credit, so that only the actors hold a sender back.
-	windowBytes = 16 << 20
-	bufferBytes = 256 << 10
+	// windowBytes holds all the small frames that a link's credit allows, so that only the actors hold a sender back.
+	windowBytes = 32 << 20
 
 	// A connection that has been silent so long is probed, and then replaced. gRPC allows no less.
 	probeAfter = 10 * time.Second
@@ -59,8 +57,11 @@ type transport struct {
 	mu sync.Mutex
 	// queued has, by lane and address, the envelopes that have yet to be encoded.
 	queued map[string]map[*messages.Envelope]bool
+	// detached has, likewise, the payloads of those that have been encoded and not yet sent.
+	detached   map[string][]payload
+	lastTicket uint32
 
-	outgoing cloakroom
+	pool payloadPool
 }
 
 // newSystem is silent, since Proto.Actor logs each dead letter with its whole payload.
@@ -76,7 +77,7 @@ func (t *transport) listen(address string) (err error) {
 	if err != nil {
 		return err
 	}
-	t.system, t.queued = newSystem(), map[string]map[*messages.Envelope]bool{}
+	t.system, t.queued, t.detached = newSystem(), map[string]map[*messages.Envelope]bool{}, map[string][]payload{}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 
 	config := remote.Configure(bracketed(host), port,
@@ -111,13 +112,17 @@ func splitAddress(address string) (host string, port int, err error) {
 
 func (t *transport) serverOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
-		grpc.Creds(loggedCredentials{t.credentials(), t.log}),
-		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall), grpc.ForceServerCodecV2(t.codec()),
-		grpc.MaxRecvMsgSize(batchBytes), grpc.ReadBufferSize(bufferBytes), experimental.BufferPool(&frameBuffers{}),
+		grpc.Creds(t.records()),
+		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall),
+		grpc.MaxRecvMsgSize(batchBytes),
 		grpc.InitialWindowSize(windowBytes), grpc.InitialConnWindowSize(windowBytes),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: probeAfter, Timeout: probeAfter}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: probeAfter / 2}),
 	}
+}
+
+func (t *transport) records() recordCredentials {
+	return recordCredentials{t.credentials(), t.log, &t.pool}
 }
 
 // address is the one that the transport listens on, with its port chosen.
@@ -151,6 +156,7 @@ func (t *transport) forgetQueue(event any) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		delete(t.queued, broken.Address)
+		delete(t.detached, broken.Address)
 	}
 }
 
@@ -171,5 +177,8 @@ func (l *letter) Serialize() (remote.RootSerialized, error) {
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	delete(l.from.queued[l.to], l.Envelope)
-	return l.from.outgoing.deposit(l.Envelope), nil
+	return &letter{Envelope: l.from.detach(l.to, l.Envelope)}, nil
 }
+
+// Deserialize is never called, since a letter arrives as a plain envelope.
+func (l *letter) Deserialize() (remote.RootSerializable, error) { return l, nil }

@@ -34,8 +34,8 @@ func TestABurstOfLargeEnvelopesArrivesWhole(t *testing.T) {
 	from, _ := newPeer(t)
 	to, arrived := newPeer(t)
 	sizes := []int{0, 1, 5 << 20}
-	for range 20 {
-		sizes = append(sizes, 1<<20)
+	for range 64 {
+		sizes = append(sizes, 1<<20, leastAhead, leastAhead-1)
 	}
 	for i, size := range sizes {
 		from.send(to.address(), laden(uint64(i), size))

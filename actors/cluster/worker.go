@@ -144,6 +144,7 @@ func (w *Worker) boot(config WorkerConfig) (err error) {
 	w.world.Boot(machineName, func(e env.Env) env.Process {
 		w.actors = troupe.StartWorker(e, troupe.WorkerConfig{
 			Terms: terms, Threads: traits.Threads, Memory: traits.Memory, Logger: config.Logger, Load: w.jobs.load,
+			Payloads: &w.transport.pool,
 		})
 		return w.actors
 	})

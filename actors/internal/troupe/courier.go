@@ -1,8 +1,6 @@
 package troupe
 
 import (
-	"bytes"
-	"slices"
 	"strconv"
 
 	"github.com/troupe-array/troupe/actors/env"
@@ -10,12 +8,13 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Tiles in transit are copies on the heap, beside the budget, so that no worker's
-// memory ever waits for another's. Credits bound them; a larger tile goes alone.
-const (
-	linkCredit    = 8 << 20
-	sessionCredit = 16 << 20
-)
+// linkCredit bounds the tiles in transit to one peer, and twice as much those to all; a larger tile goes
+// alone. They are copies on the heap, beside the budget, so that no worker's memory ever waits for
+// another's. A large budget affords a longer pipeline, which stalls less.
+func (c *courier) linkCredit() int64 {
+	const least, most = 8 << 20, 32 << 20
+	return min(max(c.session.worker.config.Memory/256, least), most)
+}
 
 // toDriver is the reader of a gathered tile.
 const toDriver = -1
@@ -68,13 +67,13 @@ func (c *courier) ship(sh *shipment) {
 
 // dispatch serves the links in turn, while there is credit.
 func (c *courier) dispatch() {
-	for blocked := 0; blocked < c.turns.Len() && c.lent < sessionCredit; {
+	for blocked := 0; blocked < c.turns.Len() && c.lent < 2*c.linkCredit(); {
 		l := c.turns.Pop()
 		line := c.waiting[l.peer.Id]
 		if line == nil {
 			continue
 		}
-		if blocked++; l.lent < linkCredit {
+		if blocked++; l.lent < c.linkCredit() {
 			blocked = 0
 			c.send(line.Pop())
 		}
@@ -91,12 +90,12 @@ func (sh *shipment) postage() int64 { return postage(sh.share.Plan.partSize(sh.t
 func (c *courier) send(sh *shipment) {
 	c.lend(sh.to, sh.postage())
 	plan := sh.share.Plan
-	var copied []byte
+	p := &parcel{job: sh.share.id, tile: sh.tile, size: plan.partSize(sh.tile, sh.part)}
 	c.copyOut(sh, func(d *tiles.Dense) error {
-		copied = bytes.Join(slices.Collect(plan.runs(sh.tile, d.Bytes(), sh.part)), nil)
+		p.copyFrom(plan.runs(sh.tile, d.Bytes(), sh.part), c.session.payloads)
 		return nil
 	}, func() error {
-		p, at, reader := &parcel{job: sh.share.id, tile: sh.tile, pieces: [][]byte{copied}}, plan.extent(sh.tile), "driver"
+		at, reader := plan.extent(sh.tile), "driver"
 		if sh.part != nil {
 			p.attempt, at = sh.share.attempt, *sh.part
 		}
@@ -170,6 +169,9 @@ func (c *courier) arrive(from *link, p *parcel) {
 	op := &operation{share: s, work: env.Work{Label: "receive"}, sizes: []int64{s.Plan.size(p.tile)}, inline: p.size <= briefBytes}
 	op.run = func() error {
 		p.copyTo(s.Plan.runs(p.tile, op.outputs[0].data, of))
+		for _, piece := range p.pieces {
+			c.session.payloads.Return(piece)
+		}
 		return nil
 	}
 	op.done = func() {

@@ -28,6 +28,7 @@ type exchange struct {
 	producer     *messages.Producer
 	links        map[uint32]*link
 	usage        *messages.Usage
+	payloads     Payloads
 	// unsent has the links with something to say at the end of the step.
 	unsent []*link
 	// endStep asks the owner to call flush once nothing more can be added.
@@ -38,7 +39,7 @@ func newExchange(e env.Env, driver, self *messages.Member, endStep func()) *exch
 	return &exchange{
 		env: e, driver: driver, self: self, endStep: endStep,
 		producer: &messages.Producer{Session: self.Address, Worker: int32(self.Id), Incarnation: self.Incarnation},
-		links:    map[uint32]*link{}, usage: &messages.Usage{},
+		links:    map[uint32]*link{}, usage: &messages.Usage{}, payloads: heapPayloads{},
 	}
 }
 
@@ -106,6 +107,8 @@ type link struct {
 	sent           uint64
 	unacknowledged []*messages.Envelope
 	stalled        int
+	// repeated is the last envelope that was sent again. A repeat may be queued long after the acknowledgement.
+	repeated uint64
 	// lent is the bytes of tiles that the peer has yet to make room for.
 	lent int64
 
@@ -174,6 +177,7 @@ func (l *link) tick() {
 
 func (l *link) retry() {
 	for _, e := range l.unacknowledged[:min(len(l.unacknowledged), retryBurst)] {
+		l.repeated = max(l.repeated, e.Sequence)
 		l.env.Send(l.peer.Address, e)
 	}
 }
@@ -181,6 +185,9 @@ func (l *link) retry() {
 // accept passes handle the envelopes that e brings into order.
 func (l *link) accept(e *messages.Envelope, handle func(*messages.Envelope)) {
 	for len(l.unacknowledged) > 0 && l.unacknowledged[0].Sequence <= e.Acknowledged {
+		if done := l.unacknowledged[0]; done.Sequence > l.repeated {
+			l.payloads.Return(done.GetFrame().GetPayload())
+		}
 		l.unacknowledged[0] = nil
 		l.unacknowledged, l.stalled = l.unacknowledged[1:], 0
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +13,19 @@ import (
 
 // partition names the frames that carry tiles.
 const partition = "tiles"
+
+// Payloads reuses the memory of frames' payloads. It is safe for concurrent use.
+type Payloads interface {
+	Take(size int) []byte
+	// Return takes bytes that nothing will read again.
+	Return([]byte)
+}
+
+// heapPayloads leaves them to the collector.
+type heapPayloads struct{}
+
+func (heapPayloads) Take(size int) []byte { return make([]byte, size) }
+func (heapPayloads) Return([]byte)        {}
 
 // A parcel is a tile as it goes into frames or comes out: on the heap, and in pieces.
 type parcel struct {
@@ -25,8 +37,21 @@ type parcel struct {
 	size    int64
 }
 
-// copyTo fills runs that together have the parcel's size.
+// copyFrom fills the parcel from runs that together have its size. Each piece but the last fills a frame.
+func (p *parcel) copyFrom(runs iter.Seq[[]byte], payloads Payloads) {
+	for left := int(p.size); left > 0 || p.pieces == nil; left -= messages.FrameBytes {
+		p.pieces = append(p.pieces, payloads.Take(min(left, messages.FrameBytes)))
+	}
+	p.pair(runs, func(run, piece []byte) int { return copy(piece, run) })
+}
+
+// copyTo is its inverse.
 func (p *parcel) copyTo(runs iter.Seq[[]byte]) {
+	p.pair(runs, func(run, piece []byte) int { return copy(run, piece) })
+}
+
+// pair goes through the runs and the pieces side by side, by as many bytes as move returns.
+func (p *parcel) pair(runs iter.Seq[[]byte], move func(run, piece []byte) int) {
 	var piece []byte
 	rest := p.pieces
 	for run := range runs {
@@ -34,7 +59,7 @@ func (p *parcel) copyTo(runs iter.Seq[[]byte]) {
 			if len(piece) == 0 {
 				piece, rest = rest[0], rest[1:]
 			}
-			n := copy(run, piece)
+			n := move(run, piece)
 			run, piece = run[n:], piece[n:]
 		}
 	}
@@ -52,7 +77,7 @@ func (p *parcel) signal() string {
 // postage is the credit that a tile takes. Small tiles cost more than their bytes.
 func postage(size int64) int64 { return size + 256 }
 
-// pack adds a parcel of one piece to the outbox, which takes over its bytes.
+// pack adds a parcel to the outbox, which takes over its bytes.
 // The row's next node is the reader.
 // With byPrompt, each index of the tile's first axis has a row of its own.
 func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, byPrompt bool) error {
@@ -64,7 +89,7 @@ func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, by
 		dims = append(dims, int64(n))
 	}
 	edge := messages.Edge{Signal: p.signal(), NextNode: reader}
-	for piece := range pieces(messages.NewItem(l.producer, uint64(p.tile.Index), messages.DType(dtype), dims, p.pieces[0]), byPrompt) {
+	for piece := range p.rows(messages.NewItem(l.producer, uint64(p.tile.Index), messages.DType(dtype), dims, nil), byPrompt) {
 		if len(piece.Data) == messages.FrameBytes && l.frame.Len() > 0 {
 			l.seal() // alone in a frame, it is not copied
 		}
@@ -81,25 +106,27 @@ func (l *link) pack(p *parcel, reader string, dtype tiles.DType, shape []int, by
 			l.seal()
 		}
 	}
-	l.usage.BytesSent += int64(len(p.pieces[0]))
+	l.usage.BytesSent += p.size
 	l.list()
 	return nil
 }
 
-// pieces cuts an item into the rows that carry it.
-func pieces(item messages.Item, byPrompt bool) iter.Seq[messages.Item] {
-	if !byPrompt || len(item.Dims) < 2 || item.Total == 0 {
-		return item.Split()
+// rows yields the item with each stretch of the parcel's bytes that a row carries.
+func (p *parcel) rows(item messages.Item, byPrompt bool) iter.Seq[messages.Item] {
+	item.Total = p.size
+	prompt := max(p.size, 1)
+	if byPrompt && len(item.Dims) > 1 && p.size > 0 {
+		prompt = p.size / item.Dims[0]
 	}
 	return func(yield func(messages.Item) bool) {
-		prompt := item
-		for prompt.Data = range slices.Chunk(item.Data, int(item.Total/item.Dims[0])) {
-			for piece := range prompt.Split() {
-				if !yield(piece) {
+		for _, piece := range p.pieces {
+			for more := true; more; more = len(piece) > 0 {
+				n := min(int64(len(piece)), prompt-item.Offset%prompt)
+				if item.Data, piece = piece[:n], piece[n:]; !yield(item) {
 					return
 				}
+				item.Offset += n
 			}
-			prompt.Offset += int64(len(prompt.Data))
 		}
 	}
 }

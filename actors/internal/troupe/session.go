@@ -48,6 +48,9 @@ func newSession(w *worker, driver, self *messages.Member) *session {
 		jobs: map[uint64]*holdings{}, kept: map[uint64]map[int]*cell{}, gone: map[uint32]bool{},
 		patience: expiresAfter,
 	}
+	if w.config.Payloads != nil {
+		s.payloads = w.config.Payloads
+	}
 	s.courier = courier{session: s, waiting: map[uint32]*queue.Queue[*shipment]{}}
 	return s
 }

@@ -25,6 +25,8 @@ type WorkerConfig struct {
 	Logger zerolog.Logger
 	// Load prepares a job at its first attempt on this worker.
 	Load func(driver, self *messages.Member, begin *messages.Begin) (*Loaded, error)
+	// Payloads may be set if the worker shares no envelope with its peers.
+	Payloads Payloads
 	// OnTask, if set, is told of each task that is computed or restored.
 	OnTask func(TaskReport)
 }
