@@ -125,7 +125,7 @@ func TestFixtures(t *testing.T) {
 	if *newFixture != "" {
 		s := open(t, *newFixture, Options{now: func() time.Time { return when }})
 		must(t, errors.Join(s.Put(tiles...), s.Describe(fingerprint, description),
-			s.Put(tileOf("dropped", 0, 16)), s.Drop([]byte("dropped")), s.Close(),
+			s.Put(tileOf("dropped", 0, 16)), drop(s, []byte("dropped")), s.Close(),
 			os.Remove(filepath.Join(s.databasePath(), "DISCARD")))) // a megabyte of zeros
 	}
 	for number := 1; number <= formatNumber; number++ {

@@ -41,7 +41,7 @@ func writeUntilKilled(dir, fingerprint string) error {
 	for number := int64(0); err == nil; number++ {
 		if err = s.Put(victimTile(fingerprint, number)); err == nil {
 			fmt.Println(number)
-			err = errors.Join(s.Put(tileOf("waste", 0, mib/2)), s.Drop([]byte("waste")))
+			err = errors.Join(s.Put(tileOf("waste", 0, mib/2)), drop(s, []byte("waste")))
 		}
 	}
 	return err

@@ -36,7 +36,7 @@ func TestLongJobsStoreStaysBounded(t *testing.T) {
 				kept = append(kept, tileOf("result", int64(round), 10_000))
 				must(t, s.Put(append(tiles, kept[round])...))
 				if !tc.singly {
-					must(t, s.Drop(tiles[0].Key.Fingerprint))
+					must(t, drop(s, tiles[0].Key.Fingerprint))
 				}
 				for i := 0; tc.singly && i < len(tiles); i++ {
 					must(t, s.Delete(tiles[i].Key))
@@ -56,7 +56,7 @@ func TestWasteOfEarlierRunsIsCollected(t *testing.T) {
 	for run := range 8 {
 		s := open(t, dir, Options{logBytes: 4 * mib})
 		must(t, s.Put(tileOf("a", 0, 2*mib)))
-		must(t, s.Drop([]byte("a")))
+		must(t, drop(s, []byte("a")))
 		must(t, s.Close())
 		if disk := s.DiskBytes(); disk > 8*mib {
 			t.Fatalf("after run %d the store takes %d bytes, want at most 8 MiB", run, disk)
@@ -92,7 +92,7 @@ func TestReadsAndWritesGoOnDuringCollection(t *testing.T) {
 		})
 	}
 	for range 8 {
-		if err := errors.Join(s.Put(tilesOf("waste", 2, mib)...), s.Drop([]byte("waste"))); err != nil {
+		if err := errors.Join(s.Put(tilesOf("waste", 2, mib)...), drop(s, []byte("waste"))); err != nil {
 			t.Error(err)
 		}
 	}

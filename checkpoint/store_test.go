@@ -17,6 +17,11 @@ func open(tb testing.TB, dir string, options Options) *Store {
 	return s
 }
 
+// drop removes one array, as pruning does.
+func drop(s *Store, fingerprint []byte) error {
+	return s.remove(func(b *batch) error { return b.drop(fingerprint) })
+}
+
 func must(tb testing.TB, err error) {
 	tb.Helper()
 	if err != nil {
@@ -123,7 +128,7 @@ func TestStoreBehavesLikeAMap(t *testing.T) {
 		tile := tileOf(name, rng.Int64N(numbers), []int{0, 9, 600, chunkBytes + 9}[rng.IntN(4)])
 		switch n := rng.IntN(20); {
 		case n == 0:
-			must(t, s.Drop([]byte(name)))
+			must(t, drop(s, []byte(name)))
 			clear(model[name])
 		case n < 6:
 			must(t, s.Delete(tile.Key, tile.Key))
@@ -156,7 +161,7 @@ func TestBadKeysAreRefused(t *testing.T) {
 			t.Errorf("key %v was accepted", key)
 		}
 	}
-	if _, err := s.Stored(nil); err == nil || s.Drop(nil) == nil || s.Describe(nil, Description{}) == nil {
+	if _, err := s.Stored(nil); err == nil || s.Describe(nil, Description{}) == nil {
 		t.Error("an empty fingerprint was accepted")
 	}
 }
@@ -167,7 +172,7 @@ func TestClosedStore(t *testing.T) {
 	tile := tileOf("a", 0, 1)
 	_, getErr := s.Get(tile.Key, nil)
 	_, pruneErr := s.Prune(PrunePolicy{All: true})
-	for _, err := range []error{getErr, pruneErr, s.Put(tile), s.Sync(), s.Drop(tile.Key.Fingerprint)} {
+	for _, err := range []error{getErr, pruneErr, s.Put(tile), s.Sync(), s.Delete(tile.Key)} {
 		wantError(t, err, ErrClosed, s.Dir())
 	}
 }

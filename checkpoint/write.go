@@ -37,26 +37,13 @@ func (s *Store) Put(tiles ...Tile) error {
 	return err
 }
 
-// Delete removes the tiles that are stored among those named. It frees disk as
-// [Store.Drop] does.
+// Delete removes the tiles that are stored among those named. Once enough has been
+// removed to be worth the work, it gives the disk back before it returns; other
+// calls go on meanwhile.
 func (s *Store) Delete(keys ...Key) error {
 	return s.remove(func(b *batch) error {
 		for _, key := range keys {
 			if err := errors.Join(key.check(), b.delete(key)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Drop removes the fingerprints' tiles and records. Once enough has been removed
-// to be worth the work, it gives the disk back before it returns; other calls go
-// on meanwhile.
-func (s *Store) Drop(fingerprints ...[]byte) error {
-	return s.remove(func(b *batch) error {
-		for _, fingerprint := range fingerprints {
-			if err := b.drop(fingerprint); err != nil {
 				return err
 			}
 		}

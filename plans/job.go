@@ -15,9 +15,7 @@ func (s *session) run(requests []request, targets []*format.Target) []outcome {
 		return nil
 	}
 	plan := s.plan(requests, targets, s.options.Observe != nil)
-	if s.options.Observe != nil {
-		s.options.Observe(plan)
-	}
+	s.show(plan)
 	graph.Check(context.Cause(s.ctx))
 	if s.options.Collect {
 		s.collect(plan.Program)
@@ -52,4 +50,10 @@ func (p *Planner) plan(requests []request, targets []*format.Target, estimated b
 		plan.estimates = append(plan.estimates, estimateOf(emitted.Stages[i]))
 	}
 	return plan
+}
+
+func (p *Planner) show(plan *Plan) {
+	if p.options.Observe != nil {
+		p.options.Observe(plan)
+	}
 }

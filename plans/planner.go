@@ -69,9 +69,8 @@ func (p *Planner) Plan(ctx context.Context, arrays ...expr.Array) (plan *Plan, e
 				requests = append(requests, r)
 			}
 		}
-		if plan = p.plan(requests, nil, true); p.options.Observe != nil {
-			p.options.Observe(plan)
-		}
+		plan = p.plan(requests, nil, true)
+		p.show(plan)
 	})
 	return plan, err
 }

@@ -133,9 +133,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 	if plan.Kernels, err = tiles.Compile(plan.Program); err != nil {
 		graph.Check(fmt.Errorf("prepare a job: %w", err))
 	}
-	if p.options.Observe != nil {
-		p.options.Observe(plan)
-	}
+	p.show(plan)
 	j.plan = plan
 	return j.bind(roots) && !s.lowering.SawValues && !captured
 }
