@@ -22,6 +22,11 @@ func MatMul(a, b *Node) *Node {
 		graph.Fail(tiles.ErrValue, "matmul: Input operand 1 has a mismatch in its core dimension 0, "+
 			"with shapes %s and %s (size %d is different from %d)", graph.ShapeString(a.Shape), graph.ShapeString(b.Shape), other, k)
 	}
+	if a.Rank() == 1 && b.Rank() == 1 && a.Size() > 1 {
+		// With no view in between, the maps that make the vectors join the sum's loop.
+		a, b, t := factors(a, b)
+		return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), []int{0}), t), []int{0})
+	}
 	vectors := []int{}
 	if a.Rank() == 1 {
 		vectors = append(vectors, -2)
@@ -32,16 +37,21 @@ func MatMul(a, b *Node) *Node {
 	return Squeeze(contract(left, right), vectors)
 }
 
-// contract multiplies stacks of matrices of any dtype and size.
-func contract(a, b *Node) *Node {
-	t := ResultType(a, b)
-	rows, inner, columns := a.Shape[a.Rank()-2], a.Shape[a.Rank()-1], b.Shape[b.Rank()-1]
-	work := Widened(t)
-	if t == tiles.Bool {
+// factors converts a product's operands to the dtype that it sums in, and gives the result's.
+func factors(a, b *Node) (left, right *Node, result tiles.DType) {
+	result = ResultType(a, b)
+	work := Widened(result)
+	if result == tiles.Bool {
 		// A sum of ones and zeros cannot round or wrap to zero.
 		work = tiles.Float32
 	}
-	a, b = Cast(a, work), Cast(b, work)
+	return Cast(a, work), Cast(b, work), result
+}
+
+// contract multiplies stacks of matrices of any dtype and size.
+func contract(a, b *Node) *Node {
+	a, b, t := factors(a, b)
+	rows, inner, columns := a.Shape[a.Rank()-2], a.Shape[a.Rank()-1], b.Shape[b.Rank()-1]
 	switch {
 	case a.Size() == 0 || b.Size() == 0:
 		batch := graph.BroadcastShape(&Node{Shape: a.Shape[:a.Rank()-2]}, &Node{Shape: b.Shape[:b.Rank()-2]})
