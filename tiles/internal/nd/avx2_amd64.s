@@ -400,20 +400,54 @@ TEXT ·avx2TransposeLines(SB), NOSPLIT|NOFRAME, $0-8
 	SUBQ $+8, R11
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+4, DX
+	MOVQ task_next+0(DI), R13
+	MOVQ $+0, R14
 	MOVQ $+0, R10
 
 cover2:
 	MOVQ $+0, CX
 
 cover4:
-	MOVQ           CX, R12
-	IMULQ          R9, R12
-	ADDQ           task_from+0(DI), R12
-	LEAQ           (R12)(R10*8), R12
-	MOVQ           R10, BX
-	IMULQ          R8, BX
-	ADDQ           task_to+0(DI), BX
-	LEAQ           (BX)(CX*8), BX
+	MOVQ       CX, R12
+	IMULQ      R9, R12
+	ADDQ       task_from+0(DI), R12
+	LEAQ       (R12)(R10*8), R12
+	MOVQ       R10, BX
+	IMULQ      R8, BX
+	ADDQ       task_to+0(DI), BX
+	LEAQ       (BX)(CX*8), BX
+	PREFETCHT1 (R13)(R14*8)
+	ADDQ       $+8, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within6
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within6:
+	PREFETCHT1 (R13)(R14*8)
+	ADDQ       $+8, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within7
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within7:
+	PREFETCHT1 (R13)(R14*8)
+	ADDQ       $+8, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within8
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within8:
+	PREFETCHT1 (R13)(R14*8)
+	ADDQ       $+8, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within9
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within9:
 	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
@@ -498,27 +532,93 @@ covered3:
 skip1:
 	NOP
 	CMPQ task_size+0(DI), $+4
-	JL   skip6
+	JL   skip10
 
 	// 4-byte elements
 	MOVQ task_rows+0(DI), R11
 	SUBQ $+16, R11
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+8, DX
+	MOVQ task_next+0(DI), R13
+	MOVQ $+0, R14
 	MOVQ $+0, R10
 
-cover7:
+cover11:
 	MOVQ $+0, CX
 
-cover9:
-	MOVQ           CX, R12
-	IMULQ          R9, R12
-	ADDQ           task_from+0(DI), R12
-	LEAQ           (R12)(R10*4), R12
-	MOVQ           R10, BX
-	IMULQ          R8, BX
-	ADDQ           task_to+0(DI), BX
-	LEAQ           (BX)(CX*4), BX
+cover13:
+	MOVQ       CX, R12
+	IMULQ      R9, R12
+	ADDQ       task_from+0(DI), R12
+	LEAQ       (R12)(R10*4), R12
+	MOVQ       R10, BX
+	IMULQ      R8, BX
+	ADDQ       task_to+0(DI), BX
+	LEAQ       (BX)(CX*4), BX
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within15
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within15:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within16
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within16:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within17
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within17:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within18
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within18:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within19
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within19:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within20
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within20:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within21
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within21:
+	PREFETCHT1 (R13)(R14*4)
+	ADDQ       $+16, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within22
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within22:
 	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
@@ -652,50 +752,180 @@ cover9:
 	VMOVUPS        Y0, (BX)
 	ADDQ           R8, BX
 	CMPQ           CX, DX
-	JEQ            covered10
+	JEQ            covered14
 	ADDQ           $+8, CX
 	CMPQ           CX, DX
 	CMOVQGT        DX, CX
-	JMP            cover9
+	JMP            cover13
 
-covered10:
+covered14:
 	NOP
 	CMPQ    R10, R11
-	JEQ     covered8
+	JEQ     covered12
 	ADDQ    $+16, R10
 	CMPQ    R10, R11
 	CMOVQGT R11, R10
-	JMP     cover7
+	JMP     cover11
 
-covered8:
+covered12:
 	NOP
 	VZEROUPPER
 	RET
 
-skip6:
+skip10:
 	NOP
 	CMPQ task_size+0(DI), $+2
-	JL   skip11
+	JL   skip23
 
 	// 2-byte elements
 	MOVQ task_rows+0(DI), R11
 	SUBQ $+32, R11
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+16, DX
+	MOVQ task_next+0(DI), R13
+	MOVQ $+0, R14
 	MOVQ $+0, R10
 
-cover12:
+cover24:
 	MOVQ $+0, CX
 
-cover14:
-	MOVQ           CX, R12
-	IMULQ          R9, R12
-	ADDQ           task_from+0(DI), R12
-	LEAQ           (R12)(R10*2), R12
-	MOVQ           R10, BX
-	IMULQ          R8, BX
-	ADDQ           task_to+0(DI), BX
-	LEAQ           (BX)(CX*2), BX
+cover26:
+	MOVQ       CX, R12
+	IMULQ      R9, R12
+	ADDQ       task_from+0(DI), R12
+	LEAQ       (R12)(R10*2), R12
+	MOVQ       R10, BX
+	IMULQ      R8, BX
+	ADDQ       task_to+0(DI), BX
+	LEAQ       (BX)(CX*2), BX
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within28
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within28:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within29
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within29:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within30
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within30:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within31
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within31:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within32
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within32:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within33
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within33:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within34
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within34:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within35
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within35:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within36
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within36:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within37
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within37:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within38
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within38:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within39
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within39:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within40
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within40:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within41
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within41:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within42
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within42:
+	PREFETCHT1 (R13)(R14*2)
+	ADDQ       $+32, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within43
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within43:
 	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
@@ -989,50 +1219,116 @@ cover14:
 	VMOVUPS        Y0, (BX)
 	ADDQ           R8, BX
 	CMPQ           CX, DX
-	JEQ            covered15
+	JEQ            covered27
 	ADDQ           $+16, CX
 	CMPQ           CX, DX
 	CMOVQGT        DX, CX
-	JMP            cover14
+	JMP            cover26
 
-covered15:
+covered27:
 	NOP
 	CMPQ    R10, R11
-	JEQ     covered13
+	JEQ     covered25
 	ADDQ    $+32, R10
 	CMPQ    R10, R11
 	CMOVQGT R11, R10
-	JMP     cover12
+	JMP     cover24
 
-covered13:
+covered25:
 	NOP
 	VZEROUPPER
 	RET
 
-skip11:
+skip23:
 	NOP
 	CMPQ task_size+0(DI), $+1
-	JL   skip16
+	JL   skip44
 
 	// 1-byte elements
 	MOVQ task_rows+0(DI), R11
 	SUBQ $+64, R11
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+8, DX
+	MOVQ task_next+0(DI), R13
+	MOVQ $+0, R14
 	MOVQ $+0, R10
 
-cover17:
+cover45:
 	MOVQ $+0, CX
 
-cover19:
-	MOVQ           CX, R12
-	IMULQ          R9, R12
-	ADDQ           task_from+0(DI), R12
-	LEAQ           (R12)(R10*1), R12
-	MOVQ           R10, BX
-	IMULQ          R8, BX
-	ADDQ           task_to+0(DI), BX
-	LEAQ           (BX)(CX*1), BX
+cover47:
+	MOVQ       CX, R12
+	IMULQ      R9, R12
+	ADDQ       task_from+0(DI), R12
+	LEAQ       (R12)(R10*1), R12
+	MOVQ       R10, BX
+	IMULQ      R8, BX
+	ADDQ       task_to+0(DI), BX
+	LEAQ       (BX)(CX*1), BX
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within49
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within49:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within50
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within50:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within51
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within51:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within52
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within52:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within53
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within53:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within54
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within54:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within55
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within55:
+	PREFETCHT1 (R13)(R14*1)
+	ADDQ       $+64, R14
+	CMPQ       R14, task_rows+0(DI)
+	JLT        within56
+	MOVQ       $+0, R14
+	ADDQ       R9, R13
+
+within56:
 	LEAQ           (R12), SI
 	VBROADCASTI128 (SI), Y0
 	ADDQ           R9, SI
@@ -1326,27 +1622,27 @@ cover19:
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
 	CMPQ           CX, DX
-	JEQ            covered20
+	JEQ            covered48
 	ADDQ           $+8, CX
 	CMPQ           CX, DX
 	CMOVQGT        DX, CX
-	JMP            cover19
+	JMP            cover47
 
-covered20:
+covered48:
 	NOP
 	CMPQ    R10, R11
-	JEQ     covered18
+	JEQ     covered46
 	ADDQ    $+64, R10
 	CMPQ    R10, R11
 	CMOVQGT R11, R10
-	JMP     cover17
+	JMP     cover45
 
-covered18:
+covered46:
 	NOP
 	VZEROUPPER
 	RET
 
-skip16:
+skip44:
 	NOP
 	VZEROUPPER
 	RET

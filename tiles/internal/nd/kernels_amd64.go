@@ -16,6 +16,7 @@ type task struct {
 	toRow, fromRow int
 	rows, columns  int // of the destination
 	size           int
+	next           uintptr // where the source of the next task is likely to start
 }
 
 // avx2Transpose covers a plane with tiles, of which the last in each direction steps back.
@@ -51,7 +52,8 @@ func (p *plane) transpose(size int) bool {
 		for j, width := 0, blockBytes/size; j < p.columns.n; j += width {
 			left := min(j, p.columns.n-tileColumns)
 			b := p.part(top, left, min(blockRows, p.rows.n-top), min(width, p.columns.n-left))
-			if args := (task{b.to, b.from, b.rows.to, b.columns.from, b.rows.n, b.columns.n, size}); tall {
+			next := uintptr(b.from) + uintptr(width*b.columns.from)
+			if args := (task{b.to, b.from, b.rows.to, b.columns.from, b.rows.n, b.columns.n, size, next}); tall {
 				avx2TransposeLines(&args)
 			} else {
 				avx2Transpose(&args)
@@ -66,6 +68,6 @@ func vectorFill(p *plane, size int) bool {
 	if isa.Current() == isa.Go || p.columns.n*size < 16 {
 		return false
 	}
-	avx2Fill(&task{p.to, p.from, p.rows.to, p.rows.from, p.rows.n, p.columns.n, size})
+	avx2Fill(&task{p.to, p.from, p.rows.to, p.rows.from, p.rows.n, p.columns.n, size, 0})
 	return true
 }

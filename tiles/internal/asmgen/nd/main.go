@@ -19,6 +19,7 @@ var (
 	row, column              = reg.R10, reg.RCX
 	lastRow, lastColumn      = reg.R11, reg.RDX
 	corner                   = reg.R12
+	aheadRow, ahead          = reg.R13, reg.R14 // a row of the source, and an element in it
 )
 
 type generator struct {
@@ -119,16 +120,38 @@ func (g generator) transpose(stack int) {
 		g.Emit("ADDQ", field(name), pointer)
 		g.Set("LEAQ", g.element(pointer, across), pointer)
 	}
+	if stack > 1 {
+		g.Set("MOVQ", field("next"), aheadRow)
+		g.Set("MOVQ", simd.Imm(0), ahead)
+	}
 	g.cover(row, lastRow, stack*rows, func() {
 		g.cover(column, lastColumn, columns, func() {
 			locate(corner, "from", fromRow, column, row)
 			locate(to, "to", toRow, row, column)
+			if stack > 1 {
+				g.prefetch(columns)
+			}
 			for i := range stack {
 				g.Set("LEAQ", simd.At(corner, 16*i), from)
 				g.store(g.interleave(g.load(min(rows, columns))))
 			}
 		})
 	})
+}
+
+// prefetch asks for the next lines of the next block's source. It takes them row by row,
+// which memory serves twice as fast as the order in which the tiles read them.
+func (g generator) prefetch(lines int) {
+	for range lines {
+		within := g.NewLabel("within")
+		g.Emit("PREFETCHT1", g.element(aheadRow, ahead))
+		g.Emit("ADDQ", simd.Imm(64/g.t.Size), ahead)
+		g.Emit("CMPQ", ahead, field("rows"))
+		g.Jump("JLT", within)
+		g.Set("MOVQ", simd.Imm(0), ahead)
+		g.Emit("ADDQ", fromRow, aheadRow)
+		g.Label(within)
+	}
 }
 
 func (g generator) load(n int) []op {
