@@ -37,7 +37,17 @@ func (t *transport) dial(ctx context.Context, address string) (net.Conn, error) 
 	if _, _, err := t.checkAddress("connect to", address); err != nil {
 		return nil, err
 	}
-	return new(net.Dialer).DialContext(ctx, "tcp", address)
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if tcp, ok := conn.(*net.TCPConn); ok && staysOnMachine(tcp) {
+		stopPacing(tcp)
+	}
+	return conn, err
+}
+
+func staysOnMachine(conn *net.TCPConn) bool {
+	here, _ := conn.LocalAddr().(*net.TCPAddr)
+	there, _ := conn.RemoteAddr().(*net.TCPAddr)
+	return here != nil && there != nil && (there.IP.IsLoopback() || there.IP.Equal(here.IP))
 }
 
 // connect opens a stream that ends with the transport. It waits for a peer that is starting.
