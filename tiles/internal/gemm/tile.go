@@ -14,6 +14,8 @@ const (
 	streamDepth, streamRows, streamCols = 16, 8, 128
 	// boolDepth keeps a count of true products within a byte.
 	boolDepth = 128
+	// loneRowVectors gives a tile of one row enough sums to hide the latency of each.
+	loneRowVectors = 8
 
 	band           = 24       // a number of rows that every tile's height divides
 	levelOneBytes  = 32 << 10 // what stays in the fastest cache
@@ -143,12 +145,20 @@ func rowsAhead(stride, group int) int {
 	return max(streamingAhead/abs(stride), group) * stride
 }
 
-// multiply covers the whole panels by rows of tiles, and the last one by a column of tiles.
-func (s *sweep) multiply(c, a block, rows int) {
-	run := tileRun{
-		aRow: a.row, aStep: a.col, bStep: s.b.row, cRow: c.row,
+func (s *sweep) newRun(c, a block) tileRun {
+	return tileRun{
+		a: a.first, b: s.b.first, c: c.first, aRow: a.row, aStep: a.col, bStep: s.b.row, cRow: c.row,
 		aAhead: s.aAhead(a), bAhead: s.bAhead(), depth: s.depth, accumulate: s.accumulate,
 	}
+}
+
+// multiply covers the whole panels by rows of tiles, and the last one by a column of tiles.
+func (s *sweep) multiply(c, a block, rows int) {
+	if rows == 1 && s.level != isa.Go && s.cols >= loneRowVectors*s.lanes && s.b.next == s.b.width*s.size {
+		s.loneRow(c, a)
+		return
+	}
+	run := s.newRun(c, a)
 	whole, step := s.cols&^(s.b.width-1), band
 	if s.cols <= s.b.width {
 		whole, step = 0, rows
@@ -163,6 +173,21 @@ func (s *sweep) multiply(c, a block, rows int) {
 			run.a, run.b, run.c = a.at(i, 0), s.b.from(0, whole).first, c.at(i, whole)
 			s.down(&run, end-i, s.cols-whole)
 		}
+	}
+}
+
+// loneRow multiplies one row of A by a B whose panels lie side by side, in wider tiles.
+func (s *sweep) loneRow(c, a block) {
+	wide, rest := *s, *s
+	wide.b.width = loneRowVectors * s.lanes
+	wide.b.next = wide.b.width * s.size
+	run := wide.newRun(c, a)
+	run.rows, run.vectors, run.lastLanes = 1, loneRowVectors, s.lanes
+	run.count, run.bNext, run.cNext = s.cols/wide.b.width, wide.b.next, wide.b.next
+	s.tiles(&run)
+	if done := run.count * wide.b.width; done < s.cols {
+		rest.b.block, rest.cols = s.b.from(0, done), s.cols-done
+		rest.multiply(c.from(0, done), a, 1)
 	}
 }
 

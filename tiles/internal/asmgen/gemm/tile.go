@@ -9,6 +9,8 @@ import (
 
 const (
 	unroll = 4
+	// loneRowVectors is the width of a tile of one row, as in package gemm.
+	loneRowVectors = 8
 	// From this depth on, a tile lasts long enough to hide the fetching of its part of C.
 	prefetchDepth = 64
 )
@@ -43,6 +45,7 @@ func tileKernel(e *emit.Emitter) {
 	if e.AVX512() {
 		tallest = []int{12, 12, 8, 6}
 	}
+	e.If(e.Arg("vectors"), loneRowVectors, tile{e, 1, loneRowVectors}.run)
 	for i, limit := range tallest {
 		e.If(e.Arg("vectors"), i+1, func() {
 			for _, rows := range []int{12, 8, 6, 4, 3, 2, 1} {
@@ -140,16 +143,14 @@ func rowOf(base reg.Register, row int) operand.Mem {
 
 // step adds the product of one column of A and one row of B.
 func (t tile) step(mask reg.Register) {
-	for v := range t.vectors {
-		t.Read(emit.At(bAt, v*t.Width), t.edge(v, mask), t.spare(1+v))
-		if v*t.Width%emit.Line == 0 {
-			t.PREFETCHT0(emit.At(bAt, v*t.Width).Idx(bAhead, 1))
-		}
-	}
 	for row := range t.rows {
 		t.Broadcast(rowOf([]reg.Register{aUpper, aLower}[row/6], row%6), t.spare(0))
 		for v := range t.vectors {
-			t.MulAdd(t.spare(0), t.spare(1+v), t.V(t.sum(row, v)))
+			b := t.spare(1 + v%4) // a lone row needs each vector only once
+			if row == 0 {
+				t.readB(v, mask, b)
+			}
+			t.MulAdd(t.spare(0), b, t.V(t.sum(row, v)))
 		}
 	}
 	t.ADDQ(aStep, aUpper)
@@ -157,6 +158,14 @@ func (t tile) step(mask reg.Register) {
 		t.ADDQ(aStep, aLower)
 	}
 	t.ADDQ(bStep, bAt)
+}
+
+func (t tile) readB(vector int, mask, to reg.Register) {
+	at := emit.At(bAt, vector*t.Width)
+	t.Read(at, t.edge(vector, mask), to)
+	if vector*t.Width%emit.Line == 0 {
+		t.PREFETCHT0(at.Idx(bAhead, 1))
+	}
 }
 
 func (t tile) store(mask reg.Register) {
