@@ -1,6 +1,14 @@
 # shellcheck shell=bash
 # A Docker engine of the tests' own. It needs root, and leaves the host's network alone.
 
+need_docker() {
+  PATH=$PATH:/usr/sbin
+  ! command -v dockerd >/dev/null || return 0
+  echo "Installing Debian's Docker engine"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends docker.io >/dev/null
+}
+
 # with_docker COMMAND... runs a command with TROUPE_TEST_DOCKER set to a new engine's address.
 with_docker() (
   if [[ -n ${TROUPE_TEST_DOCKER:-} ]]; then
@@ -12,12 +20,7 @@ with_docker() (
     "$@"
     exit
   fi
-  PATH=$PATH:/usr/sbin
-  if ! command -v dockerd >/dev/null; then
-    echo "Installing Debian's Docker engine"
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends docker.io >/dev/null
-  fi
+  need_docker
   dir=$(mktemp -d /tmp/troupe-docker.XXXXXX) # a socket's path must be short
   host=unix://$dir/docker.sock
   dockerd -H "$host" --data-root "$dir/data" --exec-root "$dir/exec" --pidfile "$dir/pid" \

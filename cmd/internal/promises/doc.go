@@ -1,5 +1,6 @@
 // Package promises has the tests that hold troupe to its word: that the recorded Go API,
-// commands and script functions are all still there, and that the manual's examples work.
+// commands and script functions are all still there, that the source suits every system of a
+// release, and that the manual's examples work.
 //
 // To record additions, run
 //
