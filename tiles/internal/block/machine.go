@@ -8,6 +8,7 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/function"
 	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/reduce"
 )
 
 // Piece is a stored tile, and the box of its array that it holds.
@@ -63,6 +64,8 @@ type value struct {
 	stored bool
 	// pieces are the tiles that an input reads in this task.
 	pieces []Piece
+	// totals serves the sums and variances that read the region.
+	totals reduce.Totals
 	run    runner
 }
 
@@ -165,6 +168,7 @@ func (m *machine) runBlock() error {
 		}
 		v := &m.values[i]
 		v.buffer, v.stored = noBuffer, false
+		v.totals.Forget()
 		if s.sink != nil {
 			m.place(m.results[s.sink.index].block, s.sink, m.box)
 		}

@@ -63,6 +63,14 @@ func (p *Program) foldArgument(s *step) bool {
 	return arg.summed > 0
 }
 
+// isReduced reports whether some step applies the named reduction to step i.
+func (p *Program) isReduced(i int, name string) bool {
+	return slices.ContainsFunc(p.steps[i+1:], func(s *step) bool {
+		op, ok := s.op.(*reduction)
+		return ok && op.def.GetOp() == name && s.reads[0].step == i
+	})
+}
+
 // argument finds the elements to reduce in the current block. It may write to room.
 func (op *reduction) argument(m *machine, i int, room *nd.View) nd.View {
 	if op.folded && m.regions.steps[i].space.size() > 0 {
@@ -123,6 +131,9 @@ func (op *reduction) taskBytes(p *Program, s *step) int {
 func (op *reduction) start(m *machine, i int) runner {
 	s, at := m.steps[i], &m.regions.steps[i]
 	reducer, _ := reduce.New(op.def.GetOp(), nd.DType(op.def.GetElement())) // It was made once when binding.
+	if from := s.reads[0].step; m.isReduced(from, "sum") && m.isReduced(from, "m2") {
+		reducer.Share(&m.values[from].totals)
+	}
 	position := reduce.Position{Axes: s.reduced, Origin: at.space.Lo, Space: s.space}
 	if op.carries(m.Program, s) {
 		return op.carry(m, i, reducer, position)

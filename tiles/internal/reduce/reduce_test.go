@@ -202,6 +202,35 @@ func TestExtremeOfNarrowIntegersSeesEveryElement(t *testing.T) {
 	}
 }
 
+func TestSharedTotalsChangeNoBit(t *testing.T) {
+	ndtest.EachLevel(t, func(t *testing.T, rng *rand.Rand) {
+		for _, dtype := range []nd.DType{nd.Float16, nd.Float32, nd.Float64} {
+			var totals Totals
+			ops := []string{"sum", "m2", "sum"}
+			shared := make([]*Reducer, len(ops))
+			for i, op := range ops {
+				shared[i] = mustNew(t, op, dtype)
+				shared[i].Share(&totals)
+			}
+			for range 20 {
+				shape, axes := randomShape(rng)
+				block := ndtest.New(dtype, shape...)
+				// The same memory takes new values, as a block's buffer does.
+				for _, axes := range [][]int{axes, axes, {0}} {
+					nd.Copy(block, ndtest.Random(rng, dtype, shape...))
+					totals.Forget()
+					for _, i := range rng.Perm(len(ops)) {
+						over := [][]int{axes, axes, {len(shape) - 1}}[i]
+						if !bytes.Equal(atOnce(t, shared[i], block, over).Data, atOnce(t, mustNew(t, ops[i], dtype), block, over).Data) {
+							t.Fatalf("sharing changes the %s of %v%v over %v", ops[i], dtype, shape, over)
+						}
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestSumIsAccurate(t *testing.T) {
 	const n, tenth = 1 << 17, 0.1
 	block := ndtest.New(nd.Float64, n)

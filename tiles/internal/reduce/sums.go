@@ -15,6 +15,7 @@ const segment = 256
 type adder[T float] struct {
 	pass           pass[T, float64]
 	parts, centres []float64
+	totals         *Totals // nil unless it is shared
 }
 
 func newAdder[T float](op operation) adder[T] { return adder[T]{pass: newPass[T, float64](op)} }
@@ -69,7 +70,7 @@ func (m *floatSum[T]) identity() []uint64 {
 }
 
 func (m *floatSum[T]) start(s states, p plane) {
-	m.sum.run(word[float64](s, 0), nil, &p)
+	m.sum.total(word[float64](s, 0), &p)
 	if m.compensated() {
 		clear(s.word(1))
 	}
@@ -77,11 +78,11 @@ func (m *floatSum[T]) start(s states, p plane) {
 
 func (m *floatSum[T]) direct(out []byte, p plane) {
 	if m.compensated() {
-		m.sum.run(nd.As[float64](out), nil, &p)
+		m.sum.total(nd.As[float64](out), &p)
 		return
 	}
 	sums := sized(&m.wide, p.results())
-	m.sum.run(sums, nil, &p)
+	m.sum.total(sums, &p)
 	convert(nd.As[T](out), sums)
 }
 
@@ -121,7 +122,7 @@ func (*moments[T]) identity() []uint64 { return zeros[:] }
 func (m *moments[T]) start(s states, p plane) {
 	count, means := float64(p.length()), word[float64](s, 1)
 	fill(word[float64](s, 0), count)
-	m.sum.run(means, nil, &p)
+	m.sum.total(means, &p)
 	for i := range means {
 		means[i] /= count
 	}
