@@ -17,7 +17,8 @@ const (
 	defaultTile = 8 << 20
 	defaultTask = 512 << 20
 	// BlockBytes is what a block's live values should fit in: about half of a core's second-level cache.
-	BlockBytes = 512 << 10
+	// It is an eighth over a power of two, so that a halo or a few vectors do not halve a block.
+	BlockBytes = 576 << 10
 )
 
 // NewLimits derives the limits from the largest tile and the budget. Either may be 0.
