@@ -15,6 +15,7 @@ type native struct {
 	elements int
 	loops    []loop
 	frame    frame
+	rest     []cursor
 }
 
 // hotElements take the machine about as long as a translation takes.
@@ -31,11 +32,17 @@ type form struct {
 	// scalars has a bit for each argument that is the same along a row.
 	scalars      uint64
 	stream, fold bool
+	// bands is the number of equal groups of rows that the loop goes through side by side. Only a fold has several.
+	bands int
 }
+
+// A processor prefetches only so far ahead in one stream, so it reads memory up to a third faster from several.
+// More than idealStreams are slower again on some, as are several beside non-temporal stores.
+const idealStreams, shortestStream = 4, 8 << 10
 
 // frame is what a loop reads besides the operands' cursors.
 type frame struct {
-	rows int
+	rows int // in a band
 	// last is the offset in a row at which the loop's last turn may start.
 	last int
 	// alignment has the bits that the loop clears in the output's address, by going over some elements twice.
@@ -73,7 +80,7 @@ func (n *native) run(p *plane, strip int, stream bool) bool {
 	if n.elements < hotElements || p.columns < strip || uintptr(p.operands[len(p.operands)-1].base)%uintptr(size) != 0 {
 		return false
 	}
-	wanted := form{stream: stream, fold: p.fold}
+	wanted := form{stream: stream, fold: p.fold, bands: 1}
 	for arg, t := range n.program.args {
 		if t != 0 && p.operands[arg].column == 0 {
 			wanted.scalars |= 1 << arg
@@ -83,15 +90,53 @@ func (n *native) run(p *plane, strip int, stream bool) bool {
 	if entry == 0 {
 		return false
 	}
-	f.rows, f.last, f.alignment = p.rows, p.columns*size-strip, 0
+	f.last, f.alignment = p.columns*size-strip, 0
 	switch {
 	case p.fold:
 		f.last = (p.columns - strip) * size
 	case !p.inPlace:
 		f.alignment = strip - 1
 	}
-	runLoop(entry, f, &p.operands[0])
+	operands, rows := p.operands, p.rows
+	if p.fold {
+		operands, rows = n.foldBands(p, wanted)
+	}
+	if f.rows = rows; rows > 0 {
+		runLoop(entry, f, &operands[0])
+	}
 	return true
+}
+
+// foldBands folds most rows of a plane that has few streams, and returns the rest.
+func (n *native) foldBands(p *plane, wanted form) (rest []cursor, rows int) {
+	streams := 0
+	for arg, t := range n.program.args {
+		if c := &p.operands[arg]; t != 0 && c.column != 0 && c.row != 0 {
+			streams++
+		}
+	}
+	for wanted.bands = idealStreams / max(streams, 1); wanted.bands > 1; wanted.bands /= 2 {
+		n.frame.rows = p.rows / wanted.bands
+		if n.frame.rows*p.columns*n.program.result.Size() < shortestStream {
+			continue
+		}
+		if entry := n.entry(wanted); entry != 0 {
+			runLoop(entry, &n.frame, &p.operands[0])
+			return n.rowsFrom(p, n.frame.rows*wanted.bands)
+		}
+	}
+	return p.operands, p.rows
+}
+
+func (n *native) rowsFrom(p *plane, first int) (rest []cursor, rows int) {
+	if first == p.rows {
+		return nil, 0
+	}
+	n.rest = append(n.rest[:0], p.operands...)
+	for i := range n.rest {
+		n.rest[i].base = n.rest[i].at(first, 0)
+	}
+	return n.rest, p.rows - first
 }
 
 func (n *native) entry(wanted form) uintptr {

@@ -94,3 +94,45 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldsInBandsGiveTheMachinesBits(t *testing.T) {
+	for _, level := range isa.Levels()[1:] {
+		banded := 0
+		const seeds = 100
+		for seed := range uint64(seeds) {
+			rng := rand.New(rand.NewPCG(seed, 2))
+			dtype := []nd.DType{nd.Float32, nd.Float64}[rng.IntN(2)]
+			rows, columns := 1+rng.IntN(2), 8<<10+rng.IntN(8<<10)
+			args := make([]nd.View, 1+rng.IntN(2))
+			for i := range args {
+				args[i] = zeros(dtype, rows, columns)
+				for j := range rows * columns { // A NaN would hide what else is in its sum.
+					set(args[i], j, bitsOf(dtype, rng.Float64()))
+				}
+			}
+			c := randomArithmetic(rng, dtype, len(args))
+			fold := func(r *Runner) []byte {
+				out := zeros(dtype, rows, columns)
+				if err := r.Fold(&out, slices.Clone(args), 1); err != nil {
+					t.Fatal(err)
+				}
+				return out.Data
+			}
+			interpreted, compiled := c.runner(t, level), c.runner(t, level)
+			interpreted.engine.(*machine).native = nil
+			n := compiled.engine.(*machine).native
+			if n == nil {
+				continue
+			}
+			if n.elements = hotElements; !bytes.Equal(fold(compiled), fold(interpreted)) {
+				t.Fatalf("%v, seed %d: the loop and the machine differ on %v", level, seed, c)
+			}
+			if slices.ContainsFunc(n.loops, func(l loop) bool { return l.bands > 1 && l.entry != 0 }) {
+				banded++
+			}
+		}
+		if banded < seeds/4 {
+			t.Errorf("%v: only %d of %d folds ran in bands", level, banded, seeds)
+		}
+	}
+}

@@ -54,20 +54,25 @@ type translator struct {
 	x86.Assembler
 	*Program
 	form
-	// registers has a primitive's or a scalar's vector register, and any other argument's pointer, by node.
-	registers         []x86.Register
+	// registers has a primitive's or a scalar's vector register, and any other argument's pointer, by band and node.
+	registers         [][]x86.Register
 	vectors, pointers int // how many are taken
 }
 
 // translate returns nil if there are too few registers.
 func translate(p *Program, f form) []byte {
-	t := &translator{Program: p, form: f, registers: make([]x86.Register, len(p.nodes)), vectors: p.slots}
+	t := &translator{Program: p, form: f, vectors: p.slots}
+	for range f.bands {
+		t.registers = append(t.registers, make([]x86.Register, len(p.nodes)))
+	}
 	t.Wide, t.Double = p.level == isa.AVX512, p.result.Size() == 8
 	t.Scalar(x86.Move, lastRegister, inFrame(unsafe.Offsetof(frame{}.last)))
 	t.Scalar(x86.Xor, rowRegister, x86.In(rowRegister))
 	t.loadConstants()
 	t.Repeat(x86.Less, func() {
-		t.findRows()
+		for band := range f.bands {
+			t.findRows(band)
+		}
 		t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
 		if f.fold {
 			t.foldRow()
@@ -95,8 +100,11 @@ func (t *translator) loadConstants() {
 	offset := unsafe.Offsetof(frame{}.constants)
 	for i := range t.nodes {
 		if t.nodes[i].op == opConst {
-			t.registers[i] = t.takeVectors(1)
-			t.Broadcast(t.registers[i], inFrame(offset))
+			r := t.takeVectors(1)
+			for band := range t.bands {
+				t.registers[band][i] = r
+			}
+			t.Broadcast(r, inFrame(offset))
 			offset += 8
 		}
 	}
@@ -104,39 +112,43 @@ func (t *translator) loadConstants() {
 
 func (t *translator) isScalar(n *node) bool { return t.scalars>>n.arg&1 != 0 }
 
-// findRows points at each operand's current row, and broadcasts the scalars.
-func (t *translator) findRows() {
+// findRows points at each argument's current row in a band, and broadcasts the scalars.
+func (t *translator) findRows(band int) {
+	registers := t.registers[band]
 	for i := range t.nodes {
 		switch n := &t.nodes[i]; {
 		case n.op != opArg:
 		case t.isScalar(n):
-			t.registers[i] = t.takeVectors(1)
-			t.findRow(outRegister, n.arg)
-			t.Broadcast(t.registers[i], x86.At(outRegister, 0))
+			registers[i] = t.takeVectors(1)
+			t.findRow(outRegister, n.arg, band)
+			t.Broadcast(registers[i], x86.At(outRegister, 0))
 		default:
-			t.registers[i] = pointerRegisters[t.pointers%len(pointerRegisters)]
+			registers[i] = pointerRegisters[t.pointers%len(pointerRegisters)]
 			t.pointers++
-			t.findRow(t.registers[i], n.arg)
+			t.findRow(registers[i], n.arg, band)
 		}
 	}
-	t.findRow(outRegister, len(t.args))
 }
 
-func (t *translator) findRow(r x86.Register, operand int) {
+func (t *translator) findRow(r x86.Register, operand, band int) {
 	at := operand * int(unsafe.Sizeof(cursor{}))
-	t.Scalar(x86.Move, r, x86.At(cursorsRegister, at+int(unsafe.Offsetof(cursor{}.row))))
-	t.Scalar(x86.Multiply, r, x86.In(rowRegister))
+	t.Scalar(x86.Move, r, x86.In(rowRegister))
+	for range band {
+		t.Scalar(x86.Add, r, inFrame(unsafe.Offsetof(frame{}.rows)))
+	}
+	t.Scalar(x86.Multiply, r, x86.At(cursorsRegister, at+int(unsafe.Offsetof(cursor{}.row))))
 	t.Scalar(x86.Add, r, x86.At(cursorsRegister, at+int(unsafe.Offsetof(cursor{}.base))))
 }
 
 // storeRow writes aligned vectors, and overlapping ones where the row's ends are not aligned.
 func (t *translator) storeRow() {
+	t.findRow(outRegister, len(t.args), 0)
 	result, aligned := t.takeVectors(1), x86.Store
 	if t.stream {
 		aligned = x86.Stream
 	}
 	write := func(op x86.VectorOp) {
-		t.evaluate(result, 0)
+		t.evaluate(result, 0, 0)
 		t.Unary(op, result, x86.Indexed(outRegister, offsetRegister, 0))
 	}
 	misalignment := func(r x86.Register) {
@@ -159,27 +171,42 @@ func (t *translator) storeRow() {
 	})
 }
 
-// foldRow adds the row's strips to the output's vector.
+// foldRegisters is what a band of a fold takes: one for its total, and the rest for a strip's tree of sums.
+const foldRegisters = 5
+
+// foldRow adds the strips of each band's row to the output's vector.
 func (t *translator) foldRow() {
-	const treeDepth = 4
-	total, tree, vectors := t.takeVectors(1), t.takeVectors(treeDepth), t.result.Size()
-	t.Unary(x86.Load, total, x86.At(outRegister, 0))
+	totals, vectors := t.takeVectors(foldRegisters*t.bands), t.result.Size()
+	moveTotals := func(op x86.VectorOp) {
+		t.eachBand(totals, func(band int, total x86.Register) {
+			t.findRow(outRegister, len(t.args), band)
+			t.Unary(op, total, x86.At(outRegister, 0))
+		})
+	}
+	moveTotals(x86.Load)
 	t.along(vectors*t.Bytes(), func() {
-		t.sum(tree, 0, vectors)
-		t.Binary(x86.Sum, total, tree, x86.In(total))
+		t.sum(totals+1, 0, vectors)
+		t.eachBand(totals, func(_ int, total x86.Register) { t.Binary(x86.Sum, total, total+1, x86.In(total)) })
 	})
-	t.Unary(x86.Store, total, x86.At(outRegister, 0))
+	moveTotals(x86.Store)
+}
+
+// eachBand visits a register of the first band of a fold, and its like in the others.
+func (t *translator) eachBand(first x86.Register, visit func(band int, r x86.Register)) {
+	for band := range t.bands {
+		visit(band, first+x86.Register(band*foldRegisters))
+	}
 }
 
 // sum adds some of a strip's vectors in pairs. It overwrites the registers after to.
 func (t *translator) sum(to x86.Register, first, count int) {
 	if count == 1 {
-		t.evaluate(to, first*t.Bytes())
+		t.eachBand(to, func(band int, r x86.Register) { t.evaluate(r, band, first*t.Bytes()) })
 		return
 	}
 	t.sum(to, first, count/2)
 	t.sum(to+1, first+count/2, count/2)
-	t.Binary(x86.Sum, to, to, x86.In(to+1))
+	t.eachBand(to, func(_ int, r x86.Register) { t.Binary(x86.Sum, r, r, x86.In(r+1)) })
 }
 
 // along repeats body to the end of the row, which has room for it at least once.
@@ -191,13 +218,14 @@ func (t *translator) along(step int, body func()) {
 	})
 }
 
-// evaluate computes the vector at an offset from the current one.
-func (t *translator) evaluate(result x86.Register, offset int) {
+// evaluate computes a band's vector at an offset from the current one.
+func (t *translator) evaluate(result x86.Register, band, offset int) {
+	registers := t.registers[band]
 	value := func(i int) x86.Operand {
 		if n := &t.nodes[i]; n.op == opArg && !t.isScalar(n) {
-			return x86.Indexed(t.registers[i], offsetRegister, offset)
+			return x86.Indexed(registers[i], offsetRegister, offset)
 		}
-		return x86.In(t.registers[i])
+		return x86.In(registers[i])
 	}
 	root, previous := len(t.nodes)-1, -1
 	if t.nodes[root].leaf() {
@@ -208,14 +236,14 @@ func (t *translator) evaluate(result x86.Register, offset int) {
 		if n.leaf() {
 			continue
 		}
-		if t.registers[i] = x86.Register(n.slot); i == root {
-			t.registers[i] = result
+		if registers[i] = x86.Register(n.slot); i == root {
+			registers[i] = result
 		}
 		x, y := n.operands[0], n.operands[len(n.operands)-1]
 		if y == previous && commutes(n.op) {
 			x, y = y, x // as the machine does, since the order decides between two NaNs
 		}
-		t.primitive(instructionFor(n), t.registers[i], value(x), value(y))
+		t.primitive(instructionFor(n), registers[i], value(x), value(y))
 		previous = i
 	}
 }
