@@ -32,12 +32,15 @@ func kernelsFor(dtype nd.DType) kernels {
 
 func (k *kernels) tileWidth() int { return k.widest * k.lanes }
 
+// fullHeight is the number of rows in a tile of the greatest width.
+const fullHeight = 6
+
 // tileHeight is the tallest tile of at most the given rows for which there is a kernel.
 func (k *kernels) tileHeight(vectors, rows int) int {
 	heights := [...]uint8{0, 1, 2, 3, 4, 4, 6, 6, 8, 8, 8, 8, 12}
 	tallest := [...]int{1: 12, 2: 12, 3: 8, 4: 6}[vectors]
 	if vectors == k.widest {
-		tallest = 6
+		tallest = fullHeight
 	}
 	return int(heights[min(rows, tallest)])
 }

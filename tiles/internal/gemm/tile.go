@@ -33,6 +33,9 @@ type tileRun struct {
 	count, depth, rows  int
 	vectors, lastLanes  int // the columns: all vectors but the last are full
 	accumulate          int
+	// inTurn is 1 for a row of full tiles that has one to prefetch each row of A. If each fetched
+	// all, rows that lie a multiple of 4 KiB apart would push the ones in use out of the cache.
+	inTurn int
 }
 
 func tileDepthFor(m, n int) int {
@@ -196,7 +199,11 @@ func (s *sweep) across(run *tileRun, rows int) {
 	run.vectors, run.lastLanes = s.widest, s.lanes
 	run.rows, run.count = s.tileHeight(s.widest, rows), s.cols/s.b.width
 	run.aNext, run.bNext, run.cNext = 0, s.b.next, s.b.width*s.size
+	if run.rows == fullHeight && run.count >= fullHeight {
+		run.inTurn = 1
+	}
 	s.tiles(run)
+	run.inTurn = 0
 }
 
 // down computes a column of as many equal tiles as fit in the given rows.

@@ -19,11 +19,14 @@ const (
 type tile struct {
 	*emit.Emitter
 	rows, vectors int
+	// inTurn has each tile of a run prefetch one row of A, and not all of them.
+	inTurn bool
 }
 
 // The tile kernel's registers.
 var (
 	aUpper, aLower     = reg.RAX, reg.RBX // rows 0 and 6
+	aWanted            = reg.RBX          // what a tile of up to six rows prefetches in its turn
 	aRow, aRow3, aRow5 = reg.R8, reg.R9, reg.R10
 	aStep              = reg.R11
 	bAt, bStep, bAhead = reg.RSI, reg.R12, reg.R13
@@ -45,12 +48,13 @@ func tileKernel(e *emit.Emitter) {
 	if e.AVX512() {
 		tallest = []int{12, 12, 8, 6}
 	}
-	e.If(e.Arg("vectors"), loneRowVectors, tile{e, 1, loneRowVectors}.run)
+	e.If(e.Arg("inTurn"), 1, tile{e, 6, len(tallest), true}.run)
+	e.If(e.Arg("vectors"), loneRowVectors, tile{e, 1, loneRowVectors, false}.run)
 	for i, limit := range tallest {
 		e.If(e.Arg("vectors"), i+1, func() {
 			for _, rows := range []int{12, 8, 6, 4, 3, 2, 1} {
 				if rows <= limit {
-					e.If(e.Arg("rows"), rows, tile{e, rows, i + 1}.run)
+					e.If(e.Arg("rows"), rows, tile{e, rows, i + 1, false}.run)
 				}
 			}
 		})
@@ -80,6 +84,9 @@ func (t tile) run() {
 	t.locate("c", cAt)
 	if t.rows > 6 {
 		t.LEAQ(emit.At(aUpper, 0).Idx(aRow3, 2), aLower)
+	}
+	if t.inTurn {
+		t.chooseRow()
 	}
 	t.prefetchC()
 	for i := range t.rows * t.vectors {
@@ -124,7 +131,22 @@ func (t tile) prefetchC() {
 	t.Mark(skip)
 }
 
+// chooseRow gives the first tiles a row each to prefetch, and the others one that is in the cache.
+func (t tile) chooseRow() {
+	t.MOVQ(tileIndex, aWanted)
+	t.IMULQ(aRow, aWanted)
+	t.ADDQ(t.Arg("aAhead"), aWanted)
+	t.ADDQ(aUpper, aWanted)
+	t.CMPQ(tileIndex, emit.Int(t.rows))
+	t.CMOVQGE(aUpper, aWanted)
+}
+
 func (t tile) prefetchA() {
+	if t.inTurn {
+		t.PREFETCHT1(emit.At(aWanted, 0))
+		t.LEAQ(emit.At(aWanted, 0).Idx(aStep, unroll), aWanted)
+		return
+	}
 	t.MOVQ(t.Arg("aAhead"), cursor)
 	t.ADDQ(aUpper, cursor)
 	for row := range t.rows {
