@@ -19,6 +19,7 @@ const (
 
 	band           = 24       // a number of rows that every tile's height divides
 	levelOneBytes  = 32 << 10 // what stays in the fastest cache
+	cacheWay       = 4 << 10  // addresses that lie a multiple of it apart share a set of that cache
 	streamingAhead = 4 << 10  // how far ahead to prefetch, to cover the latency of memory
 )
 
@@ -33,8 +34,8 @@ type tileRun struct {
 	count, depth, rows  int
 	vectors, lastLanes  int // the columns: all vectors but the last are full
 	accumulate          int
-	// inTurn is 1 for a row of full tiles that has one to prefetch each row of A. If each fetched
-	// all, rows that lie a multiple of 4 KiB apart would push the ones in use out of the cache.
+	// inTurn is 1 if the tiles are full, lie side by side, and are enough to prefetch one row of A each.
+	// Fewer prefetches leave the rows in use in the cache.
 	inTurn int
 }
 
@@ -137,7 +138,11 @@ func (s *sweep) aAhead(a block) int {
 	if abs(a.row) < abs(a.col) {
 		return s.depth * a.col
 	}
-	return rowsAhead(a.row, 6)
+	ahead := rowsAhead(a.row, fullHeight)
+	if a.row%cacheWay == 0 {
+		ahead -= 2 * line // into a set that the rows in use have left
+	}
+	return ahead
 }
 
 // rowsAhead is how far to prefetch in rows of the given stride, when group of them are read together.
