@@ -54,7 +54,7 @@ func BenchmarkDecode(b *testing.B) {
 					return nil
 				})
 			}
-			scan := min(scanning[0].mean(), scanning[1].mean())
+			scan := min(scanning[0].mean(), scanning[1].mean(), scanning[2].mean())
 			b.ReportMetric(1/decoding.mean(), "tokens/s")
 			b.ReportMetric(float64(weights)/decoding.mean()/1e9, "GB/s")
 			b.ReportMetric(100*scan/decoding.mean(), "%bandwidth")
@@ -75,14 +75,15 @@ func (t timings) mean() (mean float64) {
 	return mean
 }
 
-// scanners read size bytes on all threads: by the engine's own reduction, and in plain Go.
-func scanners(b *testing.B, size int) [2]func() {
+// scanners read size bytes on all threads: by the engine in one stream a thread and in several, and in plain Go.
+func scanners(b *testing.B, size int) [3]func() {
 	rt := must(actors.Start(actors.Config{}))
 	b.Cleanup(func() { rt.Close() })
 	array := must(rt.Force(b.Context(), expr.NewRandom(1).Uniform(tiles.Float64, size/8)))
 	buffer, threads := bytes.Repeat([]byte{1}, size), runtime.GOMAXPROCS(0)
 	return [...]func(){
 		func() { must(rt.Glom(b.Context(), array.Sum())) },
+		func() { must(rt.Glom(b.Context(), array.Mul(array).Sum())) },
 		func() {
 			var scans sync.WaitGroup
 			for i := range threads {
