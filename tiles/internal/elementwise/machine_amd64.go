@@ -95,9 +95,6 @@ func (m *machine) strip() int { return m.state.strip }
 
 func (m *machine) run(p *plane) error {
 	stream := p.stream && m.streamsCleanly(p)
-	if stream {
-		defer fence()
-	}
 	if m.native != nil && m.native.run(p, m.state.strip, stream) {
 		return nil
 	}
@@ -145,9 +142,9 @@ func (m *machine) bind(p *plane, stream bool) {
 // streamsCleanly reports whether few cache lines would get both kinds of store, which is slower than either.
 // A row's first and last strips overlap their neighbours, unless all are aligned.
 func (m *machine) streamsCleanly(p *plane) bool {
-	const line, longRow = 64, 16 << 10
+	const longRow = 16 << 10
 	out := &p.operands[len(p.operands)-1]
-	aligned := (uintptr(out.base)|uintptr(out.row))%line == 0 && p.columns%m.state.strip == 0 // Only the low bits count.
+	aligned := (uintptr(out.base)|uintptr(out.row|p.columns*out.column))%cacheLine == 0 // Only the low bits count.
 	return aligned || p.columns*out.column >= longRow
 }
 

@@ -92,12 +92,14 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 	if err := r.bind(&out, args); err != nil {
 		return err
 	}
-	r.plane.stream = stream && !r.plane.inPlace
+	if r.plane.stream = stream && !r.plane.inPlace; r.plane.stream {
+		defer fence()
+	}
 	return r.runBound()
 }
 
 func (r *Runner) runBound() error {
-	if r.direct() {
+	if r.direct() && !r.streamsInBoxes() {
 		return r.walk(0, len(r.shape)-2, (*Runner).runPlane)
 	}
 	return r.runStaged()

@@ -107,6 +107,29 @@ func TestAnyProgramOnAnyLayout(t *testing.T) {
 	}
 }
 
+func TestRaggedRowsStreamInBoxes(t *testing.T) {
+	eachLevel(t, func(t *testing.T, level isa.Level) {
+		rng := rand.New(rand.NewPCG(5, 6))
+		for _, dtype := range []nd.DType{nd.Int8, nd.Float32, nd.Float64} {
+			c := single("subtract", dtype, dtype, dtype)
+			for _, columns := range []int{7, 47, 100, 255} {
+				shape := []int{2, 4*boxLength/columns + 1 + rng.IntN(50), columns}
+				x := nd.Packed(dtype, sample(rng, dtype, nd.Count(shape)).Data, shape...)
+				rows := nd.View{DType: dtype, Data: sample(rng, dtype, 2*columns).Data, Shape: shape, Strides: []int{columns, 0, 1}}
+				want, out, r := c.eval(t, isa.Go, packed(x), packed(rows)), zeros(dtype, shape...), c.runner(t, level)
+				if err := r.Run(out, []nd.View{x, rows}, true); err != nil || len(r.box) == 0 {
+					t.Fatalf("%v%v: error %v, box %v", dtype, shape, err, r.box)
+				}
+				for i := range want.Len() {
+					if distance(dtype, get(out, i), get(want, i)) != 0 {
+						t.Fatalf("%v%v: element %d is %#x, want %#x", dtype, shape, i, get(out, i), get(want, i))
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestInPlace(t *testing.T) {
 	c := single("add", nd.Int32, nd.Int32, nd.Int32)
 	eachLevel(t, func(t *testing.T, level isa.Level) {

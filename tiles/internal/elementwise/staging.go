@@ -1,6 +1,8 @@
 package elementwise
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -13,6 +15,8 @@ import (
 // boxLength is the most elements in a box.
 const boxLength = 2048
 
+const cacheLine = 64
+
 // staging is an operand's buffer.
 type staging struct {
 	buffer []byte
@@ -23,6 +27,20 @@ type staging struct {
 
 // panelWidth leaves a box enough rows to use whole cache lines of a transposed operand.
 const panelWidth = boxLength / 16
+
+// streamsInBoxes reports whether the output's rows are too ragged to go past the caches
+// one by one, while a box of them needs no copy but one of each broadcast row.
+func (r *Runner) streamsInBoxes() bool {
+	const fewestRows = 8
+	inner, out := len(r.shape)-1, &r.operands[len(r.operands)-1]
+	columns := r.shape[inner]
+	if !r.plane.stream || columns*out.size%cacheLine == 0 || columns*fewestRows > boxLength || r.shape[inner-1]*columns < 4*boxLength {
+		return false
+	}
+	return !slices.ContainsFunc(r.operands, func(o operand) bool {
+		return o.dtype != 0 && o.strides[inner-1] != 0 && o.strides[inner-1] != columns*o.strides[inner]
+	})
+}
 
 // runStaged takes a block that has a transposed argument in panels of columns.
 func (r *Runner) runStaged() error {
@@ -96,9 +114,9 @@ func (r *Runner) runPanel() error {
 
 // runBoxes evaluates the boxes along the axis that is cut.
 func (r *Runner) runBoxes() error {
-	cut := len(r.shape) - len(r.box)
+	cut, rows := len(r.shape)-len(r.box), r.boxRows()
 	for left := r.shape[cut]; left > 0; left -= r.box[0] {
-		r.box[0] = min(left, boxLength/r.packed[0])
+		r.box[0] = min(left, rows)
 		if err := r.runBox(cut); err != nil {
 			return err
 		}
@@ -106,6 +124,13 @@ func (r *Runner) runBoxes() error {
 	}
 	r.advance(cut, -r.shape[cut])
 	return nil
+}
+
+// boxRows prefers a box of whole cache lines, which keeps the next one aligned.
+func (r *Runner) boxRows() int {
+	rows, rowBytes := boxLength/r.packed[0], r.packed[0]*r.operands[len(r.operands)-1].size
+	group := max(cacheLine>>bits.TrailingZeros(uint(rowBytes)), 1)
+	return cmp.Or(rows/group*group, rows)
 }
 
 func (r *Runner) runBox(cut int) error {
