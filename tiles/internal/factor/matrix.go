@@ -1,12 +1,14 @@
 // Package factor decomposes float64 matrices that fit in memory.
 //
-// LU, Cholesky and QR are recursions on the products of package gemm. Eigenvalues and singular
-// values come from gonum's LAPACK, by the steps that NumPy's takes, so that signs agree.
+// LU, Cholesky and QR are recursions on the products of package gemm. So are the eigenvalue and singular
+// value decompositions, but for small matrices: those take NumPy's steps in gonum's LAPACK, so that signs agree.
 // Every function writes a row-major result, and reads arguments with any strides.
 package factor
 
 import (
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -57,9 +59,11 @@ func (m Matrix) view() nd.View {
 // copyTo packs m at the start of data.
 func (m Matrix) copyTo(data []float64) Matrix {
 	to := packed(data, m.Rows, m.Cols)
-	nd.Copy(to.view(), m.view())
+	to.set(m)
 	return to
 }
+
+func (m Matrix) set(from Matrix) { nd.Copy(m.view(), from.view()) }
 
 func (m Matrix) negate() {
 	for i := range m.Rows {
@@ -86,6 +90,12 @@ func largest(values []float64) float64 {
 	return most
 }
 
+// scaleByPower multiplies by a power of two, which changes no digit.
+func scaleByPower(values []float64, exponent int) {
+	floats.Scale(math.Ldexp(1, exponent/2), values) // in two steps, since the whole power may overflow
+	floats.Scale(math.Ldexp(1, exponent-exponent/2), values)
+}
+
 // Room is scratch memory, aligned to 64 bytes.
 type Room []float64
 
@@ -94,6 +104,18 @@ func (r *Room) take(n int) []float64 {
 	part := (*r)[:n]
 	*r = (*r)[padded(n):]
 	return part
+}
+
+func (r *Room) matrix(rows, cols int) Matrix { return packed(r.take(rows*cols), rows, cols) }
+
+// identity has ones on its diagonal, whatever its shape.
+func (r *Room) identity(rows, cols int) Matrix {
+	m := r.matrix(rows, cols)
+	clear(m.Data)
+	for i := range min(rows, cols) {
+		m.row(i)[i] = 1
+	}
+	return m
 }
 
 func (r *Room) copyOf(m Matrix) Matrix { return m.copyTo(r.take(m.Rows * m.Cols)) }

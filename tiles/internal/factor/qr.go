@@ -1,10 +1,6 @@
 package factor
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -95,25 +91,8 @@ func (h *householder) apply(lo, hi int, rows Matrix) {
 // reflect finds the reflection that clears column j below the diagonal.
 func (h *householder) reflect(j int) {
 	column := h.v.row(j)
-	top, below := column[j], column[j+1:]
-	if length := norm(below); length != 0 {
-		column[j] = -math.Copysign(math.Hypot(top, length), top)
-		h.s.row(j)[j] = (top - column[j]) / column[j]
-		if scale := 1 / (top - column[j]); math.IsInf(scale, 0) {
-			divide(below, top-column[j])
-		} else {
-			floats.Scale(scale, below)
-		}
-	}
-	copy(h.r.row(j), column[:j+1])
+	copy(h.r.row(j), column[:j])
 	clear(column[:j])
-	column[j] = 1
-}
-
-// norm takes the slow way that avoids overflow only where it must.
-func norm(values []float64) float64 {
-	if squares := floats.Dot(values, values); squares > 1e-280 && squares < 1e280 {
-		return math.Sqrt(squares)
-	}
-	return floats.Norm(values, 2)
+	top, tau := reflection(column[j:])
+	h.r.row(j)[j], h.s.row(j)[j] = top, 0-tau
 }

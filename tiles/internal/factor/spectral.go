@@ -3,94 +3,146 @@ package factor
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/gonum"
 
+	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
-var routines gonum.Implementation
-
-// workFor is enough for LAPACK to work in blocks on n rows or columns.
-func workFor(n int) int { return padded(max(min(n, 64), 8) * n) }
+// stepRoom is enough for any step on a large matrix with no side over n.
+func stepRoom(n int) int {
+	longest := max(n, mostDeferred, reflectionGroup, mixedRows)
+	return max(deferredRoom(n, n), conquerRoom(n), reflectionRoom(n)) + gemm.Scratch(nd.Float64, longest, longest, longest)/8
+}
 
 // EighRoom is the room that [Eigh] needs.
-func EighRoom(n int) int { return padded(n*n) + workFor(n) }
+func EighRoom(n int, vectors bool) int {
+	switch {
+	case n <= smallOrder:
+		return padded(n*n) + workFor(n)
+	case vectors:
+		return 2*padded(n*n) + stepRoom(n)
+	}
+	return padded(n*n) + stepRoom(n)
+}
 
 // Eigh gives a symmetric matrix's eigenvalues in ascending order. If out has room, a matrix
 // follows with the eigenvectors as columns. It reads one triangle of a.
 func Eigh(out []float64, a Matrix, upper bool, room Room) error {
-	n, job, half := a.Rows, lapack.EVNone, blas.Lower
-	vectors := room.take(n * n)
-	if len(out) > n {
-		vectors, job = out[n:], lapack.EVCompute
+	if !upper {
+		a = a.transposed()
 	}
-	if upper {
-		half = blas.Upper
-	}
-	a = a.copyTo(vectors)
-	for i := range n {
-		if upper {
-			clear(a.row(i)[:i])
-		} else {
-			clear(a.row(i)[i+1:])
+	a = room.copyOf(a)
+	for i := range a.Rows {
+		for j := range i {
+			a.row(i)[j] = a.at(j, i)
 		}
 	}
-	if !(largest(vectors) < math.Inf(1)) || !routines.Dsyev(job, half, n, vectors, n, out[:n], room, workFor(n)) {
+	exponent, converged := normalise(a.Data)
+	switch {
+	case !converged:
+	case a.Rows <= smallOrder:
+		converged = smallEigh(out, a, upper, room)
+	default:
+		converged = largeEigh(out, a, room)
+	}
+	if !converged {
 		return fmt.Errorf("%w: Eigenvalues did not converge; is every element finite?", nd.ErrLinAlg)
 	}
+	scaleByPower(out[:a.Rows], exponent)
 	return nil
 }
 
+// normalise divides by a power of two if the values' squares might overflow or vanish.
+func normalise(values []float64) (exponent int, finite bool) {
+	size := largest(values)
+	if size > 0x1p200 || size < 0x1p-200 {
+		_, exponent = math.Frexp(size)
+		scaleByPower(values, -exponent)
+	}
+	return exponent, size < math.Inf(1)
+}
+
+func largeEigh(out []float64, a Matrix, room Room) bool {
+	n := a.Rows
+	t, h := tridiagonalise(a, room)
+	if len(out) == n {
+		copy(out, t.diagonal)
+		return routines.Dsterf(n, out, t.beside)
+	}
+	vectors := room.identity(n, n)
+	c := conqueror{t, out, room}
+	c.eigen(vectors, 0, n)
+	h.apply(vectors.columns(1, n), room)
+	order := ascending(t.diagonal)
+	packed(t.diagonal, n, 1).reorderTo(packed(out, n, 1), order)
+	vectors.reorderTo(a, order)
+	a.transposed().copyTo(out[n:])
+	return true
+}
+
+// reorderTo copies the rows, the first of them in a given order.
+func (m Matrix) reorderTo(to Matrix, order []int) {
+	for i, from := range order {
+		to.rows(i, i+1).set(m.rows(from, from+1))
+	}
+	to.rows(len(order), m.Rows).set(m.rows(len(order), m.Rows))
+}
+
 // SVDRoom is the room that [SVD] needs.
-func SVDRoom(rows, cols int) int {
-	return padded(rows*cols) + 3*padded(min(rows, cols)) + workFor(max(rows, cols))
+func SVDRoom(rows, cols, uCols, vRows int) int {
+	if k := min(rows, cols); k <= smallOrder {
+		return padded(rows*cols) + 3*padded(k) + workFor(max(rows, cols))
+	}
+	return padded(rows*cols) + padded(rows*uCols) + padded(vRows*cols) + stepRoom(max(rows, cols))
 }
 
 // SVD gives a's singular values in descending order. Then come the first columns
 // of u and the first rows of vᵀ: none, one for each value, or all.
 func SVD(out []float64, a Matrix, uCols, vRows int, room Room) error {
 	m, n, k := a.Rows, a.Cols, min(a.Rows, a.Cols)
+	left, right := packed(out[k:], m, uCols).transposed(), packed(out[k+m*uCols:], vRows, n)
+	if k > smallOrder && m < n {
+		a, left, right = a.transposed(), right, left
+	}
 	a = room.copyOf(a)
-	size := largest(a.Data)
-	if !(size < math.Inf(1)) {
+	exponent, converged := normalise(a.Data)
+	switch {
+	case !converged:
 		return fmt.Errorf("%w: SVD did not converge, since the matrix holds a NaN or an infinity", nd.ErrLinAlg)
+	case k <= smallOrder:
+		converged = smallSVD(out, a, uCols, vRows, room)
+	default:
+		converged = largeSVD(out, a, left, right, room)
 	}
-	// A power of two brings the matrix away from overflow, and changes no digit.
-	_, exponent := math.Frexp(size)
-	exponent = min(max(exponent, -1000), 1000)
-	floats.Scale(math.Ldexp(1, -exponent), a.Data)
-
-	values, u, vt := out[:k], out[k:][:m*uCols], out[k+m*uCols:]
-	beside, left, right, work := room.take(k), room.take(k), room.take(k), room.take(workFor(max(m, n)))
-	routines.Dgebrd(m, n, a.Data, n, values, beside, left, right, work, len(work))
-	half, vectors := blas.Upper, min(uCols, 1)
-	if m < n {
-		half = blas.Lower
-	}
-	if vectors > 0 {
-		routines.Dlacpy(blas.Lower, m, k, a.Data, n, u, uCols)
-		routines.Dorgbr(lapack.GenerateQ, m, uCols, n, u, uCols, left, work, len(work))
-		routines.Dlacpy(blas.Upper, k, n, a.Data, n, vt, n)
-		routines.Dorgbr(lapack.GeneratePT, vRows, n, m, vt, n, right, work, len(work))
-	}
-	// Rotating the rows of uᵀ is faster than rotating the columns of u.
-	turned := packed(u, vectors*m, uCols).columns(0, vectors*k)
-	ut := turned.transposed().copyTo(a.Data)
-	if k == 1 && values[0] < 0 {
-		// NumPy's routine gives the sign of a lone value to u, and gonum's would to v.
-		values[0] = -values[0]
-		ut.negate()
-	}
-	if !routines.Dbdsqr(half, k, vectors*n, 0, vectors*m, values, beside, vt, n, nil, 1, ut.Data, m, work) {
+	if !converged {
 		return fmt.Errorf("%w: SVD did not converge", nd.ErrLinAlg)
 	}
-	nd.Copy(turned.view(), ut.transposed().view())
-	for i, v := range values {
-		values[i] = math.Ldexp(math.Abs(v), exponent)
+	for i, v := range out[:k] {
+		out[i] = math.Ldexp(math.Abs(v), exponent)
 	}
 	return nil
+}
+
+// largeSVD takes a matrix that is not wide. The vectors go to the rows of left and right, which lie in out.
+func largeSVD(out []float64, a, left, right Matrix, room Room) bool {
+	n := a.Cols
+	b, fromLeft, fromRight := bidiagonalise(a, room)
+	if left.Rows == 0 {
+		copy(out, b.diagonal)
+		return routines.Dbdsqr(blas.Upper, n, 0, 0, 0, out, b.beside, nil, 1, nil, 1, nil, 1, room)
+	}
+	u, v := room.identity(left.Rows, left.Cols), room.identity(n, n)
+	c := conqueror{b, out, room}
+	c.singular(u, v, 0, n)
+	fromLeft.apply(u, room)
+	fromRight.apply(v.columns(1, n), room)
+	order := ascending(b.diagonal)
+	slices.Reverse(order)
+	packed(b.diagonal, n, 1).reorderTo(packed(out, n, 1), order)
+	u.reorderTo(left, order)
+	v.reorderTo(right, order)
+	return true
 }

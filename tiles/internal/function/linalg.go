@@ -74,7 +74,7 @@ func bindQ(spec Spec) (Func, error) {
 
 // bindEigh reads the upper triangle if Ints[0] is set. Its results lie end to end.
 func bindEigh(spec Spec) (Func, error) {
-	words := func(a, _ []int) int { return factor.EighRoom(a[0]) }
+	words := func(a, _ []int) int { return factor.EighRoom(a[0], spec.Out.Shape[len(spec.Out.Shape)-1] > a[0]) }
 	return bindMatrices(spec, 1, 1, words, func(out []float64, m [2]factor.Matrix, room factor.Room) error {
 		return factor.Eigh(out, m[0], spec.param(0) != 0, room)
 	})
@@ -82,7 +82,7 @@ func bindEigh(spec Spec) (Func, error) {
 
 // bindSVD gives the values, Ints[0] columns of u and Ints[1] rows of vᵀ, end to end.
 func bindSVD(spec Spec) (Func, error) {
-	words := func(a, _ []int) int { return factor.SVDRoom(a[0], a[1]) }
+	words := func(a, _ []int) int { return factor.SVDRoom(a[0], a[1], spec.param(0), spec.param(1)) }
 	return bindMatrices(spec, 1, 2, words, func(out []float64, m [2]factor.Matrix, room factor.Room) error {
 		return factor.SVD(out, m[0], spec.param(0), spec.param(1), room)
 	})
