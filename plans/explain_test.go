@@ -117,6 +117,16 @@ func neighbours(in input) expr.Array {
 	return difference.Mul(difference).Sum(2).ArgMin(1)
 }
 
+// batch takes its rows from the tiles as they lie.
+func batch(in input) expr.Array {
+	return in(tiles.Float64, 30000, 512).Take(in(tiles.Int64, 4096), 0)
+}
+
+// flatten keeps its blocks wide, though the merged rows are long.
+func flatten(in input) expr.Array {
+	return in(tiles.Float64, 4, 8192, 512).Reshape(-1, 512).Mul(expr.Int(2))
+}
+
 func TestRecordedPlans(t *testing.T) {
 	places := regexp.MustCompile(`(?m)^  from .*\n`)
 	for _, tc := range []struct {
@@ -131,6 +141,8 @@ func TestRecordedPlans(t *testing.T) {
 		{"product", plans.Options{}, product},
 		{"convolution", plans.Options{}, convolution},
 		{"neighbours", plans.Options{}, neighbours},
+		{"batch", plans.Options{}, batch},
+		{"flatten", plans.Options{}, flatten},
 		{"transpose", plans.Options{Memory: 128 << 20}, transpose},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -28,7 +28,8 @@ func (f *fuser) study(order, roots []*graph.Node) {
 		f.facts[n] = &all[i]
 		all[i].stored = f.mustStore(n)
 		for j, arg := range n.Args {
-			if n.IsFetched(j) || n.IsIrregular(j) && len(arg.Args) > 0 || stage.IsLargeProduct(n) && !isConst(arg) {
+			picked := j == 0 && n.Piecewise && !n.IsIrregular(j) && arg.Bytes() > f.limits.Operand()
+			if picked || n.IsFetched(j) || n.IsIrregular(j) && len(arg.Args) > 0 || stage.IsLargeProduct(n) && !isConst(arg) {
 				f.facts[arg].stored = true
 			}
 		}

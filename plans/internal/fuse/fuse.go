@@ -78,7 +78,8 @@ func (f *fuser) place(n *graph.Node) {
 	}
 	about.output = f.store(n, classes)
 	for _, c := range classes {
-		c.bind(&stage.Step{Node: n, From: about.output, Reach: c.reach})
+		picked := !slices.ContainsFunc(c.uses, func(u use) bool { return u.arg != 0 || !u.reader.Node.Piecewise })
+		c.bind(&stage.Step{Node: n, From: about.output, Reach: c.reach, Picked: picked})
 	}
 }
 

@@ -70,6 +70,8 @@ type Hints struct {
 	Cuts [][]int
 	// Stored has the node computed once and a whole tile at a time, never fused into its readers.
 	Stored bool
+	// Piecewise marks a call that picks a little of its first argument, from its tiles as they lie if it is stored.
+	Piecewise bool
 	// Checkpoint has every tile written to the store.
 	Checkpoint bool
 	// ColumnMajor marks a file whose first axis is the fastest.

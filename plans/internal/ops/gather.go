@@ -94,6 +94,9 @@ func takeChecked(x, positions *Node, axis int) *Node {
 		if length := x.Shape[axis]; length > heldRows(e, x, axis) || (length > 4*chunkLength(e, x, axis) && positions.Size() < min(length/64, fewPositions)) {
 			return graph.Reshape(takeFromLarge(e, x, Ravel(positions), axis), shape)
 		}
+		if axis == 0 && x.Bytes() > e.TileBytes() {
+			return graph.Reshape(gatherAnywhere(e, x, alongAxis(Ravel(positions), 0, x.Rank()), 0), shape)
+		}
 		// The positions keep their axes, for which x gains some of length 1.
 		positions = AtLeast(positions, 1)
 		x = ExpandDims(x, interval(axis+1, axis+positions.Rank())...)
@@ -119,10 +122,19 @@ func alongAxis(x *Node, axis, rank int) *Node {
 func gatherCall(x, positions *Node, axis int, span graph.Span, hints graph.Hints, params ...int) *Node {
 	shape := gatheredShape(x, positions, axis)
 	source := graph.Arg{Node: x, Spans: calls.With(graph.Broadcasting(x.Shape, shape), axis, span)}
-	hints.Cost = 4
-	return graph.Call(calls.Builtin("gather", append([]int{axis}, params...)...), x.DType, shape, hints,
-		source, graph.Arg{Node: positions, Spans: graph.Broadcasting(positions.Shape, shape)})
+	call := calls.Builtin("gather", append([]int{axis}, params...)...)
+	if hints.Cost, hints.Piecewise = 4, picksRows(positions, axis); hints.Piecewise {
+		call = calls.Builtin("take_rows")
+	}
+	return graph.Call(call, x.DType, shape, hints, source, graph.Arg{Node: positions, Spans: graph.Broadcasting(positions.Shape, shape)})
 }
+
+func picksRows(positions *Node, axis int) bool {
+	return axis == 0 && positions.Size() == positions.Shape[0]
+}
+
+// mostPickedTiles bounds the tiles that every task of a gather reads.
+const mostPickedTiles = 64
 
 // gatherAnywhere assumes nothing about the positions. If a task cannot read the whole axis, each
 // chunk of it answers the positions that it holds, and a reduction drops the other chunks' blanks.
@@ -132,7 +144,8 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 		chunk = heldRows(e, x, axis)
 		copy(tile[axis+1:], rowTile(x, axis))
 	}
-	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() || length > chunk {
+	inTiles := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
+	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !inTiles || length > chunk {
 		// Every block reads all of a chunk, which would else be copied from its tiles each time.
 		x = graph.Hinted("chunks", x, graph.Hints{Tile: tile, Stored: true})
 	}

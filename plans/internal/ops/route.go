@@ -89,7 +89,8 @@ func (r *route) take(x *Node) *Node {
 	wanted := Apply("maximum", r.deal(Ravel(r.positions), Int(0)), first)
 	x = graph.Hinted("chunks", x, graph.Hints{Tile: append([]int{r.chunk}, rowTile(x, 0)...)})
 	x = ExpandDims(x, 0, 1)
-	answers := gatherCall(x, alongAxis(wanted, 0, x.Rank()), 2, graph.Window(1, r.chunk, 0, r.chunk), graph.Hints{})
+	wholeRows := graph.Hints{Align: append(calls.Ones(3), rowTile(x, 2)...)}
+	answers := gatherCall(x, alongAxis(wanted, 0, x.Rank()), 2, graph.Window(1, r.chunk, 0, r.chunk), wholeRows)
 	answers = r.stored(answers, min(answers.Shape[0], r.chunks()), 1)
 	answers = graph.Reshape(answers, slices.Concat([]int{answers.Shape[0], r.chunks() * r.room}, x.Shape[3:]))
 	slots := alongAxis(r.call("slots", r.positions.Shape[1]), 0, answers.Rank())

@@ -20,17 +20,23 @@ func boundRows(n *graph.Node, limits stage.Limits) *graph.Node {
 		rows[axis] = n.Shape[axis] / x.Shape[first]
 		bytes, first = bytes*rows[axis], first+int(run)
 	}
-	if bytes <= limits.Row()/4 {
+	// A block that holds long rows would have to be thin along the axes after the merged ones.
+	after := afterMerged(n.Shape, runs)
+	if bytes <= limits.Row()/4 && bytes*min(after, thinRun) <= 16*limits.Row() {
 		return n
 	}
 	bounded := *n
-	if bytes <= limits.Tile {
+	most := limits.Tile
+	if after > 1 {
+		most = limits.Tile / 8 / after
+	}
+	if bytes <= most {
 		bounded.Align = rows
 		return &bounded
 	}
 	spans := slices.Clone(n.Reads[0])
 	bounded.Reads, bounded.Cuts = [][]graph.Span{spans}, make([][]int, n.Rank())
-	room, end := max(limits.Tile/n.DType.Size(), 1), x.Rank()
+	room, end := max(limits.Tile/n.DType.Size()/after, 1), x.Rank()
 	for axis, run := range slices.Backward(runs) {
 		if start := end - int(run); run > 1 {
 			var longest int
@@ -40,6 +46,18 @@ func boundRows(n *graph.Node, limits stage.Limits) *graph.Node {
 		end -= int(run)
 	}
 	return &bounded
+}
+
+// A run of thinRun adjacent elements reads tolerably, and one of longRun as well as any.
+const thinRun, longRun = 128, 1024
+
+// afterMerged counts the elements of the axes after the last merged one, up to longRun.
+func afterMerged(shape []int, runs []int32) int {
+	count := 1
+	for axis := len(runs) - 1; axis >= 0 && runs[axis] <= 1; axis-- {
+		count = min(count*shape[axis], longRun)
+	}
+	return max(count, 1)
 }
 
 // cutRun cuts a merged axis into pieces of at most room elements, each of which is a box

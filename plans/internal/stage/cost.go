@@ -112,7 +112,9 @@ func (s *Stage) BlockWork(block []int) float64 { return s.work(block, false) }
 func (s *Stage) work(box []int, tile bool) float64 {
 	work := 0.0
 	for _, step := range s.Steps {
-		work += step.work(box, tile)
+		if !step.Picked {
+			work += step.work(box, tile)
+		}
 	}
 	return work
 }

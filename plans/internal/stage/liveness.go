@@ -18,7 +18,7 @@ func NewLiveness(s *Stage) *Liveness {
 	uses := make(map[*Step]use, len(s.Steps))
 	for i, step := range s.Steps {
 		for j, arg := range step.Args {
-			uses[arg] = use{i, uses[arg].buffered || !step.Absorbs(j)}
+			uses[arg] = use{i, uses[arg].buffered || !step.Absorbs(j) && !arg.Picked}
 		}
 	}
 	l := &Liveness{steps: make([]*Step, len(s.Steps)), dying: make([][]int, len(s.Steps)), bytes: make([]float64, len(s.Steps))}

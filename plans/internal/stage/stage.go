@@ -45,6 +45,8 @@ type Step struct {
 	Sink *Output
 	// Partial marks a read of partial results, and Shifted one in the stored array's own indices.
 	Partial, Shifted bool
+	// Picked marks an input whose readers each take a little from its tiles, so that its size is no cost.
+	Picked bool
 }
 
 // Source is the output whose tiles an input step reads.

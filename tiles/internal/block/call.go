@@ -12,6 +12,8 @@ import (
 type call struct {
 	def *messages.Call
 	fn  function.Func
+	// inTiles is set if the function takes its first argument piecewise, and that is stored.
+	inTiles bool
 }
 
 func (p *Program) bindCall(s *step, def *messages.Call) (operation, error) {
@@ -23,7 +25,14 @@ func (p *Program) bindCall(s *step, def *messages.Call) (operation, error) {
 		spec.Args = append(spec.Args, function.Array{DType: p.steps[read.step].dtype, Shape: p.steps[read.step].shape})
 	}
 	fn, err := function.Bind(spec)
-	return &call{def, fn}, err
+	op := &call{def: def, fn: fn}
+	if fn.Piecewise {
+		if in, stored := p.steps[s.reads[0].step].op.(*input); stored {
+			op.inTiles = true
+			in.piecewise++
+		}
+	}
+	return op, err
 }
 
 func (*call) storage(*step) storage { return buffered }
@@ -67,7 +76,11 @@ func (op *call) start(m *machine, i int) runner {
 	b.Fetch = func(arg int, lo, hi []int) (nd.View, error) { return m.fetch(s, arg, Box{lo, hi}) }
 	return runner{block: func() error {
 		for j := range b.Args {
-			m.region(&b.Args[j], i, j)
+			if j == 0 && op.fn.Piecewise {
+				op.findPieces(b, m, i)
+			} else {
+				m.region(&b.Args[j], i, j)
+			}
 		}
 		b.Out = m.allocate(i, true)
 		b.Scratch = m.workMemory(op.scratch(b))
@@ -84,6 +97,20 @@ func (op *call) start(m *machine, i int) runner {
 		}
 		return m.world.CallUser(op.def, b)
 	}}
+}
+
+// findPieces sets the first argument of step i's piecewise function.
+func (op *call) findPieces(b *function.Block, m *machine, i int) {
+	from := m.steps[i].reads[0].step
+	pack(&b.Args[0], nil, m.regions.steps[i].args[0])
+	b.Pieces = b.Pieces[:0]
+	if !op.inTiles {
+		b.Pieces = append(b.Pieces, function.Piece{View: m.values[from].view, At: m.regions.steps[from].value.Lo})
+		return
+	}
+	for _, piece := range m.values[from].pieces {
+		b.Pieces = append(b.Pieces, function.Piece{View: piece.View, At: piece.Box.Lo})
+	}
 }
 
 // fetch reads any box of a fetched argument.

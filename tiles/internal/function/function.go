@@ -47,6 +47,8 @@ type Block struct {
 	// Args may have any strides, and may be empty where a span was clipped away.
 	Args   []nd.View
 	ArgsAt [][]int
+	// Pieces cover the first argument's region if the function is piecewise. Its view in Args then has only a shape.
+	Pieces []Piece
 	// Scratch is as long as the function asked for, and aligned to 64 bytes.
 	Scratch []byte
 	// Fetch reads any region of a fetched argument, whose view in Args is empty. If it
@@ -54,11 +56,19 @@ type Block struct {
 	Fetch func(arg int, lo, hi []int) (nd.View, error)
 }
 
+// Piece is a part of an array, which begins at At. The pieces of a region form a grid, and may reach beyond it.
+type Piece struct {
+	View nd.View
+	At   []int
+}
+
 // Func is a function bound to one use. Several threads may run it at once.
 type Func struct {
 	Run func(b *Block) error
 	// Scratch, if set, gives the bytes that Run needs. It sees only the block's shapes and origins.
 	Scratch func(b *Block) int
+	// Piecewise has the first argument passed as the tiles that hold it, with no copy.
+	Piecewise bool
 }
 
 var binders = map[string]func(Spec) (Func, error){
@@ -106,6 +116,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"sort_run":      bindSortRun,
 	"stencil":       bindStencil,
 	"svd":           bindSVD,
+	"take_rows":     bindTakeRows,
 	"uniform":       bindUniform,
 
 	"special_betainc":    pointwise(3, incompleteBeta(mathext.RegIncBeta)),
