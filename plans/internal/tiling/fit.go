@@ -52,6 +52,8 @@ func (f *fitter) bound(step *stage.Step) int {
 	switch {
 	case !step.Moves():
 		return 0
+	case step.Picked:
+		return l.Task / 2
 	case f.product && step.Sink == nil && l.Strict:
 		return min(16*l.Tile, l.Task/4)
 	case f.product && step.Sink == nil:
