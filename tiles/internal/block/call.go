@@ -73,6 +73,7 @@ func (op *call) scratch(b *function.Block) int {
 func (op *call) start(m *machine, i int) runner {
 	s := m.steps[i]
 	b := newBlock(m.Program, s, &m.regions.steps[i], &m.room)
+	b.Divide = m.team.Divide
 	b.Fetch = func(arg int, lo, hi []int) (nd.View, error) { return m.fetch(s, arg, Box{lo, hi}) }
 	return runner{block: func() error {
 		for j := range b.Args {

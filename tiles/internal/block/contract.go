@@ -47,10 +47,13 @@ type multiplier struct {
 	*machine
 	*contraction
 	index int
-	// batch is the space's box for one matrix of the batch, and part one piece's share of it.
-	batch, part Box
-	picked      nd.View
-	pieces      [2][]gemm.Piece
+	// batch is the space's box for one matrix of the batch, part one piece's share of it, and rest for those after it.
+	batch, part, rest Box
+	picked            nd.View
+	pieces            [2][]gemm.Piece
+	// alike counts the matrices, from the current one on, whose pieces differ only by strides along the batch.
+	alike   int
+	strides [2][]int
 }
 
 func (op *contraction) start(m *machine, i int) runner {
@@ -58,7 +61,7 @@ func (op *contraction) start(m *machine, i int) runner {
 	rank := len(s.space)
 	mul := &multiplier{
 		machine: m, contraction: op, index: i,
-		batch: m.room.box(rank), part: m.room.box(rank), picked: m.room.view(s.dtype, rank),
+		batch: m.room.box(rank), part: m.room.box(rank), rest: m.room.box(rank), picked: m.room.view(s.dtype, rank),
 	}
 	return runner{block: mul.run}
 }
@@ -80,17 +83,37 @@ func (m *multiplier) run() error {
 	out, first := m.accumulator(m.index)
 	work := m.workMemory(m.contraction.workBytes(m.Program, s, at))
 	m.batch.set(at.space)
-	for matrix := range nd.Count(out.Shape[:k]) {
+	for matrix, count := 0, nd.Count(out.Shape[:k]); matrix < count; {
 		c := nd.View{DType: s.dtype, Data: out.Data, Offset: out.Offset, Shape: out.Shape[k+1:], Strides: out.Strides[k+1:]}
-		for axis := k - 1; axis >= 0; axis-- {
-			offset := matrix % out.Shape[axis]
-			matrix /= out.Shape[axis]
+		for axis, rest := k-1, matrix; axis >= 0; axis-- {
+			offset := rest % out.Shape[axis]
+			rest /= out.Shape[axis]
 			c.Offset += offset * out.Strides[axis]
 			m.batch.Lo[axis], m.batch.Hi[axis] = at.space.Lo[axis]+offset, at.space.Lo[axis]+offset+1
 		}
-		m.team.Multiply(c, m.matrix(0, k+1, k), m.matrix(1, k, k+2), !first, work)
+		m.alike = 1
+		if k > 0 {
+			m.alike = at.space.Hi[k-1] - m.batch.Lo[k-1]
+		}
+		a, b := m.matrix(0, k+1, k), m.matrix(1, k, k+2)
+		m.team.Multiply(c, a, b, !first, work)
+		for range m.alike - 1 {
+			c.Offset += out.Strides[k-1]
+			m.advance()
+			m.team.Multiply(c, a, b, !first, work)
+		}
+		matrix += m.alike
 	}
 	return nil
+}
+
+// advance moves both operands' pieces to the next matrix of the batch.
+func (m *multiplier) advance() {
+	for j, steps := range m.strides {
+		for i, step := range steps {
+			m.pieces[j][i].View.Offset += step
+		}
+	}
 }
 
 // matrix is operand j of the current matrix of the batch, whose rows and columns are two axes of the space.
@@ -98,6 +121,7 @@ func (m *multiplier) matrix(j, rows, columns int) gemm.Matrix {
 	read := &m.steps[m.index].reads[j]
 	matrix := gemm.Matrix{Rows: m.batch.Hi[rows] - m.batch.Lo[rows], Cols: m.batch.Hi[columns] - m.batch.Lo[columns]}
 	count := 0
+	m.strides[j] = m.strides[j][:0]
 	add := func(from nd.View, origin []int, box Box) {
 		if count == len(m.pieces[j]) {
 			m.pieces[j] = append(m.pieces[j], gemm.Piece{View: m.room.view(from.DType, 2)})
@@ -109,6 +133,12 @@ func (m *multiplier) matrix(j, rows, columns int) gemm.Matrix {
 		piece.View.Shape[0], piece.View.Strides[0] = m.picked.Shape[rows], m.picked.Strides[rows]
 		piece.View.Shape[1], piece.View.Strides[1] = m.picked.Shape[columns], m.picked.Strides[columns]
 		count++
+		if m.alike > 1 {
+			m.strides[j] = append(m.strides[j], m.picked.Strides[len(m.batch.Lo)-4])
+		}
+		if m.alike > 1 && m.piecewise[j] {
+			m.alike = m.heldMatrices(from, origin, read.spans)
+		}
 	}
 	switch from := &m.values[read.step]; {
 	case m.batch.size() == 0:
@@ -123,6 +153,18 @@ func (m *multiplier) matrix(j, rows, columns int) gemm.Matrix {
 	}
 	matrix.Pieces = m.pieces[j][:count]
 	return matrix
+}
+
+// heldMatrices counts the matrices, from the current one on along the batch's last axis, of which
+// a view holds the same part. The view begins at origin.
+func (m *multiplier) heldMatrices(from nd.View, origin []int, spans []span) int {
+	last := len(m.batch.Lo) - 4
+	m.rest.set(m.batch)
+	m.rest.Hi[last] = m.rest.Lo[last] + m.alike
+	for axis := range spans {
+		spans[axis].restrict(m.rest, origin[axis], origin[axis]+from.Shape[axis])
+	}
+	return m.rest.Hi[last] - m.rest.Lo[last]
 }
 
 // share sets part to the positions of the batch that read from a tile, and reports whether there are any.

@@ -51,6 +51,8 @@ type Block struct {
 	Pieces []Piece
 	// Scratch is as long as the function asked for, and aligned to 64 bytes.
 	Scratch []byte
+	// Divide, unless nil, lets idle threads help, as order.Team describes.
+	Divide func(items, grain int, run func(lo, hi int))
 	// Fetch reads any region of a fetched argument, whose view in Args is empty. If it
 	// fails, Run returns its error, and runs again once the missing tiles are at hand.
 	Fetch func(arg int, lo, hi []int) (nd.View, error)

@@ -17,6 +17,9 @@ type gathering struct {
 	blank  uint64
 }
 
+// shortRow is the length up to which starting a row costs more than its elements, so that a gather goes down columns.
+const shortRow = 4
+
 // run gathers the part of out that begins at start and spans its axes from outer on.
 // It reports whether it picked every position.
 func (g *gathering) run(outer int, start place) bool {
@@ -28,6 +31,9 @@ func (g *gathering) run(outer int, start place) bool {
 			step[1] = 0
 		}
 		loops = nest(loops, loop{g.out.Shape[axis], step})
+	}
+	if last := len(loops) - 1; last > 0 && loops[last].n <= shortRow && loops[last-1].n > loops[last].n {
+		loops[last-1], loops[last] = loops[last], loops[last-1]
 	}
 	start[1] += (g.lo - g.first) * g.x.Strides[g.axis]
 	switch g.out.DType.Size() {
@@ -45,19 +51,19 @@ func gather[T word](g *gathering, loops []loop, start place) bool {
 	all, x, positions := nd.As[T](g.out.Data), nd.As[T](g.x.Data), nd.As[int64](g.positions.Data)
 	picked := true
 	eachRow(loops, start, func(at place, row loop) {
-		out, from, next := all[at[0]:][:row.n], at[1], at[2]
+		to, from, next := at[0], at[1], at[2]
 		lo, count, stride := g.lo, uint(g.hi-g.lo), g.x.Strides[g.axis]
-		if p := int(positions[next]) - lo; row.step[2] == 0 && row.step[1] == 1 && uint(p) < count {
-			copy(out, x[from+p*stride:])
+		if p := int(positions[next]) - lo; row.step == (place{1, 1, 0}) && uint(p) < count {
+			copy(all[to:][:row.n], x[from+p*stride:])
 			return
 		}
-		for i := range out {
+		for range row.n {
 			if p := int(positions[next]) - lo; uint(p) < count {
-				out[i] = x[from+p*stride]
+				all[to] = x[from+p*stride]
 			} else {
-				out[i], picked = T(g.blank), false
+				all[to], picked = T(g.blank), false
 			}
-			from, next = from+row.step[1], next+row.step[2]
+			to, from, next = to+row.step[0], from+row.step[1], next+row.step[2]
 		}
 	})
 	return picked

@@ -31,7 +31,7 @@ func bindSort(spec Spec) (Func, error) {
 			}
 			keys = keys[:len(spare)]
 			if laneAt(x, at[0]).Keys(keys, order.Exact); len(ranks) == 0 {
-				order.Sort(keys, spare)
+				order.Team(b.Divide).Sort(keys, spare)
 			} else {
 				order.Select(keys, spare, ranks)
 			}
@@ -48,7 +48,7 @@ func bindArgSort(spec Spec) (Func, error) {
 		keys, spare := room.take(laneLength(x)), room.take(laneLength(x))
 		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
 			laneAt(x, at[0]).Keys(keys, order.Tied)
-			order.ArgSelect(nd.As[int64](out), keys, spare, spec.Call.GetInts())
+			order.Team(b.Divide).ArgSelect(nd.As[int64](out), keys, spare, spec.Call.GetInts())
 		})
 		return nil
 	}}, spec.check(1, 0)

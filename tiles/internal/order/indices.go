@@ -10,7 +10,9 @@ import (
 //
 // It sorts words that hold a key's high bits above its position. Then it sorts
 // by the low bits, wherever the high ones were equal.
-func ArgSort(indices, keys, spare []int64) {
+func ArgSort(indices, keys, spare []int64) { Team(nil).argSort(indices, keys, spare) }
+
+func (t Team) argSort(indices, keys, spare []int64) {
 	least, most := keys[0], keys[0]
 	for _, key := range keys {
 		least, most = min(least, key), max(most, key)
@@ -22,7 +24,7 @@ func ArgSort(indices, keys, spare []int64) {
 	for i, key := range keys {
 		indices[i] = int64(uint64(key-least)>>lowBits)<<indexBits | int64(i)
 	}
-	Sort(indices, spare)
+	t.Sort(indices, spare)
 	for start, end := 0, 0; start < len(indices); start = end {
 		for end++; end < len(indices) && indices[end]^indices[start] <= indexMask; {
 			end++
@@ -47,9 +49,9 @@ func ArgSort(indices, keys, spare []int64) {
 }
 
 // ArgSelect fills indices with positions that would arrange the keys as [Select] does.
-func ArgSelect(indices, keys, spare, ranks []int64) {
+func (t Team) ArgSelect(indices, keys, spare, ranks []int64) {
 	if len(ranks) != 1 || len(keys) <= 2*few {
-		ArgSort(indices, keys, spare)
+		t.argSort(indices, keys, spare)
 		return
 	}
 	indices = indices[:len(keys)]

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/troupe-array/troupe/tiles/internal/isa"
@@ -50,6 +51,26 @@ func TestSort(t *testing.T) {
 	})
 }
 
+func TestTeamSortsOnManyThreads(t *testing.T) {
+	team := Team(func(items, _ int, run func(lo, hi int)) {
+		var threads sync.WaitGroup
+		for i := range items {
+			threads.Go(func() { run(i, i+1) })
+		}
+		threads.Wait()
+	})
+	for name, pattern := range patterns {
+		r, keys := rand.New(rand.NewPCG(3, 4)), make([]int64, 5*sharedKeys+3)
+		for i := range keys {
+			keys[i] = pattern(r, i)
+		}
+		want := slices.Sorted(slices.Values(keys))
+		if team.Sort(keys, make([]int64, len(keys))); !slices.Equal(keys, want) {
+			t.Errorf("%s: the keys are out of order", name)
+		}
+	}
+}
+
 func TestArgSortIsStable(t *testing.T) {
 	eachInput(t, func(t *testing.T, keys, _, spare []int64) {
 		got, want := make([]int64, len(keys)), make([]int64, len(keys))
@@ -82,7 +103,7 @@ func TestSelect(t *testing.T) {
 			got := slices.Clone(keys)
 			Select(got, spare, ranks)
 			checkSelected(t, got, sorted, ranks)
-			ArgSelect(got, keys, spare, ranks)
+			Team(nil).ArgSelect(got, keys, spare, ranks)
 			if len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(keys) {
 				t.Fatalf("ArgSelect repeats an index: %v", got)
 			}
@@ -148,7 +169,7 @@ func BenchmarkSort(b *testing.B) {
 		"sort":      func() { Sort(keys, spare) },
 		"argsort":   func() { ArgSort(indices, keys, spare) },
 		"select":    func() { Select(keys, spare, []int64{n / 2}) },
-		"argselect": func() { ArgSelect(indices, keys, spare, []int64{n / 2}) },
+		"argselect": func() { Team(nil).ArgSelect(indices, keys, spare, []int64{n / 2}) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
