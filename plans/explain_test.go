@@ -127,6 +127,9 @@ func flatten(in input) expr.Array {
 	return in(tiles.Float64, 4, 8192, 512).Reshape(-1, 512).Mul(expr.Int(2))
 }
 
+// stack takes several thin tiles a task, so that its partial results are few.
+func stack(in input) expr.Array { return in(tiles.Float64, 64, 512, 512).Mean(0) }
+
 func TestRecordedPlans(t *testing.T) {
 	places := regexp.MustCompile(`(?m)^  from .*\n`)
 	for _, tc := range []struct {
@@ -143,6 +146,7 @@ func TestRecordedPlans(t *testing.T) {
 		{"neighbours", plans.Options{}, neighbours},
 		{"batch", plans.Options{}, batch},
 		{"flatten", plans.Options{}, flatten},
+		{"stack", plans.Options{}, stack},
 		{"transpose", plans.Options{Memory: 128 << 20}, transpose},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

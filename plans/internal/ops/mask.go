@@ -31,8 +31,11 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 		return x
 	}
 	span, hints := byChunk(x, axis, chunk, starts)
-	return graph.Call(calls.Builtin("compress", append([]int{axis, chunk}, starts...)...), x.DType, shape, hints,
-		calls.AlignedBut(x, axis, span), graph.Arg{Node: mask, Spans: []graph.Span{span}})
+	params, flags := append([]int{axis, chunk}, starts...), graph.Arg{Node: mask, Spans: []graph.Span{span}}
+	if isIota(x) {
+		return graph.Call(calls.Builtin("nonzero", params...), x.DType, shape, hints, flags)
+	}
+	return graph.Call(calls.Builtin("compress", params...), x.DType, shape, hints, calls.AlignedBut(x, axis, span), flags)
 }
 
 // chunkTotals reduces each of the first count chunks of an axis.

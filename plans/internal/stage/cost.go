@@ -16,6 +16,8 @@ const (
 	bufferRunCost = 30
 	memoryRunCost = 300
 	fileRunCost   = 8000
+	// stateCost is the cost of starting one result of a reduction down columns, and merging it with that of other rows.
+	stateCost = 50
 	// productCost is the cost of a multiplication and an addition in a product, for each byte of the dtype.
 	productCost = 0.025
 )
@@ -99,6 +101,9 @@ func (s *Step) work(box []int, tile bool) float64 {
 		work += Volume(s.Reach, box, n.Space) * productCost * float64(n.DType.Size())
 	default:
 		work += Volume(s.Reach, box, n.Space) * max(n.Cost, 1)
+		if n.Op.GetReduce() != nil && s.Sink != nil && !slices.Contains(n.Reduced, len(n.Space)-1) {
+			work += Volume(s.Reach, box, n.Shape) * stateCost
+		}
 	}
 	return work + stepCost + runCost*s.runs(box)
 }

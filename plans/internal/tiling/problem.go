@@ -79,6 +79,22 @@ func (p *problem) matchInputs(o *options) {
 			}
 			if len(o.tiles) < maxOptions/2 && !slices.Equal(tile, o.Domain) {
 				o.add(o.from(tile))
+				o.addTaller(tile)
+			}
+		}
+	}
+}
+
+// addTaller adds a tile that spans several of a given one along a reduced axis, if that one's partial results are large.
+func (o *options) addTaller(tile []int) {
+	const taller, fewRows = 4, 32
+	for _, out := range o.Outputs {
+		for i, axis := range out.Axes {
+			if n := out.Step.Node; n.Op.GetReduce() != nil && slices.Contains(n.Reduced, axis) && tile[i] < min(o.Domain[i], fewRows) {
+				tall := slices.Clone(tile)
+				tall[i] *= taller
+				o.add(o.from(tall))
+				return
 			}
 		}
 	}

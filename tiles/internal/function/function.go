@@ -100,6 +100,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"lookup":        bindLookup,
 	"maxpool":       bindMaxPool,
 	"merge":         bindMerge,
+	"nonzero":       bindNonzero,
 	"normal":        bindNormal,
 	"pick_keys":     bindPickKeys,
 	"poisson":       variates(poissonVariate),
