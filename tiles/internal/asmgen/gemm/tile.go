@@ -48,7 +48,8 @@ func tileKernel(e *emit.Emitter) {
 	if e.AVX512() {
 		tallest = []int{12, 12, 8, 6}
 	}
-	e.If(e.Arg("inTurn"), 1, tile{e, 6, len(tallest), true}.run)
+	widest := len(tallest)
+	e.If(e.Arg("inTurn"), 1, tile{e, tallest[widest-1], widest, true}.run)
 	e.If(e.Arg("vectors"), loneRowVectors, tile{e, 1, loneRowVectors, false}.run)
 	for i, limit := range tallest {
 		e.If(e.Arg("vectors"), i+1, func() {
