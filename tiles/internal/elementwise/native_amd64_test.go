@@ -76,16 +76,7 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 				}
 				return out.Data
 			}
-			interpreted, compiled := c.runner(t, level), c.runner(t, level)
-			interpreted.engine.(*machine).native = nil
-			n := compiled.engine.(*machine).native
-			if n == nil {
-				continue
-			}
-			if n.elements = hotElements; !bytes.Equal(run(compiled), run(interpreted)) {
-				t.Fatalf("%v, seed %d: the loop and the machine differ on %v", level, seed, c)
-			}
-			if len(n.loops) > 0 && n.loops[0].entry != 0 {
+			if loops := compareWithMachine(t, c, level, seed, run); len(loops) > 0 && loops[0].entry != 0 {
 				translated++
 			}
 		}
@@ -93,6 +84,21 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 			t.Errorf("%v: only %d of %d programs were translated", level, translated, seeds)
 		}
 	}
+}
+
+// compareWithMachine runs code with and without translation, and returns the loops that were made.
+func compareWithMachine(t *testing.T, c code, level isa.Level, seed uint64, run func(*Runner) []byte) []loop {
+	t.Helper()
+	interpreted, compiled := c.runner(t, level), c.runner(t, level)
+	interpreted.engine.(*machine).native = nil
+	n := compiled.engine.(*machine).native
+	if n == nil {
+		return nil
+	}
+	if n.elements = hotElements; !bytes.Equal(run(compiled), run(interpreted)) {
+		t.Fatalf("%v, seed %d: the loop and the machine differ on %v", level, seed, c)
+	}
+	return n.loops
 }
 
 func TestFoldsInBandsGiveTheMachinesBits(t *testing.T) {
@@ -118,16 +124,7 @@ func TestFoldsInBandsGiveTheMachinesBits(t *testing.T) {
 				}
 				return out.Data
 			}
-			interpreted, compiled := c.runner(t, level), c.runner(t, level)
-			interpreted.engine.(*machine).native = nil
-			n := compiled.engine.(*machine).native
-			if n == nil {
-				continue
-			}
-			if n.elements = hotElements; !bytes.Equal(fold(compiled), fold(interpreted)) {
-				t.Fatalf("%v, seed %d: the loop and the machine differ on %v", level, seed, c)
-			}
-			if slices.ContainsFunc(n.loops, func(l loop) bool { return l.bands > 1 && l.entry != 0 }) {
+			if slices.ContainsFunc(compareWithMachine(t, c, level, seed, fold), func(l loop) bool { return l.bands > 1 && l.entry != 0 }) {
 				banded++
 			}
 		}

@@ -60,7 +60,8 @@ func (s *secular) findRoot(j int, gaps []float64) {
 	const fittedSteps = 30 // beyond them only bisection is left, which ends within 64 more
 	last := j == len(gaps)-1
 	// The search is for x, the root's distance from its origin, in a direction.
-	direction, width, low, high := 1.0, 0.0, 0.0, 0.0
+	var width, low, high float64
+	direction := 1.0
 	s.moveOrigin(j, j, gaps)
 	if last {
 		high = norm(s.z) * norm(s.z) * (1 + 8*epsilon)
