@@ -70,11 +70,23 @@ func TestTransposeBeyondMemoryChangesGridInSteps(t *testing.T) {
 }
 
 func TestBlocksAllocateNothing(t *testing.T) {
-	allocations := func(rows int) float64 {
-		plan, err := planOf(t, plans.Options{}, func(input) expr.Array {
+	t.Run("products", func(t *testing.T) {
+		checkBlocksAllocateNothing(t, func(rows int) expr.Array {
 			x := expr.Count(tiles.Float32, rows, 64)
-			return x.Sub(x.Max(1).ExpandDims(1)).Exp().MatMul(expr.Ones(tiles.Float32, 64, 8)).ArgMax(1).Retile(rows)
+			return x.Sub(x.Max(1).ExpandDims(1)).Exp().MatMul(expr.Ones(tiles.Float32, 64, 8))
 		})
+	})
+	t.Run("rows of a table", func(t *testing.T) {
+		checkBlocksAllocateNothing(t, func(rows int) expr.Array {
+			return expr.Ones(tiles.Float32, 8, 256).Take(expr.Count(tiles.Int64, rows).Mod(expr.Int(8)), 0)
+		})
+	})
+}
+
+func checkBlocksAllocateNothing(t *testing.T, matrix func(rows int) expr.Array) {
+	t.Helper()
+	allocations := func(rows int) float64 {
+		plan, err := planOf(t, plans.Options{}, func(input) expr.Array { return matrix(rows).ArgMax(1).Retile(rows) })
 		if err != nil {
 			t.Fatal(err)
 		}
