@@ -117,6 +117,9 @@ func (n *Node) IsIrregular(i int) bool {
 	return n.IsFetched(i) || slices.ContainsFunc(n.Reads[i], func(s Span) bool { return !s.Linear() })
 }
 
+// LongRun is how many adjacent elements read as well as any more would.
+const LongRun = 1024
+
 // Count is the number of elements in a shape.
 func Count(shape []int) int {
 	n := 1

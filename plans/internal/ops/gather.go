@@ -164,7 +164,7 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 
 // chunkLength is how much of an axis fills a tile, together with a run of the later axes that is long enough to read well.
 func chunkLength(e graph.Expander, x *Node, axis int) int {
-	run := min(graph.Count(x.Shape[axis+1:]), 1024) * max(x.DType.Size(), 4)
+	run := min(graph.Count(x.Shape[axis+1:]), graph.LongRun) * max(x.DType.Size(), 4)
 	return max(e.TileBytes()/max(run, 1), 2)
 }
 

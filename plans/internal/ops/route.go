@@ -24,7 +24,7 @@ const mostPadding = 3
 
 // rowBytes is the size of a run of x's later axes that is long enough to read well.
 func rowBytes(x *Node, axis int) int {
-	return max(min(graph.Count(x.Shape[axis+1:]), 1024)*x.DType.Size(), 1)
+	return max(min(graph.Count(x.Shape[axis+1:]), graph.LongRun)*x.DType.Size(), 1)
 }
 
 // heldRows is how much of an axis a task can hold beside its other work.
@@ -75,7 +75,7 @@ func (r *route) stored(buckets *Node, batches, chunks int) *Node {
 
 // rowTile is the part of the axes after one that rowBytes counts.
 func rowTile(x *Node, axis int) []int {
-	tile, room := slices.Clone(x.Shape[axis+1:]), 1024
+	tile, room := slices.Clone(x.Shape[axis+1:]), graph.LongRun
 	for i, length := range slices.Backward(tile) {
 		tile[i] = min(length, room)
 		room /= tile[i]

@@ -48,14 +48,14 @@ func boundRows(n *graph.Node, limits stage.Limits) *graph.Node {
 	return &bounded
 }
 
-// A run of thinRun adjacent elements reads tolerably, and one of longRun as well as any.
-const thinRun, longRun = 128, 1024
+// A run of thinRun adjacent elements reads tolerably.
+const thinRun = 128
 
-// afterMerged counts the elements of the axes after the last merged one, up to longRun.
+// afterMerged counts the elements of the axes after the last merged one, up to a long run.
 func afterMerged(shape []int, runs []int32) int {
 	count := 1
 	for axis := len(runs) - 1; axis >= 0 && runs[axis] <= 1; axis-- {
-		count = min(count*shape[axis], longRun)
+		count = min(count*shape[axis], graph.LongRun)
 	}
 	return max(count, 1)
 }

@@ -64,7 +64,7 @@ func (op *call) scratch(b *function.Block) int {
 	size := 0
 	if op.fn.Run == nil {
 		for _, arg := range b.Args {
-			size += wholeLines(arg.Len() * arg.DType.Size())
+			size += nd.WholeLines(arg.Len() * arg.DType.Size())
 		}
 	}
 	return size
@@ -93,7 +93,7 @@ func (op *call) start(m *machine, i int) runner {
 			if arg.Len() > 0 && !arg.IsPacked() {
 				packed := nd.Packed(arg.DType, free, arg.Shape...)
 				nd.Copy(packed, arg)
-				b.Args[j], free = packed, free[wholeLines(len(packed.Bytes())):]
+				b.Args[j], free = packed, free[nd.WholeLines(len(packed.Bytes())):]
 			}
 		}
 		return m.world.CallUser(op.def, b)

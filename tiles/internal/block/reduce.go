@@ -101,7 +101,7 @@ func (op *reduction) stateBytes(p *Program, s *step) int {
 	for i, axis := range s.sink.axes {
 		shape[axis] = min(shape[axis], p.block[i])
 	}
-	return wholeLines(op.words * 8 * nd.Count(shape))
+	return nd.WholeLines(op.words * 8 * nd.Count(shape))
 }
 
 // states is the number of states that a task has open at once, and which of them a block

@@ -2,10 +2,6 @@ package block
 
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 
-const cacheLine = 64
-
-func wholeLines(bytes int) int { return ceilDiv(bytes, cacheLine) * cacheLine }
-
 // arena lends buffers from a task's scratch memory. A buffer is free again once the
 // last step that reads it has run, so a chain of steps keeps to a few warm ones.
 type arena struct {
@@ -26,7 +22,7 @@ const noBuffer = -1
 
 // carve takes memory for the rest of the task.
 func (a *arena) carve(size int) []byte {
-	size = wholeLines(size)
+	size = nd.WholeLines(size)
 	a.carved += size
 	if a.dry {
 		return nil

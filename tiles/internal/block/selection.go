@@ -27,7 +27,7 @@ func (selection) storage(s *step) storage { return computed(s) }
 // workBytes has room for the kernel, and to pack both operands.
 func (selection) workBytes(_ *Program, s *step, at *region) int {
 	k, n := at.space.Hi[0]-at.space.Lo[0], at.space.Hi[2]-at.space.Lo[2]
-	return gemm.SelectScratch(s.dtype, n) + wholeLines(8*k) + wholeLines(k*n*s.dtype.Size())
+	return gemm.SelectScratch(s.dtype, n) + nd.WholeLines(8*k) + nd.WholeLines(k*n*s.dtype.Size())
 }
 
 func (op selection) start(m *machine, i int) runner {
@@ -67,5 +67,5 @@ func repack(v, spare *nd.View, work []byte) []byte {
 	spare.Data, spare.Offset = work, 0
 	nd.Copy(*spare, *v)
 	*v, *spare = *spare, *v
-	return work[wholeLines(v.Len()*v.DType.Size()):]
+	return work[nd.WholeLines(v.Len()*v.DType.Size()):]
 }

@@ -84,26 +84,21 @@ func kernelsFor(dtype nd.DType) kernels {
 
 func isFloat(dtype nd.DType) bool { return dtype == nd.Float32 || dtype == nd.Float64 }
 
-// line is the number of bytes in a cache line.
-const line = 64
-
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
-
-func wholeLines(bytes int) int { return ceilDiv(bytes, line) * line }
 
 // rooms is the sizes in bytes of the parts of the scratch.
 type rooms [5]int
 
 func total(sizes rooms) (bytes int) {
 	for _, size := range sizes {
-		bytes += wholeLines(size)
+		bytes += nd.WholeLines(size)
 	}
 	return bytes
 }
 
 func divide(scratch []byte, sizes rooms) (parts [len(rooms{})][]byte) {
 	for i, size := range sizes {
-		parts[i], scratch = scratch[:size], scratch[wholeLines(size):]
+		parts[i], scratch = scratch[:size], scratch[nd.WholeLines(size):]
 	}
 	return parts
 }

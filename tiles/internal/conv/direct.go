@@ -14,7 +14,7 @@ const (
 )
 
 // patchPitch is an odd number of cache lines, which spreads rows over all sets of the cache.
-func patchPitch(size, pixels int) int { return (wholeLines(pixels*size) | line) / size }
+func patchPitch(size, pixels int) int { return (nd.WholeLines(pixels*size) | nd.Line) / size }
 
 func directRooms(dtype nd.DType, out, filters []int) rooms {
 	size, count := dtype.Size(), min(filters[0], mostFilters)

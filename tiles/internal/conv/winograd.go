@@ -17,8 +17,8 @@ const (
 	// batchBytes is the length of a row of cells in those products: one panel of gemm's.
 	batchBytes = 256
 	// The pitches, in bytes, leave room for the last vector to overhang.
-	pointPitch = batchBytes + line
-	pixelPitch = 2*batchBytes + 3*line
+	pointPitch = batchBytes + nd.Line
+	pixelPitch = 2*batchBytes + 3*nd.Line
 
 	fewestChannels, mostChannels = 8, 512
 )
@@ -35,7 +35,7 @@ func filterGroup(size int, filters []int) int {
 
 // spread is the distance in bytes between the matrices of two points. It is an
 // odd number of cache lines, so that the 16 fall in different sets.
-func spread(bytes int) int { return wholeLines(bytes) | line }
+func spread(bytes int) int { return nd.WholeLines(bytes) | nd.Line }
 
 func winogradRooms(dtype nd.DType, filters []int) rooms {
 	size, channels := dtype.Size(), filters[1]
@@ -131,7 +131,7 @@ func (w *winograd) batch(strips []strip, cells int) {
 
 // stage is scratch for the pixels of a strip.
 func (w *winograd) stage(planes, rows, cols int) box {
-	pitch := wholeLines(cols*w.size) / w.size
+	pitch := nd.WholeLines(cols*w.size) / w.size
 	return box{w.pixels, 0, [3]int{planes, rows, cols}, [3]int{rows * pitch, pitch, 1}}
 }
 

@@ -144,7 +144,7 @@ func (m *machine) bind(p *plane, stream bool) {
 func (m *machine) streamsCleanly(p *plane) bool {
 	const longRow = 16 << 10
 	out := &p.operands[len(p.operands)-1]
-	aligned := (uintptr(out.base)|uintptr(out.row|p.columns*out.column))%cacheLine == 0 // Only the low bits count.
+	aligned := (uintptr(out.base)|uintptr(out.row|p.columns*out.column))%nd.Line == 0 // Only the low bits count.
 	return aligned || p.columns*out.column >= longRow
 }
 

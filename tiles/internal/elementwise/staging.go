@@ -15,8 +15,6 @@ import (
 // boxLength is the most elements in a box.
 const boxLength = 2048
 
-const cacheLine = 64
-
 // staging is an operand's buffer.
 type staging struct {
 	buffer []byte
@@ -34,7 +32,7 @@ func (r *Runner) streamsInBoxes() bool {
 	const fewestRows = 8
 	inner, out := len(r.shape)-1, &r.operands[len(r.operands)-1]
 	columns := r.shape[inner]
-	if !r.plane.stream || columns*out.size%cacheLine == 0 || columns*fewestRows > boxLength || r.shape[inner-1]*columns < 4*boxLength {
+	if !r.plane.stream || columns*out.size%nd.Line == 0 || columns*fewestRows > boxLength || r.shape[inner-1]*columns < 4*boxLength {
 		return false
 	}
 	return !slices.ContainsFunc(r.operands, func(o operand) bool {
@@ -129,7 +127,7 @@ func (r *Runner) runBoxes() error {
 // boxRows prefers a box of whole cache lines, which keeps the next one aligned.
 func (r *Runner) boxRows() int {
 	rows, rowBytes := boxLength/r.packed[0], r.packed[0]*r.operands[len(r.operands)-1].size
-	group := max(cacheLine>>bits.TrailingZeros(uint(rowBytes)), 1)
+	group := max(nd.Line>>bits.TrailingZeros(uint(rowBytes)), 1)
 	return cmp.Or(rows/group*group, rows)
 }
 

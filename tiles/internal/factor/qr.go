@@ -47,7 +47,7 @@ type householder struct {
 
 func newHouseholder(a Matrix, wanted int, room Room) householder {
 	k := min(a.Rows, a.Cols)
-	h := householder{v: room.copyOf(a.transposed()), s: packed(room.take(k*k), k, k), r: packed(room.take(k*a.Cols), a.Cols, k)}
+	h := householder{v: room.copyOf(a.transposed()), s: room.matrix(k, k), r: room.matrix(a.Cols, k)}
 	for i := range h.spare {
 		h.spare[i] = room.take(k * max(a.Cols, wanted))
 	}

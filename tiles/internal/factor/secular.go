@@ -64,7 +64,8 @@ func (s *secular) findRoot(j int, gaps []float64) {
 	direction := 1.0
 	s.moveOrigin(j, j, gaps)
 	if last {
-		high = norm(s.z) * norm(s.z) * (1 + 8*epsilon)
+		length := norm(s.z)
+		high = length * length * (1 + 8*epsilon)
 	} else {
 		width = gaps[j+1]
 		high = width / 2

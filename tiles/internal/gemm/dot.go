@@ -100,7 +100,7 @@ func (w *dotWork) quarters(run dotRun, lo, hi int) int {
 		return lo
 	}
 	run.x, run.xs, run.y, run.ys, run.out = w.x.at(lo, 0), 4*quarter, w.y.at(0, 0), w.ys, w.c.at(lo, 0)
-	run.xRow, run.xNext, run.outX, run.outNext, run.xAhead = quarter*w.x.row, w.x.row, quarter*w.c.row, w.c.row, 2*line
+	run.xRow, run.xNext, run.outX, run.outNext, run.xAhead = quarter*w.x.row, w.x.row, quarter*w.c.row, w.c.row, 2*nd.Line
 	w.dots(&run)
 	return lo + 4*quarter
 }

@@ -33,8 +33,6 @@ type Matrix struct {
 }
 
 const (
-	line = 64 // bytes in a cache line
-
 	// The most scratch for each operand. B's share is half of an L2 cache.
 	roomForA = 192 << 10
 	roomForB = 512 << 10

@@ -29,7 +29,7 @@ func (b block) from(i, j int) block { return block{b.at(i, j), b.row, b.col} }
 
 func (b block) transposed() block { return block{b.first, b.col, b.row} }
 
-func (b block) aligned() bool { return (uintptr(b.first)|uintptr(b.row))%line == 0 }
+func (b block) aligned() bool { return (uintptr(b.first)|uintptr(b.row))%nd.Line == 0 }
 
 // span is the indices from lo up to hi.
 type span struct{ lo, hi int }

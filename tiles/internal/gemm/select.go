@@ -19,7 +19,7 @@ type selectRun struct {
 }
 
 // SelectScratch is the number of bytes that [MultiplySelection] needs for n columns.
-func SelectScratch(dtype nd.DType, n int) int { return roundUp(n*dtype.Size(), line) }
+func SelectScratch(dtype nd.DType, n int) int { return roundUp(n*dtype.Size(), nd.Line) }
 
 // MultiplySelection is [Multiply] for an A of zeros, but for a one in row index[k]-first of each
 // column k, if there is such a row. That is a sum of B's rows by group. The columns of b are adjacent.

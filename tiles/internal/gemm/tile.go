@@ -140,14 +140,14 @@ func (s *sweep) aAhead(a block) int {
 	}
 	ahead := rowsAhead(a.row, fullHeight)
 	if a.row%cacheWay == 0 {
-		ahead -= 2 * line // into a set that the rows in use have left
+		ahead -= 2 * nd.Line // into a set that the rows in use have left
 	}
 	return ahead
 }
 
 // rowsAhead is how far to prefetch in rows of the given stride, when group of them are read together.
 func rowsAhead(stride, group int) int {
-	if abs(stride) <= line {
+	if abs(stride) <= nd.Line {
 		return stride / max(abs(stride), 1) * streamingAhead
 	}
 	return max(streamingAhead/abs(stride), group) * stride

@@ -94,10 +94,15 @@ func (v *View) InBounds() bool {
 	return lowest >= 0 && (highest+1)*v.DType.Size() <= len(v.Data)
 }
 
+// Line is the number of bytes in a cache line.
+const Line = 64
+
+// WholeLines rounds a size up to a multiple of [Line].
+func WholeLines(bytes int) int { return (bytes + Line - 1) / Line * Line }
+
 // Aligned allocates n bytes that begin a cache line.
 func Aligned(n int) []byte {
-	const line = 64
-	room := make([]byte, n+line-1)
-	skip := int(-uintptr(unsafe.Pointer(&room[0])) % line)
+	room := make([]byte, n+Line-1)
+	skip := int(-uintptr(unsafe.Pointer(&room[0])) % Line)
 	return room[skip : skip+n : skip+n]
 }

@@ -1,4 +1,4 @@
-// Package order sorts, selects, merges and searches without allocating, on one thread unless a [Team] helps.
+// Package order sorts, selects, merges and searches. It uses one thread and allocates nothing, unless a [Team] helps.
 //
 // It works on int64 keys, to which every dtype maps in NumPy's order (keys.go). One
 // quicksort serves for all: it splits between two buffers, a vector at a time, and
