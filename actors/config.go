@@ -60,7 +60,8 @@ type Config struct {
 	// OnTask is told of each finished task, one at a time. The actors wait while it runs.
 	OnTask func(Task)
 
-	// World takes the place of this process's threads, clock and disk. Packages sim and cluster set it.
+	// World takes the place of this process's threads, clock and disk.
+	// Seam: for packages sim and cluster.
 	World env.World
 }
 

@@ -13,6 +13,4 @@
 // it is freed some time after the array becomes unreachable, or at once by Release.
 //
 // A call returns its failures, and a panic while it plans or runs is one too: see [ErrPanic].
-// [Runtime.Settle] and [Runtime.Anticipate] serve interpreters, and [Config.World] is the
-// seam for packages sim and cluster. Other programs need none of them.
 package actors

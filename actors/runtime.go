@@ -84,12 +84,16 @@ func (r *Runtime) ForceAll(ctx context.Context, arrays ...expr.Array) ([]expr.Ar
 
 // Settle is GlomAll for an interpreter, which knows the arrays that its variables still
 // name. See [plans.Planner.Settle], which changes some of those in place.
+//
+// Seam: for interpreters.
 func (r *Runtime) Settle(ctx context.Context, named []expr.Array, wanted ...expr.Array) ([]*tiles.Dense, error) {
 	return call(ctx, r, func() ([]*tiles.Dense, error) { return r.planner.Settle(ctx, named, wanted...) })
 }
 
 // Anticipate keeps the named arrays that [Runtime.Settle] would keep, for arrays that an
 // interpreter is about to resolve, force or save.
+//
+// Seam: for interpreters.
 func (r *Runtime) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
 	return r.do(ctx, func() error { return r.planner.Anticipate(ctx, named, coming...) })
 }

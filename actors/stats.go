@@ -41,7 +41,8 @@ type Task struct {
 	Worker int
 	// Job counts from 1, and Node is an index into Program, which is the job's and must not be changed.
 	Job, Node, Tile int
-	Program         *messages.Program
+	// Seam: for reports.
+	Program *messages.Program
 	// Label says what the node does, and Place which of the user's code asked for it.
 	Label, Place string
 	Restored     bool

@@ -15,4 +15,6 @@
 // so the store checks for free space before every write and keeps a margin; a
 // disk quota, or another program that takes the whole margin during one write,
 // can still end the process with SIGBUS.
+//
+// Seam: for package actors and the troupe command.
 package checkpoint

@@ -8,5 +8,5 @@
 // threads or its workers. That is why a job has the same bits everywhere.
 //
 // Programs that use troupe need only [Pass], [Step], [Plan.Explain] and [ErrMemoryLimit].
-// The rest is the seam to package actors, whose Runtime holds a Planner and is its Executor.
+// The rest are seams to package actors, whose Runtime holds a Planner and is its Executor.
 package plans

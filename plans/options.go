@@ -9,6 +9,8 @@ import (
 )
 
 // Options are all that a plan depends on, besides its graph.
+//
+// Seam: for package actors.
 type Options struct {
 	// Tile is the size in bytes of the largest tile. At 0 the planner chooses.
 	Tile int64
@@ -48,6 +50,8 @@ const (
 )
 
 // PassNames lists the planner's own passes, in the order in which they run.
+//
+// Seam: for package actors.
 func PassNames() []string {
 	return []string{
 		constantFolding, commonSubexpressions, oneHotProducts, slicePushdown, mapFusion, reduceFusion,

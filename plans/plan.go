@@ -13,11 +13,16 @@ import (
 var ErrMemoryLimit = errors.New("memory limit exceeded")
 
 // Handle names an array that an [Executor] keeps.
+//
+// Seam: for package actors.
 type Handle uint64
 
 // Delivery says what becomes of one of a plan's results.
+//
+// Seam: for package actors.
 type Delivery int
 
+// Seam: for package actors.
 const (
 	// Keep has the executor hold the tiles under a handle.
 	Keep Delivery = iota
@@ -29,27 +34,31 @@ const (
 
 // Plan is one job, ready to run. It must not be changed.
 type Plan struct {
-	Program *messages.Program
+	Program *messages.Program // Seam: for package actors.
 	// Deliveries has an entry for each of the program's results.
-	Deliveries []Delivery
+	Deliveries []Delivery // Seam: for package actors.
 	// Kept, Sources and Targets are what the program's indices stand for.
-	Kept    []Handle
-	Sources []*format.Source
-	Targets []*format.Target
+	Kept    []Handle         // Seam: for package actors.
+	Sources []*format.Source // Seam: for package actors.
+	Targets []*format.Target // Seam: for package actors.
 	// Kernels is the compiled program, if the plan is of a prepared job.
-	Kernels []*tiles.Kernel
+	Kernels []*tiles.Kernel // Seam: for package actors.
 
 	// estimates has an entry for each node, if the plan is observed.
 	estimates []estimate
 }
 
 // Result is one result of a plan: a handle if it was kept, or a value if it was gathered.
+//
+// Seam: for package actors.
 type Result struct {
 	Handle Handle
 	Value  *tiles.Dense
 }
 
 // Executor runs plans. It must be safe for concurrent use if the planner is used so.
+//
+// Seam: for package actors.
 type Executor interface {
 	// Execute returns a result for each of the plan's deliveries.
 	Execute(ctx context.Context, plan *Plan) ([]Result, error)

@@ -14,6 +14,8 @@ import (
 )
 
 // Planner evaluates arrays by planning jobs for an executor. It is safe for concurrent use.
+//
+// Seam: for package actors.
 type Planner struct {
 	executor Executor
 	options  Options
@@ -26,6 +28,8 @@ type Planner struct {
 var planners atomic.Uint64
 
 // NewPlanner checks the options, and makes a planner for an executor.
+//
+// Seam: for package actors.
 func NewPlanner(executor Executor, options Options) (*Planner, error) {
 	if err := options.check(); err != nil {
 		return nil, err

@@ -21,6 +21,8 @@ type Step func(data, state []expr.Array) (gather, keep []expr.Array, err error)
 
 // Prepared is a job that is planned and compiled once, and runs with new arguments each time.
 // Its tiles are never checkpointed. It is not safe for concurrent use.
+//
+// Seam: for package actors.
 type Prepared struct {
 	planner *Planner
 	step    Step

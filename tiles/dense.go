@@ -155,6 +155,8 @@ func (d *Dense) view() nd.View { return nd.Packed(nd.DType(d.dtype), d.data, d.s
 
 // CopyOverlap copies the elements that two pieces of one array have in common.
 // dst holds the rectangle dstAt, and src holds srcAt.
+//
+// Seam: for packages plans and actors.
 func CopyOverlap(dst *Dense, dstAt Extent, src *Dense, srcAt Extent) {
 	if dst.dtype != src.dtype {
 		panic(fmt.Sprintf("tiles: CopyOverlap from %v to %v", src.dtype, dst.dtype))

@@ -17,6 +17,5 @@
 // # Seams
 //
 // Programs that use troupe need [DType], [Dense], [Extent], [Grid] and the errors. The rest
-// is the seam through which packages plans and actors reach the kernels: [Compile], [Kernel],
-// [Task], [Tile], [Files], [MissingTilesError], [GridOf], [StateWords], [Register] and [Call].
+// are seams, through which packages plans and actors reach the kernels. Any release may change them.
 package tiles

@@ -34,6 +34,8 @@ func (e *PlacedError) Error() string {
 func (e *PlacedError) Unwrap() error { return e.Err }
 
 // MissingTilesError is how a kernel asks to be run again with these inputs too.
+//
+// Seam: for packages plans and actors.
 type MissingTilesError struct {
 	Tiles []Tile
 }

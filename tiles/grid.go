@@ -55,6 +55,8 @@ func NewGrid(shape, tile []int) Grid {
 }
 
 // GridOf is the grid that a program describes.
+//
+// Seam: for packages plans and actors.
 func GridOf(m *messages.Grid) (Grid, error) {
 	axes := make([]gridAxis, len(m.GetAxes()))
 	for i, a := range m.GetAxes() {

@@ -9,9 +9,13 @@ import (
 
 // InstructionSet names the kernels in use: "avx512", "avx2" or "go". Floats may
 // round differently from one to another.
+//
+// Seam: for packages plans and actors.
 func InstructionSet() string { return isa.Current().String() }
 
 // InstructionSets lists those that the processor and TROUPE_ISA allow, from the slowest to the fastest.
+//
+// Seam: for packages plans and actors.
 func InstructionSets() (names []string) {
 	for level := range isa.Allowed() + 1 {
 		names = append(names, level.String())
@@ -21,6 +25,8 @@ func InstructionSets() (names []string) {
 
 // UseInstructionSet switches the whole process to one of [InstructionSets]. A kernel gives
 // the bits of a set only if that set is in use both when it is compiled and while it runs.
+//
+// Seam: for packages plans and actors.
 func UseInstructionSet(name string) error {
 	level := slices.Index(InstructionSets(), name)
 	if level < 0 {

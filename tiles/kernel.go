@@ -13,9 +13,13 @@ import (
 )
 
 // Tile names one tile of one output of a program's node.
+//
+// Seam: for packages plans and actors.
 type Tile struct{ Node, Output, Index int }
 
 // Kernel computes the tiles of one node of a program. Task t writes tile t of every output.
+//
+// Seam: for packages plans and actors.
 type Kernel struct {
 	// program has the kernels of the nodes before this one.
 	program []*Kernel
@@ -46,6 +50,8 @@ type kernelOutput struct {
 }
 
 // Compile checks a program and makes a kernel for each of its nodes.
+//
+// Seam: for packages plans and actors.
 func Compile(p *messages.Program) ([]*Kernel, error) {
 	kernels := make([]*Kernel, 0, len(p.GetNodes()))
 	compiled := twins{}
@@ -123,6 +129,8 @@ func (k *Kernel) link(step *messages.Step, steps []*messages.Step) error {
 }
 
 // StateWords is the length of the leading axis of an output that holds a reduction's state.
+//
+// Seam: for packages plans and actors.
 func StateWords(reduce *messages.Reduce) (int, error) { return block.StateWords(reduce) }
 
 // Tasks is the number of tasks.

@@ -7,6 +7,8 @@ import (
 )
 
 // Call is one run of a user's function. It borrows every array for the run only.
+//
+// Seam: for packages plans and actors.
 type Call struct {
 	// Params are the parameters that the expression was built with.
 	Params []byte
@@ -36,6 +38,8 @@ var registry = struct {
 // expr's operators stand on. The function must give the same result each time, since a
 // lost tile is computed again; a changed function needs a new version, since stored
 // tiles are named by it. Register panics on a nil function, or an empty or repeated name and version.
+//
+// Seam: for packages plans and actors.
 func Register(name, version string, run func(*Call) error) {
 	registry.Lock()
 	defer registry.Unlock()
@@ -47,6 +51,8 @@ func Register(name, version string, run func(*Call) error) {
 }
 
 // Registered lists the registered functions as "name@version", sorted.
+//
+// Seam: for packages plans and actors.
 func Registered() []string {
 	registry.RLock()
 	defer registry.RUnlock()

@@ -13,6 +13,8 @@ import (
 )
 
 // Task is one run of a kernel. The kernel borrows all its memory, for the run only.
+//
+// Seam: for packages plans and actors.
 type Task struct {
 	Index int
 	// Inputs has the tiles that [Kernel.Reads] lists, and any that a [MissingTilesError] asked for.
@@ -28,6 +30,8 @@ type Task struct {
 }
 
 // Files reads a plan's sources and writes its targets.
+//
+// Seam: for packages plans and actors.
 type Files interface {
 	ReadRegion(source int, region Extent, into *Dense) error
 	WriteRegion(target int, region Extent, from *Dense) error

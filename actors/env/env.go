@@ -2,11 +2,12 @@
 //
 // The actors start no goroutine, read no clock and touch no disk or network:
 // they ask an [Env]. The embedded runtime and the simulator differ only in the
-// [World] that they supply. Programs that use troupe need not import this
-// package. It grows only by optional interfaces, such as [Cluster] and [Witness].
+// [World] that they supply.
 //
 // A machine does one thing at a time. Its turns and callbacks never overlap,
 // and only they may call its Env. Work alone runs beside them.
+//
+// Seam: for packages sim and cluster.
 package env
 
 import (

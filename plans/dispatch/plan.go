@@ -117,6 +117,8 @@ func isEnabled(place, status string, asked *bool) (bool, error) {
 }
 
 // FileMap gives the path by which the model knows each enabled file, if they are in a folder.
+//
+// Seam: for package actors.
 func (p *Plan) FileMap(folder string) map[string]string {
 	paths := map[string]string{}
 	for _, file := range slices.Concat(p.Inputs, p.Outputs) {
@@ -126,6 +128,8 @@ func (p *Plan) FileMap(folder string) map[string]string {
 }
 
 // Flags is the model's arguments, with the paths of a [Plan.FileMap].
+//
+// Seam: for package actors.
 func (p *Plan) Flags(fileMap map[string]string) []string {
 	arguments := map[string][]string{}
 	for _, file := range slices.Concat(p.Inputs, p.Outputs) {

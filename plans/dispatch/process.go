@@ -103,6 +103,8 @@ func (step processing) configure(op Operation, changes map[string]any) (Transfor
 }
 
 // Processing names the steps that [File.Process] applies.
+//
+// Seam: for package actors.
 func (f File) Processing() (names []string) {
 	for _, t := range f.transforms {
 		names = append(names, t.name)
@@ -111,6 +113,8 @@ func (f File) Processing() (names []string) {
 }
 
 // Process applies one of the enabled steps of a [Plan]'s file to its volume.
+//
+// Seam: for package actors.
 func (f File) Process(step int, volume expr.Array, evaluate Evaluator) (expr.Array, error) {
 	if step < 0 || step >= len(f.transforms) {
 		return volume, fmt.Errorf("%s has %d processing steps, and none is number %d", f.Name, len(f.transforms), step)

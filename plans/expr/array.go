@@ -59,6 +59,8 @@ func (a Array) Depth() int {
 // WithPlace is for interpreters, whose users should see places in their own code and not in Go.
 // It gives a place, such as "job.py:3:7", to a's error, or to those of its operations that no
 // earlier call has placed. It changes those, so they must not be in use by another goroutine.
+//
+// Seam: for interpreters.
 func (a Array) WithPlace(place string) Array {
 	x, err := a.open()
 	var placed *tiles.PlacedError

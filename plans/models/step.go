@@ -9,6 +9,8 @@ import (
 )
 
 // PageTokens is the length of a page of the key/value cache.
+//
+// Seam: for package generate.
 const PageTokens = 64
 
 var stepInputs = []string{"input_ids", "positions", "slots"}
@@ -19,6 +21,8 @@ var stepInputs = []string{"input_ids", "positions", "slots"}
 // The tokens are int64, [batch, tokens, 3]: each one's id, its position in its text, and its
 // slot in the cache, which is the same in every row. Shorter texts are padded at the front, with
 // negative positions. A pass takes one token, or up to [PageTokens] from the start of a page.
+//
+// Seam: for package generate.
 func Inputs(tokens expr.Array, allLogits bool) []expr.Array {
 	shape := shapeOf(tokens, 3)
 	if shape[2] = 0; allLogits {
@@ -48,6 +52,8 @@ func causal(head, base *shard.Module) *shard.Module {
 
 // TurnPage gives the arrays that replace some of those held, once a whole number of pages of slots
 // is filled. The open page joins the full ones. It also stays open, to be written over.
+//
+// Seam: for package generate.
 func TurnPage(plan *shard.Plan, held shard.Held, filled int) shard.Held {
 	// Room grows by several pages at once, since each new shape must be planned.
 	const growth = 4 * PageTokens

@@ -14,6 +14,8 @@ import (
 const draftVersion = 1
 
 // Draft describes an unfinished [Target] to another process that shares its file system.
+//
+// Seam: for a cluster's workers, which share files.
 type Draft struct {
 	// Path is the absolute path of the hidden file or directory that regions are written to.
 	Path string
@@ -34,11 +36,15 @@ func describeDraft(path string, layout draftLayout) Draft {
 }
 
 // Draft describes t for [OpenDraft].
+//
+// Seam: for a cluster's workers, which share files.
 func (t *Target) Draft() Draft { return t.draft }
 
 // OpenDraft joins in writing a target that another process created. Commit on
 // the result flushes this process's regions, and Abort only lets go: the
 // creator alone publishes or discards the output, after the others have committed.
+//
+// Seam: for a cluster's workers, which share files.
 func OpenDraft(d Draft) (*Target, error) {
 	t, err := openDraft(d)
 	return t, failure("save", d.Path, err)

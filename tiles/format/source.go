@@ -106,6 +106,8 @@ func (s *Source) ColumnMajor() bool { return s.info.ColumnMajor }
 // Identity is a hash that changes whenever the values may have, and is the same
 // in every process. The first call may be slow: it lists a Zarr array's chunks,
 // and reads all of a source that has no file.
+//
+// Seam: for checkpoints.
 func (s *Source) Identity() []byte {
 	defer runtime.KeepAlive(s)
 	return slices.Clone(s.identity())

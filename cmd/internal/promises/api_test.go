@@ -16,7 +16,11 @@ func TestRecordedGoAPI(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		lines = append(lines, apiOf(pkg)...)
+		a := apiOf(pkg, l.seams)
+		for _, line := range a.leaks {
+			t.Errorf("this needs a seam, so mark it as one too: %s", line)
+		}
+		lines = append(lines, a.lines...)
 	}
 	checkRecord(t, "testdata/go.txt", lines, nil)
 }
@@ -24,14 +28,17 @@ func TestRecordedGoAPI(t *testing.T) {
 // An api is a line for each thing that a program can use of a package, without the names of parameters.
 type api struct {
 	pkg   *types.Package
+	seams seams
 	lines []string
+	// leaks are the lines that mention a seam.
+	leaks []string
 }
 
-func apiOf(pkg *types.Package) []string {
-	a := &api{pkg: pkg}
+func apiOf(pkg *types.Package, marked seams) *api {
+	a := &api{pkg: pkg, seams: marked}
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
-		if !object.Exported() {
+		if !object.Exported() || marked.covers(pkg.Name(), name) {
 			continue
 		}
 		switch object := object.(type) {
@@ -45,11 +52,18 @@ func apiOf(pkg *types.Package) []string {
 			a.addType(object)
 		}
 	}
-	return a.lines
+	return a
 }
 
 func (a *api) add(format string, args ...any) {
-	a.lines = append(a.lines, strings.TrimPrefix(a.pkg.Path(), module+"/")+": "+fmt.Sprintf(format, args...))
+	line := strings.TrimPrefix(a.pkg.Path(), module+"/") + ": " + fmt.Sprintf(format, args...)
+	a.lines = append(a.lines, line)
+	// The last argument is the type or signature, in which the package's own names are bare.
+	for _, name := range namePattern.FindAllString(fmt.Sprint(args[len(args)-1]), -1) {
+		if a.seams.covers(strings.Split(name, ".")...) && strings.Contains(name, ".") || a.seams.covers(a.pkg.Name(), name) {
+			a.leaks = append(a.leaks, line)
+		}
+	}
 }
 
 func (a *api) addType(object *types.TypeName) {
@@ -66,7 +80,7 @@ func (a *api) addType(object *types.TypeName) {
 	case *types.Struct:
 		a.add("type %s struct", declared)
 		for field := range under.Fields() {
-			if field.Exported() {
+			if field.Exported() && !a.seams.covers(a.pkg.Name(), name, field.Name()) {
 				a.add("type %s field %s %s", name, field.Name(), a.text(field.Type()))
 			}
 		}
@@ -77,7 +91,7 @@ func (a *api) addType(object *types.TypeName) {
 	}
 	for _, receiver := range []types.Type{object.Type(), types.NewPointer(object.Type())} {
 		for method := range types.NewMethodSet(receiver).Methods() {
-			if f := method.Obj(); !f.Exported() {
+			if f := method.Obj(); !f.Exported() || a.seams.covers(a.pkg.Name(), name, f.Name()) {
 				continue
 			} else if receiver == object.Type() {
 				a.add("type %s method %s%s", name, f.Name(), a.signature(method.Type().(*types.Signature)))

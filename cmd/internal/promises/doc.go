@@ -6,6 +6,12 @@
 //
 //	go test ./cmd/internal/promises -run Recorded -record
 //
+// # Seams
+//
+// An exported name is not recorded if a line of its comment starts with "Seam:", or a line of
+// the comment on its package, type or group does. The manual, the examples and the recorded
+// names must do without such names.
+//
 // # The manual's blocks
 //
 // Each page's fenced blocks are taken in order, in a scratch folder that testdata/inputs.sh

@@ -36,6 +36,9 @@ type library struct {
 	// public has the paths of troupe's packages, and byName the standard ones too.
 	public []string
 	byName map[string]string
+	// seams and examples are read from the source of the public packages.
+	seams    seams
+	examples []string
 }
 
 func libraryFor(t *testing.T) *library {
@@ -57,7 +60,7 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}
-	l, compiled := &library{byName: map[string]string{}}, map[string]string{}
+	l, compiled := &library{byName: map[string]string{}, seams: seams{}}, map[string]string{}
 	l.Importer = importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) })
 	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
 		var p struct {
@@ -74,8 +77,7 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 		case p.Name == "main" || slices.Contains(strings.Split(p.ImportPath, "/"), "internal"):
 		case strings.HasPrefix(p.ImportPath, module):
 			l.public, l.byName[p.Name] = append(l.public, p.ImportPath), p.ImportPath
-			// Reading the folder tells go test's cache that the result depends on it.
-			if _, err := os.ReadDir(p.Dir); err != nil {
+			if err := l.readSource(p.Dir); err != nil {
 				return nil, err
 			}
 		case p.Standard && l.byName[p.Name] == "":
