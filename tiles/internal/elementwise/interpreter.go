@@ -41,6 +41,8 @@ func newInterpreter(p *Program) *interpreter {
 
 func (*interpreter) strip() int { return 16 }
 
+func (*interpreter) takesAsItIs(*plane, int) bool { return false }
+
 func (it *interpreter) run(p *plane) error {
 	for row := range p.rows {
 		for column := 0; column < p.columns; column += runLength {

@@ -93,6 +93,10 @@ func newEngine(p *Program) engine {
 
 func (m *machine) strip() int { return m.state.strip }
 
+func (m *machine) takesAsItIs(p *plane, elements int) bool {
+	return m.native != nil && m.native.find(p, m.state.strip, false, elements) != 0
+}
+
 func (m *machine) run(p *plane) error {
 	stream := p.stream && m.streamsCleanly(p)
 	if m.native != nil && m.native.run(p, m.state.strip, stream) {

@@ -18,8 +18,8 @@ type native struct {
 	rest     []cursor
 }
 
-// hotElements take the machine about as long as a translation takes.
-const hotElements = 16 << 10
+// hotElements take the machine about as long as a translation takes, and callElements as long as starting it.
+const hotElements, callElements = 16 << 10, 256
 
 // A loop is the code for one form of plane. Its entry is 0 if the machine has to serve.
 type loop struct {
@@ -30,8 +30,8 @@ type loop struct {
 // form is all that a loop's code depends on, besides the program's primitives.
 type form struct {
 	// scalars has a bit for each argument that is the same along a row.
-	scalars      uint64
-	stream, fold bool
+	scalars               uint64
+	stream, fold, inPlace bool
 	// bands is the number of equal groups of rows that the loop goes through side by side. Only a fold has several.
 	bands int
 }
@@ -71,35 +71,47 @@ func newNative(p *Program) *native {
 	return n
 }
 
-// run reports whether it has evaluated the plane. The machine's strip is also a vector's size.
-func (n *native) run(p *plane, strip int, stream bool) bool {
+// find is the loop for a plane, or 0. It counts so many elements towards making the program hot.
+func (n *native) find(p *plane, vector int, stream bool, elements int) uintptr {
 	if n.elements < hotElements {
-		n.elements += p.rows * p.columns
+		if n.elements += max(elements, callElements); n.elements < hotElements {
+			return 0
+		}
 	}
-	size, f := n.program.result.Size(), &n.frame
-	if n.elements < hotElements || p.columns < strip || uintptr(p.operands[len(p.operands)-1].base)%uintptr(size) != 0 {
-		return false
+	size := n.program.result.Size()
+	if p.columns*size < vector || uintptr(p.operands[len(p.operands)-1].base)&uintptr(size-1) != 0 {
+		return 0
 	}
-	wanted := form{stream: stream, fold: p.fold, bands: 1}
+	return n.entry(n.formOf(p, stream))
+}
+
+func (n *native) formOf(p *plane, stream bool) form {
+	wanted := form{stream: stream, fold: p.fold, inPlace: p.inPlace && !p.fold, bands: 1}
 	for arg, t := range n.program.args {
 		if t != 0 && p.operands[arg].column == 0 {
 			wanted.scalars |= 1 << arg
 		}
 	}
-	entry := n.entry(wanted)
+	return wanted
+}
+
+// run reports whether it has evaluated the plane. The machine's strip is also a vector's size.
+func (n *native) run(p *plane, strip int, stream bool) bool {
+	entry := n.find(p, strip, stream, p.rows*p.columns)
 	if entry == 0 {
 		return false
 	}
+	size, f := n.program.result.Size(), &n.frame
 	f.last, f.alignment = p.columns*size-strip, 0
 	switch {
 	case p.fold:
 		f.last = (p.columns - strip) * size
-	case !p.inPlace:
+	case !p.inPlace && p.columns >= strip:
 		f.alignment = strip - 1
 	}
 	operands, rows := p.operands, p.rows
 	if p.fold {
-		operands, rows = n.foldBands(p, wanted)
+		operands, rows = n.foldBands(p, n.formOf(p, stream))
 	}
 	if f.rows = rows; rows > 0 {
 		runLoop(entry, f, &operands[0])

@@ -52,7 +52,7 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 		for seed := range uint64(seeds) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			dtype := []nd.DType{nd.Float32, nd.Float64}[rng.IntN(2)]
-			rows, columns := 1+rng.IntN(4), []int{64, 128, 65 + rng.IntN(300), 4096 + rng.IntN(200)}[rng.IntN(4)]
+			rows, columns := 1+rng.IntN(4), []int{64, 128, 16 + rng.IntN(48), 65 + rng.IntN(300), 4096 + rng.IntN(200)}[rng.IntN(5)]
 			args := make([]nd.View, 1+rng.IntN(11))
 			for i := range args {
 				args[i] = awkwardRows(rng, dtype, rows, columns)

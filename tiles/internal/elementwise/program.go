@@ -25,6 +25,8 @@ type Program struct {
 	result nd.DType
 	slots  int
 	level  isa.Level
+	// portable is set if the Go kernels give the very bits of every instruction set's code.
+	portable bool
 }
 
 // node is a leaf or a primitive. Values are untyped bits: a primitive reads its
@@ -72,6 +74,7 @@ func Compile(code []*messages.Instruction) (*Program, error) {
 	last := values[len(values)-1]
 	p := &Program{nodes: schedule(b.nodes, last.node), args: b.args, result: last.dtype, level: isa.Current()}
 	p.assignSlots()
+	p.portable = p.level == isa.Go || isExact(p.nodes)
 	return p, nil
 }
 

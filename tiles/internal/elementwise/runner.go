@@ -14,6 +14,9 @@ type engine interface {
 	// row's length is no multiple of it, some elements may be evaluated twice;
 	// if a row is shorter, memory beyond its end may be read and written.
 	strip() int
+	// takesAsItIs reports whether the engine has code for a plane whose rows are short, or ragged and
+	// in place, and which is part of a block of so many elements.
+	takesAsItIs(p *plane, elements int) bool
 	run(*plane) error
 }
 
@@ -57,7 +60,9 @@ func (o *operand) cursor() cursor {
 // Runner holds what one thread needs to run a [Program]. It allocates only
 // while it meets its first blocks, so keep it for as many as possible.
 type Runner struct {
+	program  *Program
 	engine   engine
+	short    *interpreter // made when [Runner.RunFlat] first needs it
 	strip    int
 	operands []operand // the arguments, then the output
 	shape    []int     // at least two axes
@@ -69,7 +74,7 @@ type Runner struct {
 
 // NewRunner makes a runner for the use of one goroutine at a time.
 func (p *Program) NewRunner() *Runner {
-	r := &Runner{engine: newEngine(p), operands: make([]operand, len(p.args)+1)}
+	r := &Runner{program: p, engine: newEngine(p), operands: make([]operand, len(p.args)+1)}
 	r.strip = r.engine.strip()
 	r.plane.operands = make([]cursor, len(r.operands))
 	for i := range r.operands {
@@ -102,6 +107,32 @@ func (r *Runner) runBound() error {
 	if r.direct() && !r.streamsInBoxes() {
 		return r.walk(0, len(r.shape)-2, (*Runner).runPlane)
 	}
+	if r.plane.stream || !r.adjacent() {
+		return r.runStaged()
+	}
+	if r.aim(); r.engine.takesAsItIs(&r.plane, nd.Count(r.shape)) {
+		return r.walk(0, len(r.shape)-2, (*Runner).runPlane)
+	}
+	if r.shape[len(r.shape)-1] >= raggedStrips*r.strip {
+		return r.runRagged()
+	}
+	return r.runStaged()
+}
+
+// From raggedStrips in a row, it pays to stage only the row's end.
+const raggedStrips = 4
+
+// runRagged evaluates the whole strips of each row in place, and then what is left.
+func (r *Runner) runRagged() error {
+	inner := len(r.shape) - 1
+	rest := r.shape[inner] % r.strip
+	whole := r.shape[inner] - rest
+	r.shape[inner] = whole
+	if err := r.walk(0, inner-1, (*Runner).runPlane); err != nil {
+		return err
+	}
+	r.advance(inner, whole)
+	r.shape[inner] = rest
 	return r.runStaged()
 }
 
@@ -180,14 +211,17 @@ func (r *Runner) joins(axis int) bool {
 }
 
 // direct reports whether the engine can work on the operands where they are.
-func (r *Runner) direct() bool {
+func (r *Runner) direct() bool { return r.adjacent() && r.writable(r.shape[len(r.shape)-1]) }
+
+// adjacent reports whether each row's elements lie side by side or, in an argument, are all the same.
+func (r *Runner) adjacent() bool {
 	inner := len(r.shape) - 1
 	for i := range r.operands {
 		if o := &r.operands[i]; o.dtype != 0 && o.strides[inner] != 0 && o.strides[inner] != 1 {
 			return false
 		}
 	}
-	return r.operands[len(r.operands)-1].strides[inner] == 1 && r.writable(r.shape[inner])
+	return r.operands[len(r.operands)-1].strides[inner] == 1
 }
 
 // writable reports whether the engine may write a row straight to the output.
@@ -223,6 +257,12 @@ func (r *Runner) advance(axis, steps int) {
 
 // runPlane evaluates the last two axes.
 func (r *Runner) runPlane() error {
+	r.aim()
+	return r.engine.run(&r.plane)
+}
+
+// aim sets the plane to the last two axes.
+func (r *Runner) aim() {
 	inner := len(r.shape) - 1
 	for i := range r.operands {
 		if o := &r.operands[i]; o.dtype != 0 {
@@ -230,5 +270,4 @@ func (r *Runner) runPlane() error {
 		}
 	}
 	r.plane.rows, r.plane.columns = r.shape[inner-1], r.shape[inner]
-	return r.engine.run(&r.plane)
 }

@@ -74,9 +74,12 @@ func translate(p *Program, f form) []byte {
 			t.findRows(band)
 		}
 		t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
-		if f.fold {
+		switch {
+		case f.fold:
 			t.foldRow()
-		} else {
+		case f.inPlace:
+			t.updateRow()
+		default:
 			t.storeRow()
 		}
 		t.Increase(rowRegister, 1)
@@ -169,6 +172,21 @@ func (t *translator) storeRow() {
 		t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
 		write(x86.Store)
 	})
+}
+
+// updateRow overwrites an argument. The last vector may overlap the one before, so it is computed first.
+func (t *translator) updateRow() {
+	t.findRow(outRegister, len(t.args), 0)
+	result, last, out := t.takeVectors(1), t.takeVectors(1), x86.Indexed(outRegister, offsetRegister, 0)
+	t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
+	t.evaluate(last, 0, 0)
+	t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
+	t.along(t.Bytes(), func() {
+		t.evaluate(result, 0, 0)
+		t.Unary(x86.Store, result, out)
+	})
+	t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
+	t.Unary(x86.Store, last, out)
 }
 
 // foldRegisters is what a band of a fold takes: one for its total, and the rest for a strip's tree of sums.
