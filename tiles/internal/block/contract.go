@@ -96,6 +96,10 @@ func (m *multiplier) run() error {
 			m.alike = at.space.Hi[k-1] - m.batch.Lo[k-1]
 		}
 		a, b := m.matrix(0, k+1, k), m.matrix(1, k, k+2)
+		if k > 0 && len(a.Pieces) == 1 && len(b.Pieces) == 1 && m.multiplyTiny(&c, out.Strides[k-1], !first) {
+			matrix += m.alike
+			continue
+		}
 		m.team.Multiply(c, a, b, !first, work)
 		for range m.alike - 1 {
 			c.Offset += out.Strides[k-1]
@@ -105,6 +109,15 @@ func (m *multiplier) run() error {
 		matrix += m.alike
 	}
 	return nil
+}
+
+// multiplyTiny does all the matrices that are alike at once, if they are small enough.
+func (m *multiplier) multiplyTiny(c *nd.View, step int, accumulate bool) bool {
+	batch := gemm.Batch{Count: m.alike, C: step}
+	if m.alike > 1 {
+		batch.A, batch.B = m.strides[0][0], m.strides[1][0]
+	}
+	return gemm.MultiplyTiny(c, &m.pieces[0][0].View, &m.pieces[1][0].View, batch, accumulate)
 }
 
 // advance moves both operands' pieces to the next matrix of the batch.
