@@ -62,6 +62,12 @@ type Witness interface {
 	Witness(name string, data []byte)
 }
 
+// A Divider is a [World] whose idle threads help any goroutine, as they help work.
+type Divider interface {
+	// Divide is as [Env]'s.
+	Divide(items, grain int, run func(lo, hi int))
+}
+
 // Env is one machine's view of its [World].
 type Env interface {
 	// Schedule has the turn taken once, later.

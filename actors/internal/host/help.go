@@ -44,6 +44,7 @@ func (l *loop) divide(items, grain int, run func(lo, hi int)) {
 	slot := l.publish(o)
 	if missing := min(hands, parts) - 1 - int(l.spinning.Load()); missing > 0 {
 		l.mu.Lock()
+		l.invited = l.hosting.Load()
 		for range missing {
 			l.wake.Signal()
 		}
@@ -59,7 +60,20 @@ func (l *loop) divide(items, grain int, run func(lo, hi int)) {
 	}
 }
 
-// publish finds a free slot, of which there is one for each of the loop's threads.
+// Divide implements [env.Divider].
+func (w *World) Divide(items, grain int, run func(lo, hi int)) {
+	l := w.loop
+	if !l.hosting.CompareAndSwap(false, true) {
+		run(0, items)
+		return
+	}
+	l.working.Add(1)
+	l.divide(items, grain, run)
+	l.working.Add(-1)
+	l.hosting.Store(false)
+}
+
+// publish finds a free slot, of which there is one for each thread that can divide.
 func (l *loop) publish(o *offer) *atomic.Pointer[offer] {
 	for i := 0; ; i = (i + 1) % len(l.offers) {
 		if l.offers[i].CompareAndSwap(nil, o) {

@@ -44,12 +44,16 @@ type loop struct {
 	// briefing and computing count the threads at each kind of work, and blocked the other work.
 	briefing, computing, blocked int
 	stopping                     bool
+	// invited is set when a guest has woken a thread to help it.
+	invited bool
 
 	// These change under the lock, and are read without it. working is briefing plus computing.
 	working, spinning atomic.Int64
 	signals           atomic.Uint64
-	// offers has a slot for each thread.
+	// offers has a slot for each thread, and one for a guest.
 	offers []atomic.Pointer[offer]
+	// hosting is set while a guest, which is none of the loop's threads, divides its own work.
+	hosting atomic.Bool
 }
 
 // An event is a call, or the end of some work.
@@ -61,7 +65,7 @@ type event struct {
 
 func startLoop(threads int) *loop {
 	l := &loop{epoch: time.Now(), threads: threads, timers: map[*time.Timer]bool{}}
-	l.wake.L, l.offers = &l.mu, make([]atomic.Pointer[offer], threads+1)
+	l.wake.L, l.offers = &l.mu, make([]atomic.Pointer[offer], threads+2)
 	for range threads + 1 {
 		l.runners.Go(l.run)
 	}
@@ -140,10 +144,15 @@ func (l *loop) run() {
 		case l.stopping && !l.busy() && l.blocked == 0:
 			l.wake.Broadcast()
 			return
+		case l.invited && int(l.spinning.Load())+l.briefing+l.computing+1 < l.threads:
+			l.invited = int(l.spinning.Load())+2 < l.threads
+			spun = !l.spin()
+			continue
 		case !spun && l.busy() && int(l.spinning.Load())+l.briefing+l.computing < l.threads && l.threads > 1:
 			spun = !l.spin()
 			continue
 		default:
+			l.invited = false
 			l.wake.Wait()
 		}
 		spun = false
