@@ -14,7 +14,7 @@ import (
 // that all its rows fill the same slot of the cache at each step.
 type batch struct {
 	*Generator
-	options Options
+	options *rules
 	rows    []*row
 	// longest is the length of the longest prompt, and filled counts the slots in the cache.
 	longest, filled int
@@ -24,10 +24,10 @@ type batch struct {
 	slots []shard.Slot
 }
 
-func newBatch(g *Generator, prompts [][]int, options Options) *batch {
+func newBatch(g *Generator, prompts [][]int, options *rules) *batch {
 	b := &batch{Generator: g, options: options, cache: shard.Held{}}
 	for i, ids := range prompts {
-		b.rows, b.longest = append(b.rows, newRow(g.model, &b.options, i, ids)), max(b.longest, len(ids))
+		b.rows, b.longest = append(b.rows, newRow(g.model, options, i, ids)), max(b.longest, len(ids))
 	}
 	return b
 }

@@ -27,17 +27,24 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Options say how to generate. By default the likeliest token is taken each time.
+// Options say how to generate. By default the likeliest token is taken each time, after the
+// penalties and bans of the folder's generation_config.json.
 type Options struct {
 	// MaxTokens bounds each continuation. At 0 the prompts are only read.
 	MaxTokens int
-	// IgnoreEnd goes on past the model's end tokens.
+	// IgnoreEnd goes on past the model's end tokens and its own stop strings.
 	IgnoreEnd bool
+	// StopStrings end a continuation with the token that completes one of them.
+	StopStrings []string
+	// RepetitionPenalty, if set, replaces the folder's. 1 is none.
+	RepetitionPenalty float64
 
 	// Temperature, if above 0, has tokens drawn at random. Higher is more even.
 	Temperature float64
-	// TopK, if set, draws from only so many of the likeliest tokens, and TopP from the
-	// fewest of those that have this share of the probability.
+	// Sample has them drawn at the folder's temperature, unless Temperature is set.
+	Sample bool
+	// TopK draws from only so many of the likeliest tokens, and TopP from the fewest
+	// of those that have this share of the probability. At 0 they are the folder's, if it has any.
 	TopK int
 	TopP float64
 	// Seed and a prompt's index decide its draws.
@@ -56,6 +63,8 @@ type Stop string
 const (
 	// EndToken means that its last id is one of the model's end tokens.
 	EndToken Stop = "end_token"
+	// StopString means that its last id completes one of the folder's stop strings, or of [Options.StopStrings].
+	StopString Stop = "stop_string"
 	// MaxTokens means that it has [Options.MaxTokens].
 	MaxTokens Stop = "max_tokens"
 	// MaxPositions means that the model can read no more.
@@ -105,7 +114,11 @@ func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Optio
 	if err := errors.Join(options.Check(), g.check(prompts)); err != nil || len(prompts) == 0 {
 		return nil, err
 	}
-	b := newBatch(g, prompts, options)
+	rules, err := rulesFor(g.model, options)
+	if err != nil {
+		return nil, err
+	}
+	b := newBatch(g, prompts, rules)
 	defer b.release()
 	logits, err := b.readPrompts(ctx)
 	for err == nil && b.unfinished() {
@@ -132,7 +145,11 @@ func (o Options) Check() error {
 		return fmt.Errorf("%w: the temperature is %v; give 0 for greedy decoding, or a number above it", tiles.ErrValue, o.Temperature)
 	case !(o.TopP >= 0 && o.TopP <= 1):
 		return fmt.Errorf("%w: top-p is %v; give a probability, from 0 to 1", tiles.ErrValue, o.TopP)
-	case o.Temperature == 0 && (o.TopK > 0 || o.TopP > 0):
+	case !(o.RepetitionPenalty >= 0) || math.IsInf(o.RepetitionPenalty, 0):
+		return fmt.Errorf("%w: the repetition penalty is %v; give 1 for none, or another number above 0", tiles.ErrValue, o.RepetitionPenalty)
+	case slices.Contains(o.StopStrings, ""):
+		return fmt.Errorf("%w: a stop string is empty", tiles.ErrValue)
+	case o.Temperature == 0 && !o.Sample && (o.TopK > 0 || o.TopP > 0):
 		return fmt.Errorf("%w: top-k and top-p limit random draws, which need a temperature above 0", tiles.ErrValue)
 	}
 	return nil

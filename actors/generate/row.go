@@ -16,7 +16,7 @@ import (
 type row struct {
 	Result
 	model   *models.Model
-	options *Options
+	options *rules
 	index   int
 	random  *rand.Rand
 
@@ -27,7 +27,7 @@ type row struct {
 	shown string
 }
 
-func newRow(model *models.Model, options *Options, index int, prompt []int) *row {
+func newRow(model *models.Model, options *rules, index int, prompt []int) *row {
 	r := &row{
 		model: model, options: options, index: index, random: rand.New(rand.NewPCG(options.Seed, uint64(index))),
 		ids: slices.Clone(prompt), prompt: len(prompt), Result: Result{IDs: []int{}},
@@ -41,17 +41,20 @@ func newRow(model *models.Model, options *Options, index int, prompt []int) *row
 
 // extend adds the token that the logits choose.
 func (r *row) extend(logits []float32) error {
+	r.options.folder.Adjust(logits, r.ids, r.prompt, len(r.IDs)+1 == r.options.MaxTokens)
 	id := likeliest(logits)
 	if id < 0 || math.IsInf(float64(logits[id]), 0) {
-		return fmt.Errorf("%w: the logits after token %d of prompt %d are not finite; check the model's weights", tiles.ErrValue, len(r.ids), r.index+1)
+		return fmt.Errorf("%w: the logits after token %d of prompt %d are not finite; check the model's weights, and that its settings leave some token", tiles.ErrValue, len(r.ids), r.index+1)
 	}
 	if r.options.Temperature > 0 {
 		id = draw(logits, logits[id], r.options, r.random.Float64())
 	}
 	r.ids = append(r.ids, id)
 	switch r.IDs = r.ids[r.prompt:]; {
-	case !r.options.IgnoreEnd && slices.Contains(r.model.EndTokens(), id):
+	case !r.options.IgnoreEnd && slices.Contains(r.options.folder.EndTokens, id):
 		r.Stop = EndToken
+	case r.completesStopString():
+		r.Stop = StopString
 	case len(r.IDs) == r.options.MaxTokens:
 		r.Stop = MaxTokens
 	case len(r.ids) > r.model.Positions():
@@ -64,19 +67,35 @@ func (r *row) extend(logits []float32) error {
 	return r.options.OnToken(r.index, id, text)
 }
 
+// completesStopString reports whether one ends within the last token. It may begin in the prompt, or span special tokens.
+func (r *row) completesStopString() bool {
+	return slices.ContainsFunc(r.options.StopStrings, func(stop string) bool {
+		// A token has at least one byte, and the first may lose a space or a part of a character.
+		tail := r.ids[max(len(r.ids)-len(stop)-utf8.UTFMax, 0):]
+		before, _ := r.model.Spell(tail[:len(tail)-1])
+		after, _ := r.model.Spell(tail)
+		return strings.Contains(after[max(sharedPrefix(before, after)+1-len(stop), 0):], stop)
+	})
+}
+
+// sharedPrefix is the length of the whole characters with which both texts begin.
+func sharedPrefix(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	for n > 0 && n < len(b) && !utf8.RuneStart(b[n]) {
+		n--
+	}
+	return n
+}
+
 // newText is what the ids say beyond what is shown. It holds back a character whose bytes may still be coming.
 func (r *row) newText() string {
 	text, _ := r.model.Decode(r.ids)
 	if r.Stop == "" && strings.HasSuffix(text, string(utf8.RuneError)) {
 		return ""
 	}
-	same := 0
-	for same < min(len(text), len(r.shown)) && text[same] == r.shown[same] {
-		same++
-	}
-	for same > 0 && same < len(text) && !utf8.RuneStart(text[same]) {
-		same--
-	}
+	same := sharedPrefix(r.shown, text)
 	r.shown = text
 	return text[same:]
 }

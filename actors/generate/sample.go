@@ -26,7 +26,7 @@ type candidate struct {
 }
 
 // draw is the token at which the running probability passes a number from [0, 1).
-func draw(logits []float32, greatest float32, o *Options, uniform float64) int {
+func draw(logits []float32, greatest float32, o *rules, uniform float64) int {
 	candidates := make([]candidate, len(logits))
 	for id, logit := range logits {
 		candidates[id] = candidate{id, math.Exp(float64(logit-greatest) / o.Temperature)}
@@ -40,6 +40,8 @@ func draw(logits []float32, greatest float32, o *Options, uniform float64) int {
 	if o.TopP > 0 {
 		candidates = candidates[:passing(candidates, math.Nextafter(o.TopP, 0))+1]
 	}
+	// The likeliest has weight 1.
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.weight < o.folder.MinP })
 	return candidates[passing(candidates, uniform)].id
 }
 

@@ -21,12 +21,13 @@ func TestDraw(t *testing.T) {
 		{"top-k", Options{Temperature: 1, TopK: 2}, [5]int{2: 120, 4: 90}},
 		{"top-p", Options{Temperature: 1, TopP: 0.5}, [5]int{2: 120, 4: 90}},
 		{"top-p of top-k", Options{Temperature: 1, TopK: 2, TopP: 0.5}, [5]int{2: 210}},
+		{"the least top-p", Options{Temperature: 1, TopP: math.SmallestNonzeroFloat64}, [5]int{2: 210}},
 		{"no limit", Options{Temperature: 1, TopK: 9, TopP: 1}, [5]int{21, 0, 84, 42, 63}},
 	} {
 		const draws = 210
 		var got [5]int
 		for i := range draws {
-			got[draw(logits, logits[likeliest(logits)], &tc.options, (float64(i)+0.5)/draws)]++
+			got[draw(logits, logits[likeliest(logits)], &rules{Options: tc.options}, (float64(i)+0.5)/draws)]++
 		}
 		if got != tc.want {
 			t.Errorf("%s: drew %v, want %v", tc.name, got, tc.want)

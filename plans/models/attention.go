@@ -25,6 +25,13 @@ type attention struct {
 	scale             float64
 }
 
+// refuseWindow is for a family that has none. transformers would cut its cache to one, though not its prompts.
+func refuseWindow(c config, positions int) {
+	if setting(c, "sliding_window", positions) < positions {
+		c.unsupported("sliding_window", "this model_type's attention sees every earlier token")
+	}
+}
+
 // attend adds the keys and values to the cache, and gives [batch, tokens, heads*group*dim].
 // Its arguments begin with the same two axes, and have their heads' elements in order after them.
 func (a attention) attend(s *shard.Scope, queries, keys, values expr.Array) expr.Array {

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ func readConfig(dir, name string, optional bool) (config, error) {
 	case err != nil:
 		return c, fmt.Errorf("%w; a model is a folder with config.json and safetensors files", err)
 	}
-	if err := json.Unmarshal(text, &c.fields); err != nil {
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c.fields); err != nil {
 		return c, fmt.Errorf("%s is not a JSON object: %w", name, err)
 	}
 	return c, nil
@@ -75,15 +76,22 @@ func positive[T int | float64](c config, key string, otherwise T) T {
 	return 1
 }
 
+// alias has a key stand for another, over which it has the last word.
+func (c config) alias(key, of string) {
+	if c.has(key) {
+		c.fields[of] = c.fields[key]
+	}
+}
+
 // object is the settings under a key, which are empty if it is absent.
 func (c config) object(key string) config {
 	return config{name: c.name + key + ".", fields: setting[map[string]json.RawMessage](c, key, nil), err: c.err}
 }
 
-// ids reads one id or a list.
-func (c config) ids(key string) []int {
+// list reads one value or several.
+func list[T any](c config, key string) []T {
 	if c.has(key) && c.fields[key][0] != '[' {
-		return []int{setting(c, key, 0)}
+		return []T{setting(c, key, *new(T))}
 	}
-	return setting[[]int](c, key, nil)
+	return setting[[]T](c, key, nil)
 }

@@ -15,6 +15,10 @@ type gpt2 struct {
 }
 
 func buildGPT2(c config, w *weights) *network {
+	c.alias("hidden_size", "n_embd")
+	c.alias("max_position_embeddings", "n_positions")
+	c.alias("num_attention_heads", "n_head")
+	c.alias("num_hidden_layers", "n_layer")
 	n := &network{
 		vocabulary: positive(c, "vocab_size", 50257), positions: positive(c, "n_positions", 1024),
 		roles: map[string]shard.Role{
@@ -27,6 +31,7 @@ func buildGPT2(c config, w *weights) *network {
 		scaleByHead: setting(c, "scale_attn_weights", true), scaleByLayer: setting(c, "scale_attn_by_inverse_layer_idx", false),
 		norm: norm(positive(c, "layer_norm_epsilon", 1e-5), true), activate: activation(c, "activation_function", "gelu_new"),
 	}
+	refuseWindow(c, n.positions)
 	g.inner = positive(c, "n_inner", 4*g.hidden)
 	if g.hidden%g.heads != 0 {
 		c.fail("n_head", "is %d, which does not divide n_embd, %d", g.heads, g.hidden)

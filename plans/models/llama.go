@@ -19,7 +19,9 @@ type llama struct {
 func buildLlama(c config, w *weights) *network {
 	bias := setting(c, "attention_bias", false)
 	l := &llama{qkvBias: bias, outBias: bias, mlpBias: setting(c, "mlp_bias", false)}
-	return l.build(c, w, positive(c, "max_position_embeddings", 2048))
+	positions := positive(c, "max_position_embeddings", 2048)
+	refuseWindow(c, positions)
+	return l.build(c, w, positions)
 }
 
 func buildQwen2(c config, w *weights) *network {

@@ -5,14 +5,13 @@
 // architecture, option or tensor that does not fit is refused by name, and never ignored.
 //
 // A model is a tree of package shard's modules, whose bodies are ordinary expressions.
-// Package actors/generate runs one, through the seam of [Inputs], [TurnPage] and
-// [PageTokens], which other programs do not need.
+// Package actors/generate runs one, through the seam of [Inputs], [TurnPage],
+// [PageTokens] and [Decoding], which other programs do not need.
 package models
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -37,7 +36,7 @@ const exampleTokens = 16
 type Model struct {
 	*network
 	weights   *weights
-	endTokens []int
+	decoding  Decoding
 	tokenizer func() (*tokenizer.Tokenizer, error)
 }
 
@@ -52,19 +51,20 @@ type network struct {
 type architecture struct {
 	class string
 	// base is the name of the model without its head.
-	base  string
-	build func(config, *weights) *network
+	base      string
+	build     func(config, *weights) *network
+	tokenizer tokenizerChoice
 }
 
 var architectures = map[string]architecture{
-	"llama": {"LlamaForCausalLM", "model", buildLlama},
-	"qwen2": {"Qwen2ForCausalLM", "model", buildQwen2},
-	"gpt2":  {"GPT2LMHeadModel", "transformer", buildGPT2},
+	"llama": {"LlamaForCausalLM", "model", buildLlama, tokenizerChoice{}},
+	"qwen2": {"Qwen2ForCausalLM", "model", buildQwen2, tokenizerChoice{class: "Qwen2Tokenizer", always: true}},
+	"gpt2":  {"GPT2LMHeadModel", "transformer", buildGPT2, tokenizerChoice{class: "GPT2Tokenizer"}},
 }
 
 // Open checks a folder's config and the headers of its weights.
 func Open(dir string) (*Model, error) {
-	m := &Model{tokenizer: sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return readTokenizer(dir) })}
+	m := &Model{}
 	if err := m.open(dir); err != nil {
 		if m.weights != nil {
 			err = errors.Join(err, m.Close())
@@ -79,17 +79,14 @@ func (m *Model) open(dir string) error {
 	if err != nil {
 		return err
 	}
-	generation, err := readConfig(dir, "generation_config.json", true)
-	if err != nil {
-		return err
-	}
 	a := architectureOf(c)
-	if m.endTokens = generation.ids("eos_token_id"); m.endTokens == nil {
-		m.endTokens = c.ids("eos_token_id")
+	if *c.err != nil {
+		return *c.err
 	}
-	if err := errors.Join(*c.err, *generation.err); err != nil {
-		return err
+	if _, err := os.Stat(filepath.Join(dir, adapterFile)); err == nil {
+		return fmt.Errorf("%s is %w; merge the adapter into the weights", adapterFile, ErrUnsupported)
 	}
+	m.tokenizer = sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return readTokenizer(dir, c, a.tokenizer) })
 	if m.weights, err = listWeights(dir); err != nil {
 		return err
 	}
@@ -97,7 +94,11 @@ func (m *Model) open(dir string) error {
 	if m.network = a.build(c, m.weights); *c.err != nil {
 		return *c.err
 	}
-	return m.weights.finish()
+	if err := m.weights.finish(); err != nil {
+		return err
+	}
+	m.decoding, err = readDecoding(dir, m.vocabulary)
+	return err
 }
 
 func architectureOf(c config) architecture {
@@ -109,25 +110,16 @@ func architectureOf(c config) architecture {
 		c.unsupported("architectures", "troupe runs "+a.class)
 	case c.has("quantization_config"):
 		c.unsupported("quantization_config", "use weights in float32, float16 or bfloat16")
+	case c.has("per_layer_config"):
+		c.unsupported("per_layer_config", "troupe's layers all have one shape")
+	case c.has("transformers_weights"):
+		c.unsupported("transformers_weights", "name the file "+weightsFile)
+	case c.has("attention_chunk_size"):
+		c.unsupported("attention_chunk_size", "troupe's attention has no chunks")
 	case !setting(c, "is_causal", true):
 		c.unsupported("is_causal", "troupe's attention is causal")
 	}
 	return a
-}
-
-func readTokenizer(dir string) (*tokenizer.Tokenizer, error) {
-	path := filepath.Join(dir, "tokenizer.json")
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w; give token ids in place of text", dir, ErrNoTokenizer)
-	} else if err != nil {
-		return nil, err
-	}
-	t, err := tokenizer.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return t, nil
 }
 
 // Close releases the model's files. Its arrays and plans cannot be evaluated afterwards.
@@ -139,26 +131,8 @@ func (m *Model) Vocabulary() int { return m.vocabulary }
 // Positions is the most tokens that the model reads in one text.
 func (m *Model) Positions() int { return m.positions }
 
-// EndTokens are the ids that end a text, from generation_config.json or else config.json.
-func (m *Model) EndTokens() []int { return slices.Clone(m.endTokens) }
-
-// Encode gives a text's ids, with any that the tokenizer puts around every text.
-func (m *Model) Encode(text string) ([]int, error) {
-	t, err := m.tokenizer()
-	if err != nil {
-		return nil, err
-	}
-	return t.Encode(text)
-}
-
-// Decode gives the text of ids, without special tokens.
-func (m *Model) Decode(ids []int) (string, error) {
-	t, err := m.tokenizer()
-	if err != nil {
-		return "", err
-	}
-	return t.Decode(ids), nil
-}
+// EndTokens are the ids that end a text, from generation_config.json or, without that file, config.json.
+func (m *Model) EndTokens() []int { return slices.Clone(m.decoding.EndTokens) }
 
 // Plan splits the model. It adds the family's roles, the tied embeddings and an example to the options.
 // Every weight is [out, in], including GPT-2's, which its files store transposed.

@@ -13,7 +13,7 @@ type rotary []float32
 
 func readRotary(c config, headDim, positions int) rotary {
 	rope := c.object("rope_parameters")
-	if c.has("rope_scaling") {
+	if len(c.object("rope_scaling").fields) > 0 {
 		rope = c.object("rope_scaling")
 	}
 	for _, holder := range []config{c, rope} {
@@ -21,7 +21,7 @@ func readRotary(c config, headDim, positions int) rotary {
 			holder.unsupported("partial_rotary_factor", "troupe turns whole heads")
 		}
 	}
-	theta, scale := positive(rope, "rope_theta", positive(c, "rope_theta", 10000.0)), ropeScaling(rope, positions)
+	theta, scale := positive(rope, "rope_theta", positive(c, "rope_theta", 10000.0)), ropeScaling(rope, c, positions)
 	r := make(rotary, headDim/2)
 	for i := range r {
 		exponent := float32(2*i) / float32(headDim)
@@ -31,7 +31,7 @@ func readRotary(c config, headDim, positions int) rotary {
 }
 
 // ropeScaling is how the config changes each frequency.
-func ropeScaling(rope config, positions int) func(float64) float64 {
+func ropeScaling(rope, c config, positions int) func(float64) float64 {
 	key := "rope_type"
 	if !rope.has(key) {
 		key = "type"
@@ -41,7 +41,8 @@ func ropeScaling(rope config, positions int) func(float64) float64 {
 		factor := positive(rope, "factor", 0.0)
 		return func(frequency float64) float64 { return frequency / factor }
 	case "llama3":
-		factor, trained := positive(rope, "factor", 0.0), positive(rope, "original_max_position_embeddings", float64(positions))
+		const trainedKey = "original_max_position_embeddings"
+		factor, trained := positive(rope, "factor", 0.0), positive(c, trainedKey, positive(rope, trainedKey, float64(positions)))
 		low, high := positive(rope, "low_freq_factor", 0.0), positive(rope, "high_freq_factor", 0.0)
 		if high <= low {
 			rope.fail("high_freq_factor", "must exceed low_freq_factor")

@@ -18,6 +18,7 @@ import (
 const (
 	weightsFile = "model.safetensors"
 	indexFile   = weightsFile + ".index.json"
+	adapterFile = "adapter_config.json"
 )
 
 // buffers end the names of tensors that older checkpoints store, though they follow from the config.

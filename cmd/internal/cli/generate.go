@@ -33,12 +33,7 @@ func generateCommand() *cobra.Command {
 	g, flags := &generation{cmd: cmd}, cmd.Flags()
 	flags.Func("prompt", "a `TEXT` to continue; may be repeated", g.addText)
 	flags.Func("ids", "a prompt as token `IDS`, separated by commas; may be repeated", g.addIDs)
-	flags.IntVar(&g.options.MaxTokens, "max-tokens", 64, "add at most `N` tokens to each prompt")
-	flags.BoolVar(&g.options.IgnoreEnd, "ignore-end", false, "go on past the model's end tokens")
-	flags.Float64Var(&g.options.Temperature, "temperature", 0, "draw tokens at random; a higher `T` is more even")
-	flags.IntVar(&g.options.TopK, "top-k", 0, "draw from only the `K` likeliest")
-	flags.Float64Var(&g.options.TopP, "top-p", 0, "draw from only the likeliest that together have probability `P`")
-	flags.Uint64Var(&g.options.Seed, "seed", 0, "the whole number `N` that decides the draws")
+	choosing := addDecodingFlags(cmd, &g.options, 64)
 	flags.BoolVar(&g.json, "json", false, "print one object for each prompt")
 	flags.StringVar(&g.logits, "logits", "", "save the first prompt's logits at every position to `FILE`")
 	planning := addPlanFlags(cmd)
@@ -48,8 +43,8 @@ func generateCommand() *cobra.Command {
 		if len(g.prompts) == 0 {
 			return usagef("give a --prompt or --ids")
 		}
-		if err := g.options.Check(); err != nil {
-			return usageError{err}
+		if err := choosing.settle(); err != nil {
+			return err
 		}
 		return planning.use(cmd, args[0], func(model *models.Model, plan *shard.Plan) error {
 			if err := g.encode(model); err != nil {

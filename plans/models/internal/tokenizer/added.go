@@ -1,29 +1,48 @@
 package tokenizer
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// addedToken is a piece that is cut out of a text whole, before any merge.
-type addedToken struct {
+// AddedToken is a piece that is cut out of a text whole, before any merge.
+type AddedToken struct {
 	ID                                  int
 	Content                             string
 	SingleWord                          bool `json:"single_word"`
 	Lstrip, Rstrip, Normalized, Special bool
 }
 
-// addedTokens lists tokens by their first byte, the longest first.
-type addedTokens [256][]addedToken
+// UnmarshalJSON reads an object, or only the spelling of a special token.
+func (t *AddedToken) UnmarshalJSON(text []byte) error {
+	if text[0] == '"' {
+		t.Special = true
+		return json.Unmarshal(text, &t.Content)
+	}
+	type fields AddedToken
+	var given struct {
+		fields
+		Normalized *bool
+	}
+	err := json.Unmarshal(text, &given)
+	*t = AddedToken(given.fields)
+	t.Normalized = *cmp.Or(given.Normalized, new(!t.Special))
+	return err
+}
 
-func (a *addedTokens) add(token addedToken) {
+// addedTokens lists tokens by their first byte, the longest first.
+type addedTokens [256][]AddedToken
+
+func (a *addedTokens) add(token AddedToken) {
 	if token.Content == "" {
 		return
 	}
 	list := &a[token.Content[0]]
-	at, _ := slices.BinarySearchFunc(*list, token, func(x, y addedToken) int { return len(y.Content) - len(x.Content) })
+	at, _ := slices.BinarySearchFunc(*list, token, func(x, y AddedToken) int { return len(y.Content) - len(x.Content) })
 	*list = slices.Insert(*list, at, token)
 }
 
@@ -44,7 +63,7 @@ func (a *addedTokens) cut(text string) []segment {
 	start := 0
 	for at := 0; at < len(text); {
 		list := a[text[at]]
-		i := slices.IndexFunc(list, func(t addedToken) bool { return strings.HasPrefix(text[at:], t.Content) })
+		i := slices.IndexFunc(list, func(t AddedToken) bool { return strings.HasPrefix(text[at:], t.Content) })
 		if i < 0 {
 			at++
 			continue

@@ -21,12 +21,12 @@ type Tokenizer struct {
 	model           *bpe
 	before, after   []int
 	decode          decoder
-	// pieces has the text of each id that is not special.
-	pieces map[int]string
+	pieces          map[int]string
+	special         map[int]bool
 }
 
 type file struct {
-	AddedTokens   []addedToken `json:"added_tokens"`
+	AddedTokens   []AddedToken `json:"added_tokens"`
 	Normalizer    *part        `json:"normalizer"`
 	PreTokenizer  *part        `json:"pre_tokenizer"`
 	PostProcessor *part        `json:"post_processor"`
@@ -39,7 +39,7 @@ type part struct {
 	Type                                             string
 	Normalizers, Pretokenizers, Processors, Decoders []*part
 
-	Pattern                                 struct{ String, Regex string }
+	Pattern                                 pattern
 	Content, Prepend, Replacement, Behavior string
 	Invert                                  bool
 	Start, Stop                             int
@@ -55,12 +55,14 @@ type part struct {
 	SpecialTokens map[string]struct{ IDs []int } `json:"special_tokens"`
 }
 
+type pattern struct{ String, Regex string }
+
 func unlessFalse(option *bool) bool { return option == nil || *option }
 
 func unsupported(field, kind string) error { return fmt.Errorf("%s %q is not supported", field, kind) }
 
 // Parse reads the contents of a tokenizer.json.
-func Parse(text []byte) (*Tokenizer, error) {
+func Parse(text []byte, settings Settings) (*Tokenizer, error) {
 	var f file
 	err := json.Unmarshal(text, &f)
 	if f.Model.Type != "" && f.Model.Type != "BPE" {
@@ -68,7 +70,8 @@ func Parse(text []byte) (*Tokenizer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	t := &Tokenizer{pieces: make(map[int]string, len(f.Model.Vocab))}
+	settings.apply(&f)
+	t := &Tokenizer{pieces: make(map[int]string, len(f.Model.Vocab)), special: map[int]bool{}}
 	var errs [4]error
 	t.model, errs[0] = newBPE(&f.Model)
 	t.normalize, errs[1] = newNormalizer(f.Normalizer)
@@ -81,15 +84,14 @@ func Parse(text []byte) (*Tokenizer, error) {
 		t.pieces[id] = piece
 	}
 	for _, token := range f.AddedTokens {
+		tokens := &t.raw
 		if token.Normalized {
-			token.Content = t.normalize(token.Content)
-			t.normalized.add(token)
-		} else {
-			t.raw.add(token)
+			tokens, token.Content = &t.normalized, t.normalize(token.Content)
 		}
-		if t.pieces[token.ID] = token.Content; token.Special {
-			delete(t.pieces, token.ID)
+		if !token.Special || !settings.SplitSpecial {
+			tokens.add(token)
 		}
+		t.pieces[token.ID], t.special[token.ID] = token.Content, token.Special
 	}
 	return t, nil
 }
@@ -148,11 +150,11 @@ func (t *Tokenizer) Encode(text string) ([]int, error) {
 	return append(ids, t.after...), nil
 }
 
-// Decode gives the text of ids. It leaves out special tokens, and ids that have no piece.
-func (t *Tokenizer) Decode(ids []int) string {
+// Decode gives the text of ids. It leaves out those that have no piece, and special tokens unless they are wanted.
+func (t *Tokenizer) Decode(ids []int, special bool) string {
 	pieces := make([]string, 0, len(ids))
 	for _, id := range ids {
-		if piece, ok := t.pieces[id]; ok {
+		if piece, ok := t.pieces[id]; ok && (special || !t.special[id]) {
 			pieces = append(pieces, piece)
 		}
 	}

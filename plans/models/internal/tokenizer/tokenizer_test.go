@@ -31,7 +31,7 @@ func TestAgreesWithTheTokenizersLibrary(t *testing.T) {
 	}
 	for name, design := range designs {
 		t.Run(name, func(t *testing.T) {
-			tokenizer, err := Parse(design.Tokenizer)
+			tokenizer, err := Parse(design.Tokenizer, Settings{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -41,7 +41,7 @@ func TestAgreesWithTheTokenizersLibrary(t *testing.T) {
 				}
 			}
 			for _, c := range design.Decoded {
-				if got := tokenizer.Decode(c.IDs); got != c.Text {
+				if got := tokenizer.Decode(c.IDs, false); got != c.Text {
 					t.Errorf("Decode(%v) = %q, want %q", c.IDs, got, c.Text)
 				}
 			}
@@ -63,7 +63,7 @@ func TestRefusesByName(t *testing.T) {
 		`{}`: "no vocab",
 		`{`:  "unexpected end",
 	} {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse([]byte(text), Settings{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%s): %v, want an error with %q", text, err, want)
 		}
 	}
