@@ -266,13 +266,13 @@ func (c *call) placed(x expr.Array) expr.Array {
 	return x
 }
 
-// shaped is placed, and finds a shape that depends on data.
+// shaped is placed and checked, and finds a shape that depends on data.
 func (c *call) shaped(x expr.Array) expr.Array {
 	x = c.placed(x)
 	if _, err := x.DType(); err != nil {
-		return c.resolve(x)
+		x = c.resolve(x)
 	}
-	return x
+	return c.checked(x)
 }
 
 func (c *call) shapeOf(x expr.Array) []int { return must(c.shaped(x).Shape()) }

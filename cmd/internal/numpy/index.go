@@ -31,7 +31,7 @@ func (c *call) getItem(a *array, key python.Value) *array {
 	if !basic {
 		x := c.expression(a).Index(c.toIndex(items)...)
 		c.reordered = c.reordered || !isArrayLike(items[0])
-		return c.result(c.indexed(x, items))
+		return c.result(x)
 	}
 	if at, ok := a.position(items); ok && (a.cell.gathered() != nil || c.piecemeal(a.cell, 1)) {
 		return c.scalarOf(a.dtype, numberAt(a.cell.memory, at))
@@ -50,7 +50,7 @@ func (c *call) setItem(a *array, key, v python.Value) *array {
 	a.checkWritable()
 	items, basic := c.subscript(key)
 	if !basic {
-		c.store(a, c.indexed(a.expression().Set(c.assigned(v, a.dtype), c.toIndex(items)...), items))
+		c.store(a, a.expression().Set(c.assigned(v, a.dtype), c.toIndex(items)...))
 		return a
 	}
 	if at, ok := a.position(items); ok {
@@ -69,14 +69,6 @@ func (c *call) setItem(a *array, key, v python.Value) *array {
 	}
 	c.assign(c.part(a, items), v)
 	return a
-}
-
-// indexed is the outcome of a subscript, which is checked if an array of integers may be out of range.
-func (c *call) indexed(x expr.Array, items []python.Value) expr.Array {
-	if slices.ContainsFunc(items, func(v python.Value) bool { return isSequence(v) && dtypeOfLeaf(v) != tiles.Bool }) {
-		return c.checked(x)
-	}
-	return x
 }
 
 // assign is a[...] = v.

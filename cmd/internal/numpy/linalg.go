@@ -18,9 +18,9 @@ var (
 func init() {
 	const signs = "Beyond 25 rows and columns, a vector's sign may differ from NumPy's."
 	linalg.add(
-		fn("solve(a, b)", func(c *call) python.Value { return c.fallible(c.array("a").Solve(c.array("b"))) }),
-		fn("inv(a)", func(c *call) python.Value { return c.fallible(c.array("a").Inv()) }),
-		fn("cholesky(a, /, *, upper?)", func(c *call) python.Value { return c.fallible(c.array("a").Cholesky(c.flag("upper"))) }),
+		lazy("solve(a, b)", func(c *call) expr.Array { return c.array("a").Solve(c.array("b")) }),
+		lazy("inv(a)", func(c *call) expr.Array { return c.array("a").Inv() }),
+		lazy("cholesky(a, /, *, upper?)", func(c *call) expr.Array { return c.array("a").Cholesky(c.flag("upper")) }),
 		lazy("det(a)", func(c *call) expr.Array { return c.array("a").Det() }),
 		fn("slogdet(a)", func(c *call) python.Value {
 			return slogdetResult(c.results(c.array("a").SLogDet()))

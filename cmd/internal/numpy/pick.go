@@ -82,7 +82,7 @@ func take(c *call) expr.Array {
 	case "clip":
 		indices = indices.Clip(expr.Int(0), expr.Int(length-1))
 	}
-	return c.checked(x.Take(indices, axis))
+	return x.Take(indices, axis)
 }
 
 func unravelIndex(c *call) python.Value {

@@ -60,9 +60,6 @@ func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.A
 	if strings.Contains(name, "arg") && c.has("axis") {
 		opts.Axes = []int{c.int("axis")}
 	}
-	if strings.HasPrefix(name, "nanarg") {
-		return c.checked(x.Reduce(name, opts))
-	}
 	if c.has("where") && c.arg("where") != python.Bool(true) {
 		mask := c.array("where").BroadcastTo(c.shapeOf(x)...)
 		if combiners[name] == "" && name != "any" && name != "all" {

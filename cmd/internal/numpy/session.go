@@ -124,17 +124,14 @@ func (c *call) resolve(x expr.Array) expr.Array {
 	return must(c.engine.Resolve(c.context(), x))
 }
 
-// checked is x, whose values may cause an error. Where the script could catch that, it is evaluated now.
+// checked is x, once the values that may make it fail have been looked at, so that an error is
+// raised by the call that causes it. A rehearsal computes nothing for that.
 func (c *call) checked(x expr.Array) expr.Array {
-	if !c.th.Catching() {
-		return x
+	if probes, reused := x.Checks(); probes != nil && !c.isRehearsal() {
+		must(c.engine.Settle(c.context(), append(valuesOf(c.named()), reused...), probes...))
 	}
-	c.anticipate(x)
-	return must(c.engine.ForceAll(c.context(), x))[0]
+	return x
 }
-
-// fallible is the result of a checked array.
-func (c *call) fallible(x expr.Array) *array { return c.result(c.checked(x)) }
 
 // cut evaluates an array that has grown deep. The small results that a loop has appended
 // to lists are evaluated with it, or each would hold on to its own past.

@@ -133,19 +133,44 @@ print(a, b, troupe.eager(x.sum()))
 	}
 }
 
-func TestErrorsInTheDataCanBeCaught(t *testing.T) {
-	printed, _, _ := work(t, `
-x, far = np.arange(200.0), np.arange(100) * 3
-def assign(): x[far] = 0
-for attempt in (lambda: x[far], assign, lambda: x.take(far), lambda: np.nanargmax(x * np.nan), lambda: np.linalg.inv(np.ones((9, 9)))):
-    try:
-        attempt()
-    except Exception as e:
-        print(type(e).__name__, end=" ")
-print(x.sum())
-`)
-	if want := "IndexError IndexError IndexError ValueError LinAlgError 19900.0\n"; printed != want {
+func TestErrorsInTheDataAreRaisedByTheirCall(t *testing.T) {
+	const given = "x, far, blank = np.arange(200.0), np.arange(100) * 3, np.full((90, 30), np.nan)\n"
+	rt := start(t, actors.Config{})
+	for call, class := range map[string]string{
+		"x[far]": "IndexError", "x[far] = 0": "IndexError", "x.take(far)": "IndexError",
+		"np.nanargmax(blank)": "ValueError", "far ** (9 - far)": "ValueError", "np.quantile(x, x)": "ValueError",
+		"np.linalg.inv(np.ones((9, 9)))": "LinAlgError", "np.linalg.cholesky(-np.eye(90))": "LinAlgError",
+		"np.linalg.svd(blank)": "LinAlgError", "np.linalg.pinv(blank)": "LinAlgError",
+		"np.linalg.matrix_power(np.ones((9, 9)), -2)": "LinAlgError",
+	} {
+		printed, err := run(t, rt, imports+given+call+"\nprint('passed')")
+		if printed != "" || err == nil || !strings.Contains(err.Error(), "job.py:4:") || !strings.Contains(err.Error(), class) {
+			t.Errorf("%s: printed %q with error %v, want a %s", call, printed, err, class)
+		}
+	}
+}
+
+func TestACheckComputesOnlyItsOperand(t *testing.T) {
+	printed, _, _ := work(t, "rows = np.arange(10**14).reshape(10**3, -1)[np.arange(500) * 2]\nprint((rows ** np.arange(500)[:, None]).shape)")
+	if want := "(500, 100000000000)\n"; printed != want {
 		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
+func TestACheckedFactorisationRunsOnce(t *testing.T) {
+	count := 0
+	rt := start(t, actors.Config{Observe: func(plan *plans.Plan) {
+		for _, node := range plan.Program.GetNodes() {
+			for _, step := range node.GetSteps() {
+				if step.GetOp().GetCall().GetName() == "solve" {
+					count++
+				}
+			}
+		}
+	}})
+	printed, err := run(t, rt, imports+"print(np.linalg.inv(np.eye(600) * 2).sum())")
+	if printed != "300.0\n" || err != nil || count > 1 {
+		t.Errorf("printed %q with error %v, after solving %d times", printed, err, count)
 	}
 }
 

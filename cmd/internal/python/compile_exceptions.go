@@ -124,9 +124,7 @@ func (c *compiler) tryExcept(n *syntax.Try) statement {
 	c.optional = c.optional || slices.ContainsFunc(n.Handlers, func(h syntax.Handler) bool { return namesImportError(h.Class) })
 	body := c.block(n.Body)
 	return func(f *frame) (flow, error) {
-		f.th.tries++
 		how, err := body(f)
-		f.th.tries--
 		if err == nil && how == onward {
 			return otherwise(f)
 		}
@@ -145,9 +143,6 @@ func (c *compiler) tryExcept(n *syntax.Try) statement {
 		return onward, e
 	}
 }
-
-// Catching reports whether a try statement waits for an exception, so that work which may raise one must not be put off.
-func (th *Thread) Catching() bool { return th.tries > 0 }
 
 func namesImportError(n syntax.Node) bool {
 	if name, ok := n.(*syntax.Name); ok {

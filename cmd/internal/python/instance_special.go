@@ -190,11 +190,9 @@ func (x *instance) manage(f *frame, target assignment, body statement) (how flow
 	if err != nil {
 		return onward, err
 	}
-	th.tries++ // __exit__ may swallow an exception
 	if err = target(f, v); err == nil {
 		how, err = body(f)
 	}
-	th.tries--
 	raised := Tuple{None, None, None}
 	if err != nil {
 		e := th.capture(err)

@@ -27,7 +27,6 @@ type Thread struct {
 	depth     int
 	stack     int // see maxStack
 	dataDepth int
-	tries     int        // the bodies of try statements with handlers that are under way
 	handling  *Exception // what a bare raise raises
 	printing  []Value    // the containers whose repr is being made
 	warned    map[string]bool

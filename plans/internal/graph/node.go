@@ -43,6 +43,9 @@ type Node struct {
 	Geometry *format.Geometry
 	// Runs is how many times over an interpreter's jobs have computed the node.
 	Runs float64
+	// Fallible marks a node that may refuse its arguments' values, and Unchecked that one
+	// and all above it. [TakeUnchecked] clears both.
+	Fallible, Unchecked bool
 
 	Op        *messages.Op
 	Source    *format.Source
@@ -152,6 +155,7 @@ func finish(n *Node) *Node {
 	if n.Space == nil {
 		n.Space = n.Shape
 	}
+	n.Unchecked = n.Fallible || slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Unchecked })
 	n.Deepen()
 	n.inheritGeometry()
 	return n

@@ -68,7 +68,7 @@ func Map(op string, dtype tiles.DType, args ...*Node) *Node {
 	}
 	code[len(args)] = &messages.Instruction{Op: op, Dtype: messages.DType(dtype), Args: operands}
 	n := &Node{Name: op, DType: dtype, Shape: shape, Args: args, Op: MapOp(code), Reads: reads}
-	n.Cost = instructionCost(op)
+	n.Cost, n.Fallible = instructionCost(op), op == "power" && dtype.Kind() == 'i' && !isConst(args[1])
 	return finish(n)
 }
 
@@ -207,7 +207,7 @@ type Arg struct {
 // depend on the region that it is computed in, unless hints fix the regions.
 func Call(call *messages.Call, dtype tiles.DType, shape []int, hints Hints, args ...Arg) *Node {
 	n := &Node{
-		Name: call.GetName(), DType: dtype, Shape: shape, Hints: hints,
+		Name: call.GetName(), DType: dtype, Shape: shape, Hints: hints, Fallible: call.GetVersion() == "" && fallibleCalls[call.GetName()],
 		Op: &messages.Op{Kind: &messages.Op_Call{Call: call}},
 	}
 	for _, arg := range args {

@@ -151,7 +151,7 @@ func constantPower(x *Node, exponent float64) *Node {
 	t := x.DType
 	switch {
 	case exponent < 0 && !isFloat(t) && x.Size() > 0:
-		graph.Fail(tiles.ErrValue, "Integers to negative integer powers are not allowed.")
+		graph.Fail(tiles.ErrValue, negativePower)
 	case exponent == 0:
 		return Full(Const(t, 1), x.Shape)
 	case exponent == 1:
