@@ -65,11 +65,7 @@ func (d *dockerRun) connect(ctx context.Context, _ *actors.Run, _ func() error) 
 	if d.devices, err = gpuRequests(d.GPUs); err != nil {
 		return err
 	}
-	options := []client.Opt{client.FromEnv}
-	if d.Host != "" {
-		options = append(options, client.WithHost(d.Host))
-	}
-	if d.engine, err = client.New(options...); err != nil {
+	if d.engine, err = newEngine(d.Host); err != nil {
 		return fmt.Errorf("the Docker engine's settings: %w", err)
 	}
 	ctx, stop := context.WithTimeout(ctx, engineLimit)
@@ -77,6 +73,7 @@ func (d *dockerRun) connect(ctx context.Context, _ *actors.Run, _ func() error) 
 	if _, err := d.engine.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err != nil {
 		return fmt.Errorf("no Docker engine answers: %w; start one, set DOCKER_HOST, or use --exec or --server", err)
 	}
+	d.removeOrphans(ctx)
 	return nil
 }
 
@@ -156,7 +153,7 @@ func (d *dockerRun) create(ctx context.Context, run *actors.Run) error {
 	_, err := d.engine.ContainerCreate(ctx, client.ContainerCreateOptions{
 		Name: d.name,
 		Config: &container.Config{
-			Image: cmp.Or(d.image, run.Spec.Image), Cmd: run.Command, Labels: map[string]string{containerLabel: run.Spec.ID},
+			Image: cmp.Or(d.image, run.Spec.Image), Cmd: run.Command, Labels: labelsFor(run.Spec.ID),
 		},
 		HostConfig: &container.HostConfig{
 			NetworkMode: container.NetworkMode(cmp.Or(d.Network, "none")),
@@ -190,19 +187,26 @@ func (d *dockerRun) start(ctx context.Context, run *actors.Run, _ func() error) 
 	case err := <-wait.Error:
 		return fmt.Errorf("cannot wait for the container: %w", err)
 	case exit := <-wait.Result:
-		return d.explain(ctx, exit.StatusCode)
+		return d.explain(ctx, exit)
 	}
 }
 
-func (d *dockerRun) explain(ctx context.Context, status int64) error {
-	if status == 0 {
-		return nil
-	}
+// explain does not trust a status of 0: a model's script may go on after the step that was killed.
+func (d *dockerRun) explain(ctx context.Context, exit container.WaitResponse) error {
 	found, err := d.engine.ContainerInspect(ctx, d.name, client.ContainerInspectOptions{})
-	if state := found.Container.State; err == nil && state != nil && state.OOMKilled {
+	switch state := found.Container.State; {
+	case state != nil && state.OOMKilled:
 		return errors.New("the model has run out of memory; give it smaller parts with --window")
+	case exit.Error != nil && exit.Error.Message != "":
+		return fmt.Errorf("the engine has lost the model: %s", exit.Error.Message)
+	case exit.StatusCode != 0:
+		return fmt.Errorf("the model has failed with exit status %d", exit.StatusCode)
+	case err != nil:
+		return fmt.Errorf("cannot learn how the model has ended: %w", err)
+	case state != nil && state.Error != "":
+		return fmt.Errorf("the engine has lost the model: %s", state.Error)
 	}
-	return fmt.Errorf("the model has failed with exit status %d", status)
+	return nil
 }
 
 func (d *dockerRun) remove(ctx context.Context) error {

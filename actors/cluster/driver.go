@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/access"
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
@@ -30,6 +31,8 @@ type Config struct {
 	Etcd string
 	// TLS is a directory as [WriteCertificates] makes it. Without one, every address must be on loopback.
 	TLS string
+	// AnyUser, without TLS, trusts every user of the machine, and not only this process's.
+	AnyUser bool
 	// Listen is where the workers reach the driver. The default is a free
 	// port of the interface that leads to them.
 	Listen string
@@ -75,7 +78,7 @@ type world struct {
 }
 
 func (w *world) connect(ctx context.Context, config Config, runtime actors.Config) error {
-	security, err := loadSecurity(config.TLS)
+	security, err := loadSecurity(config.TLS, config.AnyUser)
 	if err != nil {
 		return err
 	}
@@ -130,7 +133,7 @@ func listenAddress(given string, workers []string, s *security) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		if !isLoopback(host) {
+		if !access.IsLoopback(host) {
 			far = cmp.Or(far, address)
 		}
 	}

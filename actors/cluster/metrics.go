@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/troupe-array/troupe/actors/access"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 )
 
@@ -21,7 +22,7 @@ func (w *Worker) serveMetrics(address string) error {
 	if err != nil {
 		return fmt.Errorf("cannot serve metrics: %w; choose another address", err)
 	}
-	if host, _, _ := splitAddress(address); !isLoopback(host) {
+	if host, _, _ := splitAddress(address); !access.IsLoopback(host) {
 		listener = tls.NewListener(listener, w.transport.tls)
 	}
 	mux := http.NewServeMux()

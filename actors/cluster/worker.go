@@ -26,6 +26,8 @@ type WorkerConfig struct {
 	Listen string
 	// TLS is a directory as [WriteCertificates] makes it. Without one, every address must be on loopback.
 	TLS string
+	// AnyUser, without TLS, trusts every user of the machine, and not only this process's.
+	AnyUser bool
 	// Etcd is where it enrols, for drivers to find: URLs of one etcd, between commas.
 	// A path, as in http://host:2379/night, names one of several clusters.
 	Etcd string
@@ -92,7 +94,7 @@ func (c *WorkerConfig) check(s *security) error {
 }
 
 func (w *Worker) start(config WorkerConfig) error {
-	security, err := loadSecurity(config.TLS)
+	security, err := loadSecurity(config.TLS, config.AnyUser)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,21 @@ func fromDeepInfer(old fields) fields {
 			section.set(name, entry)
 		}
 	}
+	if model := old.textOr("model_name", ""); model != "" {
+		nameModel(sections["parameter"], model)
+	}
 	return spec
+}
+
+// nameModel says which of an image's models is meant. As a parameter, it reaches a server's clients too.
+func nameModel(params fields, model string) {
+	const name = "ModelName"
+	if params.has(name) {
+		params.child(name).set("default", model)
+		return
+	}
+	params.set(name, newObject("name", spaced(name), "description", "Which of the image's models runs.", "flag", "--"+name,
+		"type", "enum", "enum", []any{model}, "default", model))
 }
 
 func deepInferFile(member fields, entry *object) {

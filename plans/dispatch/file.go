@@ -34,14 +34,16 @@ type File struct {
 	steps []processing
 	// transforms are the steps that a plan has enabled.
 	transforms []namedTransform
+	segments   *segments
 }
 
 // A processing is a pre- or post-processing step, as the specification has it.
 type processing struct {
 	name, status, operation, action string
 	locked                          bool
-	targets                         []int
-	params                          map[string]string
+	// targets are positions among the segments.
+	targets []int
+	params  map[string]string
 }
 
 // readFile reads a file whose processing has the key stage.
@@ -96,7 +98,7 @@ func readProcessing(list fields, index string) processing {
 	f.setDefault("locked", false)
 	p := processing{
 		name: f.text("name"), status: f.oneOf("status", required, suggested, optional), locked: f.flag("locked"),
-		operation: f.text("operation"), action: f.textOr("action", ""), targets: each(f.list("targets"), readLabel),
+		operation: f.text("operation"), action: f.textOr("action", ""), targets: each(f.list("targets"), readPosition),
 		params: map[string]string{},
 	}
 	for key, value := range f.filled("params").values {
@@ -105,12 +107,12 @@ func readProcessing(list fields, index string) processing {
 	return p
 }
 
-func readLabel(f fields, key string) int {
-	label, err := strconv.Atoi(textOf(f.values[key]))
-	if err != nil {
-		f.refuse(key, "a label, which is a whole number")
+func readPosition(f fields, key string) int {
+	position, err := strconv.Atoi(textOf(f.values[key]))
+	if err != nil || position < 0 {
+		f.refuse(key, "a position among the segments, which is a whole number from 0")
 	}
-	return label
+	return position
 }
 
 // textOf is a string itself, and the JSON of any other value.

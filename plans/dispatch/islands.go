@@ -27,12 +27,11 @@ type sieve struct {
 
 // islands is the [Operation] of 3D Slicer's segment editor that has that name.
 func islands(targets []int, params map[string]string) (Transform, error) {
-	s := sieve{targets: targets}
+	s := sieve{targets: targets, minimum: defaultMinimum}
 	switch params["Operation"] {
 	case keepLargest, "":
 		s.onlyLargest = true
 	case removeSmall:
-		s.minimum = defaultMinimum
 	default:
 		return nil, fmt.Errorf("params.Operation is %q; give %s", params["Operation"], choices([]string{keepLargest, removeSmall}))
 	}
@@ -51,7 +50,10 @@ func islands(targets []int, params map[string]string) (Transform, error) {
 
 // apply searches each label inside its own bounding box, so that many small labels cost about one pass.
 func (s sieve) apply(volume expr.Array, evaluate Evaluator) (expr.Array, error) {
-	labels, err := s.labelsIn(volume, evaluate)
+	labels, err := labelsIn(volume, evaluate)
+	if len(s.targets) > 0 {
+		labels = slices.DeleteFunc(labels, func(label int64) bool { return !slices.Contains(s.targets, int(label)) })
+	}
 	if err != nil || len(labels) == 0 {
 		return volume, err
 	}
@@ -86,31 +88,6 @@ func (s sieve) apply(volume expr.Array, evaluate Evaluator) (expr.Array, error) 
 		voxels[axis] = expr.Concatenate(0, lost[axis]...)
 	}
 	return volume.Set(expr.Int(0), voxels...), nil
-}
-
-// labelsIn lists the targets that a volume has. Only the first voxel of each run is sorted.
-func (s sieve) labelsIn(volume expr.Array, evaluate Evaluator) (labels []int64, _ error) {
-	if size, err := volume.Size(); err != nil || size == 0 {
-		return nil, err
-	}
-	flat := volume.Ravel()
-	rest := flat.Index(expr.Range(1, expr.Omitted))
-	starts := expr.Concatenate(0, flat.Index(expr.Range(0, 1)), rest.Index(rest.Ne(flat.Index(expr.Range(0, -1)))))
-	distinct, _, _, _ := starts.Unique(expr.UniqueOptions{})
-	values, err := evaluate(distinct)
-	if err != nil {
-		return nil, err
-	}
-	for i := range values.Size() {
-		value, label := values.Float64(i), values.Int64(i)
-		if value != float64(label) {
-			return nil, fmt.Errorf("the volume has the value %v, so it is no label map; disable the step", value)
-		}
-		if label != 0 && (len(s.targets) == 0 || slices.Contains(s.targets, int(label))) {
-			labels = append(labels, label)
-		}
-	}
-	return labels, nil
 }
 
 // losers marks the islands that go, given their sizes. Number 0 is all the other voxels.

@@ -83,7 +83,9 @@ func TestIslandsAgreeWithAFloodFill(t *testing.T) {
 		{tiles.Uint8, []int{9, 7, 5}, []int64{0, 1, 2, 3}, nil, "KEEP_LARGEST_ISLAND", 1, 0},
 		{tiles.Uint8, []int{9, 7, 5}, []int64{0, 1, 2, 3}, nil, "KEEP_LARGEST_ISLAND", 14, 0},
 		{tiles.Int16, []int{8, 6, 5}, []int64{0, -4, 7, 3000}, nil, "REMOVE_SMALL_ISLANDS", 3, 512},
-		{tiles.Float32, []int{12, 11}, []int64{0, 1, 2}, []int64{2, 9}, "REMOVE_SMALL_ISLANDS", 4, 0},
+		{tiles.Float32, []int{12, 11}, []int64{0, 1, 2}, []int64{1, 9}, "REMOVE_SMALL_ISLANDS", 4, 0},
+		{tiles.Uint8, []int{12, 11}, []int64{0, 2, 5, 9}, []int64{0, 2}, "REMOVE_SMALL_ISLANDS", 4, 0},
+		{tiles.Uint8, []int{12, 11}, []int64{0, 3}, []int64{3}, "REMOVE_SMALL_ISLANDS", 4, 0},
 		{tiles.Bool, []int{6, 6, 6}, []int64{0, 0, 1}, nil, "KEEP_LARGEST_ISLAND", 0, 0},
 		{tiles.Uint8, []int{4, 4, 4}, []int64{0}, nil, "KEEP_LARGEST_ISLAND", 1, 0},
 		{tiles.Uint16, []int{1, 1, 1}, []int64{5}, nil, "REMOVE_SMALL_ISLANDS", 2, 0},
@@ -98,7 +100,13 @@ func TestIslandsAgreeWithAFloodFill(t *testing.T) {
 		if err != nil || got.DType() != tc.dtype {
 			t.Fatalf("%+v: got %v, %v", tc, got, err)
 		}
-		for i, want := range sieved(voxels, tc.shape, tc.targets, tc.minimum, tc.operation == "KEEP_LARGEST_ISLAND") {
+		targets := slices.Clone(tc.targets)
+		for i, position := range targets {
+			if targets[i] = 0; int(position)+1 < len(tc.labels) {
+				targets[i] = tc.labels[position+1]
+			}
+		}
+		for i, want := range sieved(voxels, tc.shape, targets, tc.minimum, tc.operation == "KEEP_LARGEST_ISLAND") {
 			if got.Int64(i) != want {
 				t.Fatalf("%+v: voxel %d is %d, want %d", tc, i, got.Int64(i), want)
 			}
@@ -109,4 +117,28 @@ func TestIslandsAgreeWithAFloodFill(t *testing.T) {
 func TestIslandsNeedALabelMap(t *testing.T) {
 	_, err := process(t, actors.Config{}, expr.FromSlice([]float32{0, 0.5}, 2))
 	wantError(t, err, "Largest island of mask: the volume has the value 0.5")
+}
+
+func TestTheLargestIslandNeedsAThousandVoxelsByDefault(t *testing.T) {
+	for size, want := range map[int]int64{999: 0, 1000: 1} {
+		got := must(process(t, actors.Config{}, expr.FromSlice(slices.Repeat([]uint8{1}, size), size), "MinimumSize", "Other"))
+		if got.Int64(0) != want {
+			t.Errorf("an island of %d voxels has become %d", size, got.Int64(0))
+		}
+	}
+}
+
+func TestASegmentKeepsItsPositionWhenAStepEmptiesAnother(t *testing.T) {
+	rt := must(actors.Start(actors.Config{}))
+	defer rt.Close()
+	evaluate := func(a expr.Array) (*tiles.Dense, error) { return rt.Glom(t.Context(), a) }
+	spec := must(dispatch.ParseSpec(edited(t, `"action"`, `"targets": [1], "action"`, `"post": [`, `"post": [
+		{"name": "", "description": "", "status": "required", "operation": "seged", "action": "Islands", "targets": [0], "params": {}},`)))
+	mask, volume := must(planOf(spec, "{}", "scan=a mask=b")).Outputs[0], expr.FromSlice([]uint8{3, 0, 5, 5, 0, 5, 8, 8, 0, 8}, 10)
+	for step := range mask.Processing() {
+		volume = must(rt.Resolve(t.Context(), must(mask.Process(step, volume, evaluate))))
+	}
+	if got, want := tiles.Values[uint8](must(evaluate(volume))), []uint8{0, 0, 5, 5, 0, 0, 8, 8, 0, 8}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }

@@ -100,7 +100,7 @@ func (p *Plan) planFiles(section string, files []File, given map[string]FileConf
 		if file.transforms, err = p.planProcessing(place+stage, file.steps, steps); err != nil {
 			return nil, err
 		}
-		file.Path = c.Value
+		file.Path, file.segments = c.Value, &segments{}
 		enabled = append(enabled, file)
 	}
 	return enabled, nil

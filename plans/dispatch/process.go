@@ -12,7 +12,9 @@ import (
 )
 
 // An Operation checks a processing step's settings, before the model starts, and returns its work.
-// The targets are labels, and none means all. A nil Transform leaves the volume as it is.
+// The targets are labels, and none means all. A specification names segments by their positions, so a step
+// that has some is asked without targets at first, and again once the volume's labels are known.
+// A nil Transform leaves the volume as it is.
 type Operation func(targets []int, params map[string]string) (Transform, error)
 
 // A Transform makes a volume from another. It may evaluate arrays on the way.
@@ -22,8 +24,10 @@ type Transform func(volume expr.Array, evaluate Evaluator) (expr.Array, error)
 type Evaluator func(expr.Array) (*tiles.Dense, error)
 
 type namedTransform struct {
-	name  string
-	apply Transform
+	name string
+	// targets are positions among the segments, and aim makes the work for their labels.
+	targets []int
+	aim     func(labels []int) (Transform, error)
 }
 
 type operationName struct{ operation, action string }
@@ -79,18 +83,22 @@ func (p *Plan) planProcessing(place string, steps []processing, given []Processi
 		case op == nil:
 			return nil, fmt.Errorf("%s needs the operation %q, which troupe lacks; leave the step out, or register one from Go", place, known)
 		}
-		apply, err := step.configure(op, given[i].Params)
+		aim := func(labels []int) (Transform, error) { return step.configure(op, labels, given[i].Params) }
+		apply, err := aim(nil)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place, err)
 		}
 		if apply != nil {
-			transforms = append(transforms, namedTransform{step.name, apply})
+			if len(step.targets) == 0 {
+				aim = func([]int) (Transform, error) { return apply, nil }
+			}
+			transforms = append(transforms, namedTransform{step.name, step.targets, aim})
 		}
 	}
 	return transforms, nil
 }
 
-func (step processing) configure(op Operation, changes map[string]any) (Transform, error) {
+func (step processing) configure(op Operation, labels []int, changes map[string]any) (Transform, error) {
 	params := maps.Clone(step.params)
 	for _, key := range slices.Sorted(maps.Keys(changes)) {
 		value := textOf(changes[key])
@@ -99,7 +107,7 @@ func (step processing) configure(op Operation, changes map[string]any) (Transfor
 		}
 		params[key] = value
 	}
-	return op(slices.Clone(step.targets), params)
+	return op(labels, params)
 }
 
 // Processing names the steps that [File.Process] applies.
@@ -112,20 +120,39 @@ func (f File) Processing() (names []string) {
 	return names
 }
 
-// Process applies one of the enabled steps of a [Plan]'s file to its volume.
+// Process applies one of the enabled steps of a [Plan]'s file to its volume. Take them in order:
+// the segments are those that step 0 finds, even if a step empties one. The runtime must resolve each result for the next step.
 //
 // Seam: for package actors.
 func (f File) Process(step int, volume expr.Array, evaluate Evaluator) (expr.Array, error) {
 	if step < 0 || step >= len(f.transforms) {
 		return volume, fmt.Errorf("%s has %d processing steps, and none is number %d", f.Name, len(f.transforms), step)
 	}
-	t := f.transforms[step]
-	result, err := t.apply(volume, evaluate)
+	result, err := f.process(step, volume, evaluate)
 	if err == nil {
 		err = result.Err()
 	}
 	if err != nil {
-		return result, fmt.Errorf("%s of %s: %w", t.name, f.Name, err)
+		return result, fmt.Errorf("%s of %s: %w", f.transforms[step].name, f.Name, err)
 	}
 	return result, nil
+}
+
+func (f File) process(step int, volume expr.Array, evaluate Evaluator) (_ expr.Array, err error) {
+	aimed := slices.ContainsFunc(f.transforms, func(t namedTransform) bool { return len(t.targets) > 0 })
+	if aimed && (step == 0 || f.segments.labels == nil) {
+		if f.segments.labels, err = labelsIn(volume.T(), evaluate); err != nil {
+			return volume, err
+		}
+	}
+	t := f.transforms[step]
+	labels := f.segments.at(t.targets)
+	if len(t.targets) > 0 && len(labels) == 0 {
+		return volume, nil
+	}
+	apply, err := t.aim(labels)
+	if err != nil || apply == nil {
+		return volume, err
+	}
+	return apply(volume, evaluate)
 }

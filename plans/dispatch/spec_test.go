@@ -88,9 +88,20 @@ func TestDeepInfer(t *testing.T) {
 		"--Tips", "/home/deepinfer/data/Tips.fcsv", "--verbose")
 }
 
+func TestDeepInfersModelNameIsPassedAndServed(t *testing.T) {
+	for _, member := range []string{"", `, {"name": "ModelName", "type": "string", "iotype": "parameter"}`} {
+		spec := must(dispatch.ParseSpec([]byte(`{"name": "Liver", "model_name": "liver-v2", "docker": {"dockerhub_repository": "lab/organs"},
+			"members": [{"name": "In", "type": "volume", "iotype": "input"}` + member + `]}`)))
+		for _, spec := range []*dispatch.Spec{spec, must(dispatch.ParseSpec(must(spec.MarshalJSON())))} {
+			wantFlags(t, spec, "In=a", "--In", "/home/deepinfer/data/In.nrrd", "--ModelName", "liver-v2")
+		}
+	}
+}
+
 func TestMistakesNameTheirField(t *testing.T) {
 	for _, tc := range []struct{ old, new, want string }{
 		{`"1.3"`, `"1.10"`, "json_version is 1.10, which is newer"},
+		{`"action"`, `"targets": [-1], "action"`, "give a position among the segments"},
 		{`"1.3"`, `"one"`, "give a version from 1.0 to 1.3"},
 		{`"json_version"`, `"jv"`, "json_version is missing"},
 		{`"organ": "Any",`, `"organ": "Any"`, "it is not JSON: line 8"},

@@ -138,6 +138,9 @@ func (w *Workspace) process(ctx context.Context, files []*file) error {
 			if err == nil {
 				volume, err = f.Process(step, volume, evaluate)
 			}
+			if err == nil && step+1 < len(steps) { // the next step needs its shape
+				volume, err = w.planner.Resolve(ctx, volume)
+			}
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/access"
 	"github.com/troupe-array/troupe/cmd/internal/runs"
 	"github.com/troupe-array/troupe/cmd/internal/server"
 )
@@ -33,6 +34,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&f.models, "models", "", "offer each specification in `DIR`")
 	flags.StringVar(&f.listen, "listen", "", "listen on `ADDR`, such as 127.0.0.1:8080")
 	flags.StringVar(&f.credentials, "credentials", "", "admit only the users in `FILE`, which has a line USER:PASSWORD for each")
+	flags.BoolVar(&f.config.AnyUser, "any-user", false, "without --credentials, serve every user of this machine, and not only this one")
 	flags.StringVar(&f.cert, "tls-cert", "", "speak HTTPS, with the certificate in the PEM `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in a PEM `FILE`")
 	flags.Var((*sizeFlag)(&f.config.MaxUpload), "max-upload",
@@ -64,6 +66,8 @@ func (f *serveFlags) load() (_ *tls.Certificate, err error) {
 	switch {
 	case f.models == "" || f.listen == "":
 		return nil, usagef("--models and --listen are both needed")
+	case f.config.AnyUser && f.credentials != "":
+		return nil, usagef("--any-user and --credentials are two ways to say who is served; give one")
 	case f.config.Idle <= 0:
 		return nil, usagef("--idle is not positive; give a duration such as 30m")
 	}
@@ -77,6 +81,9 @@ func (f *serveFlags) load() (_ *tls.Certificate, err error) {
 		f.config.Passwords, err = server.LoadPasswords(f.credentials)
 	}
 	if err != nil || f.cert == "" {
+		return nil, err
+	}
+	if err := access.CheckSecret(f.key); err != nil {
 		return nil, err
 	}
 	certificate, err := tls.LoadX509KeyPair(f.cert, f.key)

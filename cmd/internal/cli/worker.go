@@ -29,6 +29,7 @@ func workerCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&config.Listen, "listen", "", "listen on `ADDR`, as host:port")
 	flags.StringVar(&config.TLS, "tls", "", tlsUsage)
+	flags.BoolVar(&config.AnyUser, "any-user", false, anyUserUsage)
 	flags.StringVar(&config.Etcd, "etcd", "", "enrol with the etcd at `URL`, for drivers to find")
 	flags.StringVar(&config.Advertise, "advertise", "", "the `ADDR` to enrol under (default: the one that it listens on)")
 	flags.Var((*countFlag)(&config.Threads), "threads", "compute threads (default: the CPUs that the process may use)")

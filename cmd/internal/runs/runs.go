@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/access"
 	"github.com/troupe-array/troupe/actors/backend"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
@@ -53,6 +54,9 @@ func (p Place) remote() (actors.Backend, error) {
 	remote := backend.Remote{URL: p.Server}
 	user, password, given := strings.Cut(os.Getenv(CredentialsVariable), ":")
 	if address, err := url.Parse(p.Server); err == nil && given {
+		if address.Scheme == "http" && address.User == nil && !access.IsLoopback(address.Hostname()) {
+			return nil, fmt.Errorf("%s would cross the network unencrypted; use an https server, or unset it", CredentialsVariable)
+		}
 		address.User = cmp.Or(address.User, url.UserPassword(user, password))
 		remote.URL = address.String()
 	}

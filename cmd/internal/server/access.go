@@ -10,15 +10,20 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/troupe-array/troupe/actors/access"
 )
 
 // LoadPasswords reads a file with a line USER:PASSWORD for each user.
 func LoadPasswords(path string) (map[string]string, error) {
+	if err := access.CheckSecret(path); err != nil {
+		return nil, err
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the credentials: %w", err)
@@ -40,18 +45,13 @@ func LoadPasswords(path string) (map[string]string, error) {
 	return passwords, nil
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
-
 // CheckAddress refuses to show an unprotected server to other machines.
 func CheckAddress(address string, protected bool) error {
 	host, _, err := net.SplitHostPort(address)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%q is no address; give one such as 127.0.0.1:8080", address)
-	case !protected && !isLoopback(host):
+	case !protected && !access.IsLoopback(host):
 		return fmt.Errorf("listening on %s, beyond loopback, needs credentials and TLS; give --credentials, --tls-cert and --tls-key, or use 127.0.0.1", address)
 	}
 	return nil
@@ -63,8 +63,11 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 		return refuse(http.StatusForbidden, "%v", err)
 	}
 	if len(s.Passwords) == 0 {
-		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		if !access.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			return refuse(http.StatusForbidden, "a server without credentials answers only to localhost, not to %q", r.Host)
+		}
+		if check, ok := r.Context().Value(peerCheck{}).(func() error); ok && check() != nil {
+			return refuse(http.StatusForbidden, "%v; the server needs --any-user or --credentials to serve others", check())
 		}
 		return nil
 	}
@@ -78,11 +81,21 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// peerCheck is the key of a connection's func() error, which says whether the server's own user has opened it.
+type peerCheck struct{}
+
+func withPeerCheck(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, peerCheck{}, sync.OnceValue(func() error { return access.CheckPeer(ctx, conn) }))
+}
+
 // Serve answers the requests of a listener until ctx ends. The certificate may be nil.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, certificate *tls.Certificate) error {
 	web := &http.Server{
 		Handler: s, ErrorLog: log.New(s.Logger, "", 0),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	if !s.AnyUser {
+		web.ConnContext = withPeerCheck
 	}
 	if certificate != nil {
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*certificate}})

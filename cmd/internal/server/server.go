@@ -38,8 +38,9 @@ type Config struct {
 	Runtime *actors.Runtime
 	// Run says where and how the models run.
 	Run actors.DispatchOptions
-	// Passwords has each user's. If it is empty, anyone on this machine is served, and nobody else.
+	// Passwords has each user's. If it is empty, only this process's user is served, or with AnyUser everyone on this machine.
 	Passwords map[string]string
+	AnyUser   bool
 
 	// MaxUpload bounds an input's bytes, both as it is sent and as it is decoded.
 	MaxUpload int64
