@@ -3,6 +3,7 @@ package expr
 import (
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // Checks gives scalars whose evaluation fails if a's would because of its operands' values, as
@@ -23,4 +24,13 @@ func (a Array) Checks() (probes, reused []Array) {
 		}
 	}
 	return probes, reused
+}
+
+// Require is a, but fails with a ValueError where ok, which broadcasts to it, is false.
+//
+// Seam: for interpreters.
+func (a Array) Require(ok Array, message string) Array {
+	return op("require", message).pair(a, ok, func(x, ok *node) *node {
+		return ops.Require(x, ops.BroadcastTo(ops.Cast(ok, tiles.Bool), x.Shape), message)
+	})
 }

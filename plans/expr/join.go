@@ -43,14 +43,6 @@ func (a Array) SplitAt(indices []int, axis int) []Array {
 	})
 }
 
-// Pad extends each axis before and after, by its pair of widths or by the only pair. The mode is
-// NumPy's "constant", "edge", "reflect", "symmetric" or "wrap". The first takes optional values,
-// which broadcast to a pair for each axis.
-func (a Array) Pad(widths [][2]int, mode string, values Array) Array {
-	widths = slices.Clone(widths)
-	return op("pad", widths, mode).pair(a, optional(values), func(x, v *node) *node { return ops.Pad(x, widths, mode, v) })
-}
-
 // Tile lays copies of a side by side, as np.tile does. The counts belong to the last axes.
 func (a Array) Tile(counts ...int) Array {
 	counts = slices.Clone(counts)

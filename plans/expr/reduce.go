@@ -84,8 +84,8 @@ func (a Array) Norm(order float64, opts ReduceOptions) Array {
 	return op("norm", order, opts).on(a, func(x *node) *node { return ops.Norm(x, order, ops.ReduceOptions(opts)) })
 }
 
-// Scan is a running "cumsum", "cumprod", "cummax" or "cummin" along an axis. The prefix "nan"
-// skips NaN. A dtype of 0 is that of the matching reduction.
+// Scan is a running "cumsum", "cumprod", "cummax", "cummin", "cumfmax" or "cumfmin" along an axis.
+// The prefix "nan" skips NaN. A dtype of 0 is that of the matching reduction.
 func (a Array) Scan(name string, axis int, dtype tiles.DType) Array {
 	return op(name, axis, dtype).on(a, func(x *node) *node { return ops.Scan(name, x, axis, dtype) })
 }

@@ -34,8 +34,6 @@ func init() {
 			kept := expr.Ones(tiles.Bool, c.shapeOf(x)[axis]).Set(expr.Scalar(false), c.toIndex([]python.Value{c.need("obj")})...)
 			return x.Index(along(axis, kept)...)
 		}),
-		creating("pad(array, pad_width, mode?, *, constant_values?)", pad).
-			differs("The modes are \"constant\", \"edge\", \"reflect\", \"symmetric\" and \"wrap\"."),
 		creating("tile(A, reps)", func(c *call) expr.Array { return c.array("A").Tile(c.ints("reps")...) }),
 		lazy("repeat(a, repeats, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("a"))
@@ -114,23 +112,6 @@ func (c *call) insertSeveral(x expr.Array, axis int) expr.Array {
 	shape[axis] = c.held("obj").size()
 	values := c.assigned(c.need("values"), c.dtypeOf(x)).AsType(c.dtypeOf(x)).BroadcastTo(shape...)
 	return expr.Concatenate(axis, values, x).Take(keys.ArgSort(0, expr.SortOptions{}), axis)
-}
-
-func pad(c *call) expr.Array {
-	x, given := c.array("array"), c.held("pad_width")
-	if !isInteger(given.dtype) {
-		fail(python.TypeError, "`pad_width` must be of integral type.")
-	}
-	widths := make([][2]int, c.rankOf(x))
-	shape, values := append([]int{1, 1}, given.shape...), c.values(given)
-	rows, columns := shape[len(shape)-2], shape[len(shape)-1]
-	c.placed(blank(given).BroadcastTo(max(len(widths), 1), 2))
-	for axis := range widths {
-		for side := range 2 {
-			widths[axis][side] = int(values.Int64(axis%rows*columns + side%columns))
-		}
-	}
-	return x.Pad(widths, c.choice("mode", "constant", "edge", "reflect", "symmetric", "wrap"), c.optional("constant_values"))
 }
 
 func roll(c *call) expr.Array {

@@ -48,9 +48,7 @@ func init() {
 			return c.array("a").ArgWhere()
 		}),
 		fn("unravel_index(indices, shape)", unravelIndex),
-		lazy("ravel_multi_index(multi_index, dims)", func(c *call) expr.Array {
-			return expr.Count(tiles.Int64, c.ints("dims")...).Index(asIndex(c.arrays("multi_index"))...)
-		}).differs("An index out of range is an IndexError, and a negative one counts from the end."),
+		lazy("ravel_multi_index(multi_index, dims, mode?, order?)", ravelMultiIndex),
 		fn("diag_indices(n, ndim?)", func(c *call) python.Value {
 			return c.results(slices.Repeat([]expr.Array{expr.Count(tiles.Int64, c.int("n"))}, min(max(c.intOr("ndim", 2), 0), maxRank))...)
 		}),

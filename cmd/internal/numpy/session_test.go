@@ -25,7 +25,6 @@ func TestErrors(t *testing.T) {
 		"np.ones(2).strides":                                          "have no 'strides'",
 		"np.ones(2).sum(axes=0)":                                      "unexpected keyword argument 'axes'",
 		"np.clip([1], 0, 1, min=0)":                                   "does not support the argument 'a_min'",
-		"np.pad([1], 1, 'median')":                                    `not "median"`,
 		"np.array([{}])":                                              "a 'dict' cannot become one",
 		"np.zeros(1, dtype=object)":                                   "take no dtype object",
 		"np.seterr(all='raise')":                                      `not "raise"`,

@@ -28,7 +28,7 @@ var (
 	// folds has the reduction and the scan that repeat a ufunc, where there are any.
 	folds = map[string]struct{ reduction, scan string }{
 		"add": {"sum", "cumsum"}, "multiply": {"prod", "cumprod"}, "maximum": {"max", "cummax"}, "minimum": {"min", "cummin"},
-		"fmax": {"nanmax", ""}, "fmin": {"nanmin", ""}, "logical_or": {"any", ""}, "logical_and": {"all", ""},
+		"fmax": {"nanmax", "cumfmax"}, "fmin": {"nanmin", "cumfmin"}, "logical_or": {"any", ""}, "logical_and": {"all", ""},
 	}
 )
 
@@ -51,7 +51,7 @@ func init() {
 		}).differs("It is for `add`, `multiply`, `maximum`, `minimum`, `fmax`, `fmin`, `logical_and` and `logical_or`."),
 		lazy("accumulate(ufunc, /, array, axis?, dtype?, out?)", func(c *call) expr.Array {
 			return c.array("array").Scan(c.fold(folds[c.ufuncName()].scan), c.intOr("axis", 0), c.dtypeOr(0))
-		}).differs("It is for `add`, `multiply`, `maximum` and `minimum`."),
+		}).differs("It is for `add`, `multiply`, `maximum`, `minimum`, `fmax` and `fmin`."),
 		lazy("outer(ufunc, A, B, /, *, out?)", func(c *call) expr.Array {
 			a, b := c.array("A"), c.array("B")
 			return expr.Apply(c.ufuncName(), a.Reshape(append(c.shapeOf(a), slices.Repeat([]int{1}, c.rankOf(b))...)...), b)

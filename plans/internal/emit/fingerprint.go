@@ -12,7 +12,7 @@ import (
 )
 
 // kernelRevision changes whenever a kernel's bits do, so that tiles stored by an earlier release are not reused.
-const kernelRevision = "3"
+const kernelRevision = "4"
 
 // digest collects what a fingerprint depends on.
 type digest []byte

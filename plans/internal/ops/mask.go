@@ -17,7 +17,7 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	chunk := min(chunkLength(e, x, axis), mask.Size())
 	whole := mask.Size() / chunk
 	ones := Cast(mask, tiles.Int64)
-	known := e.Values(chunkTotals("sum", ones, 0, chunk, whole), Sum(Range(ones, 0, whole*chunk, mask.Size())))
+	known := e.Values(chunkTotals(ones, chunk, whole), Sum(Range(ones, 0, whole*chunk, mask.Size())))
 	counts := tiles.Values[int64](known[0])
 	if whole*chunk < mask.Size() {
 		counts = append(slices.Clip(counts), known[1].Int64(0))
@@ -38,11 +38,9 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	return graph.Call(calls.Builtin("compress", params...), x.DType, shape, hints, calls.AlignedBut(x, axis, span), flags)
 }
 
-// chunkTotals reduces each of the first count chunks of an axis.
-func chunkTotals(op string, x *Node, axis, chunk, count int) *Node {
-	split := graph.Reshape(Range(x, axis, 0, count*chunk), slices.Insert(calls.With(x.Shape, axis, chunk), axis, count))
-	r := reduction{ReduceOptions: ReduceOptions{Axes: []int{axis + 1}}}
-	return Squeeze(r.total(op, split), r.Axes)
+// chunkTotals sums each of the first count chunks of a vector.
+func chunkTotals(x *Node, chunk, count int) *Node {
+	return Sum(graph.Reshape(Range(x, 0, 0, count*chunk), []int{count, chunk}), 1)
 }
 
 func flatNonzero(e graph.Expander, x *Node) *Node {

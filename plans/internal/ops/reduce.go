@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
@@ -156,6 +157,13 @@ func (r reduction) total(op string, x *Node) *Node {
 		return Full(identity(op, x.DType), r.shape(x))
 	case r.count(x) == 1:
 		return x
+	case op == "prod" && isFloat(x.DType) && len(r.Axes) > 1:
+		// Whether a running product overflows depends on its order, which tiles keep along one axis only.
+		others := OtherAxes(r.Axes, x.Rank())
+		at := min(slices.Min(r.Axes), len(others))
+		lanes := Transpose(x, slices.Insert(slices.Clone(others), at, slices.Sorted(slices.Values(r.Axes))...))
+		lanes = graph.Reshape(lanes, slices.Insert(Lengths(x, others), at, r.count(x)))
+		return graph.Reshape(graph.Reduce(op, lanes, []int{at}), r.shape(x))
 	}
 	return graph.Reduce(native(op, x.DType), x, r.Axes)
 }

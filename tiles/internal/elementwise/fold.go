@@ -17,8 +17,39 @@ func (p *Program) CanFold() bool {
 
 // Fold is [Runner.Run] for a packed result that will only be summed over its last axes, of which there
 // are summed. Where that pays, it adds elements along those axes while they are in registers, and
-// shortens out to the partial sums. Which elements it adds depends on the shape and the strides alone.
+// shortens out to the partial sums. Which elements it adds depends on the shape and the strides alone,
+// but it adds none if a partial sum would not be finite, since the whole may be.
 func (r *Runner) Fold(out *nd.View, args []nd.View, summed int) error {
+	var room [8]int
+	shape := append(room[:0], out.Shape...)
+	if err := r.fold(out, args, summed); err != nil || slices.Equal(shape, out.Shape) || allFinite(out) {
+		return err
+	}
+	copy(out.Shape, shape)
+	nd.RowMajor(out.Strides, out.Shape)
+	return r.Run(*out, args, false)
+}
+
+// allFinite looks at a packed view of floats.
+func allFinite(v *nd.View) bool {
+	if v.DType == nd.Float32 {
+		return sumsToFinite(nd.As[float32](v.Bytes()))
+	}
+	return sumsToFinite(nd.As[float64](v.Bytes()))
+}
+
+func sumsToFinite[T float32 | float64](values []T) bool {
+	var a, b, c, d T
+	for ; len(values) >= 8; values = values[8:] {
+		a, b, c, d = a+(values[0]+values[1]), b+(values[2]+values[3]), c+(values[4]+values[5]), d+(values[6]+values[7])
+	}
+	for _, v := range values {
+		a += v
+	}
+	return (a+b+c+d)*0 == 0
+}
+
+func (r *Runner) fold(out *nd.View, args []nd.View, summed int) error {
 	if slices.Contains(out.Shape, 0) {
 		return nil
 	}

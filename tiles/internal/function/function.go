@@ -122,6 +122,10 @@ var binders = map[string]func(Spec) (Func, error){
 	"take_rows":     bindTakeRows,
 	"uniform":       bindUniform,
 
+	"start_states":  onStates(2, nil, startStates),
+	"run_states":    onStates(3, sizeOfStates, runStates),
+	"finish_states": onStates(1, sizeOfStates, finishStates),
+
 	"special_betainc":    pointwise(3, incompleteBeta(mathext.RegIncBeta)),
 	"special_betaincinv": pointwise(3, incompleteBeta(mathext.InvRegIncBeta)),
 	"special_erfinv":     pointwise(1, erfinv),

@@ -92,6 +92,8 @@ func floatMethod[T float](op string) method {
 	switch op {
 	case "sum":
 		return &floatSum[T]{sum: newAdder[T](opSum)}
+	case "prod":
+		return newFloatProduct[T]()
 	case "m2":
 		return &moments[T]{sum: newAdder[T](opSum), deviations: newAdder[T](opDeviations)}
 	case "fmin":

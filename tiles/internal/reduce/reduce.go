@@ -7,7 +7,8 @@
 // The bits of a result depend on the values, the shapes and order of the blocks
 // and the instruction set, but never on strides or alignment. Float32 elements
 // are added in float64; float64 elements are added in short runs, whose sums are
-// combined with compensation.
+// combined with compensation. No grouping makes a sum overflow where its true value does not,
+// and blocks of a product that come in order give what one running product would.
 package reduce
 
 import (

@@ -1,7 +1,6 @@
 package reduce
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -52,11 +51,17 @@ func pairwise(values []float64) float64 {
 	return values[0]
 }
 
-// floatSum's state is a sum and, for float64, the rounding error in it.
+// floatSum's state is a sum and, for float64, the rounding error in it. Where that sum is not
+// finite, the second word is the true sum times shrink, since a later term may bring it back in range.
 type floatSum[T float] struct {
 	sum  adder[T]
 	wide []float64
+	// overall is the sum of a plane's sums.
+	overall [1]float64
 }
+
+// shrink keeps the sum of any number of finite terms finite.
+const shrink = 0x1p-64
 
 var zeros [3]uint64
 
@@ -73,12 +78,50 @@ func (m *floatSum[T]) start(s states, p plane) {
 	m.sum.total(word[float64](s, 0), &p)
 	if m.compensated() {
 		clear(s.word(1))
+		m.redo(word[float64](s, 1), word[float64](s, 0), &p, 1)
 	}
+}
+
+// redo sets an output to the true sum times shrink and scale, for each of a plane's sums that is not finite.
+func (m *floatSum[T]) redo(out, sums []float64, p *plane, scale float64) {
+	if m.overall[0] = sums[0]; len(sums) > 1 {
+		row := plane{data: unsafe.Slice((*byte)(unsafe.Pointer(&sums[0])), 8*len(sums)), rows: 1, columns: len(sums)}
+		m.sum.pass.whole(m.overall[:], nil, &row)
+	}
+	if isFinite(m.overall[0]) {
+		return
+	}
+	elements, across, along := nd.As[T](p.data), p.stride, 1
+	if p.down {
+		across, along = 1, p.stride
+	}
+	for i, sum := range sums {
+		if isFinite(sum) {
+			continue
+		}
+		total := 0.0
+		for k, n := 0, p.length(); k < n && !isNaN(total); k++ {
+			total += float64(float64(elements[p.offset+i*across+k*along]) * shrink)
+		}
+		out[i] = total * scale
+	}
+}
+
+func isFinite(v float64) bool { return v-v == 0 }
+
+// shrunk is a state's sum times shrink.
+func shrunk(sum, second float64) float64 {
+	if isFinite(sum) {
+		return float64(sum*shrink) + float64(second*shrink)
+	}
+	return second
 }
 
 func (m *floatSum[T]) direct(out []byte, p plane) {
 	if m.compensated() {
-		m.sum.total(nd.As[float64](out), &p)
+		sums := nd.As[float64](out)[:p.results()]
+		m.sum.total(sums, &p)
+		m.redo(sums, sums, &p, 1/shrink)
 		return
 	}
 	sums := sized(&m.wide, p.results())
@@ -96,20 +139,26 @@ func (m *floatSum[T]) merge(to, from states) {
 	for i, term := range terms {
 		sum := sums[i] + term
 		kept := sum - sums[i]
-		errors[i] += (sums[i] - (sum - kept)) + (term - kept) + carried[i]
-		sums[i] = sum
+		if lost := (sums[i] - (sum - kept)) + (term - kept); !isNaN(lost) {
+			sums[i], errors[i] = sum, errors[i]+(lost+carried[i])
+		} else {
+			sums[i], errors[i] = lost, shrunk(sums[i], errors[i])+shrunk(term, carried[i])
+		}
 	}
 }
 
 func (m *floatSum[T]) finish(out []byte, s states) {
 	results := nd.As[T](out)
-	convert(results, word[float64](s, 0))
 	if !m.compensated() {
+		convert(results, word[float64](s, 0))
 		return
 	}
-	for i, lost := range word[float64](s, 1) {
-		if !math.IsNaN(lost) { // as it is once a sum has been infinite
-			results[i] += T(lost)
+	sums := word[float64](s, 0)
+	for i, second := range word[float64](s, 1) {
+		if isFinite(sums[i]) {
+			results[i] = T(sums[i] + second)
+		} else {
+			results[i] = T(second / shrink)
 		}
 	}
 }
