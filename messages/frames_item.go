@@ -129,6 +129,9 @@ var wireDTypes = [...]wireDType{
 	DType_DTYPE_FLOAT16: {"float16", 2},
 	DType_DTYPE_FLOAT32: {"float32", 4},
 	DType_DTYPE_FLOAT64: {"float64", 8},
+
+	DType_DTYPE_COMPLEX64:  {"complex64", 8},
+	DType_DTYPE_COMPLEX128: {"complex128", 16},
 }
 
 func resolveDType(name string) (DType, error) {

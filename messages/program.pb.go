@@ -38,6 +38,9 @@ const (
 	DType_DTYPE_FLOAT16 DType = 10
 	DType_DTYPE_FLOAT32 DType = 11
 	DType_DTYPE_FLOAT64 DType = 12
+	// A real part and then an imaginary one, each a float32 or a float64.
+	DType_DTYPE_COMPLEX64  DType = 13
+	DType_DTYPE_COMPLEX128 DType = 14
 )
 
 // Enum value maps for DType.
@@ -56,21 +59,25 @@ var (
 		10: "DTYPE_FLOAT16",
 		11: "DTYPE_FLOAT32",
 		12: "DTYPE_FLOAT64",
+		13: "DTYPE_COMPLEX64",
+		14: "DTYPE_COMPLEX128",
 	}
 	DType_value = map[string]int32{
-		"DTYPE_INVALID": 0,
-		"DTYPE_BOOL":    1,
-		"DTYPE_INT8":    2,
-		"DTYPE_INT16":   3,
-		"DTYPE_INT32":   4,
-		"DTYPE_INT64":   5,
-		"DTYPE_UINT8":   6,
-		"DTYPE_UINT16":  7,
-		"DTYPE_UINT32":  8,
-		"DTYPE_UINT64":  9,
-		"DTYPE_FLOAT16": 10,
-		"DTYPE_FLOAT32": 11,
-		"DTYPE_FLOAT64": 12,
+		"DTYPE_INVALID":    0,
+		"DTYPE_BOOL":       1,
+		"DTYPE_INT8":       2,
+		"DTYPE_INT16":      3,
+		"DTYPE_INT32":      4,
+		"DTYPE_INT64":      5,
+		"DTYPE_UINT8":      6,
+		"DTYPE_UINT16":     7,
+		"DTYPE_UINT32":     8,
+		"DTYPE_UINT64":     9,
+		"DTYPE_FLOAT16":    10,
+		"DTYPE_FLOAT32":    11,
+		"DTYPE_FLOAT64":    12,
+		"DTYPE_COMPLEX64":  13,
+		"DTYPE_COMPLEX128": 14,
 	}
 )
 
@@ -1436,12 +1443,12 @@ func (x *Map) GetCode() []*Instruction {
 // One elementwise operation, which rounds to its dtype.
 type Instruction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "arg", "const", "cast", "where", or the name of a NumPy ufunc.
+	// "arg", "const", "cast", "where", "real", "imag", "complex" (which joins two parts), or the name of a NumPy ufunc.
 	Op    string `protobuf:"bytes,1,opt,name=op,proto3" json:"op,omitempty"`
 	Dtype DType  `protobuf:"varint,2,opt,name=dtype,proto3,enum=troupe.messages.DType" json:"dtype,omitempty"`
 	// Earlier instructions. For "arg", the index of the step's read.
 	Args []int32 `protobuf:"varint,3,rep,packed,name=args,proto3" json:"args,omitempty"`
-	// The bits of a "const", in the low bytes.
+	// The bits of a "const", in the low bytes. For a complex128 they are the real part, and the other is zero.
 	Bits          uint64 `protobuf:"varint,4,opt,name=bits,proto3" json:"bits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1938,7 +1945,7 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x12\n" +
 	"\x04ints\x18\x03 \x03(\x03R\x04ints\x12\x16\n" +
 	"\x06floats\x18\x04 \x03(\x01R\x06floats\x12\x12\n" +
-	"\x04data\x18\x05 \x01(\fR\x04data*\xed\x01\n" +
+	"\x04data\x18\x05 \x01(\fR\x04data*\x98\x02\n" +
 	"\x05DType\x12\x11\n" +
 	"\rDTYPE_INVALID\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1955,7 +1962,9 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\rDTYPE_FLOAT16\x10\n" +
 	"\x12\x11\n" +
 	"\rDTYPE_FLOAT32\x10\v\x12\x11\n" +
-	"\rDTYPE_FLOAT64\x10\fB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
+	"\rDTYPE_FLOAT64\x10\f\x12\x13\n" +
+	"\x0fDTYPE_COMPLEX64\x10\r\x12\x14\n" +
+	"\x10DTYPE_COMPLEX128\x10\x0eB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_program_proto_rawDescOnce sync.Once

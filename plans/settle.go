@@ -95,8 +95,8 @@ func (p *Planner) worthKeeping(named, wanted []*graph.Node) (worth []*graph.Node
 // own is the history of a node alone, of which the coming job computes a share.
 func own(n *graph.Node, share float64) history {
 	work := float64(graph.Count(n.Space)) * max(n.Cost, 1)
-	switch _, constant := n.ConstBits(); {
-	case constant || n.IsView() || n.Kept != nil || n.Op.GetLiteral() != nil:
+	switch {
+	case n.IsConst() || n.IsView() || n.Kept != nil || n.Op.GetLiteral() != nil:
 		return history{}
 	case n.Source != nil && n.Source.Chunk() != nil:
 		work = 8 * float64(n.Bytes())

@@ -77,7 +77,7 @@ func (d *Dense) Size() int { return nd.Count(d.shape) }
 // Bytes is d's memory.
 func (d *Dense) Bytes() []byte { return d.data }
 
-// Float64 is element i in row-major order, converted from any dtype.
+// Float64 is element i in row-major order, converted from any dtype. Of a complex number it is the real part.
 func (d *Dense) Float64(i int) float64 {
 	switch d.dtype {
 	case Float64:
@@ -88,8 +88,35 @@ func (d *Dense) Float64(i int) float64 {
 		return float64(nd.As[nd.Half](d.data)[i].Float32())
 	case Uint64:
 		return float64(nd.As[uint64](d.data)[i])
+	case Complex64, Complex128:
+		return real(d.Complex128(i))
 	}
 	return float64(d.Int64(i))
+}
+
+// Complex128 is element i in row-major order, converted from any dtype.
+func (d *Dense) Complex128(i int) complex128 {
+	switch d.dtype {
+	case Complex128:
+		return nd.As[complex128](d.data)[i]
+	case Complex64:
+		return complex128(nd.As[complex64](d.data)[i])
+	}
+	return complex(d.Float64(i), 0)
+}
+
+// SetComplex128 sets element i in row-major order, converting v to d's dtype. A real number takes the real part.
+func (d *Dense) SetComplex128(i int, v complex128) {
+	switch d.dtype {
+	case Complex128:
+		nd.As[complex128](d.data)[i] = v
+	case Complex64:
+		nd.As[complex64](d.data)[i] = complex64(v)
+	case Bool:
+		nd.As[bool](d.data)[i] = v != 0
+	default:
+		d.SetFloat64(i, real(v))
+	}
 }
 
 // Int64 is element i in row-major order, converted from any dtype as Go converts.
@@ -109,7 +136,7 @@ func (d *Dense) Int64(i int) int64 {
 		return int64(nd.As[uint32](d.data)[i])
 	case Int64, Uint64:
 		return nd.As[int64](d.data)[i]
-	case Float16, Float32, Float64:
+	case Float16, Float32, Float64, Complex64, Complex128:
 		return int64(d.Float64(i))
 	}
 	panic(noDType)
@@ -128,6 +155,8 @@ func (d *Dense) SetFloat64(i int, v float64) {
 		nd.As[bool](d.data)[i] = v != 0
 	case Uint64:
 		nd.As[uint64](d.data)[i] = uint64(v)
+	case Complex64, Complex128:
+		d.SetComplex128(i, complex(v, 0))
 	default:
 		d.SetInt64(i, int64(v))
 	}
@@ -144,7 +173,7 @@ func (d *Dense) SetInt64(i int, v int64) {
 		nd.As[int32](d.data)[i] = int32(v)
 	case Int64, Uint64:
 		nd.As[int64](d.data)[i] = v
-	case Bool, Float16, Float32, Float64:
+	case Bool, Float16, Float32, Float64, Complex64, Complex128:
 		d.SetFloat64(i, float64(v))
 	default:
 		panic(noDType)

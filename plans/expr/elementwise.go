@@ -86,8 +86,9 @@ func (a Array) Exp() Array { return op("exp").ufunc(a) }
 func (a Array) Log() Array { return op("log").ufunc(a) }
 
 // AsType converts a to a dtype. A weak scalar must fit it, as in np.array(300, dtype="uint8").
+// A real dtype takes the real part of a complex array.
 func (a Array) AsType(dtype tiles.DType) Array {
-	return op("astype", dtype).on(a, func(x *node) *node { return ops.Cast(x, dtype) })
+	return op("astype", dtype).on(a, func(x *node) *node { return ops.AsType(x, dtype) })
 }
 
 // Into is a as NumPy writes a result to out, in out += b or with out=: of out's shape and dtype.

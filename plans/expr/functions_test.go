@@ -14,18 +14,43 @@ func floats(values ...float64) expr.Array { return expr.FromSlice(values) }
 
 func along(axes ...int) expr.ReduceOptions { return expr.ReduceOptions{Axes: axes} }
 
-// Each row begins with what NumPy was asked. After adding one, run testdata/record.py, which defines the inputs.
-func TestFunctionsMatchNumPy(t *testing.T) {
-	answers := map[string]recordedArray{}
-	for _, c := range readRecorded(t, "written") {
-		answers[c.Name] = c.Want
+// answers has NumPy's value for each text.
+type answers map[string]recordedArray
+
+func readAnswers(t *testing.T, group string) answers {
+	t.Helper()
+	all := answers{}
+	for _, c := range readRecorded(t, group) {
+		all[c.Name] = c.Want
 	}
-	input := func(name string) expr.Array { return answers[name].array() }
+	return all
+}
+
+func (all answers) input(name string) expr.Array { return all[name].array() }
+
+func (all answers) check(t *testing.T, rows map[string]expr.Array) {
+	t.Helper()
+	for text, a := range rows {
+		if want, ok := all[text]; ok {
+			want.check(t, text, a)
+		} else {
+			t.Errorf("no answer for %s: run testdata/record.py", text)
+		}
+	}
+}
+
+func TestFunctionsMatchNumPy(t *testing.T) {
+	all := readAnswers(t, "written")
+	all.check(t, functionRows(all.input))
+}
+
+// Each row begins with what NumPy was asked. After adding one, run testdata/record.py, which defines the inputs.
+func functionRows(input func(name string) expr.Array) map[string]expr.Array {
 	v, m, c, k, u := input("v"), input("m"), input("c"), input("k"), input("u")
 	h, f, n, e := input("h"), input("f"), input("n"), input("e")
 	I, F, none, all := expr.Int, expr.Float, expr.Array{}, along()
 
-	for text, a := range map[string]expr.Array{
+	return map[string]expr.Array{
 		`np.arange(3, 40, 7)`:                     expr.Arange(0, 3, 40, 7),
 		`np.arange(9, -4, -3, dtype="i1")`:        expr.Arange(tiles.Int8, 9, -4, -3),
 		`np.arange(0.1, 2, 0.3, dtype="f4")`:      expr.Arange(tiles.Float32, 0.1, 2, 0.3),
@@ -182,11 +207,5 @@ func TestFunctionsMatchNumPy(t *testing.T) {
 		`assigned(u, 0, 300)`:                            u.Set(I(300), I(0)),
 		`assigned(v, k, 1.1, np.multiply)`:               v.Update("multiply", F(1.1), k),
 		`assigned(n, k[:23], v, np.fmin)`:                n.Update("fmin", v, head(k, 23)),
-	} {
-		if want, ok := answers[text]; ok {
-			want.check(t, text, a)
-		} else {
-			t.Errorf("no answer for %s: run testdata/record.py", text)
-		}
 	}
 }

@@ -84,6 +84,8 @@ func scalarText(x *node) (text string, ok bool) {
 		return strconv.FormatBool(d.Int64(0) != 0), true
 	case 'i':
 		return strconv.FormatInt(d.Int64(0), 10), true
+	case 'c':
+		return strconv.FormatComplex(d.Complex128(0), 'g', -1, 8*x.DType.Size()), true
 	case 'u':
 		return strconv.FormatUint(uint64(d.Int64(0)), 10), true
 	}

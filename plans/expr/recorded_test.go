@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"math/cmplx"
 	"os"
 	"slices"
 	"strings"
@@ -72,6 +72,8 @@ func (r recordedArray) array() expr.Array {
 		return expr.FromDense(d)
 	case d.DType() == tiles.Float64:
 		return expr.Float(d.Float64(0))
+	case d.DType() == tiles.Complex128:
+		return expr.Complex(d.Complex128(0))
 	default:
 		return expr.Int(int(d.Int64(0)))
 	}
@@ -79,7 +81,7 @@ func (r recordedArray) array() expr.Array {
 
 func (r recordedArray) String() string {
 	if r.Weak {
-		return fmt.Sprint(r.dense().Float64(0))
+		return fmt.Sprint(r.dense().Complex128(0))
 	}
 	return fmt.Sprint(r.DType, r.Shape)
 }
@@ -106,10 +108,10 @@ func difference(got, want *tiles.Dense) string {
 	if got.DType() != want.DType() || !slices.Equal(got.Shape(), want.Shape()) {
 		return fmt.Sprintf("%v%v, want %v%v", got.DType(), got.Shape(), want.DType(), want.Shape())
 	}
-	tolerance, isFloat := tolerances[want.DType()]
+	tolerance, isFloat := tolerances[want.DType().Part()]
 	for i := range want.Size() {
-		g, w := got.Float64(i), want.Float64(i)
-		near := g == w || (math.IsNaN(g) && math.IsNaN(w)) || (!math.IsInf(w, 0) && math.Abs(g-w) <= tolerance*max(math.Abs(w), 1))
+		g, w := got.Complex128(i), want.Complex128(i)
+		near := g == w || (g != g && w != w) || (!cmplx.IsInf(w) && cmplx.Abs(g-w) <= tolerance*max(cmplx.Abs(w), 1))
 		if !near || (!isFloat && got.Int64(i) != want.Int64(i)) {
 			return fmt.Sprintf("element %d is %v, want %v", i, g, w)
 		}

@@ -11,10 +11,11 @@ import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import scipy.ndimage
 import scipy.special
 
 Case = dict[str, object]
-DTYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()
+DTYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
 CLASSES = (np.exceptions.AxisError, OverflowError, IndexError, TypeError, ValueError)
 INPUTS = {
     "v": np.sin(np.arange(23.0) * 3) * 9,
@@ -27,11 +28,12 @@ INPUTS = {
     "n": np.array([1.5, np.nan, -2, np.inf, 0, np.nan, 7, -np.inf]),
     "e": np.zeros((0, 3)),
 }
+COMPLEX_INPUTS = INPUTS | {name: INPUTS[name] + np.roll(INPUTS[name], 3) // 2 * 1j for name in "vmcf"}
 
 
 def encode(x: object) -> Case:
     a = np.asarray(x)
-    weak = type(x) in (int, float)
+    weak = type(x) in (int, float, complex)
     return {"DType": a.dtype.name, "Shape": a.shape, "Data": base64.b64encode(a.tobytes()).decode(), "Weak": weak}
 
 
@@ -52,17 +54,38 @@ def assigned(x: np.ndarray, index: object, value: object, ufunc: np.ufunc | None
     return x
 
 
-def written() -> Iterator[Case]:
-    """The inputs, and the expressions that begin the rows of functions_test.go."""
-    names = {"np": np, "assigned": assigned, "windows": np.lib.stride_tricks.sliding_window_view, **INPUTS}
-    for text in [*INPUTS, *re.findall(r"^\t\t`(.+?)`:", pathlib.Path("functions_test.go").read_text(), re.M)]:
+def rows(test: str, inputs: dict[str, np.ndarray]) -> Iterator[Case]:
+    """The inputs, and the expressions that begin the rows of a test's tables."""
+    names = {"np": np, "scipy": scipy, "assigned": assigned, "windows": np.lib.stride_tricks.sliding_window_view, **inputs}
+    for text in [*inputs, *re.findall(r"^\t\t`(.+?)`:", pathlib.Path(test).read_text(), re.M)]:
         yield {"Name": text, "Want": answer(lambda: eval(text, names))}
+
+
+def written() -> Iterator[Case]:
+    return rows("functions_test.go", INPUTS)
+
+
+def complexes() -> Iterator[Case]:
+    return itertools.chain(rows("functions_test.go", COMPLEX_INPUTS), rows("complex_test.go", COMPLEX_INPUTS))
+
+
+def branches() -> Iterator[Case]:
+    """Functions of complex numbers on both sides of their cuts, at their poles, and at the ends of the range."""
+    names = "sqrt exp log log10 sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh absolute sign"
+    for name, dtype in itertools.product(names.split(), ("c8", "c16")):
+        sizes = np.array([0, 1e-20, 0.6, 0.8, 1, 2.5, 40, 1e30, np.inf])
+        parts = np.concatenate([sizes, -sizes, [np.nan]])
+        z = np.empty((parts.size, parts.size), dtype)
+        z.real, z.imag = parts[:, None], parts
+        yield {"Name": name, "Args": [encode(z)], "Want": encode(getattr(np, name)(z))}
 
 
 def samples(dtype: str) -> np.ndarray:
     kind = np.dtype(dtype).kind
     if kind == "f":
         return np.array([0, 0.625, -2.5, 3, np.inf, np.nan], dtype)
+    if kind == "c":
+        return np.array([0, 0.625 - 1j, -2.5, 0.625 + 2j, 3, complex(1, np.nan)], dtype)
     if kind == "b":
         return np.array([False, True])
     return np.array([0, 1, 3, np.iinfo(dtype).max], dtype)
@@ -70,7 +93,7 @@ def samples(dtype: str) -> np.ndarray:
 
 def ufuncs() -> Iterator[Case]:
     table = pathlib.Path("../internal/ops/ufunc.go").read_text()
-    operands = [*map(samples, DTYPES), 3, -300, 2.5]
+    operands = [*map(samples, DTYPES), 3, -300, 2.5, 0.5 - 2j]
     shapes = np.array([0.625, 3, -2.5, np.nan])
     triples = [(shapes.astype(t)[:, None, None], shapes.astype(t)[:, None], samples(t)) for t in ("f4", "f8")]
     for arity, names in re.findall(r'\{(\d), \w+, "(.+)"\}', table):
@@ -78,6 +101,8 @@ def ufuncs() -> Iterator[Case]:
         for name, args in itertools.product(names.split(), tuples):
             if len(args) == 2 and np.ndim(args[0]):
                 args = (args[0][:, None], args[1])
+            if not hasattr(np, name) and any(map(np.iscomplexobj, args)):
+                continue
             function = getattr(np, name, None) or getattr(scipy.special, name)
             yield {"Name": name, "Args": [encode(x) for x in args], "Want": answer(lambda: function(*args))}
 
@@ -86,6 +111,7 @@ def reductions() -> Iterator[Case]:
     holes = INPUTS["m"].copy()
     holes[1, 2] = holes[3] = np.nan
     arrays = [INPUTS["c"], INPUTS["c"] > 0, INPUTS["u"], INPUTS["f"], INPUTS["h"], INPUTS["e"], holes, np.float64(2)]
+    arrays += [COMPLEX_INPUTS["c"], COMPLEX_INPUTS["f"], holes + 1j]
     plain = "sum prod mean var std min max argmin argmax cumsum cumprod".split()
     names = [*plain, *("nan" + name for name in plain), "any", "all", "count_nonzero", "ptp"]
     for name, x, axes in itertools.product(names, arrays, [None, (0,), (-1,), (2, 0)]):
@@ -127,7 +153,7 @@ def subscripts() -> Iterator[Case]:
     rng = random.Random(1)
     for _ in range(300):
         shape = rng.choice([(19,), (5, 7), (3, 4, 5), (2, 3, 1, 4)])
-        x = np.arange(np.prod(shape)).reshape(shape).astype(rng.choice(["i8", "f4", "u1", "f2"]))
+        x = (np.arange(np.prod(shape)).reshape(shape) * (1 - 2j)).astype(rng.choice("i8 f4 u1 f2 c8 c16".split()))
         items, rest = [], shape
         while rest and (not items or rng.random() < 0.8):
             if len(rest) > 1 and not any(item is ... for item in items) and rng.random() < 0.1:
@@ -140,13 +166,13 @@ def subscripts() -> Iterator[Case]:
         yield {"Name": "index", "Args": [encode(x)], "Want": picked, **common}
         if "Error" not in picked:
             fits = picked["Shape"][rng.choice([0, 0, 1, 9]) :]
-            value = (np.arange(np.prod(fits)).reshape(fits) % 50 + 100).astype(x.dtype)
+            value = (np.arange(np.prod(fits)).reshape(fits) % 50 + 100 + 3j).astype(x.dtype)
             ufunc = rng.choice([None, None, np.add, np.maximum])
             want = answer(lambda: assigned(x, index, value, ufunc))
             yield {"Name": ufunc.__name__ if ufunc else "set", "Args": [encode(x), encode(value)], "Want": want, **common}
 
 
 warnings.simplefilter("ignore")
-for group in (written, ufuncs, reductions, subscripts):
+for group in (written, complexes, branches, ufuncs, reductions, subscripts):
     text = "".join(json.dumps(case) + "\n" for case in group())
     pathlib.Path(f"testdata/{group.__name__}.jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))

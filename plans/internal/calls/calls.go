@@ -2,7 +2,6 @@
 package calls
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/troupe-array/troupe/messages"
@@ -45,8 +44,8 @@ func Known(x *graph.Node) *tiles.Dense {
 	if literal := x.Op.GetLiteral(); literal != nil {
 		return tiles.WrapBytes(x.DType, literal.GetData(), x.Shape...)
 	}
-	if bits, ok := x.ConstBits(); ok && x.Size() == 1 {
-		return tiles.WrapBytes(x.DType, binary.LittleEndian.AppendUint64(nil, bits)[:x.DType.Size()], x.Shape...)
+	if x.IsConst() && x.Size() == 1 {
+		return tiles.WrapBytes(x.DType, x.Constant().Bytes(), x.Shape...)
 	}
 	return nil
 }

@@ -125,7 +125,7 @@ func Label(s *stage.Stage) string {
 	const most = 6
 	var names []string
 	for _, step := range s.Steps {
-		if _, constant := step.Node.ConstBits(); step.Sink != nil || step.From == nil && !constant {
+		if step.Sink != nil || step.From == nil && !step.Node.IsConst() {
 			names = append(slices.DeleteFunc(names, func(name string) bool { return name == step.Node.Name }), step.Node.Name)
 		}
 	}

@@ -56,10 +56,7 @@ func (e *emitter) owners(s *stage.Stage) map[*stage.Step]*stage.Step {
 	return owners
 }
 
-func isConst(step *stage.Step) bool {
-	_, ok := step.Node.ConstBits()
-	return ok && step.IsMap()
-}
+func isConst(step *stage.Step) bool { return step.Node.IsConst() && step.IsMap() }
 
 func (e *emitter) source(n *graph.Node) int32 {
 	index, known := e.sources[n.Source]

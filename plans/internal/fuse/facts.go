@@ -29,7 +29,7 @@ func (f *fuser) study(order, roots []*graph.Node) {
 		all[i].stored = f.mustStore(n)
 		for j, arg := range n.Args {
 			picked := j == 0 && n.Piecewise && !n.IsIrregular(j) && arg.Bytes() > f.limits.Operand()
-			if picked || n.IsFetched(j) || n.IsIrregular(j) && len(arg.Args) > 0 || stage.IsLargeProduct(n) && !isConst(arg) {
+			if picked || n.IsFetched(j) || n.IsIrregular(j) && len(arg.Args) > 0 || stage.IsLargeProduct(n) && !arg.IsConst() {
 				f.facts[arg].stored = true
 			}
 		}
@@ -43,7 +43,7 @@ func (f *fuser) study(order, roots []*graph.Node) {
 }
 
 func (f *fuser) inherit(n *graph.Node, about *facts) {
-	if !n.IsView() && !isConst(n) {
+	if !n.IsView() && !n.IsConst() {
 		about.cost = max(n.Cost, 1)
 	}
 	if n.Source != nil {
@@ -63,11 +63,6 @@ func (f *fuser) inherit(n *graph.Node, about *facts) {
 		}
 	}
 	about.cost, about.bytes = about.cost*spread, about.bytes*spread
-}
-
-func isConst(n *graph.Node) bool {
-	_, ok := n.ConstBits()
-	return ok
 }
 
 // mustStore reports whether n cannot be computed a block at a time inside its readers.

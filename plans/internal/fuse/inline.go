@@ -20,7 +20,7 @@ const (
 
 // canInline reports whether every class of n's uses should compute it for itself.
 func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
-	if isConst(n) || n.Op.GetLiteral() != nil {
+	if n.IsConst() || n.Op.GetLiteral() != nil {
 		return true
 	}
 	if n.IsView() {

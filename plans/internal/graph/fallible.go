@@ -20,8 +20,3 @@ func TakeUnchecked(x *Node) (fallible []*Node) {
 	}
 	return fallible
 }
-
-func isConst(x *Node) bool {
-	_, ok := x.ConstBits()
-	return ok
-}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -15,11 +16,7 @@ const literalLimit = 4 << 10
 // FromDense is an array in memory, which must not change afterwards.
 func FromDense(d *tiles.Dense) *Node {
 	if d.Size() == 1 {
-		var bits uint64
-		for i, b := range d.Bytes() {
-			bits |= uint64(b) << (8 * i)
-		}
-		return Broadcast(Const(d.DType(), bits), d.Shape())
+		return Broadcast(Scalar(d), d.Shape())
 	}
 	if len(d.Bytes()) > literalLimit {
 		return FromSource(format.InMemory(d)).Named("array")
@@ -39,12 +36,53 @@ func Const(dtype tiles.DType, bits uint64) *Node {
 	return finish(&Node{Name: "const", DType: dtype, Op: MapOp(code)})
 }
 
-// ConstBits reports whether every element of n is one known constant, and gives its bits.
-func (n *Node) ConstBits() (uint64, bool) {
+// Scalar is the constant that d's first element is.
+func Scalar(d *tiles.Dense) *Node {
+	var data [16]byte
+	copy(data[:d.DType().Size()], d.Bytes())
+	low, high := binary.LittleEndian.Uint64(data[:]), binary.LittleEndian.Uint64(data[8:])
+	if high == 0 {
+		return Const(d.DType(), low)
+	}
+	part := messages.DType(d.DType().Part())
+	return finish(&Node{Name: "const", DType: d.DType(), Op: MapOp([]*messages.Instruction{
+		{Op: "const", Dtype: part, Bits: low},
+		{Op: "const", Dtype: part, Bits: high},
+		{Op: "complex", Dtype: messages.DType(d.DType()), Args: []int32{0, 1}},
+	})})
+}
+
+// IsConst reports whether every element of n is one known constant.
+func (n *Node) IsConst() bool { return n.constCode() != nil }
+
+func (n *Node) constCode() []*messages.Instruction {
 	if n.IsView() {
 		n = n.Args[0]
 	}
-	if code := n.Op.GetMap().GetCode(); len(code) == 1 && code[0].GetOp() == "const" {
+	if len(n.Args) > 0 {
+		return nil
+	}
+	return n.Op.GetMap().GetCode()
+}
+
+// Constant is the value of all n's elements, or nil if it is not known.
+func (n *Node) Constant() *tiles.Dense {
+	code := n.constCode()
+	if code == nil {
+		return nil
+	}
+	var data [16]byte
+	for i, in := range code[:min(len(code), 2)] {
+		binary.LittleEndian.PutUint64(data[8*i:], in.GetBits())
+	}
+	d := tiles.NewDense(n.DType)
+	copy(d.Bytes(), data[:])
+	return d
+}
+
+// ConstBits is the bits of a constant that needs no more than 64, as all do but a complex128 that is not real.
+func (n *Node) ConstBits() (uint64, bool) {
+	if code := n.constCode(); len(code) == 1 {
 		return code[0].GetBits(), true
 	}
 	return 0, false
@@ -68,7 +106,7 @@ func Map(op string, dtype tiles.DType, args ...*Node) *Node {
 	}
 	code[len(args)] = &messages.Instruction{Op: op, Dtype: messages.DType(dtype), Args: operands}
 	n := &Node{Name: op, DType: dtype, Shape: shape, Args: args, Op: MapOp(code), Reads: reads}
-	n.Cost, n.Fallible = instructionCost(op), op == "power" && dtype.Kind() == 'i' && !isConst(args[1])
+	n.Cost, n.Fallible = instructionCost(op), op == "power" && dtype.Kind() == 'i' && !args[1].IsConst()
 	return finish(n)
 }
 

@@ -78,8 +78,8 @@ func Reshape(x *Node, shape []int) *Node {
 	if x.Size() == 0 {
 		return Broadcast(Const(x.DType, 0), shape)
 	}
-	if bits, ok := x.ConstBits(); ok {
-		return Broadcast(Const(x.DType, bits), shape)
+	if x.IsConst() {
+		return Broadcast(Scalar(x.Constant()), shape)
 	}
 	x = squeezed(x)
 	var runs []int32

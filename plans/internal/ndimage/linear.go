@@ -1,6 +1,7 @@
 package ndimage
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,17 +12,23 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Correlate sums each window's elements times their weights.
+// Correlate sums each window's elements times the conjugates of their weights.
 func Correlate(x, weights *node, opts Options) *node {
-	return correlate(x, weights, opts, opts.window(x, weights.Shape))
+	return correlate(x, ops.Conj(weights), opts, opts.window(x, weights.Shape))
 }
 
-// Convolve is Correlate with the weights reversed.
+// Convolve is Correlate with the weights reversed and conjugated.
 func Convolve(x, weights *node, opts Options) *node {
 	return correlate(x, ops.Flip(weights, nil), opts, opts.window(x, weights.Shape).reversed())
 }
 
 func correlate(x, weights *node, opts Options, w window) *node {
+	if weights.DType.IsComplex() {
+		t := cmp.Or(opts.DType, ops.ComplexFor(x.DType))
+		w.dtype = ops.Wide(x.DType)
+		re, im := correlate(x, ops.Real(weights), opts, w), correlate(x, ops.Imag(weights), opts, w)
+		return ops.Cast(ops.Add(re, ops.Mul(im, ops.Complex(1i))), t)
+	}
 	kind := weighted
 	if len(opts.Axes) == 1 {
 		kind = weightedLine

@@ -125,6 +125,10 @@ func (w window) apply(x *node, kind, rank int, weights []float64) *node {
 	if x.Size() == 0 {
 		return ops.Zeros(w.dtype, x.Shape)
 	}
+	if x.DType.IsComplex() && kind != ranked {
+		re, im := window{w.extents, w.fill, tiles.Float64}, window{w.extents, 0, tiles.Float64}
+		return ops.Cast(ops.FromParts(re.apply(ops.Real(x), kind, rank, weights), im.apply(ops.Imag(x), kind, rank, weights)), w.dtype)
+	}
 	shape, cost := x.Shape, 1.0
 	x = ops.AtLeast(ops.Cast(x, tiles.Float64), 1)
 	spans, widths := graph.Same(x.Rank()), make([][2]int, x.Rank())
@@ -156,7 +160,7 @@ func (w window) apply(x *node, kind, rank int, weights []float64) *node {
 
 // convert truncates as C does, so that negative values wrap round in an unsigned dtype.
 func convert(x *node, dtype tiles.DType) *node {
-	if x.DType.Kind() == 'f' && dtype.Kind() != 'f' && dtype != tiles.Uint64 {
+	if x.DType.Kind() == 'f' && !ops.IsInexact(dtype) && dtype != tiles.Uint64 {
 		x = ops.Cast(x, tiles.Int64)
 	}
 	return ops.Cast(x, dtype)

@@ -24,8 +24,8 @@ func Average(x, weights *Node, opts ReduceOptions) *Node {
 		weights = MoveAxes(alongAxis(weights, 0, x.Rank()), interval(0, len(axes)), axes)
 	}
 	t := Promote(x.DType, weights.DType)
-	if !isFloat(x.DType) {
-		t = tiles.Float64
+	if !IsInexact(x.DType) {
+		t = Wide(t)
 	}
 	x, weights = Cast(x, Widened(t)), Cast(weights, Widened(t))
 	total := Reduce("sum", weights, opts)

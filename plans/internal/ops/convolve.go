@@ -32,9 +32,9 @@ func Convolve(a, v *Node, mode string) *Node {
 	return slide(a, Flip(v, nil), mode)
 }
 
-// Correlate is Convolve with v reversed.
+// Correlate is Convolve with v reversed and conjugated.
 func Correlate(a, v *Node, mode string) *Node {
-	if a, v = checkSignal("a", a), checkSignal("v", v); v.Size() > a.Size() {
+	if a, v = checkSignal("a", a), Conj(checkSignal("v", v)); v.Size() > a.Size() {
 		return Flip(slide(v, a, mode), nil)
 	}
 	return slide(a, v, mode)

@@ -54,6 +54,8 @@ func checkStep(ok bool) {
 // progression continues two values as NumPy does, by their difference in the dtype.
 func progression(dtype tiles.DType, first, second *Node, length float64) *Node {
 	switch {
+	case dtype.IsComplex():
+		return Cast(progression(dtype.Part(), first, second, length), dtype)
 	case math.IsNaN(length):
 		graph.Fail(tiles.ErrValue, "arange: cannot compute length")
 	case length > 1<<53:
@@ -97,7 +99,7 @@ func Linspace(start, stop *Node, count int, endpoint bool) *Node {
 		steps--
 	}
 	position := graph.Reshape(graph.Iota(count), calls.With(calls.Ones(len(shape)+1), 0, count))
-	values := Add(Mul(Cast(position, t), Div(Sub(stop, start), Int(max(steps, 1)))), start)
+	values := Add(Mul(Cast(position, t.Part()), Div(Sub(stop, start), Int(max(steps, 1)))), start)
 	if endpoint && count > 1 {
 		values = Where(Apply("equal", position, Int(steps)), stop, values)
 	}

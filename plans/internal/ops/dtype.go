@@ -11,6 +11,9 @@ import (
 
 func isFloat(t tiles.DType) bool { return t.Kind() == 'f' }
 
+// IsInexact reports whether t is a float or a complex dtype.
+func IsInexact(t tiles.DType) bool { return isFloat(t) || t.IsComplex() }
+
 func isInteger(t tiles.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }
 
 func checkDType(t tiles.DType) {
@@ -19,22 +22,12 @@ func checkDType(t tiles.DType) {
 	}
 }
 
-// FloatFor is the narrowest float dtype that holds every value of t, or else float64.
-func FloatFor(t tiles.DType) tiles.DType {
-	switch {
-	case isFloat(t):
-		return t
-	case t.Size() == 1:
-		return tiles.Float16
-	case t.Size() == 2:
-		return tiles.Float32
-	}
-	return tiles.Float64
-}
+// FloatFor is the narrowest float dtype that holds every value of t, or else float64. A complex dtype stays.
+func FloatFor(t tiles.DType) tiles.DType { return Promote(t, tiles.Float16) }
 
-// Inexact is t if it is a float dtype, and otherwise float64.
+// Inexact is t if it is a float or a complex dtype, and otherwise float64.
 func Inexact(t tiles.DType) tiles.DType {
-	if isFloat(t) {
+	if IsInexact(t) {
 		return t
 	}
 	return tiles.Float64
@@ -48,44 +41,65 @@ func Widened(t tiles.DType) tiles.DType {
 	return t
 }
 
-// Promote is the narrowest dtype that holds the values of both.
+// ComplexFor is the narrowest complex dtype that holds every value of t, or else complex128.
+func ComplexFor(t tiles.DType) tiles.DType { return Promote(t, tiles.Complex64) }
+
+// Wide is complex128 for a complex dtype, and otherwise float64.
+func Wide(t tiles.DType) tiles.DType { return Promote(t, tiles.Float64) }
+
+// letters are NumPy's for the dtypes, by their numbers.
+const letters = " ?bhilBHILefdFD"
+
+// promotions has a row and a column for each dtype.
+var promotions = [len(letters)]string{
+	tiles.Bool:       " ?bhilBHILefdFD",
+	tiles.Int8:       " bbhilhildefdFD",
+	tiles.Int16:      " hhhilhildffdFD",
+	tiles.Int32:      " iiiiliilddddDD",
+	tiles.Int64:      " llllllllddddDD",
+	tiles.Uint8:      " BhhilBHILefdFD",
+	tiles.Uint16:     " HiiilHHILffdFD",
+	tiles.Uint32:     " IllllIIILdddDD",
+	tiles.Uint64:     " LddddLLLLdddDD",
+	tiles.Float16:    " eefddefddefdFD",
+	tiles.Float32:    " fffddffddffdFD",
+	tiles.Float64:    " ddddddddddddDD",
+	tiles.Complex64:  " FFFDDFFDDFFDFD",
+	tiles.Complex128: " DDDDDDDDDDDDDD",
+}
+
+// Promote is the narrowest dtype that holds the values of both. A dtype of 0 stands for no values.
 func Promote(a, b tiles.DType) tiles.DType {
-	switch {
-	case a == tiles.Bool || b == tiles.Bool || a.Kind() == b.Kind():
-		return max(a, b)
-	case isFloat(a) || isFloat(b):
-		return max(FloatFor(a), FloatFor(b))
+	if a == 0 || b == 0 {
+		return cmp.Or(a, b)
 	}
-	signed, unsigned := min(a, b), max(a, b)
-	if unsigned == tiles.Uint64 {
-		return tiles.Float64
-	}
-	return max(signed, tiles.Int16+(unsigned-tiles.Uint8))
+	return tiles.DType(strings.IndexByte(letters, promotions[a][b]))
 }
 
 // ResultType is the dtype in which arrays meet. A weak scalar counts only by its kind.
 func ResultType(args ...*Node) tiles.DType {
+	var strong, weak tiles.DType
 	// Floats go first, since two integer dtypes may each fit a float that their common dtype does not.
-	var float, exact, weakest tiles.DType
+	if i := slices.IndexFunc(args, func(x *Node) bool { return !x.Weak && IsInexact(x.DType) }); i >= 0 {
+		strong = args[i].DType
+	}
 	for _, x := range args {
 		switch {
-		case x.Weak && isFloat(x.DType) && x.Name != hugeInt:
-			weakest = tiles.Float64
-		case x.Weak:
-			weakest = max(weakest, tiles.Int64)
-		case isFloat(x.DType):
-			float = max(float, x.DType)
+		case !x.Weak:
+			strong = Promote(strong, x.DType)
+		case IsInexact(x.DType) && x.Name != hugeInt:
+			weak = Promote(weak, x.DType)
 		default:
-			exact = Promote(cmp.Or(exact, tiles.Bool), x.DType)
+			weak = Promote(weak, tiles.Int64)
 		}
 	}
 	switch {
-	case float != 0:
-		return widestFloat(args)
-	case weakest == tiles.Float64 || exact <= tiles.Bool:
-		return max(weakest, exact)
+	case isFloat(strong) && weak.IsComplex():
+		return ComplexFor(strong)
+	case IsInexact(strong), isInteger(strong) && !IsInexact(weak):
+		return strong
 	}
-	return exact
+	return cmp.Or(weak, strong)
 }
 
 // widestFloat is the narrowest float dtype that holds all the strong arguments.
@@ -93,7 +107,7 @@ func widestFloat(args []*Node) tiles.DType {
 	var t tiles.DType
 	for _, x := range args {
 		if !x.Weak {
-			t = max(t, FloatFor(x.DType))
+			t = Promote(t, FloatFor(x.DType))
 		}
 	}
 	return cmp.Or(t, tiles.Float64)
@@ -110,7 +124,7 @@ func castAll(args []*Node, dtype tiles.DType) []*Node {
 
 // SameKind reports whether NumPy's "same_kind" rule allows a cast.
 func SameKind(from, to tiles.DType) bool {
-	const kinds = "buif"
+	const kinds = "buifc"
 	return strings.IndexByte(kinds, from.Kind()) <= strings.IndexByte(kinds, to.Kind())
 }
 

@@ -12,7 +12,7 @@ import (
 // checkedIndices is indices as int64, counted from the start of an axis.
 // One that is out of bounds fails now if it is known, and otherwise when it is evaluated.
 func checkedIndices(indices *Node, axis, length int) *Node {
-	if isFloat(indices.DType) {
+	if IsInexact(indices.DType) {
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') to use it as indices", indices.DType)
 	}
 	if indices.Size() == 0 {
@@ -143,6 +143,9 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 	if graph.Count(positions.Shape[axis+1:]) == 1 {
 		chunk = heldRows(e, x, axis)
 		copy(tile[axis+1:], rowTile(x, axis))
+	}
+	if length > chunk && x.DType.IsComplex() { // no complex number is a blank that every other displaces
+		return Partwise(x, func(part *Node) *Node { return gatherAnywhere(e, part, positions, axis) })
 	}
 	inTiles := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
 	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !inTiles || length > chunk {

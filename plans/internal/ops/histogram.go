@@ -17,7 +17,7 @@ func BinCount(x, weights *Node, minLength int) *Node {
 		graph.Fail(tiles.ErrValue, "object of too small depth for desired array")
 	case x.Rank() > 1:
 		graph.Fail(tiles.ErrValue, "object too deep for desired array")
-	case isFloat(x.DType) && x.Size() > 0:
+	case IsInexact(x.DType) && x.Size() > 0:
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') according to the rule 'safe'", x.DType)
 	case minLength < 0:
 		graph.Fail(tiles.ErrValue, "'minlength' must not be negative")
@@ -42,6 +42,7 @@ func BinCount(x, weights *Node, minLength int) *Node {
 
 // BinEdges divides a range into equal bins. Without bounds, it is the range of x.
 func BinEdges(x *Node, bins int, bounds []float64) *Node {
+	RefuseComplex("histogram", x)
 	t := Inexact(x.DType)
 	switch {
 	case bins < 1:

@@ -100,7 +100,7 @@ func (p Padding) statistic(x *Node, axis, side int) *Node {
 		x = Range(x, axis, side*(length-count), side*(length-count)+count)
 	}
 	value := p.Statistic(x, axis)
-	if isFloat(value.DType) && !isFloat(x.DType) && x.DType != tiles.Bool {
+	if isFloat(value.DType) && isInteger(x.DType) {
 		value = Apply("rint", value)
 	}
 	return Cast(value, x.DType)
@@ -110,7 +110,7 @@ func (p Padding) statistic(x *Node, axis, side int) *Node {
 func ramp(x *Node, axis, count int, end *Node) *Node {
 	edge := Squeeze(Range(x, axis, x.Shape[axis]-1, x.Shape[axis]), []int{axis})
 	values := Flip(MoveAxis(Linspace(end, edge, count, false), 0, axis), []int{axis})
-	if !isFloat(x.DType) && x.DType != tiles.Bool {
+	if isInteger(x.DType) {
 		values = Apply("floor", values)
 	}
 	return Cast(values, x.DType)

@@ -31,7 +31,7 @@ func rare(name string, args []*Node) *Node {
 // arithmetical is a function of the magnitudes of integers.
 func arithmetical(name string, args []*Node) *Node {
 	t := ResultType(args...)
-	if isFloat(t) || t == tiles.Bool && name != "bitwise_count" {
+	if IsInexact(t) || t == tiles.Bool && name != "bitwise_count" {
 		failTypes(name, t)
 	}
 	sizes := castAll(args, t)

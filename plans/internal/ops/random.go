@@ -30,7 +30,7 @@ func (s Stream) Words(length int) *Node { return s.draw("integers", tiles.Uint64
 
 // Integers draws from lo up to but excluding hi. The bounds broadcast to the shape.
 func (s Stream) Integers(dtype tiles.DType, lo, hi *Node, shape []int) *Node {
-	if checkDType(dtype); isFloat(dtype) {
+	if checkDType(dtype); IsInexact(dtype) {
 		graph.Fail(tiles.ErrType, "Unsupported dtype %v for integers", dtype)
 	}
 	if lo.Rank() > 0 || hi.Rank() > 0 || Constant(lo) == nil || Constant(hi) == nil {
@@ -59,7 +59,7 @@ func checkBound(name string, v *big.Int, dtype tiles.DType) {
 }
 
 func bound(x *Node) *big.Int {
-	if x.Name != hugeInt && isFloat(x.DType) {
+	if x.Name != hugeInt && IsInexact(x.DType) {
 		checkFits(x, tiles.Int64)
 	}
 	return integerOf(Constant(x))

@@ -31,7 +31,7 @@ type reduction struct {
 func Reduce(name string, x *Node, opts ReduceOptions) *Node {
 	x = Strong(x)
 	op, nan := strings.CutPrefix(name, "nan")
-	r := reduction{opts, nan && isFloat(x.DType)}
+	r := reduction{opts, nan && IsInexact(x.DType)}
 	if x.Rank() == 0 && len(r.Axes) == 1 && (r.Axes[0] == 0 || r.Axes[0] == -1) && !isMoment(op) {
 		r.Axes = nil
 	}
@@ -74,9 +74,9 @@ func (r reduction) apply(op string, nan bool, x *Node) *Node {
 		t := cmp.Or(r.DType, Inexact(x.DType))
 		return Cast(r.mean(Cast(x, t)), t)
 	case "var":
-		return Cast(r.variance(x), cmp.Or(r.DType, Inexact(x.DType)))
+		return Cast(r.variance(x), cmp.Or(r.DType, Inexact(x.DType).Part()))
 	case "std":
-		return Cast(Apply("sqrt", r.variance(x)), cmp.Or(r.DType, Inexact(x.DType)))
+		return Cast(Apply("sqrt", r.variance(x)), cmp.Or(r.DType, Inexact(x.DType).Part()))
 	}
 	if nan {
 		return nil
@@ -125,7 +125,7 @@ func native(op string, t tiles.DType) string {
 		return "max"
 	case t == tiles.Bool && op == "prod":
 		return "min"
-	case !isFloat(t):
+	case !IsInexact(t):
 		return strings.TrimPrefix(op, "f")
 	}
 	return op
@@ -157,7 +157,7 @@ func (r reduction) total(op string, x *Node) *Node {
 		return Full(identity(op, x.DType), r.shape(x))
 	case r.count(x) == 1:
 		return x
-	case op == "prod" && isFloat(x.DType) && len(r.Axes) > 1:
+	case op == "prod" && IsInexact(x.DType) && len(r.Axes) > 1:
 		// Whether a running product overflows depends on its order, which tiles keep along one axis only.
 		others := OtherAxes(r.Axes, x.Rank())
 		at := min(slices.Min(r.Axes), len(others))
@@ -200,7 +200,7 @@ func (r reduction) present(x *Node) *Node {
 	if !r.skipNaN {
 		return Int(r.count(x))
 	}
-	return Cast(r.total("sum", Cast(Apply("equal", x, x), tiles.Int64)), Widened(Inexact(x.DType)))
+	return Cast(r.total("sum", Cast(Apply("equal", x, x), tiles.Int64)), Widened(Inexact(x.DType)).Part())
 }
 
 func (r reduction) mean(x *Node) *Node {
@@ -208,14 +208,20 @@ func (r reduction) mean(x *Node) *Node {
 }
 
 func (r reduction) variance(x *Node) *Node {
-	x = Cast(x, Widened(Inexact(cmp.Or(r.DType, x.DType))))
+	t := Widened(Inexact(cmp.Or(r.DType, x.DType))).Part()
+	if x.DType.IsComplex() {
+		t = ComplexFor(t)
+	}
+	x = Cast(x, t)
 	if r.skipNaN {
-		squares := Where(Apply("isnan", x), Int(0), Apply("square", Sub(x, r.mean(x))))
+		squares := Where(Apply("isnan", x), Int(0), SquaredSize(Sub(x, r.mean(x))))
 		freedom := Sub(r.present(x), Float(r.DDof))
 		return Where(Apply("greater", freedom, Int(0)), Div(r.total("sum", squares), freedom), Float(math.NaN()))
 	}
 	var squares *Node
 	switch {
+	case x.DType.IsComplex():
+		return Add(r.variance(Real(x)), r.variance(Imag(x)))
 	case x.Size() == 0:
 		squares = Zeros(x.DType, r.shape(x))
 	case r.count(x) == 1:
@@ -229,9 +235,9 @@ func (r reduction) variance(x *Node) *Node {
 // Norm is the vector norm of an order, over any axes. Order 2 over two axes is Frobenius's.
 func Norm(x *Node, order float64, opts ReduceOptions) *Node {
 	t := Inexact(x.DType)
-	x = Cast(x, Widened(t))
+	x, t = Cast(x, Widened(t)), t.Part()
 	if order == 2 {
-		return Cast(Apply("sqrt", Reduce("sum", Apply("square", x), opts)), t)
+		return Cast(Apply("sqrt", Reduce("sum", SquaredSize(x), opts)), t)
 	}
 	size := Apply("absolute", x)
 	switch {

@@ -32,7 +32,7 @@ func Tile(x *Node, counts []int) *Node {
 func Repeat(x, counts *Node, axis int) *Node {
 	x = AtLeast(x, 1)
 	axis = Axis(axis, x.Rank())
-	if isFloat(counts.DType) && !counts.Weak {
+	if IsInexact(counts.DType) && !counts.Weak {
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') according to the rule 'safe'", counts.DType)
 	}
 	counts = BroadcastTo(Cast(counts, tiles.Int64), x.Shape[axis:axis+1])

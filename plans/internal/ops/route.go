@@ -55,8 +55,8 @@ func (r *route) call(name string, item ...int) *Node {
 func (r *route) deal(rows, blank *Node) *Node {
 	batches, rest := r.positions.Shape, rows.Shape[1:]
 	shape := slices.Concat([]int{batches[0], r.chunks(), r.room}, rest)
-	if bits, ok := rows.ConstBits(); ok && blank == nil {
-		return Full(graph.Const(rows.DType, bits), shape)
+	if rows.IsConst() && blank == nil {
+		return Full(graph.Scalar(rows.Constant()), shape)
 	}
 	rows = Pad(rows, calls.With(make([][2]int, rows.Rank()), 0, [2]int{0, graph.Count(batches) - rows.Shape[0]}), "constant", nil)
 	rows = graph.Reshape(rows, slices.Concat([]int{batches[0], 1, batches[1]}, rest))

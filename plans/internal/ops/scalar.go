@@ -7,7 +7,6 @@
 package ops
 
 import (
-	"encoding/binary"
 	"math"
 	"math/big"
 
@@ -26,6 +25,9 @@ func Int(v int) *Node { return weak(graph.Const(tiles.Int64, uint64(v))) }
 
 // Float is a weak float.
 func Float(v float64) *Node { return weak(graph.Const(tiles.Float64, math.Float64bits(v))) }
+
+// Complex is a weak complex number.
+func Complex(v complex128) *Node { return weak(graph.Scalar(tiles.Wrap([]complex128{v}))) }
 
 // Bool is a boolean scalar, which every other dtype outranks.
 func Bool(v bool) *Node {
@@ -63,37 +65,34 @@ func Strong(x *Node) *Node {
 	if x.Name == hugeInt {
 		checkFits(x, tiles.Int64)
 	}
-	bits, _ := x.ConstBits()
-	return graph.Const(x.DType, bits)
+	return graph.Scalar(Constant(x))
 }
 
 // Const is a scalar of the given dtype.
 func Const(dtype tiles.DType, v float64) *Node {
 	d := tiles.NewDense(dtype)
 	d.SetFloat64(0, v)
-	return graph.Const(dtype, bitsOf(d))
-}
-
-func bitsOf(d *tiles.Dense) uint64 {
-	var word [8]byte
-	copy(word[:], d.Bytes())
-	return binary.LittleEndian.Uint64(word[:])
+	return graph.Scalar(d)
 }
 
 // Constant is the value of all x's elements, or nil if it is not known.
-func Constant(x *Node) *tiles.Dense {
-	bits, ok := x.ConstBits()
-	if !ok {
-		return nil
+func Constant(x *Node) *tiles.Dense { return x.Constant() }
+
+// AsType is Cast for a conversion that the user has asked for, which may drop imaginary parts.
+func AsType(x *Node, dtype tiles.DType) *Node {
+	if x.DType.IsComplex() && !x.Weak && !dtype.IsComplex() && dtype != tiles.Bool {
+		x = Real(x)
 	}
-	d := tiles.NewDense(x.DType)
-	copy(d.Bytes(), binary.LittleEndian.AppendUint64(nil, bits))
-	return d
+	return Cast(x, dtype)
 }
 
-// Cast converts x to dtype. A weak scalar must fit it.
+// Cast converts x to dtype. A weak scalar must fit it. It refuses to drop imaginary
+// parts, so a function that computes in floats refuses complex numbers with no code of its own.
 func Cast(x *Node, dtype tiles.DType) *Node {
 	checkDType(dtype)
+	if x.DType.IsComplex() && !dtype.IsComplex() && dtype != tiles.Bool {
+		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('%v'); take the real part or the absolute value first", x.DType, dtype)
+	}
 	if x.Weak {
 		checkFits(x, dtype)
 	} else if x.DType == dtype {
@@ -107,16 +106,16 @@ func Cast(x *Node, dtype tiles.DType) *Node {
 	to := tiles.NewDense(dtype)
 	switch {
 	case isFloat(x.DType) || !isInteger(dtype):
-		to.SetFloat64(0, from.Float64(0))
+		to.SetComplex128(0, from.Complex128(0))
 	default:
 		to.SetInt64(0, from.Int64(0))
 	}
-	return graph.Broadcast(graph.Const(dtype, bitsOf(to)), x.Shape)
+	return graph.Broadcast(graph.Scalar(to), x.Shape)
 }
 
 // checkFits refuses a weak scalar that an integer dtype cannot hold.
 func checkFits(x *Node, dtype tiles.DType) {
-	if x.Name == hugeInt && !isFloat(dtype) && dtype != tiles.Bool {
+	if x.Name == hugeInt && isInteger(dtype) {
 		graph.Fail(tiles.ErrOverflow, "Python int too large to convert to %v", dtype)
 	}
 	if !isInteger(dtype) {
@@ -167,6 +166,10 @@ func overflows(x *Node, dtype tiles.DType) bool {
 
 // extreme is the lowest or highest scalar of a dtype.
 func extreme(dtype tiles.DType, highest bool) *Node {
+	if dtype.IsComplex() {
+		bound := Constant(extreme(tiles.Float64, highest)).Float64(0)
+		return Cast(Complex(complex(bound, bound)), dtype)
+	}
 	ones := ^uint64(0) >> (64 - 8*dtype.Size())
 	switch kind := dtype.Kind(); {
 	case kind == 'f' && highest:

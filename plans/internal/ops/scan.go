@@ -26,7 +26,7 @@ func Scan(name string, x *Node, axis int, dtype tiles.DType) *Node {
 		graph.Fail(tiles.ErrValue, "there is no scan %q", name)
 	}
 	op := strings.TrimPrefix(plain, "cum")
-	x = reduction{skipNaN: skipNaN && isFloat(x.DType)}.withoutNaN(x, identity(op, x.DType))
+	x = reduction{skipNaN: skipNaN && IsInexact(x.DType)}.withoutNaN(x, identity(op, x.DType))
 	x = Cast(Cast(x, dtype), Widened(dtype))
 	if x.Size() > 0 && x.Shape[axis] > 1 {
 		x = graph.Composite(plain, fmt.Sprint(axis), x.DType, x.Shape, []*Node{x}, func(e graph.Expander, args []*Node) *Node {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // combiners gives the reduction that merges the updates of each ufunc.
@@ -32,8 +33,8 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 		}
 		last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
 		written := alongAxis(Apply("greater_equal", last, Int(0)), 0, x.Rank())
-		if bits, ok := values.ConstBits(); ok {
-			return Where(written, graph.Const(x.DType, bits), x)
+		if values.IsConst() {
+			return Where(written, graph.Scalar(values.Constant()), x)
 		}
 		return Where(written, takeChecked(values, Apply("maximum", last, Int(0)), 0), x)
 	})
@@ -57,8 +58,7 @@ func ScatterReduce(op string, positions, values *Node, length int) *Node {
 		// Short runs of updates go side by side, but each costs a partial result.
 		run := min(max(chunkLength(e, args[1], 0), 4*u.tile[0]), updatesPerTask(e, args[1]))
 		runs := calls.CeilDiv(u.count(), run)
-		blank, _ := identity(op, t).ConstBits()
-		call := calls.Builtin("scatter", run, int(blank))
+		call := calls.Builtin("scatter", append([]int{run}, words(identity(op, t))...)...)
 		call.Data = []byte(op)
 		hints := graph.Hints{Stored: true, Tile: append([]int{1}, u.tile...), Cost: 2 * float64(min(run, u.count())) / float64(u.tile[0])}
 		partials := graph.Call(call, t, slices.Concat([]int{runs}, shape), hints, u.reads(1, graph.Window(0, run, 0, run))...)
@@ -67,6 +67,17 @@ func ScatterReduce(op string, positions, values *Node, length int) *Node {
 		}
 		return graph.Reshape(partials, shape)
 	})
+}
+
+// words is the bits of a constant, 64 at a time.
+func words(x *Node) []int {
+	padded := tiles.NewDense(tiles.Int64, calls.CeilDiv(x.DType.Size(), 8))
+	copy(padded.Bytes(), x.Constant().Bytes())
+	all := make([]int, padded.Size())
+	for i := range all {
+		all[i] = int(padded.Int64(i))
+	}
+	return all
 }
 
 // updates are positions and values, with a first axis that groups them by the tile that they change.

@@ -39,6 +39,8 @@ func Round(x *Node, decimals int) *Node {
 		return x
 	case isInteger(x.DType):
 		return Cast(Round(Cast(x, tiles.Float64), decimals), x.DType)
+	case x.DType.IsComplex():
+		return Partwise(x, func(part *Node) *Node { return Round(part, decimals) })
 	case decimals == 0:
 		return Apply("rint", x)
 	case x.DType == tiles.Bool:
@@ -57,6 +59,9 @@ var largestFinite = map[tiles.DType]float64{
 
 // NanToNum replaces NaN and the infinities. Nil stands for zero and the largest finite values.
 func NanToNum(x, nan, posInf, negInf *Node) *Node {
+	if x.DType.IsComplex() {
+		return Partwise(x, func(part *Node) *Node { return NanToNum(part, nan, posInf, negInf) })
+	}
 	if !isFloat(x.DType) {
 		return x
 	}

@@ -141,7 +141,7 @@ func uncovered(x *Node, items []Item) int {
 		if it.Kind == EllipsisItem {
 			ellipses++
 		}
-		if it.Kind == ArrayItem && isFloat(it.Array.DType) {
+		if it.Kind == ArrayItem && IsInexact(it.Array.DType) {
 			graph.Fail(tiles.ErrIndex, "arrays used as indices must be of integer (or boolean) type")
 		}
 	}

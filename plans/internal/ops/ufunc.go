@@ -17,7 +17,10 @@ type ufunc struct {
 	rule  rule
 }
 
-var ufuncs = map[string]ufunc{}
+var (
+	ufuncs       = map[string]ufunc{}
+	takesComplex = map[string]bool{}
+)
 
 // The rules refer to the table, so it cannot be a literal.
 func init() {
@@ -28,6 +31,7 @@ func init() {
 	}{
 		{2, arithmetic, "add subtract multiply maximum minimum fmax fmin"},
 		{1, arithmetic, "negative positive sign absolute"},
+		{1, conjugate, "conjugate"},
 		{2, numeric, "floor_divide remainder fmod"},
 		{1, numeric, "square reciprocal"},
 		{2, divide, "divide"},
@@ -53,6 +57,12 @@ func init() {
 			ufuncs[name] = ufunc{family.arity, family.rule}
 		}
 	}
+	for name := range strings.FieldsSeq(`add subtract multiply divide power float_power maximum minimum fmax fmin
+		negative positive sign absolute conjugate square reciprocal rint isnan isinf isfinite
+		equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor logical_not
+		sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh`) {
+		takesComplex[name] = true
+	}
 }
 
 // Arities gives the number of arguments of each elementwise function.
@@ -72,6 +82,9 @@ func Apply(name string, args ...*Node) *Node {
 	}
 	if len(args) != u.arity {
 		graph.Fail(tiles.ErrType, "%s() takes %d arguments but %d were given", name, u.arity, len(args))
+	}
+	if !takesComplex[name] && slices.ContainsFunc(args, func(x *Node) bool { return x.DType.IsComplex() }) {
+		failTypes(name, ResultType(args...))
 	}
 	return u.rule(name, args)
 }
@@ -105,6 +118,8 @@ func arithmetic(name string, args []*Node) *Node {
 	switch {
 	case name == "absolute" && (t == tiles.Bool || t.Kind() == 'u'), name == "positive" && t != tiles.Bool:
 		return Cast(args[0], t)
+	case name == "absolute":
+		return graph.Map(name, t.Part(), Cast(args[0], t))
 	case t != tiles.Bool:
 		return mapAs(name, t, args...)
 	case name == "subtract":
@@ -124,22 +139,32 @@ func failTypes(name string, t tiles.DType) {
 }
 
 func numeric(name string, args []*Node) *Node {
-	return mapAs(name, max(ResultType(args...), tiles.Int8), args...)
+	return mapAs(name, numberType(args), args...)
 }
+
+// numberType is the dtype in which arrays meet, for a function that has no form for booleans.
+func numberType(args []*Node) tiles.DType {
+	if t := ResultType(args...); t != tiles.Bool {
+		return t
+	}
+	return tiles.Int8
+}
+
+func conjugate(_ string, args []*Node) *Node { return Conj(Cast(args[0], numberType(args))) }
 
 func divide(name string, args []*Node) *Node {
 	return mapAs(name, Inexact(ResultType(args...)), args...)
 }
 
 func power(name string, args []*Node) *Node {
-	t := max(ResultType(args...), tiles.Int8)
+	t := numberType(args)
 	if name == "float_power" {
-		t = tiles.Float64
+		t = Wide(t)
 	}
 	x, exponent := Cast(args[0], t), Cast(args[1], t)
 	if known := Constant(exponent); known != nil {
 		shape := graph.BroadcastShape(x, exponent)
-		if n := constantPower(x, known.Float64(0)); n != nil {
+		if n := constantPower(x, known); n != nil {
 			return graph.Broadcast(n, shape)
 		}
 	}
@@ -147,9 +172,11 @@ func power(name string, args []*Node) *Node {
 }
 
 // constantPower is a cheaper form of x**exponent, or nil.
-func constantPower(x *Node, exponent float64) *Node {
-	t := x.DType
+func constantPower(x *Node, known *tiles.Dense) *Node {
+	t, exponent := x.DType, known.Float64(0)
 	switch {
+	case t.IsComplex():
+		return constantComplexPower(x, known.Complex128(0))
 	case exponent < 0 && !isFloat(t) && x.Size() > 0:
 		graph.Fail(tiles.ErrValue, negativePower)
 	case exponent == 0:
@@ -221,7 +248,7 @@ func compareOutOfRange(name string, a, b *Node, t tiles.DType) *Node {
 func classify(name string, args []*Node) *Node {
 	x := Strong(args[0])
 	switch {
-	case isFloat(x.DType):
+	case IsInexact(x.DType):
 		return graph.Map(name, tiles.Bool, x)
 	case name == "signbit":
 		return Apply("less", x, Int(0))
@@ -241,7 +268,7 @@ func inexact(name string, args []*Node) *Node {
 	switch {
 	case t == tiles.Int64:
 		t = tiles.Float64
-	case !isFloat(t):
+	case !IsInexact(t):
 		t = widestFloat(args)
 	}
 	return floatFunction(name, t, args)

@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"slices"
 	"sync"
@@ -37,8 +36,7 @@ func isLeaf(n *graph.Node) bool {
 
 // Known is the value of a scalar constant or a literal, or nil.
 func Known(n *graph.Node) *tiles.Dense {
-	_, constant := n.ConstBits()
-	if n.Op.GetLiteral() == nil && (!constant || n.Size() > 1) {
+	if n.Op.GetLiteral() == nil && (!n.IsConst() || n.Size() > 1) {
 		return nil
 	}
 	value := tiles.NewDense(n.DType, n.Shape...)
@@ -48,10 +46,8 @@ func Known(n *graph.Node) *tiles.Dense {
 
 // fill copies a whole leaf.
 func fill(into *tiles.Dense, leaf *graph.Node) {
-	if bits, ok := leaf.ConstBits(); ok {
-		var data [8]byte
-		binary.LittleEndian.PutUint64(data[:], bits)
-		copy(into.Bytes(), data[:])
+	if leaf.IsConst() {
+		copy(into.Bytes(), leaf.Constant().Bytes())
 		return
 	}
 	copy(into.Bytes(), leaf.Op.GetLiteral().GetData())

@@ -56,7 +56,7 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 			return l.Lower(last.Node)
 		}
 	}
-	if _, constant := n.ConstBits(); !constant && !n.Unshaped && n.Size() == 0 && n.Op.GetFileWrite() == nil {
+	if !n.IsConst() && !n.Unshaped && n.Size() == 0 && n.Op.GetFileWrite() == nil {
 		return l.replace(n, graph.Broadcast(graph.Const(n.DType, 0), n.Shape))
 	}
 	args := make([]*graph.Node, len(n.Args))

@@ -19,6 +19,11 @@ func Interp(x, xp, fp, left, right *node) *node {
 		graph.Fail(tiles.ErrValue, "fp and xp are not of the same length.")
 	case xp.Size() == 0:
 		graph.Fail(tiles.ErrValue, "array of sample points is empty")
+	case fp.DType.IsComplex():
+		along := func(part func(*node) *node) *node {
+			return Interp(x, xp, part(fp), part(cmp.Or(left, ops.Range(fp, 0, 0, 1))), part(cmp.Or(right, ops.Range(fp, 0, fp.Size()-1, fp.Size()))))
+		}
+		return ops.FromParts(along(ops.Real), along(ops.Imag))
 	}
 	x, xp, fp = ops.Cast(x, tiles.Float64), ops.Cast(xp, tiles.Float64), ops.Cast(fp, tiles.Float64)
 	segment := ops.Apply("maximum", ops.Sub(SearchSorted(xp, x, true), ops.Int(1)), ops.Int(0))
@@ -41,7 +46,7 @@ func slopes(xp, fp *node) *node {
 // Digitize numbers the bin of each element, among edges that ascend or descend.
 // A bin holds its lower edge, or with right set, its upper one.
 func Digitize(x, edges *node, right bool) *node {
-	if edges.Rank() != 1 {
+	if ops.RefuseComplex("digitize", x, edges); edges.Rank() != 1 {
 		graph.Fail(tiles.ErrValue, "bins must be a vector, not of shape %s", graph.ShapeString(edges.Shape))
 	}
 	args := []*node{ops.Strong(x), edges}

@@ -15,6 +15,9 @@ import (
 // orderStatistics gives the elements that sorting the last axis would put at some ranks.
 // The ranks are in range, and have x's other axes.
 func orderStatistics(x, ranks *node) *node {
+	if x.DType.IsComplex() {
+		return ops.TakeAlongAxis(Sort(x, -1, Options{}), ranks, x.Rank()-1)
+	}
 	return graph.Composite("select", "", x.DType, ranks.Shape, []*node{x, ranks}, func(e graph.Expander, args []*node) *node {
 		x, ranks := args[0], args[1]
 		axis := x.Rank() - 1

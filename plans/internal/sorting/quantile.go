@@ -45,11 +45,11 @@ func sampleOf(x *node, opts QuantileOptions) sample {
 			s.shape[axis] = 1
 		}
 	}
-	if isFloat := x.DType.Kind() == 'f'; isFloat && opts.SkipNaN {
+	if hasNaN := ops.IsInexact(x.DType); hasNaN && opts.SkipNaN {
 		nans := ops.Reduce("count_nonzero", ops.Apply("isnan", s.lanes), ops.ReduceOptions{Axes: []int{-1}, KeepDims: true})
 		s.count = ops.Sub(s.count, nans)
 	} else {
-		s.spoiled = isFloat
+		s.spoiled = hasNaN
 	}
 	return s
 }
@@ -115,6 +115,7 @@ func upTo(limit float64, q *node, message string) *node {
 }
 
 func quantile(x, q *node, weak bool, opts QuantileOptions) *node {
+	ops.RefuseComplex("quantile", x, q)
 	name := cmp.Or(opts.Method, "linear")
 	m, ok := methods[name]
 	if !ok {

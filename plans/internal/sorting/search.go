@@ -21,6 +21,9 @@ func SearchSorted(sorted, values *node, right bool) *node {
 		return ops.Zeros(tiles.Int64, values.Shape)
 	}
 	t, side := ops.Promote(sorted.DType, values.DType), 0
+	if t.IsComplex() {
+		return searchComplex(ops.Cast(sorted, t), ops.Cast(values, t), right)
+	}
 	if right {
 		side = 1
 	}

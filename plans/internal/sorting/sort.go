@@ -32,6 +32,8 @@ func Sort(x *node, axis int, opts Options) *node {
 	switch {
 	case opts.Descending:
 		return mirror(Sort(mirror(x), axis, Options{Stable: opts.Stable}))
+	case x.DType.IsComplex():
+		return ops.TakeAlongAxis(x, ArgSort(x, axis, opts), axis)
 	case !opts.Stable || x.DType.Kind() != 'f':
 		return arrange("sort", x, axis, nil)
 	}
@@ -59,7 +61,7 @@ func ArgSort(x *node, axis int, opts Options) *node {
 
 // mirror reverses the order of all values but NaN.
 func mirror(x *node) *node {
-	if x.DType.Kind() == 'f' {
+	if ops.IsInexact(x.DType) {
 		return ops.Apply("negative", x)
 	}
 	return ops.Apply("invert", x)
@@ -99,6 +101,12 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 		return ops.Zeros(t, x.Shape)
 	}
 	ranks = checkedRanks(ranks, length)
+	if x.DType.IsComplex() && function == "sort" {
+		return Sort(x, axis, Options{})
+	}
+	if x.DType.IsComplex() {
+		return complexOrder(x, axis)
+	}
 	return graph.Composite(function, fmt.Sprint(axis, ranks), t, x.Shape, []*node{ops.Strong(x)}, func(e graph.Expander, args []*node) *node {
 		lanes := ops.MoveAxis(args[0], axis, -1)
 		switch {

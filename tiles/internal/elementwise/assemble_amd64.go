@@ -4,6 +4,7 @@ package elementwise
 
 import (
 	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -53,6 +54,13 @@ func (a *assembler) primitive(n *node) {
 	switch {
 	case n.op == opCast:
 		a.cast(n)
+	case n.op == opReal || n.op == opImag:
+		a.spill(x)
+		a.with(h, x)
+	case n.op == opComplex: // The store that ends the program joins the accumulator with y.
+		a.consume(n.operands[1])
+		a.emit(a.set.move("store", n.dtype).strip, &a.state.y)
+		a.load(x)
 	case n.op == opWhere:
 		a.consume(x)
 		a.emit(a.set.byName["test"].strip, nil)
@@ -87,14 +95,12 @@ func (a *assembler) cast(n *node) {
 
 // function computes n in memory, by a handler or in Go.
 func (a *assembler) function(n *node) {
-	store, inputs := a.set.move("store", n.dtype).strip, [...]*stripBuffer{&a.state.x, &a.state.y}
-	first := 0
-	if len(n.operands) == 2 && n.operands[1] == a.held {
-		first = 1
-	}
+	store, inputs := a.set.move("store", n.dtype).strip, [...]*stripBuffer{&a.state.x, &a.state.y, &a.state.result}
+	first := max(slices.Index(n.operands, a.held), 0)
 	for i := range n.operands {
-		a.consume(n.operands[i^first])
-		a.emit(store, inputs[i^first])
+		k := (first + i) % len(n.operands)
+		a.consume(n.operands[k])
+		a.emit(store, inputs[k])
 	}
 	h := a.set.find("function "+n.op, n.dtype)
 	if n.op == opCast {
@@ -109,14 +115,18 @@ func (a *assembler) function(n *node) {
 }
 
 // consume brings a value to the accumulator, which is about to be overwritten.
-// What was there is spilled, unless this is its only use.
 func (a *assembler) consume(i int) {
+	a.spill(i)
+	a.load(i)
+	a.held, a.spilled = -1, true
+}
+
+// spill saves what is in the accumulator, unless that is node i and this is its only use.
+func (a *assembler) spill(i int) {
 	if !a.spilled && (a.held != i || a.nodes[i].uses > 1) {
 		held := &a.nodes[a.held]
 		a.emit(a.set.move("store", held.result).strip, &a.slots[held.slot])
 	}
-	a.load(i)
-	a.held, a.spilled = -1, true
 }
 
 func (a *assembler) load(i int) {

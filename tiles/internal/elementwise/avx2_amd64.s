@@ -9164,6 +9164,54 @@ vectors:
 	PAUSE_IF_DX
 	NEXT
 
+// func function_repair_float32<>()
+TEXT ·function_repair_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS   state_x+0(DI)(CX*1), Y0
+	VMOVUPS   state_x+32(DI)(CX*1), Y0
+	VMOVUPS   state_result+0(DI)(CX*1), Y0
+	VMOVUPS   state_result+32(DI)(CX*1), Y1
+	VCMPPS    $+3, Y0, Y0, Y2
+	VMOVMSKPS Y2, AX
+	ORL       AX, DX
+	VCMPPS    $+3, Y1, Y1, Y2
+	VMOVMSKPS Y2, AX
+	ORL       AX, DX
+	VMOVUPS   Y0, state_result+0(DI)(CX*1)
+	VMOVUPS   Y1, state_result+32(DI)(CX*1)
+	ADDQ      $+64, CX
+	CMPQ      CX, $+128
+	JB        vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_repair_float64<>()
+TEXT ·function_repair_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS   state_x+0(DI)(CX*1), Y0
+	VMOVUPS   state_x+32(DI)(CX*1), Y0
+	VMOVUPS   state_result+0(DI)(CX*1), Y0
+	VMOVUPS   state_result+32(DI)(CX*1), Y1
+	VCMPPD    $+3, Y0, Y0, Y2
+	VMOVMSKPD Y2, AX
+	ORL       AX, DX
+	VCMPPD    $+3, Y1, Y1, Y2
+	VMOVMSKPD Y2, AX
+	ORL       AX, DX
+	VMOVUPS   Y0, state_result+0(DI)(CX*1)
+	VMOVUPS   Y1, state_result+32(DI)(CX*1)
+	ADDQ      $+64, CX
+	CMPQ      CX, $+256
+	JB        vectors
+	PAUSE_IF_DX
+	NEXT
+
 // func function_floor_divide_int64<>()
 TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
 	XORL CX, CX
@@ -9292,6 +9340,438 @@ vectors:
 	CMPQ         CX, $+256
 	JB           vectors
 	PAUSE_IF_DX
+	NEXT
+
+// func real_complex64<>()
+TEXT ·real_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS (AX), Y0
+	VSHUFPS $+136, 32(AX), Y0, Y0
+	VPERMPD $+216, Y0, Y0
+	VMOVUPS Y0, Y0
+	VMOVUPS 64(AX), Y1
+	VSHUFPS $+136, 96(AX), Y1, Y1
+	VPERMPD $+216, Y1, Y1
+	VMOVUPS Y1, Y1
+	VMOVUPS 128(AX), Y2
+	VSHUFPS $+136, 160(AX), Y2, Y2
+	VPERMPD $+216, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMOVUPS 192(AX), Y3
+	VSHUFPS $+136, 224(AX), Y3, Y3
+	VPERMPD $+216, Y3, Y3
+	VMOVUPS Y3, Y3
+	NEXT
+
+// func real_complex64_scalar<>()
+TEXT ·real_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTD (AX), Y3
+	VMOVUPS      Y3, Y0
+	VMOVUPS      Y3, Y1
+	VMOVUPS      Y3, Y2
+	VMOVUPS      Y3, Y3
+	NEXT
+
+// func imag_complex64<>()
+TEXT ·imag_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS (AX), Y0
+	VSHUFPS $+221, 32(AX), Y0, Y0
+	VPERMPD $+216, Y0, Y0
+	VMOVUPS Y0, Y0
+	VMOVUPS 64(AX), Y1
+	VSHUFPS $+221, 96(AX), Y1, Y1
+	VPERMPD $+216, Y1, Y1
+	VMOVUPS Y1, Y1
+	VMOVUPS 128(AX), Y2
+	VSHUFPS $+221, 160(AX), Y2, Y2
+	VPERMPD $+216, Y2, Y2
+	VMOVUPS Y2, Y2
+	VMOVUPS 192(AX), Y3
+	VSHUFPS $+221, 224(AX), Y3, Y3
+	VPERMPD $+216, Y3, Y3
+	VMOVUPS Y3, Y3
+	NEXT
+
+// func imag_complex64_scalar<>()
+TEXT ·imag_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTD 4(AX), Y3
+	VMOVUPS      Y3, Y0
+	VMOVUPS      Y3, Y1
+	VMOVUPS      Y3, Y2
+	VMOVUPS      Y3, Y3
+	NEXT
+
+// func store_complex64<>()
+TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, (AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 64(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 128(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 192(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 224(AX)
+	NEXT
+
+// func stream_complex64<>()
+TEXT ·stream_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	TESTQ     $+31, AX
+	JNZ       unaligned
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVNTPS  Y10, (AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVNTPS  Y10, 64(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVNTPS  Y10, 128(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVNTPS  Y10, 192(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y8, 224(AX)
+	NEXT
+
+unaligned:
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, (AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 64(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 128(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPS Y9, Y8, Y10
+	VMOVUPS   Y10, 192(AX)
+	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y8, 224(AX)
+	NEXT
+
+// func prefetch_complex64<>()
+TEXT ·prefetch_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	NEXT
+
+// func real_complex128<>()
+TEXT ·real_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   (AX), Y0
+	VUNPCKLPD 32(AX), Y0, Y0
+	VPERMPD   $+216, Y0, Y0
+	VMOVUPS   Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VUNPCKLPD 96(AX), Y1, Y1
+	VPERMPD   $+216, Y1, Y1
+	VMOVUPS   Y1, Y1
+	VMOVUPS   128(AX), Y2
+	VUNPCKLPD 160(AX), Y2, Y2
+	VPERMPD   $+216, Y2, Y2
+	VMOVUPS   Y2, Y2
+	VMOVUPS   192(AX), Y3
+	VUNPCKLPD 224(AX), Y3, Y3
+	VPERMPD   $+216, Y3, Y3
+	VMOVUPS   Y3, Y3
+	VMOVUPS   256(AX), Y4
+	VUNPCKLPD 288(AX), Y4, Y4
+	VPERMPD   $+216, Y4, Y4
+	VMOVUPS   Y4, Y4
+	VMOVUPS   320(AX), Y5
+	VUNPCKLPD 352(AX), Y5, Y5
+	VPERMPD   $+216, Y5, Y5
+	VMOVUPS   Y5, Y5
+	VMOVUPS   384(AX), Y6
+	VUNPCKLPD 416(AX), Y6, Y6
+	VPERMPD   $+216, Y6, Y6
+	VMOVUPS   Y6, Y6
+	VMOVUPS   448(AX), Y7
+	VUNPCKLPD 480(AX), Y7, Y7
+	VPERMPD   $+216, Y7, Y7
+	VMOVUPS   Y7, Y7
+	NEXT
+
+// func real_complex128_scalar<>()
+TEXT ·real_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTQ (AX), Y7
+	VMOVUPS      Y7, Y0
+	VMOVUPS      Y7, Y1
+	VMOVUPS      Y7, Y2
+	VMOVUPS      Y7, Y3
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y7, Y7
+	NEXT
+
+// func imag_complex128<>()
+TEXT ·imag_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   (AX), Y0
+	VUNPCKHPD 32(AX), Y0, Y0
+	VPERMPD   $+216, Y0, Y0
+	VMOVUPS   Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VUNPCKHPD 96(AX), Y1, Y1
+	VPERMPD   $+216, Y1, Y1
+	VMOVUPS   Y1, Y1
+	VMOVUPS   128(AX), Y2
+	VUNPCKHPD 160(AX), Y2, Y2
+	VPERMPD   $+216, Y2, Y2
+	VMOVUPS   Y2, Y2
+	VMOVUPS   192(AX), Y3
+	VUNPCKHPD 224(AX), Y3, Y3
+	VPERMPD   $+216, Y3, Y3
+	VMOVUPS   Y3, Y3
+	VMOVUPS   256(AX), Y4
+	VUNPCKHPD 288(AX), Y4, Y4
+	VPERMPD   $+216, Y4, Y4
+	VMOVUPS   Y4, Y4
+	VMOVUPS   320(AX), Y5
+	VUNPCKHPD 352(AX), Y5, Y5
+	VPERMPD   $+216, Y5, Y5
+	VMOVUPS   Y5, Y5
+	VMOVUPS   384(AX), Y6
+	VUNPCKHPD 416(AX), Y6, Y6
+	VPERMPD   $+216, Y6, Y6
+	VMOVUPS   Y6, Y6
+	VMOVUPS   448(AX), Y7
+	VUNPCKHPD 480(AX), Y7, Y7
+	VPERMPD   $+216, Y7, Y7
+	VMOVUPS   Y7, Y7
+	NEXT
+
+// func imag_complex128_scalar<>()
+TEXT ·imag_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTQ 8(AX), Y7
+	VMOVUPS      Y7, Y0
+	VMOVUPS      Y7, Y1
+	VMOVUPS      Y7, Y2
+	VMOVUPS      Y7, Y3
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VMOVUPS      Y7, Y7
+	NEXT
+
+// func store_complex128<>()
+TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, (AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 64(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 128(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 192(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 224(AX)
+	VPERMPD   $+216, Y4, Y8
+	VPERMPD   $+216, state_y+128(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 256(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 288(AX)
+	VPERMPD   $+216, Y5, Y8
+	VPERMPD   $+216, state_y+160(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 320(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 352(AX)
+	VPERMPD   $+216, Y6, Y8
+	VPERMPD   $+216, state_y+192(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 384(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 416(AX)
+	VPERMPD   $+216, Y7, Y8
+	VPERMPD   $+216, state_y+224(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 448(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 480(AX)
+	NEXT
+
+// func stream_complex128<>()
+TEXT ·stream_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	TESTQ     $+31, AX
+	JNZ       unaligned
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, (AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 64(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 128(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 192(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 224(AX)
+	VPERMPD   $+216, Y4, Y8
+	VPERMPD   $+216, state_y+128(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 256(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 288(AX)
+	VPERMPD   $+216, Y5, Y8
+	VPERMPD   $+216, state_y+160(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 320(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 352(AX)
+	VPERMPD   $+216, Y6, Y8
+	VPERMPD   $+216, state_y+192(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 384(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 416(AX)
+	VPERMPD   $+216, Y7, Y8
+	VPERMPD   $+216, state_y+224(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVNTPS  Y10, 448(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y8, 480(AX)
+	NEXT
+
+unaligned:
+	VPERMPD   $+216, Y0, Y8
+	VPERMPD   $+216, state_y+0(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, (AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 32(AX)
+	VPERMPD   $+216, Y1, Y8
+	VPERMPD   $+216, state_y+32(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 64(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 96(AX)
+	VPERMPD   $+216, Y2, Y8
+	VPERMPD   $+216, state_y+64(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 128(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 160(AX)
+	VPERMPD   $+216, Y3, Y8
+	VPERMPD   $+216, state_y+96(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 192(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 224(AX)
+	VPERMPD   $+216, Y4, Y8
+	VPERMPD   $+216, state_y+128(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 256(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 288(AX)
+	VPERMPD   $+216, Y5, Y8
+	VPERMPD   $+216, state_y+160(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 320(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 352(AX)
+	VPERMPD   $+216, Y6, Y8
+	VPERMPD   $+216, state_y+192(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 384(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 416(AX)
+	VPERMPD   $+216, Y7, Y8
+	VPERMPD   $+216, state_y+224(DI), Y9
+	VUNPCKLPD Y9, Y8, Y10
+	VMOVUPS   Y10, 448(AX)
+	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y8, 480(AX)
+	NEXT
+
+// func prefetch_complex128<>()
+TEXT ·prefetch_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	PREFETCHT0 2304(AX)
+	PREFETCHT0 2368(AX)
+	PREFETCHT0 2432(AX)
+	PREFETCHT0 2496(AX)
 	NEXT
 
 DATA table<>+0(SB)/32, $"test                            "
@@ -9987,19 +10467,55 @@ DATA table<>+11032(SB)/8, $·function_floor_divide_float32<>(SB)
 DATA table<>+11040(SB)/32, $"function floor_divide float64   "
 DATA table<>+11072(SB)/8, $·function_floor_divide_float64<>(SB)
 DATA table<>+11080(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11088(SB)/32, $"function floor_divide int64     "
-DATA table<>+11120(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11128(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11136(SB)/32, $"function remainder int64        "
-DATA table<>+11168(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11176(SB)/8, $·function_remainder_int64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $11184
+DATA table<>+11088(SB)/32, $"function repair float32         "
+DATA table<>+11120(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11128(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11136(SB)/32, $"function repair float64         "
+DATA table<>+11168(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11176(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11184(SB)/32, $"function floor_divide int64     "
+DATA table<>+11216(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11224(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11232(SB)/32, $"function remainder int64        "
+DATA table<>+11264(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11272(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11280(SB)/32, $"real complex64                  "
+DATA table<>+11312(SB)/8, $·real_complex64<>(SB)
+DATA table<>+11320(SB)/8, $·real_complex64_scalar<>(SB)
+DATA table<>+11328(SB)/32, $"imag complex64                  "
+DATA table<>+11360(SB)/8, $·imag_complex64<>(SB)
+DATA table<>+11368(SB)/8, $·imag_complex64_scalar<>(SB)
+DATA table<>+11376(SB)/32, $"store complex64                 "
+DATA table<>+11408(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11416(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11424(SB)/32, $"stream complex64                "
+DATA table<>+11456(SB)/8, $·stream_complex64<>(SB)
+DATA table<>+11464(SB)/8, $·stream_complex64<>(SB)
+DATA table<>+11472(SB)/32, $"prefetch complex64              "
+DATA table<>+11504(SB)/8, $·prefetch_complex64<>(SB)
+DATA table<>+11512(SB)/8, $·prefetch_complex64<>(SB)
+DATA table<>+11520(SB)/32, $"real complex128                 "
+DATA table<>+11552(SB)/8, $·real_complex128<>(SB)
+DATA table<>+11560(SB)/8, $·real_complex128_scalar<>(SB)
+DATA table<>+11568(SB)/32, $"imag complex128                 "
+DATA table<>+11600(SB)/8, $·imag_complex128<>(SB)
+DATA table<>+11608(SB)/8, $·imag_complex128_scalar<>(SB)
+DATA table<>+11616(SB)/32, $"store complex128                "
+DATA table<>+11648(SB)/8, $·store_complex128<>(SB)
+DATA table<>+11656(SB)/8, $·store_complex128<>(SB)
+DATA table<>+11664(SB)/32, $"stream complex128               "
+DATA table<>+11696(SB)/8, $·stream_complex128<>(SB)
+DATA table<>+11704(SB)/8, $·stream_complex128<>(SB)
+DATA table<>+11712(SB)/32, $"prefetch complex128             "
+DATA table<>+11744(SB)/8, $·prefetch_complex128<>(SB)
+DATA table<>+11752(SB)/8, $·prefetch_complex128<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11760
 
 // func avx2Table() (first *byte, n int)
 TEXT ·avx2Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000e9, AX
+	MOVQ $0x000000f5, AX
 	MOVQ AX, n+8(FP)
 	RET
 

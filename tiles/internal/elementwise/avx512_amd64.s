@@ -10295,6 +10295,78 @@ vectors:
 	PAUSE_IF_DX
 	NEXT
 
+// func function_repair_float32<>()
+TEXT ·function_repair_float32<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS state_x+0(DI)(CX*1), Z0
+	VMOVUPS state_x+64(DI)(CX*1), Z0
+	VMOVUPS state_x+128(DI)(CX*1), Z0
+	VMOVUPS state_x+192(DI)(CX*1), Z0
+	VMOVUPS state_result+0(DI)(CX*1), Z0
+	VMOVUPS state_result+64(DI)(CX*1), Z1
+	VMOVUPS state_result+128(DI)(CX*1), Z2
+	VMOVUPS state_result+192(DI)(CX*1), Z3
+	VCMPPS  $+3, Z0, Z0, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPS  $+3, Z1, Z1, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPS  $+3, Z2, Z2, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPS  $+3, Z3, Z3, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VMOVUPS Z0, state_result+0(DI)(CX*1)
+	VMOVUPS Z1, state_result+64(DI)(CX*1)
+	VMOVUPS Z2, state_result+128(DI)(CX*1)
+	VMOVUPS Z3, state_result+192(DI)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, $+256
+	JB      vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_repair_float64<>()
+TEXT ·function_repair_float64<>(SB), NOSPLIT|NOFRAME, $0
+	XORL CX, CX
+	XORL DX, DX
+
+vectors:
+	VMOVUPS state_x+0(DI)(CX*1), Z0
+	VMOVUPS state_x+64(DI)(CX*1), Z0
+	VMOVUPS state_x+128(DI)(CX*1), Z0
+	VMOVUPS state_x+192(DI)(CX*1), Z0
+	VMOVUPS state_result+0(DI)(CX*1), Z0
+	VMOVUPS state_result+64(DI)(CX*1), Z1
+	VMOVUPS state_result+128(DI)(CX*1), Z2
+	VMOVUPS state_result+192(DI)(CX*1), Z3
+	VCMPPD  $+3, Z0, Z0, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPD  $+3, Z1, Z1, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPD  $+3, Z2, Z2, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VCMPPD  $+3, Z3, Z3, K1
+	KMOVW   K1, AX
+	ORL     AX, DX
+	VMOVUPS Z0, state_result+0(DI)(CX*1)
+	VMOVUPS Z1, state_result+64(DI)(CX*1)
+	VMOVUPS Z2, state_result+128(DI)(CX*1)
+	VMOVUPS Z3, state_result+192(DI)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, $+512
+	JB      vectors
+	PAUSE_IF_DX
+	NEXT
+
 // func function_floor_divide_int64<>()
 TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
 	XORL CX, CX
@@ -10423,6 +10495,460 @@ vectors:
 	CMPQ         CX, $+512
 	JB           vectors
 	PAUSE_IF_DX
+	NEXT
+
+// func real_complex64<>()
+TEXT ·real_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS constants<>+2968(SB), Z8
+	VMOVUPS (AX), Z0
+	VSHUFPS $+136, 64(AX), Z0, Z0
+	VPERMPD Z0, Z8, Z0
+	VMOVUPS Z0, Z0
+	VMOVUPS 128(AX), Z1
+	VSHUFPS $+136, 192(AX), Z1, Z1
+	VPERMPD Z1, Z8, Z1
+	VMOVUPS Z1, Z1
+	VMOVUPS 256(AX), Z2
+	VSHUFPS $+136, 320(AX), Z2, Z2
+	VPERMPD Z2, Z8, Z2
+	VMOVUPS Z2, Z2
+	VMOVUPS 384(AX), Z3
+	VSHUFPS $+136, 448(AX), Z3, Z3
+	VPERMPD Z3, Z8, Z3
+	VMOVUPS Z3, Z3
+	NEXT
+
+// func real_complex64_scalar<>()
+TEXT ·real_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTD (AX), Z3
+	VMOVUPS      Z3, Z0
+	VMOVUPS      Z3, Z1
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z3, Z3
+	NEXT
+
+// func imag_complex64<>()
+TEXT ·imag_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS constants<>+2968(SB), Z8
+	VMOVUPS (AX), Z0
+	VSHUFPS $+221, 64(AX), Z0, Z0
+	VPERMPD Z0, Z8, Z0
+	VMOVUPS Z0, Z0
+	VMOVUPS 128(AX), Z1
+	VSHUFPS $+221, 192(AX), Z1, Z1
+	VPERMPD Z1, Z8, Z1
+	VMOVUPS Z1, Z1
+	VMOVUPS 256(AX), Z2
+	VSHUFPS $+221, 320(AX), Z2, Z2
+	VPERMPD Z2, Z8, Z2
+	VMOVUPS Z2, Z2
+	VMOVUPS 384(AX), Z3
+	VSHUFPS $+221, 448(AX), Z3, Z3
+	VPERMPD Z3, Z8, Z3
+	VMOVUPS Z3, Z3
+	NEXT
+
+// func imag_complex64_scalar<>()
+TEXT ·imag_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTD 4(AX), Z3
+	VMOVUPS      Z3, Z0
+	VMOVUPS      Z3, Z1
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z3, Z3
+	NEXT
+
+// func store_complex64<>()
+TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, (AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, 128(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, 256(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z8
+	VUNPCKLPS Z8, Z9, Z10
+	VMOVUPS   Z10, 384(AX)
+	VUNPCKHPS Z8, Z9, Z8
+	VMOVUPS   Z8, 448(AX)
+	NEXT
+
+// func stream_complex64<>()
+TEXT ·stream_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	TESTQ     $+63, AX
+	JNZ       unaligned
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVNTPS  Z11, (AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVNTPS  Z11, 128(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVNTPS  Z11, 256(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z8
+	VUNPCKLPS Z8, Z9, Z10
+	VMOVNTPS  Z10, 384(AX)
+	VUNPCKHPS Z8, Z9, Z8
+	VMOVNTPS  Z8, 448(AX)
+	NEXT
+
+unaligned:
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, (AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, 128(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPS Z10, Z9, Z11
+	VMOVUPS   Z11, 256(AX)
+	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z8
+	VUNPCKLPS Z8, Z9, Z10
+	VMOVUPS   Z10, 384(AX)
+	VUNPCKHPS Z8, Z9, Z8
+	VMOVUPS   Z8, 448(AX)
+	NEXT
+
+// func prefetch_complex64<>()
+TEXT ·prefetch_complex64<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	PREFETCHT0 2304(AX)
+	PREFETCHT0 2368(AX)
+	PREFETCHT0 2432(AX)
+	PREFETCHT0 2496(AX)
+	NEXT
+
+// func real_complex128<>()
+TEXT ·real_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   constants<>+2968(SB), Z8
+	VMOVUPS   (AX), Z0
+	VUNPCKLPD 64(AX), Z0, Z0
+	VPERMPD   Z0, Z8, Z0
+	VMOVUPS   Z0, Z0
+	VMOVUPS   128(AX), Z1
+	VUNPCKLPD 192(AX), Z1, Z1
+	VPERMPD   Z1, Z8, Z1
+	VMOVUPS   Z1, Z1
+	VMOVUPS   256(AX), Z2
+	VUNPCKLPD 320(AX), Z2, Z2
+	VPERMPD   Z2, Z8, Z2
+	VMOVUPS   Z2, Z2
+	VMOVUPS   384(AX), Z3
+	VUNPCKLPD 448(AX), Z3, Z3
+	VPERMPD   Z3, Z8, Z3
+	VMOVUPS   Z3, Z3
+	VMOVUPS   512(AX), Z4
+	VUNPCKLPD 576(AX), Z4, Z4
+	VPERMPD   Z4, Z8, Z4
+	VMOVUPS   Z4, Z4
+	VMOVUPS   640(AX), Z5
+	VUNPCKLPD 704(AX), Z5, Z5
+	VPERMPD   Z5, Z8, Z5
+	VMOVUPS   Z5, Z5
+	VMOVUPS   768(AX), Z6
+	VUNPCKLPD 832(AX), Z6, Z6
+	VPERMPD   Z6, Z8, Z6
+	VMOVUPS   Z6, Z6
+	VMOVUPS   896(AX), Z7
+	VUNPCKLPD 960(AX), Z7, Z7
+	VPERMPD   Z7, Z8, Z7
+	VMOVUPS   Z7, Z7
+	NEXT
+
+// func real_complex128_scalar<>()
+TEXT ·real_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTQ (AX), Z7
+	VMOVUPS      Z7, Z0
+	VMOVUPS      Z7, Z1
+	VMOVUPS      Z7, Z2
+	VMOVUPS      Z7, Z3
+	VMOVUPS      Z7, Z4
+	VMOVUPS      Z7, Z5
+	VMOVUPS      Z7, Z6
+	VMOVUPS      Z7, Z7
+	NEXT
+
+// func imag_complex128<>()
+TEXT ·imag_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   constants<>+2968(SB), Z8
+	VMOVUPS   (AX), Z0
+	VUNPCKHPD 64(AX), Z0, Z0
+	VPERMPD   Z0, Z8, Z0
+	VMOVUPS   Z0, Z0
+	VMOVUPS   128(AX), Z1
+	VUNPCKHPD 192(AX), Z1, Z1
+	VPERMPD   Z1, Z8, Z1
+	VMOVUPS   Z1, Z1
+	VMOVUPS   256(AX), Z2
+	VUNPCKHPD 320(AX), Z2, Z2
+	VPERMPD   Z2, Z8, Z2
+	VMOVUPS   Z2, Z2
+	VMOVUPS   384(AX), Z3
+	VUNPCKHPD 448(AX), Z3, Z3
+	VPERMPD   Z3, Z8, Z3
+	VMOVUPS   Z3, Z3
+	VMOVUPS   512(AX), Z4
+	VUNPCKHPD 576(AX), Z4, Z4
+	VPERMPD   Z4, Z8, Z4
+	VMOVUPS   Z4, Z4
+	VMOVUPS   640(AX), Z5
+	VUNPCKHPD 704(AX), Z5, Z5
+	VPERMPD   Z5, Z8, Z5
+	VMOVUPS   Z5, Z5
+	VMOVUPS   768(AX), Z6
+	VUNPCKHPD 832(AX), Z6, Z6
+	VPERMPD   Z6, Z8, Z6
+	VMOVUPS   Z6, Z6
+	VMOVUPS   896(AX), Z7
+	VUNPCKHPD 960(AX), Z7, Z7
+	VPERMPD   Z7, Z8, Z7
+	VMOVUPS   Z7, Z7
+	NEXT
+
+// func imag_complex128_scalar<>()
+TEXT ·imag_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
+	SCALAR
+	VPBROADCASTQ 8(AX), Z7
+	VMOVUPS      Z7, Z0
+	VMOVUPS      Z7, Z1
+	VMOVUPS      Z7, Z2
+	VMOVUPS      Z7, Z3
+	VMOVUPS      Z7, Z4
+	VMOVUPS      Z7, Z5
+	VMOVUPS      Z7, Z6
+	VMOVUPS      Z7, Z7
+	NEXT
+
+// func store_complex128<>()
+TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, (AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 128(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 256(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 384(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 448(AX)
+	VPERMPD   Z4, Z8, Z9
+	VPERMPD   state_y+256(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 512(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 576(AX)
+	VPERMPD   Z5, Z8, Z9
+	VPERMPD   state_y+320(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 640(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 704(AX)
+	VPERMPD   Z6, Z8, Z9
+	VPERMPD   state_y+384(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 768(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 832(AX)
+	VPERMPD   Z7, Z8, Z9
+	VPERMPD   state_y+448(DI), Z8, Z8
+	VUNPCKLPD Z8, Z9, Z10
+	VMOVUPS   Z10, 896(AX)
+	VUNPCKHPD Z8, Z9, Z8
+	VMOVUPS   Z8, 960(AX)
+	NEXT
+
+// func stream_complex128<>()
+TEXT ·stream_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	TESTQ     $+63, AX
+	JNZ       unaligned
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, (AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 128(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 256(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 384(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 448(AX)
+	VPERMPD   Z4, Z8, Z9
+	VPERMPD   state_y+256(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 512(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 576(AX)
+	VPERMPD   Z5, Z8, Z9
+	VPERMPD   state_y+320(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 640(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 704(AX)
+	VPERMPD   Z6, Z8, Z9
+	VPERMPD   state_y+384(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVNTPS  Z11, 768(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z9, 832(AX)
+	VPERMPD   Z7, Z8, Z9
+	VPERMPD   state_y+448(DI), Z8, Z8
+	VUNPCKLPD Z8, Z9, Z10
+	VMOVNTPS  Z10, 896(AX)
+	VUNPCKHPD Z8, Z9, Z8
+	VMOVNTPS  Z8, 960(AX)
+	NEXT
+
+unaligned:
+	VMOVUPS   constants<>+3032(SB), Z8
+	VPERMPD   Z0, Z8, Z9
+	VPERMPD   state_y+0(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, (AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 64(AX)
+	VPERMPD   Z1, Z8, Z9
+	VPERMPD   state_y+64(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 128(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 192(AX)
+	VPERMPD   Z2, Z8, Z9
+	VPERMPD   state_y+128(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 256(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 320(AX)
+	VPERMPD   Z3, Z8, Z9
+	VPERMPD   state_y+192(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 384(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 448(AX)
+	VPERMPD   Z4, Z8, Z9
+	VPERMPD   state_y+256(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 512(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 576(AX)
+	VPERMPD   Z5, Z8, Z9
+	VPERMPD   state_y+320(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 640(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 704(AX)
+	VPERMPD   Z6, Z8, Z9
+	VPERMPD   state_y+384(DI), Z8, Z10
+	VUNPCKLPD Z10, Z9, Z11
+	VMOVUPS   Z11, 768(AX)
+	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z9, 832(AX)
+	VPERMPD   Z7, Z8, Z9
+	VPERMPD   state_y+448(DI), Z8, Z8
+	VUNPCKLPD Z8, Z9, Z10
+	VMOVUPS   Z10, 896(AX)
+	VUNPCKHPD Z8, Z9, Z8
+	VMOVUPS   Z8, 960(AX)
+	NEXT
+
+// func prefetch_complex128<>()
+TEXT ·prefetch_complex128<>(SB), NOSPLIT|NOFRAME, $0
+	OPERAND
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	PREFETCHT0 2304(AX)
+	PREFETCHT0 2368(AX)
+	PREFETCHT0 2432(AX)
+	PREFETCHT0 2496(AX)
+	PREFETCHT0 2560(AX)
+	PREFETCHT0 2624(AX)
+	PREFETCHT0 2688(AX)
+	PREFETCHT0 2752(AX)
+	PREFETCHT0 2816(AX)
+	PREFETCHT0 2880(AX)
+	PREFETCHT0 2944(AX)
+	PREFETCHT0 3008(AX)
 	NEXT
 
 DATA table<>+0(SB)/32, $"test                            "
@@ -11130,19 +11656,55 @@ DATA table<>+11224(SB)/8, $·function_floor_divide_float32<>(SB)
 DATA table<>+11232(SB)/32, $"function floor_divide float64   "
 DATA table<>+11264(SB)/8, $·function_floor_divide_float64<>(SB)
 DATA table<>+11272(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11280(SB)/32, $"function floor_divide int64     "
-DATA table<>+11312(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11320(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11328(SB)/32, $"function remainder int64        "
-DATA table<>+11360(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11368(SB)/8, $·function_remainder_int64<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $11376
+DATA table<>+11280(SB)/32, $"function repair float32         "
+DATA table<>+11312(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11320(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11328(SB)/32, $"function repair float64         "
+DATA table<>+11360(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11368(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11376(SB)/32, $"function floor_divide int64     "
+DATA table<>+11408(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11416(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11424(SB)/32, $"function remainder int64        "
+DATA table<>+11456(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11464(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11472(SB)/32, $"real complex64                  "
+DATA table<>+11504(SB)/8, $·real_complex64<>(SB)
+DATA table<>+11512(SB)/8, $·real_complex64_scalar<>(SB)
+DATA table<>+11520(SB)/32, $"imag complex64                  "
+DATA table<>+11552(SB)/8, $·imag_complex64<>(SB)
+DATA table<>+11560(SB)/8, $·imag_complex64_scalar<>(SB)
+DATA table<>+11568(SB)/32, $"store complex64                 "
+DATA table<>+11600(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11608(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11616(SB)/32, $"stream complex64                "
+DATA table<>+11648(SB)/8, $·stream_complex64<>(SB)
+DATA table<>+11656(SB)/8, $·stream_complex64<>(SB)
+DATA table<>+11664(SB)/32, $"prefetch complex64              "
+DATA table<>+11696(SB)/8, $·prefetch_complex64<>(SB)
+DATA table<>+11704(SB)/8, $·prefetch_complex64<>(SB)
+DATA table<>+11712(SB)/32, $"real complex128                 "
+DATA table<>+11744(SB)/8, $·real_complex128<>(SB)
+DATA table<>+11752(SB)/8, $·real_complex128_scalar<>(SB)
+DATA table<>+11760(SB)/32, $"imag complex128                 "
+DATA table<>+11792(SB)/8, $·imag_complex128<>(SB)
+DATA table<>+11800(SB)/8, $·imag_complex128_scalar<>(SB)
+DATA table<>+11808(SB)/32, $"store complex128                "
+DATA table<>+11840(SB)/8, $·store_complex128<>(SB)
+DATA table<>+11848(SB)/8, $·store_complex128<>(SB)
+DATA table<>+11856(SB)/32, $"stream complex128               "
+DATA table<>+11888(SB)/8, $·stream_complex128<>(SB)
+DATA table<>+11896(SB)/8, $·stream_complex128<>(SB)
+DATA table<>+11904(SB)/32, $"prefetch complex128             "
+DATA table<>+11936(SB)/8, $·prefetch_complex128<>(SB)
+DATA table<>+11944(SB)/8, $·prefetch_complex128<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11952
 
 // func avx512Table() (first *byte, n int)
 TEXT ·avx512Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000ed, AX
+	MOVQ $0x000000f9, AX
 	MOVQ AX, n+8(FP)
 	RET
 
@@ -11517,4 +12079,20 @@ DATA constants<>+2936(SB)/8, $0x000000004a000000
 DATA constants<>+2944(SB)/8, $0x000000007f800000
 DATA constants<>+2952(SB)/8, $0x4310000000000000
 DATA constants<>+2960(SB)/8, $0x7ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2968
+DATA constants<>+2968(SB)/8, $0x0000000000000000
+DATA constants<>+2976(SB)/8, $0x0000000000000002
+DATA constants<>+2984(SB)/8, $0x0000000000000004
+DATA constants<>+2992(SB)/8, $0x0000000000000006
+DATA constants<>+3000(SB)/8, $0x0000000000000001
+DATA constants<>+3008(SB)/8, $0x0000000000000003
+DATA constants<>+3016(SB)/8, $0x0000000000000005
+DATA constants<>+3024(SB)/8, $0x0000000000000007
+DATA constants<>+3032(SB)/8, $0x0000000000000000
+DATA constants<>+3040(SB)/8, $0x0000000000000004
+DATA constants<>+3048(SB)/8, $0x0000000000000001
+DATA constants<>+3056(SB)/8, $0x0000000000000005
+DATA constants<>+3064(SB)/8, $0x0000000000000002
+DATA constants<>+3072(SB)/8, $0x0000000000000006
+DATA constants<>+3080(SB)/8, $0x0000000000000003
+DATA constants<>+3088(SB)/8, $0x0000000000000007
+GLOBL constants<>(SB), RODATA|NOPTR, $3096

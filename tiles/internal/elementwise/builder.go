@@ -8,13 +8,13 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
-// value is a node's bits, read as a dtype.
+// value is a node's bits, read as a dtype. A complex value has a second node.
 type value struct {
-	node  int
-	dtype nd.DType
+	node, imag int
+	dtype      nd.DType
 }
 
-func (v value) as(t nd.DType) value { return value{v.node, t} }
+func (v value) as(t nd.DType) value { return value{node: v.node, dtype: t} }
 
 // builder turns instructions into nodes.
 type builder struct {
@@ -66,19 +66,27 @@ func (b *builder) argument(t nd.DType, index []int32) (value, error) {
 		return value{}, fmt.Errorf("%w: argument %d is both %v and %v", nd.ErrType, i, b.args[i], t)
 	}
 	b.args[i] = t
-	return b.add(node{op: opArg, result: t, arg: i}), nil
+	arg := b.add(node{op: opArg, result: t, arg: i})
+	if t.IsComplex() {
+		return b.parts(arg), nil
+	}
+	return arg, nil
 }
 
 func (b *builder) add(n node) value {
 	b.nodes = append(b.nodes, n)
-	return value{len(b.nodes) - 1, n.result}
+	return value{node: len(b.nodes) - 1, dtype: n.result}
 }
 
 func (b *builder) constant(t nd.DType, bits uint64) value {
+	if t.IsComplex() {
+		width := 8 * t.Part().Size()
+		return pair(b.constant(t.Part(), bits&(1<<width-1)), b.constant(t.Part(), bits>>width))
+	}
 	return b.add(node{op: opConst, result: t, bits: bits})
 }
 
-// number is the constant v, in any dtype but float16.
+// number is the constant v, in any real dtype but float16.
 func (b *builder) number(t nd.DType, v float64) value {
 	switch t {
 	case nd.Float32:
@@ -89,18 +97,24 @@ func (b *builder) number(t nd.DType, v float64) value {
 	return b.constant(t, uint64(int64(v)))
 }
 
+// known is x's value, if it is a constant. An integer is read as unsigned.
+func (b *builder) known(x value) (v float64, ok bool) {
+	n := &b.nodes[x.node]
+	switch x.dtype {
+	case nd.Float32:
+		v = float64(math.Float32frombits(uint32(n.bits)))
+	case nd.Float64:
+		v = math.Float64frombits(n.bits)
+	default:
+		v = float64(n.bits)
+	}
+	return v, n.op == opConst
+}
+
 // is reports whether x is the constant v.
 func (b *builder) is(x value, v float64) bool {
-	n := &b.nodes[x.node]
-	switch {
-	case n.op != opConst:
-		return false
-	case x.dtype == nd.Float32:
-		return math.Float32frombits(uint32(n.bits)) == float32(v)
-	case x.dtype == nd.Float64:
-		return math.Float64frombits(n.bits) == v
-	}
-	return float64(n.bits) == v
+	known, ok := b.known(x)
+	return ok && known == v
 }
 
 // apply adds a primitive whose result has the dtype of its first operand.

@@ -19,6 +19,9 @@ func everyOperation(t nd.DType) (all []code) {
 	if t == nd.Bool || t == nd.Float16 {
 		return all
 	}
+	if t.IsComplex() {
+		return append(all, single("absolute", t.Part(), t), single("exp", t, t), single("sqrt", t, t), single("divide", t, t, t), single("power", t, t, t))
+	}
 	table := kernels[t]()
 	for _, op := range slices.Sorted(maps.Keys(table)) {
 		for _, result := range []nd.DType{t, nd.Bool} {
@@ -53,7 +56,8 @@ func TestShortRowsAndLoneElementsHaveTheBitsOfLongOnes(t *testing.T) {
 				if !runLone(t, r.program, lone, args) {
 					lone = got
 				}
-				for i := range length {
+				got, lone, want = asParts(got), asParts(lone), asParts(want)
+				for i := range want.Len() {
 					if distance(want.DType, get(got, i), get(want, i))+distance(want.DType, get(lone, i), get(want, i)) != 0 {
 						t.Fatalf("%v: element %d is %#x in a short row and %#x alone, want %#x", c, i, get(got, i), get(lone, i), get(want, i))
 					}

@@ -50,8 +50,13 @@ func newHandlerSet(strip int, locate func() (*byte, int)) *handlerSet {
 
 func (s *handlerSet) find(op string, t nd.DType) handler { return s.byName[op+" "+t.String()] }
 
-// move finds a handler that cares only for the size of t.
-func (s *handlerSet) move(op string, t nd.DType) handler { return s.find(op, unsigned(t)) }
+// move finds a handler that cares only for the size of t, and whether it has two parts.
+func (s *handlerSet) move(op string, t nd.DType) handler {
+	if t.IsComplex() {
+		return s.find(op, t)
+	}
+	return s.find(op, unsigned(t))
+}
 
 // reversed finds the handler of a binary primitive whose second operand is in the accumulator.
 func (s *handlerSet) reversed(op string, t nd.DType) handler {

@@ -77,6 +77,8 @@ func bitsOf(t nd.DType, v float64) uint64 {
 		return uint64(math.Float32bits(float32(v)))
 	case nd.Float64:
 		return math.Float64bits(v)
+	case nd.Complex64, nd.Complex128:
+		return bitsOf(t.Part(), v)
 	}
 	return uint64(int64(v))
 }
@@ -129,6 +131,9 @@ var awkward = []float64{
 
 // sample mixes awkward values, ordinary ones and arbitrary bits.
 func sample(rng *rand.Rand, t nd.DType, shape ...int) nd.View {
+	if t.IsComplex() {
+		return nd.Packed(t, sample(rng, t.Part(), 2*nd.Count(shape)).Data, shape...)
+	}
 	v := zeros(t, shape...)
 	for i := range v.Len() {
 		bits := rng.Uint64()
@@ -146,8 +151,13 @@ func sample(rng *rand.Rand, t nd.DType, shape ...int) nd.View {
 }
 
 func dtypes() (all []nd.DType) {
-	for t := nd.Bool; t <= nd.Float64; t++ {
+	for t := nd.Bool; t <= nd.Complex128; t++ {
 		all = append(all, t)
 	}
 	return all
+}
+
+// asParts sees a packed array as a vector of real numbers.
+func asParts(v nd.View) nd.View {
+	return nd.Packed(v.DType.Part(), v.Data, v.Len()*v.DType.Size()/v.DType.Part().Size())
 }

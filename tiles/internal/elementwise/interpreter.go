@@ -1,6 +1,10 @@
 package elementwise
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // runLength is the number of elements that the interpreter takes through a
 // program at a time. Its slots should stay in the first-level cache.
@@ -30,7 +34,9 @@ func newInterpreter(p *Program) *interpreter {
 			slots--
 			slot = slots
 		}
-		it.room[i] = unsafe.Pointer(&memory[slot])
+		if it.room[i] = unsafe.Pointer(&memory[slot]); n.op == opArg && n.result == nd.Complex128 {
+			it.room[i] = unsafe.Pointer(new([runLength]complex128))
+		}
 		if n.op == opConst {
 			repeat(it.room[i], unsafe.Pointer(&n.bits), n.result.Size(), runLength)
 		}

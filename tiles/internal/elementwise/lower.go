@@ -10,16 +10,18 @@ import (
 // operands do not suit the operation.
 func (b *builder) lower(op string, t nd.DType, in []value) value {
 	switch {
+	case t.IsComplex() || len(in) > 0 && in[0].dtype.IsComplex():
+		return b.lowerComplex(op, t, in)
 	case op == opCast && len(in) == 1:
 		return b.cast(in[0], t)
-	case op == opWhere && len(in) == 3 && in[0].dtype == nd.Bool && in[1].dtype == in[2].dtype:
+	case op == opWhere && len(in) == 3 && in[0].dtype == nd.Bool && in[1].dtype == t && in[2].dtype == t:
 		return b.where(in[0], in[1], in[2])
 	case op == opCast || op == opWhere:
 	case len(in) == 1 && in[0].dtype == nd.Float16:
 		return b.narrowed(b.unary(op, b.cast(in[0], nd.Float32)))
 	case len(in) == 1:
 		return b.unary(op, in[0])
-	case len(in) != 2:
+	case len(in) != 2 || in[1].dtype.IsComplex():
 	case in[0].dtype != in[1].dtype:
 		return b.compareMixed(op, in[0], in[1])
 	case in[0].dtype == nd.Float16:

@@ -46,7 +46,7 @@ type instruction struct {
 	row, column int
 }
 
-// stripBuffer holds a strip of any dtype.
+// stripBuffer holds a strip of any real dtype.
 type stripBuffer [64]uint64
 
 // state is what the assembly shares with Go. It holds no pointer for the collector to follow.
@@ -175,6 +175,7 @@ func (m *machine) compute(n *node, first, count int) {
 	s, c, offset := m.state, &m.call, first*n.dtype.Size()
 	c.in[0], c.in[1] = unsafe.Add(unsafe.Pointer(&s.x), offset), unsafe.Add(unsafe.Pointer(&s.y), offset)
 	c.out, c.n = unsafe.Add(unsafe.Pointer(&s.result), offset), count
+	c.in[2] = c.out
 	n.kernel(c)
 }
 

@@ -8,6 +8,7 @@
 // AVX-512 they run on a threaded-code machine that keeps intermediate values in
 // registers, and calls Go for the primitives it lacks; plain arithmetic becomes a
 // loop of machine code. Otherwise they run as Go loops over short runs of elements.
+// A complex value is a pair of real ones, from where it is read to where it is stored.
 package elementwise
 
 import (
@@ -49,6 +50,12 @@ const (
 	opConst = "const"
 	opCast  = "cast"
 	opWhere = "where"
+	// opReal and opImag read a part of an argument, and opComplex joins the parts of the result.
+	opReal    = "real"
+	opImag    = "imag"
+	opComplex = "complex"
+	// opRepair is its third operand or, where that is NaN, what Go makes of the other two.
+	opRepair = "repair"
 )
 
 func (n *node) leaf() bool { return n.op == opArg || n.op == opConst }
@@ -71,7 +78,7 @@ func Compile(code []*messages.Instruction) (*Program, error) {
 		}
 		values = append(values, v)
 	}
-	last := values[len(values)-1]
+	last := b.stored(values[len(values)-1])
 	p := &Program{nodes: schedule(b.nodes, last.node), args: b.args, result: last.dtype, level: isa.Current()}
 	p.assignSlots()
 	p.portable = p.level == isa.Go || isExact(p.nodes)

@@ -32,7 +32,11 @@ func randomCode(rng *rand.Rand, args []nd.DType) code {
 		case 1:
 			c.op("where", t, pick(nd.Bool), c.op("negative", t, x), y)
 		default:
-			c.op([]string{"add", "subtract", "multiply", "floor_divide"}[rng.IntN(4)], t, x, y)
+			ops := []string{"add", "subtract", "multiply", "floor_divide"}
+			if t.IsComplex() {
+				ops[3] = "divide"
+			}
+			c.op(ops[rng.IntN(4)], t, x, y)
 		}
 	}
 	return c
@@ -98,6 +102,7 @@ func TestAnyProgramOnAnyLayout(t *testing.T) {
 			if err := c.runner(t, level).Run(out, args, seed%2 == 0); err != nil {
 				t.Fatal(err)
 			}
+			out.DType, whole.DType = out.DType.Part(), out.DType.Part()
 			for i := range len(out.Data) / out.DType.Size() {
 				if distance(out.DType, get(out, i), get(whole, i)) != 0 {
 					t.Fatalf("seed %d, %v, shape %v: word %d is %#x, want %#x", seed, level, shape, i, get(out, i), get(whole, i))

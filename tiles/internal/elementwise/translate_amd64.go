@@ -44,7 +44,7 @@ func instructionFor(n *node) x86.VectorOp {
 // translatable reports whether every value has the same 4 or 8 bytes, and every primitive an instruction.
 func translatable(p *Program) bool {
 	size := p.result.Size()
-	return size >= 4 && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
+	return size >= 4 && !p.result.IsComplex() && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
 		return n.result.Size() != size || !n.leaf() && instructionFor(&n) == 0
 	})
 }

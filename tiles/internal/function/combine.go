@@ -9,8 +9,11 @@ import (
 
 // number is an element with arithmetic. A bool is a uint8 that only min and max combine.
 type number interface {
-	int8 | int16 | int32 | int64 | word | float32 | float64
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
+
+// element is a number, real or complex.
+type element interface{ number | complex64 | complex128 }
 
 // combiner says how an update changes a value.
 type combiner int
@@ -38,18 +41,33 @@ func combinerOf(spec Spec) (combiner, error) {
 }
 
 // combine is for single elements. The loops that matter spell out their operation instead.
-func combine[T number](op combiner, old, v T) T {
+func (a arithmeticOn[T]) combine(op combiner, old, v T) T {
 	switch op {
 	case add:
 		return old + v
 	case multiply:
 		return old * v
+	case replace:
+		return v
+	}
+	return a.choose(op, old, v)
+}
+
+func chooseNumber[T number](op combiner, old, v T) T {
+	switch op {
 	case least:
 		return min(old, v)
 	case greatest:
 		return max(old, v)
 	}
-	if op == replace || isNaN(old) || (op == leastNumber && v < old) || (op == greatestNumber && v > old) {
+	if isNaN(old) || (op == leastNumber && v < old) || (op == greatestNumber && v > old) {
+		return v
+	}
+	return old
+}
+
+func chooseComplex[T complex64 | complex128](op combiner, old, v T) T {
+	if nd.Displaces(complex128(v), complex128(old), op == greatest || op == greatestNumber, op == least || op == greatest) {
 		return v
 	}
 	return old
@@ -58,7 +76,7 @@ func combine[T number](op combiner, old, v T) T {
 func isNaN[T number](v T) bool { return v != v }
 
 // combineRow sets out to old, changed by updates. Out may be either of them.
-func combineRow[T number](op combiner, out, old, updates []T) {
+func (a arithmeticOn[T]) combineRow(op combiner, out, old, updates []T) {
 	old, updates = old[:len(out)], updates[:len(out)]
 	switch op {
 	case add:
@@ -69,7 +87,7 @@ func combineRow[T number](op combiner, out, old, updates []T) {
 		copy(out, updates)
 	default:
 		for i := range out {
-			out[i] = combine(op, old[i], updates[i])
+			out[i] = a.combine(op, old[i], updates[i])
 		}
 	}
 }
@@ -80,13 +98,20 @@ type arithmetic interface {
 	scatter(b *Block, op combiner, out []byte, rows, updates [2]int)
 }
 
-type arithmeticOn[T number] struct{}
+type arithmeticOn[T element] struct {
+	// choose applies the combiners that order their operands.
+	choose func(op combiner, old, v T) T
+}
+
+func ordered[T number]() arithmetic { return arithmeticOn[T]{chooseNumber[T]} }
 
 var arithmetics = map[nd.DType]arithmetic{
-	nd.Bool: arithmeticOn[uint8]{}, nd.Int8: arithmeticOn[int8]{}, nd.Int16: arithmeticOn[int16]{},
-	nd.Int32: arithmeticOn[int32]{}, nd.Int64: arithmeticOn[int64]{}, nd.Uint8: arithmeticOn[uint8]{},
-	nd.Uint16: arithmeticOn[uint16]{}, nd.Uint32: arithmeticOn[uint32]{}, nd.Uint64: arithmeticOn[uint64]{},
-	nd.Float32: arithmeticOn[float32]{}, nd.Float64: arithmeticOn[float64]{},
+	nd.Bool: ordered[uint8](), nd.Int8: ordered[int8](), nd.Int16: ordered[int16](),
+	nd.Int32: ordered[int32](), nd.Int64: ordered[int64](), nd.Uint8: ordered[uint8](),
+	nd.Uint16: ordered[uint16](), nd.Uint32: ordered[uint32](), nd.Uint64: ordered[uint64](),
+	nd.Float32: ordered[float32](), nd.Float64: ordered[float64](),
+	nd.Complex64:  arithmeticOn[complex64]{chooseComplex[complex64]},
+	nd.Complex128: arithmeticOn[complex128]{chooseComplex[complex128]},
 	// Halves are only ever replaced.
-	nd.Float16: arithmeticOn[uint16]{},
+	nd.Float16: ordered[uint16](),
 }

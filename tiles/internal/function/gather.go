@@ -14,7 +14,7 @@ type gathering struct {
 	first int
 	// Positions from lo up to but excluding hi are picked. The others give the bits of blank.
 	lo, hi int
-	blank  uint64
+	blank  [2]uint64
 }
 
 // shortRow is the length up to which starting a row costs more than its elements, so that a gather goes down columns.
@@ -43,13 +43,15 @@ func (g *gathering) run(outer int, start place) bool {
 		return gather[uint16](g, loops, start)
 	case 4:
 		return gather[uint32](g, loops, start)
+	case 8:
+		return gather[uint64](g, loops, start)
 	}
-	return gather[uint64](g, loops, start)
+	return gather[complex128](g, loops, start)
 }
 
 func gather[T word](g *gathering, loops []loop, start place) bool {
 	all, x, positions := nd.As[T](g.out.Data), nd.As[T](g.x.Data), nd.As[int64](g.positions.Data)
-	picked := true
+	picked, blank := true, nd.As[T](nd.BytesOf(g.blank[:]))[0]
 	eachRow(loops, start, func(at place, row loop) {
 		to, from, next := at[0], at[1], at[2]
 		lo, count, stride := g.lo, uint(g.hi-g.lo), g.x.Strides[g.axis]
@@ -61,7 +63,7 @@ func gather[T word](g *gathering, loops []loop, start place) bool {
 			if p := int(positions[next]) - lo; uint(p) < count {
 				all[to] = x[from+p*stride]
 			} else {
-				all[to], picked = T(g.blank), false
+				all[to], picked = blank, false
 			}
 			to, from, next = to+row.step[0], from+row.step[1], next+row.step[2]
 		}
@@ -93,7 +95,7 @@ func bindGather(spec Spec) (Func, error) {
 	chunk, blank := spec.param(1), uint64(spec.Call.GetInts()[2])
 	return Func{Run: func(b *Block) error {
 		g, start := newGathering(b, &b.Args[1], axis)
-		g.blank = blank
+		g.blank[0] = blank
 		for c := range b.Out.Shape[0] {
 			g.lo = (b.At[0] + c) * chunk
 			g.hi = min(g.lo+chunk, spec.Args[0].Shape[axis])

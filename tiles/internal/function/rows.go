@@ -66,5 +66,5 @@ func byteLen(v nd.View) int { return v.Len() * v.DType.Size() }
 
 // word stands for any element of its size, where elements are only moved.
 type word interface {
-	uint8 | uint16 | uint32 | uint64
+	uint8 | uint16 | uint32 | uint64 | complex128
 }

@@ -20,7 +20,7 @@ func bindScan(spec Spec) (Func, error) {
 	return fn, err
 }
 
-func (arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
+func (a arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
 	out, in := nd.As[T](b.Out.Bytes()), nd.As[T](rowMajor(b.Args[0], b.Out.Bytes()))
 	var carries []T
 	if len(b.Args) > 1 {
@@ -32,23 +32,23 @@ func (arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
 			if carries == nil {
 				copy(out[:width], in)
 			} else {
-				combineRow(op, out[:width], carries, in)
+				a.combineRow(op, out[:width], carries, in)
 				carries = carries[width:]
 			}
 			n := min(chunk, length-done) * width
-			continueScan(op, out[:n], in[:n], width)
+			a.continueScan(op, out[:n], in[:n], width)
 			out, in = out[n:], in[n:]
 		}
 	}
 }
 
 // continueScan fills the rows of out after the first.
-func continueScan[T number](op combiner, out, in []T, width int) {
+func (a arithmeticOn[T]) continueScan(op combiner, out, in []T, width int) {
 	total := out[0]
 	switch {
 	case width > 1:
 		// Each element follows the one a row before it, which the same pass has written.
-		combineRow(op, out[width:], out, in[width:])
+		a.combineRow(op, out[width:], out, in[width:])
 	case op == add:
 		for i := 1; i < len(in); i++ {
 			total += in[i]
@@ -56,7 +56,7 @@ func continueScan[T number](op combiner, out, in []T, width int) {
 		}
 	default:
 		for i := 1; i < len(in); i++ {
-			total = combine(op, total, in[i])
+			total = a.combine(op, total, in[i])
 			out[i] = total
 		}
 	}

@@ -1,23 +1,20 @@
 package function
 
-import (
-	"encoding/binary"
-
-	"github.com/troupe-array/troupe/tiles/internal/nd"
-)
+import "github.com/troupe-array/troupe/tiles/internal/nd"
 
 // Positions and values come in groups along their first axis, of which a block reads one.
 
 // bindScatter reduces, as Data says, the rows of its second argument into the rows that the int64 positions
 // in its first name. Index c of its first axis takes chunk c of the updates, whose length is Ints[0].
-// A row that no position names has the bits in Ints[1].
+// A row that no position names has the bits in Ints[1:].
 func bindScatter(spec Spec) (Func, error) {
 	if err := spec.check(2, 2); err != nil {
 		return Func{}, err
 	}
 	op, err := combinerOf(spec)
 	typed, chunk := arithmetics[spec.Out.DType], spec.param(0)
-	blank := binary.LittleEndian.AppendUint64(nil, uint64(spec.Call.GetInts()[1]))[:spec.Out.DType.Size()]
+	blank := make([]byte, spec.Out.DType.Size())
+	copy(blank, nd.BytesOf(spec.Call.GetInts()[1:]))
 	return Func{Scratch: packedUpdates, Run: func(b *Block) error {
 		out := b.Out.Bytes()
 		repeat(out, blank)
@@ -55,7 +52,7 @@ func repeat(out, pattern []byte) {
 }
 
 // scatter applies an interval of the block's updates, in order, to the interval of rows that room holds.
-func (arithmeticOn[T]) scatter(b *Block, op combiner, room []byte, rows, updates [2]int) {
+func (a arithmeticOn[T]) scatter(b *Block, op combiner, room []byte, rows, updates [2]int) {
 	out, positions, values := nd.As[T](room), &b.Args[0], &b.Args[1]
 	width := nd.Count(values.Shape[2:])
 	data, from, stride := nd.As[T](values.Data), values.Offset, values.Strides[1]
@@ -78,10 +75,10 @@ func (arithmeticOn[T]) scatter(b *Block, op combiner, room []byte, rows, updates
 		switch p := int(targets[next]) - first; {
 		case uint(p) >= count:
 		case width == 1:
-			out[p] = combine(op, out[p], data[from])
+			out[p] = a.combine(op, out[p], data[from])
 		default:
 			row := out[p*width:][:width]
-			combineRow(op, row, row, data[from:])
+			a.combineRow(op, row, row, data[from:])
 		}
 		next, from = next+step, from+stride
 	}

@@ -22,8 +22,10 @@ func bindTakeRows(spec Spec) (Func, error) {
 		return takeRows[uint16](), nil
 	case 4:
 		return takeRows[uint32](), nil
+	case 8:
+		return takeRows[uint64](), nil
 	}
-	return takeRows[uint64](), nil
+	return takeRows[complex128](), nil
 }
 
 func takeRows[T word]() Func {

@@ -1,7 +1,8 @@
 // Package gemm multiplies matrices without allocating, on one thread unless a [Team] helps.
 //
 // Operands are read where they lie, in pieces and with any strides. Integers
-// wrap, a product of bools is an or of ands, and float16 is not supported.
+// wrap, a product of bools is an or of ands, and float16 is not supported. A product of
+// complex numbers is made of real ones (complex.go).
 //
 // The bits of a result depend on the values, the three sizes, the instruction
 // set, and whether each operand is stored by rows or by columns. They do not
@@ -39,8 +40,11 @@ const (
 )
 
 // Scratch is the number of bytes that an (m×k)·(k×n) product needs, or any smaller one.
-// It is a multiple of 64, and under 1 MiB.
+// It is a multiple of 64, and under 1 MiB for real numbers.
 func Scratch(dtype nd.DType, m, n, k int) int {
+	if dtype.IsComplex() {
+		return complexScratch(dtype, m, n, k)
+	}
 	return room(dtype.Size(), m, k, roomForA) + room(dtype.Size(), n, k, roomForB)
 }
 
@@ -64,6 +68,10 @@ func (t *Team) Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte)
 		emptySum(&c, accumulate)
 		return
 	}
+	if c.DType.IsComplex() {
+		t.multiplyComplex(&c, &a, &b, accumulate, scratch)
+		return
+	}
 	p := newProduct(&c, &a, &b, accumulate, scratch)
 	switch {
 	case n <= m && suitsDots(n, k) && (m == 1 || !p.a.byColumns()):
@@ -81,7 +89,7 @@ func (t *Team) Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte)
 
 // MultiplyUniform is [Multiply] with a stronger promise: the bits of an element
 // depend only on its row of a, its column of b and the instruction set. It is
-// slower for some products with very few rows or columns.
+// slower for some products with very few rows or columns, and takes no complex numbers.
 func MultiplyUniform(c nd.View, a, b Matrix, accumulate bool, scratch []byte) {
 	if a.Rows == 0 || b.Cols == 0 || a.Cols == 0 {
 		emptySum(&c, accumulate)

@@ -19,7 +19,7 @@ func IsTiny(m, n, k int) bool { return max(m, n, k) <= tinySide && min(m, n, k) 
 // in one call of a kernel. It does nothing, and reports false, unless they are tiny and b's columns adjacent.
 func MultiplyTiny(c, a, b *nd.View, batch Batch, accumulate bool) bool {
 	m, n, depth := a.Shape[0], b.Shape[1], a.Shape[1]
-	if !IsTiny(m, n, depth) || n > 1 && b.Strides[1] != 1 || c.DType == nd.Bool {
+	if !IsTiny(m, n, depth) || n > 1 && b.Strides[1] != 1 || c.DType == nd.Bool || c.DType.IsComplex() {
 		return false
 	}
 	k := kernelsFor(c.DType)

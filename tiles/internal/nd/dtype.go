@@ -20,6 +20,9 @@ const (
 	Float16 = DType(messages.DType_DTYPE_FLOAT16)
 	Float32 = DType(messages.DType_DTYPE_FLOAT32)
 	Float64 = DType(messages.DType_DTYPE_FLOAT64)
+
+	Complex64  = DType(messages.DType_DTYPE_COMPLEX64)
+	Complex128 = DType(messages.DType_DTYPE_COMPLEX128)
 )
 
 var dtypes = [...]struct {
@@ -40,10 +43,13 @@ var dtypes = [...]struct {
 	Float16: {"float16", 'f', 2},
 	Float32: {"float32", 'f', 4},
 	Float64: {"float64", 'f', 8},
+
+	Complex64:  {"complex64", 'c', 8},
+	Complex128: {"complex128", 'c', 16},
 }
 
 // Valid reports whether t is one of the dtypes.
-func (t DType) Valid() bool { return t >= Bool && t <= Float64 }
+func (t DType) Valid() bool { return t != 0 && int(t) < len(dtypes) }
 
 func (t DType) row() DType {
 	if t.Valid() {
@@ -55,7 +61,21 @@ func (t DType) row() DType {
 // Size is the number of bytes in an element.
 func (t DType) Size() int { return dtypes[t.row()].size }
 
-// Kind is NumPy's letter for the family: 'b', 'i', 'u' or 'f'.
+// Kind is NumPy's letter for the family: 'b', 'i', 'u', 'f' or 'c'.
 func (t DType) Kind() byte { return dtypes[t.row()].kind }
 
 func (t DType) String() string { return dtypes[t.row()].name }
+
+// IsComplex reports whether an element is a real part and then an imaginary one.
+func (t DType) IsComplex() bool { return t == Complex64 || t == Complex128 }
+
+// Part is the dtype of a complex dtype's parts. Any other dtype is its own.
+func (t DType) Part() DType {
+	switch t {
+	case Complex64:
+		return Float32
+	case Complex128:
+		return Float64
+	}
+	return t
+}

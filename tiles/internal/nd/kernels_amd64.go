@@ -38,7 +38,7 @@ func (p *plane) transpose(size int) bool {
 	if size == 1 {
 		tileColumns = 8
 	}
-	if isa.Current() == isa.Go || p.rows.n < tileRows || p.columns.n < tileColumns {
+	if isa.Current() == isa.Go || size > 8 || p.rows.n < tileRows || p.columns.n < tileColumns {
 		return false
 	}
 	// A block uses whole cache lines on both sides, and few enough pages for the TLB.

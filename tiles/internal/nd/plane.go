@@ -46,9 +46,9 @@ func copyShortRows[Move any](to, from unsafe.Pointer, rows loop, n int) {
 // fillRows repeats one element along each row.
 func (p *plane) fillRows(size int) {
 	switch n := p.columns.n * size; {
-	case vectorFill(p, size):
-	case n < 8:
+	case n < 8 || size > 8:
 		p.copyScattered(size)
+	case vectorFill(p, size):
 	case size == 1:
 		fillRows[uint8](p.to, p.from, p.rows, n)
 	case size == 2:
@@ -103,8 +103,10 @@ func (p *plane) copyElements(size int) {
 			copyStrided[uint16](to, from, p.columns)
 		case 4:
 			copyStrided[uint32](to, from, p.columns)
-		default:
+		case 8:
 			copyStrided[uint64](to, from, p.columns)
+		default:
+			copyStrided[complex128](to, from, p.columns)
 		}
 	}
 }

@@ -62,7 +62,8 @@ func (v View) Bytes() []byte {
 
 // Element is a Go type that holds one element. [Half] holds a float16.
 type Element interface {
-	~bool | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+	~bool | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
+		~float32 | ~float64 | ~complex64 | ~complex128
 }
 
 // As reads data as elements of type T, without copying.

@@ -78,6 +78,10 @@ func newMethod(op string, working nd.DType) method {
 		return floatMethod[float32](op)
 	case nd.Float64:
 		return floatMethod[float64](op)
+	case nd.Complex64:
+		return complexMethod[complex64, float32](op, working)
+	case nd.Complex128:
+		return complexMethod[complex128, float64](op, working)
 	case nd.Int32:
 		return integerMethod[int32, int64](op, math.MinInt32, math.MaxInt32)
 	case nd.Int64:

@@ -11,7 +11,7 @@ import (
 func (l *Layout) Decode(data []byte) {
 	stored := data[:len(data)/l.DType().Size()*l.Stored.Size()]
 	if l.BigEndian {
-		swap(stored, l.Stored.Size())
+		swap(stored, l.Stored.Part().Size())
 	}
 	switch {
 	case l.Stored == tiles.Bool:

@@ -44,6 +44,7 @@ func (m *machine) functions() {
 		{name: "fmod", body: (*calculator).fmod, partial: true, large: true},
 		{name: "remainder", body: (*calculator).remainder, partial: true, large: true},
 		{name: "floor_divide", body: (*calculator).floorDivide, partial: true, large: true},
+		{name: "repair", body: func(c *calculator, _ value) value { return c.input(2) }, partial: true},
 	} {
 		for _, t := range floats {
 			c := &calculator{machine: m, t: t, width: m.Bytes / 16}

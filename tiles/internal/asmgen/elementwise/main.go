@@ -37,6 +37,7 @@ func main() {
 		m.comparisons()
 		m.casts()
 		m.functions()
+		m.complexMoves()
 		m.writeTable()
 	}, "machine_amd64.h")
 }

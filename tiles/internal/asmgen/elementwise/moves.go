@@ -16,14 +16,16 @@ func (m *machine) moves() {
 	for _, t := range integers("uint") {
 		m.binary("load", t, func(x, y op) { m.Set("VMOVUPS", y, x) })
 		m.plain("store "+t.String(), func() { m.store("VMOVUPS", t, m.operand(t)) })
-		m.plain("stream "+t.String(), func() { m.stream(t) })
-		m.plain("prefetch "+t.String(), func() {
-			m.Emit("OPERAND")
-			for offset := 0; offset < t.Size*m.Bytes; offset += cacheLine {
-				m.Emit("PREFETCHT0", simd.At(reg.RAX, prefetchDistance+offset))
-			}
-		})
+		m.plain("stream "+t.String(), func() { m.stream(t, m.store) })
+		m.plain("prefetch "+t.String(), func() { m.prefetch(t) })
 		m.withOperand("where", t, func(y []op) { m.where(t, y) })
+	}
+}
+
+func (m *machine) prefetch(t simd.Type) {
+	m.Emit("OPERAND")
+	for offset := 0; offset < t.Size*m.Bytes; offset += cacheLine {
+		m.Emit("PREFETCHT0", simd.At(reg.RAX, prefetchDistance+offset))
 	}
 }
 
@@ -34,14 +36,14 @@ func (m *machine) store(opcode string, t simd.Type, to []op) {
 }
 
 // stream stores past the caches, where the address allows it.
-func (m *machine) stream(t simd.Type) {
+func (m *machine) stream(t simd.Type, store func(opcode string, t simd.Type, to []op)) {
 	to := m.operand(t)
 	m.Emit("TESTQ", simd.Imm(m.Bytes-1), reg.RAX)
 	m.Jump("JNZ", "unaligned")
-	m.store("VMOVNTPS", t, to)
+	store("VMOVNTPS", t, to)
 	m.next()
 	m.Label("unaligned")
-	m.store("VMOVUPS", t, to)
+	store("VMOVUPS", t, to)
 }
 
 // test notes which bools in the accumulator are false, for the next where: in

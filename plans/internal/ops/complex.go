@@ -1,0 +1,130 @@
+package ops
+
+import (
+	"math"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Real is the real part of x.
+func Real(x *Node) *Node {
+	if !x.DType.IsComplex() {
+		return x
+	}
+	return part(x, 0)
+}
+
+// Imag is the imaginary part of x, which is zero for a real dtype.
+func Imag(x *Node) *Node {
+	if !x.DType.IsComplex() {
+		return Zeros(x.DType, x.Shape)
+	}
+	return part(x, 1)
+}
+
+func part(z *Node, which int) *Node {
+	t := z.DType.Part()
+	if known := Constant(z); known != nil {
+		return graph.Broadcast(Const(t, tiles.WrapBytes(t, known.Bytes(), 2).Float64(which)), z.Shape)
+	}
+	if isJoined(z) {
+		return graph.Broadcast(z.Args[which], z.Shape)
+	}
+	return graph.Map([]string{"real", "imag"}[which], t, z)
+}
+
+func isJoined(z *Node) bool {
+	code := z.Op.GetMap().GetCode()
+	return len(code) == 3 && len(z.Args) == 2 && code[2].GetOp() == "complex"
+}
+
+// FromParts is re + im·i, with each part exactly as it is given.
+func FromParts(re, im *Node) *Node {
+	t := ComplexFor(ResultType(re, im))
+	return graph.Map("complex", t, Cast(re, t.Part()), Cast(im, t.Part()))
+}
+
+// Partwise applies to each part of a complex x a function that treats them alike and apart.
+func Partwise(x *Node, f func(part *Node) *Node) *Node {
+	if !x.DType.IsComplex() {
+		return f(x)
+	}
+	return FromParts(f(Real(x)), f(Imag(x)))
+}
+
+// Bilinear extends to complex arrays a function of two real ones that is linear in each.
+func Bilinear(a, b *Node, f func(a, b *Node) *Node) *Node {
+	switch {
+	case !b.DType.IsComplex():
+		return Partwise(a, func(a *Node) *Node { return f(a, b) })
+	case !a.DType.IsComplex():
+		return Partwise(b, func(b *Node) *Node { return f(a, b) })
+	}
+	x, y, u, v := Real(a), Imag(a), Real(b), Imag(b)
+	return FromParts(Sub(f(x, u), f(y, v)), Add(f(x, v), f(y, u)))
+}
+
+// Conj is the complex conjugate. A real array is its own.
+func Conj(x *Node) *Node {
+	if !x.DType.IsComplex() {
+		return x
+	}
+	return graph.Map("conjugate", x.DType, Strong(x))
+}
+
+// Angle is the argument of x, from -π to π, or in degrees.
+func Angle(x *Node, degrees bool) *Node {
+	im := Int(0)
+	if x = Strong(x); x.DType.IsComplex() {
+		im = Imag(x)
+	}
+	angle := Apply("arctan2", im, Real(x))
+	if degrees {
+		return Mul(angle, Float(180/math.Pi))
+	}
+	return angle
+}
+
+// SquaredSize is |x|², with no square root.
+func SquaredSize(x *Node) *Node {
+	if !x.DType.IsComplex() {
+		return Apply("square", x)
+	}
+	return Add(Apply("square", Real(x)), Apply("square", Imag(x)))
+}
+
+// RefuseComplex fails if a function that is not defined for complex numbers is given some. Nil is no array.
+func RefuseComplex(name string, arrays ...*Node) {
+	for _, x := range arrays {
+		if x != nil && x.DType.IsComplex() {
+			graph.Fail(tiles.ErrType, "%s is not defined for %v; take the real part or the absolute value first", name, x.DType)
+		}
+	}
+}
+
+// multipliedBelow is the size of a whole exponent from which a complex power is no longer a product, as in NumPy.
+const multipliedBelow = 100
+
+// constantComplexPower is a cheaper form of z**exponent, or nil.
+func constantComplexPower(z *Node, exponent complex128) *Node {
+	switch n := real(exponent); {
+	case exponent == 0.5:
+		return graph.Map("sqrt", z.DType, z)
+	case imag(exponent) != 0 || n != math.Trunc(n) || math.Abs(n) >= multipliedBelow:
+		return nil
+	case n == 0:
+		return Full(Const(z.DType, 1), z.Shape)
+	case n < 0:
+		return graph.Map("reciprocal", z.DType, constantComplexPower(z, -exponent))
+	}
+	var power *Node
+	for n := int(real(exponent)); n > 0; n, z = n>>1, graph.Map("square", z.DType, z) {
+		if n&1 != 0 && power != nil {
+			power = graph.Map("multiply", z.DType, power, z)
+		} else if n&1 != 0 {
+			power = z
+		}
+	}
+	return power
+}
