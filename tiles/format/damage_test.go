@@ -39,7 +39,7 @@ func TestRefusals(t *testing.T) {
 		files []string
 	}{
 		{"truncated", []string{"a.npy", npyFile(`{'descr': '<f8', 'fortran_order': False, 'shape': (1000000000,)}`)}},
-		{"complex", []string{"a.npy", npyFile(`{'descr': '<c8', 'fortran_order': False, 'shape': ()}`)}},
+		{"extended precision", []string{"a.npy", npyFile(`{'descr': '<c32', 'fortran_order': False, 'shape': ()}`)}},
 		{"claims", []string{"a.safetensors", "\xff\xff\xff\x04\x00\x00\x00\x00{}"}},
 		{"cannot hold", []string{"a.nrrd", "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 999999999\nencoding: gzip\n\nxx"}},
 		{"not a NIfTI file", []string{"a.nii", "<html>"}},

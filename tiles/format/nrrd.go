@@ -8,6 +8,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/nrrd"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/format/internal/space"
 )
 
@@ -125,6 +126,9 @@ func planNRRD(out output) (plan, error) {
 		encoding = "gzip"
 	}
 	p, err := planVolume(out, func(dtype tiles.DType, shape []int, f *space.Frame) ([]byte, error) {
+		if err := raw.RefuseComplex("NRRD", dtype); err != nil {
+			return nil, err
+		}
 		return nrrd.WriteHeader(dtype, shape, f, encoding)
 	})
 	if out.Compress {

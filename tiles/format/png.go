@@ -16,6 +16,9 @@ import (
 
 func planPNG(out output) (plan, error) {
 	m := out.members[0]
+	if err := raw.RefuseComplex("a PNG", m.DType); err != nil {
+		return plan{}, err
+	}
 	channels := 1
 	if len(m.Shape) == 3 {
 		channels = m.Shape[2]

@@ -59,6 +59,7 @@ func checkFolder(t *testing.T, folder string) {
 
 // checksum depends on the order of the elements. Values that are not finite count as 7.
 func checksum(d *tiles.Dense) (sum float64) {
+	d = tiles.WrapBytes(d.DType().Part(), d.Bytes(), len(d.Bytes())/d.DType().Part().Size())
 	for i := range d.Size() {
 		v := d.Float64(i)
 		if math.IsNaN(v) || math.IsInf(v, 0) {

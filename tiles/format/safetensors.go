@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/format/internal/safetensors"
 )
@@ -49,6 +50,9 @@ func planSafetensors(out output) (p plan, err error) {
 	}
 	var keys []string
 	for _, m := range out.members {
+		if m.DType == tiles.Complex128 { // the format has complex64 only
+			return p, raw.RefuseComplex("safetensors", m.DType)
+		}
 		keys = append(keys, m.Key)
 		p.layouts = append(p.layouts, raw.Layout{Stored: m.DType, Shape: m.Shape})
 	}

@@ -122,6 +122,9 @@ func DefaultTextStyle() TextStyle {
 }
 
 func (style TextStyle) plan(m Member) (plan, error) {
+	if err := raw.RefuseComplex("a table", m.DType); err != nil {
+		return plan{}, err
+	}
 	printer, err := table.NewPrinter(table.Style(style), m.DType, m.Shape)
 	p := headed(nil, m, false)
 	p.convert = func(w io.Writer, draft *io.SectionReader) error { return printer.Print(w, draft) }

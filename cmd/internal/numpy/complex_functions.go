@@ -43,7 +43,7 @@ func init() {
 	}
 	for name, f := range map[string]func(complexes.Array) complexes.Array{
 		"exp": complexes.Array.Exp, "log": complexes.Array.Log, "sqrt": complexes.Array.Sqrt, "conj": complexes.Array.Conj,
-		"sin": complexes.Array.Sin, "cos": complexes.Array.Cos,
+		"conjugate": complexes.Array.Conj, "sin": complexes.Array.Sin, "cos": complexes.Array.Cos,
 		"square": func(z complexes.Array) complexes.Array { return z.WholePow(2) },
 	} {
 		complexForms[name] = func(c *call) python.Value { return c.complexResult(f(c.firstPair())) }
@@ -178,10 +178,15 @@ type complexDType tiles.DType
 
 // complexPart is the dtype of the parts if v names a complex dtype, and otherwise 0.
 func complexPart(v python.Value) tiles.DType {
+	if name, ok := v.(python.Str); ok {
+		if t, _ := tiles.ParseDType(string(name)); t.IsComplex() {
+			return t.Part()
+		}
+	}
 	switch v {
-	case complexScalars[tiles.Float32], complexDType(tiles.Float32), python.Str("complex64"):
+	case complexScalars[tiles.Float32], complexDType(tiles.Float32):
 		return tiles.Float32
-	case complexScalars[tiles.Float64], complexDType(tiles.Float64), python.Str("complex128"), python.Str("complex"), python.ComplexType:
+	case complexScalars[tiles.Float64], complexDType(tiles.Float64), python.ComplexType:
 		return tiles.Float64
 	}
 	return 0

@@ -48,9 +48,6 @@ func init() {
 		}),
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
-		lazy("conj(x, /, out?)", func(c *call) expr.Array {
-			return c.array("x").AsType(conjugateType(c.held("x").dtype))
-		}).alias("conjugate"),
 		lazy("imag(val)", func(c *call) expr.Array { return blank(c.held("val")) }),
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
@@ -106,14 +103,6 @@ const shorterMessage = "The message is shorter, and the shapes need only broadca
 // inexact is x in the narrowest float dtype that holds it.
 func (c *call) inexact(x expr.Array) expr.Array {
 	return x.AsType(promoted(c.dtypeOf(x), tiles.Float16))
-}
-
-// conjugateType is int8 for booleans, for which NumPy's function has no loop.
-func conjugateType(t tiles.DType) tiles.DType {
-	if t == tiles.Bool {
-		return tiles.Int8
-	}
-	return t
 }
 
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }

@@ -61,6 +61,9 @@ func withExtension(path, extension string) string {
 // opened is the array in a file.
 func (c *call) opened(source *format.Source, err error) *array {
 	check(err)
+	if source.DType().IsComplex() {
+		refuse("a script cannot load %v", source.DType())
+	}
 	c.reordered = source.ColumnMajor()
 	return c.newArray(expr.FromSource(source))
 }

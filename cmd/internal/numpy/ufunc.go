@@ -18,7 +18,7 @@ var (
 	specialFunctions = strings.Fields("erf erfc gammaln expit logit gamma erfinv ndtri gammaincc betainc betaincinv")
 
 	ufuncAliases = map[string][]string{
-		"absolute": {"abs"}, "divide": {"true_divide"}, "remainder": {"mod"}, "power": {"pow"},
+		"absolute": {"abs"}, "divide": {"true_divide"}, "remainder": {"mod"}, "power": {"pow"}, "conjugate": {"conj"},
 		"invert": {"bitwise_not", "bitwise_invert"}, "deg2rad": {"radians"}, "rad2deg": {"degrees"},
 		"left_shift": {"bitwise_left_shift"}, "right_shift": {"bitwise_right_shift"},
 		"arcsin": {"asin"}, "arccos": {"acos"}, "arctan": {"atan"}, "arctan2": {"atan2"},

@@ -13,7 +13,9 @@ type number interface {
 }
 
 // element is a number, real or complex.
-type element interface{ number | complex64 | complex128 }
+type element interface {
+	number | complex64 | complex128
+}
 
 // combiner says how an update changes a value.
 type combiner int

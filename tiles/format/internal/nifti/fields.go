@@ -60,10 +60,11 @@ const (
 var datatypes = map[tiles.DType]int{
 	tiles.Uint8: 2, tiles.Int16: 4, tiles.Int32: 8, tiles.Float32: 16, tiles.Float64: 64,
 	tiles.Int8: 256, tiles.Uint16: 512, tiles.Uint32: 768, tiles.Int64: 1024, tiles.Uint64: 1280,
+	tiles.Complex64: 32, tiles.Complex128: 1792,
 }
 
 var unsupportedDatatypes = map[int]string{
-	1: "bits", 32: "complex64", 128: "RGB", 1536: "float128", 1792: "complex128", 2048: "complex256", 2304: "RGBA",
+	1: "bits", 128: "RGB", 1536: "float128", 2048: "complex256", 2304: "RGBA",
 }
 
 // The units of space are in the low three bits of a field, and those of time in the next three.

@@ -73,7 +73,7 @@ func Descr(dtype tiles.DType) string {
 }
 
 var unsupportedKinds = map[byte]string{
-	'c': "complex numbers", 'O': "Python objects", 'S': "byte strings", 'a': "byte strings", 'U': "text",
+	'c': "extended precision", 'O': "Python objects", 'S': "byte strings", 'a': "byte strings", 'U': "text",
 	'V': "opaque records", 'M': "dates", 'm': "time spans", 'f': "extended precision",
 }
 

@@ -23,6 +23,13 @@ func (l *Layout) Decode(data []byte) {
 		for i := len(from) - 1; i >= 0; i-- {
 			to[i] = uint32(from[i]) << 16
 		}
+	case l.Slope != 0 && l.Stored.IsComplex():
+		to := nd.As[complex128](data)
+		from := tiles.WrapBytes(l.Stored, stored, len(to))
+		for i := len(to) - 1; i >= 0; i-- {
+			z := from.Complex128(i)
+			to[i] = complex(float64(real(z)*l.Slope)+l.Intercept, imag(z)*l.Slope)
+		}
 	case l.Slope != 0:
 		to := nd.As[float64](data)
 		from := tiles.WrapBytes(l.Stored, stored, len(to))

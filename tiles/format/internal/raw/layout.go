@@ -34,7 +34,7 @@ type Layout struct {
 	ColumnMajor bool
 	// BFloat16 marks the stored uint16s as the upper halves of float32s.
 	BFloat16 bool
-	// Unless Slope is 0, elements are read as the float64 stored*Slope + Intercept.
+	// Unless Slope is 0, elements are read as stored*Slope + Intercept, in double precision.
 	Slope, Intercept float64
 }
 
@@ -43,6 +43,8 @@ func (l *Layout) DType() tiles.DType {
 	switch {
 	case l.BFloat16:
 		return tiles.Float32
+	case l.Slope != 0 && l.Stored.IsComplex():
+		return tiles.Complex128
 	case l.Slope != 0:
 		return tiles.Float64
 	}
@@ -118,6 +120,14 @@ func Window(v nd.View, origin []int, region tiles.Extent) nd.View {
 
 // UnsupportedDType is the error for a type of element that tiles cannot hold.
 func UnsupportedDType(what string) error {
-	return fmt.Errorf("%w: dtype %s is not supported; convert the array to bool, integers or floats of up to 64 bits",
+	return fmt.Errorf("%w: dtype %s is not supported; convert the array to bool, integers, floats of up to 64 bits or pairs of them",
 		tiles.ErrType, what)
+}
+
+// RefuseComplex is the error, if there is one, for a dtype in a format that has only real numbers.
+func RefuseComplex(format string, dtype tiles.DType) error {
+	if !dtype.IsComplex() {
+		return nil
+	}
+	return fmt.Errorf("%w: %s cannot hold %v; keep the real and imaginary parts apart, or use .npy or Zarr", tiles.ErrType, format, dtype)
 }

@@ -73,7 +73,7 @@ func ReadHeader(r io.Reader, size int64) (*Header, error) {
 func (h *Header) Layout(key string) (raw.Layout, error) {
 	t := h.Tensors[key]
 	layout := raw.Layout{Shape: t.Shape, Offset: h.data + t.Offsets[0], BFloat16: t.DType == "BF16"}
-	for dtype := tiles.Bool; dtype <= tiles.Float64; dtype++ {
+	for dtype := tiles.Bool; dtype <= tiles.Complex64; dtype++ {
 		if t.DType == nameOf(dtype) || layout.BFloat16 && dtype == tiles.Uint16 {
 			layout.Stored = dtype
 		}

@@ -60,6 +60,8 @@ func Load(w io.Writer, r io.Reader, opts Options) ([]int, error) {
 
 func (o Options) check() error {
 	switch {
+	case o.DType.IsComplex():
+		return fmt.Errorf("%w: a table is not read as %v; read the real and imaginary parts from columns of their own", tiles.ErrType, o.DType)
 	case o.DType.Size() == 0:
 		return fmt.Errorf("%w: %d is no dtype", tiles.ErrType, o.DType)
 	case o.MinDims < 0 || o.MinDims > 2:

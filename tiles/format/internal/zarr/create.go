@@ -54,6 +54,8 @@ func Create(dir string, version int, dtype tiles.DType, shape, chunks []int) (*W
 	zero := "0"
 	if dtype == tiles.Bool {
 		zero = "false"
+	} else if dtype.IsComplex() {
+		zero = "[0.0, 0.0]"
 	}
 	var name, text string
 	switch version {

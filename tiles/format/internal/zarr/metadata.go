@@ -211,6 +211,17 @@ func (m *Metadata) key(index []int) string {
 
 func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {
 	fill := tiles.NewDense(dtype)
+	var parts []json.RawMessage
+	if dtype.IsComplex() && json.Unmarshal(value, &parts) == nil && len(parts) == 2 {
+		for i, part := range parts {
+			number, err := parseFill(part, dtype.Part())
+			if err != nil {
+				return nil, err
+			}
+			copy(fill.Bytes()[i*dtype.Part().Size():], number.Bytes())
+		}
+		return fill, nil
+	}
 	text := strings.Trim(string(value), `"`)
 	if text == "" || text == "null" || text == "false" {
 		return fill, nil

@@ -166,7 +166,7 @@ func (p *pipeline) addFilter(name string, s settings) error {
 	if name != "delta" {
 		return nil
 	}
-	if dtype := p.layout.Stored; !p.plain() || p.shard != nil || dtype == tiles.Bool || dtype == tiles.Float16 {
+	if dtype := p.layout.Stored; !p.plain() || p.shard != nil || dtype == tiles.Bool || dtype == tiles.Float16 || dtype.IsComplex() {
 		return errors.New("it is supported only as the first filter, of integers, float32 or float64")
 	}
 	p.delta = true

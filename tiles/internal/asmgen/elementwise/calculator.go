@@ -64,7 +64,9 @@ func (c *calculator) each(f func(i int) op) value {
 
 // input is the current vectors of the function's operand k.
 func (c *calculator) input(k int) value {
-	return c.each(func(i int) op { return c.New("VMOVUPS", c.current([]string{"state_x", "state_y", "state_result"}[k], i)) })
+	return c.each(func(i int) op {
+		return c.New("VMOVUPS", c.current([]string{"state_x", "state_y", "state_result"}[k], i))
+	})
 }
 
 func (c *calculator) current(field string, i int) operand.Mem {
