@@ -71,6 +71,52 @@ func TestComplexFunctionsMatchNumPy(t *testing.T) {
 	})
 }
 
+func TestComplexLinearAlgebraMatchesNumPy(t *testing.T) {
+	all := readAnswers(t, "complexes")
+	s, m, f, v := all.input("s"), all.input("m"), all.input("f"), all.input("v")
+	sign, log := s.SLogDet()
+	q, r := m.T().QR(true)
+	_, hermitianVectors := s.Eigh(false)
+	u, _, vt := s.SVD(false)
+	values, vectors := s.Eig()
+	_, realVectors := s.Real().Eig()
+	fit := f.LstSq(head(v, 4), -1)
+	line, _ := v.Real().PolyFit(v, expr.Array{}, 2, -1)
+
+	all.check(t, map[string]expr.Array{
+		`np.linalg.solve(s, m)`:                     s.Solve(m),
+		`np.linalg.solve(s.real, v[:5])`:            s.Real().Solve(head(v, 5)),
+		`np.linalg.solve(s, v.real[:5])`:            s.Solve(head(v, 5).Real()),
+		`np.linalg.inv(s.astype("c8"))`:             s.AsType(tiles.Complex64).Inv(),
+		`np.linalg.det(s)`:                          s.Det(),
+		`np.linalg.slogdet(s)[0]`:                   sign,
+		`np.linalg.slogdet(s)[1]`:                   log,
+		`np.linalg.matrix_power(s, -2)`:             s.MatrixPower(-2),
+		`np.linalg.cholesky(s @ s.conj().T)`:        s.MatMul(s.Conj().T()).Cholesky(false),
+		`np.linalg.qr(m.T, "complete")[0][:, :5]`:   q.Index(expr.Whole(), expr.Range(0, 5)),
+		`np.linalg.qr(m.T, "complete")[1]`:          r,
+		`np.linalg.eigvalsh(s, "U")`:                s.EighVals(true),
+		`np.linalg.eigh(s)[1]`:                      hermitianVectors,
+		`np.linalg.svd(s)[0]`:                       u,
+		`np.linalg.svd(s)[2]`:                       vt,
+		`np.linalg.svdvals(f)`:                      f.SVDVals(),
+		`np.linalg.pinv(m)`:                         m.PInv(-1),
+		`np.linalg.cond(s)`:                         s.Cond(),
+		`np.linalg.lstsq(f, v[:4])[0]`:              fit.Solution,
+		`np.linalg.lstsq(f, v[:4])[1]`:              fit.Residuals,
+		`np.polyfit(v.real, v, 2)`:                  line.Solution,
+		`np.corrcoef(m)`:                            m.CorrCoef(expr.CovOptions{}),
+		`np.linalg.eig(s)[0]`:                       values,
+		`np.linalg.eig(s)[1]`:                       vectors,
+		`np.abs(np.linalg.eig(s.real)[1])`:          realVectors.Abs(),
+		`np.linalg.eigvals(np.stack([s, s.T * 2]))`: expr.Stack(0, s, s.T().Mul(expr.Int(2))).EigVals(),
+		`np.roots([0, 1, -3, 2, 0])`:                floats(0, 1, -3, 2, 0).Roots(),
+		`np.roots([1, 0, 4])`:                       floats(1, 0, 4).Roots(),
+		`np.roots(s[0])`:                            s.Index(expr.Int(0)).Roots(),
+		`np.roots([0, 0])`:                          floats(0, 0).Roots(),
+	})
+}
+
 func TestWhatHasNoComplexFormRefusesIt(t *testing.T) {
 	z := expr.Count(tiles.Float64, 4, 4).Mul(expr.Complex(1 + 1i))
 	images, row, labels := z.Reshape(1, 1, 4, 4), z.Ravel(), expr.Ones(tiles.Int64, 4, 4)

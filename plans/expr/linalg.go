@@ -4,8 +4,8 @@ import "github.com/troupe-array/troupe/plans/internal/linalg"
 
 // Solve is the x with a @ x = b. A b of one axis is a vector.
 //
-// Like the other functions of NumPy's linalg, it takes matrices or stacks of them, computes in
-// float64, and fails with [tiles.ErrLinAlg]. A square matrix must fit one task. A tall
+// Like the other functions of NumPy's linalg, it takes matrices or stacks of them, real or complex,
+// computes in double precision, and fails with [tiles.ErrLinAlg]. A square matrix must fit one task. A tall
 // one may have any height for QR, SVD and the functions that rest on them.
 func (a Array) Solve(b Array) Array { return op("solve").pair(a, b, linalg.Solve) }
 
@@ -26,12 +26,12 @@ func (a Array) MatrixPower(exponent int) Array {
 	return op("matrix_power", exponent).on(a, func(x *node) *node { return linalg.MatrixPower(x, exponent) })
 }
 
-// Cholesky is the lower triangle l with l @ l.T = a, or with upper set, its transpose. It reads that triangle of a.
+// Cholesky is the lower triangle l with l @ l.conj().T = a, or with upper set, its adjoint. It reads that triangle of a.
 func (a Array) Cholesky(upper bool) Array {
 	return op("cholesky", upper).on(a, func(x *node) *node { return linalg.Cholesky(x, upper) })
 }
 
-// Eigh is the ascending eigenvalues of a symmetric matrix, and its eigenvectors as columns.
+// Eigh is the ascending eigenvalues of a symmetric or Hermitian matrix, and its eigenvectors as columns.
 // It reads the lower triangle, or the upper.
 func (a Array) Eigh(upper bool) (values, vectors Array) {
 	parts := op("eigh", upper).several(2, []Array{a}, func(x []*node) []*node { return linalg.Eigh(x[0], upper) })
@@ -43,13 +43,26 @@ func (a Array) EighVals(upper bool) Array {
 	return op("eigvalsh", upper).on(a, func(x *node) *node { return linalg.EighVals(x, upper) })
 }
 
-// QR is an orthogonal q and an upper triangle r with q @ r = a. With full set, q is square.
+// Eig is the eigenvalues of any square matrix, and its eigenvectors as columns of unit length. Both are complex.
+func (a Array) Eig() (values, vectors Array) {
+	parts := op("eig").several(2, []Array{a}, func(x []*node) []*node { return linalg.Eig(x[0]) })
+	return parts[0], parts[1]
+}
+
+// EigVals is the values of [Array.Eig], for less work.
+func (a Array) EigVals() Array { return op("eigvals").on(a, linalg.EigVals) }
+
+// Roots is the zeros of the polynomial with the coefficients a. The highest power comes first.
+// Those of a real polynomial are real if they all can be, so the dtype depends on the data.
+func (a Array) Roots() Array { return op("roots").on(a, linalg.Roots) }
+
+// QR is a unitary q and an upper triangle r with q @ r = a. With full set, q is square.
 func (a Array) QR(full bool) (q, r Array) {
 	parts := op("qr", full).several(2, []Array{a}, func(x []*node) []*node { return linalg.QR(x[0], full) })
 	return parts[0], parts[1]
 }
 
-// SVD is orthogonal u and vt, and descending s, with u * s @ vt = a. With full set, u and vt are square.
+// SVD is unitary u and vt, and descending s, with u * s @ vt = a. With full set, u and vt are square.
 func (a Array) SVD(full bool) (u, s, vt Array) {
 	parts := op("svd", full).several(3, []Array{a}, func(x []*node) []*node { return linalg.SVD(x[0], full) })
 	return parts[0], parts[1], parts[2]

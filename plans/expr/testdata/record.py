@@ -29,6 +29,7 @@ INPUTS = {
     "e": np.zeros((0, 3)),
 }
 COMPLEX_INPUTS = INPUTS | {name: INPUTS[name] + np.roll(INPUTS[name], 3) // 2 * 1j for name in "vmcf"}
+COMPLEX_INPUTS["s"] = np.exp(1j * np.arange(25.0) ** 2).reshape(5, 5) + np.diag(np.arange(5))
 
 
 def encode(x: object) -> Case:

@@ -2,7 +2,7 @@ package graph
 
 // fallibleCalls are the named functions that refuse some values of their arguments, as NumPy does.
 var fallibleCalls = map[string]bool{
-	"require": true, "check_index": true, "solve": true, "cholesky": true, "eigh": true, "svd": true,
+	"require": true, "check_index": true, "solve": true, "cholesky": true, "eig": true, "eigh": true, "svd": true,
 }
 
 // TakeUnchecked lists the nodes of x that may refuse their arguments' values, arguments first.

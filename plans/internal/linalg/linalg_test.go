@@ -37,22 +37,27 @@ func expectClose(t *testing.T, options plans.Options, what string, got, want exp
 
 func TestFactorsMultiplyBack(t *testing.T) {
 	for _, shape := range [][2]int{{1, 1}, {9, 9}, {70, 70}, {90, 60}, {60, 90}, {300, 17}, {17, 300}} {
-		t.Run(fmt.Sprint(shape), func(t *testing.T) {
-			a, k, options := random(shape[:]...), min(shape[0], shape[1]), plans.Options{}
-			q, r := a.QR(false)
-			expectClose(t, options, "q r", q.MatMul(r), a)
-			expectClose(t, options, "qᵀq", q.T().MatMul(q), identity(k))
-			u, s, vt := a.SVD(false)
-			expectClose(t, options, "u s vᵀ", u.Mul(s).MatMul(vt), a)
+		for _, dtype := range []tiles.DType{tiles.Float64, tiles.Complex128} {
+			t.Run(fmt.Sprint(dtype, shape), func(t *testing.T) {
+				a, k, options := random(shape[:]...), min(shape[0], shape[1]), plans.Options{}
+				if dtype.IsComplex() {
+					a = expr.FromParts(a, expr.NewRandom(2).Normal(tiles.Float64, shape[:]...))
+				}
+				q, r := a.QR(false)
+				expectClose(t, options, "q r", q.MatMul(r), a)
+				expectClose(t, options, "qᴴq", q.Conj().T().MatMul(q), identity(k))
+				u, s, vt := a.SVD(false)
+				expectClose(t, options, "u s vᵀ", u.Mul(s).MatMul(vt), a)
 
-			gram := r.MatMul(r.T())
-			l := gram.Cholesky(false)
-			expectClose(t, options, "l lᵀ", l.MatMul(l.T()), gram)
-			values, vectors := gram.Eigh(false)
-			expectClose(t, options, "the eigenvectors' image", gram.MatMul(vectors), vectors.Mul(values))
-			square := random(k, k)
-			expectClose(t, options, "a a⁻¹", square.MatMul(square.Inv()), identity(k))
-		})
+				gram := r.MatMul(r.Conj().T())
+				l := gram.Cholesky(false)
+				expectClose(t, options, "l lᴴ", l.MatMul(l.Conj().T()), gram)
+				values, vectors := gram.Eigh(false)
+				expectClose(t, options, "the eigenvectors' image", gram.MatMul(vectors), vectors.Mul(values))
+				square := a.Index(expr.Range(0, k), expr.Range(0, k))
+				expectClose(t, options, "a a⁻¹", square.MatMul(square.Inv()), identity(k))
+			})
+		}
 	}
 }
 

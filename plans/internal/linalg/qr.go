@@ -4,10 +4,9 @@ import (
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
-	"github.com/troupe-array/troupe/tiles"
 )
 
-// QR is an orthogonal q and an upper triangle r with q @ r = a. If complete is set, q is square.
+// QR is a unitary q and an upper triangle r with q @ r = a. If complete is set, q is square.
 func QR(a *node, complete bool) []*node {
 	q, r := qr(matrices(a), complete)
 	return castAll(resultType(a), q, r)
@@ -20,7 +19,7 @@ func qr(a *node, complete bool) (q, r *node) {
 		return identities(a, m, m), a
 	case complete && m > n:
 		_, r = qr(a, false)
-		below := ops.Zeros(tiles.Float64, append(batch(a), m-n, n))
+		below := ops.Zeros(a.DType, append(batch(a), m-n, n))
 		return apply(calls.Builtin("qr_q", m), []int{m, m}, a), ops.Concatenate([]*node{r, below}, -2)
 	case m < 2*n || a.Size() == 0:
 		return wholeQ(a), wholeR(a)
@@ -50,8 +49,8 @@ func wholeR(a *node) *node {
 func cut(e graph.Expander, a *node) (head, chunks *node) {
 	const cachedBytes = 256 << 10
 	m, n := rows(a), columns(a)
-	fewest := min(max(e.TaskBytes()/4/8/n/n, 2), 8) * n
-	height := max(min(e.TileBytes(), cachedBytes)/8/n, fewest)
+	fewest := min(max(e.TaskBytes()/4/a.DType.Size()/n/n, 2), 8) * n
+	height := max(min(e.TileBytes(), cachedBytes)/a.DType.Size()/n, fewest)
 	count := (m - n) / height
 	if count == 0 {
 		return a, nil

@@ -10,15 +10,16 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// Eigh is a symmetric matrix's ascending eigenvalues, and its eigenvectors as columns. It reads one triangle.
+// Eigh is a Hermitian matrix's ascending eigenvalues, and its eigenvectors as columns. It reads one triangle.
 func Eigh(a *node, upper bool) []*node {
 	n := rows(squares(a))
-	return castAll(resultType(a), unpack(eigh(a, upper, n+n*n), []int{n}, []int{n, n})...)
+	parts := unpack(eigh(a, upper, n+n*n), []int{n}, []int{n, n})
+	return []*node{realAs(resultType(a), parts[0]), ops.Cast(parts[1], resultType(a))}
 }
 
 // EighVals is the eigenvalues of Eigh.
 func EighVals(a *node, upper bool) *node {
-	return ops.Cast(eigh(a, upper, rows(squares(a))), resultType(a))
+	return realAs(resultType(a), eigh(a, upper, rows(squares(a))))
 }
 
 func eigh(a *node, upper bool, length int) *node {
@@ -35,7 +36,8 @@ func isTall(a *node) bool { return rows(a) > columns(a) && rows(a) >= columns(a)
 // SVD is u, s and vt with u * s @ vt = a, and s descending. If full is set, u and vt are square.
 func SVD(a *node, full bool) []*node {
 	u, s, vt := svd(matrices(a), full)
-	return castAll(resultType(a), u, s, vt)
+	t := resultType(a)
+	return []*node{ops.Cast(u, t), realAs(t, s), ops.Cast(vt, t)}
 }
 
 func svd(a *node, full bool) (u, s, vt *node) {
@@ -57,7 +59,7 @@ func svd(a *node, full bool) (u, s, vt *node) {
 	}
 	packed := apply(calls.Builtin("svd", uCols, vRows), []int{k + m*uCols + vRows*n}, a)
 	parts := unpack(packed, []int{k}, []int{m, uCols}, []int{vRows, n})
-	return parts[1], parts[0], parts[2]
+	return parts[1], ops.Real(parts[0]), parts[2]
 }
 
 // turned multiplies q's first columns by a square matrix.
@@ -74,11 +76,11 @@ func SVDVals(a *node) *node {
 	if isTall(x) {
 		_, x = qr(x, false)
 	}
-	return ops.Cast(apply(calls.Builtin("svd", 0, 0), []int{columns(x)}, x), resultType(a))
+	return realAs(resultType(a), apply(calls.Builtin("svd", 0, 0), []int{columns(x)}, x))
 }
 
 func epsilon(t tiles.DType) float64 {
-	if t == tiles.Float32 {
+	if t.Part() == tiles.Float32 {
 		return 0x1p-23
 	}
 	return 0x1p-52
@@ -89,16 +91,16 @@ func significant(s *node, fraction float64) *node {
 	return ops.Apply("greater", s, ops.Mul(lastRange(s, 0, min(s.Shape[s.Rank()-1], 1)), ops.Float(fraction)))
 }
 
-// inverted is vt.T with each column divided by its singular value, or zero if that is not kept.
+// inverted is vt's adjoint with each column divided by its singular value, or zero if that is not kept.
 func inverted(vt, s, kept *node) *node {
-	return ops.Mul(transposed(vt), ops.ExpandDims(ops.Where(kept, ops.Div(ops.Int(1), s), ops.Int(0)), -2))
+	return ops.Mul(adjoint(vt), ops.ExpandDims(ops.Where(kept, ops.Div(ops.Int(1), s), ops.Int(0)), -2))
 }
 
 // PInv is the pseudo-inverse, without the singular values up to a fraction of the largest.
 // A negative fraction stands for the rounding error of a's size and dtype.
 func PInv(a *node, fraction float64) *node {
 	u, s, vt := svd(matrices(a), false)
-	return ops.Cast(ops.MatMul(inverted(vt, s, significant(s, orRounding(fraction, a, resultType(a)))), transposed(u)), resultType(a))
+	return ops.Cast(ops.MatMul(inverted(vt, s, significant(s, orRounding(fraction, a, resultType(a)))), adjoint(u)), resultType(a))
 }
 
 func orRounding(fraction float64, a *node, t tiles.DType) float64 {
@@ -137,15 +139,15 @@ func LstSq(a, b *node, fraction float64) []*node {
 	a, sides = shortened(matrices(a), matrices(sides))
 	u, s, vt := svd(a, false)
 	kept := significant(s, fraction)
-	x, rank := ops.MatMul(inverted(vt, s, kept), ops.MatMul(transposed(u), sides)), ops.Cast(ops.Sum(kept), tiles.Int32)
-	distances := ops.Zeros(t, []int{0})
+	x, rank := ops.MatMul(inverted(vt, s, kept), ops.MatMul(adjoint(u), sides)), ops.Cast(ops.Sum(kept), tiles.Int32)
+	distances := ops.Zeros(t.Part(), []int{0})
 	if m > n {
-		distances = ifEqual(rank, n, ops.Cast(ops.Sum(ops.Apply("square", ops.Sub(ops.MatMul(a, x), sides)), 0), t))
+		distances = ifEqual(rank, n, ops.Cast(ops.Sum(ops.SquaredSize(ops.Sub(ops.MatMul(a, x), sides)), 0), t.Part()))
 	}
 	if b.Rank() == 1 {
 		x = ops.Ravel(x)
 	}
-	return []*node{ops.Cast(x, t), distances, rank, ops.Cast(s, t)}
+	return []*node{ops.Cast(x, t), distances, rank, realAs(t, s)}
 }
 
 // shortened is a square problem with the same solution and distances as a tall one, found in one pass.

@@ -1,6 +1,6 @@
 // Package linalg composes NumPy's linear algebra, and the statistics that rest on it.
 //
-// Like NumPy, it takes stacks of matrices and computes in float64. One task factors a whole
+// Like NumPy, it takes stacks of matrices and computes in double precision. One task factors a whole
 // matrix, but for a tall or wide one, which the tiled QR of qr.go first makes square.
 package linalg
 
@@ -17,7 +17,7 @@ import (
 
 type node = graph.Node
 
-// resultType is float32 if all the arrays have it, and otherwise float64.
+// resultType has single precision if all the arrays have.
 func resultType(arrays ...*node) tiles.DType {
 	t := tiles.Float32
 	for _, x := range arrays {
@@ -29,12 +29,12 @@ func resultType(arrays ...*node) tiles.DType {
 	return t
 }
 
-// matrices checks a stack of matrices, and converts it to float64.
+// matrices checks a stack of matrices, and converts it to double precision.
 func matrices(x *node) *node {
 	if x.Rank() < 2 {
 		graph.Fail(tiles.ErrLinAlg, "%d-dimensional array given. Array must be at least two-dimensional", x.Rank())
 	}
-	return ops.Cast(x, tiles.Float64)
+	return ops.Cast(x, ops.Wide(x.DType))
 }
 
 func squares(x *node) *node {
@@ -57,19 +57,25 @@ func lastRange(x *node, lo, hi int) *node { return ops.Range(x, x.Rank()-1, lo, 
 
 func transposed(x *node) *node { return ops.SwapAxes(x, -1, -2) }
 
+func adjoint(x *node) *node { return ops.Conj(transposed(x)) }
+
 // identities has the first columns of an identity matrix for each matrix of x.
 func identities(x *node, size, count int) *node {
-	return graph.Broadcast(ops.Eye(tiles.Float64, size, count, 0), append(batch(x), size, count))
+	return graph.Broadcast(ops.Eye(ops.Wide(x.DType), size, count, 0), append(batch(x), size, count))
 }
 
 // apply runs a tile function that makes an item of some shape from each matrix.
 func apply(call *messages.Call, item []int, args ...*node) *node {
+	return applyAs(args[0].DType, call, item, args...)
+}
+
+func applyAs(t tiles.DType, call *messages.Call, item []int, args ...*node) *node {
 	a := args[0]
 	if a.Size() == 0 || graph.Count(item) == 0 {
-		return ops.Zeros(tiles.Float64, append(batch(a), item...))
+		return ops.Zeros(t, append(batch(a), item...))
 	}
 	work := float64(rows(a)*columns(a)) * float64(min(rows(a), columns(a))+50)
-	return calls.Batched(call, tiles.Float64, a.Rank()-2, item, 2*work/float64(graph.Count(item)), args...)
+	return calls.Batched(call, t, a.Rank()-2, item, 2*work/float64(graph.Count(item)), args...)
 }
 
 // unpack cuts each item of a result into arrays of some shapes.
@@ -90,17 +96,20 @@ func castAll(t tiles.DType, arrays ...*node) []*node {
 	return arrays
 }
 
+// realAs takes real values out of a packed result, in the precision of t.
+func realAs(t tiles.DType, x *node) *node { return ops.Cast(ops.Real(x), t.Part()) }
+
 // Solve finds x with a @ x = b. A b of one axis is a vector, and any other a stack of matrices.
 func Solve(a, b *node) *node {
 	t := resultType(a, b)
-	if a = squares(a); b.Rank() == 1 {
+	if a = ops.Cast(squares(a), ops.Wide(t)); b.Rank() == 1 {
 		return ops.Cast(ops.Squeeze(Solve(a, ops.ExpandDims(ops.Cast(b, t), 1)), []int{-1}), t)
 	}
 	if b.Rank() == 0 || rows(b) != rows(a) {
 		graph.Fail(tiles.ErrValue, "solve: a right-hand side of shape %s does not fit matrices of order %d", graph.ShapeString(b.Shape), rows(a))
 	}
 	both := slices.Clip(graph.BroadcastShape(&node{Shape: batch(a)}, &node{Shape: batch(b)}))
-	a, b = graph.Broadcast(a, append(both, rows(a), rows(a))), graph.Broadcast(matrices(b), append(both, rows(b), columns(b)))
+	a, b = graph.Broadcast(a, append(both, rows(a), rows(a))), graph.Broadcast(ops.Cast(b, a.DType), append(both, rows(b), columns(b)))
 	return ops.Cast(apply(calls.Builtin("solve"), []int{rows(b), columns(b)}, a, b), t)
 }
 
@@ -121,10 +130,10 @@ func determinant(a *node) []*node {
 		one := ops.Full(ops.Const(tiles.Float64, 1), batch(a))
 		parts[0], parts[1] = one, one
 	}
-	return castAll(resultType(a), parts...)
+	return append(castAll(resultType(a), parts[:2]...), realAs(resultType(a), parts[2]))
 }
 
-// Cholesky is the lower triangle l with l @ l.T = a, or its transpose. It reads that triangle of a.
+// Cholesky is the lower triangle l with l @ l.conj().T = a, or its adjoint. It reads that triangle of a.
 func Cholesky(a *node, upper bool) *node {
 	if x := squares(a); upper {
 		return ops.Cast(apply(calls.Builtin("cholesky"), []int{rows(x), rows(x)}, x), resultType(a))

@@ -23,9 +23,9 @@ func Cov(x *node, opts CovOptions) *node { return ops.Squeeze(covariances(x, opt
 // CorrCoef is the matrix of Pearson's coefficients, or a scalar for one variable.
 func CorrCoef(x *node, opts CovOptions) *node {
 	c := covariances(x, opts)
-	deviations := ops.Apply("sqrt", ops.Diagonal(c, 0, 0, 1))
+	deviations := ops.Apply("sqrt", ops.Real(ops.Diagonal(c, 0, 0, 1)))
 	c = ops.Div(ops.Div(c, ops.ExpandDims(deviations, 1)), deviations)
-	return ops.Squeeze(ops.Clip(c, ops.Int(-1), ops.Int(1)), nil)
+	return ops.Squeeze(ops.Partwise(c, func(part *node) *node { return ops.Clip(part, ops.Int(-1), ops.Int(1)) }), nil)
 }
 
 func covariances(x *node, opts CovOptions) *node {
@@ -45,12 +45,12 @@ func covariances(x *node, opts CovOptions) *node {
 	}
 	centred := ops.Sub(x, ops.ExpandDims(ops.Div(ops.Sum(weighted(x), 1), total), 1))
 	freedom := ops.Apply("maximum", ops.Sub(total, lost), ops.Int(0))
-	return ops.Mul(ops.MatMul(centred, transposed(weighted(centred))), ops.Div(ops.Int(1), freedom))
+	return ops.Mul(ops.MatMul(centred, adjoint(weighted(centred))), ops.Div(ops.Int(1), freedom))
 }
 
-// variables has a float64 row for each variable.
+// variables has a row for each variable, in double precision.
 func variables(x *node, inColumns bool) *node {
-	switch x = ops.Cast(x, tiles.Float64); {
+	switch x = ops.Cast(x, ops.Wide(x.DType)); {
 	case x.Rank() > 2:
 		graph.Fail(tiles.ErrValue, "an array of observations has at most 2 dimensions, not %d", x.Rank())
 	case x.Rank() == 2 && inColumns:
@@ -92,11 +92,11 @@ func PolyFit(x, y, weights *node, degree int, fraction float64) []*node {
 	}
 	// byRow spreads a vector over y's columns.
 	byRow := func(v *node) *node { return graph.Reshape(v, []int{v.Size(), 1}[:y.Rank()]) }
-	powers := Vander(ops.Cast(x, tiles.Float64), degree+1)
+	powers := Vander(ops.Cast(x, ops.Wide(x.DType)), degree+1)
 	if weights != nil {
 		powers, y = ops.Mul(powers, ops.ExpandDims(weights, 1)), ops.Mul(y, byRow(ops.Cast(weights, tiles.Float64)))
 	}
-	scale := ops.Apply("sqrt", ops.Sum(ops.Apply("square", powers), 0))
+	scale := ops.Apply("sqrt", ops.Sum(ops.SquaredSize(powers), 0))
 	powers = ops.Div(powers, scale)
 	fit := LstSq(powers, y, fraction)
 	fit[0] = ops.Div(fit[0], byRow(scale))

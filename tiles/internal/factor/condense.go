@@ -1,15 +1,13 @@
 package factor
 
-import "gonum.org/v1/gonum/floats"
-
 // band is a diagonal and the one above it: a bidiagonal matrix, or half of a symmetric tridiagonal one.
 type band struct{ diagonal, beside []float64 }
 
 // deferred is the matrix a + leftᵀ·right. Updates wait as rows of left and right until one product can add them all.
-type deferred struct {
-	a, left, right Matrix
-	weights        []float64 // one for each row that may wait
-	room           Room
+type deferred[T Scalar] struct {
+	a, left, right Matrix[T]
+	weights        []T // one for each row that may wait
+	room           Room[T]
 }
 
 // mostDeferred is the most updates that wait.
@@ -18,46 +16,48 @@ const mostDeferred = 64
 // deferredRoom is the room that a deferred matrix takes, besides that of its products.
 func deferredRoom(rows, cols int) int { return mostDeferred * (rows + cols + 1) }
 
-func newDeferred(a Matrix, room Room) deferred {
+func newDeferred[T Scalar](a Matrix[T], room Room[T]) deferred[T] {
 	left, right := room.matrix(mostDeferred, a.Rows), room.matrix(mostDeferred, a.Cols)
 	weights := room.take(mostDeferred)
-	return deferred{a, left.rows(0, 0), right.rows(0, 0), weights, room}
+	return deferred[T]{a, left.rows(0, 0), right.rows(0, 0), weights, room}
 }
 
-func (d deferred) transposed() deferred {
-	d.a, d.left, d.right = d.a.transposed(), d.right, d.left
+func (d deferred[T]) adjoint() deferred[T] {
+	d.a, d.left, d.right = d.a.adjoint(), d.right.conjugated(), d.left.conjugated()
 	return d
 }
 
 // from leaves out the first rows and columns.
-func (d deferred) from(row, column int) deferred {
+func (d deferred[T]) from(row, column int) deferred[T] {
 	d.a = d.a.rows(row, d.a.Rows).columns(column, d.a.Cols)
 	d.left, d.right = d.left.columns(row, d.left.Cols), d.right.columns(column, d.right.Cols)
 	return d
 }
 
-// reflectFirstRow replaces a's first row by the vector of its reflection, which it also puts in v.
-func (d deferred) reflectFirstRow(v []float64) (top, tau float64) {
+// reflectFirstRow replaces a's first row by the vector of its conjugate's reflection, which it also puts in v.
+func (d deferred[T]) reflectFirstRow(v []T) (top float64, tau T) {
 	row := d.a.rows(0, 1).copyTo(v)
 	d.room.multiply(row, d.left.columns(0, 1).transposed(), d.right, true)
+	conjugate(v)
 	top, tau = reflection(v)
 	d.a.rows(0, 1).set(row)
 	return top, tau
 }
 
-// times sets out to the matrix times v, times a scale.
-func (d deferred) times(out, v []float64, scale float64) {
+// times sets out to the matrix times v, times a number.
+func (d deferred[T]) times(out, v []T, by T) {
 	x, y, weights := packed(v, 1, len(v)), packed(out, 1, len(out)), packed(d.weights, 1, d.left.Rows)
 	d.room.multiply(y, x, d.a.transposed(), false)
 	d.room.multiply(weights, x, d.right.transposed(), false)
 	d.room.multiply(y, weights, d.left, true)
-	floats.Scale(scale, out)
+	scale(out, by)
 }
 
-// add defers the addition of the outer product x·yᵀ.
-func (d *deferred) add(x, y []float64) {
+// add defers the addition of the outer product x·yᴴ.
+func (d *deferred[T]) add(x, y []T) {
 	copy(d.left.row(d.left.Rows), x)
 	copy(d.right.row(d.right.Rows), y)
+	conjugate(d.right.row(d.right.Rows))
 	d.left.Rows++
 	d.right.Rows++
 	if d.left.Rows == mostDeferred {
@@ -66,46 +66,46 @@ func (d *deferred) add(x, y []float64) {
 	}
 }
 
-// tridiagonalise reduces a symmetric matrix, and leaves the reflections in it. They act on all but the first column.
-func tridiagonalise(a Matrix, room Room) (band, reflections) {
+// tridiagonalise reduces a Hermitian matrix, and leaves the reflections in it. They act on all but the first column.
+func tridiagonalise[T Scalar](a Matrix[T], room Room[T]) (band, reflections[T]) {
 	n := a.Rows
-	t, taus := band{make([]float64, n), make([]float64, n-1)}, make([]float64, n-1)
-	d, v, w := newDeferred(a, room), make([]float64, n), make([]float64, n)
+	t, taus := band{make([]float64, n), make([]float64, n-1)}, make([]T, n-1)
+	d, v, w := newDeferred(a, room), make([]T, n), make([]T, n)
 	for j := range taus {
 		t.diagonal[j], v, w = d.corner(), v[1:], w[1:]
 		t.beside[j], taus[j] = d.from(0, 1).reflectFirstRow(v)
 		d = d.from(1, 1)
 		d.times(w, v, -taus[j])
-		floats.AddScaled(w, -taus[j]/2*floats.Dot(w, v), v)
+		addScaled(w, -taus[j]/2*inner(w, v), v)
 		d.add(v, w)
 		d.add(w, v)
 	}
 	t.diagonal[n-1] = d.corner()
-	return t, reflections{a.columns(1, n), taus}
+	return t, reflections[T]{a.columns(1, n), taus}
 }
 
-// corner is the first element.
-func (d deferred) corner() float64 {
-	sum := 0.0
+// corner is the real part of the first element.
+func (d deferred[T]) corner() float64 {
+	var sum T
 	for i := range d.left.Rows {
 		sum += d.left.at(i, 0) * d.right.at(i, 0)
 	}
-	return d.a.at(0, 0) + sum
+	return realPart(d.a.at(0, 0) + sum)
 }
 
 // bidiagonalise reduces a matrix that is not wide, and leaves the reflections in it.
 // Those from the right act on all but the first column.
-func bidiagonalise(a Matrix, room Room) (b band, left, right reflections) {
+func bidiagonalise[T Scalar](a Matrix[T], room Room[T]) (b band, left, right reflections[T]) {
 	n := a.Cols
 	b = band{make([]float64, n), make([]float64, n-1)}
-	left, right = reflections{a.transposed(), make([]float64, n)}, reflections{a.columns(1, n), make([]float64, n-1)}
-	d, u, v := newDeferred(a, room), make([]float64, a.Rows), make([]float64, n)
+	left, right = reflections[T]{a.adjoint(), make([]T, n)}, reflections[T]{a.columns(1, n), make([]T, n-1)}
+	d, u, v := newDeferred(a, room), make([]T, a.Rows), make([]T, n)
 	for j := 0; ; j++ {
-		if b.diagonal[j], left.taus[j] = d.transposed().reflectFirstRow(u); j == n-1 {
+		if b.diagonal[j], left.taus[j] = d.adjoint().reflectFirstRow(u); j == n-1 {
 			return b, left, right
 		}
 		d, v = d.from(0, 1), v[1:]
-		d.transposed().times(v, u, -left.taus[j])
+		d.adjoint().times(v, u, -left.taus[j])
 		d.add(u, v)
 		b.beside[j], right.taus[j] = d.reflectFirstRow(v)
 		d, u = d.from(1, 0), u[1:]

@@ -14,7 +14,7 @@ import (
 type conqueror struct {
 	band
 	spare []float64 // as large as a matrix of vectors
-	room  Room
+	room  Room[float64]
 }
 
 // mixedRows is how many vectors one product makes.
@@ -24,7 +24,7 @@ const mixedRows = 96
 func conquerRoom(n int) int { return 2 * mixedRows * n }
 
 // eigen solves the tridiagonal matrix from lo up to hi. The vectors start as the identity.
-func (c *conqueror) eigen(vectors Matrix, lo, hi int) {
+func (c *conqueror) eigen(vectors reals, lo, hi int) {
 	if hi-lo == 1 {
 		return
 	}
@@ -47,7 +47,7 @@ func (c *conqueror) eigen(vectors Matrix, lo, hi int) {
 
 // singular solves the bidiagonal matrix in the rows from lo up to hi. Unless those are the last, it has one more
 // column, and v one more row, which the matrix takes to zero. Both kinds of vector start as the identity.
-func (c *conqueror) singular(left, right Matrix, lo, hi int) {
+func (c *conqueror) singular(left, right reals, lo, hi int) {
 	if hi == lo {
 		return
 	}
@@ -111,7 +111,7 @@ func newMerge(values []float64, update float64) merge {
 
 // deflate sets aside the rows that the update leaves alone, or can be made to by a rotation
 // of two whose values are close. It returns the others but one, by ascending value.
-func (m *merge) deflate(except int, vectors ...Matrix) (kept []int) {
+func (m *merge) deflate(except int, vectors ...reals) (kept []int) {
 	for _, i := range ascending(m.values) {
 		if i == except || math.Abs(m.z[i]) <= negligible {
 			continue
@@ -132,7 +132,7 @@ func (m *merge) deflate(except int, vectors ...Matrix) (kept []int) {
 }
 
 // rotate turns rows i and j so that the weights x and y on them become one on j, which it returns.
-func rotate(i, j int, x, y float64, vectors ...Matrix) float64 {
+func rotate(i, j int, x, y float64, vectors ...reals) float64 {
 	cos, sin, length, _ := blas64.Rotg(y, x)
 	for _, v := range vectors {
 		blas64.Implementation().Drot(v.Cols, v.row(j), 1, v.row(i), 1, cos, sin)
@@ -169,7 +169,7 @@ func (m *merge) finish(s *secular) {
 
 // mix replaces the jth kept vector by the sum of each ith times a share, brought to unit length.
 // It takes the columns on either side of a split apart, since most vectors are zero on one.
-func (c *conqueror) mix(vectors Matrix, kept []int, split int, share func(i, j int) float64) {
+func (c *conqueror) mix(vectors reals, kept []int, split int, share func(i, j int) float64) {
 	scales, shares := make([]float64, len(kept)), make([]float64, len(kept))
 	for j := range kept {
 		for i := range kept {
@@ -177,7 +177,7 @@ func (c *conqueror) mix(vectors Matrix, kept []int, split int, share func(i, j i
 		}
 		scales[j] = 1 / norm(shares)
 	}
-	for _, side := range []Matrix{vectors.columns(0, split), vectors.columns(split, vectors.Cols)} {
+	for _, side := range []reals{vectors.columns(0, split), vectors.columns(split, vectors.Cols)} {
 		var sources []int
 		old := packed(c.spare, len(kept), side.Cols)
 		for i, row := range kept {

@@ -6,21 +6,24 @@ import "math"
 //
 // Like NumPy it goes through logarithms. Scripts print the last digit that this
 // spoils, as in -2.0000000000000004, so they are rounded as well as the C library's.
-func Determinant(a Matrix, room Room) (value, sign, log float64) {
-	f := newLU(a, Matrix{}, room)
+func Determinant[T Scalar](a Matrix[T], room Room[T]) (value, sign, logarithm T) {
+	f := newLU(a, Matrix[T]{}, room)
 	if f.factor(0, a.Rows); f.singular {
-		return 0, 0, math.Inf(-1)
+		return 0, 0, fromReal[T](math.Inf(-1))
 	}
-	negatives := f.swaps
+	sign, log := fromReal[T](float64(1-f.swaps%2*2)), 0.0
 	for i := range a.Rows {
-		pivot := f.a.at(i, i)
-		if log += closeLog(math.Abs(pivot)); pivot < 0 {
-			negatives++
+		re, im := parts(f.a.at(i, i))
+		size, direction := math.Hypot(re, im), fromReal[T](1)
+		if isComplex[T]() {
+			direction = fromParts[T](re/size, im/size)
+		} else if re < 0 {
+			direction = -1
 		}
+		sign, log = sign*direction, log+closeLog(size)
 	}
-	sign = float64(1 - negatives%2*2)
 	power, _ := closeExp(log)
-	return sign * power, sign, log
+	return sign * fromReal[T](power), sign, fromReal[T](log)
 }
 
 // closeLog improves the library's logarithm by a step of Newton's method.

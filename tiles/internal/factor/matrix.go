@@ -1,71 +1,100 @@
-// Package factor decomposes float64 matrices that fit in memory.
+// Package factor decomposes float64 and complex128 matrices that fit in memory.
 //
 // LU, Cholesky and QR are recursions on the products of package gemm. So are the eigenvalue and singular
 // value decompositions, but for small matrices: those take NumPy's steps in gonum's LAPACK, so that signs agree.
+// So does the eigenvalue problem of a real matrix that is not symmetric.
 // Every function writes a row-major result, and reads arguments with any strides.
 package factor
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
 // Matrix is a strided view. Element (i, j) is Data[Offset + i*Down + j*Across].
-type Matrix struct {
-	Data         []float64
+type Matrix[T Scalar] struct {
+	Data         []T
 	Offset       int
 	Rows, Cols   int
 	Down, Across int
+	// conjugate is set if the elements are the conjugates of what is stored. Such a view has no [Matrix.row].
+	conjugate bool
 }
 
-func packed(data []float64, rows, cols int) Matrix {
-	return Matrix{Data: data[:rows*cols], Rows: rows, Cols: cols, Down: cols, Across: 1}
+type reals = Matrix[float64]
+
+func packed[T Scalar](data []T, rows, cols int) Matrix[T] {
+	return Matrix[T]{Data: data[:rows*cols], Rows: rows, Cols: cols, Down: cols, Across: 1}
 }
 
-func (m Matrix) at(i, j int) float64 { return m.Data[m.Offset+i*m.Down+j*m.Across] }
+func (m Matrix[T]) at(i, j int) T {
+	x := m.Data[m.Offset+i*m.Down+j*m.Across]
+	if isComplex[T]() && m.conjugate {
+		return conj(x)
+	}
+	return x
+}
 
 // row needs adjacent columns.
-func (m Matrix) row(i int) []float64 { return m.Data[m.Offset+i*m.Down:][:m.Cols] }
+func (m Matrix[T]) row(i int) []T { return m.Data[m.Offset+i*m.Down:][:m.Cols] }
 
-func (m Matrix) rows(lo, hi int) Matrix {
+func (m Matrix[T]) rows(lo, hi int) Matrix[T] {
 	m.Offset, m.Rows = m.Offset+lo*m.Down, hi-lo
 	return m
 }
 
-func (m Matrix) columns(lo, hi int) Matrix {
+func (m Matrix[T]) columns(lo, hi int) Matrix[T] {
 	m.Offset, m.Cols = m.Offset+lo*m.Across, hi-lo
 	return m
 }
 
 // square is a block on the diagonal.
-func (m Matrix) square(lo, hi int) Matrix { return m.rows(lo, hi).columns(lo, hi) }
+func (m Matrix[T]) square(lo, hi int) Matrix[T] { return m.rows(lo, hi).columns(lo, hi) }
 
-func (m Matrix) transposed() Matrix {
+func (m Matrix[T]) transposed() Matrix[T] {
 	m.Rows, m.Cols, m.Down, m.Across = m.Cols, m.Rows, m.Across, m.Down
 	return m
 }
 
-func (m Matrix) view() nd.View {
+func (m Matrix[T]) conjugated() Matrix[T] {
+	m.conjugate = isComplex[T]() && !m.conjugate
+	return m
+}
+
+func (m Matrix[T]) adjoint() Matrix[T] { return m.transposed().conjugated() }
+
+func (m Matrix[T]) view() nd.View {
 	return nd.View{
-		DType: nd.Float64, Data: nd.BytesOf(m.Data), Offset: m.Offset,
+		DType: dtypeOf[T](), Data: nd.BytesOf(m.Data), Offset: m.Offset,
 		Shape: []int{m.Rows, m.Cols}, Strides: []int{m.Down, m.Across},
 	}
 }
 
 // copyTo packs m at the start of data.
-func (m Matrix) copyTo(data []float64) Matrix {
+func (m Matrix[T]) copyTo(data []T) Matrix[T] {
 	to := packed(data, m.Rows, m.Cols)
 	to.set(m)
 	return to
 }
 
-func (m Matrix) set(from Matrix) { nd.Copy(m.view(), from.view()) }
+func (m Matrix[T]) set(from Matrix[T]) {
+	if nd.Copy(m.view(), from.view()); m.conjugate == from.conjugate {
+		return
+	}
+	for i := range m.Rows {
+		for j, at := 0, m.Offset+i*m.Down; j < m.Cols; j, at = j+1, at+m.Across {
+			m.Data[at] = conj(m.Data[at])
+		}
+	}
+}
 
-func (m Matrix) negate() {
+func conjugate[T Scalar](values []T) {
+	for i := 0; isComplex[T]() && i < len(values); i++ {
+		values[i] = conj(values[i])
+	}
+}
+
+func (m Matrix[T]) negate() {
 	for i := range m.Rows {
 		row := m.row(i)
 		for j, v := range row {
@@ -75,41 +104,26 @@ func (m Matrix) negate() {
 }
 
 // clearBelowDiagonal leaves the upper triangle.
-func (m Matrix) clearBelowDiagonal() {
+func (m Matrix[T]) clearBelowDiagonal() {
 	for i := range m.Rows {
 		clear(m.row(i)[:min(i, m.Cols)])
 	}
 }
 
-// largest is the greatest magnitude, or NaN if there is one.
-func largest(values []float64) float64 {
-	most := 0.0
-	for _, v := range values {
-		most = max(most, math.Abs(v))
-	}
-	return most
-}
-
-// scaleByPower multiplies by a power of two, which changes no digit.
-func scaleByPower(values []float64, exponent int) {
-	floats.Scale(math.Ldexp(1, exponent/2), values) // in two steps, since the whole power may overflow
-	floats.Scale(math.Ldexp(1, exponent-exponent/2), values)
-}
-
 // Room is scratch memory, aligned to 64 bytes.
-type Room []float64
+type Room[T Scalar] []T
 
 // take keeps the rest aligned.
-func (r *Room) take(n int) []float64 {
+func (r *Room[T]) take(n int) []T {
 	part := (*r)[:n]
 	*r = (*r)[padded(n):]
 	return part
 }
 
-func (r *Room) matrix(rows, cols int) Matrix { return packed(r.take(rows*cols), rows, cols) }
+func (r *Room[T]) matrix(rows, cols int) Matrix[T] { return packed(r.take(rows*cols), rows, cols) }
 
 // identity has ones on its diagonal, whatever its shape.
-func (r *Room) identity(rows, cols int) Matrix {
+func (r *Room[T]) identity(rows, cols int) Matrix[T] {
 	m := r.matrix(rows, cols)
 	clear(m.Data)
 	for i := range min(rows, cols) {
@@ -118,19 +132,35 @@ func (r *Room) identity(rows, cols int) Matrix {
 	return m
 }
 
-func (r *Room) copyOf(m Matrix) Matrix { return m.copyTo(r.take(m.Rows * m.Cols)) }
+func (r *Room[T]) copyOf(m Matrix[T]) Matrix[T] { return m.copyTo(r.take(m.Rows * m.Cols)) }
+
+// realIdentity is an identity of real numbers, in the room of one of T.
+func (r *Room[T]) realIdentity(rows, cols int) reals {
+	room := Room[float64](flat(r.take(padded(rows * cols))))
+	return room.identity(rows, cols)
+}
+
+// widened turns a realIdentity, whatever it now holds, into a matrix of T.
+func widened[T Scalar](m reals) Matrix[T] {
+	count := m.Rows * m.Cols
+	wide := reinterpret[T](m.Data[:count*dtypeOf[T]().Size()/8])
+	for i := count - 1; isComplex[T]() && i >= 0; i-- {
+		wide[i] = fromReal[T](m.Data[i])
+	}
+	return packed(wide, m.Rows, m.Cols)
+}
 
 func padded(n int) int { return (n + 7) &^ 7 }
 
 // multiply sets c, which overlaps neither factor, to a·b, or adds that to it.
-func (r Room) multiply(c, a, b Matrix, accumulate bool) {
-	operand := func(m Matrix) gemm.Matrix {
-		return gemm.Matrix{Rows: m.Rows, Cols: m.Cols, Pieces: []gemm.Piece{{View: m.view()}}}
+func (r Room[T]) multiply(c, a, b Matrix[T], accumulate bool) {
+	operand := func(m Matrix[T]) gemm.Matrix {
+		return gemm.Matrix{Rows: m.Rows, Cols: m.Cols, Pieces: []gemm.Piece{{View: m.view()}}, Conjugate: m.conjugate}
 	}
 	gemm.Multiply(c.view(), operand(a), operand(b), accumulate, nd.BytesOf(r))
 }
 
-func (r Room) subtractProduct(c, a, b Matrix) {
+func (r Room[T]) subtractProduct(c, a, b Matrix[T]) {
 	c.negate()
 	r.multiply(c, a, b, true)
 	c.negate()

@@ -6,24 +6,26 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// reflection finds I - tau·v·vᵀ, which leaves of x only its first element, top. It turns x into v, which starts with 1.
-func reflection(x []float64) (top, tau float64) {
+// reflection finds I - tau·v·vᴴ, whose adjoint leaves of x only a real first element, top.
+// It turns x into v, which starts with 1.
+func reflection[T Scalar](x []T) (top float64, tau T) {
 	first, rest := x[0], x[1:]
 	x[0] = 1
-	length := norm(rest)
-	if length == 0 {
-		return first, 0
+	re, im := parts(first)
+	length := norm(flat(rest))
+	if length == 0 && im == 0 {
+		return re, 0
 	}
-	top = -math.Copysign(math.Hypot(first, length), first)
+	top = -math.Copysign(math.Hypot(magnitude(first), length), re)
 	if math.Abs(top) < subnormalRisk {
 		// Numbers this small have too few digits to give a reflection that is orthogonal.
 		x[0] = first
-		divide(x, subnormalRisk)
+		divide(flat(x), subnormalRisk)
 		top, tau = reflection(x)
 		return top * subnormalRisk, tau
 	}
-	floats.Scale(1/(first-top), rest)
-	return top, (top - first) / top
+	scale(rest, 1/(first-fromReal[T](top)))
+	return top, fromParts[T]((top-re)/top, -im/top)
 }
 
 const subnormalRisk = 0x1p-960
@@ -37,9 +39,9 @@ func norm(values []float64) float64 {
 }
 
 // reflections are a sequence of them. Row j of v holds a vector from column j on, and anything before it.
-type reflections struct {
-	v    Matrix
-	taus []float64
+type reflections[T Scalar] struct {
+	v    Matrix[T]
+	taus []T
 }
 
 // reflectionGroup is how many reflections one product applies.
@@ -51,27 +53,27 @@ func reflectionRoom(n int) int {
 }
 
 // apply passes each of the rows through the reflections, from the last to the first.
-func (h reflections) apply(rows Matrix, room Room) {
+func (h reflections[T]) apply(rows Matrix[T], room Room[T]) {
 	for hi := len(h.taus); hi > 0; hi -= reflectionGroup {
 		lo, r := max(hi-reflectionGroup, 0), room
 		v, c := r.copyOf(h.v.rows(lo, hi).columns(lo, h.v.Cols)), rows.columns(lo, rows.Cols)
 		v.clearBelowDiagonal()
 		s := gathered(v, h.taus[lo:hi], &r)
 		weights, mixed := r.matrix(c.Rows, v.Rows), r.matrix(c.Rows, v.Rows)
-		r.multiply(weights, c, v.transposed(), false)
+		r.multiply(weights, c, v.adjoint(), false)
 		r.multiply(mixed, weights, s.transposed(), false)
 		r.multiply(c, mixed, v, true)
 	}
 }
 
-// gathered is the upper triangle s that makes I + vᵀ·s·v the product of the reflections.
-func gathered(v Matrix, taus []float64, room *Room) Matrix {
+// gathered is the upper triangle s that makes I + vᵀ·s·v̄ the product of the reflections.
+func gathered[T Scalar](v Matrix[T], taus []T, room *Room[T]) Matrix[T] {
 	s, overlaps := room.matrix(v.Rows, v.Rows), room.matrix(v.Rows, v.Rows)
-	room.multiply(overlaps, v, v.transposed(), false)
+	room.multiply(overlaps, v.conjugated(), v.transposed(), false)
 	clear(s.Data)
 	for j, tau := range taus {
 		for i := range j {
-			s.row(i)[j] = -tau * floats.Dot(s.row(i)[i:j], overlaps.row(j)[i:j])
+			s.row(i)[j] = -tau * inner(overlaps.row(j)[i:j], s.row(i)[i:j])
 		}
 		s.row(j)[j] = -tau
 	}

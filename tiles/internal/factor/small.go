@@ -15,7 +15,7 @@ var routines gonum.Implementation
 func workFor(n int) int { return padded(max(min(n, 64), 8) * n) }
 
 // smallEigh overwrites a, and reports whether it converged.
-func smallEigh(out []float64, a Matrix, upper bool, room Room) bool {
+func smallEigh(out []float64, a reals, upper bool, room Room[float64]) bool {
 	n, job, half := a.Rows, lapack.EVNone, blas.Lower
 	if len(out) > n {
 		job = lapack.EVCompute
@@ -29,7 +29,7 @@ func smallEigh(out []float64, a Matrix, upper bool, room Room) bool {
 }
 
 // smallSVD overwrites a, and reports whether it converged.
-func smallSVD(out []float64, a Matrix, uCols, vRows int, room Room) bool {
+func smallSVD(out []float64, a reals, uCols, vRows int, room Room[float64]) bool {
 	m, n, k := a.Rows, a.Cols, min(a.Rows, a.Cols)
 	values, u, vt := out[:k], out[k:][:m*uCols], out[k+m*uCols:]
 	beside, left, right, work := room.take(k), room.take(k), room.take(k), room.take(workFor(max(m, n)))
@@ -57,4 +57,19 @@ func smallSVD(out []float64, a Matrix, uCols, vRows int, room Room) bool {
 	}
 	turned.set(ut.transposed())
 	return true
+}
+
+// iteratedEigen is [conqueror.eigen] by the steps that NumPy takes for a small matrix.
+func (c *conqueror) iteratedEigen(vectors reals) bool {
+	n := vectors.Rows
+	columns := vectors.copyTo(c.spare)
+	converged := routines.Dsteqr(lapack.EVTridiag, n, c.diagonal, c.beside, columns.Data, n, c.room)
+	vectors.set(columns.transposed())
+	return converged
+}
+
+// iteratedSingular is the same for [conqueror.singular].
+func (c *conqueror) iteratedSingular(left, right reals) bool {
+	n := right.Rows
+	return routines.Dbdsqr(blas.Upper, n, n, 0, n, c.diagonal, c.beside, right.Data, n, nil, 1, left.Data, left.Cols, c.room)
 }

@@ -7,51 +7,54 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
+// isSmall reports whether gonum's LAPACK decomposes a matrix of some order.
+func isSmall[T Scalar](n int) bool { return n <= smallOrder && !isComplex[T]() }
+
 // stepRoom is enough for any step on a large matrix with no side over n.
-func stepRoom(n int) int {
+func stepRoom[T Scalar](n int) int {
 	longest := max(n, mostDeferred, reflectionGroup, mixedRows)
-	return max(deferredRoom(n, n), conquerRoom(n), reflectionRoom(n)) + gemm.Scratch(nd.Float64, longest, longest, longest)/8
+	return max(deferredRoom(n, n), conquerRoom(n), reflectionRoom(n)) + productRoom[T](longest, longest, longest)
 }
 
 // EighRoom is the room that [Eigh] needs.
-func EighRoom(n int, vectors bool) int {
+func EighRoom[T Scalar](n int, vectors bool) int {
 	switch {
-	case n <= smallOrder:
+	case isSmall[T](n):
 		return padded(n*n) + workFor(n)
 	case vectors:
-		return 2*padded(n*n) + stepRoom(n)
+		return 2*padded(n*n) + stepRoom[T](n)
 	}
-	return padded(n*n) + stepRoom(n)
+	return padded(n*n) + stepRoom[T](n)
 }
 
-// Eigh gives a symmetric matrix's eigenvalues in ascending order. If out has room, a matrix
+// Eigh gives a Hermitian matrix's eigenvalues in ascending order. If out has room, a matrix
 // follows with the eigenvectors as columns. It reads one triangle of a.
-func Eigh(out []float64, a Matrix, upper bool, room Room) error {
+func Eigh[T Scalar](out []T, a Matrix[T], upper bool, room Room[T]) error {
 	if !upper {
-		a = a.transposed()
+		a = a.adjoint()
 	}
 	a = room.copyOf(a)
 	for i := range a.Rows {
 		for j := range i {
-			a.row(i)[j] = a.at(j, i)
+			a.row(i)[j] = conj(a.at(j, i))
 		}
+		a.row(i)[i] = fromReal[T](realPart(a.at(i, i)))
 	}
-	exponent, converged := normalise(a.Data)
+	exponent, converged := normalise(flat(a.Data))
 	switch {
 	case !converged:
-	case a.Rows <= smallOrder:
-		converged = smallEigh(out, a, upper, room)
+	case isSmall[T](a.Rows):
+		converged = smallEigh(flat(out), packed(flat(a.Data), a.Rows, a.Cols), upper, flat(room))
 	default:
 		converged = largeEigh(out, a, room)
 	}
 	if !converged {
 		return fmt.Errorf("%w: Eigenvalues did not converge; is every element finite?", nd.ErrLinAlg)
 	}
-	scaleByPower(out[:a.Rows], exponent)
+	scaleByPower(flat(out[:a.Rows]), exponent)
 	return nil
 }
 
@@ -65,26 +68,37 @@ func normalise(values []float64) (exponent int, finite bool) {
 	return exponent, size < math.Inf(1)
 }
 
-func largeEigh(out []float64, a Matrix, room Room) bool {
+func largeEigh[T Scalar](out []T, a Matrix[T], room Room[T]) bool {
 	n := a.Rows
 	t, h := tridiagonalise(a, room)
 	if len(out) == n {
-		copy(out, t.diagonal)
-		return routines.Dsterf(n, out, t.beside)
+		converged := routines.Dsterf(n, t.diagonal, t.beside)
+		putValues(out, t.diagonal, ascending(t.diagonal))
+		return converged
 	}
-	vectors := room.identity(n, n)
-	c := conqueror{t, out, room}
-	c.eigen(vectors, 0, n)
+	ofBand := room.realIdentity(n, n)
+	c := conqueror{t, flat(out), flat(room)}
+	if n > smallOrder {
+		c.eigen(ofBand, 0, n)
+	} else if !c.iteratedEigen(ofBand) {
+		return false
+	}
+	vectors, order := widened[T](ofBand), ascending(t.diagonal)
 	h.apply(vectors.columns(1, n), room)
-	order := ascending(t.diagonal)
-	packed(t.diagonal, n, 1).reorderTo(packed(out, n, 1), order)
+	putValues(out, t.diagonal, order)
 	vectors.reorderTo(a, order)
 	a.transposed().copyTo(out[n:])
 	return true
 }
 
+func putValues[T Scalar](out []T, values []float64, order []int) {
+	for i, from := range order {
+		out[i] = fromReal[T](values[from])
+	}
+}
+
 // reorderTo copies the rows, the first of them in a given order.
-func (m Matrix) reorderTo(to Matrix, order []int) {
+func (m Matrix[T]) reorderTo(to Matrix[T], order []int) {
 	for i, from := range order {
 		to.rows(i, i+1).set(m.rows(from, from+1))
 	}
@@ -92,28 +106,28 @@ func (m Matrix) reorderTo(to Matrix, order []int) {
 }
 
 // SVDRoom is the room that [SVD] needs.
-func SVDRoom(rows, cols, uCols, vRows int) int {
-	if k := min(rows, cols); k <= smallOrder {
+func SVDRoom[T Scalar](rows, cols, uCols, vRows int) int {
+	if k := min(rows, cols); isSmall[T](k) {
 		return padded(rows*cols) + 3*padded(k) + workFor(max(rows, cols))
 	}
-	return padded(rows*cols) + padded(rows*uCols) + padded(vRows*cols) + stepRoom(max(rows, cols))
+	return padded(rows*cols) + padded(rows*uCols) + padded(vRows*cols) + stepRoom[T](max(rows, cols))
 }
 
 // SVD gives a's singular values in descending order. Then come the first columns
-// of u and the first rows of vᵀ: none, one for each value, or all.
-func SVD(out []float64, a Matrix, uCols, vRows int, room Room) error {
+// of u and the first rows of vᴴ: none, one for each value, or all.
+func SVD[T Scalar](out []T, a Matrix[T], uCols, vRows int, room Room[T]) error {
 	m, n, k := a.Rows, a.Cols, min(a.Rows, a.Cols)
 	left, right := packed(out[k:], m, uCols).transposed(), packed(out[k+m*uCols:], vRows, n)
-	if k > smallOrder && m < n {
+	if !isSmall[T](k) && m < n {
 		a, left, right = a.transposed(), right, left
 	}
 	a = room.copyOf(a)
-	exponent, converged := normalise(a.Data)
+	exponent, converged := normalise(flat(a.Data))
 	switch {
 	case !converged:
 		return fmt.Errorf("%w: SVD did not converge, since the matrix holds a NaN or an infinity", nd.ErrLinAlg)
-	case k <= smallOrder:
-		converged = smallSVD(out, a, uCols, vRows, room)
+	case isSmall[T](k):
+		converged = smallSVD(flat(out), packed(flat(a.Data), m, n), uCols, vRows, flat(room))
 	default:
 		converged = largeSVD(out, a, left, right, room)
 	}
@@ -121,28 +135,38 @@ func SVD(out []float64, a Matrix, uCols, vRows int, room Room) error {
 		return fmt.Errorf("%w: SVD did not converge", nd.ErrLinAlg)
 	}
 	for i, v := range out[:k] {
-		out[i] = math.Ldexp(math.Abs(v), exponent)
+		out[i] = fromReal[T](math.Ldexp(magnitude(v), exponent))
 	}
 	return nil
 }
 
 // largeSVD takes a matrix that is not wide. The vectors go to the rows of left and right, which lie in out.
-func largeSVD(out []float64, a, left, right Matrix, room Room) bool {
+func largeSVD[T Scalar](out []T, a, left, right Matrix[T], room Room[T]) bool {
 	n := a.Cols
 	b, fromLeft, fromRight := bidiagonalise(a, room)
 	if left.Rows == 0 {
-		copy(out, b.diagonal)
-		return routines.Dbdsqr(blas.Upper, n, 0, 0, 0, out, b.beside, nil, 1, nil, 1, nil, 1, room)
+		converged := routines.Dbdsqr(blas.Upper, n, 0, 0, 0, b.diagonal, b.beside, nil, 1, nil, 1, nil, 1, flat(room))
+		putValues(out, b.diagonal, descending(b.diagonal))
+		return converged
 	}
-	u, v := room.identity(left.Rows, left.Cols), room.identity(n, n)
-	c := conqueror{b, out, room}
-	c.singular(u, v, 0, n)
+	bandLeft, bandRight := room.realIdentity(left.Rows, left.Cols), room.realIdentity(n, n)
+	c := conqueror{b, flat(out), flat(room)}
+	if n > smallOrder {
+		c.singular(bandLeft, bandRight, 0, n)
+	} else if !c.iteratedSingular(bandLeft, bandRight) {
+		return false
+	}
+	u, v, order := widened[T](bandLeft), widened[T](bandRight), descending(b.diagonal)
 	fromLeft.apply(u, room)
 	fromRight.apply(v.columns(1, n), room)
-	order := ascending(b.diagonal)
-	slices.Reverse(order)
-	packed(b.diagonal, n, 1).reorderTo(packed(out, n, 1), order)
+	putValues(out, b.diagonal, order)
 	u.reorderTo(left, order)
-	v.reorderTo(right, order)
+	v.conjugated().reorderTo(right, order)
 	return true
+}
+
+func descending(values []float64) []int {
+	order := ascending(values)
+	slices.Reverse(order)
+	return order
 }

@@ -1,7 +1,9 @@
 package factor
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -49,47 +51,57 @@ var hardMatrices = map[string]element{
 	},
 }
 
-func filled(rows, cols int, e element) Matrix {
-	m, rng := packed(make([]float64, rows*cols), rows, cols), rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
+// filled gives complex elements random phases.
+func filled[T Scalar](rows, cols int, e element) Matrix[T] {
+	m, rng := packed(make([]T, rows*cols), rows, cols), rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
 	for i := range m.Data {
-		m.Data[i] = e(rng, i/cols, i%cols, max(rows, cols))
+		if m.Data[i] = fromReal[T](e(rng, i/cols, i%cols, max(rows, cols))); isComplex[T]() {
+			m.Data[i] *= fromParts[T](math.Sincos(7 * rng.Float64()))
+		}
 	}
 	return m
 }
 
 // dirty is aligned memory that nothing may read before it is written.
-func dirty(n int) []float64 {
-	words := nd.As[float64](nd.Aligned(8 * n))[:n:n]
+func dirty[T Scalar](n int) []T {
+	words := nd.As[T](nd.Aligned(16 * n))[:n:n]
 	for i := range words {
-		words[i] = math.NaN()
+		words[i] = fromParts[T](math.NaN(), math.NaN())
 	}
 	return words
 }
 
 // checkFactors checks that the rows of left and right are orthonormal, and give a back with the values.
-func checkFactors(t *testing.T, a, left, right Matrix, values []float64) {
+func checkFactors[T Scalar](t *testing.T, a, left, right Matrix[T], values []T) {
 	t.Helper()
 	bound := 20 * epsilon * float64(max(a.Rows, a.Cols))
-	for _, v := range []Matrix{left, right} {
-		off := filled(v.Rows, v.Rows, func(_ *rand.Rand, i, j, _ int) (sum float64) {
+	for _, v := range []Matrix[T]{left, right} {
+		worst := worstOf(v.Rows, v.Rows, func(i, j int) (sum T) {
 			for k := range v.Cols {
-				sum += v.at(i, k) * v.at(j, k)
+				sum += v.at(i, k) * conj(v.at(j, k))
 			}
-			return sum - on(i == j, 1)
+			return sum - fromReal[T](on(i == j, 1))
 		})
-		if worst := largest(off.Data); !(worst <= bound) {
+		if !(worst <= bound) {
 			t.Errorf("the vectors are %g from orthonormal", worst)
 		}
 	}
-	off := filled(a.Rows, a.Cols, func(_ *rand.Rand, i, j, _ int) (sum float64) {
+	worst := worstOf(a.Rows, a.Cols, func(i, j int) (sum T) {
 		for k, value := range values {
 			sum += left.at(k, i) * value * right.at(k, j)
 		}
 		return sum - a.at(i, j)
 	})
-	if worst := largest(off.Data); !(worst <= bound*largest(values)) {
-		t.Errorf("the factors are %g from the matrix, whose norm is %g", worst, largest(values))
+	if !(worst <= bound*largest(flat(values))) {
+		t.Errorf("the factors are %g from the matrix, whose norm is %g", worst, largest(flat(values)))
 	}
+}
+
+func worstOf[T Scalar](rows, cols int, off func(i, j int) T) (worst float64) {
+	for i := range rows * cols {
+		worst = max(worst, magnitude(off(i/cols, i%cols)))
+	}
+	return worst
 }
 
 func checkValues(t *testing.T, alone, withVectors []float64) {
@@ -102,49 +114,95 @@ func checkValues(t *testing.T, alone, withVectors []float64) {
 }
 
 func TestEighOfHardMatrices(t *testing.T) {
+	t.Run("real", testEigh[float64])
+	t.Run("complex", testEigh[complex128])
+}
+
+func testEigh[T Scalar](t *testing.T) {
 	for name, e := range hardMatrices {
-		for _, n := range []int{1, 7, smallOrder + 1, 33, 64, 131} {
+		for _, n := range []int{1, 7, smallOrder + 1, 33, 64, 101} {
 			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
-				a, out, alone := filled(n, n, e), dirty(n+n*n), dirty(n)
-				if err := Eigh(out, a, true, dirty(EighRoom(n, true))); err != nil || !slices.IsSorted(out[:n]) {
+				a, out, alone := filled[T](n, n, e), dirty[T](n+n*n), dirty[T](n)
+				if err := Eigh(out, a, true, dirty[T](EighRoom[T](n, true))); err != nil || !slices.IsSortedFunc(out[:n], byRealPart) {
 					t.Fatalf("values %v, error %v", out[:n], err)
 				}
-				symmetric := filled(n, n, func(_ *rand.Rand, i, j, _ int) float64 { return a.at(min(i, j), max(i, j)) })
+				hermitian := a.copyTo(dirty[T](n * n))
+				for i := range n {
+					hermitian.rows(i, i+1).columns(0, i).set(a.adjoint().rows(i, i+1).columns(0, i))
+					hermitian.row(i)[i] = fromReal[T](realPart(a.at(i, i)))
+				}
 				vectors := packed(out[n:], n, n).transposed()
-				checkFactors(t, symmetric, vectors, vectors, out[:n])
-				if err := Eigh(alone, a.transposed(), false, dirty(EighRoom(n, false))); err != nil {
+				checkFactors(t, hermitian, vectors, vectors.conjugated(), out[:n])
+				if err := Eigh(alone, a.transposed(), false, dirty[T](EighRoom[T](n, false))); err != nil {
 					t.Fatal(err)
 				}
-				checkValues(t, alone, out[:n])
+				checkValues(t, flat(alone), flat(out[:n]))
 			})
 		}
 	}
 }
 
 func TestSVDOfHardMatrices(t *testing.T) {
+	t.Run("real", testSVD[float64])
+	t.Run("complex", testSVD[complex128])
+}
+
+func testSVD[T Scalar](t *testing.T) {
 	for name, e := range hardMatrices {
-		for _, shape := range [][4]int{{5, 7, 5, 5}, {26, 26, 26, 26}, {50, 33, 50, 33}, {33, 50, 33, 50}, {64, 90, 64, 64}, {140, 131, 131, 131}} {
+		for _, shape := range [][4]int{{5, 7, 5, 5}, {26, 26, 26, 26}, {50, 33, 50, 33}, {33, 50, 33, 50}, {64, 90, 64, 64}, {110, 101, 101, 101}} {
 			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
 				m, n, uCols, vRows := shape[0], shape[1], shape[2], shape[3]
 				k := min(m, n)
-				a, out, alone := filled(m, n, e), dirty(k+m*uCols+vRows*n), dirty(k)
-				err := SVD(out, a, uCols, vRows, dirty(SVDRoom(m, n, uCols, vRows)))
-				if descending := slices.IsSortedFunc(out[:k], func(x, y float64) int { return int(on(x < y, 1) - on(x > y, 1)) }); err != nil || !descending {
+				a, out, alone := filled[T](m, n, e), dirty[T](k+m*uCols+vRows*n), dirty[T](k)
+				err := SVD(out, a, uCols, vRows, dirty[T](SVDRoom[T](m, n, uCols, vRows)))
+				if descending := slices.IsSortedFunc(out[:k], func(x, y T) int { return byRealPart(y, x) }); err != nil || !descending {
 					t.Fatalf("values %v, error %v", out[:k], err)
 				}
 				checkFactors(t, a, packed(out[k:], m, uCols).transposed(), packed(out[k+m*uCols:], vRows, n), out[:k])
-				if err := SVD(alone, a, 0, 0, dirty(SVDRoom(m, n, 0, 0))); err != nil {
+				if err := SVD(alone, a, 0, 0, dirty[T](SVDRoom[T](m, n, 0, 0))); err != nil {
 					t.Fatal(err)
 				}
-				checkValues(t, alone, out[:k])
+				checkValues(t, flat(alone), flat(out[:k]))
 			})
 		}
 	}
 }
 
+func byRealPart[T Scalar](x, y T) int { return cmp.Compare(realPart(x), realPart(y)) }
+
+func TestEigOfHardMatrices(t *testing.T) {
+	t.Run("real", testEig[float64])
+	t.Run("complex", testEig[complex128])
+}
+
+func testEig[T Scalar](t *testing.T) {
+	matrices := maps.Clone(hardMatrices)
+	matrices["cycle"] = func(_ *rand.Rand, i, j, n int) float64 { return on(j == (i+1)%n, 1) }
+	delete(matrices, "graded") // balancing spoils its residuals, in LAPACK too
+	for name, e := range matrices {
+		for _, n := range []int{1, 2, 7, 33, 90} {
+			a, out := filled[T](n, n, e), dirty[complex128](n+n*n)
+			if err := Eig(out, a, dirty[T](EigRoom[T](n))); err != nil {
+				t.Fatalf("%s %d: %v", name, n, err)
+			}
+			vectors := packed(out[n:], n, n)
+			residual := worstOf(n, n, func(i, j int) (sum complex128) {
+				for k := range n {
+					sum += complex(parts(a.at(i, k))) * vectors.at(k, j)
+				}
+				return sum - out[j]*vectors.at(i, j)
+			})
+			if size := largest(flat(a.Data)); !(residual <= 100*epsilon*float64(n)*size) || math.Abs(norm(flat(vectors.Data))-math.Sqrt(float64(n))) > 1e-10 {
+				t.Errorf("%s %d: the residual is %g for elements up to %g, and the vectors' norm %g", name, n, residual, size, norm(flat(vectors.Data)))
+			}
+		}
+	}
+}
+
 func BenchmarkSpectral(b *testing.B) {
+	type T = float64
 	const n = 1024
-	a, out, room := filled(n, n, hardMatrices["random"]), dirty(n+2*n*n), dirty(SVDRoom(n, n, n, n))
+	a, out, room := filled[T](n, n, hardMatrices["random"]), dirty[T](n+2*n*n), dirty[T](SVDRoom[T](n, n, n, n))
 	for name, decompose := range map[string]func() error{
 		"eigh":     func() error { return Eigh(out[:n+n*n], a, true, room) },
 		"eigvalsh": func() error { return Eigh(out[:n], a, true, room) },

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -14,39 +11,39 @@ import (
 const narrow = 8
 
 // TriangularRoom is the room that [Solve], [Determinant] and [Cholesky] need, for order n and some right-hand sides.
-func TriangularRoom(n, sides int) int {
+func TriangularRoom[T Scalar](n, sides int) int {
 	if n <= narrow {
 		return padded(n * n)
 	}
-	return padded(n*n) + gemm.Scratch(nd.Float64, n, max(n, sides), n)/8
+	return padded(n*n) + productRoom[T](n, max(n, sides), n)
 }
 
 // Solve finds x with a·x = b.
-func Solve(out []float64, a, b Matrix, room Room) error {
+func Solve[T Scalar](out []T, a, b Matrix[T], room Room[T]) error {
 	f := newLU(a, b.copyTo(out), room)
 	if f.factor(0, a.Rows); f.singular {
 		return fmt.Errorf("%w: Singular matrix", nd.ErrLinAlg)
 	}
-	triangle{Matrix: f.a, unit: true}.solve(f.sides, f.room)
-	triangle{Matrix: f.a, upper: true}.solve(f.sides, f.room)
+	triangle[T]{Matrix: f.a, unit: true}.solve(f.sides, f.room)
+	triangle[T]{Matrix: f.a, upper: true}.solve(f.sides, f.room)
 	return nil
 }
 
 // lu is Gaussian elimination with partial pivoting, in place. It swaps the rows of the sides too.
-type lu struct {
-	a, sides Matrix
-	room     Room
+type lu[T Scalar] struct {
+	a, sides Matrix[T]
+	room     Room[T]
 	swaps    int
 	singular bool
 }
 
-func newLU(a, sides Matrix, room Room) lu {
+func newLU[T Scalar](a, sides Matrix[T], room Room[T]) lu[T] {
 	a = room.copyOf(a)
-	return lu{a: a, sides: sides, room: room}
+	return lu[T]{a: a, sides: sides, room: room}
 }
 
 // factor eliminates the columns from lo up to hi.
-func (f *lu) factor(lo, hi int) {
+func (f *lu[T]) factor(lo, hi int) {
 	if hi-lo <= narrow {
 		for j := lo; j < hi; j++ {
 			f.eliminate(lo, j)
@@ -56,24 +53,24 @@ func (f *lu) factor(lo, hi int) {
 	middle, n := (lo+hi)/2, f.a.Rows
 	f.factor(lo, middle)
 	left, right := f.a.columns(lo, middle), f.a.columns(middle, hi)
-	triangle{Matrix: left.rows(lo, middle), unit: true}.solve(right.rows(lo, middle), f.room)
+	triangle[T]{Matrix: left.rows(lo, middle), unit: true}.solve(right.rows(lo, middle), f.room)
 	f.room.subtractProduct(right.rows(middle, n), left.rows(middle, n), right.rows(lo, middle))
 	f.factor(middle, hi)
 }
 
 // eliminate brings column j up to date with those from lo, and clears it below the diagonal.
 // It rounds as OpenBLAS does, so that the same small matrices come out exactly singular.
-func (f *lu) eliminate(lo, j int) {
+func (f *lu[T]) eliminate(lo, j int) {
 	panel, last, best := f.a.columns(lo, j+1), j-lo, j
-	var above [narrow]float64
+	var above [narrow]T
 	for i, most := lo, 0.0; i < panel.Rows; i++ {
-		row, sum := panel.row(i), 0.0
+		row, sum := panel.row(i), T(0)
 		for k, multiplier := range row[:min(i-lo, last)] {
-			sum += float64(multiplier * above[k])
+			sum += T(multiplier * above[k])
 		}
 		if row[last] -= sum; i < j {
 			above[i-lo] = row[last]
-		} else if size := math.Abs(row[last]); size > most {
+		} else if size := roughSize(row[last]); size > most {
 			best, most = i, size
 		}
 	}
@@ -89,7 +86,7 @@ func (f *lu) eliminate(lo, j int) {
 	}
 	reciprocal := 1 / pivot
 	for i := j + 1; i < panel.Rows; i++ {
-		if math.IsInf(reciprocal, 0) {
+		if math.IsInf(roughSize(reciprocal), 0) {
 			panel.row(i)[last] /= pivot
 		} else {
 			panel.row(i)[last] *= reciprocal
@@ -97,25 +94,25 @@ func (f *lu) eliminate(lo, j int) {
 	}
 }
 
-func swap(a, b []float64) {
+func swap[T Scalar](a, b []T) {
 	for i := range a {
 		a[i], b[i] = b[i], a[i]
 	}
 }
 
 // triangle is half of a square matrix, perhaps with ones in place of its diagonal.
-type triangle struct {
-	Matrix
+type triangle[T Scalar] struct {
+	Matrix[T]
 	upper, unit bool
 }
 
-func (t triangle) part(lo, hi int) triangle {
+func (t triangle[T]) part(lo, hi int) triangle[T] {
 	t.Matrix = t.square(lo, hi)
 	return t
 }
 
 // solve replaces b by the x with t·x = b.
-func (t triangle) solve(b Matrix, room Room) {
+func (t triangle[T]) solve(b Matrix[T], room Room[T]) {
 	n := t.Rows
 	if n <= narrow {
 		t.substitute(b)
@@ -131,7 +128,7 @@ func (t triangle) solve(b Matrix, room Room) {
 	t.part(second[0], second[1]).solve(rest, room)
 }
 
-func (t triangle) substitute(b Matrix) {
+func (t triangle[T]) substitute(b Matrix[T]) {
 	for step := range t.Rows {
 		i, lo, hi := step, 0, step
 		if t.upper {
@@ -139,7 +136,7 @@ func (t triangle) substitute(b Matrix) {
 		}
 		row := b.row(i)
 		for k := lo; k < hi; k++ {
-			floats.AddScaled(row, -t.at(i, k), b.row(k))
+			addScaled(row, -t.at(i, k), b.row(k))
 		}
 		if !t.unit {
 			divide(row, t.at(i, i))
@@ -147,14 +144,8 @@ func (t triangle) substitute(b Matrix) {
 	}
 }
 
-func divide(values []float64, by float64) {
-	for i := range values {
-		values[i] /= by
-	}
-}
-
-// Cholesky finds the upper triangle u with uᵀ·u = a. It reads a's upper triangle.
-func Cholesky(out []float64, a Matrix, room Room) error {
+// Cholesky finds the upper triangle u with uᴴ·u = a. It reads a's upper triangle.
+func Cholesky[T Scalar](out []T, a Matrix[T], room Room[T]) error {
 	u := a.copyTo(out)
 	if !cholesky(u, room) {
 		return fmt.Errorf("%w: Matrix is not positive definite", nd.ErrLinAlg)
@@ -163,7 +154,7 @@ func Cholesky(out []float64, a Matrix, room Room) error {
 	return nil
 }
 
-func cholesky(a Matrix, room Room) bool {
+func cholesky[T Scalar](a Matrix[T], room Room[T]) bool {
 	n := a.Rows
 	if n > narrow {
 		top, bottom := a.rows(0, n/2), a.square(n/2, n)
@@ -171,20 +162,21 @@ func cholesky(a Matrix, room Room) bool {
 		if !cholesky(corner, room) {
 			return false
 		}
-		triangle{Matrix: corner.transposed()}.solve(side, room)
-		room.subtractProduct(bottom, side.transposed(), side)
+		triangle[T]{Matrix: corner.adjoint()}.solve(side, room)
+		room.subtractProduct(bottom, side.adjoint(), side)
 		return cholesky(bottom, room)
 	}
 	for i := range n {
 		row := a.row(i)[i:]
 		for k := range i {
-			floats.AddScaled(row, -a.at(k, i), a.row(k)[i:])
+			addScaled(row, -conj(a.at(k, i)), a.row(k)[i:])
 		}
-		if row[0] <= 0 {
+		if realPart(row[0]) <= 0 {
 			return false
 		}
-		row[0] = math.Sqrt(row[0])
-		divide(row[1:], row[0])
+		root := math.Sqrt(realPart(row[0]))
+		row[0] = fromReal[T](root)
+		divide(flat(row[1:]), root)
 	}
 	return true
 }

@@ -37,8 +37,10 @@ type complexProduct struct {
 	c         block
 	a, b      operand
 	byColumns bool // how b is stored
-	rooms     [3][]byte
-	scratch   []byte
+	// The signs multiply the imaginary parts of a and of the result. With both, b is conjugated instead.
+	leftSign, resultSign float64
+	rooms                [3][]byte
+	scratch              []byte
 
 	pieces [2][1]Piece
 	axes   [5][4]int
@@ -52,10 +54,13 @@ func (t *Team) multiplyComplex(c *nd.View, a, b *Matrix, accumulate bool, scratc
 	p.dtype, p.c = c.DType, blockOf(c, size)
 	p.a = operand{pieces: a.Pieces, rows: a.Rows, cols: a.Cols, size: size}
 	p.b = operand{pieces: b.Pieces, rows: b.Rows, cols: b.Cols, size: size}
+	left, right := a.Conjugate, b.Conjugate
 	if p.byColumns = p.b.byColumns(); a.Rows > b.Cols {
+		left, right = right, left
 		p.byColumns = !p.a.byColumns()
 		p.c, p.a, p.b = p.c.transposed(), p.b.transposed(), p.a.transposed()
 	}
+	p.leftSign, p.resultSign = float64(1-2*bit(left != right)), float64(1-2*bit(right))
 	if p.b.rows == 1 || p.b.cols == 1 { // a vector is stored both ways
 		p.byColumns = p.b.cols == 1
 	}
@@ -92,7 +97,7 @@ func runComplex[T float32 | float64](p *complexProduct, t *Team, accumulate bool
 				inner := spanOf(k, depth, p.a.cols)
 				t.Multiply(sums, realLeft[T](p, rows, inner), p.realRight(inner, cols), k > 0, p.scratch)
 			}
-			addSums(p.c.from(i, j), nd.As[T](p.rooms[2]), rows.len(), cols.len(), p.byColumns, accumulate)
+			addSums(p.c.from(i, j), nd.As[T](p.rooms[2]), rows.len(), cols.len(), T(p.resultSign), p.byColumns, accumulate)
 		}
 	}
 }
@@ -128,7 +133,8 @@ func realLeft[T float32 | float64](p *complexProduct, rows, inner span) Matrix {
 		for i := range r.len() {
 			first, second := out[2*(r.lo-rows.lo+i)*width:][:width], out[(2*(r.lo-rows.lo+i)+1)*width:][:width]
 			for j, at := 0, k.lo-inner.lo; j < k.len(); j, at = j+1, at+1 {
-				if z := (*[2]T)(from.at(i, j)); p.byColumns {
+				z := *(*[2]T)(from.at(i, j))
+				if z[1] *= T(p.leftSign); p.byColumns {
 					first[2*at], first[2*at+1], second[2*at], second[2*at+1] = z[0], -z[1], z[1], z[0]
 				} else {
 					first[at], second[at] = z[0], z[1]
@@ -176,7 +182,7 @@ func (p *complexProduct) gather(o *operand, rows, cols span) {
 }
 
 // addSums joins each two rows of the real product into one of c.
-func addSums[T float32 | float64](c block, sums []T, rows, cols int, byColumns, accumulate bool) {
+func addSums[T float32 | float64](c block, sums []T, rows, cols int, sign T, byColumns, accumulate bool) {
 	width := cols * (2 - bit(byColumns))
 	for i := range rows {
 		first, second := sums[2*i*width:][:width], sums[(2*i+1)*width:][:width]
@@ -186,7 +192,7 @@ func addSums[T float32 | float64](c block, sums []T, rows, cols int, byColumns, 
 				re, im = first[2*j]-second[2*j+1], first[2*j+1]+second[2*j]
 			}
 			z := (*[2]T)(c.at(i, j))
-			if accumulate {
+			if im *= sign; accumulate {
 				re, im = z[0]+re, z[1]+im
 			}
 			z[0], z[1] = re, im

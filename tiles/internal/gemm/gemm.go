@@ -31,6 +31,8 @@ type Piece struct {
 type Matrix struct {
 	Rows, Cols int
 	Pieces     []Piece
+	// Conjugate has a complex matrix stand for its conjugate.
+	Conjugate bool
 }
 
 const (

@@ -13,7 +13,9 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
-func whole(v nd.View) Matrix { return Matrix{v.Shape[0], v.Shape[1], []Piece{{View: v}}} }
+func whole(v nd.View) Matrix {
+	return Matrix{Rows: v.Shape[0], Cols: v.Shape[1], Pieces: []Piece{{View: v}}}
+}
 
 func transposed(v nd.View) nd.View {
 	v.Shape, v.Strides = []int{v.Shape[1], v.Shape[0]}, []int{v.Strides[1], v.Strides[0]}
@@ -198,8 +200,8 @@ func TestMultiplyDoesNotAllocate(t *testing.T) {
 		return nd.View{DType: nd.Float32, Data: data, Shape: shape, Strides: strides}
 	}
 	for _, n := range []int{1, 40} {
-		a := Matrix{40, 40, []Piece{{View: view(data, []int{40, 40}, []int{40, 1})}}}
-		b := Matrix{40, n, []Piece{{View: view(data, []int{40, n}, []int{1, 40})}}}
+		a := Matrix{Rows: 40, Cols: 40, Pieces: []Piece{{View: view(data, []int{40, 40}, []int{40, 1})}}}
+		b := Matrix{Rows: 40, Cols: n, Pieces: []Piece{{View: view(data, []int{40, n}, []int{1, 40})}}}
 		c := view(out, []int{40, n}, []int{40, 1})
 		if allocations := testing.AllocsPerRun(5, func() { Multiply(c, a, b, false, scratch) }); allocations != 0 {
 			t.Errorf("%d columns: got %v allocations, want none", n, allocations)
