@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-array/troupe/checkpoint"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 func checkpointCommand() *cobra.Command {
@@ -114,6 +115,14 @@ func pruneCommand() *cobra.Command {
 		report, err := store.Prune(cmp.Or(policy, checkpoint.PrunePolicy{Intermediates: true}))
 		if err != nil {
 			return err
+		}
+		if policy.All || policy.OlderThan > 0 {
+			if policy.All {
+				policy.OlderThan = -time.Hour
+			}
+			if err := scriptfs.ForgetRuns(store.Dir(), time.Now().Add(-policy.OlderThan)); err != nil {
+				return err
+			}
 		}
 		_, err = fmt.Fprintf(out, "dropped %d arrays and freed %s; %s left\n", len(report.Dropped), bytesText(report.FreedBytes), bytesText(store.DiskBytes()))
 		return err

@@ -10,9 +10,9 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/cmd/internal/numpy"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles/format"
 )
 
 func explainCommand() *cobra.Command {
@@ -20,7 +20,8 @@ func explainCommand() *cobra.Command {
 		Use:   "explain [flags] JOB.py [ARG...]",
 		Short: "Show the plan of each job that a script makes",
 		Long: "Show each job's fused nodes and grids, and the traffic and memory to expect. What the\n" +
-			"script prints or saves is only planned. A job runs if the script needs its values to go on.",
+			"script prints or saves is only planned. A job runs if the script needs its values to go on.\n" +
+			"The script sees a throw-away view of the files, so none changes.",
 		Example: "  troupe explain job.py\n" +
 			"  troupe explain --format dot job.py | dot -Tsvg -O",
 	})
@@ -39,8 +40,12 @@ func explainCommand() *cobra.Command {
 		flags.config.Observe = e.observe
 		flags.report.quote(s)
 		return flags.use(cmd, func(rt *actors.Runtime) error {
-			e.runtime, e.Engine = rt, rt
-			return errors.Join(s.run(cmd.Context(), e), e.failure)
+			view, err := scriptfs.NewThrowaway()
+			if err != nil {
+				return err
+			}
+			e.runtime, e.Engine, e.view = rt, rt, view
+			return errors.Join(s.run(scriptfs.With(cmd.Context(), view), e), e.failure, view.Close())
 		})
 	}
 	return cmd
@@ -50,6 +55,7 @@ func explainCommand() *cobra.Command {
 type explainer struct {
 	numpy.Engine
 	runtime *actors.Runtime
+	view    *scriptfs.Throwaway
 	out     io.Writer
 	format  string
 	jobs    int
@@ -78,15 +84,15 @@ func (e *explainer) Rehearse(ctx context.Context, arrays ...expr.Array) error {
 	return err
 }
 
-// Save plans with the file's real chunks, and stops before anything is computed.
-func (e *explainer) Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error {
-	if size, err := a.Size(); err == nil && size == 0 {
-		return nil
-	}
+// RehearseSave implements [numpy.Rehearser]. The plan has the file's real chunks.
+func (e *explainer) RehearseSave(ctx context.Context, save func(context.Context) error) error {
 	ctx, e.skipSave = context.WithCancelCause(ctx)
 	defer func() { e.skipSave(nil); e.skipSave = nil }()
-	if err := e.Engine.Save(ctx, path, a, options); !errors.Is(err, errSkipped) {
+	if err := save(ctx); !errors.Is(err, errSkipped) {
 		return err
 	}
 	return nil
 }
+
+// View implements [numpy.Rehearser].
+func (e *explainer) View() *scriptfs.Throwaway { return e.view }

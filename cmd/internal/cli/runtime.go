@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -11,6 +13,8 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/actors/cluster"
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 // runtimeFlags are the flags of every command that evaluates arrays.
@@ -54,7 +58,31 @@ func (f *runtimeFlags) begin() error { return cmp.Or(f.stats.begin(), f.report.b
 // run is use for a script.
 func (f *runtimeFlags) run(cmd *cobra.Command, s *script) error {
 	f.report.quote(s)
-	return f.use(cmd, func(rt *actors.Runtime) error { return s.run(cmd.Context(), rt) })
+	return f.use(cmd, func(rt *actors.Runtime) error {
+		if f.config.Checkpoint == "" {
+			return s.run(cmd.Context(), rt)
+		}
+		journal, err := f.openJournal(cmd, s)
+		if err != nil {
+			return err
+		}
+		err = s.run(scriptfs.With(cmd.Context(), journal), rt)
+		_, exited := errors.AsType[*python.ExitError](err)
+		return errors.Join(err, journal.Close(err == nil || exited))
+	})
+}
+
+// openJournal finds what earlier attempts at the same command did to files. Flags are no part of a run's name.
+func (f *runtimeFlags) openJournal(cmd *cobra.Command, s *script) (*scriptfs.Journal, error) {
+	here, err := scriptfs.Resolve(".")
+	if err != nil {
+		return nil, err
+	}
+	run := slices.Concat([]string{here, cmd.Name()}, cmd.Flags().Args())
+	if path, err := scriptfs.Resolve(s.options.Name); err == nil && cmd.Name() == "run" {
+		run[2] = path
+	}
+	return scriptfs.OpenJournal(f.config.Checkpoint, fmt.Sprintf("%q", run), s.source, func(text string) { f.config.Logger.Warn().Msg(text) })
 }
 
 // use starts a runtime for some work, closes it, and writes its figures however the work has ended.

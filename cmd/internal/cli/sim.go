@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 	"github.com/troupe-array/troupe/sim"
 )
 
@@ -21,8 +23,8 @@ func simCommand() *cobra.Command {
 		Use:   "sim [flags] JOB.py [ARG...]",
 		Short: "Run a script in the simulator, under faults",
 		Long: "Run a script on simulated workers (3 by default), once without faults and then under each\n" +
-			"seed's, and check that it gives the same bits, ends, and leaks nothing. Its output files\n" +
-			"are written for real, each time. What it prints is shown once.",
+			"seed's, and check that it gives the same bits, ends, and leaks nothing. These runs see a\n" +
+			"throw-away view of the files. What it prints and writes is left once, as by troupe run.",
 		Example: "  troupe sim --seeds 100 --tile 4KiB job.py\n" +
 			"  troupe sim --seed 7 --faults crash,loss --trace trace.json job.py",
 	})
@@ -69,11 +71,13 @@ func simCommand() *cobra.Command {
 }
 
 // simulate gives the script the same entropy and clock in each run, and shows the output and the page of the last.
+// Those runs change no file. Unless a seed fails, a script that would have done so then runs for real.
 func simulate(cmd *cobra.Command, config sim.Config, s *script, page *reportFile) (*sim.Report, error) {
 	var stdout, stderr bytes.Buffer
 	s.entropy, s.options.Stdout, s.options.Stderr = 0, &stdout, &stderr
 	s.options.Modules = append(s.options.Modules, stdlib.SteadyTime())
 	var stats actors.Stats
+	var changesFiles bool
 	report, err := sim.Run(cmd.Context(), config, func(ctx context.Context, rt *actors.Runtime) error {
 		stdout.Reset()
 		stderr.Reset()
@@ -83,13 +87,35 @@ func simulate(cmd *cobra.Command, config sim.Config, s *script, page *reportFile
 				stats = rt.Stats()
 			}
 		}()
-		return s.run(ctx, rt)
+		view, err := scriptfs.NewThrowaway()
+		if err != nil {
+			return err
+		}
+		view.Repeated = true
+		err = s.run(scriptfs.With(ctx, view), rt)
+		changesFiles = view.Changed()
+		return errors.Join(err, view.Close())
 	})
+	if _, failed := errors.AsType[*sim.Failure](err); changesFiles && !failed && cmd.Context().Err() == nil {
+		stdout.Reset()
+		stderr.Reset()
+		s.options.Stdout, s.options.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+		err = cmp.Or(runForReal(cmd.Context(), config.Runtime, s), err)
+	}
 	page.quote(s)
 	page.run.Simulated = true
 	_, outErr := stdout.WriteTo(cmd.OutOrStdout())
 	_, errErr := stderr.WriteTo(cmd.ErrOrStderr())
 	return report, errors.Join(err, outErr, errErr, page.write(cmd, stats, err))
+}
+
+func runForReal(ctx context.Context, config actors.Config, s *script) error {
+	config.Checkpoint, config.Observe, config.OnTask = "", nil, nil
+	rt, err := actors.Start(config)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.run(ctx, rt), rt.Close())
 }
 
 func simSummary(seeds int, report *sim.Report) string {

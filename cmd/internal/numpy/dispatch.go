@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/cmd/internal/runs"
 	"github.com/troupe-array/troupe/plans/dispatch"
@@ -41,9 +42,10 @@ func dispatchModel(c *call) python.Value {
 	}
 	defer runs.Hold()()
 	options := c.dispatchOptions()
-	m := &modelCall{call: c, spec: must(dispatch.LoadSpec(c.path("spec"))), config: must(runs.LoadConfig(c.pathOr("config")))}
-	m.dir = must(os.MkdirTemp("", "troupe-arrays-"))
-	defer os.RemoveAll(m.dir)
+	m := &modelCall{call: c, spec: must(dispatch.LoadSpec(c.readable(c.path("spec"), ""))), config: must(runs.LoadConfig(c.pathOr("config")))}
+	folder := must(claim.NewTemporary(claim.DiskParent(), "troupe-arrays-"))
+	defer folder.Remove() //nolint:errcheck // the next run removes what is left
+	m.dir = folder.Path()
 	// A name that is also one of the function's own can be given only in values.
 	given := python.NewDict()
 	for _, name := range []string{"values", "kwds"} {
@@ -59,7 +61,12 @@ func dispatchModel(c *call) python.Value {
 	if err != nil {
 		fail(python.ValueError, "%v", err)
 	}
-	if err := engine.Dispatch(c.context(), m.spec, m.config, options); c.th.Interrupted() != nil {
+	for _, f := range plan.Inputs {
+		if path, err := c.th.Files().Locate(f.Path, ""); err == nil && !m.isTemporary(f) { // the run reports a missing input
+			check(m.config.Set(m.spec, f.Name, path))
+		}
+	}
+	if err := m.writing(plan.Outputs, func() error { return engine.Dispatch(c.context(), m.spec, m.config, options) }); c.th.Interrupted() != nil {
 		check(c.th.Interrupted())
 	} else if err != nil {
 		fail(python.RuntimeError, "%v", err)
@@ -70,6 +77,24 @@ func dispatchModel(c *call) python.Value {
 	}
 	return outputs
 }
+
+// writing calls run, as a save of each output that has a path of the script's.
+func (m *modelCall) writing(outputs []dispatch.File, run func() error) error {
+	if len(outputs) == 0 {
+		return run()
+	}
+	if m.isTemporary(outputs[0]) {
+		return m.writing(outputs[1:], run)
+	}
+	return m.th.Files().Save(outputs[0].Path, "", func(path string) error {
+		if err := m.config.Set(m.spec, outputs[0].Name, path); err != nil {
+			return err
+		}
+		return m.writing(outputs[1:], run)
+	})
+}
+
+func (m *modelCall) isTemporary(f dispatch.File) bool { return filepath.Dir(f.Path) == m.dir }
 
 func (c *call) pathOr(name string) string {
 	if !c.has(name) {
@@ -114,7 +139,9 @@ func (m *modelCall) set(name string, value python.Value) {
 	case value == python.None:
 	case input >= 0:
 		text = m.temporary(m.spec.Inputs[input])
-		m.save(text, m.expression(value), format.SaveOptions{})
+		x := m.expression(value)
+		m.anticipate(x)
+		check(m.engine.Save(m.context(), text, x, format.SaveOptions{}))
 	case value == python.Bool(true):
 		text = m.temporary(m.spec.Outputs[output])
 	default:
@@ -144,12 +171,12 @@ func (m *modelCall) placeOutputs() {
 
 // result is an output's array or, if it is none that troupe reads, its path.
 func (m *modelCall) result(f dispatch.File) python.Value {
-	if filepath.Dir(f.Path) == m.dir {
+	if m.isTemporary(f) {
 		file := must(os.Open(f.Path))
 		defer file.Close()
 		return m.opened(format.Decode(file, filepath.Base(f.Path), format.Options{}))
 	}
-	if source, err := format.Open(f.Path, format.Options{}); err == nil {
+	if source, err := format.Open(m.readable(f.Path, ""), format.Options{}); err == nil {
 		return m.opened(source, nil)
 	}
 	return python.Str(f.Path)

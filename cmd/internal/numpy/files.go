@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -69,21 +70,24 @@ func (c *call) opened(source *format.Source, err error) *array {
 }
 
 func (c *call) save(path string, x expr.Array, options format.SaveOptions) {
-	if c.isRehearsal() {
-		c.unsaved[path] = x
-	} else {
+	if !c.isRehearsal() {
 		c.anticipate(x)
 	}
-	check(c.engine.Save(c.context(), path, x, options))
+	engine, s := c.engine, saving{name: path, key: options.Key}
+	s.write = func(ctx context.Context, path string) error { return engine.Save(ctx, path, x, options) }
+	if options.Text == nil {
+		s.array = &x
+	}
+	c.commit(s)
 }
 
 func load(c *call) python.Value {
 	path, mode := c.path("file"), c.choice("mmap_mode", "c", "r")
 	c.raw("allow_pickle")
-	if x, ok := c.unsaved[path]; ok {
-		return c.newArray(x)
+	if x := c.unsaved(path, ""); x != nil {
+		return c.newArray(*x)
 	}
-	if isZip(path) {
+	if path = c.readable(path, ""); isZip(path) {
 		return &archive{c.Session, path, must(format.Keys(path))}
 	}
 	a := c.opened(format.Open(path, format.Options{Format: "npy"}))
@@ -117,16 +121,21 @@ func (c *call) saveArchive(compress bool) python.Value {
 	for i, v := range c.items(c.need("args")) {
 		add(fmt.Sprint("arr_", i), v)
 	}
-	path := withExtension(c.path("file"), ".npz")
-	if engine, ok := c.engine.(Rehearser); ok {
-		check(engine.Rehearse(c.context(), mapped(arrays, c.placed)...))
-		return nil
+	if !c.isRehearsal() {
+		c.anticipate(arrays...)
 	}
-	out := must(format.CreateArchive(path, members, format.SaveOptions{Compress: compress}))
-	defer out.Abort()
-	c.anticipate(arrays...)
-	check(c.engine.Write(c.context(), out.Targets(), arrays))
-	check(out.Commit())
+	engine := c.engine
+	c.commit(saving{name: withExtension(c.path("file"), ".npz"), write: func(ctx context.Context, path string) error {
+		out, err := format.CreateArchive(path, members, format.SaveOptions{Compress: compress})
+		if err != nil {
+			return err
+		}
+		defer out.Abort()
+		if err := engine.Write(ctx, out.Targets(), arrays); err != nil {
+			return err
+		}
+		return out.Commit()
+	}})
 	return nil
 }
 

@@ -3,12 +3,17 @@ package numpy
 import (
 	"context"
 
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 	"github.com/troupe-array/troupe/plans/expr"
 )
 
 // A Rehearser is an [Engine] that only plans what a script prints or saves, since nothing else depends on that.
 type Rehearser interface {
 	Rehearse(ctx context.Context, arrays ...expr.Array) error
+	// RehearseSave calls save, and stops it once its job is planned.
+	RehearseSave(ctx context.Context, save func(context.Context) error) error
+	// View is the script's file system.
+	View() *scriptfs.Throwaway
 }
 
 // notComputed is printed in place of an array that was only planned.

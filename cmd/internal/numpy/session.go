@@ -33,8 +33,6 @@ type Session struct {
 	style    printStyle
 	entropy  uint64     // the seed of the next generator that is given none
 	global   *generator // behind np.random.rand and its kin
-	// unsaved has the arrays that a rehearsal would have saved, by path.
-	unsaved map[string]expr.Array
 }
 
 // maxDepth is the depth of expression at which an array is evaluated, which bounds the graph of a long loop.
@@ -55,7 +53,7 @@ var completeTypes = sync.OnceFunc(func() {
 // The entropy seeds the random generators that the script does not.
 func Attach(ctx context.Context, engine Engine, entropy uint64) (context.Context, []python.Module) {
 	completeTypes()
-	s := &Session{engine: engine, unsaved: map[string]expr.Array{}, entropy: entropy, style: printStyle{Options: printing.Defaults()}}
+	s := &Session{engine: engine, entropy: entropy, style: printStyle{Options: printing.Defaults()}}
 	return context.WithValue(ctx, sessionKey{}, s), mapped(modules, func(t *table) python.Module {
 		return python.Module{Name: t.name, Load: t.members, Hints: t.hints}
 	})

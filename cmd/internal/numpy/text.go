@@ -58,7 +58,7 @@ func (c *call) loadText(options format.TextOptions) python.Value {
 	}
 	var a *array
 	if path, err := c.th.Path(c.need("fname")); err == nil {
-		a = c.opened(format.LoadText(path, options))
+		a = c.opened(format.LoadText(c.readable(path, ""), options))
 	} else {
 		var text strings.Builder
 		for _, line := range must(c.th.Texts(c.items(c.need("fname"))...)) {

@@ -16,10 +16,10 @@ func init() {
 		}).differs("The same values in tiles of the given shape."),
 		fn("load(path, key?, *, strict?)", func(c *call) python.Value {
 			path, options := c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict")}
-			if x, ok := c.unsaved[path]; ok {
-				return c.newArray(x)
+			if x := c.unsaved(path, options.Key); x != nil {
+				return c.newArray(*x)
 			}
-			return c.opened(format.Open(path, options))
+			return c.opened(format.Open(c.readable(path, options.Key), options))
 		}).differs("The array in a file of any [format](formats.md). With `strict`, a missing Zarr chunk is an error."),
 		fn("save(path, x, chunks?, like?, *, key?, compress?)", func(c *call) python.Value {
 			options := format.SaveOptions{Chunks: c.ints("chunks"), Key: c.textOr("key", ""), Compress: c.flag("compress")}
@@ -79,7 +79,7 @@ func (c *call) hinted(hint func(expr.Array) expr.Array) *array {
 func (c *call) geometry(name string) *format.Geometry {
 	var g *format.Geometry
 	if path, err := c.th.Path(c.need(name)); err == nil {
-		source := must(format.Open(path, format.Options{}))
+		source := must(format.Open(c.readable(path, ""), format.Options{}))
 		defer source.Close()
 		g = source.Geometry()
 	} else {

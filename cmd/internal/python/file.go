@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 // A File is a text file in UTF-8, open either to read or to write.
 type File struct {
 	name, mode string
-	handle     *os.File // nil for the standard streams
+	handle     io.ReadWriteCloser // nil for the standard streams
 	reader     *bufio.Reader
 	writer     *bufio.Writer
 	before     *File // flushed before each write, to keep the two in order
@@ -45,6 +47,9 @@ var openFlags = map[string]int{
 	"x": os.O_WRONLY | os.O_CREATE | os.O_EXCL,
 }
 
+// Files is the file system as the script sees it. Whatever touches a script's file goes through it.
+func (th *Thread) Files() scriptfs.System { return scriptfs.Of(th.ctx) }
+
 // Open is the built-in open.
 var Open = Func("open(file, mode?, buffering?, encoding?, *, newline?)", open)
 
@@ -66,7 +71,7 @@ func open(th *Thread, a []Value) (Value, error) {
 	case Given(a[4]) && !Same(a[4], Str("")) && !Same(a[4], Str("\n")):
 		return nil, Refusef(`open() takes None, "" or "\n" as newline`)
 	}
-	handle, err := os.OpenFile(name, flags, 0o666) // a script may open what its user may
+	handle, err := th.Files().OpenFile(name, flags)
 	if err != nil {
 		return nil, err
 	}

@@ -8,14 +8,14 @@ import (
 )
 
 func loadGlob(*thread) python.Members {
-	return python.Funcs(pathFunc("glob(pathname)", func(_ *thread, pattern string, _ []value) (value, error) {
-		names, err := glob("", pattern, false)
+	return python.Funcs(pathFunc("glob(pathname)", func(th *thread, pattern string, _ []value) (value, error) {
+		names, err := glob(th, "", pattern, false)
 		return python.StrList(names), err
 	}))
 }
 
 // glob returns the paths that exist once root is put before them, and that match the pattern.
-func glob(root, pattern string, hidden bool) ([]string, error) {
+func glob(th *thread, root, pattern string, hidden bool) ([]string, error) {
 	if strings.Contains(pattern, "**") {
 		return nil, python.Refusef("a pattern cannot have **: write one pattern for each depth")
 	}
@@ -28,8 +28,8 @@ func glob(root, pattern string, hidden bool) ([]string, error) {
 		}
 		var deeper []string
 		for _, directory := range found {
-			for _, name := range matches(root+directory, part, hidden) {
-				if path := directory + name + ending; hasMode(root+path, anyMode) {
+			for _, name := range matches(th, root+directory, part, hidden) {
+				if path := directory + name + ending; hasMode(th, root+path, anyMode) {
 					deeper = append(deeper, path)
 				}
 			}
@@ -39,11 +39,11 @@ func glob(root, pattern string, hidden bool) ([]string, error) {
 	return found, nil
 }
 
-func matches(directory, pattern string, hidden bool) (found []string) {
+func matches(th *thread, directory, pattern string, hidden bool) (found []string) {
 	if !strings.ContainsAny(pattern, "*?[") {
 		return []string{pattern}
 	}
-	names, _ := list(directory + ".") // as in Python, what cannot be listed has no matches
+	names, _ := th.Files().List(directory + ".") // as in Python, what cannot be listed has no matches
 	for _, name := range names {
 		matched, _ := filepath.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
 		if matched && (hidden || name[0] != '.' || pattern[0] == '.') {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 )
@@ -27,21 +26,19 @@ func loadOS(th *thread) python.Members {
 		constant("cpu_count", func() value { return python.Int(runtime.NumCPU()) }),
 		constant("getpid", func() value { return python.Int(os.Getpid()) }),
 		pathFunc("fspath(path)", func(_ *thread, path string, _ []value) (value, error) { return python.Str(path), nil }),
-		pathFunc("mkdir(path)", func(_ *thread, path string, _ []value) (value, error) { return nil, os.Mkdir(path, 0o777) }),
+		pathFunc("mkdir(path)", func(th *thread, path string, _ []value) (value, error) { return nil, th.Files().Mkdir(path) }),
 		pathFunc("makedirs(name, *, exist_ok?)", func(th *thread, path string, a []value) (value, error) {
 			return nil, makeDirectory(th, path, python.Bool(true), a[0])
 		}),
 		pathFunc("remove(path)", removeFile), pathFunc("unlink(path)", removeFile),
-		pathFunc("rmdir(path)", func(_ *thread, path string, _ []value) (value, error) {
-			return nil, pathError(path, syscall.Rmdir(path))
-		}),
+		pathFunc("rmdir(path)", func(th *thread, path string, _ []value) (value, error) { return nil, th.Files().Rmdir(path) }),
 		pathFunc("rename(src, dst)", rename), pathFunc("replace(src, dst)", rename),
 		python.Func("listdir(path?)", func(th *thread, a []value) (value, error) {
 			path, err := th.Path(orDefault(a[0], python.Str(".")))
 			if err != nil {
 				return nil, err
 			}
-			names, err := list(path)
+			names, err := th.Files().List(path)
 			return python.StrList(names), err
 		}),
 	)
@@ -62,32 +59,26 @@ func pathFunc(signature string, body func(th *thread, path string, a []value) (v
 	})
 }
 
-// pathError gives the result of a system call the form that becomes an OSError.
-func pathError(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fs.PathError{Path: path, Err: err}
-}
-
 func makeDirectory(th *thread, path string, parentsArg, mayExistArg value) error {
 	parents, parentsErr := th.Flag(parentsArg)
 	mayExist, err := th.Flag(mayExistArg)
 	if err = errors.Join(parentsErr, err); err != nil {
 		return err
 	}
-	err = os.Mkdir(path, 0o777)
-	switch {
-	case parents && errors.Is(err, fs.ErrNotExist):
-		return os.MkdirAll(path, 0o777)
-	case mayExist && hasMode(path, fs.FileMode.IsDir):
+	err = th.Files().Mkdir(path)
+	if parent := splitPath(strings.TrimRight(path, separator))[0]; parents && parent != "" && parent != path && errors.Is(err, fs.ErrNotExist) {
+		if err = makeDirectory(th, parent, python.Bool(true), python.Bool(true)); err == nil {
+			err = th.Files().Mkdir(path)
+		}
+	}
+	if mayExist && errors.Is(err, fs.ErrExist) && hasMode(th, path, fs.FileMode.IsDir) {
 		return nil
 	}
 	return err
 }
 
-func removeFile(_ *thread, path string, _ []value) (value, error) {
-	return nil, pathError(path, syscall.Unlink(path))
+func removeFile(th *thread, path string, _ []value) (value, error) {
+	return nil, th.Files().Unlink(path)
 }
 
 func rename(th *thread, from string, a []value) (value, error) {
@@ -95,13 +86,5 @@ func rename(th *thread, from string, a []value) (value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, pathError(from, errors.Unwrap(os.Rename(from, to)))
-}
-
-func list(directory string) (names []string, err error) {
-	entries, err := os.ReadDir(directory)
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names, err
+	return nil, th.Files().Rename(from, to)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 const separator = string(filepath.Separator)
@@ -20,8 +21,8 @@ func loadOSPath(*thread) python.Members {
 		pathFunc("isabs(path)", func(_ *thread, path string, _ []value) (value, error) {
 			return python.Bool(filepath.IsAbs(path)), nil
 		}),
-		pathFunc("getsize(filename)", func(_ *thread, path string, _ []value) (value, error) {
-			info, err := os.Stat(path)
+		pathFunc("getsize(filename)", func(th *thread, path string, _ []value) (value, error) {
+			info, err := th.Files().Stat(path)
 			if err != nil {
 				return nil, err
 			}
@@ -29,7 +30,7 @@ func loadOSPath(*thread) python.Members {
 		}),
 	)
 	for name, change := range map[string]func(string) (string, error){
-		"abspath": filepath.Abs, "realpath": resolve, "expanduser": expandUser,
+		"abspath": filepath.Abs, "realpath": scriptfs.Resolve, "expanduser": expandUser,
 		"normpath": func(path string) (string, error) { return filepath.Clean(path), nil },
 		"dirname":  func(path string) (string, error) { return splitPath(path)[0], nil },
 		"basename": func(path string) (string, error) { return splitPath(path)[1], nil },
@@ -50,14 +51,14 @@ func loadOSPath(*thread) python.Members {
 
 func anyMode(fs.FileMode) bool { return true }
 
-func hasMode(path string, test func(fs.FileMode) bool) bool {
-	info, err := os.Stat(path)
+func hasMode(th *thread, path string, test func(fs.FileMode) bool) bool {
+	info, err := th.Files().Stat(path)
 	return err == nil && test(info.Mode())
 }
 
 func fileTest(name string, test func(fs.FileMode) bool) *python.Builtin {
-	return pathFunc(name+"(path)", func(_ *thread, path string, _ []value) (value, error) {
-		return python.Bool(hasMode(path, test)), nil
+	return pathFunc(name+"(path)", func(th *thread, path string, _ []value) (value, error) {
+		return python.Bool(hasMode(th, path, test)), nil
 	})
 }
 
@@ -87,19 +88,6 @@ func splitPath(path string) [2]string {
 func splitExtension(path string) [2]string {
 	extension := filepath.Ext(strings.TrimLeft(splitPath(path)[1], "."))
 	return [2]string{strings.TrimSuffix(path, extension), extension}
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil || path == filepath.Dir(path) {
-		return path, err
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target, nil
-	}
-	parent, err := resolve(filepath.Dir(path))
-	return filepath.Join(parent, filepath.Base(path)), err
 }
 
 func expandUser(path string) (string, error) {

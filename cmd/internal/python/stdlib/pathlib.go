@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 // A path is a pathlib.Path.
@@ -137,7 +138,7 @@ func init() {
 	)
 	pathType.Methods = python.Methods(
 		fileTest("exists", anyMode), fileTest("is_file", fs.FileMode.IsRegular), fileTest("is_dir", fs.FileMode.IsDir),
-		pathChanger("resolve", resolve), pathChanger("absolute", filepath.Abs), pathChanger("expanduser", expandUser),
+		pathChanger("resolve", scriptfs.Resolve), pathChanger("absolute", filepath.Abs), pathChanger("expanduser", expandUser),
 		renamer("with_name", func(_, _, name string) string { return name }),
 		renamer("with_stem", func(_, suffix, stem string) string { return stem + suffix }),
 		renamer("with_suffix", func(stem, _, suffix string) string { return stem + suffix }),
@@ -151,7 +152,7 @@ func init() {
 			return nil, makeDirectory(th, path, a[0], a[1])
 		}),
 		pathFunc("unlink(self, missing_ok?)", func(th *thread, path string, a []value) (value, error) {
-			if mayLack, err := th.Flag(a[0]); err != nil || mayLack && !hasMode(path, anyMode) {
+			if mayLack, err := th.Flag(a[0]); err != nil || mayLack && !hasMode(th, path, anyMode) {
 				return nil, err
 			}
 			return removeFile(th, path, nil)
@@ -169,7 +170,7 @@ func init() {
 			return useFile(th, path, "w", a[1], "write", a[0])
 		}),
 		pathFunc("iterdir(self)", func(th *thread, path string, _ []value) (value, error) {
-			names, err := list(path)
+			names, err := th.Files().List(path)
 			return pathIterator(th, path, names), err
 		}),
 		pathFunc("glob(self, pattern)", func(th *thread, path string, a []value) (value, error) {
@@ -177,7 +178,7 @@ func init() {
 			if err != nil {
 				return nil, err
 			}
-			names, err := glob(path+separator, pattern, true)
+			names, err := glob(th, path+separator, pattern, true)
 			return pathIterator(th, path, names), err
 		}),
 	)
