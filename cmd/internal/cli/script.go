@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,10 @@ func readScript(cmd *cobra.Command, args []string) (*script, error) {
 		return nil, fmt.Errorf("cannot read the script: %w", err)
 	}
 	s := newScript(cmd, name, string(source))
-	s.options.Args = args[1:]
+	s.options.Args, s.options.Folder = args[1:], filepath.Dir(name)
+	if target, err := filepath.EvalSymlinks(name); err == nil { // as in Python, a link's modules are beside its target
+		s.options.Folder = filepath.Dir(target)
+	}
 	return s, nil
 }
 

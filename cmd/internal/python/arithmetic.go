@@ -8,17 +8,18 @@ import (
 )
 
 // arithmetic applies an operator to two built-in numbers. It returns nil if they lack it.
-func arithmetic(op Op, x, y Value) (Value, error) {
+func (th *Thread) arithmetic(op Op, x, y Value) (Value, error) {
 	if a, ok := x.(Bool); ok {
 		if b, ok := y.(Bool); ok && (op == And || op == Or || op == Xor) {
-			return Bool(quickInt(op, a.asInt(), b.asInt()) == Int(1)), nil
+			z, _ := quickInt(op, a.asInt(), b.asInt())
+			return Bool(z == 1), nil
 		}
 		x = a.asInt()
 	}
 	if b, ok := y.(Bool); ok {
 		y = b.asInt()
 	}
-	if v := quickArithmetic(op, x, y); v != nil {
+	if v := th.quickArithmetic(op, x, y); v != nil {
 		return v, nil
 	}
 	_, xFloat := x.(Float)
@@ -27,7 +28,13 @@ func arithmetic(op Op, x, y Value) (Value, error) {
 	case op.IsComparison():
 		return Bool(compareNumbers(op, x, y)), nil
 	case xFloat || yFloat:
-		return floatArithmetic(op, x, y)
+		return th.floatArithmetic(op, x, y)
+	case op == DivMod:
+		if quotient := th.quickArithmetic(FloorDiv, x, y); quotient != nil {
+			return NewTuple(quotient, th.quickArithmetic(Mod, x, y)), nil
+		}
+	case op == Pow && ToBig(y).Sign() < 0:
+		return th.floatArithmetic(op, x, y)
 	}
 	return bigArithmetic(op, ToBig(x), ToBig(y))
 }
@@ -122,7 +129,7 @@ func divisionResult(op Op, quotient, rest Value) Value {
 	case Mod:
 		return rest
 	default:
-		return Tuple{quotient, rest}
+		return NewTuple(quotient, rest)
 	}
 }
 
@@ -141,9 +148,6 @@ func bigShift(op Op, x, y *big.Int) (Value, error) {
 }
 
 func bigPower(x, y *big.Int) (Value, error) {
-	if y.Sign() < 0 {
-		return floatArithmetic(Pow, FromBig(x), FromBig(y))
-	}
 	if x.BitLen() <= 1 && y.BitLen() > 1 { // for 0, 1 and -1, only the exponent's parity matters
 		y = big.NewInt(2 + int64(y.Bit(0)))
 	}
@@ -154,7 +158,7 @@ func bigPower(x, y *big.Int) (Value, error) {
 	return FromBig(new(big.Int).Exp(x, y, nil)), nil
 }
 
-func floatArithmetic(op Op, xNumber, yNumber Value) (Value, error) {
+func (th *Thread) floatArithmetic(op Op, xNumber, yNumber Value) (Value, error) {
 	x, err := toFloat(xNumber)
 	if err != nil {
 		return nil, err
@@ -170,9 +174,9 @@ func floatArithmetic(op Op, xNumber, yNumber Value) (Value, error) {
 		return nil, Errorf(ZeroDivisionError, "%s", zeroDivisions[op])
 	case op == FloorDiv || op == Mod || op == DivMod:
 		quotient, rest := floatDivision(x, y)
-		return divisionResult(op, Float(quotient), Float(rest)), nil
+		return divisionResult(op, th.NewFloat(Float(quotient)), th.NewFloat(Float(rest))), nil
 	}
-	return quickFloat(op, Float(x), Float(y)), nil
+	return th.quickArithmetic(op, Float(x), Float(y)), nil
 }
 
 var zeroDivisions = map[Op]string{

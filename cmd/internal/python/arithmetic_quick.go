@@ -6,104 +6,96 @@ import (
 )
 
 // quickArithmetic does what machine arithmetic can do with no error. Otherwise it returns nil.
-func quickArithmetic(op Op, x, y Value) Value {
-	switch x := x.(type) {
-	case Int:
-		switch y := y.(type) {
-		case Int:
-			return quickInt(op, x, y)
-		case Float:
-			return quickFloat(op, Float(x), y)
-		}
-	case Float:
-		switch y := y.(type) {
-		case Float:
-			return quickFloat(op, x, y)
-		case Int:
-			return quickFloat(op, x, Float(y))
+func (n *numbers) quickArithmetic(op Op, left, right Value) Value {
+	x, xFloat := left.(Float)
+	y, yFloat := right.(Float)
+	if !xFloat || !yFloat {
+		i, xInt := left.(Int)
+		j, yInt := right.(Int)
+		switch {
+		case xInt && yInt && op == Div && exactFloat(i) && exactFloat(j):
+			x, y = Float(i), Float(j)
+		case xInt && yInt:
+			if z, ok := quickInt(op, i, j); ok {
+				return n.NewInt(z)
+			}
+			return nil
+		case xInt && yFloat:
+			x = Float(i)
+		case xFloat && yInt:
+			y = Float(j)
+		default:
+			return nil
 		}
 	}
-	return nil
-}
-
-func quickFloat(op Op, x, y Float) Value {
 	switch {
-	case op == Add:
-		return x + y
 	case op == Mul:
-		return x * y
+		x *= y
+	case op == Add:
+		x += y
 	case op == Sub:
-		return x - y
+		x -= y
 	case op == Div && y != 0:
-		return x / y
+		x /= y
 	case op == Pow && y == 2 && x < 1e150 && x > -1e150:
-		return x * x
+		x *= x
+	default:
+		return nil
 	}
-	return nil
+	return n.NewFloat(x)
 }
 
-func quickInt(op Op, x, y Int) Value {
+func quickInt(op Op, x, y Int) (z Int, ok bool) {
 	switch op {
 	case Add:
-		if sum := x + y; (sum > x) == (y > 0) {
-			return sum
-		}
+		return x + y, (x+y > x) == (y > 0)
 	case Sub:
-		if difference := x - y; (difference < x) == (y > 0) {
-			return difference
-		}
+		return x - y, (x-y < x) == (y > 0)
 	case Mul:
-		if high, low := bits.Mul64(magnitude(x), magnitude(y)); high == 0 && low <= math.MaxInt64 {
-			return x * y
-		}
+		high, low := bits.Mul64(magnitude(x), magnitude(y))
+		return x * y, high == 0 && low <= math.MaxInt64
 	case FloorDiv, Mod:
 		return quickDivision(op, x, y)
-	case Div:
-		if y != 0 && exactFloat(x) && exactFloat(y) {
-			return Float(x) / Float(y)
-		}
 	case And:
-		return x & y
+		return x & y, true
 	case Or:
-		return x | y
+		return x | y, true
 	case Xor:
-		return x ^ y
-	default:
-		return quickPower(op, x, y)
+		return x ^ y, true
 	}
-	return nil
+	return quickPower(op, x, y)
 }
 
-func quickDivision(op Op, x, y Int) Value {
+func quickDivision(op Op, x, y Int) (z Int, ok bool) {
 	if y == 0 || y == -1 {
-		return nil
+		return 0, false
 	}
 	quotient, rest := x/y, x%y
 	if rest != 0 && (rest < 0) != (y < 0) {
 		quotient, rest = quotient-1, rest+y
 	}
 	if op == Mod {
-		return rest
+		return rest, true
 	}
-	return quotient
+	return quotient, true
 }
 
 // quickPower does shifts and small powers.
-func quickPower(op Op, x, y Int) Value {
+func quickPower(op Op, x, y Int) (z Int, ok bool) {
 	switch {
 	case y < 0 || y > 62:
 	case op == RShift:
-		return x >> y
+		return x >> y, true
 	case op == LShift && x<<y>>y == x:
-		return x << y
+		return x << y, true
 	case op == Pow && Int(bits.Len64(magnitude(x)))*y < 64:
 		power := Int(1)
 		for range y {
 			power *= x
 		}
-		return power
+		return power, true
 	}
-	return nil
+	return 0, false
 }
 
 func magnitude(x Int) uint64 {

@@ -31,7 +31,7 @@ func (t *Type) isPlain() bool {
 // Repr implements [HasRepr].
 func (t *Type) Repr(*Thread) (string, error) {
 	if t.defined != nil {
-		return "<class '__main__." + t.Name + "'>", nil
+		return "<class '" + t.defined.module + "." + t.Name + "'>", nil
 	}
 	return "<class '" + t.Name + "'>", nil
 }
@@ -102,11 +102,16 @@ func (m *method) Call(th *Thread, args Args) (Value, error) {
 
 // Attr returns v.name.
 func (th *Thread) Attr(v Value, name string) (Value, error) {
-	if m, ok := v.(*module); ok {
-		return m.attr(th, name)
-	}
 	if m, owner := v.Type().method(name); m != nil {
 		return &method{m, owner, v}, nil
+	}
+	return th.dataAttr(v, name)
+}
+
+// dataAttr is Attr for a name that is no built-in method.
+func (th *Thread) dataAttr(v Value, name string) (Value, error) {
+	if m, ok := v.(*module); ok {
+		return m.attr(th, name)
 	}
 	if holder, ok := v.(HasAttrs); ok {
 		if attr, err := holder.Attr(th, name); attr != nil || err != nil {
@@ -143,12 +148,14 @@ func plainAttr(v Value, name string) Value {
 func missingAttr(v Value, name string) error {
 	class := v.Type()
 	e := newException(AttributeError, fmt.Sprintf("'%s' object has no attribute '%s'", class.Name, name))
-	names := class.AttrNames()
-	if holder, ok := v.(HasAttrs); ok {
-		names = append(names, holder.AttrNames()...)
+	e.suggest = func() string {
+		names := class.AttrNames()
+		if holder, ok := v.(HasAttrs); ok {
+			names = append(names, holder.AttrNames()...)
+		}
+		return didYouMean(name, names)
 	}
-	e.hint = didYouMean(name, names)
-	e.fatal = strings.HasPrefix(name, "__") || slices.Contains(strings.Fields(class.Absent), name)
+	e.fatal = isSpecial(name) || slices.Contains(strings.Fields(class.Absent), name)
 	if e.fatal {
 		e.message += " in troupe"
 	}

@@ -13,48 +13,48 @@ func Builtins() Members { return maps.Clone(builtins) }
 
 func init() {
 	builtins = Funcs(
-		Func("print(*values, sep?, end?, file?, flush?)", printValues),
+		QuickFunc("print(*values, sep?, end?, file?, flush?)", printValues),
 		Open,
-		Func("len(obj, /)", func(th *Thread, a []Value) (Value, error) { return intResult(th.Len(a[0])) }),
-		Func("repr(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.Repr(a[0])) }),
-		Func("ascii(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.convert(a[0], 'a')) }),
-		Func("format(value, spec?, /)", formatValue),
-		Func("isinstance(obj, class, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("len(obj, /)", func(th *Thread, a []Value) (Value, error) { return intResult(th.Len(a[0])) }),
+		QuickFunc("repr(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.Repr(a[0])) }),
+		QuickFunc("ascii(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.convert(a[0], 'a')) }),
+		QuickFunc("format(value, spec?, /)", formatValue),
+		QuickFunc("isinstance(obj, class, /)", func(th *Thread, a []Value) (Value, error) {
 			return boolResult(th.isSubclass(a[0].Type(), a[1]))
 		}),
-		Func("issubclass(class, base, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("issubclass(class, base, /)", func(th *Thread, a []Value) (Value, error) {
 			if class, ok := a[0].(*Type); ok {
 				return boolResult(th.isSubclass(class, a[1]))
 			}
 			return nil, Errorf(TypeError, "issubclass() arg 1 must be a class")
 		}),
-		Func("callable(obj, /)", func(_ *Thread, a []Value) (Value, error) {
+		QuickFunc("callable(obj, /)", func(_ *Thread, a []Value) (Value, error) {
 			if object, ok := a[0].(*instance); ok {
 				return Bool(object.has("__call__")), nil
 			}
 			_, ok := a[0].(Callable)
 			return Bool(ok), nil
 		}),
-		Func("getattr(obj, name, default?, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("getattr(obj, name, default?, /)", func(th *Thread, a []Value) (Value, error) {
 			return th.attrOr(a[0], a[1], a[2])
 		}),
-		Func("hasattr(obj, name, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("hasattr(obj, name, /)", func(th *Thread, a []Value) (Value, error) {
 			missing := &cell{}
 			v, err := th.attrOr(a[0], a[1], missing)
 			return boolResult(!Same(missing, v), err)
 		}),
-		Func("setattr(obj, name, value, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("setattr(obj, name, value, /)", func(th *Thread, a []Value) (Value, error) {
 			name, err := th.Text(a[1])
 			if err != nil {
 				return nil, err
 			}
 			return nil, th.SetAttr(a[0], name, a[2])
 		}),
-		Func("hash(obj, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("hash(obj, /)", func(th *Thread, a []Value) (Value, error) {
 			h, err := th.hash(a[0])
 			return orError(Int(h), err)
 		}),
-		Func("exit(code?)", Exit), Func("quit(code?)", Exit),
+		QuickFunc("exit(code?)", Exit), QuickFunc("quit(code?)", Exit),
 	)
 	maps.Copy(builtins, numberBuiltins())
 	maps.Copy(builtins, iterationBuiltins())
@@ -71,8 +71,8 @@ func init() {
 	}
 	builtins["IOError"], builtins["Ellipsis"], builtins["__debug__"] = OSError, Ellipsis, Bool(true)
 	builtins["NotImplemented"] = notImplemented
-	TypeType.New = Func("type(obj, /)", func(_ *Thread, a []Value) (Value, error) { return a[0].Type(), nil })
-	ObjectType.New = Func("object()", func(*Thread, []Value) (Value, error) {
+	TypeType.New = QuickFunc("type(obj, /)", func(_ *Thread, a []Value) (Value, error) { return a[0].Type(), nil })
+	ObjectType.New = QuickFunc("object()", func(*Thread, []Value) (Value, error) {
 		return &singleton{ObjectType, "<object object>"}, nil
 	})
 }

@@ -7,10 +7,10 @@ import (
 
 func iterationBuiltins() Members {
 	members := Funcs(
-		Func("iter(iterable, /)", newIter),
-		Func("next(iterator, default?, /)", nextItem),
-		Func("sorted(iterable, /, *, key?, reverse?)", sorted),
-		Func("sum(iterable, /, start?)", sum),
+		QuickFunc("iter(iterable, /)", newIter),
+		QuickFunc("next(iterator, default?, /)", nextItem),
+		QuickFunc("sorted(iterable, /, *, key?, reverse?)", sorted),
+		QuickFunc("sum(iterable, /, start?)", sum),
 		extreme("min", Lt), extreme("max", Gt), quantifier("any", true), quantifier("all", false),
 	)
 	for _, t := range []*Type{
@@ -30,7 +30,7 @@ func IteratorType(signature string, start func(th *Thread, a []Value) (Iterator,
 	t := &Type{}
 	t.New = Func(signature, func(th *Thread, a []Value) (Value, error) {
 		next, err := start(th, a)
-		return orError(th.NewIterator(t, next), err)
+		return orError(&iterator{th: th, class: t, next: next, sources: a}, err)
 	})
 	t.Name = t.New.Name()
 	return t
@@ -82,7 +82,7 @@ func enumerate(th *Thread, a []Value) (Iterator, error) {
 	next, err := th.Iter(a[0])
 	return next.Map(func(item Value) (Value, error) {
 		i++
-		return Tuple{Int(i - 1), item}, nil
+		return NewTuple(th.NewInt(Int(i-1)), item), nil
 	}), err
 }
 
@@ -107,7 +107,7 @@ func zip(th *Thread, a []Value) (Iterator, error) {
 		if len(sources) == 0 {
 			return nil, nil
 		}
-		row := make(Tuple, len(sources))
+		v, row := newTuple(len(sources))
 		for i, next := range sources {
 			if row[i], err = next(); row[i] == nil && err == nil && strict {
 				return nil, checkEndTogether(sources, i)
@@ -116,7 +116,7 @@ func zip(th *Thread, a []Value) (Iterator, error) {
 				return nil, err
 			}
 		}
-		return row, nil
+		return v, nil
 	}, err
 }
 
@@ -245,7 +245,7 @@ func sum(th *Thread, a []Value) (Value, error) {
 }
 
 func extreme(name string, beats Op) *Builtin {
-	return Func(name+"(*values, key?, default?)", func(th *Thread, a []Value) (Value, error) {
+	return QuickFunc(name+"(*values, key?, default?)", func(th *Thread, a []Value) (Value, error) {
 		source := a[0]
 		switch values := source.(Tuple); {
 		case len(values) == 0:
@@ -276,7 +276,7 @@ func extreme(name string, beats Op) *Builtin {
 
 // quantifier returns any or all, which stop at the first item whose truth is decisive.
 func quantifier(name string, decisive bool) *Builtin {
-	return Func(name+"(iterable, /)", func(th *Thread, a []Value) (Value, error) {
+	return QuickFunc(name+"(iterable, /)", func(th *Thread, a []Value) (Value, error) {
 		found, err := th.find(a[0], func(item Value) (bool, error) {
 			truth, err := th.Truth(item)
 			return truth == decisive, err

@@ -12,12 +12,12 @@ import (
 
 func numberBuiltins() Members {
 	return Funcs(
-		Func("abs(x, /)", func(th *Thread, a []Value) (Value, error) { return th.Unary(Abs, a[0]) }),
-		Func("divmod(x, y, /)", func(th *Thread, a []Value) (Value, error) { return th.Binary(DivMod, a[0], a[1]) }),
-		Func("pow(base, exp, mod?)", power),
-		Func("round(number, ndigits?)", round),
+		QuickFunc("abs(x, /)", func(th *Thread, a []Value) (Value, error) { return th.Unary(Abs, a[0]) }),
+		QuickFunc("divmod(x, y, /)", func(th *Thread, a []Value) (Value, error) { return th.Binary(DivMod, a[0], a[1]) }),
+		QuickFunc("pow(base, exp, mod?)", power),
+		QuickFunc("round(number, ndigits?)", round),
 		inBase("bin", "#b"), inBase("oct", "#o"), inBase("hex", "#x"),
-		Func("chr(i, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("chr(i, /)", func(th *Thread, a []Value) (Value, error) {
 			i, err := th.Index(a[0])
 			if err == nil && (i < 0 || i > utf8.MaxRune) {
 				err = Errorf(ValueError, "chr() arg not in range(0x110000)")
@@ -27,7 +27,7 @@ func numberBuiltins() Members {
 			}
 			return strResult(th.character(Int(i)))
 		}),
-		Func("ord(c, /)", func(th *Thread, a []Value) (Value, error) {
+		QuickFunc("ord(c, /)", func(th *Thread, a []Value) (Value, error) {
 			s, err := th.Text(a[0])
 			if n := utf8.RuneCountInString(s); n != 1 && err == nil {
 				err = Errorf(TypeError, "ord() expected a character, but string of length %d found", n)
@@ -39,7 +39,7 @@ func numberBuiltins() Members {
 }
 
 func inBase(name, spec string) *Builtin {
-	return Func(name+"(number, /)", func(th *Thread, a []Value) (Value, error) {
+	return QuickFunc(name+"(number, /)", func(th *Thread, a []Value) (Value, error) {
 		n, err := th.Integer(a[0])
 		if err != nil {
 			return nil, err
@@ -184,7 +184,7 @@ func newFloat(th *Thread, a []Value) (Value, error) {
 }
 
 func integerMethod(name string, body func(*big.Int) Value) *Builtin {
-	return Func(name+"(self)", func(th *Thread, a []Value) (Value, error) {
+	return QuickFunc(name+"(self)", func(th *Thread, a []Value) (Value, error) {
 		n, err := th.Bigs(a[0])
 		if err != nil {
 			return nil, err
@@ -194,8 +194,8 @@ func integerMethod(name string, body func(*big.Int) Value) *Builtin {
 }
 
 func init() {
-	BoolType.New = Func("bool(x?, /)", func(th *Thread, a []Value) (Value, error) { return boolResult(th.Flag(a[0])) })
-	IntType.New = Func("int(x?, /, base?)", newInt)
+	BoolType.New = QuickFunc("bool(x?, /)", func(th *Thread, a []Value) (Value, error) { return boolResult(th.Flag(a[0])) })
+	IntType.New = QuickFunc("int(x?, /, base?)", newInt)
 	IntType.Methods = Methods(
 		integerMethod("bit_length", func(n *big.Int) Value { return Int(n.BitLen()) }),
 		integerMethod("is_integer", func(*big.Int) Value { return Bool(true) }),
@@ -207,7 +207,7 @@ func init() {
 			return Int(count)
 		}),
 	)
-	FloatType.New = Func("float(x?, /)", newFloat)
+	FloatType.New = QuickFunc("float(x?, /)", newFloat)
 	FloatType.Methods = Methods(
 		Method("is_integer(self)", func(_ *Thread, f Float, _ []Value) (Value, error) {
 			return Bool(math.Mod(float64(f), 1) == 0), nil

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +13,10 @@ const classCell = "__class__"
 
 // A definition is what a class statement says besides the attributes, which are the type's Statics.
 type definition struct {
-	fields []string // the annotated names
+	module string
+	fields []string        // the annotated names
+	slots  map[string]bool // nil unless __slots__ restricts the instances
+	width  int             // how many attributes an instance is expected to get
 	data   *dataclass
 }
 
@@ -27,10 +31,11 @@ func (c *compiler) class(n *syntax.Class) expression {
 		}
 	}
 	defer c.within(surroundings{scope: s})()
-	code, body := c.code(s, n), c.block(n.Body)
+	code, body, module := c.code(s, n), c.block(n.Body), c.script.module
 	code.body = func(f *frame) (flow, error) {
 		how, err := body(f)
-		f.result = s.collect(f, &Type{Name: n.Name, Statics: Members{"__doc__": docString(n.Body)}, defined: &definition{fields: n.Fields}})
+		statics := Members{"__doc__": docString(n.Body), "__module__": Str(module)}
+		f.result = s.collect(f, &Type{Name: n.Name, Statics: statics, defined: &definition{module: module, fields: n.Fields}})
 		return how, err
 	}
 	return func(f *frame) (Value, error) {
@@ -43,7 +48,10 @@ func (c *compiler) class(n *syntax.Class) expression {
 		if err != nil {
 			return nil, err
 		}
-		return t, t.(*Type).derive(parent)
+		if err := t.(*Type).derive(parent); err != nil {
+			return nil, err
+		}
+		return t, t.(*Type).restrict(f.th)
 	}
 }
 
@@ -65,7 +73,7 @@ func (t *Type) derive(parent Value) error {
 	switch {
 	case !ok || base != ObjectType && base.defined == nil && !base.Is(baseException):
 		return Refusef("a class can derive only from an exception or from another of the script's; hold the value in an attribute")
-	case base.Is(baseException) && len(t.Statics) > 1:
+	case base.Is(baseException) && len(t.Statics) > 2:
 		return Refusef("a class of exceptions can have only a docstring; pass the details as arguments, and read them from .args")
 	case len(base.lineage()) >= maxAncestors:
 		return Refusef("a class can have at most %d ancestors", maxAncestors)
@@ -78,6 +86,41 @@ func (t *Type) derive(parent Value) error {
 }
 
 const maxAncestors = 200
+
+// restrict reads __slots__, which count only if every ancestor has them too.
+func (t *Type) restrict(th *Thread) error {
+	names, slots := t.Statics["__slots__"], map[string]bool{}
+	if base := t.Bases[0].defined; names == nil || base != nil && base.slots == nil {
+		return nil
+	} else if base != nil {
+		slots = maps.Clone(base.slots)
+	}
+	if one, ok := names.(Str); ok {
+		names = Tuple{one}
+	}
+	err := th.Each(names, func(v Value) error {
+		name, err := th.Text(v)
+		slots[syntax.Mangle(t.Name, name)] = true
+		return err
+	})
+	if !slots["__dict__"] {
+		t.defined.slots = slots
+	}
+	return err
+}
+
+// admits returns why the class's instances may not be given an attribute, if they may not.
+func (t *Type) admits(name string) error {
+	switch d := t.defined; {
+	case isSpecial(name):
+		return Refusef("cannot set the attribute '%s' of a '%s' object", name, t.Name)
+	case d.data != nil && d.data.frozen:
+		return Errorf(frozenInstanceError, "cannot assign to field '%s'", name)
+	case d.slots != nil && !d.slots[name] && asProperty(t.inherited(name)) == nil:
+		return Errorf(AttributeError, "'%s' object has no attribute '%s'", t.Name, name)
+	}
+	return nil
+}
 
 // lineage is t and its ancestors, as far as the script has defined them.
 func (t *Type) lineage() (types []*Type) {
@@ -98,11 +141,12 @@ func (t *Type) inherited(name string) Value {
 }
 
 // SetAttr implements [HasSetAttr].
-func (t *Type) SetAttr(_ *Thread, name string, v Value) error {
+func (t *Type) SetAttr(th *Thread, name string, v Value) error {
 	if t.defined == nil || isSpecial(name) {
 		return Refusef("cannot set the attribute '%s' of the class '%s'", name, t.Name)
 	}
 	t.Statics[name] = v
+	th.classChanges++
 	return nil
 }
 
@@ -133,7 +177,7 @@ func (th *Thread) bind(attr, self Value, class *Type) (Value, error) {
 		case v.class == classMethodType:
 			return boundMethod{v.get, class}, nil
 		case self != nil:
-			return th.Forward(v.get, Args{Positional: []Value{self}})
+			return th.callOn(v.get, self, nil)
 		}
 	}
 	return attr, nil
@@ -175,12 +219,12 @@ var (
 func classBuiltins() []*Type {
 	types := []*Type{propertyType, staticMethodType, classMethodType}
 	for _, t := range types {
-		t.New = Func(t.Name+"(function, /)", func(_ *Thread, a []Value) (Value, error) { return &descriptor{class: t, get: a[0]}, nil })
+		t.New = QuickFunc(t.Name+"(function, /)", func(_ *Thread, a []Value) (Value, error) { return &descriptor{class: t, get: a[0]}, nil })
 	}
 	propertyType.Methods = Methods(Method("setter(self, function, /)", func(_ *Thread, d *descriptor, a []Value) (Value, error) {
 		return &descriptor{propertyType, d.get, a[0]}, nil
 	}))
-	superType.New = Func("super(type, obj, /)", func(_ *Thread, a []Value) (Value, error) {
+	superType.New = QuickFunc("super(type, obj, /)", func(_ *Thread, a []Value) (Value, error) {
 		s := &super{self: a[1], class: a[1].Type()}
 		if class, ok := a[1].(*Type); ok {
 			s.self, s.class = nil, class
@@ -204,7 +248,7 @@ func (*super) Type() *Type { return superType }
 func (s *super) Attr(th *Thread, name string) (Value, error) {
 	attr := s.after.Bases[0].inherited(name)
 	if attr == nil && name == "__init__" {
-		return Func("__init__()", func(*Thread, []Value) (Value, error) { return None, nil }), nil
+		return QuickFunc("__init__()", func(*Thread, []Value) (Value, error) { return None, nil }), nil
 	}
 	return th.bind(attr, s.self, s.class)
 }

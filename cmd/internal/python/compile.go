@@ -1,11 +1,16 @@
 package python
 
-import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
+import (
+	"errors"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
 
 // faults keeps the earliest reason to refuse a script.
 type faults struct {
 	script *script
 	first  *Exception
+	pos    syntax.Pos // where in the script first arises, which may be an import of its file
 }
 
 func (f *faults) fail(n syntax.Node, class *Type, format string, a ...any) {
@@ -14,20 +19,20 @@ func (f *faults) fail(n syntax.Node, class *Type, format string, a ...any) {
 
 func (f *faults) reject(n syntax.Node, err error) {
 	pos := n.At()
-	if f.first != nil {
-		if old := f.first.trace[0].pos; old.Line < pos.Line || old.Line == pos.Line && old.Column <= pos.Column {
-			return
-		}
+	if f.first != nil && (f.pos.Line < pos.Line || f.pos.Line == pos.Line && f.pos.Column <= pos.Column) {
+		return
 	}
-	f.first = asException(err)
-	f.first.trace, f.first.early = []*site{{script: f.script, pos: pos}}, true
+	if f.first, f.pos = asException(err), pos; !f.first.early {
+		f.first.trace, f.first.early = []*site{{script: f.script, pos: pos}}, true
+	}
 }
 
 // A compiler turns a tree into closures. Before anything that may fail, a
 // closure stores its site in the frame, where a traceback finds it.
 type compiler struct {
 	*resolver
-	th *Thread
+	th     *Thread
+	module *module
 	surroundings
 }
 
@@ -35,19 +40,27 @@ type compiler struct {
 type surroundings struct {
 	scope    *scope
 	inLoop   bool
-	finally  bool // a try statement with a finally clause
+	guarded  bool // a with or a try statement that acts when a generator is closed
+	lenient  bool // code that the script may well never run, whose refusals can wait until it does
 	optional bool // a try statement that catches ImportError
 }
 
-// compile returns the script as a function. If the last statement is a Return, it has a result.
-func (th *Thread) compile(source *script, body []syntax.Stmt) (*function, error) {
+// compile returns a module's file as a function. If the last statement is a Return, it has a result.
+func (th *Thread) compile(m *module, file *script, parse func() ([]syntax.Stmt, error)) (*function, error) {
+	found := &faults{script: file}
+	body, err := parse()
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		found.fail(e, classes[e.Class], "%s", e.Message)
+		return nil, found.first
+	}
 	top := newScope("<module>", nil)
-	c := &compiler{resolver: resolve(&faults{script: source}, top, body), th: th}
+	c := &compiler{resolver: resolve(found, top, body), th: th, module: m}
+	th.pathChanges = th.pathChanges || c.namesPath
 	if c.first != nil {
 		return nil, c.first
 	}
 	c.scope = top
-	th.SetGlobal("__doc__", docString(body))
+	c.global("__doc__").value = docString(body)
 	code := c.code(top, syntax.Pos{Line: 1, Column: 1})
 	if code.body = c.block(body); c.first != nil {
 		return nil, c.first
@@ -110,12 +123,13 @@ func (c *compiler) function(n *syntax.Function) expression {
 			defaults[i] = c.expr(p.Default)
 		}
 	}
-	s, plain := c.scopes[n], n.Positional == len(n.Params)
-	defer c.within(surroundings{scope: s})()
+	sig.count()
+	s := c.scopes[n]
+	defer c.within(surroundings{scope: s, lenient: c.module != c.th.main})()
 	code := c.code(s, n)
 	code.signature, code.doc, code.body = sig, docString(n.Body), c.block(n.Body)
 	return func(f *frame) (_ Value, err error) {
-		fn := &function{code: code, defaults: make([]Value, len(defaults)), free: s.closeOver(f), plain: plain}
+		fn := &function{code: code, defaults: make([]Value, len(defaults)), free: s.closeOver(f)}
 		for i, x := range defaults {
 			if x == nil {
 				continue

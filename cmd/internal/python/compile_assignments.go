@@ -7,11 +7,43 @@ import (
 )
 
 func (c *compiler) assignment(n *syntax.Assign) statement {
+	if swap := c.parallelAssignment(n); swap != nil {
+		return swap
+	}
 	x, targets := c.expr(n.X), c.targets(n.Targets)
+	if slot := c.localSlot(n.Targets[0]); slot >= 0 && len(targets) == 1 {
+		return func(f *frame) (flow, error) {
+			v, err := x(f)
+			if err == nil {
+				f.locals[slot] = v
+			}
+			return onward, err
+		}
+	}
 	return func(f *frame) (flow, error) {
 		v, err := x(f)
 		for i := 0; i < len(targets) && err == nil; i++ {
 			err = targets[i](f, v)
+		}
+		return onward, err
+	}
+}
+
+// parallelAssignment compiles a, b = x, y so that it makes no tuple. For any other form it returns nil.
+func (c *compiler) parallelAssignment(n *syntax.Assign) statement {
+	const most = 4
+	left, _ := n.Targets[0].(*syntax.Display)
+	right, _ := n.X.(*syntax.Display)
+	if len(n.Targets) > 1 || left == nil || right == nil || right.Kind != syntax.Tuple || len(left.Items) != len(right.Items) ||
+		len(left.Items) > most || slices.ContainsFunc(slices.Concat(left.Items, right.Items), isStarred) {
+		return nil
+	}
+	items, targets := c.items(right.Items), c.targets(left.Items)
+	return func(f *frame) (flow, error) {
+		var values [most]Value
+		err := items.fill(f, values[:])
+		for i := 0; i < len(targets) && err == nil; i++ {
+			err = targets[i](f, values[i])
 		}
 		return onward, err
 	}
@@ -36,7 +68,7 @@ func (c *compiler) target(n syntax.Expr) assignment {
 	}
 	p := c.part(n)
 	return func(f *frame, v Value) error {
-		container, key, err := both(f, p.container, p.key)
+		container, key, err := both(f, &p.container, &p.key)
 		if err != nil {
 			return err
 		}
@@ -46,26 +78,27 @@ func (c *compiler) target(n syntax.Expr) assignment {
 
 // A part is a target that is container[key] or container.key.
 type part struct {
-	container, key expression
-	attribute      bool
+	container, key operand
+	attribute      *attribute // or nil
 	at             *site
 }
 
 func (c *compiler) part(n syntax.Expr) *part {
 	if attr, ok := n.(*syntax.Attribute); ok {
-		return &part{c.expr(attr.X), constant(Str(attr.Name)), true, c.site(n)}
+		return &part{c.operand(attr.X), c.operand(nil), c.attribute(attr), c.site(n)}
 	}
 	item := n.(*syntax.Subscript)
-	return &part{c.expr(item.X), c.expr(item.Key), false, c.site(n)}
+	return &part{c.operand(item.X), c.operand(item.Key), nil, c.site(n)}
 }
 
 func (p *part) get(f *frame, container, key Value) (Value, error) {
 	if item := listItem(container, key); item != nil {
 		return *item, nil
 	}
-	if f.at = p.at; p.attribute {
-		return f.th.Attr(container, string(key.(Str)))
+	if p.attribute != nil {
+		return p.attribute.get(f, container)
 	}
+	f.at = p.at
 	return f.th.GetItem(container, key)
 }
 
@@ -74,17 +107,26 @@ func (p *part) set(f *frame, container, key, v Value) error {
 		*item = v
 		return nil
 	}
-	if f.at = p.at; p.attribute {
-		return f.th.SetAttr(container, string(key.(Str)), v)
+	if p.attribute != nil {
+		return p.attribute.set(f, container, v)
 	}
+	f.at = p.at
 	return f.th.SetItem(container, key, v)
 }
 
 func (c *compiler) unpacking(n *syntax.Display) assignment {
 	targets, at := c.targets(n.Items), c.site(n)
 	star := slices.IndexFunc(n.Items, isStarred)
+	// Assigning to variables alone cannot change the list that is being unpacked.
+	simple := !slices.ContainsFunc(n.Items, func(item syntax.Expr) bool {
+		_, ok := item.(*syntax.Name)
+		return !ok
+	})
 	return func(f *frame, v Value) (err error) {
 		items, ok := v.(Tuple)
+		if l, isList := v.(*List); isList && simple {
+			items, ok = l.Items, true
+		}
 		if !ok || star >= 0 || len(items) != len(targets) {
 			f.at = at
 			items, err = f.th.unpack(v, len(targets), star)
@@ -132,22 +174,27 @@ func (th *Thread) unpackStarred(v Value, n, star int) ([]Value, error) {
 }
 
 func (c *compiler) augmented(n *syntax.Augmented) statement {
-	y, op, at := c.expr(n.X), binaryOp(n.Op), c.site(n)
-	update := func(f *frame, old Value) (Value, error) {
-		operand, err := y(f)
-		if err != nil {
-			return nil, err
+	y, op, at := c.operand(n.X), binaryOp(n.Op), c.site(n)
+	update := func(f *frame, old Value) (_ Value, err error) {
+		operand := y.peek(f)
+		if operand == nil {
+			if operand, err = y.evaluate(f); err != nil {
+				return nil, err
+			}
 		}
-		if v := quickArithmetic(op, old, operand); v != nil {
+		if v := f.th.quickArithmetic(op, old, operand); v != nil {
 			return v, nil
 		}
 		f.at = at
 		return f.th.inPlace(op, old, operand)
 	}
 	if name, ok := n.Target.(*syntax.Name); ok {
-		load, store := c.load(name), c.store(name)
-		return func(f *frame) (flow, error) {
-			v, err := load(f)
+		x, store := c.operand(name), c.store(name)
+		return func(f *frame) (_ flow, err error) {
+			v := x.peek(f)
+			if v == nil {
+				v, err = x.evaluate(f)
+			}
 			if err == nil {
 				v, err = update(f, v)
 			}
@@ -159,7 +206,7 @@ func (c *compiler) augmented(n *syntax.Augmented) statement {
 	}
 	p := c.part(n.Target)
 	return func(f *frame) (flow, error) {
-		container, key, err := both(f, p.container, p.key)
+		container, key, err := both(f, &p.container, &p.key)
 		var v Value
 		if err == nil {
 			v, err = p.get(f, container, key)
@@ -188,7 +235,7 @@ func (c *compiler) deletion(n syntax.Expr) statement {
 	case *syntax.Subscript:
 		p := c.part(n)
 		return func(f *frame) (flow, error) {
-			container, key, err := both(f, p.container, p.key)
+			container, key, err := both(f, &p.container, &p.key)
 			if err != nil {
 				return onward, err
 			}

@@ -9,9 +9,10 @@ import (
 // A call is the compiled arguments of a call.
 type call struct {
 	at         *site
-	plain      bool // whether no argument is named or starred
+	starred    bool // whether any argument is
 	positional itemList
 	keywords   []keyword
+	placing    *placing // for the last callee
 }
 
 // A keyword is name=value or, with no name, **value.
@@ -20,8 +21,15 @@ type keyword struct {
 	value expression
 }
 
+// A placing says which parameters a call's keywords name.
+type placing struct {
+	signature  *signature
+	positional int
+	slots      []int // nil if the arguments do not fit
+}
+
 func (c *compiler) call(n *syntax.Call) expression {
-	k := &call{at: c.site(n)}
+	k := &call{at: c.site(n), starred: slices.ContainsFunc(n.Args, isStarred)}
 	var positional []syntax.Expr
 	for _, arg := range n.Args {
 		starred, _ := arg.(*syntax.Starred)
@@ -34,51 +42,91 @@ func (c *compiler) call(n *syntax.Call) expression {
 		}
 	}
 	k.positional = c.items(positional)
-	k.plain = k.keywords == nil && !slices.ContainsFunc(positional, isStarred)
 	c.checkKeywords(n)
-	if attr, ok := n.Func.(*syntax.Attribute); ok && c.static(attr) == nil {
-		return c.apply(attr, attr.X, func(f *frame, x Value) (Value, error) { return k.callMethod(f, x, attr.Name) })
+	var method *attribute
+	subject := n.Func
+	if attr, ok := subject.(*syntax.Attribute); ok && c.static(attr) == nil {
+		method, subject = c.attribute(attr), attr.X
 	}
-	callee := c.expr(n.Func)
-	return func(f *frame) (Value, error) {
-		v, err := callee(f)
+	x := c.operand(subject)
+	return func(f *frame) (v Value, err error) {
+		var self Value
+		if v = x.peek(f); v == nil {
+			v, err = x.evaluate(f)
+		}
+		if method != nil && err == nil {
+			v, self, err = method.callee(f, v)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if fn, ok := v.(*function); ok && k.plain && fn.plain && len(k.positional) == fn.signature.positional {
-			return k.callPlain(f, fn)
+		if v, err = k.call(f, v, self); f.th.generators.guarded > 0 && err == nil {
+			err = f.th.closeDropped(v)
 		}
-		return k.call(f, v, nil)
+		return v, err
 	}
 }
 
-// callPlain evaluates the arguments straight into the new frame.
-func (k *call) callPlain(f *frame, fn *function) (_ Value, err error) {
-	inner := f.th.newFrame(fn.slots)
-	for i, arg := range k.positional {
-		if inner.locals[i], err = arg.value(f); err != nil {
+// call evaluates the arguments, which follow self unless that is nil, and calls.
+// Where it can, it evaluates them straight into the callee's frame.
+func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
+	r := routeTo(callee, self)
+	first := r.first()
+	var named []int
+	direct := r.signature != nil && !k.starred
+	if direct && k.keywords == nil {
+		direct = r.signature.takes(first + len(k.positional))
+	} else if direct {
+		named = k.place(f.th, r.signature, first+len(k.positional))
+		direct = named != nil
+	}
+	if !direct {
+		return k.callWithArgs(f, callee, self)
+	}
+	inner, rest := r.open(f.th, first+len(k.positional))
+	for i := range k.positional {
+		x := &k.positional[i]
+		v := x.peek(f)
+		if v == nil {
+			if v, err = x.evaluate(f); err != nil {
+				return nil, err
+			}
+		}
+		r.put(inner, rest, first+i, v)
+	}
+	for i, slot := range named {
+		if inner.locals[slot], err = k.keywords[i].value(f); err != nil {
 			return nil, err
 		}
 	}
 	f.at = k.at
-	return fn.run(inner)
+	return r.run(inner)
 }
 
-func (k *call) callMethod(f *frame, receiver Value, name string) (Value, error) {
-	if m, _ := receiver.Type().method(name); m != nil {
-		return k.call(f, m, append(make([]Value, 0, 1+len(k.positional)), receiver))
+// place returns the slot of each keyword. It returns nil if the call is wrong, or fills a **parameter.
+func (k *call) place(th *Thread, s *signature, positional int) []int {
+	if p := k.placing; p != nil && p.signature == s && p.positional == positional {
+		return p.slots
 	}
-	callee, err := f.th.Attr(receiver, name)
-	if err != nil {
-		return nil, err
+	k.placing = &placing{signature: s, positional: positional}
+	trial, slots := Args{Positional: slices.Repeat([]Value{None}, positional)}, make([]Value, len(s.params))
+	for i, word := range k.keywords {
+		trial.Keywords = append(trial.Keywords, Keyword{word.name, Int(i)})
 	}
-	return k.call(f, callee, nil)
+	if s.named < 0 && s.bind(th, trial, slots) == nil {
+		for _, word := range trial.Keywords {
+			k.placing.slots = append(k.placing.slots, slices.IndexFunc(slots, func(v Value) bool { return identical(v, word.Value) }))
+		}
+	}
+	return k.placing.slots
 }
 
-// call evaluates the arguments, which follow those already given, and calls.
-func (k *call) call(f *frame, callee Value, given []Value) (_ Value, err error) {
+func (k *call) callWithArgs(f *frame, callee, self Value) (_ Value, err error) {
 	var args Args
-	if args.Positional, err = k.positional.appendTo(f, given); err != nil {
+	if self != nil {
+		args.Positional = append(make([]Value, 0, 1+len(k.positional)), self)
+	}
+	if args.Positional, err = k.positional.appendTo(f, args.Positional); err != nil {
 		return nil, err
 	}
 	for _, word := range k.keywords {

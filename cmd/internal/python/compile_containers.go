@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
@@ -8,8 +9,8 @@ import (
 
 // An itemList is compiled expressions, any of which may be starred.
 type itemList []struct {
-	value expression
-	star  *site // or nil
+	operand
+	star *site // or nil
 }
 
 func isStarred(n syntax.Expr) bool {
@@ -23,7 +24,7 @@ func (c *compiler) items(nodes []syntax.Expr) itemList {
 		if s, ok := n.(*syntax.Starred); ok {
 			n, list[i].star = s.X, c.site(s)
 		}
-		list[i].value = c.expr(n)
+		list[i].operand = c.operand(n)
 	}
 	return list
 }
@@ -33,11 +34,14 @@ func (list itemList) appendTo(f *frame, values []Value) ([]Value, error) {
 	if values == nil {
 		values = make([]Value, 0, len(list))
 	}
-	for _, item := range list {
-		v, err := item.value(f)
+	for i := range list {
+		item := &list[i]
+		v, err := item.evaluate(f)
 		if err == nil && item.star != nil {
 			f.at = item.star
-			values, err = f.th.appendItems(values, v)
+			var more []Value
+			more, err = f.th.borrowItems(v)
+			values, err = append(values, more...), cmp.Or(err, CheckLength(len(values)+len(more)))
 		} else {
 			values = append(values, v)
 		}
@@ -48,13 +52,33 @@ func (list itemList) appendTo(f *frame, values []Value) ([]Value, error) {
 	return values, nil
 }
 
+// fill evaluates the items, none of which is starred.
+func (list itemList) fill(f *frame, values []Value) (err error) {
+	for i := range list {
+		if values[i] = list[i].peek(f); values[i] == nil {
+			if values[i], err = list[i].evaluate(f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (list itemList) tuple(f *frame) (Value, error) {
+	v, items := newTuple(len(list))
+	return orError(v, list.fill(f, items))
+}
+
 func (c *compiler) display(n *syntax.Display) expression {
 	if n.Kind == syntax.Dict {
 		return c.dictDisplay(n)
 	}
 	values, at := c.items(n.Items), c.site(n)
 	// CPython builds a set of three or more constants from a frozenset, which affects its order.
-	folded := len(n.Items) > 2 && !slices.ContainsFunc(n.Items, func(item syntax.Expr) bool { return literal(item) == nil })
+	folded := len(n.Items) > 2 && c.literals(n.Items) != nil
+	if n.Kind == syntax.Tuple && !slices.ContainsFunc(n.Items, isStarred) {
+		return values.tuple
+	}
 	return func(f *frame) (Value, error) {
 		items, err := values.appendTo(f, nil)
 		switch {
@@ -91,24 +115,22 @@ type adder func(f *frame, container Value) error
 
 func (c *compiler) adder(n syntax.Expr) adder {
 	at := c.site(n)
-	var x, y expression
-	switch n := n.(type) {
-	case *syntax.Pair:
-		x, y = c.expr(n.Key), c.expr(n.Value)
-	case *syntax.Starred:
-		x = c.expr(n.X)
-	default:
-		x = c.expr(n)
-	}
-	return func(f *frame, container Value) error {
-		if y != nil {
-			key, v, err := both(f, x, y)
+	if pair, ok := n.(*syntax.Pair); ok {
+		x, y := c.operand(pair.Key), c.operand(pair.Value)
+		return func(f *frame, container Value) error {
+			key, v, err := both(f, &x, &y)
 			if err != nil {
 				return err
 			}
 			f.at = at
 			return container.(*Dict).SetItem(f.th, key, v)
 		}
+	}
+	if starred, ok := n.(*syntax.Starred); ok {
+		n = starred.X
+	}
+	x := c.expr(n)
+	return func(f *frame, container Value) error {
 		v, err := x(f)
 		if err != nil {
 			return err
@@ -133,7 +155,7 @@ func (c *compiler) dictDisplay(n *syntax.Display) expression {
 		adders[i] = c.adder(item)
 	}
 	return func(f *frame) (Value, error) {
-		d := NewDict()
+		d := &Dict{entries: make([]dictEntry, 0, len(adders))}
 		for _, add := range adders {
 			if err := add(f, d); err != nil {
 				return nil, err

@@ -7,9 +7,9 @@ import (
 )
 
 func (c *compiler) raise(n *syntax.Raise) statement {
-	x, cause, at := c.expr(n.X), c.expr(n.Cause), c.site(n)
+	x, cause, at := c.operand(n.X), c.operand(n.Cause), c.site(n)
 	return func(f *frame) (flow, error) {
-		v, _, err := both(f, x, cause)
+		v, _, err := both(f, &x, &cause)
 		if err != nil {
 			return onward, err
 		}
@@ -45,7 +45,10 @@ func (c *compiler) assert(n *syntax.Assert) statement {
 }
 
 func (c *compiler) with(n *syntax.With) statement {
-	x, body, at := c.expr(n.X), c.block(n.Body), c.site(n)
+	x, at := c.expr(n.X), c.site(n)
+	defer c.within(c.surroundings)()
+	c.guarded = true
+	body := c.block(n.Body)
 	target := func(*frame, Value) error { return nil }
 	if n.Target != nil {
 		target = c.target(n.Target)
@@ -86,7 +89,7 @@ func (c *compiler) try(n *syntax.Try) statement {
 	}
 	cleanUp := c.block(n.Finally)
 	defer c.within(c.surroundings)()
-	c.finally = true
+	c.guarded = true
 	body := c.tryExcept(n)
 	return func(f *frame) (flow, error) {
 		how, err := body(f)
@@ -121,7 +124,10 @@ func (c *compiler) tryExcept(n *syntax.Try) statement {
 	}
 	otherwise := c.block(n.Else)
 	defer c.within(c.surroundings)()
-	c.optional = c.optional || slices.ContainsFunc(n.Handlers, func(h syntax.Handler) bool { return namesImportError(h.Class) })
+	for _, h := range n.Handlers {
+		c.optional = c.optional || mentions(h.Class, importError, moduleNotFoundError)
+		c.guarded = c.guarded || h.Class == nil || mentions(h.Class, baseException, generatorExit)
+	}
 	body := c.block(n.Body)
 	return func(f *frame) (flow, error) {
 		how, err := body(f)
@@ -144,11 +150,12 @@ func (c *compiler) tryExcept(n *syntax.Try) statement {
 	}
 }
 
-func namesImportError(n syntax.Node) bool {
+// mentions reports whether an except clause names one of the classes.
+func mentions(n syntax.Node, classes ...*Type) bool {
 	if name, ok := n.(*syntax.Name); ok {
-		return name.Name == importError.Name || name.Name == moduleNotFoundError.Name
+		return slices.ContainsFunc(classes, func(t *Type) bool { return t.Name == name.Name })
 	}
-	return slices.ContainsFunc(syntax.Children(n), namesImportError)
+	return slices.ContainsFunc(syntax.Children(n), func(child syntax.Node) bool { return mentions(child, classes...) })
 }
 
 func (c *compiler) handler(n syntax.Handler) handler {

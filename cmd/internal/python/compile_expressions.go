@@ -2,7 +2,7 @@ package python
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
@@ -10,7 +10,7 @@ import (
 func constant(v Value) expression { return func(*frame) (Value, error) { return v, nil } }
 
 // literal returns the value of a literal, and otherwise nil.
-func literal(n syntax.Expr) Value {
+func (c *compiler) literal(n syntax.Expr) Value {
 	switch n := n.(type) {
 	case nil:
 		return None
@@ -23,21 +23,38 @@ func literal(n syntax.Expr) Value {
 	case *syntax.Imaginary:
 		return Complex(complex(0, n.Value))
 	case *syntax.String:
-		return Str(n.Value)
+		return c.th.intern(n.Value)
+	case *syntax.Display:
+		if n.Kind == syntax.Tuple {
+			return c.literals(n.Items)
+		}
 	case *syntax.Unary:
 		switch n.X.(type) {
 		case *syntax.Int, *syntax.Float:
 			if n.Op == "-" {
-				return unaryArithmetic(Neg, literal(n.X))
+				return unaryArithmetic(Neg, c.literal(n.X))
 			}
 		}
 	}
 	return nil
 }
 
+// literals returns a tuple of the nodes' values if all are literals, and otherwise nil.
+func (c *compiler) literals(nodes []syntax.Expr) Value {
+	var items Tuple
+	for _, n := range nodes {
+		v := c.literal(n)
+		if v == nil {
+			return nil
+		}
+		items = append(items, v)
+	}
+	return slices.Clip(items)
+}
+
 // expr compiles an expression. One that is left out is None.
 func (c *compiler) expr(n syntax.Expr) expression {
-	if v := literal(n); v != nil {
+	if v := c.literal(n); v != nil {
 		return constant(v)
 	}
 	switch n := n.(type) {
@@ -65,10 +82,7 @@ func (c *compiler) expr(n syntax.Expr) expression {
 	case *syntax.Yield:
 		return c.yield(n)
 	case *syntax.Attribute:
-		if v := c.static(n); v != nil {
-			return c.apply(n, n.X, func(*frame, Value) (Value, error) { return v, nil })
-		}
-		return c.apply(n, n.X, func(f *frame, x Value) (Value, error) { return f.th.Attr(x, n.Name) })
+		return c.getAttribute(n)
 	case *syntax.Subscript:
 		return c.subscript(n)
 	case *syntax.Slice:
@@ -99,10 +113,38 @@ func (c *compiler) apply(n syntax.Node, operand syntax.Expr, operation func(*fra
 	}
 }
 
-// both evaluates two expressions in order.
-func both(f *frame, x, y expression) (a, b Value, err error) {
-	if a, err = x(f); err == nil {
-		b, err = y(f)
+// An operand is an expression that, if it is a constant or a variable, can be read without a call.
+type operand struct {
+	slot     int    // of a local variable, or -1
+	fixed    *Value // a constant, a global variable, or nothing
+	evaluate expression
+}
+
+func (c *compiler) operand(n syntax.Expr) operand {
+	x := operand{slot: c.localSlot(n), fixed: new(c.literal(n)), evaluate: c.expr(n)}
+	if name, ok := n.(*syntax.Name); ok && c.variables[name].owner == nil {
+		x.fixed = &c.global(name.Name).value
+	}
+	return x
+}
+
+// peek returns the operand's value, or nil if it has to be evaluated.
+func (x *operand) peek(f *frame) Value {
+	if x.slot >= 0 {
+		return f.locals[x.slot]
+	}
+	return *x.fixed
+}
+
+// both evaluates two operands in order.
+func both(f *frame, x, y *operand) (a, b Value, err error) {
+	if a = x.peek(f); a == nil {
+		if a, err = x.evaluate(f); err != nil {
+			return nil, nil, err
+		}
+	}
+	if b = y.peek(f); b == nil {
+		b, err = y.evaluate(f)
 	}
 	return a, b, err
 }
@@ -121,9 +163,9 @@ func (c *compiler) conditional(n *syntax.Conditional) expression {
 }
 
 func (c *compiler) subscript(n *syntax.Subscript) expression {
-	x, key, at := c.expr(n.X), c.expr(n.Key), c.site(n)
+	x, key, at := c.operand(n.X), c.operand(n.Key), c.site(n)
 	return func(f *frame) (Value, error) {
-		container, k, err := both(f, x, key)
+		container, k, err := both(f, &x, &key)
 		if err != nil {
 			return nil, err
 		}
@@ -138,18 +180,28 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 // listItem is the quick way to container[key]. It returns nil unless that is plainly a list's item.
 func listItem(container, key Value) *Value {
 	if l, ok := container.(*List); ok {
-		if i, ok := key.(Int); ok && uint(i) < uint(len(l.Items)) {
-			return &l.Items[i]
-		}
+		return itemAt(l.Items, key)
+	}
+	return nil
+}
+
+// itemAt returns nil unless key is plainly the place of an item.
+func itemAt(items []Value, key Value) *Value {
+	i, ok := key.(Int)
+	if i < 0 {
+		i += Int(len(items))
+	}
+	if ok && uint(i) < uint(len(items)) {
+		return &items[i]
 	}
 	return nil
 }
 
 func (c *compiler) slice(n *syntax.Slice) expression {
-	start, stop, step := c.expr(n.Parts[0]), c.expr(n.Parts[1]), c.expr(n.Parts[2])
+	start, stop, step := c.operand(n.Parts[0]), c.operand(n.Parts[1]), c.expr(n.Parts[2])
 	return func(f *frame) (_ Value, err error) {
 		var s Slice
-		if s.Start, s.Stop, err = both(f, start, stop); err == nil {
+		if s.Start, s.Stop, err = both(f, &start, &stop); err == nil {
 			s.Step, err = step(f)
 		}
 		return orError(s, err)
@@ -157,30 +209,26 @@ func (c *compiler) slice(n *syntax.Slice) expression {
 }
 
 func (c *compiler) fString(n *syntax.FString) expression {
+	if len(n.Parts) == 1 {
+		return c.expr(n.Parts[0])
+	}
 	parts := c.items(n.Parts)
 	return func(f *frame) (Value, error) {
-		texts, err := parts.appendTo(f, nil)
+		texts, err := parts.appendTo(f, make([]Value, 0, 8))
 		if err != nil {
 			return nil, err
 		}
-		var b strings.Builder
-		for _, text := range texts {
-			if err := checkText(b.Len() + len(text.(Str))); err != nil {
-				return nil, err
-			}
-			b.WriteString(string(text.(Str)))
-		}
-		return Str(b.String()), nil
+		return joinTexts("", texts)
 	}
 }
 
 func (c *compiler) field(n *syntax.Field) expression {
-	x, spec, at := c.expr(n.X), constant(Str("")), c.site(n)
+	x, spec, at := c.operand(n.X), c.operand(&syntax.String{}), c.site(n)
 	if n.Spec != nil {
-		spec = c.fString(n.Spec)
+		spec = c.operand(n.Spec)
 	}
 	return func(f *frame) (Value, error) {
-		v, s, err := both(f, x, spec)
+		v, s, err := both(f, &x, &spec)
 		if err != nil {
 			return nil, err
 		}

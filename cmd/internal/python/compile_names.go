@@ -13,7 +13,7 @@ func (c *compiler) load(n *syntax.Name) expression {
 	slot, unbound := v.slot, c.unbound(n)
 	switch {
 	case v.owner == nil:
-		global, builtin := c.th.global(n.Name), builtins[n.Name]
+		global, builtin := c.global(n.Name), builtins[n.Name]
 		if instead, absent := absentBuiltins[n.Name]; absent && v.assignments == 0 && !c.open {
 			c.fail(n, nameError, "troupe does not support %s: %s", n.Name, instead)
 		}
@@ -35,7 +35,7 @@ func (c *compiler) load(n *syntax.Name) expression {
 		}
 	}
 	if v.owner.class { // a class's body may read the global that it then hides
-		global := c.th.global(n.Name)
+		global := c.global(n.Name)
 		return func(f *frame) (Value, error) {
 			if value := cmp.Or(f.locals[slot], global.value, builtins[n.Name]); value != nil {
 				return value, nil
@@ -51,9 +51,19 @@ func (c *compiler) load(n *syntax.Name) expression {
 	}
 }
 
+func (c *compiler) global(name string) *cell { return c.module.global(c.th, name) }
+
+// localSlot returns the slot that holds the value of n, if n is a variable that has one, and otherwise -1.
+func (c *compiler) localSlot(n syntax.Expr) int {
+	if name, ok := n.(*syntax.Name); ok && c.variables[name].owner != nil && !c.variables[name].shared {
+		return c.variables[name].slot
+	}
+	return -1
+}
+
 // unbound returns the maker of the error for a variable that has no value.
 func (c *compiler) unbound(n *syntax.Name) func(*frame) error {
-	v, at, s := c.variables[n], c.site(n), c.scope
+	v, at, s, m := c.variables[n], c.site(n), c.scope, c.module
 	return func(f *frame) error {
 		f.at = at
 		switch {
@@ -64,17 +74,17 @@ func (c *compiler) unbound(n *syntax.Name) func(*frame) error {
 			return Errorf(unboundLocalError, "cannot access local variable '%s' where it is not associated with a value", v.name)
 		}
 		e := newException(nameError, "name '"+v.name+"' is not defined")
-		e.hint = f.th.suggestName(v.name, s)
+		e.hint = f.th.suggestName(v.name, m, s)
 		return e
 	}
 }
 
-func (th *Thread) suggestName(wrong string, s *scope) string {
+func (th *Thread) suggestName(wrong string, m *module, s *scope) string {
 	if wrong == "np" || th.modules[wrong] != nil {
 		return "Did you forget to import it?"
 	}
 	names := slices.Collect(maps.Keys(builtins))
-	for name, global := range th.globals {
+	for name, global := range m.globals {
 		if global.value != nil {
 			names = append(names, name)
 		}
@@ -91,7 +101,7 @@ func (c *compiler) store(n *syntax.Name) assignment {
 	slot := v.slot
 	switch {
 	case v.owner == nil:
-		global := c.th.global(n.Name)
+		global := c.global(n.Name)
 		return func(_ *frame, value Value) error {
 			global.value = value
 			return nil

@@ -2,6 +2,7 @@ package python
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
@@ -27,17 +28,21 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 			return y(f)
 		})
 	}
-	x, y, op, at := c.expr(n.X), c.expr(n.Y), binaryOp(n.Op), c.site(n)
-	return func(f *frame) (Value, error) {
-		a, err := x(f)
-		if err != nil {
-			return nil, err
+	x, y, op, at := c.operand(n.X), c.operand(n.Y), binaryOp(n.Op), c.site(n)
+	return func(f *frame) (_ Value, err error) {
+		a := x.peek(f) // as both does, which is too long to be inlined
+		if a == nil {
+			if a, err = x.evaluate(f); err != nil {
+				return nil, err
+			}
 		}
-		b, err := y(f)
-		if err != nil {
-			return nil, err
+		b := y.peek(f)
+		if b == nil {
+			if b, err = y.evaluate(f); err != nil {
+				return nil, err
+			}
 		}
-		if v := quickArithmetic(op, a, b); v != nil {
+		if v := f.th.quickArithmetic(op, a, b); v != nil {
 			return v, nil
 		}
 		f.at = at
@@ -71,13 +76,13 @@ func comparisonOf(symbol string) comparison {
 
 func (c *compiler) compare(n *syntax.Compare) expression {
 	type link struct {
-		operand expression
+		operand operand
 		compare comparison
 		at      *site
 	}
 	first, links := c.expr(n.First), make([]link, len(n.Links))
 	for i, l := range n.Links {
-		links[i] = link{c.expr(l.Y), comparisonOf(l.Op), c.site(l)}
+		links[i] = link{c.comparand(l), comparisonOf(l.Op), c.site(l)}
 	}
 	return func(f *frame) (Value, error) {
 		x, err := first(f)
@@ -86,7 +91,7 @@ func (c *compiler) compare(n *syntax.Compare) expression {
 		}
 		for i := 0; ; i++ {
 			l := &links[i]
-			y, err := l.operand(f)
+			y, err := l.operand.evaluate(f)
 			if err != nil {
 				return nil, err
 			}
@@ -121,8 +126,8 @@ func (c *compiler) condition(n syntax.Expr) condition {
 			return y(f)
 		}
 	}
-	if chain, ok := n.(*syntax.Compare); ok && len(chain.Links) == 1 && binaryOp(chain.Links[0].Op).IsComparison() {
-		return c.ordering(chain.First, chain.Links[0])
+	if chain, ok := n.(*syntax.Compare); ok && len(chain.Links) == 1 {
+		return c.test(chain.First, chain.Links[0])
 	}
 	x, at := c.expr(n), c.site(n)
 	return func(f *frame) (bool, error) {
@@ -135,15 +140,35 @@ func (c *compiler) condition(n syntax.Expr) condition {
 	}
 }
 
-// ordering is the quick form of the commonest condition, such as i < n.
-func (c *compiler) ordering(first syntax.Expr, link syntax.Link) condition {
-	x, y, op, at := c.expr(first), c.expr(link.Y), binaryOp(link.Op), c.site(link)
+// comparand compiles the right side of a comparison. A list of constants after "in" is made once.
+func (c *compiler) comparand(link syntax.Link) operand {
+	if list, ok := link.Y.(*syntax.Display); ok && list.Kind == syntax.List && strings.HasSuffix(link.Op, "in") {
+		return c.operand(&syntax.Display{Pos: list.Pos, Kind: syntax.Tuple, Items: list.Items})
+	}
+	return c.operand(link.Y)
+}
+
+// test is the quick form of the commonest condition, a single comparison.
+func (c *compiler) test(first syntax.Expr, link syntax.Link) condition {
+	x, y, op, at := c.operand(first), c.comparand(link), binaryOp(link.Op), c.site(link)
+	identity, want := strings.HasPrefix(link.Op, "is"), !strings.Contains(link.Op, "not")
 	return func(f *frame) (bool, error) {
-		a, b, err := both(f, x, y)
+		a, b, err := both(f, &x, &y)
 		if err != nil {
 			return false, err
 		}
+		if op.IsComparison() {
+			if holds, ok := quickCompare(op, a, b); ok {
+				return holds, nil
+			}
+			f.at = at
+			return f.th.Compare(op, a, b)
+		}
+		if identity {
+			return Same(a, b) == want, nil
+		}
 		f.at = at
-		return f.th.Compare(op, a, b)
+		found, err := f.th.Contains(b, a)
+		return found == want, err
 	}
 }

@@ -1,13 +1,41 @@
 package python
 
-import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
+import (
+	"cmp"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
 
 func (c *compiler) block(body []syntax.Stmt) statement {
 	steps := make([]statement, len(body))
 	for i, n := range body {
-		steps[i] = c.statement(n)
+		if c.lenient {
+			steps[i] = c.statementOrRefusal(n)
+		} else {
+			steps[i] = c.statement(n)
+		}
 	}
 	return sequence(steps)
+}
+
+// statementOrRefusal puts off the refusal of a statement until it is reached.
+func (c *compiler) statementOrRefusal(n syntax.Stmt) statement {
+	before, at := *c.faults, c.site(n)
+	c.first = nil
+	step := c.statement(n)
+	refusal := c.first
+	if refusal != nil {
+		at.pos = c.pos
+		step = func(f *frame) (flow, error) {
+			e := *refusal
+			if f.at = at; e.trace[0].script == at.script {
+				e.trace, e.early = nil, false
+			}
+			return onward, &e
+		}
+	}
+	*c.faults = before
+	return step
 }
 
 func sequence(steps []statement) statement {
@@ -18,6 +46,11 @@ func sequence(steps []statement) statement {
 		for _, step := range steps {
 			if how, err := step(f); how != onward || err != nil {
 				return how, err
+			}
+			if f.th.generators.guarded > 0 {
+				if err := f.th.closeDropped(nil); err != nil {
+					return onward, err
+				}
 			}
 		}
 		return onward, nil
@@ -78,7 +111,7 @@ func (c *compiler) returning(n *syntax.Return) statement {
 	switch {
 	case c.scope.class, c.scope.parent == nil && n.Pos != syntax.Pos{}: // Eval's has no place
 		c.fail(n, syntaxError, "'return' outside function")
-	case c.scope.generator && literal(n.X) != None && c.scope.name != "<lambda>":
+	case c.scope.generator && c.literal(n.X) != None && c.scope.name != "<lambda>":
 		c.fail(n, syntaxError, "troupe does not support returning a value from a generator: yield it")
 	}
 	x := c.expr(n.X)
@@ -93,7 +126,12 @@ func (c *compiler) returning(n *syntax.Return) statement {
 }
 
 func (c *compiler) ifStatement(n *syntax.If) statement {
-	test, body, otherwise := c.condition(n.Test), c.block(n.Body), c.block(n.Else)
+	test := c.condition(n.Test)
+	defer c.within(c.surroundings)()
+	c.lenient = c.lenient || c.module != c.th.main
+	otherwise := c.block(n.Else)
+	c.lenient = c.lenient || isTypeChecking(n.Test)
+	body := c.block(n.Body)
 	return func(f *frame) (flow, error) {
 		switch holds, err := test(f); {
 		case err != nil:
@@ -101,8 +139,17 @@ func (c *compiler) ifStatement(n *syntax.If) statement {
 		case holds:
 			return body(f)
 		}
+		if len(n.Else) == 0 {
+			return onward, nil
+		}
 		return otherwise(f)
 	}
+}
+
+func isTypeChecking(test syntax.Expr) bool {
+	name, _ := test.(*syntax.Name)
+	attr, _ := test.(*syntax.Attribute)
+	return name != nil && name.Name == "TYPE_CHECKING" || attr != nil && attr.Name == "TYPE_CHECKING"
 }
 
 func (c *compiler) loopBody(body []syntax.Stmt) statement {
@@ -142,24 +189,33 @@ func (c *compiler) whileLoop(n *syntax.While) statement {
 }
 
 func (c *compiler) forLoop(n *syntax.For) statement {
-	l := &loop{start: c.iterable(n.Iterable), target: c.target(n.Target), at: c.site(n.Iterable)}
+	l := c.loop(n.Target, n.Iterable, c.expr(n.Iterable))
 	body, otherwise := c.loopBody(n.Body), c.block(n.Else)
-	return func(f *frame) (flow, error) {
-		next, err := l.start(f)
-		if err != nil {
+	return func(f *frame) (how flow, err error) {
+		var items cursor
+		if err = l.begin(f, &items); err != nil {
 			return onward, err
 		}
-		for {
-			switch found, err := l.advance(f, next); {
-			case err != nil:
-				return onward, err
-			case !found:
-				return otherwise(f)
-			}
-			how, err := body(f)
-			if how, ends := how.ends(); ends || err != nil {
-				return how, err
+		found, ends := true, false
+		for found && !ends && err == nil {
+			if found, err = l.advance(f, &items); found {
+				how, err = body(f)
+				how, ends = how.ends()
 			}
 		}
+		items.end(f)
+		if !found && err == nil {
+			return otherwise(f)
+		}
+		if err != nil {
+			e := f.th.capture(err)
+			if err = e; e.fatal {
+				return onward, e
+			}
+		}
+		if f.th.generators.guarded > 0 {
+			err = cmp.Or(f.th.closeDropped(f.result), err)
+		}
+		return how, err
 	}
 }

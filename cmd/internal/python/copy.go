@@ -41,7 +41,7 @@ func (c *copier) copy(v Value) (Value, error) {
 	case mapping:
 		err = c.deepenValues(twin.dict())
 	case *instance:
-		err = c.deepenValues(twin.attrs)
+		err = c.deepenValues(&twin.attrs)
 	case Holder:
 		if _, ok := twin.Held().(*List); ok {
 			err = Refusef("troupe cannot make a deep copy of a '%s'; make a list of it first", v.Type().Name)
@@ -52,7 +52,7 @@ func (c *copier) copy(v Value) (Value, error) {
 
 func (c *copier) shallow(v Value) (Value, error) {
 	if x, ok := v.(*instance); ok {
-		return &instance{x.class, x.attrs.Copy()}, nil
+		return &instance{class: x.class, attrs: *x.attrs.Copy()}, nil
 	}
 	if method, _ := v.Type().method("copy"); method != nil {
 		return c.th.Call(method, v)

@@ -16,6 +16,7 @@ type dataclass struct {
 // A field has a default, a function that makes one, or neither.
 type field struct {
 	name             string
+	key              Value // the name, interned
 	initial, factory Value
 }
 
@@ -33,7 +34,7 @@ func Dataclasses(*Thread) Members {
 	members := Funcs(
 		Func("dataclass(cls?, /, *, frozen?)", func(th *Thread, a []Value) (Value, error) {
 			frozen, err := th.Flag(a[1])
-			decorate := Func("dataclass(cls, /)", func(_ *Thread, a []Value) (Value, error) { return a[0], makeDataclass(a[0], frozen) })
+			decorate := Func("dataclass(cls, /)", func(th *Thread, a []Value) (Value, error) { return a[0], makeDataclass(th, a[0], frozen) })
 			if a[0] == nil || err != nil {
 				return orError(decorate, err)
 			}
@@ -48,7 +49,7 @@ func Dataclasses(*Thread) Members {
 	return members
 }
 
-func makeDataclass(v Value, frozen bool) error {
+func makeDataclass(th *Thread, v Value, frozen bool) error {
 	t, ok := v.(*Type)
 	if !ok || t.defined == nil || t.Is(baseException) {
 		return Refusef("dataclass() takes a class of the script's that is not an exception")
@@ -60,11 +61,12 @@ func makeDataclass(v Value, frozen bool) error {
 		}
 	}
 	for _, name := range t.defined.fields {
-		if err := d.add(t, name); err != nil {
+		if err := d.add(t, th.intern(name)); err != nil {
 			return err
 		}
 	}
-	t.defined.data = d
+	t.defined.data, t.defined.width = d, len(d.fields)
+	th.classChanges++
 	for name, method := range d.methods() {
 		if t.Statics[name] == nil {
 			t.Statics[name] = method
@@ -73,8 +75,9 @@ func makeDataclass(v Value, frozen bool) error {
 	return nil
 }
 
-func (d *dataclass) add(t *Type, name string) error {
-	f := &field{name: name, initial: t.inherited(name)}
+func (d *dataclass) add(t *Type, key Value) error {
+	name := string(key.(Str))
+	f := &field{name: name, key: key, initial: t.inherited(name)}
 	switch given := f.initial.(type) {
 	case *field:
 		f.initial, f.factory = given.initial, given.factory
@@ -110,7 +113,7 @@ func (d *dataclass) methods() Members {
 		})}
 	}
 	methods := Members{
-		"__init__": generated{Func("__init__("+strings.Join(params, ", ")+")", d.initialise)},
+		"__init__": generated{QuickFunc("__init__("+strings.Join(params, ", ")+")", d.initialise)},
 		"__repr__": method("__repr__(self)", d.repr),
 		"__eq__":   method("__eq__(self, other)", d.equal),
 		"__hash__": None,
@@ -156,7 +159,7 @@ func (d *dataclass) initialise(th *Thread, a []Value) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		_ = x.attrs.SetItem(th, Str(f.name), v) // a str is always a valid key
+		_ = x.attrs.SetItem(th, f.key, v) // a str is always a valid key
 	}
 	_, err = x.special(th, "__post_init__")
 	return nil, err
@@ -199,7 +202,7 @@ func replaceFields(th *Thread, a []Value) (Value, error) {
 		return nil, err
 	}
 	for i, f := range d.fields {
-		_ = merged.SetItem(th, Str(f.name), values[i]) // a str is always a valid key
+		_ = merged.SetItem(th, f.key, values[i]) // a str is always a valid key
 	}
 	var args Args
 	if err := merged.Update(th, a[1]); err != nil {

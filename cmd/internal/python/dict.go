@@ -11,10 +11,14 @@ import (
 // A foreign type that embeds a *Dict, and has [DictType] as a base, is a dict too.
 type Dict struct {
 	entries []dictEntry
-	table   []int32 // open addressing: 0 is empty, and otherwise 1 + a place in entries
-	filled  int     // places in table that are not empty
+	table   []int32 // open addressing: 0 is empty, and otherwise 1 + a place in entries; nil for a short dict
+	first   int     // the entries before it are deleted
+	filled  int     // entries made since the last rebuild
 	size    int
 }
+
+// maxScanned is how many entries a dict searches one by one.
+const maxScanned = 8
 
 // A dictEntry has a nil key once it is deleted.
 type dictEntry struct {
@@ -50,7 +54,7 @@ func (d *Dict) Len(*Thread) (int, error) { return d.size, nil }
 // All returns the keys and values in order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
-		for _, e := range d.entries {
+		for _, e := range d.entries[d.first:] {
 			if e.key != nil && !yield(e.key, e.value) {
 				return
 			}
@@ -66,21 +70,40 @@ func (d *Dict) firstSlot(hash uint64) int {
 
 // find returns the entry for key, or nil.
 func (d *Dict) find(th *Thread, key Value) (found *dictEntry, hash uint64, err error) {
-	if hash, err = th.hash(key); err != nil || d.size == 0 {
+	if hash, err = th.hash(key); err != nil {
+		return nil, 0, err
+	}
+	i, err := d.locate(th, key, hash)
+	if i < 0 || i >= len(d.entries) { // a script's __eq__ may have emptied the dict
 		return nil, hash, err
 	}
-	for slot := d.firstSlot(hash); d.table[slot] != 0; slot = (slot + 1) & (len(d.table) - 1) {
-		i := int(d.table[slot]) - 1
+	return &d.entries[i], hash, err
+}
+
+// locate returns the place of key among the entries, or -1.
+func (d *Dict) locate(th *Thread, key Value, hash uint64) (int, error) {
+	if d.table == nil {
+		for i := 0; i < len(d.entries); i++ {
+			if e := &d.entries[i]; e.hash == hash && e.key != nil {
+				if same, err := th.sameKey(e.key, key); same || err != nil {
+					return i, err
+				}
+			}
+		}
+		return -1, nil
+	}
+	for table, slot := d.table, d.firstSlot(hash); table[slot] != 0; slot = (slot + 1) & (len(table) - 1) {
+		i := int(table[slot]) - 1
 		if i >= len(d.entries) {
 			continue // popitem took it
 		}
 		if e := &d.entries[i]; e.hash == hash && e.key != nil {
 			if same, err := th.sameKey(e.key, key); same || err != nil {
-				return e, hash, err
+				return i, err
 			}
 		}
 	}
-	return nil, hash, nil
+	return -1, nil
 }
 
 // Get returns the value for key, or nil.
@@ -117,7 +140,12 @@ func (d *Dict) SetItem(th *Thread, key, v Value) error {
 		e.value = v
 		return nil
 	}
-	if 2*d.filled >= len(d.table) {
+	return d.insert(key, hash, v)
+}
+
+// insert adds a key that is absent.
+func (d *Dict) insert(key Value, hash uint64, v Value) error {
+	if d.filled >= max(len(d.table)/2, maxScanned) {
 		if err := CheckLength(d.size + 1); err != nil {
 			return err
 		}
@@ -130,18 +158,24 @@ func (d *Dict) SetItem(th *Thread, key, v Value) error {
 }
 
 func (d *Dict) link(i int) {
+	if d.filled++; d.table == nil {
+		return
+	}
 	slot := d.firstSlot(d.entries[i].hash)
 	for d.table[slot] != 0 {
 		slot = (slot + 1) & (len(d.table) - 1)
 	}
 	d.table[slot] = int32(i + 1)
-	d.filled++
 }
 
 // rebuild drops the deleted entries and makes room for more.
 func (d *Dict) rebuild() {
 	d.entries = slices.DeleteFunc(d.entries, func(e dictEntry) bool { return e.key == nil })
-	d.table, d.filled = make([]int32, max(8, 1<<bits.Len(uint(3*d.size)))), 0
+	d.table, d.first, d.filled = nil, 0, 0
+	if d.size >= maxScanned/2 {
+		d.table = make([]int32, 1<<bits.Len(uint(3*d.size)))
+		d.entries = slices.Grow(d.entries, len(d.table)/2-d.size)
+	}
 	for i := range d.entries {
 		d.link(i)
 	}
@@ -161,16 +195,19 @@ func (d *Dict) Pop(th *Thread, key, fallback Value) (Value, error) {
 	v := e.value
 	*e = dictEntry{}
 	d.size--
+	for d.first < len(d.entries) && d.entries[d.first].key == nil {
+		d.first++
+	}
 	return v, nil
 }
 
 func (d *Dict) popLast(th *Thread) (Value, error) {
-	for len(d.entries) > 0 {
-		e := d.entries[len(d.entries)-1]
-		d.entries = d.entries[:len(d.entries)-1]
+	for n := len(d.entries) - 1; n >= d.first; n-- {
+		e := d.entries[n]
+		d.entries[n], d.entries = dictEntry{}, d.entries[:n]
 		if e.key != nil {
 			d.size--
-			return Tuple{e.key, e.value}, nil
+			return NewTuple(e.key, e.value), nil
 		}
 	}
 	return nil, th.Raise(KeyError, Str("popitem(): dictionary is empty"))
@@ -178,7 +215,7 @@ func (d *Dict) popLast(th *Thread) (Value, error) {
 
 // Copy returns a shallow copy.
 func (d *Dict) Copy() *Dict {
-	return &Dict{slices.Clone(d.entries), slices.Clone(d.table), d.filled, d.size}
+	return &Dict{slices.Clone(d.entries), slices.Clone(d.table), d.first, d.filled, d.size}
 }
 
 // Update adds the items of each source that is not nil: a dict, or an iterable of pairs.

@@ -17,7 +17,7 @@ func (v *dictView) Type() *Type { return v.class }
 func (v *dictView) Len(*Thread) (int, error) { return v.source.size, nil }
 
 func (v *dictView) Iter(*Thread) (Iterator, error) {
-	d, size, i := v.source, v.source.size, 0
+	d, size, i := v.source, v.source.size, v.source.first
 	left := size
 	return func() (Value, error) {
 		if d.size != size {
@@ -44,7 +44,7 @@ func (v *dictView) pick(e *dictEntry) Value {
 	case valuesType:
 		return e.value
 	}
-	return Tuple{e.key, e.value}
+	return NewTuple(e.key, e.value)
 }
 
 func (v *dictView) Contains(th *Thread, item Value) (bool, error) {
@@ -84,7 +84,7 @@ func (v *dictView) Repr(th *Thread) (string, error) {
 }
 
 func dictMethod(signature string, body func(th *Thread, d *Dict, a []Value) (Value, error)) *Builtin {
-	return Func(signature, func(th *Thread, a []Value) (Value, error) { return body(th, AsDict(a[0]), a[1:]) })
+	return QuickFunc(signature, func(th *Thread, a []Value) (Value, error) { return body(th, AsDict(a[0]), a[1:]) })
 }
 
 func viewMethod(name string, class *Type) *Builtin {

@@ -74,10 +74,11 @@ var (
 type Exception struct {
 	class   *Type
 	args    Tuple
-	message string // the exception's str
-	hint    string // advice that is shown to the user and not to the script
-	fatal   bool   // no except clause catches it
-	early   bool   // found before the script started
+	message string        // the exception's str
+	hint    string        // advice that is shown to the user and not to the script
+	suggest func() string // makes the hint, if that is slow and seldom wanted
+	fatal   bool          // no except clause catches it
+	early   bool          // found before the script started
 	cause   error
 	origin  string  // the place given to At
 	trace   []*site // outermost first; nil until the exception reaches the interpreter
@@ -140,6 +141,9 @@ func (e *Exception) Error() string {
 	s := e.class.ShortName()
 	if e.message != "" {
 		s += ": " + e.message
+	}
+	if e.hint == "" && e.suggest != nil {
+		e.hint = e.suggest()
 	}
 	if e.hint != "" {
 		s = strings.TrimSuffix(s, ".") + ". " + e.hint

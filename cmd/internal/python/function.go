@@ -24,7 +24,6 @@ type function struct {
 	*code
 	defaults []Value // one for each parameter, or none at all
 	free     []Value // a *cell for each of freeSlots
-	plain    bool    // every parameter is positional
 	attrs    Members // those that the script has set
 }
 
@@ -40,7 +39,15 @@ func (fn *function) Attr(_ *Thread, name string) (Value, error) {
 	if v := fn.attrs[name]; v != nil {
 		return v, nil
 	}
-	return Members{"__name__": Str(fn.signature.name), "__doc__": fn.doc}[name], nil
+	switch name {
+	case "__name__":
+		return Str(fn.signature.name), nil
+	case "__doc__":
+		return fn.doc, nil
+	case "__module__":
+		return Str(fn.entry.script.module), nil
+	}
+	return nil, nil
 }
 
 func (fn *function) SetAttr(_ *Thread, name string, v Value) error {
@@ -61,18 +68,18 @@ func (fn *function) Call(th *Thread, args Args) (Value, error) {
 	if err := fn.signature.bind(th, args, f.locals); err != nil {
 		return nil, err
 	}
-	for i, v := range fn.defaults {
-		if f.locals[i] == nil {
-			f.locals[i] = v
-		}
-	}
 	return fn.run(f)
 }
 
 // run runs the function in a frame that holds its arguments, and then recycles the frame.
 func (fn *function) run(f *frame) (result Value, err error) {
 	th := f.th
-	fn.prepare(f)
+	for i, v := range fn.defaults {
+		if f.locals[i] == nil {
+			f.locals[i] = v
+		}
+	}
+	fn.prepare(f, fn.free)
 	if fn.generator {
 		return fn.generate(f), nil
 	}
@@ -86,20 +93,26 @@ func (fn *function) run(f *frame) (result Value, err error) {
 		result = f.result
 	}
 	th.leave(f, fn.height)
-	clear(f.locals)
 	f.result = nil
-	th.spare = append(th.spare, f)
+	th.recycle(f)
 	return result, err
 }
 
+func (th *Thread) recycle(f *frame) {
+	for i := len(f.locals) - 1; i >= 0; i-- { // quicker than clear, for so few
+		f.locals[i] = nil
+	}
+	th.spare = append(th.spare, f)
+}
+
 // prepare sets up the cells of a new frame.
-func (fn *function) prepare(f *frame) {
-	f.at = fn.entry
-	for _, slot := range fn.cells {
+func (c *code) prepare(f *frame, free []Value) {
+	f.at = c.entry
+	for _, slot := range c.cells {
 		f.locals[slot] = &cell{f.locals[slot]}
 	}
-	for i, slot := range fn.freeSlots {
-		f.locals[slot] = fn.free[i]
+	for i, v := range free {
+		f.locals[c.freeSlots[i]] = v
 	}
 }
 
@@ -119,7 +132,7 @@ func (th *Thread) newFrame(slots int) *frame {
 
 func (th *Thread) enter(f *frame, height int) error {
 	if th.depth >= th.RecursionLimit || th.stack >= maxStack {
-		return Errorf(recursionError, "maximum recursion depth exceeded")
+		return tooDeep()
 	}
 	if err := th.Interrupted(); err != nil {
 		return err
@@ -133,7 +146,7 @@ func (th *Thread) enter(f *frame, height int) error {
 func (th *Thread) leave(f *frame, height int) {
 	th.depth--
 	th.stack -= height
-	th.frame = f.caller
+	th.frame, f.caller = f.caller, nil
 }
 
 // flow is how a statement ends.

@@ -12,15 +12,21 @@ import (
 // Numbers and tuples hash as in CPython, because that decides the order of a set.
 const hashModulus = 1<<61 - 1
 
-func (th *Thread) hash(v Value) (uint64, error) {
-	switch v := v.(type) {
+func (th *Thread) hash(key Value) (uint64, error) {
+	switch v := key.(type) {
 	case Str:
 		return xxh3.HashString(string(v)), nil
 	case Int:
+		if uint64(v) < hashModulus {
+			return uint64(v), nil
+		}
 		return signedHash(magnitude(v)%hashModulus, v < 0), nil
 	case Bool:
 		return uint64(v.asInt()), nil
 	case Float:
+		if v != v { // as in CPython, so that many NaNs do not collide
+			return address(key), nil
+		}
 		return floatHash(float64(v)), nil
 	case *BigInt:
 		rest := new(big.Int).Rem(v.Big(), big.NewInt(hashModulus))
@@ -34,7 +40,7 @@ func (th *Thread) hash(v Value) (uint64, error) {
 	case *singleton:
 		return 0xfca86420, nil
 	}
-	return th.otherHash(v)
+	return th.otherHash(key)
 }
 
 func (th *Thread) otherHash(v Value) (uint64, error) {
@@ -49,6 +55,9 @@ func (th *Thread) otherHash(v Value) (uint64, error) {
 		key, err := v.Key(th)
 		if err != nil {
 			return 0, err
+		}
+		if f, ok := key.(Float); ok && f != f {
+			return address(v.(Value)), nil
 		}
 		if key != nil {
 			return th.hash(key)
@@ -75,10 +84,7 @@ func signedHash(h uint64, negative bool) uint64 {
 
 // floatHash is f modulo hashModulus, so that equal ints and floats hash alike.
 func floatHash(f float64) uint64 {
-	switch {
-	case math.IsNaN(f):
-		return 0
-	case math.IsInf(f, 0):
+	if math.IsInf(f, 0) {
 		return signedHash(314159, f < 0)
 	}
 	fraction, exponent := math.Frexp(math.Abs(f))
@@ -109,6 +115,9 @@ func (th *Thread) tupleHash(items Tuple) (uint64, error) {
 func (th *Thread) sameKey(x, y Value) (equal bool, err error) {
 	if Same(x, y) {
 		return true, nil
+	}
+	if _, _, ok := tuples(x, y); ok {
+		return th.Compare(Eq, x, y)
 	}
 	if x, err = th.plainKey(x); err != nil {
 		return false, err

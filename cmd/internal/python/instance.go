@@ -10,12 +10,20 @@ type Object interface {
 
 // An instance is an object of a class that the script has defined.
 type instance struct {
-	class *Type
-	attrs *Dict
+	class  *Type
+	attrs  Dict
+	serial uint64 // its hash, unless the class has its own. An address would order a set differently in each run.
+}
+
+// maxWidth bounds the room that a new instance is given for attributes.
+const maxWidth = 32
+
+func newInstance(class *Type) *instance {
+	return &instance{class: class, attrs: Dict{entries: make([]dictEntry, 0, class.defined.width)}}
 }
 
 func (th *Thread) construct(class *Type, args Args) (Value, error) {
-	self := &instance{class, NewDict()}
+	self := newInstance(class)
 	init, err := th.bind(class.inherited("__init__"), self, class)
 	switch {
 	case err != nil:
@@ -29,11 +37,11 @@ func (th *Thread) construct(class *Type, args Args) (Value, error) {
 
 func (x *instance) Type() *Type { return x.class }
 
-func (x *instance) Held() Value { return x.attrs }
+func (x *instance) Held() Value { return &x.attrs }
 
-// property is the class's property of that name, or nil.
-func (x *instance) property(name string) *descriptor {
-	if d, ok := x.class.inherited(name).(*descriptor); ok && d.class == propertyType {
+// asProperty returns a class's attribute if it is a property, and otherwise nil.
+func asProperty(member Value) *descriptor {
+	if d, ok := member.(*descriptor); ok && d.class == propertyType {
 		return d
 	}
 	return nil
@@ -41,7 +49,7 @@ func (x *instance) property(name string) *descriptor {
 
 func (x *instance) Attr(th *Thread, name string) (Value, error) {
 	if name == "__dict__" {
-		return x.attrs, nil
+		return &x.attrs, nil
 	}
 	if v, err := x.attrs.Get(th, Str(name)); v != nil || err != nil {
 		return v, err
@@ -57,11 +65,10 @@ func (x *instance) AttrNames() (names []string) {
 }
 
 func (x *instance) SetAttr(th *Thread, name string, v Value) error {
-	switch p, data := x.property(name), x.class.defined.data; {
-	case isSpecial(name):
-		return Refusef("cannot set the attribute '%s' of a '%s' object", name, x.class.Name)
-	case data != nil && data.frozen:
-		return Errorf(frozenInstanceError, "cannot assign to field '%s'", name)
+	if err := x.class.admits(name); err != nil {
+		return err
+	}
+	switch p := asProperty(x.class.inherited(name)); {
 	case p == nil:
 		return x.attrs.SetItem(th, Str(name), v)
 	case p.set == nil:
@@ -74,11 +81,15 @@ func (x *instance) SetAttr(th *Thread, name string, v Value) error {
 
 // special calls a method such as __len__. It returns nil if there is none, or if it returns NotImplemented.
 func (x *instance) special(th *Thread, name string, args ...Value) (Value, error) {
-	method, err := th.bind(x.class.inherited(name), x, x.class)
-	if method == nil || err != nil {
-		return nil, err
+	method, self := x.class.inherited(name), Value(x)
+	if _, ok := method.(*function); !ok {
+		var err error
+		if method, err = th.bind(method, x, x.class); method == nil || err != nil {
+			return nil, err
+		}
+		self = nil
 	}
-	result, err := th.Forward(method, Args{Positional: args})
+	result, err := th.callOn(method, self, args)
 	if result == notImplemented {
 		return nil, nil
 	}

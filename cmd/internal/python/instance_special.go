@@ -2,7 +2,7 @@ package python
 
 import (
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -16,18 +16,21 @@ var operatorWords = strings.Fields(`add sub mul truediv floordiv mod pow matmul 
 // mirrors has the comparison that swaps each one's operands.
 var mirrors = map[Op]Op{Eq: Eq, Ne: Ne, Lt: Gt, Le: Ge, Gt: Lt, Ge: Le}
 
-func (op Op) method(prefix string) string { return "__" + prefix + operatorWords[op] + "__" }
+// The names of each operator's method, and of its reflected and in-place forms.
+var operatorMethods, reflectedMethods, inPlaceMethods = methodNames(""), methodNames("r"), methodNames("i")
+
+func methodNames(prefix string) (names []string) {
+	for _, word := range operatorWords {
+		names = append(names, "__"+prefix+word+"__")
+	}
+	return names
+}
 
 // specialNames are those that a class may define. CPython would call others by itself, and troupe would not.
 var specialNames = sync.OnceValue(func() []string {
 	names := strings.Fields(`__bool__ __call__ __class__ __contains__ __enter__ __exit__ __format__ __getitem__ __hash__
 		__init__ __iter__ __len__ __post_init__ __repr__ __setitem__ __slots__ __str__`)
-	for op := range Abs + 1 {
-		if names = append(names, op.method("")); op < Eq {
-			names = append(names, op.method("r"), op.method("i"))
-		}
-	}
-	return names
+	return slices.Concat(names, operatorMethods, reflectedMethods[:Eq], inPlaceMethods[:Eq])
 })
 
 func (x *instance) Binary(th *Thread, op Op, other Value, reflected bool) (Value, error) {
@@ -40,18 +43,18 @@ func (x *instance) Binary(th *Thread, op Op, other Value, reflected bool) (Value
 		holds, err := th.Truth(equal)
 		return boolResult(!holds, err)
 	case !reflected:
-		return x.special(th, op.method(""), other)
+		return x.special(th, operatorMethods[op], other)
 	case op.IsComparison():
-		return x.special(th, mirrors[op].method(""), other)
+		return x.special(th, operatorMethods[mirrors[op]], other)
 	}
-	return x.special(th, op.method("r"), other)
+	return x.special(th, reflectedMethods[op], other)
 }
 
 func (x *instance) InPlace(th *Thread, op Op, other Value) (Value, error) {
-	return x.special(th, op.method("i"), other)
+	return x.special(th, inPlaceMethods[op], other)
 }
 
-func (x *instance) Unary(th *Thread, op Op) (Value, error) { return x.special(th, op.method("")) }
+func (x *instance) Unary(th *Thread, op Op) (Value, error) { return x.special(th, operatorMethods[op]) }
 
 func (x *instance) Truth(th *Thread) (bool, error) {
 	v, err := x.special(th, "__bool__")
@@ -92,14 +95,20 @@ func (x *instance) Iter(th *Thread) (Iterator, error) {
 	if !x.has("__iter__") && x.has("__getitem__") {
 		return x.byIndex(th), nil
 	}
-	v, err := x.required(th, "__iter__", "'%s' object is not iterable")
+	v, err := x.iterator(th)
 	if err != nil {
 		return nil, err
 	}
+	return th.Iter(v)
+}
+
+// iterator calls __iter__.
+func (x *instance) iterator(th *Thread) (Value, error) {
+	v, err := x.required(th, "__iter__", "'%s' object is not iterable")
 	if _, ok := v.(*instance); ok {
 		return nil, Errorf(TypeError, "iter() returned non-iterator of type '%s'", v.Type().Name)
 	}
-	return th.Iter(v)
+	return v, err
 }
 
 // byIndex yields x[0], x[1] and so on, up to an IndexError.
@@ -148,7 +157,7 @@ func (x *instance) text(th *Thread, name string, args ...Value) (string, error) 
 
 func (x *instance) Repr(th *Thread) (string, error) {
 	if !x.has("__repr__") {
-		return fmt.Sprintf("<__main__.%s object at %p>", x.class.Name, x), nil
+		return fmt.Sprintf("<%s.%s object at %p>", x.class.defined.module, x.class.Name, x), nil
 	}
 	return x.text(th, "__repr__")
 }
@@ -170,7 +179,11 @@ func (x *instance) Format(th *Thread, spec string) (string, error) {
 func (x *instance) hash(th *Thread) (uint64, error) {
 	switch x.class.inherited("__hash__") {
 	case nil:
-		return uint64(reflect.ValueOf(x).Pointer()) >> 4, nil
+		if x.serial == 0 {
+			th.hashed++
+			x.serial = th.hashed
+		}
+		return x.serial, nil
 	case None:
 		return 0, Errorf(TypeError, "unhashable type: '%s'", x.class.Name)
 	}

@@ -10,20 +10,92 @@ func (th *Thread) Iter(v Value) (Iterator, error) {
 	return nil, Errorf(TypeError, "'%s' object is not iterable", v.Type().Name)
 }
 
+// A cursor is an iteration in progress. It walks a list, a tuple or a range with no Iterator.
+type cursor struct {
+	next        Iterator
+	iterator    *iterator
+	list        *List
+	items       Tuple // those that are left
+	at, step, n int   // of a range, or the place in the list
+}
+
+// begin starts to iterate over v. The frame holds an iterator until the end.
+func (c *cursor) begin(f *frame, v Value) (err error) {
+	if x, ok := v.(*instance); ok && x.has("__iter__") {
+		if v, err = x.iterator(f.th); err != nil {
+			return err
+		}
+	}
+	switch source := v.(type) {
+	case *List:
+		*c = cursor{list: source}
+	case Tuple:
+		*c = cursor{items: source}
+	case Range:
+		*c = cursor{at: source.start, step: source.step, n: source.count()}
+	case *iterator:
+		*c = cursor{iterator: source}
+		f.iterating = append(f.iterating, v)
+	default:
+		*c = cursor{}
+		c.next, err = f.th.Iter(v)
+	}
+	return err
+}
+
+// end undoes the last begin in f.
+func (c *cursor) end(f *frame) {
+	if c.iterator != nil {
+		n := len(f.iterating) - 1
+		f.iterating[n], f.iterating = nil, f.iterating[:n]
+	}
+	*c = cursor{}
+}
+
+// size is how many items are to come, or 0 if that is not known.
+func (c *cursor) size() int {
+	if c.list != nil {
+		return len(c.list.Items)
+	}
+	return c.n + len(c.items)
+}
+
+// advance returns the next item, or nil.
+func (c *cursor) advance(th *Thread) (Value, error) {
+	switch {
+	case c.n > 0:
+		c.n, c.at = c.n-1, c.at+c.step
+		return th.NewInt(Int(c.at - c.step)), nil
+	case c.list != nil && c.at < len(c.list.Items):
+		c.at++
+		return c.list.Items[c.at-1], nil
+	case c.iterator != nil:
+		return c.iterator.advance()
+	case c.next != nil:
+		return c.next()
+	case len(c.items) > 0:
+		item := c.items[0]
+		c.items = c.items[1:]
+		return item, nil
+	}
+	return nil, nil
+}
+
 // find reports whether any item of v passes the test. It stops at the first.
-func (th *Thread) find(v Value, test func(Value) (bool, error)) (bool, error) {
-	next, err := th.Iter(v)
-	for err == nil {
+func (th *Thread) find(v Value, test func(Value) (bool, error)) (found bool, err error) {
+	var items cursor
+	f := th.frame
+	for err = items.begin(f, v); err == nil; err = th.Interrupted() {
 		var item Value
-		if item, err = next(); item == nil || err != nil {
+		if item, err = items.advance(th); item == nil || err != nil {
 			break
 		}
-		if found, err := test(item); found || err != nil {
-			return found, err
+		if found, err = test(item); found || err != nil {
+			break
 		}
-		err = th.Interrupted()
 	}
-	return false, err
+	items.end(f)
+	return found, err
 }
 
 // Each calls visit with each item of v.
@@ -73,10 +145,16 @@ type iterator struct {
 	th    *Thread
 	class *Type
 	next  Iterator // nil once it has ended
+
+	sources   []Value    // what it reads, where that is known
+	generator *generator // or nil
+	seen      int        // the last search for generators that found it
 }
 
 // NewIterator returns a value of the given type that yields what next returns.
-func (th *Thread) NewIterator(class *Type, next Iterator) Value { return &iterator{th, class, next} }
+func (th *Thread) NewIterator(class *Type, next Iterator) Value {
+	return &iterator{th: th, class: class, next: next}
+}
 
 func (it *iterator) Type() *Type { return it.class }
 
@@ -98,7 +176,15 @@ func (it *iterator) advance() (Value, error) {
 	v, err := it.next()
 	th.stack--
 	if v == nil && err == nil {
-		it.next = nil
+		it.next, it.sources = nil, nil
 	}
 	return v, err
+}
+
+// close ends the iterator, if it is a generator.
+func (it *iterator) close() error {
+	if it.generator != nil {
+		return it.generator.close()
+	}
+	return nil
 }

@@ -174,7 +174,7 @@ func listSort(th *Thread, l *List, a []Value) (Value, error) {
 }
 
 func init() {
-	ListType.New = Func("list(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
+	ListType.New = QuickFunc("list(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
 		l := NewList(nil)
 		if a[0] == nil {
 			return l, nil

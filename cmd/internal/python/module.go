@@ -31,6 +31,7 @@ func Funcs(funcs ...*Builtin) Members {
 type module struct {
 	Module
 	members Members
+	*source // nil for one of troupe's
 }
 
 var moduleType = &Type{Name: "module"}
@@ -40,6 +41,9 @@ func (*module) Type() *Type { return moduleType }
 func (m *module) Repr(*Thread) (string, error) { return "<module '" + m.Name + "'>", nil }
 
 func (m *module) load(th *Thread) Members {
+	if m.source != nil {
+		return m.variables()
+	}
 	if m.members == nil && m.Load != nil {
 		m.members = m.Load(th)
 	}
@@ -47,8 +51,17 @@ func (m *module) load(th *Thread) Members {
 }
 
 // attr returns a member or a submodule. Since the real module may well have a
-// name that this one lacks, no script can catch the error.
+// name that one of troupe's lacks, no script can catch the error.
 func (m *module) attr(th *Thread, name string) (Value, error) {
+	if m.source != nil {
+		if global := m.globals[name]; global != nil && global.value != nil {
+			return global.value, nil
+		}
+		e := newException(AttributeError, fmt.Sprintf("module '%s' has no attribute '%s'", m.Name, name))
+		e.suggest = func() string { return didYouMean(name, slices.Collect(maps.Keys(m.variables()))) }
+		e.fatal = name == "__dict__" || m.globals["__getattr__"] != nil
+		return nil, e
+	}
 	if v := m.load(th)[name]; v != nil {
 		return v, nil
 	}
@@ -71,6 +84,15 @@ func (m *module) attr(th *Thread, name string) (Value, error) {
 	return nil, e
 }
 
+// SetAttr implements [HasSetAttr].
+func (m *module) SetAttr(th *Thread, name string, v Value) error {
+	if m.source == nil {
+		return fatalf(AttributeError, "cannot set the attribute '%s' of troupe's module '%s'", name, m.Name)
+	}
+	m.global(th, name).value = v
+	return nil
+}
+
 func (th *Thread) register(m Module) {
 	th.modules[m.Name] = &module{Module: m}
 	if dot := strings.LastIndexByte(m.Name, '.'); dot >= 0 && th.modules[m.Name[:dot]] == nil {
@@ -79,20 +101,34 @@ func (th *Thread) register(m Module) {
 }
 
 // Import returns the module with a dotted name.
-func (th *Thread) Import(name string) (Value, error) {
-	m, err := th.module(name)
-	if err != nil {
-		return nil, err
-	}
-	return m, nil
-}
+func (th *Thread) Import(name string) (Value, error) { return orError(th.importModule(name)) }
 
-func (th *Thread) module(name string) (*module, error) {
-	if m := th.modules[name]; m != nil {
+// findModule returns the module that a name means, or nil.
+func (th *Thread) findModule(name string) (*module, error) {
+	if m := th.resolved[name]; m != nil && m.source != nil {
+		return m, m.fault
+	} else if m != nil {
 		return m, nil
 	}
-	e := fatalf(moduleNotFoundError, "troupe has no module named '%s'", name)
+	if m, err := th.findSource(name); m != nil || err != nil {
+		return m, err
+	}
+	if root, _, _ := strings.Cut(name, "."); root == name || th.resolved[root] == th.modules[root] {
+		th.resolved[name] = th.modules[name]
+	}
+	return th.resolved[name], nil
+}
+
+// module is findModule for one that must exist.
+func (th *Thread) module(name string) (*module, error) {
+	if m, err := th.findModule(name); m != nil || err != nil {
+		return m, err
+	}
 	root, _, _ := strings.Cut(name, ".")
+	if th.resolved[root] != th.modules[root] {
+		return nil, fatalf(moduleNotFoundError, "No module named '%s'", name)
+	}
+	e := fatalf(moduleNotFoundError, "troupe has no module named '%s'", name)
 	names := slices.Sorted(maps.Keys(th.modules))
 	if alternative := moduleAlternatives[root]; alternative != "" {
 		e.hint = "Use " + alternative + " instead"
@@ -102,6 +138,9 @@ func (th *Thread) module(name string) (*module, error) {
 			return other[0] == '_' || nested != (th.modules[root] != nil) || nested && parent != root
 		})
 		e.hint = fmt.Sprintf("It has %s", strings.Join(names, ", "))
+		if th.modules[root] == nil {
+			e.hint += ", and finds a project's own files beside the script and in sys.path"
+		}
 	}
 	return nil, e
 }

@@ -1,6 +1,9 @@
 package python
 
-import "reflect"
+import (
+	"math"
+	"reflect"
+)
 
 // Binary returns x op y.
 func (th *Thread) Binary(op Op, x, y Value) (Value, error) {
@@ -27,7 +30,7 @@ func (th *Thread) inPlace(op Op, x, y Value) (Value, error) {
 // operands' own operators come before those of sequences, so [1] * array is an array.
 func (th *Thread) binary(op Op, x, y Value) (Value, error) {
 	if isNumber(x) && isNumber(y) {
-		return arithmetic(op, x, y)
+		return th.arithmetic(op, x, y)
 	}
 	if format, ok := x.(Str); ok && op == Mod {
 		return strResult(th.Percent(string(format), y))
@@ -46,7 +49,7 @@ func (th *Thread) binary(op Op, x, y Value) (Value, error) {
 	case op.IsComparison():
 		return th.comparePlain(op, x, y)
 	case op == Add:
-		return concatenate(x, y)
+		return th.concatenate(x, y)
 	case op == Mul && isSequence(x):
 		return th.repeat(x, y)
 	case op == Mul && isSequence(y):
@@ -83,6 +86,9 @@ func declined(op Op, suffix string, x, y Value) (Value, error) {
 
 // Unary returns op x, for Neg, Pos, Invert and Abs.
 func (th *Thread) Unary(op Op, x Value) (v Value, err error) {
+	if f, ok := x.(Float); ok && op != Invert {
+		return th.NewFloat([...]Float{-f, f, 0, Float(math.Abs(float64(f)))}[op-Neg]), nil
+	}
 	if isNumber(x) {
 		v = unaryArithmetic(op, x)
 	} else if operand, ok := x.(HasUnary); ok {
@@ -100,12 +106,18 @@ func (th *Thread) Unary(op Op, x Value) (v Value, err error) {
 
 // Same returns x is y.
 func Same(x, y Value) bool {
+	if identical(x, y) || boxOf(&x).methods != boxOf(&y).methods {
+		return identical(x, y)
+	}
 	switch x := x.(type) {
-	case *singleton, Int, Bool, Str, *List:
-		return x == y
+	case *singleton, *instance, *List:
+		return false
+	case Int:
+		return x == y.(Int)
+	case Str:
+		return x == y.(Str)
 	case Float:
-		y, ok := y.(Float)
-		return ok && (x == y || x != x && y != y) // every NaN is math.nan
+		return x == y.(Float)
 	case Tuple:
 		y, ok := y.(Tuple)
 		return ok && len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0])
@@ -118,30 +130,52 @@ func (th *Thread) Compare(op Op, x, y Value) (bool, error) {
 	if result, ok := quickCompare(op, x, y); ok {
 		return result, nil
 	}
-	v, err := th.Binary(op, x, y)
+	var v Value
+	var err error
+	if a, b, ok := tuples(x, y); ok {
+		v, err = th.compareItems(op, a, b)
+	} else {
+		v, err = th.Binary(op, x, y)
+	}
 	if err != nil {
 		return false, err
 	}
 	return th.Truth(v)
 }
 
+func tuples(x, y Value) (a, b Tuple, ok bool) {
+	if a, ok = x.(Tuple); ok {
+		b, ok = y.(Tuple)
+	}
+	return a, b, ok
+}
+
 // Equal returns "x is y or x == y", which is how containers compare their items.
 func (th *Thread) Equal(x, y Value) (bool, error) {
+	if equal, ok := quickCompare(Eq, x, y); ok {
+		return equal || identical(x, y), nil
+	}
 	if Same(x, y) {
 		return true, nil
 	}
 	return th.Compare(Eq, x, y)
 }
 
-// quickCompare compares two values of one simple type.
+// quickCompare compares two values of one simple type, or a float with an int that a float can hold.
 func quickCompare(op Op, x, y Value) (result, ok bool) {
 	switch x := x.(type) {
 	case Int:
-		y, ok := y.(Int)
-		return ordered(op, x, y), ok
-	case Float:
+		if y, ok := y.(Int); ok {
+			return ordered(op, x, y), true
+		}
 		y, ok := y.(Float)
-		return ordered(op, x, y), ok
+		return ordered(op, Float(x), y), ok && exactFloat(x)
+	case Float:
+		if y, ok := y.(Float); ok {
+			return ordered(op, x, y), true
+		}
+		y, ok := y.(Int)
+		return ordered(op, x, Float(y)), ok && exactFloat(y)
 	case Str:
 		y, ok := y.(Str)
 		return ordered(op, x, y), ok
@@ -204,6 +238,9 @@ func (th *Thread) compareItems(op Op, x, y []Value) (Value, error) {
 		case op == Eq || op == Ne:
 			return Bool(op == Ne), nil
 		default:
+			if holds, ok := quickCompare(op, x[i], y[i]); ok {
+				return Bool(holds), nil
+			}
 			return th.Binary(op, x[i], y[i])
 		}
 	}
@@ -246,28 +283,4 @@ func (th *Thread) deleteItem(x, key Value) error {
 		return err
 	}
 	return Errorf(TypeError, "'%s' object doesn't support item deletion", x.Type().Name)
-}
-
-// Call returns f(args...).
-func (th *Thread) Call(f Value, args ...Value) (Value, error) {
-	return th.CallWith(f, Args{Positional: args})
-}
-
-// CallWith is [Thread.Call] with keywords too.
-func (th *Thread) CallWith(f Value, args Args) (Value, error) {
-	if callee, ok := f.(Callable); ok {
-		return callee.Call(th, args)
-	}
-	return nil, Errorf(TypeError, "'%s' object is not callable", f.Type().Name)
-}
-
-// Forward is [Thread.CallWith] for a function that wraps f. Wrappers can be
-// stacked without end, so each counts towards the Go stack.
-func (th *Thread) Forward(f Value, args Args) (Value, error) {
-	if th.stack >= maxStack {
-		return nil, Errorf(recursionError, "maximum recursion depth exceeded")
-	}
-	th.stack++
-	defer func() { th.stack-- }()
-	return th.CallWith(f, args)
 }

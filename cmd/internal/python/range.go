@@ -8,7 +8,7 @@ type Range struct{ start, stop, step int }
 var rangeType = &Type{Name: "range"}
 
 func init() {
-	rangeType.New = Func("range(start, stop?, step?, /)", NewRange)
+	rangeType.New = QuickFunc("range(start, stop?, step?, /)", NewRange)
 	rangeType.Methods = sequenceMethods()
 }
 
@@ -65,14 +65,14 @@ func (r Range) essence() Tuple {
 func (r Range) Len(*Thread) (int, error) { return r.count(), nil }
 
 // Iter implements [Iterable].
-func (r Range) Iter(*Thread) (Iterator, error) {
+func (r Range) Iter(th *Thread) (Iterator, error) {
 	i, n := 0, r.count()
 	return func() (Value, error) {
 		if i == n {
 			return nil, nil
 		}
 		i++
-		return Int(r.at(i - 1)), nil
+		return th.NewInt(Int(r.at(i - 1))), nil
 	}, nil
 }
 

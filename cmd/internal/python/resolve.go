@@ -1,6 +1,10 @@
 package python
 
-import "github.com/troupe-array/troupe/cmd/internal/python/syntax"
+import (
+	"strings"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+)
 
 // A resolver finds the variable that each name means.
 type resolver struct {
@@ -9,6 +13,7 @@ type resolver struct {
 	variables map[*syntax.Name]*variable
 	assigned  map[*syntax.Name]syntax.Node // the statement or expression that assigns each target
 	uses      []use
+	namesPath bool // the code mentions sys.path
 	open      bool // an import of * may assign any global
 }
 
@@ -80,6 +85,10 @@ func (r *resolver) note(s *scope, n syntax.Node) {
 	case *syntax.Import:
 		r.assign(s, n, syntax.Children(n)...)
 		r.open = r.open || n.Target == nil
+		r.namesPath = r.namesPath || n.Module == "sys" && n.Member == "path"
+	case *syntax.Attribute:
+		name, ok := n.X.(*syntax.Name)
+		r.namesPath = r.namesPath || ok && strings.TrimLeft(name.Name, "_") == "sys" && n.Name == "path"
 	case *syntax.Try:
 		for _, h := range n.Handlers {
 			if h.Target != nil {

@@ -1,9 +1,11 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
@@ -14,7 +16,8 @@ type Options struct {
 	Args    []string // sys.argv[1:]
 	Stdout  io.Writer
 	Stderr  io.Writer
-	Modules []Module // all that the script can import
+	Modules []Module // what the script can import, besides its project's files
+	Folder  string   // where the project's modules are, which starts sys.path; may be empty
 
 	// Start, if set, runs after the script has compiled and before its first
 	// statement. It may define variables with [Thread.SetGlobal].
@@ -38,14 +41,8 @@ func Eval(ctx context.Context, source string, options Options) error {
 }
 
 func run(ctx context.Context, source string, options Options, parse func(string) ([]syntax.Stmt, error)) (err error) {
-	s := &script{name: options.Name, source: syntax.Normalize(source)}
-	body, err := parse(source)
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		f := faults{script: s}
-		f.fail(e, classes[e.Class], "%s", e.Message)
-		return f.first
-	}
 	th := newThread(ctx, options)
+	s := th.newScript(options.Name, th.main.Name, source)
 	th.frame = &frame{th: th, at: &site{script: s, function: "<module>", pos: syntax.Pos{Line: 1, Column: 1}}}
 	th.cancelled.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { th.cancelled.Store(true) })()
@@ -57,7 +54,7 @@ func run(ctx context.Context, source string, options Options, parse func(string)
 			err = asException(closeErr)
 		}
 	}()
-	main, err := th.compile(s, body)
+	main, err := th.compile(th.main, s, func() ([]syntax.Stmt, error) { return parse(source) })
 	if err != nil {
 		return err
 	}
@@ -73,16 +70,27 @@ func newThread(ctx context.Context, options Options) *Thread {
 		stdout:          stream("<stdout>", options.Stdout, nil),
 		files:           map[*File]struct{}{},
 		modules:         map[string]*module{},
-		globals:         map[string]*cell{},
+		interned:        map[string]Value{},
+		resolved:        map[string]*module{},
+		scripts:         map[string]*script{},
+		searchPath:      NewList(nil),
+		texts:           texts{long: map[uintptr]*longStr{}},
 		warned:          map[string]bool{},
-		generators:      map[*frame]func(){},
 	}
 	th.stderr = stream("<stderr>", options.Stderr, th.stdout)
 	for _, m := range options.Modules {
 		th.register(m)
 	}
-	th.SetGlobal("__name__", Str("__main__"))
+	th.main = th.newSourceModule("__main__", nil)
+	th.main.started = true
+	th.SetGlobal("__package__", None)
 	th.SetGlobal("__file__", Str(options.Name))
+	if !strings.HasPrefix(options.Name, "<") {
+		th.SetGlobal("__file__", Str(absolute(options.Name)))
+	}
+	if options.Folder != "" {
+		th.searchPath.Items = []Value{Str(absolute(options.Folder))}
+	}
 	return th
 }
 
@@ -96,10 +104,16 @@ func (th *Thread) execute(main *function, options Options) error {
 	f := th.frame
 	f.locals, f.result = make([]Value, main.slots), None
 	th.depth = 1
-	if _, err := main.body(f); err != nil {
-		if err := th.exitStatus(th.capture(err)); err != nil {
-			return err
+	_, err := main.body(f)
+	if err != nil {
+		e := th.capture(err)
+		if e.fatal {
+			return e
 		}
+		err = th.exitStatus(e)
+	}
+	if _, closeErr := th.closeGenerators(func(g *generator) bool { return g.guarded }); err != nil || closeErr != nil {
+		return cmp.Or(err, closeErr)
 	}
 	if options.Finish == nil {
 		return nil
@@ -128,9 +142,7 @@ func (th *Thread) exitStatus(e *Exception) error {
 
 // close releases what the script left open.
 func (th *Thread) close() (err error) {
-	for _, stop := range th.generators {
-		stop()
-	}
+	th.generators.abandon()
 	for f := range th.files {
 		err = errors.Join(err, f.Exit(th))
 	}

@@ -116,9 +116,22 @@ func TestCancellationStopsEveryLoop(t *testing.T) {
 func TestUnfinishedGeneratorsEndWithTheScript(t *testing.T) {
 	const count = 100
 	before := runtime.NumGoroutine()
-	out, err := run(t, "def f():\n  try: yield 1\n  except: print('caught')\nfor i in range(100): next(f())")
+	out, err := run(t, "def f(): yield 1\nkept = [f() for i in range(100)]\nfor g in kept: next(g)")
 	if left := runtime.NumGoroutine() - before; out != "" || err != nil || left >= count/2 {
 		t.Errorf("printed %q, gave %v and left %d goroutines", out, err, left)
+	}
+}
+
+func TestDroppedGeneratorsDoNotCountTowardsTheLimit(t *testing.T) {
+	if out, err := run(t, "def f(): yield 1\nprint(sum(next(f()) for i in range(110_000)))"); out != "110000\n" || err != nil {
+		t.Errorf("printed %q and gave %v", out, err)
+	}
+}
+
+func TestAnErrorInADroppedGeneratorIsOnlyShown(t *testing.T) {
+	out, err := run(t, "def f():\n  try: yield\n  finally: 1 / 0\nnext(f())\nprint('on')")
+	if want := "Exception ignored in the generator f: job.py:3:14: ZeroDivisionError: division by zero\non\n"; out != want || err != nil {
+		t.Errorf("printed %q and gave %v, want %q", out, err, want)
 	}
 }
 

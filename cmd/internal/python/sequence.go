@@ -69,6 +69,9 @@ func clampBound(i, n, step int) int {
 
 // position resolves a subscript of a sequence of n items. What names it in errors.
 func (th *Thread) position(what string, key Value, n int) (int, error) {
+	if i, ok := key.(Int); ok && uint(i) < uint(n) {
+		return int(i), nil
+	}
 	index, err := th.asInteger(key)
 	if err != nil {
 		return 0, err
@@ -121,7 +124,7 @@ func isSequence(v Value) bool {
 }
 
 // concatenate returns x + y for two sequences of one type, and otherwise nil.
-func concatenate(x, y Value) (Value, error) {
+func (th *Thread) concatenate(x, y Value) (Value, error) {
 	if x.Type() != y.Type() {
 		return nil, nil
 	}
@@ -130,7 +133,7 @@ func concatenate(x, y Value) (Value, error) {
 		if err := checkText(len(x) + len(y.(Str))); err != nil {
 			return nil, err
 		}
-		return x + y.(Str), nil
+		return th.texts.concatenate(x, y.(Str)).value(), nil
 	case Tuple:
 		items, err := concatItems(x, y.(Tuple))
 		return orError(Tuple(items), err)
@@ -194,6 +197,9 @@ func (t Tuple) Iter(th *Thread) (Iterator, error) { return NewList(t).Iter(th) }
 
 // GetItem implements [HasGetItem].
 func (t Tuple) GetItem(th *Thread, key Value) (Value, error) {
+	if item := itemAt(t, key); item != nil {
+		return *item, nil
+	}
 	if s, ok := key.(Slice); ok {
 		items, err := sliceOf(th, t, s)
 		return orError(Tuple(items), err)
@@ -260,19 +266,19 @@ func sequenceCount(th *Thread, a []Value) (Value, error) {
 // sequenceMethods returns index, count and more.
 func sequenceMethods(more ...*Builtin) map[string]*Builtin {
 	return Methods(append(more,
-		Func("index(self, value, start?, stop?, /)", sequenceIndex), Func("count(self, value, /)", sequenceCount))...)
+		QuickFunc("index(self, value, start?, stop?, /)", sequenceIndex), QuickFunc("count(self, value, /)", sequenceCount))...)
 }
 
 func init() {
 	TupleType.Methods = sequenceMethods()
-	TupleType.New = Func("tuple(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
+	TupleType.New = QuickFunc("tuple(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
 		if a[0] == nil {
 			return Tuple{}, nil
 		}
 		items, err := th.Items(a[0])
 		return orError(Tuple(items), err)
 	})
-	sliceType.New = Func("slice(start, stop?, step?, /)", func(_ *Thread, a []Value) (Value, error) {
+	sliceType.New = QuickFunc("slice(start, stop?, step?, /)", func(_ *Thread, a []Value) (Value, error) {
 		if a[1] == nil {
 			return Slice{None, a[0], None}, nil
 		}

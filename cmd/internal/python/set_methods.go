@@ -13,7 +13,7 @@ var (
 
 func init() {
 	for _, class := range []*Type{setType, frozensetType} {
-		class.New = Func(class.Name+"(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
+		class.New = QuickFunc(class.Name+"(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
 			return orError(th.newSet(a[0], class == frozensetType))
 		})
 	}

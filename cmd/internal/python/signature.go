@@ -2,6 +2,7 @@ package python
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -21,8 +22,9 @@ type Keyword struct {
 
 // A Builtin is a function written in Go.
 type Builtin struct {
-	text string
-	body func(th *Thread, a []Value) (Value, error)
+	text  string
+	body  func(th *Thread, a []Value) (Value, error)
+	quick bool // the body does not keep a
 
 	parse     sync.Once
 	signature signature
@@ -43,10 +45,16 @@ func Func(signature string, body func(th *Thread, a []Value) (Value, error)) *Bu
 	return &Builtin{text: signature, body: body}
 }
 
-// Method is [Func] for a method whose receiver is a T. The signature starts
+// QuickFunc is [Func] for a body that is done with a when it returns, so that a call allocates nothing.
+// It may keep the values in a.
+func QuickFunc(signature string, body func(th *Thread, a []Value) (Value, error)) *Builtin {
+	return &Builtin{text: signature, body: body, quick: true}
+}
+
+// Method is [QuickFunc] for a method whose receiver is a T. The signature starts
 // with the receiver, and a holds the other arguments.
 func Method[T Value](signature string, body func(th *Thread, self T, a []Value) (Value, error)) *Builtin {
-	return Func(signature, func(th *Thread, a []Value) (Value, error) { return body(th, a[0].(T), a[1:]) })
+	return QuickFunc(signature, func(th *Thread, a []Value) (Value, error) { return body(th, a[0].(T), a[1:]) })
 }
 
 // Methods returns a table for [Type.Methods]. Each signature starts with the receiver.
@@ -84,6 +92,26 @@ func (b *Builtin) Call(th *Thread, args Args) (Value, error) {
 			return nil, err
 		}
 	}
+	return b.apply(th, slots)
+}
+
+// run calls the function with the arguments in a frame, and then recycles the frame.
+func (b *Builtin) run(f *frame) (Value, error) {
+	th, slots := f.th, f.locals
+	if th.stack >= maxStack {
+		return nil, tooDeep()
+	}
+	if !b.quick {
+		slots = slices.Clone(slots)
+	}
+	th.stack++
+	result, err := b.apply(th, slots)
+	th.stack--
+	th.recycle(f)
+	return result, err
+}
+
+func (b *Builtin) apply(th *Thread, slots []Value) (Value, error) {
 	result, err := b.body(th, slots)
 	if result == nil && err == nil {
 		return None, nil
@@ -97,6 +125,7 @@ type signature struct {
 	params         []param
 	positionalOnly int  // how many of params cannot be named
 	positional     int  // how many of params can be given by position
+	least, most    int  // how many positional arguments do without any keyword
 	rest, named    int  // the places of *args and **kwargs in params, or -1
 	builtin        bool // whether errors may list the parameters
 }
@@ -127,8 +156,27 @@ func parseSignature(text string) signature {
 		}
 		s.params = append(s.params, param{strings.TrimSuffix(word, "?"), strings.ContainsAny(word, "?*")})
 	}
+	s.count()
 	return s
 }
+
+// count sets least and most.
+func (s *signature) count() {
+	if s.most = s.positional; s.rest >= 0 {
+		s.most = math.MaxInt
+	}
+	for i, p := range s.params {
+		if !p.optional {
+			s.least = i + 1
+		}
+	}
+	if s.least > s.positional || s.named >= 0 {
+		s.most = -1
+	}
+}
+
+// takes reports whether n positional arguments make a call that leaves no **parameter to fill.
+func (s *signature) takes(n int) bool { return s.least <= n && n <= s.most }
 
 // takesExactly reports whether n positional arguments fill every parameter.
 func (s *signature) takesExactly(n int) bool { return n == s.positional && n == len(s.params) }

@@ -5,66 +5,19 @@ import (
 	"unicode/utf8"
 )
 
-// An indexedStr is a str made ready for indexing by code point.
-type indexedStr struct {
-	text  Str
-	runes []rune // nil if the text is ASCII
-}
-
-// index prepares s. The last two long strs are remembered, so that a loop over
-// the indices of one takes linear time.
-func (th *Thread) index(s Str) indexedStr {
-	for _, known := range th.indexed {
-		if known.text == s {
-			return known
-		}
-	}
-	x := indexedStr{text: s}
-	if !isASCII(string(s)) {
-		x.runes = []rune(s)
-	}
-	if len(s) > 32 {
-		th.indexed = [2]indexedStr{x, th.indexed[0]}
-	}
-	return x
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
-
-func (x indexedStr) count() int {
-	if x.runes != nil {
-		return len(x.runes)
-	}
-	return len(x.text)
-}
-
-func (x indexedStr) between(start, stop int) Str {
-	if x.runes != nil {
-		return Str(x.runes[start:stop])
-	}
-	return x.text[start:stop]
-}
-
 // Len implements [HasLen].
-func (s Str) Len(th *Thread) (int, error) { return th.index(s).count(), nil }
+func (s Str) Len(th *Thread) (int, error) { return th.texts.index(s).count(), nil }
 
 // GetItem implements [HasGetItem].
 func (s Str) GetItem(th *Thread, key Value) (Value, error) {
-	x := th.index(s)
+	x := th.texts.index(s)
 	slice, ok := key.(Slice)
 	if !ok {
 		i, err := th.position("string", key, x.count())
 		if err != nil {
 			return nil, err
 		}
-		return x.between(i, i+1), nil
+		return x.between(i, i+1).value(), nil
 	}
 	start, step, count, err := slice.Indices(th, x.count())
 	if err != nil {
@@ -73,9 +26,16 @@ func (s Str) GetItem(th *Thread, key Value) (Value, error) {
 	if step == 1 {
 		return x.between(start, start+count), nil
 	}
+	if x.runes == nil {
+		picked := make([]byte, count)
+		for i := range picked {
+			picked[i] = s[start+i*step]
+		}
+		return Str(picked), nil
+	}
 	var b strings.Builder
 	for i := range count {
-		b.WriteString(string(x.between(start+i*step, start+i*step+1)))
+		b.WriteRune(x.runes[start+i*step])
 	}
 	return Str(b.String()), nil
 }
@@ -89,7 +49,7 @@ func (s Str) Iter(*Thread) (Iterator, error) {
 		_, size := utf8.DecodeRuneInString(string(s))
 		char := s[:size]
 		s = s[size:]
-		return char, nil
+		return char.value(), nil
 	}, nil
 }
 

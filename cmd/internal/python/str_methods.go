@@ -10,7 +10,7 @@ import (
 )
 
 func strMethod(signature string, body func(th *Thread, s string, a []Value) (Value, error)) *Builtin {
-	return Func(signature, func(th *Thread, a []Value) (Value, error) { return body(th, string(a[0].(Str)), a[1:]) })
+	return QuickFunc(signature, func(th *Thread, a []Value) (Value, error) { return body(th, string(a[0].(Str)), a[1:]) })
 }
 
 // textMethod is a method whose one argument is a str.
@@ -88,20 +88,34 @@ func zfill(th *Thread, s string, a []Value) (Value, error) {
 }
 
 func join(th *Thread, separator string, a []Value) (Value, error) {
-	var b strings.Builder
-	count := 0
-	err := th.Each(a[0], func(item Value) error {
+	items, err := th.borrowItems(a[0])
+	if err != nil {
+		return nil, err
+	}
+	return joinTexts(separator, items)
+}
+
+func joinTexts(separator string, items []Value) (Value, error) {
+	size := len(separator) * max(len(items)-1, 0)
+	for i, item := range items {
 		s, ok := item.(Str)
 		if !ok {
-			return Errorf(TypeError, "sequence item %d: expected str instance, %s found", count, item.Type().Name)
+			return nil, Errorf(TypeError, "sequence item %d: expected str instance, %s found", i, item.Type().Name)
 		}
-		if count++; count > 1 {
+		size += len(s)
+	}
+	if err := checkText(size); err != nil {
+		return nil, err
+	}
+	var b strings.Builder
+	b.Grow(size)
+	for i, item := range items {
+		if i > 0 {
 			b.WriteString(separator)
 		}
-		b.WriteString(string(s))
-		return checkText(b.Len())
-	})
-	return strResult(b.String(), err)
+		b.WriteString(string(item.(Str)))
+	}
+	return Str(b.String()), nil
 }
 
 func replace(th *Thread, s string, a []Value) (Value, error) {
@@ -123,7 +137,7 @@ func replace(th *Thread, s string, a []Value) (Value, error) {
 }
 
 func init() {
-	StrType.New = Func("str(object?)", func(th *Thread, a []Value) (Value, error) {
+	StrType.New = QuickFunc("str(object?)", func(th *Thread, a []Value) (Value, error) {
 		if a[0] == nil {
 			return Str(""), nil
 		}

@@ -36,7 +36,7 @@ func (th *Thread) window(s string, start, end Value) (part string, offset int, e
 	if start == nil {
 		return s, 0, nil
 	}
-	x := th.index(Str(s))
+	x := th.texts.index(Str(s))
 	r, err := Slice{start, end, None}.within(th, x.count())
 	if written, _ := th.sliceBound(start, 0); err != nil || written > x.count() || r.start > r.stop {
 		return "", -1, err

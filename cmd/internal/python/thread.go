@@ -13,14 +13,19 @@ type Thread struct {
 	// IgnoredWarnings has the categories that [Thread.Warn] drops. "Warning" is all of them.
 	IgnoredWarnings map[string]bool
 
-	ctx       context.Context
-	cancelled atomic.Bool
-	argv      []string
-	stdout    *File
-	stderr    *File
-	files     map[*File]struct{} // those still open
-	modules   map[string]*module
-	globals   map[string]*cell
+	ctx         context.Context
+	cancelled   atomic.Bool
+	argv        []string
+	stdout      *File
+	stderr      *File
+	files       map[*File]struct{} // those still open
+	modules     map[string]*module // troupe's own
+	resolved    map[string]*module // what each name that has been imported means
+	scripts     map[string]*script // by file
+	searchPath  *List
+	pathChanges bool // the script may change searchPath, so a module may turn up later
+	main        *module
+	globals     []*cell // of every module
 
 	frame     *frame
 	spare     []*frame // finished frames, for reuse
@@ -30,9 +35,14 @@ type Thread struct {
 	handling  *Exception // what a bare raise raises
 	printing  []Value    // the containers whose repr is being made
 	warned    map[string]bool
-	indexed   [2]indexedStr
+	texts     texts
+	interned  map[string]Value
+	numbers
 
-	generators map[*frame]func() // how to stop each that has started and not ended
+	classChanges int    // counts assignments to the attributes of classes
+	hashed       uint64 // counts the instances that have been hashed by identity
+
+	generators generators
 }
 
 // A frame is one call of a function, or the top level of the script.
@@ -42,7 +52,9 @@ type frame struct {
 	at     *site
 	locals []Value // a *cell where an inner function shares the variable
 	result Value
-	yield  func(Value) bool // in a generator
+
+	iterating []Value    // the iterators that its loops and built-in functions are reading
+	generator *generator // whose frame it is, or nil
 }
 
 // A cell is a variable that outlives a frame. It holds nil while unbound.
@@ -73,15 +85,8 @@ func (th *Thread) Stderr() *File { return th.stderr }
 // Flush writes out what the script has printed. Call it before anything slow.
 func (th *Thread) Flush() error { return th.stdout.flush() }
 
-// SetGlobal assigns a global variable.
-func (th *Thread) SetGlobal(name string, v Value) { th.global(name).value = v }
-
-func (th *Thread) global(name string) *cell {
-	if th.globals[name] == nil {
-		th.globals[name] = &cell{}
-	}
-	return th.globals[name]
-}
+// SetGlobal assigns a global variable of the script.
+func (th *Thread) SetGlobal(name string, v Value) { th.main.global(th, name).value = v }
 
 // Place returns the place of the current call or operator, as "job.py:LINE:COLUMN".
 func (th *Thread) Place() string { return th.frame.at.String() }
@@ -99,14 +104,27 @@ func (th *Thread) Warn(category, message string) {
 // functions' locals, and with the values inside the lists, tuples, dicts and
 // closures among them. It stays quick by looking at only the two ends of a long
 // container, and only a few levels down. A value may be visited more than once.
-func (th *Thread) VisitVariables(visit func(Value)) {
+func (th *Thread) VisitVariables(visit func(Value)) { th.visitVariables(variableDepth, visit) }
+
+const variableDepth = 3
+
+func (th *Thread) visitVariables(depth int, visit func(Value)) {
 	for _, global := range th.globals {
-		visitValue(global, 3, visit)
+		visitValue(global.value, depth, visit)
 	}
 	for f := th.frame; f != nil; f = f.caller {
-		for _, v := range f.locals {
-			visitValue(v, 3, visit)
-		}
+		f.visit(depth, visit)
+	}
+}
+
+func (f *frame) visit(depth int, visit func(Value)) {
+	visitValues(f.iterating, depth, visit)
+	visitValues(f.locals, depth, visit)
+}
+
+func visitValues(values []Value, depth int, visit func(Value)) {
+	for _, v := range values {
+		visitValue(v, depth, visit)
 	}
 }
 

@@ -12,7 +12,14 @@ import (
 // A script is a source file.
 type script struct {
 	name   string
-	source string // as syntax.Normalize leaves it
+	module string             // its __name__
+	source string             // as syntax.Normalize leaves it
+	all    map[string]*script // of the project, by name
+}
+
+func (th *Thread) newScript(name, module, source string) *script {
+	th.scripts[name] = &script{name: name, module: module, source: syntax.Normalize(source), all: th.scripts}
+	return th.scripts[name]
 }
 
 // A site is a place in a script where something can fail.
@@ -63,8 +70,10 @@ func (e *Exception) Traceback() string {
 		}
 	}
 	last := e.trace[len(e.trace)-1]
-	if pos, ok := last.script.locate(e.origin); ok && pos != last.pos {
-		fmt.Fprintf(&b, "  %s, whose result was being computed\n%s", e.origin, last.script.excerpt(pos))
+	for _, file := range last.script.all {
+		if pos, ok := file.locate(e.origin); ok && e.origin != last.String() {
+			fmt.Fprintf(&b, "  %s, whose result was being computed\n%s", e.origin, file.excerpt(pos))
+		}
 	}
 	return b.String()
 }

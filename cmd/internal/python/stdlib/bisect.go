@@ -13,7 +13,7 @@ func loadBisect(*thread) python.Members {
 }
 
 func bisector(name string, right bool) *python.Builtin {
-	return python.Func(name+"(a, x)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(a, x)", func(th *thread, a []value) (value, error) {
 		n, err := th.Len(a[0])
 		at := sort.Search(n, func(i int) (beyond bool) {
 			var item value

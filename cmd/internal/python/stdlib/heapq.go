@@ -51,7 +51,7 @@ func loadHeapq(*thread) python.Members {
 }
 
 func heapFunc(signature string, body func(h *heap, a []value) value) *python.Builtin {
-	return python.Func(signature, func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(signature, func(th *thread, a []value) (value, error) {
 		list, ok := a[0].(*python.List)
 		if !ok {
 			return nil, python.Errorf(python.TypeError, "heap argument must be a list")
@@ -106,7 +106,7 @@ func (h *heap) sink(top int) {
 }
 
 func extremes(name string, largest bool) *python.Builtin {
-	return python.Func(name+"(n, iterable, key?)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(n, iterable, key?)", func(th *thread, a []value) (value, error) {
 		n, err := th.Index(a[0])
 		if err != nil {
 			return nil, err

@@ -18,16 +18,16 @@ func loadMath(*thread) python.Members {
 		logFunc("log2", rounded.Log2), logFunc("log10", rounded.Log10),
 		binaryFunc("atan2", rounded.Atan2), binaryFunc("copysign", math.Copysign), binaryFunc("fmod", math.Mod),
 		binaryFunc("remainder", math.Remainder), binaryFunc("nextafter", math.Nextafter), binaryFunc("pow", rounded.Pow),
-		python.Func("log(x, base?, /)", log),
-		python.Func("hypot(*coordinates)", func(th *thread, a []value) (value, error) {
+		python.QuickFunc("log(x, base?, /)", log),
+		python.QuickFunc("hypot(*coordinates)", func(th *thread, a []value) (value, error) {
 			xs, err := floats(th, a[0])
 			return python.Float(rounded.Hypot(xs...)), err
 		}),
-		python.Func("dist(p, q, /)", dist),
-		python.Func("fsum(iterable, /)", fsum),
-		python.Func("prod(iterable, /, *, start?)", prod),
-		python.Func("isclose(a, b, *, rel_tol?, abs_tol?)", isClose),
-		python.Func("ldexp(x, i, /)", ldexp),
+		python.QuickFunc("dist(p, q, /)", dist),
+		python.QuickFunc("fsum(iterable, /)", fsum),
+		python.QuickFunc("prod(iterable, /, *, start?)", prod),
+		python.QuickFunc("isclose(a, b, *, rel_tol?, abs_tol?)", isClose),
+		python.QuickFunc("ldexp(x, i, /)", ldexp),
 		floatFunc("frexp", func(x float64) (value, error) {
 			fraction, exponent := math.Frexp(x)
 			return python.Tuple{python.Float(fraction), python.Int(exponent)}, nil
@@ -104,7 +104,7 @@ func floats(th *thread, iterable value) (xs []float64, err error) {
 }
 
 func floatFunc(name string, f func(float64) (value, error)) *python.Builtin {
-	return python.Func(name+"(x, /)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
 		x, err := th.Float(a[0])
 		if err != nil {
 			return nil, err
@@ -118,7 +118,7 @@ func testFunc(name string, test func(float64) bool) *python.Builtin {
 }
 
 func binaryFunc(name string, f func(x, y float64) float64) *python.Builtin {
-	return python.Func(name+"(x, y, /)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(x, y, /)", func(th *thread, a []value) (value, error) {
 		xs, err := floats(th, python.Tuple(a))
 		if err != nil {
 			return nil, err
@@ -128,7 +128,7 @@ func binaryFunc(name string, f func(x, y float64) float64) *python.Builtin {
 }
 
 func wholeFunc(name string, round func(float64) float64) *python.Builtin {
-	return python.Func(name+"(x, /)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
 		n, err := th.Number(a[0])
 		if err != nil {
 			return nil, err
@@ -158,7 +158,7 @@ func logarithm(th *thread, v value, f func(float64) float64) (float64, error) {
 }
 
 func logFunc(name string, f func(float64) float64) *python.Builtin {
-	return python.Func(name+"(x, /)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
 		y, err := logarithm(th, a[0], f)
 		return python.Float(y), err
 	})

@@ -22,7 +22,7 @@ func integerFuncs() python.Members {
 }
 
 func divisorFunc(name string, start int64, step func(z, n *big.Int)) *python.Builtin {
-	return python.Func(name+"(*integers)", func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(name+"(*integers)", func(th *thread, a []value) (value, error) {
 		numbers, err := th.Bigs(a[0].(python.Tuple)...)
 		z := big.NewInt(start)
 		for _, n := range numbers {
@@ -34,7 +34,7 @@ func divisorFunc(name string, start int64, step func(z, n *big.Int)) *python.Bui
 
 // naturalFunc is a function of one or two integers that are not negative. If k is omitted, it is n.
 func naturalFunc(signature string, f func(n, k *big.Int) (*big.Int, error)) *python.Builtin {
-	return python.Func(signature, func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(signature, func(th *thread, a []value) (value, error) {
 		k := a[len(a)-1]
 		if !python.Given(k) {
 			k = a[0]

@@ -22,21 +22,21 @@ func loadRandom(th *thread) python.Members {
 	g := &generator{}
 	_, _ = g.reseed(th, []value{nil}) // cannot fail without a seed
 	return python.Funcs(
-		python.Func("seed(a?)", g.reseed),
+		python.QuickFunc("seed(a?)", g.reseed),
 		constant("random", func() value { return python.Float(g.float()) }),
 		drawFunc("uniform(a, b)", func(a, b float64) float64 { return a + float64((b-a)*g.float()) }),
 		drawFunc("gauss(mu?, sigma?)", func(mu, sigma float64) float64 { return mu + float64(g.gauss()*sigma) }),
-		python.Func("choice(seq)", func(th *thread, a []value) (value, error) { return g.choice(th, a[0]) }),
-		python.Func("randrange(start, stop?, step?)", g.inRange),
-		python.Func("randint(a, b)", func(th *thread, a []value) (value, error) {
+		python.QuickFunc("choice(seq)", func(th *thread, a []value) (value, error) { return g.choice(th, a[0]) }),
+		python.QuickFunc("randrange(start, stop?, step?)", g.inRange),
+		python.QuickFunc("randint(a, b)", func(th *thread, a []value) (value, error) {
 			stop, err := th.Binary(python.Add, a[1], python.Int(1))
 			if err != nil {
 				return nil, err
 			}
 			return g.inRange(th, []value{a[0], stop, nil})
 		}),
-		python.Func("shuffle(x)", g.shuffle),
-		python.Func("sample(population, k)", g.sample),
+		python.QuickFunc("shuffle(x)", g.shuffle),
+		python.QuickFunc("sample(population, k)", g.sample),
 	)
 }
 
@@ -60,7 +60,7 @@ func (g *generator) reseed(th *thread, a []value) (value, error) {
 
 // drawFunc is a distribution whose two parameters are 0 and 1 if omitted.
 func drawFunc(signature string, draw func(a, b float64) float64) *python.Builtin {
-	return python.Func(signature, func(th *thread, a []value) (value, error) {
+	return python.QuickFunc(signature, func(th *thread, a []value) (value, error) {
 		xs, err := floats(th, python.Tuple{orDefault(a[0], python.Int(0)), orDefault(a[1], python.Int(1))})
 		if err != nil {
 			return nil, err

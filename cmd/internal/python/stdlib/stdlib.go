@@ -37,8 +37,7 @@ func Modules() []python.Module {
 		{Name: "sys", Load: loadSys},
 		{Name: "time", Load: loadTime},
 		{Name: "types", Load: loadTypes},
-		{Name: "typing", Load: annotations(`Any Callable Dict Final Generator Iterable Iterator List Literal Mapping
-			Optional Sequence Set Tuple Type TypeAlias Union`)},
+		{Name: "typing", Load: loadTyping},
 		{Name: "warnings", Load: loadWarnings},
 	}
 }
@@ -51,6 +50,13 @@ func loadFuture(*thread) python.Members {
 	} {
 		members[name] = python.None
 	}
+	return members
+}
+
+func loadTyping(th *thread) python.Members {
+	members := annotations(`Any Callable Dict Final Generator Iterable Iterator List Literal Mapping
+		Optional Sequence Set Tuple Type TypeAlias Union`)(th)
+	members["TYPE_CHECKING"] = python.Bool(false)
 	return members
 }
 

@@ -25,6 +25,7 @@ func loadSys(th *thread) python.Members {
 		}),
 	)
 	members["argv"] = python.StrList(th.Argv())
+	members["path"] = th.SearchPath()
 	members["stdout"], members["stderr"] = th.Stdout(), th.Stderr()
 	members["maxsize"] = python.Int(math.MaxInt64)
 	members["platform"] = python.Str(strings.Replace(runtime.GOOS, "windows", "win32", 1))

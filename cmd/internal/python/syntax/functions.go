@@ -28,14 +28,14 @@ func (p *parser) arguments() (args []Expr) {
 }
 
 func (p *parser) argument(first bool) Expr {
-	pos := p.token.Pos
+	pos, written := p.token.Pos, p.token.text // a keyword is not mangled
 	if p.at("*") || p.at("**") {
 		double := p.advance().text == "**"
 		return &Starred{pos, p.expr(), double}
 	}
 	x := p.namedExpr()
 	if name, ok := x.(*Name); ok && name.Pos == pos && p.accept("=") {
-		return &Named{pos, name.Name, p.expr()}
+		return &Named{pos, written, p.expr()}
 	}
 	if p.at("for") {
 		if x = p.comprehension(pos, Tuple, x); !first || p.at(",") {
@@ -58,13 +58,14 @@ func (p *parser) definition() Stmt {
 		p.expect("def")
 		read = p.def
 	}
+	written := p.token.text
 	name := p.name()
 	if p.at("[") {
 		p.refuse(p.token.Pos, "type parameters", "leave them out")
 	}
 	outer := p.annotated
 	p.annotated = nil
-	x := read(name)
+	x := read(&Name{name.Pos, written})
 	p.annotated = outer
 	for i := len(decorators) - 1; i >= 0; i-- {
 		x = &Call{decorators[i].At(), decorators[i], []Expr{x}}
@@ -95,8 +96,10 @@ func (p *parser) class(name *Name) Expr {
 			}
 		})
 	}
+	outer := p.within
+	p.within = c.Name
 	c.Body = p.block()
-	c.Fields = p.annotated
+	c.Fields, p.within = p.annotated, outer
 	return c
 }
 

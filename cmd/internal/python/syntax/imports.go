@@ -29,14 +29,17 @@ func (p *parser) imports() (list []Stmt) {
 
 // fromImports reads what follows "from", as one statement for each member.
 func (p *parser) fromImports() (list []Stmt) {
-	if p.at(".") || p.at("...") {
-		p.refuse(p.token.Pos, "relative imports", "keep the script in one file")
+	module, dots := &Name{Pos: p.token.Pos}, 0
+	for p.at(".") || p.at("...") {
+		dots += len(p.advance().text)
 	}
-	module := p.dottedName()
+	if dots == 0 || !p.at("import") {
+		module = p.dottedName()
+	}
 	p.expect("import")
 	member := func() {
 		name := p.name()
-		i := &Import{Pos: name.Pos, Module: module.Name, Member: name.Name, Target: name}
+		i := &Import{Pos: name.Pos, Module: module.Name, Dots: dots, Member: name.Name, Target: name}
 		if p.accept("as") {
 			i.Target = p.name()
 		}
@@ -44,7 +47,7 @@ func (p *parser) fromImports() (list []Stmt) {
 	}
 	switch {
 	case p.accept("*"):
-		return []Stmt{&Import{Pos: module.Pos, Module: module.Name, Member: "*"}}
+		return []Stmt{&Import{Pos: module.Pos, Module: module.Name, Dots: dots, Member: "*"}}
 	case p.accept("("):
 		if p.at(")") {
 			p.unexpected()

@@ -61,6 +61,7 @@ func ParseExpr(source string) (Expr, error) {
 type parser struct {
 	lexer
 	depth     int
+	within    string   // the name of the innermost class
 	annotated []string // the names annotated so far in the innermost def or class
 }
 
@@ -159,7 +160,16 @@ func (p *parser) name() *Name {
 		p.unexpected()
 	}
 	t := p.advance()
-	return &Name{t.Pos, t.text}
+	return &Name{t.Pos, Mangle(p.within, t.text)}
+}
+
+// Mangle returns what a name means inside a class: __private there is _Class__private.
+func Mangle(class, name string) string {
+	class = strings.TrimLeft(class, "_")
+	if class == "" || !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+		return name
+	}
+	return "_" + class + name
 }
 
 // separated reads items with commas between them, and perhaps after them, up to a closing symbol.

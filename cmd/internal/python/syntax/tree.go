@@ -254,6 +254,7 @@ type (
 		Pos
 		Module, Member string
 		Target         *Name
+		Dots           int  // before Module, in a relative import
 		Root           bool // import a.b, which assigns a
 	}
 	// If is if Test: Body else: Else.

@@ -1,4 +1,4 @@
-"""Records what CPython 3.12 makes of expressions.txt and of scripts/*.py."""
+"""Records what CPython 3.12 makes of expressions.txt, scripts/*.py and project/main.py."""
 
 import importlib
 import subprocess
@@ -25,9 +25,9 @@ def main() -> None:
     table = HERE / "expressions.txt"
     sources = [line.split(ARROW)[0] for line in table.read_text().splitlines()]
     table.write_text("".join(f"{source}{ARROW}{answer(source)}\n" for source in sources))
-    for script in HERE.glob("scripts/*.py"):
+    for script in [*HERE.glob("scripts/*.py"), HERE / "project/main.py"]:
         with tempfile.TemporaryDirectory() as scratch:
-            script.with_suffix(".out").write_bytes(subprocess.check_output([sys.executable, script], cwd=scratch))
+            script.with_suffix(".out").write_bytes(subprocess.check_output([sys.executable, "-B", script], cwd=scratch))
 
 
 if __name__ == "__main__":

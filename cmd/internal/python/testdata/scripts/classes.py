@@ -120,3 +120,73 @@ for wrong in [lambda: v + 1, lambda: setattr(v, "x", 1), lambda: {Path()}, lambd
 z = 3 - 4j
 print(z, 2j, -2j, z * z, z / 2j, z**2, 1j**-1, abs(z), z.conjugate(), z.imag, z == 3, complex("1+2j"), {1 + 0j, 1})
 print(f"{z:.2f}|{z:+14.1f}|{z:<12.3g}|", complex(0.5), complex(1, -0.0))
+
+
+__shared = "global"
+_Private__shared = "mangled global"
+
+
+class Private:
+    __count = 3
+
+    def __init__(self, __start=1):
+        self.__n = __start
+
+    def __twice(self):
+        return 2 * self.__n
+
+    def mine(self):
+        return self.__twice(), [self.__count for _ in "a"], __shared, dict(__key=1), self.__twice.__name__, f"{self.__n=}"
+
+
+class _Heir(Private):
+    def __init__(self):
+        super().__init__()
+        self.__n = 2
+
+
+heir = _Heir()
+print(heir.mine(), heir.__dict__, hasattr(heir, "__n"), heir._Heir__n, Private(_Private__start=5).mine()[0])
+
+
+class Slotted:
+    __slots__ = ("x", "__y")
+
+    def __init__(self):
+        self.x = self.__y = 1
+
+
+class Narrow(Slotted):
+    __slots__ = "z"
+
+
+class Wide(Slotted):
+    pass
+
+
+for kind in Slotted, Narrow, Wide:
+    for name in "xzw":
+        try:
+            setattr(kind(), name, 0)
+        except AttributeError as e:
+            print(e)
+
+
+class Shifting:
+    def what(self, a=0, *rest, b=1):
+        return "class", a, rest, b
+
+
+def ask(x):
+    return x.what(1, b=2), x.what(1, 2, 3)
+
+
+one, two = Shifting(), Shifting()
+two.what = lambda *a, b=None: ("own", a, b)
+print(ask(one), ask(two), ask(one))
+Shifting.what = lambda self, c, d=4, e=5, b=6: ("changed", c, d, e, b)
+print(ask(one), ask(two))
+one.p, one.q, two.q, two.p = 1, 2, 3, 4
+print([(x.p, x.q) for x in (one, two, one)])
+del one.__dict__["p"]
+print([getattr(x, "p", None) for x in (one, two)], [x.q for x in (two, one)])

@@ -27,3 +27,16 @@ box.itself = box
 deep, shallow = copy.deepcopy(box), copy.copy(box)
 deep.items["a"].append(2)
 print(box.items, deep.items, deep.itself is deep, shallow.items is box.items, shallow is box)
+
+nan = float("nan")
+print(nan in [nan], float("nan") in [nan], [nan] == [float("nan")], len({nan, nan, float("nan")}), nan is float("nan"))
+
+text = "x" * 300
+grown = text + "a"
+left, right = grown + "b", grown + "c"
+further = left + "é"
+print([(len(s), s[-2:]) for s in (text, grown, left, right, further, left + "d")])
+text = "a" * 2000
+for c in "bé€c":
+    text += c
+    print(len(text), text[-1], len(text[:1500]), len(text[:-1]), text.find("c"))

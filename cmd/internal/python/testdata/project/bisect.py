@@ -1,0 +1,1 @@
+WHERE = "before the standard library"

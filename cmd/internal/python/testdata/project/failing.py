@@ -1,0 +1,2 @@
+print("loading", __name__)
+raise ValueError("as it loads")

@@ -1,0 +1,2 @@
+__all__ = ["Line", "curved"]
+from .linear import Line

@@ -1,0 +1,7 @@
+from .. import settings
+from ..settings import SCALE
+
+
+class Line:
+    def at(self, x):
+        return x + SCALE

@@ -1,0 +1,1 @@
+VALUE = "a folder with no __init__.py"

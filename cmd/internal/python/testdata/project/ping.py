@@ -1,0 +1,7 @@
+import pong
+
+NAME = "ping"
+
+
+def other():
+    return pong.other()

@@ -1,0 +1,7 @@
+import ping
+
+print("ping is unfinished:", not hasattr(ping, "NAME"))
+
+
+def other():
+    return ping.NAME
