@@ -10,7 +10,7 @@ import (
 )
 
 // Random makes random arrays. An array's values depend only on the seed and on how
-// many arrays were made before it, never on tiles or workers. They are not NumPy's.
+// many arrays were made before it, never on tiles or workers. For NumPy's, use a [Generator].
 // It is safe for concurrent use, but goroutines that share one race for its arrays.
 type Random struct {
 	seed  uint64

@@ -21,7 +21,10 @@ func TestOddArguments(t *testing.T) {
 		np.arange(3) np.eye(3) np.eye(3) np.ones((0,2)) np.ones((2,1,2),bool) np.arange(4.)[::-1] np.broadcast_to(1,2) float slice(1)`)
 	leak := regexp.MustCompile(`fault in troupe|panic|\.go:\d`)
 	picks := rand.New(rand.NewPCG(3, 4))
-	receivers := map[string]string{"numpy.ndarray": "np.eye(3)", "numpy.ufunc": "np.add", "numpy.random.Generator": "np.random.default_rng(0)"}
+	receivers := map[string]string{
+		"numpy.ndarray": "np.eye(3)", "numpy.ufunc": "np.add", "numpy.random.Generator": "np.random.default_rng(0)",
+		"numpy.random.BitGenerator": "np.random.PCG64(0)", "numpy.random.SeedSequence": "np.random.SeedSequence(0)",
+	}
 	for _, tab := range allTables() {
 		for _, r := range tab.rows {
 			if tab == archiveMethods || r.isUfunc && r.name() > "b" {

@@ -21,7 +21,7 @@ func init() {
 		decodes       bool
 	}{
 		{"array asarray copy reshape ravel flatten transpose flip roll take tile repeat delete sort unique concatenate tolist item " +
-			"choice permutation", "object a m A arr ar arrays x", true},
+			"choice permutation permuted", "object a m A arr ar arrays x", true},
 		{"where select append union1d intersect1d setdiff1d", "x y choicelist default arr values ar1 ar2", true},
 		{"argsort isin array_equal shape size ndim", "a element test_elements a1 a2", false},
 	} {

@@ -22,7 +22,7 @@ const (
 
 func allTables() []*table {
 	arrays := &table{name: arrayMethods.name, rows: methodRows()}
-	return append(slices.Clone(modules), arrays, ufuncMethods, generatorMethods, archiveMethods)
+	return append(slices.Clone(modules), arrays, ufuncMethods, generatorMethods, bitGeneratorMethods, seedSequenceMethods, archiveMethods)
 }
 
 func TestManual(t *testing.T) {

@@ -1,30 +1,19 @@
 package numpy
 
 import (
-	"math/bits"
-	"slices"
 	"strings"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/variates"
 )
 
-// A generator is a script's Generator or RandomState.
+// A generator is a script's Generator or, if it is legacy, its RandomState.
 type generator struct {
-	*expr.Random
-	class *python.Type
-	// A few numbers at a time are drawn in batches, since a job for each would be slow.
-	uniforms, normals batch
+	bits   *bitGenerator
+	legacy bool
 }
-
-type batch struct {
-	values *tiles.Dense
-	used   int
-}
-
-func (g *generator) Type() *python.Type { return g.class }
 
 var (
 	generatorType   = class("random.Generator")
@@ -33,6 +22,26 @@ var (
 	generatorMethods   = &table{name: "numpy.random.Generator"}
 	randomStateMethods = &table{name: "numpy.random.RandomState"}
 )
+
+func (g *generator) Type() *python.Type {
+	if g.legacy {
+		return randomStateType
+	}
+	return generatorType
+}
+
+func (g *generator) Repr(*python.Thread) (string, error) {
+	return g.Type().ShortName() + "(" + g.bits.Type().ShortName() + ")", nil
+}
+
+func (g *generator) Attr(_ *python.Thread, name string) (python.Value, error) {
+	if name == "bit_generator" && !g.legacy {
+		return g.bits, nil
+	}
+	return nil, nil
+}
+
+func (*generator) AttrNames() []string { return []string{"bit_generator"} }
 
 // drawing adds rows to Generator, to RandomState and to numpy.random. Their signatures leave out the generator.
 func drawing(rows ...*row) {
@@ -54,232 +63,82 @@ func withSelf(r *row) *row {
 }
 
 func init() {
-	randomStateType.New = fn("RandomState(seed?)", func(c *call) python.Value { return c.seeded(randomStateType) }).builtin()
-	random.define(python.Members{"Generator": generatorType, "RandomState": randomStateType})
-	random.add(fn("default_rng(seed?)", func(c *call) python.Value {
-		if g, ok := c.arg("seed").(*generator); ok {
-			return g
+	generatorType.New = fn("Generator(bit_generator)", func(c *call) python.Value {
+		return &generator{bits: instance[*bitGenerator](c, "bit_generator", bitGeneratorType)}
+	}).builtin()
+	randomStateType.New = fn("RandomState(seed?)", func(c *call) python.Value {
+		bits, ok := c.arg("seed").(*bitGenerator)
+		if !ok {
+			bits = c.legacyBits(c.arg("seed"))
 		}
-		return c.seeded(generatorType)
-	}).differs("The streams are troupe's own, so a seed gives other numbers than NumPy's."))
-	modern(
-		sampler("random(size?, dtype?, out?)", uniform, nil),
-		fn("integers(low, high?, size?, dtype?, endpoint?)", integers),
-	)
+		return &generator{bits, true}
+	}).builtin()
+	generatorType.Absent, randomStateType.Absent = "bytes multivariate_hypergeometric", "bytes random_integers tomaxint"
+	random.define(python.Members{"Generator": generatorType, "RandomState": randomStateType})
+	random.add(fn("default_rng(seed?)", defaultGenerator))
+	modern(fn("spawn(n_children)", func(c *call) python.Value {
+		return python.NewList(mapped(c.spawnBits(c.generator().bits), func(bits *bitGenerator) python.Value { return &generator{bits: bits} }))
+	}))
 	legacy(
 		fn("seed(seed?)", func(c *call) python.Value {
-			*c.generator() = *c.seeded(randomStateType)
+			bits := c.generator().bits
+			if !bits.twister {
+				fail(python.TypeError, "can only re-seed a MT19937 BitGenerator")
+			}
+			*bits = *c.legacyBits(c.arg("seed"))
 			return nil
 		}),
-		sampler("random(size?)", uniform, nil).alias("random_sample"),
-		sampler("rand(*size)", uniform, nil),
-		sampler("randn(*size)", normal, nil),
-		fn("randint(low, high?, size?, dtype?)", integers),
-	)
-	drawing(
-		sampler("standard_normal(size?, dtype?, out?)", normal, nil),
-		sampler("uniform(low?, high?, size?)", uniform, func(c *call, u python.Value) python.Value {
-			low := c.parameter("low", 0)
-			return c.affine(low, c.apply(python.Sub, c.parameter("high", 1), low), u)
-		}),
-		sampler("normal(loc?, scale?, size?)", normal, gaussian("loc", "scale")),
-		sampler("lognormal(mean?, sigma?, size?)", normal, func(c *call, z python.Value) python.Value {
-			return c.function("exp", gaussian("mean", "sigma")(c, z))
-		}),
-		sampler("exponential(scale?, size?)", uniform, exponential),
-		sampler("standard_exponential(size?)", uniform, exponential),
+		fn("get_state(legacy?)", legacyState),
+		fn("set_state(state)", setLegacyState),
 	)
 }
 
-func (c *call) seeded(class *python.Type) *generator {
-	seed := c.entropy
-	if c.has("seed") {
-		seed = 0
-		for _, v := range c.oneOrMany(c.arg("seed")) {
-			n := python.ToBig(must(c.th.Integer(v)))
-			if n.Sign() < 0 {
-				fail(python.ValueError, "expected non-negative integer")
-			}
-			seed = seed*oddMultiplier + 1
-			for _, word := range n.Bits() {
-				seed = bits.RotateLeft64(seed, 32)*oddMultiplier + uint64(word)
-			}
+func defaultGenerator(c *call) python.Value {
+	switch seed := c.arg("seed").(type) {
+	case *generator:
+		if seed.legacy {
+			return &generator{bits: seed.bits}
 		}
-	} else {
-		c.entropy = c.entropy*oddMultiplier + 1
-	}
-	return &generator{Random: expr.NewRandom(seed), class: class}
-}
-
-// oddMultiplier is 2⁶⁴ over the golden ratio, which spreads the words of a seed.
-const oddMultiplier = 0x9e3779b97f4a7c15
-
-// generator is the one that a row draws from.
-func (c *call) generator() *generator {
-	if g, ok := c.raw("self").(*generator); ok {
-		return g
-	}
-	if c.global == nil {
-		c.global = c.seeded(randomStateType)
-	}
-	return c.global
-}
-
-// A distribution is one that package expr draws from.
-type distribution struct {
-	draw  func(r *expr.Random, dtype tiles.DType, shape ...int) expr.Array
-	batch func(g *generator) *batch
-}
-
-var (
-	uniform = distribution{(*expr.Random).Uniform, func(g *generator) *batch { return &g.uniforms }}
-	normal  = distribution{(*expr.Random).Normal, func(g *generator) *batch { return &g.normals }}
-)
-
-// next is one number of a distribution.
-func (c *call) next(d distribution) float64 {
-	const batchSize = 4096
-	g := c.generator()
-	b := d.batch(g)
-	if b.values == nil || b.used == batchSize {
-		*b = batch{values: c.gather(d.draw(g.Random, tiles.Float64, batchSize))[0]}
-	}
-	b.used++
-	return b.values.Float64(b.used - 1)
-}
-
-// drawShape is the argument "size", or else the shape of the other arguments together. It is nil for one number.
-func (c *call) drawShape() []int {
-	if size := c.ints("size"); size != nil && (len(size) > 0 || !strings.Contains(c.row.signature, "*")) {
-		return size
-	}
-	var shapes [][]int
-	for i, v := range c.args {
-		if isSequence(v) && c.params[i] != "size" {
-			shapes = append(shapes, c.asArray(v).shape)
-		}
-	}
-	if shapes == nil {
-		return nil
-	}
-	return c.broadcastShape(shapes...)
-}
-
-// sampler is a row that draws from a distribution, and then transforms the draw unless shape is nil.
-// The transform works on the script's values, so that one number takes no job.
-func sampler(signature string, d distribution, transform func(c *call, draw python.Value) python.Value) *row {
-	return fn(signature, func(c *call) python.Value {
-		var draw python.Value
-		shape, dtype := c.drawShape(), c.dtypeOr(tiles.Float64)
-		if dtype == tiles.Float64 && isTiny(shape) {
-			draw = c.tiny(dtype, shape, func() python.Value { return python.Float(c.next(d)) })
-		} else {
-			draw = c.newArray(d.draw(c.generator().Random, dtype, shape...))
-		}
-		if transform != nil {
-			draw = transform(c, draw)
-		}
-		switch a := draw.(*array); {
-		case shape == nil:
-			return c.item(a)
-		case slices.Equal(a.shape, shape):
-			return c.ndarray(a)
-		default:
-			return c.newArray(a.expression().BroadcastTo(shape...))
-		}
-	})
-}
-
-func isTiny(shape []int) bool {
-	return !slices.ContainsFunc(shape, func(length int) bool { return length < 1 || length > maxTiny }) &&
-		len(shape) <= patience && strided.Count(shape) <= maxTiny
-}
-
-// tiny is an array of numbers that are drawn one by one, or a scalar if the shape is nil.
-func (c *call) tiny(dtype tiles.DType, shape []int, next func() python.Value) *array {
-	if shape == nil {
-		return c.scalarOf(dtype, next())
-	}
-	d := tiles.NewDense(dtype, shape...)
-	for i := range d.Size() {
-		setNumber(d, i, next())
-	}
-	return c.fromMemory(d)
-}
-
-func (c *call) parameter(name string, otherwise float64) python.Value {
-	switch v := c.arg(name); {
-	case v == nil:
-		return python.Float(otherwise)
-	case isSequence(v):
-		return c.asArray(v)
+		return seed
+	case *bitGenerator:
+		return &generator{bits: seed}
 	default:
-		return v
+		return &generator{bits: newBits(false, c.asSeeds(seed))}
 	}
 }
 
-// scale is a parameter that must not be negative.
-func (c *call) scale(name string) python.Value {
-	v := c.parameter(name, 1)
-	if number := knownNumber(v); number != nil && c.float(number) < 0 {
-		fail(python.ValueError, "%s < 0", name)
+// instance is an argument that must be of a class.
+func instance[T python.Value](c *call, name string, class *python.Type) T {
+	v, ok := c.need(name).(T)
+	if !ok {
+		fail(python.TypeError, "%s() takes a %s as '%s', not a %s", c.row.name(), class.Name, name, c.need(name).Type().Name)
 	}
 	return v
 }
 
-func (c *call) apply(op python.Op, x, y python.Value) python.Value {
-	return must(c.th.Binary(op, x, y))
-}
-
-func (c *call) affine(offset, scale, x python.Value) python.Value {
-	return c.apply(python.Add, offset, c.apply(python.Mul, scale, x))
-}
-
-func (c *call) function(ufunc string, x python.Value) python.Value {
-	if result := c.quickUnary(ufunc, x); result != nil {
-		return result
+// generator is the one that a row draws from.
+func (c *call) generator() *generator {
+	if c.raw("self") != nil {
+		return instance[*generator](c, "self", generatorType)
 	}
-	return c.result(expr.Apply(ufunc, c.expression(x)))
+	if c.global == nil {
+		c.global = &generator{c.legacyBits(nil), true}
+	}
+	return c.global
 }
 
-func gaussian(mean, deviation string) func(c *call, z python.Value) python.Value {
-	return func(c *call, z python.Value) python.Value {
-		return c.affine(c.parameter(mean, 0), c.scale(deviation), z)
+// source is where some bits stand, once the pass over their last large draw has been made.
+func (c *call) source(bits *bitGenerator) *variates.Source {
+	if bits.stream.Source() == nil {
+		bits.stream.SetSource(must(variates.AtMark(tiles.Values[uint64](c.gather(bits.stream.Mark())[0]))))
 	}
+	return bits.stream.Source()
 }
 
-func exponential(c *call, u python.Value) python.Value {
-	return c.apply(python.Mul, c.scale("scale"), c.function("absolute", c.function("log", c.apply(python.Sub, python.Int(1), u))))
+// lazily is a generator for a large draw. It starts from a known state, or each draw of a loop would hold all the earlier ones.
+func (c *call) lazily(g *generator) *expr.Generator {
+	if !c.isRehearsal() {
+		c.source(g.bits)
+	}
+	return g.bits.stream.Generator(g.legacy)
 }
-
-func integers(c *call) python.Value {
-	low, high := c.need("low"), c.arg("high")
-	if high == nil {
-		low, high = python.Int(0), low
-	}
-	if c.flag("endpoint") {
-		high = c.apply(python.Add, high, python.Int(1))
-	}
-	shape, dtype := c.drawShape(), c.dtypeOr(tiles.Int64)
-	var result *array
-	if first, width, ok := c.narrowRange(low, high); ok && dtype == tiles.Int64 && isTiny(shape) {
-		result = c.tiny(dtype, shape, func() python.Value { return python.Int(first + c.below(width)) })
-	} else {
-		result = c.result(c.generator().Integers(dtype, c.weak(low), c.weak(high), shape...))
-	}
-	if shape == nil && c.generator().class == randomStateType && !c.has("dtype") {
-		return c.item(result)
-	}
-	return result
-}
-
-// narrowRange reports whether two bounds are integers between which [call.below] can draw evenly.
-func (c *call) narrowRange(low, high python.Value) (first, width int, ok bool) {
-	first, lowErr := c.th.Index(low)
-	last, highErr := c.th.Index(high)
-	width = last - first
-	return first, width, lowErr == nil && highErr == nil && first < last && 0 < width && width <= 1<<32
-}
-
-// below draws one integer from 0 up to but excluding n.
-func (c *call) below(n int) int { return int(c.next(uniform) * float64(n)) }

@@ -46,6 +46,8 @@ var completeTypes = sync.OnceFunc(func() {
 	ufuncType.Methods = functions(ufuncMethods.rows)
 	generatorType.Methods = functions(generatorMethods.rows)
 	randomStateType.Methods = functions(randomStateMethods.rows)
+	seedSequenceType.Methods = functions(seedSequenceMethods.rows)
+	bitGeneratorType.Methods = functions(bitGeneratorMethods.rows)
 	archiveType.Methods = functions(archiveMethods.rows)
 })
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 )
 
 // conqueror decomposes a band by divide and conquer. It solves two halves, which leaves a diagonal
@@ -81,6 +82,11 @@ func (c *conqueror) singular(left, right reals, lo, hi int) {
 		m.values[kept[0]] = max(m.values[kept[0]], negligible/2)
 	}
 	s := m.equation(slices.Insert(kept, 0, joint), true)
+	defer m.finish(s)
+	if len(kept) == 0 { // the vectors get LAPACK's signs, so that a diagonal matrix's are the identity's
+		floats.Scale(math.Copysign(1, m.z[joint]), u.row(joint))
+		return
+	}
 	c.mix(v, m.kept, joint+1, func(i, j int) float64 { return s.z[i] / s.distance(i, j) })
 	c.mix(u, m.kept, joint, func(i, j int) float64 {
 		if i == 0 {
@@ -88,7 +94,6 @@ func (c *conqueror) singular(left, right reals, lo, hi int) {
 		}
 		return s.poles[i] * s.z[i] / s.distance(i, j)
 	})
-	m.finish(s)
 }
 
 // merge is a diagonal matrix with an update z, divided by a power of two that brings it near 1.

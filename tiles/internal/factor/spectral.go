@@ -3,9 +3,9 @@ package factor
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -165,8 +165,7 @@ func largeSVD[T Scalar](out []T, a, left, right Matrix[T], room Room[T]) bool {
 	return true
 }
 
+// descending keeps equal values in their order.
 func descending(values []float64) []int {
-	order := ascending(values)
-	slices.Reverse(order)
-	return order
+	return ascending(floats.ScaleTo(make([]float64, len(values)), -1, values))
 }

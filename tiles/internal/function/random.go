@@ -46,22 +46,28 @@ func bindRandom(spec Spec, sample sampler) (Func, error) {
 		return Func{}, err
 	}
 	key := [2]uint64{uint64(spec.Call.GetInts()[0]), uint64(spec.Call.GetInts()[1])}
-	strides := nd.RowMajor(make([]int, len(spec.Out.Shape)), spec.Out.Shape)
 	return Func{Run: func(b *Block) error {
-		var room [usualRank]loop
-		loops, start := room[:0], place{b.Out.Offset}
-		for axis, n := range b.Out.Shape {
-			loops = nest(loops, loop{n, place{b.Out.Strides[axis], strides[axis]}})
-			start[1] += b.At[axis] * strides[axis]
-		}
-		if len(loops) > 0 && loops[len(loops)-1].step[1] != 1 {
-			loops = append(loops, loop{n: 1})
-		}
 		run := nd.Packed(b.Out.DType, b.Out.Data, 0)
-		eachRow(loops, start, func(at place, row loop) {
-			run.Offset, run.Shape[0] = at[0], row.n
-			sample(run, key, uint64(at[1]))
+		eachRun(b, spec.Out.Shape, func(offset, position, n int) {
+			run.Offset, run.Shape[0] = offset, n
+			sample(run, key, uint64(position))
 		})
 		return nil
 	}}, nil
+}
+
+// eachRun visits, in order, the runs of a block's elements that are adjacent in the whole value of a shape.
+// It passes each one's offset in Out, and its row-major position in the value.
+func eachRun(b *Block, shape []int, visit func(offset, position, n int)) {
+	var room [usualRank]loop
+	loops, start := room[:0], place{b.Out.Offset}
+	for axis, n := range b.Out.Shape {
+		stride := nd.Count(shape[axis+1:])
+		loops = nest(loops, loop{n, place{b.Out.Strides[axis], stride}})
+		start[1] += b.At[axis] * stride
+	}
+	if len(loops) > 0 && loops[len(loops)-1].step[1] != 1 {
+		loops = append(loops, loop{n: 1})
+	}
+	eachRow(loops, start, func(at place, row loop) { visit(at[0], at[1], row.n) })
 }

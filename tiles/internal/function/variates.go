@@ -33,9 +33,9 @@ func binomialVariate(source rand.Source, trials, p float64) float64 {
 	return distuv.Binomial{N: trials, P: p, Src: source}.Rand()
 }
 
-// variates binds a distribution that is drawn by rejection, and so takes any number of random bits.
+// byRejection binds a distribution that is drawn by rejection, and so takes any number of random bits.
 // The arguments are a uint64 for each element, which seeds that element's own source, and two float64 parameters.
-func variates(draw variate) func(Spec) (Func, error) {
+func byRejection(draw variate) func(Spec) (Func, error) {
 	const args, width = 3, 8
 	return func(spec Spec) (Func, error) {
 		return Func{

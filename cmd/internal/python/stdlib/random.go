@@ -9,12 +9,13 @@ import (
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/cmd/internal/python/rounded"
+	"github.com/troupe-array/troupe/tiles/variates"
 )
 
 // A generator gives, for an integer seed, the numbers that CPython's gives.
 // The conversions to float64 keep a product from being fused with a sum.
 type generator struct {
-	twister
+	*variates.Source
 	spare *float64 // the second of gauss's pair
 }
 
@@ -23,8 +24,8 @@ func loadRandom(th *thread) python.Members {
 	_, _ = g.reseed(th, []value{nil}) // cannot fail without a seed
 	return python.Funcs(
 		python.QuickFunc("seed(a?)", g.reseed),
-		constant("random", func() value { return python.Float(g.float()) }),
-		drawFunc("uniform(a, b)", func(a, b float64) float64 { return a + float64((b-a)*g.float()) }),
+		constant("random", func() value { return python.Float(g.Float64()) }),
+		drawFunc("uniform(a, b)", func(a, b float64) float64 { return a + float64((b-a)*g.Float64()) }),
 		drawFunc("gauss(mu?, sigma?)", func(mu, sigma float64) float64 { return mu + float64(g.gauss()*sigma) }),
 		python.QuickFunc("choice(seq)", func(th *thread, a []value) (value, error) { return g.choice(th, a[0]) }),
 		python.QuickFunc("randrange(start, stop?, step?)", g.inRange),
@@ -49,13 +50,21 @@ func (g *generator) reseed(th *thread, a []value) (value, error) {
 		}
 		n.Abs(given[0])
 	}
-	key := make([]uint32, max(1, (n.BitLen()+31)/32))
-	for i := range n.BitLen() {
-		key[i/32] |= uint32(n.Bit(i)) << (i % 32)
-	}
-	g.seed(key)
-	g.spare = nil
+	g.Source, g.spare = variates.TwisterOf(variates.WordsOf(n)), nil
 	return nil, nil
+}
+
+// below returns an integer in [0, n).
+func (g *generator) below(n int) int {
+	for width := bits.Len(uint(n)); ; {
+		r := uint64(g.Uint32()) >> max(32-width, 0)
+		if width > 32 {
+			r |= uint64(g.Uint32()) >> (64 - width) << 32
+		}
+		if r < uint64(n) {
+			return int(r)
+		}
+	}
 }
 
 // drawFunc is a distribution whose two parameters are 0 and 1 if omitted.
@@ -74,8 +83,8 @@ func (g *generator) gauss() float64 {
 		g.spare = nil
 		return *spare
 	}
-	angle := g.float() * (2 * math.Pi)
-	radius := math.Sqrt(-2 * rounded.Log(1-g.float()))
+	angle := g.Float64() * (2 * math.Pi)
+	radius := math.Sqrt(-2 * rounded.Log(1-g.Float64()))
 	g.spare = new(rounded.Sin(angle) * radius)
 	return rounded.Cos(angle) * radius
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -36,7 +37,7 @@ type File struct {
 	listed    []string // the kernels that Go finds by name
 }
 
-// Generate writes avx2_amd64.s and avx512_amd64.s in the kernel package called name.
+// Generate writes avx2_amd64.s and avx512_amd64.s in the kernel package at name, from tiles/internal.
 // It leaves out a file that has no functions.
 func Generate(name string, write func(*File), includes ...string) {
 	for _, f := range []*File{{ISA: "avx2", Bytes: 32}, {ISA: "avx512", Bytes: 64, Wide: true}} {
@@ -65,7 +66,7 @@ func (f *File) save(name string, includes []string) error {
 	if err := pass.Compile.Execute(file); err != nil {
 		return err
 	}
-	text, err := printer.NewGoAsm(printer.Config{Name: "asmgen/" + name}).Print(file)
+	text, err := printer.NewGoAsm(printer.Config{Name: "asmgen/" + path.Base(name)}).Print(file)
 	if err != nil {
 		return err
 	}
