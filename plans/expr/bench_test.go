@@ -56,3 +56,31 @@ func BenchmarkOperations(b *testing.B) {
 		rt.Close()
 	}
 }
+
+func BenchmarkComplex(b *testing.B) {
+	rt := must(actors.Start(actors.Config{}))
+	defer rt.Close()
+	r := expr.NewRandom(1)
+	random := func(shape ...int) expr.Array {
+		return must(rt.ForceAll(b.Context(), expr.FromParts(r.Normal(tiles.Float64, shape...), r.Normal(tiles.Float64, shape...))))[0]
+	}
+	z, w, large, small, tiny := random(1<<20), random(1<<20), random(768, 768), random(256, 256), random(10_000, 4, 4)
+	single := must(rt.ForceAll(b.Context(), z.AsType(tiles.Complex64)))[0]
+	_, vectors := small.Eigh(false)
+	u, _, _ := small.SVD(false)
+	q, _ := small.QR(false)
+	_, general := small.Eig()
+	for name, a := range map[string]expr.Array{
+		"add": z.Add(w), "multiply": z.Mul(w), "single": single.Mul(single.Conj()), "divide": z.Div(w), "abs": z.Abs(),
+		"exp": z.Exp(), "phase": z.Real().Mul(expr.Complex(1i)).Exp(), "sqrt": z.Sqrt(), "log": z.Log(), "power": z.Pow(w),
+		"sum": z.Sum(), "columns": large.Sum(0), "dot": z.Dot(w), "cumsum": z.CumSum(0), "transpose": large.T().Add(large),
+		"sort": head(z, 1<<18).Sort(0, expr.SortOptions{}), "matmul": large.MatMul(large), "matvec": large.MatMul(head(z, 768)),
+		"batch": tiny.MatMul(tiny), "solve": large.Solve(head(z, 768)), "inv": tiny.Inv(), "eigh": vectors, "svd": u, "qr": q, "eig": general,
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(rt.Glom(b.Context(), a))
+			}
+		})
+	}
+}

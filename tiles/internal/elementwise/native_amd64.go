@@ -48,6 +48,8 @@ type frame struct {
 	// alignment has the bits that the loop clears in the output's address, by going over some elements twice.
 	alignment int
 	constants [32]uint64
+	// orders put the lanes of a part of complex numbers in order, and take them out of it.
+	orders [2][16]int32
 }
 
 //go:noescape
@@ -68,6 +70,7 @@ func newNative(p *Program) *native {
 			constants++
 		}
 	}
+	n.frame.orders = partOrders(p.level)
 	return n
 }
 
@@ -79,7 +82,7 @@ func (n *native) find(p *plane, vector int, stream bool, elements int) uintptr {
 		}
 	}
 	size := n.program.result.Size()
-	if p.columns*size < vector || uintptr(p.operands[len(p.operands)-1].base)&uintptr(size-1) != 0 {
+	if p.columns*n.program.result.Part().Size() < vector || uintptr(p.operands[len(p.operands)-1].base)&uintptr(size-1) != 0 {
 		return 0
 	}
 	return n.entry(n.formOf(p, stream))
@@ -101,7 +104,7 @@ func (n *native) run(p *plane, strip int, stream bool) bool {
 	if entry == 0 {
 		return false
 	}
-	size, f := n.program.result.Size(), &n.frame
+	size, f := n.program.result.Part().Size(), &n.frame
 	f.last, f.alignment = p.columns*size-strip, 0
 	switch {
 	case p.fold:

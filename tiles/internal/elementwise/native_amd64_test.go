@@ -86,6 +86,70 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 	}
 }
 
+// randomComplexArithmetic mixes real and complex arguments of one precision.
+func randomComplexArithmetic(rng *rand.Rand, t nd.DType, args []nd.View) code {
+	var c code
+	for i, arg := range args {
+		c.arg(arg.DType, i)
+	}
+	pick := func() int32 {
+		if rng.IntN(6) == 0 {
+			return c.number(t, rng.NormFloat64())
+		}
+		return c.op("cast", t, int32(rng.IntN(len(c))))
+	}
+	for range 1 + rng.IntN(4) {
+		c.op([]string{"add", "subtract", "multiply"}[rng.IntN(3)], t, c.op("conjugate", t, pick()), pick())
+	}
+	if rng.IntN(3) == 0 {
+		c.op("imag", t.Part(), int32(len(c)-1))
+	}
+	return c
+}
+
+func TestComplexLoopsGiveTheMachinesBits(t *testing.T) {
+	for _, level := range isa.Levels()[1:] {
+		translated := 0
+		const seeds = 120 // a process makes only so many loops
+		for seed := range uint64(seeds) {
+			rng := rand.New(rand.NewPCG(seed, 3))
+			dtype := []nd.DType{nd.Complex64, nd.Complex128}[rng.IntN(2)]
+			rows, columns := 1+rng.IntN(3), []int{64, 16 + rng.IntN(48), 65 + rng.IntN(300), 4096 + rng.IntN(200)}[rng.IntN(4)]
+			args := make([]nd.View, 1+rng.IntN(3))
+			for i := range args {
+				args[i] = sample(rng, []nd.DType{dtype, dtype, dtype.Part()}[rng.IntN(3)], rows*columns+8)
+				args[i].Shape, args[i].Offset = []int{rows, columns}, rng.IntN(8)
+				args[i].Strides = [][]int{{columns, 1}, {0, 1}, {1, 0}}[rng.IntN(3)]
+			}
+			c, kind, offset := randomComplexArithmetic(rng, dtype, args), rng.IntN(4), rng.IntN(9)
+			run := func(r *Runner) []byte {
+				out, args := zeros(r.program.result, rows*columns+32), slices.Clone(args)
+				out.Shape, out.Strides, out.Offset = []int{rows, columns}, []int{columns, 1}, offset
+				if kind == 0 && args[0].DType == out.DType {
+					nd.Copy(out, args[0])
+					args[0] = out
+				}
+				var err error
+				if kind == 1 && r.program.CanFold() {
+					err = r.Fold(&out, args, 1)
+				} else {
+					err = r.Run(out, args, kind == 2)
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+				return out.Data
+			}
+			if loops := compareWithMachine(t, c, level, seed, run); len(loops) > 0 && loops[0].entry != 0 {
+				translated++
+			}
+		}
+		if translated < seeds/2 {
+			t.Errorf("%v: only %d of %d programs were translated", level, translated, seeds)
+		}
+	}
+}
+
 // compareWithMachine runs code with and without translation, and returns the loops that were made.
 func compareWithMachine(t *testing.T, c code, level isa.Level, seed uint64, run func(*Runner) []byte) []loop {
 	t.Helper()

@@ -41,11 +41,11 @@ func instructionFor(n *node) x86.VectorOp {
 	return bitOps[n.op]
 }
 
-// translatable reports whether every value has the same 4 or 8 bytes, and every primitive an instruction.
+// translatable reports whether every real value or part has the same 4 or 8 bytes, and every primitive an instruction.
 func translatable(p *Program) bool {
-	size := p.result.Size()
-	return size >= 4 && !p.result.IsComplex() && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
-		return n.result.Size() != size || !n.leaf() && instructionFor(&n) == 0
+	size := p.result.Part().Size()
+	return size >= 4 && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
+		return n.result.Part().Size() != size || !n.leaf() && !n.movesParts() && instructionFor(&n) == 0
 	})
 }
 
@@ -57,6 +57,9 @@ type translator struct {
 	// registers has a primitive's or a scalar's vector register, and any other argument's pointer, by band and node.
 	registers         [][]x86.Register
 	vectors, pointers int // how many are taken
+	// orders is the first of two registers with the frame's orders, if the loop needs them.
+	orders  x86.Register
+	ordered bool
 }
 
 // translate returns nil if there are too few registers.
@@ -65,10 +68,11 @@ func translate(p *Program, f form) []byte {
 	for range f.bands {
 		t.registers = append(t.registers, make([]x86.Register, len(p.nodes)))
 	}
-	t.Wide, t.Double = p.level == isa.AVX512, p.result.Size() == 8
+	t.Wide, t.Double = p.level == isa.AVX512, p.result.Part().Size() == 8
 	t.Scalar(x86.Move, lastRegister, inFrame(unsafe.Offsetof(frame{}.last)))
 	t.Scalar(x86.Xor, rowRegister, x86.In(rowRegister))
 	t.loadConstants()
+	t.loadOrders()
 	t.Repeat(x86.Less, func() {
 		for band := range f.bands {
 			t.findRows(band)
@@ -125,6 +129,9 @@ func (t *translator) findRows(band int) {
 			registers[i] = t.takeVectors(1)
 			t.findRow(outRegister, n.arg, band)
 			t.Broadcast(registers[i], x86.At(outRegister, 0))
+			if n.result.IsComplex() {
+				t.Broadcast(t.takeVectors(1), x86.At(outRegister, n.result.Part().Size()))
+			}
 		default:
 			registers[i] = pointerRegisters[t.pointers%len(pointerRegisters)]
 			t.pointers++
@@ -146,18 +153,21 @@ func (t *translator) findRow(r x86.Register, operand, band int) {
 // storeRow writes aligned vectors, and overlapping ones where the row's ends are not aligned.
 func (t *translator) storeRow() {
 	t.findRow(outRegister, len(t.args), 0)
-	result, aligned := t.takeVectors(1), x86.Store
+	result, aligned := t.takeResult(), x86.Store
 	if t.stream {
 		aligned = x86.Stream
 	}
 	write := func(op x86.VectorOp) {
 		t.evaluate(result, 0, 0)
-		t.Unary(op, result, x86.Indexed(outRegister, offsetRegister, 0))
+		t.store(op, result)
 	}
 	misalignment := func(r x86.Register) {
 		t.Scalar(x86.Xor, r, x86.In(r))
 		t.Scalar(x86.Subtract, r, x86.In(outRegister))
 		t.Scalar(x86.And, r, inFrame(unsafe.Offsetof(frame{}.alignment)))
+		if t.result.IsComplex() {
+			t.Halve(r)
+		}
 	}
 	misalignment(offsetRegister)
 	t.Skip(x86.Equal, func() {
@@ -177,16 +187,16 @@ func (t *translator) storeRow() {
 // updateRow overwrites an argument. The last vector may overlap the one before, so it is computed first.
 func (t *translator) updateRow() {
 	t.findRow(outRegister, len(t.args), 0)
-	result, last, out := t.takeVectors(1), t.takeVectors(1), x86.Indexed(outRegister, offsetRegister, 0)
+	result, last := t.takeResult(), t.takeResult()
 	t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
 	t.evaluate(last, 0, 0)
 	t.Scalar(x86.Xor, offsetRegister, x86.In(offsetRegister))
 	t.along(t.Bytes(), func() {
 		t.evaluate(result, 0, 0)
-		t.Unary(x86.Store, result, out)
+		t.store(x86.Store, result)
 	})
 	t.Scalar(x86.Move, offsetRegister, x86.In(lastRegister))
-	t.Unary(x86.Store, last, out)
+	t.store(x86.Store, last)
 }
 
 // foldRegisters is what a band of a fold takes: one for its total, and the rest for a strip's tree of sums.
@@ -261,7 +271,14 @@ func (t *translator) evaluate(result x86.Register, band, offset int) {
 		if y == previous && commutes(n.op) {
 			x, y = y, x // as the machine does, since the order decides between two NaNs
 		}
-		t.primitive(instructionFor(n), registers[i], value(x), value(y))
+		switch n.op {
+		case opReal, opImag:
+			t.readPart(n.op, registers[i], value(x))
+		case opComplex:
+			t.joinParts(result, x86.Register(n.slot), value(x), value(y))
+		default:
+			t.primitive(instructionFor(n), registers[i], value(x), value(y))
+		}
 		previous = i
 	}
 }

@@ -67,9 +67,11 @@ func (t *Team) multiplyComplex(c *nd.View, a, b *Matrix, accumulate bool, scratc
 	for i, bytes := range complexRooms(c.DType, a.Rows, b.Cols, a.Cols) {
 		p.rooms[i], scratch = scratch[:bytes], scratch[bytes:]
 	}
-	if p.scratch = scratch; c.DType == nd.Complex64 {
+	switch p.scratch = scratch; {
+	case !a.Conjugate && !b.Conjugate && p.runTiny(accumulate):
+	case c.DType == nd.Complex64:
 		runComplex[float32](p, t, accumulate)
-	} else {
+	default:
 		runComplex[float64](p, t, accumulate)
 	}
 	*p = complexProduct{}
@@ -157,7 +159,7 @@ func (p *complexProduct) realRight(inner, cols span) Matrix {
 		pitch = from.row / b.size
 		data = unsafe.Slice((*byte)(from.first), ((lines.len()-1)*pitch+along.len())*b.size)
 	} else {
-		p.gather(&b, lines, along)
+		p.gather(p.rooms[1], &b, lines, along)
 	}
 	if p.byColumns {
 		return p.matrix(1, data, 2*inner.len(), cols.len(), 1, 2*pitch)
@@ -166,7 +168,7 @@ func (p *complexProduct) realRight(inner, cols span) Matrix {
 }
 
 // gather packs a block of an operand by rows.
-func (p *complexProduct) gather(o *operand, rows, cols span) {
+func (p *complexProduct) gather(room []byte, o *operand, rows, cols span) {
 	for i := range o.pieces {
 		heldRows, heldCols := o.extent(i)
 		r, c := heldRows.meet(rows), heldCols.meet(cols)
@@ -175,7 +177,7 @@ func (p *complexProduct) gather(o *operand, rows, cols span) {
 		}
 		v := &o.pieces[i].View
 		down, across := v.Strides[bit(o.flipped)], v.Strides[1-bit(o.flipped)]
-		from, to := p.view(3, p.dtype, v.Data, r.len(), c.len(), down, across), p.view(4, p.dtype, p.rooms[1], r.len(), c.len(), cols.len(), 1)
+		from, to := p.view(3, p.dtype, v.Data, r.len(), c.len(), down, across), p.view(4, p.dtype, room, r.len(), c.len(), cols.len(), 1)
 		from.Offset, to.Offset = v.Offset+(r.lo-heldRows.lo)*down+(c.lo-heldCols.lo)*across, (r.lo-rows.lo)*cols.len()+c.lo-cols.lo
 		nd.Copy(to, from)
 	}
@@ -193,6 +195,59 @@ func addSums[T float32 | float64](c block, sums []T, rows, cols int, sign T, byC
 			}
 			z := (*[2]T)(c.at(i, j))
 			if im *= sign; accumulate {
+				re, im = z[0]+re, z[1]+im
+			}
+			z[0], z[1] = re, im
+		}
+	}
+}
+
+// fewTerms is the most multiplications of a complex product that a plain loop does faster.
+const fewTerms = 600
+
+// runTiny does nothing, and reports false, unless the product has few terms.
+func (p *complexProduct) runTiny(accumulate bool) bool {
+	sizes := [3]int{p.a.rows, p.b.cols, p.a.cols}
+	if sizes[0]*sizes[1]*sizes[2] > fewTerms {
+		return false
+	}
+	whole := func(room []byte, o *operand) block {
+		if len(o.pieces) == 1 {
+			return o.memory(0, 0, 0)
+		}
+		p.gather(room, o, span{0, o.rows}, span{0, o.cols})
+		return blockIn(room, o.cols*o.size, o.size)
+	}
+	return multiplyTinyComplex(p.dtype, p.c, whole(p.rooms[0], &p.a), whole(p.rooms[1], &p.b), sizes, Batch{Count: 1}, accumulate)
+}
+
+// multiplyTinyComplex is [MultiplyTiny] for complex numbers. The sizes are m, n and k.
+func multiplyTinyComplex(dtype nd.DType, c, a, b block, sizes [3]int, batch Batch, accumulate bool) bool {
+	if sizes[0]*sizes[1]*sizes[2] > fewTerms {
+		return false
+	}
+	loop, size := loopComplex[float64], dtype.Size()
+	if dtype == nd.Complex64 {
+		loop = loopComplex[float32]
+	}
+	for i := range batch.Count {
+		loop(c.moved(i*batch.C*size), a.moved(i*batch.A*size), b.moved(i*batch.B*size), sizes, accumulate)
+	}
+	return true
+}
+
+func (b block) moved(bytes int) block { return block{unsafe.Add(b.first, bytes), b.row, b.col} }
+
+func loopComplex[T float32 | float64](c, a, b block, sizes [3]int, accumulate bool) {
+	for i := range sizes[0] {
+		for j := range sizes[1] {
+			var re, im T
+			z, left, right := (*[2]T)(c.at(i, j)), a.at(i, 0), b.at(0, j)
+			for k := range sizes[2] {
+				x, y := (*[2]T)(unsafe.Add(left, k*a.col)), (*[2]T)(unsafe.Add(right, k*b.row))
+				re, im = re+(x[0]*y[0]-x[1]*y[1]), im+(x[0]*y[1]+x[1]*y[0])
+			}
+			if accumulate {
 				re, im = z[0]+re, z[1]+im
 			}
 			z[0], z[1] = re, im

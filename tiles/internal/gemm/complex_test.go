@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"bytes"
+	"fmt"
 	"math/cmplx"
 	"math/rand/v2"
 	"testing"
@@ -45,5 +46,20 @@ func TestComplexProductIsRightAndIgnoresLayout(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func BenchmarkComplex(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, shape := range [][3]int{{2, 2, 2}, {8, 8, 8}, {10, 10, 10}, {64, 64, 64}, {256, 256, 256}, {768, 768, 768}, {256, 1, 256}, {1, 256, 256}} {
+		m, n, k := shape[0], shape[1], shape[2]
+		x, y, c := randomComplex(rng, nd.Complex128, m, k), randomComplex(rng, nd.Complex128, k, n), ndtest.New(nd.Complex128, m, n)
+		left, right, scratch := whole(x), whole(y), nd.Aligned(Scratch(nd.Complex128, m, n, k))
+		b.Run(fmt.Sprint(shape), func(b *testing.B) {
+			for b.Loop() {
+				Multiply(c, left, right, false, scratch)
+			}
+			b.ReportMetric(float64(8*m*n*k*b.N)/float64(b.Elapsed()), "GFLOPS")
+		})
 	}
 }

@@ -19,17 +19,20 @@ func IsTiny(m, n, k int) bool { return max(m, n, k) <= tinySide && min(m, n, k) 
 // in one call of a kernel. It does nothing, and reports false, unless they are tiny and b's columns adjacent.
 func MultiplyTiny(c, a, b *nd.View, batch Batch, accumulate bool) bool {
 	m, n, depth := a.Shape[0], b.Shape[1], a.Shape[1]
-	if !IsTiny(m, n, depth) || n > 1 && b.Strides[1] != 1 || c.DType == nd.Bool || c.DType.IsComplex() {
+	if !IsTiny(m, n, depth) || n > 1 && b.Strides[1] != 1 || c.DType == nd.Bool {
 		return false
 	}
-	k := kernelsFor(c.DType)
-	size := k.size
+	size := c.DType.Size()
 	from, by, to := blockOf(a, size), blockOf(b, size), blockOf(c, size)
 	if last := batch.Count - 1; last > 0 {
 		checkMoved(a, last*batch.A, size)
 		checkMoved(b, last*batch.B, size)
 		checkMoved(c, last*batch.C, size)
 	}
+	if c.DType.IsComplex() {
+		return multiplyTinyComplex(c.DType, to, from, by, [3]int{m, n, depth}, batch, accumulate)
+	}
+	k := kernelsFor(c.DType)
 	run := tileRun{
 		aRow: from.row, aStep: from.col, bStep: by.row, cRow: to.row, depth: depth,
 		aNext: batch.A * size, bNext: batch.B * size, cNext: batch.C * size,

@@ -17,6 +17,10 @@ const (
 	Product    VectorOp = 0x59
 	Difference VectorOp = 0x5C
 	Quotient   VectorOp = 0x5E
+
+	// These interleave the lower halves of two vectors' groups of 16 bytes, or the upper.
+	InterleaveLow  VectorOp = 0x14
+	InterleaveHigh VectorOp = 0x15
 )
 
 // Bytes is the size of a vector.
@@ -45,6 +49,26 @@ func (a *Assembler) Broadcast(to Register, from Operand) {
 	a.prefix(2, 1, to, 0, from)
 	a.emit(0x18 + bit(a.Double))
 	a.operands(to, from)
+}
+
+// Alternate takes the even lanes, for parity 0, or the odd ones, of x and then of y in each group of 16 bytes.
+func (a *Assembler) Alternate(parity int, to, x Register, y Operand) {
+	const shuffle = 0xC6
+	a.Binary(shuffle, to, x, y)
+	if a.Double {
+		a.emit([2]byte{0x00, 0xFF}[parity])
+	} else {
+		a.emit([2]byte{0x88, 0xDD}[parity])
+	}
+}
+
+// Permute takes the words of 4 bytes that a register of indices names.
+func (a *Assembler) Permute(to, indices Register, from Operand) {
+	words := Assembler{Wide: a.Wide, Code: a.Code}
+	words.prefix(2, 1, to, indices, from)
+	words.emit(0x16)
+	words.operands(to, from)
+	a.Code = words.Code
 }
 
 // prefix adds a VEX or an EVEX prefix. Both hold their registers' bits inverted.

@@ -32,6 +32,7 @@ type Operand struct {
 	base, index Register
 	offset      int
 	inMemory    bool
+	shift       byte // of the index
 }
 
 // noIndex is the stack pointer, which cannot be one.
@@ -44,7 +45,19 @@ func In(r Register) Operand { return Operand{base: r} }
 func At(base Register, offset int) Operand { return Indexed(base, noIndex, offset) }
 
 // Indexed is the memory at an offset from the sum of two registers.
-func Indexed(base, index Register, offset int) Operand { return Operand{base, index, offset, true} }
+func Indexed(base, index Register, offset int) Operand { return Operand{base, index, offset, true, 0} }
+
+// Doubled is an address whose index counts twice.
+func (o Operand) Doubled() Operand {
+	o.shift, o.offset = 1, 2*o.offset
+	return o
+}
+
+// Plus is an address so many bytes further on.
+func (o Operand) Plus(bytes int) Operand {
+	o.offset += bytes
+	return o
+}
 
 // Register returns false for an address.
 func (o Operand) Register() (Register, bool) { return o.base, !o.inMemory }
@@ -74,7 +87,7 @@ func (a *Assembler) operands(r Register, o Operand) {
 		a.emit(0xC0 | byte(r&7<<3|o.base&7))
 		return
 	}
-	a.emit(0x84|byte(r&7<<3), byte(o.index&7<<3|o.base&7))
+	a.emit(0x84|byte(r&7<<3), o.shift<<6|byte(o.index&7<<3|o.base&7))
 	a.emit32(o.offset)
 }
 
@@ -105,6 +118,9 @@ func (a *Assembler) Scalar(op ScalarOp, r Register, o Operand) {
 
 // Increase adds a constant to r, and keeps the flags.
 func (a *Assembler) Increase(r Register, by int) { a.Scalar(Address, r, At(r, by)) }
+
+// Halve shifts r to the right by one bit.
+func (a *Assembler) Halve(r Register) { a.emit(0x48|byte(r>>3), 0xD1, 0xE8|byte(r&7)) }
 
 // Condition is the outcome of a signed comparison.
 type Condition byte
