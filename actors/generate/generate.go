@@ -111,22 +111,21 @@ func (g *Generator) Close() { g.runtime.Release(inOrder(g.weights)...) }
 
 // Generate continues prompts of any lengths, as one batch.
 func (g *Generator) Generate(ctx context.Context, prompts [][]int, options Options) ([]Result, error) {
-	if err := errors.Join(options.Check(), g.check(prompts)); err != nil || len(prompts) == 0 {
+	c := &cache{Generator: g}
+	defer c.release()
+	return c.generate(ctx, prompts, options)
+}
+
+func (c *cache) generate(ctx context.Context, prompts [][]int, options Options) ([]Result, error) {
+	if err := errors.Join(options.Check(), c.check(prompts)); err != nil || len(prompts) == 0 {
 		return nil, err
 	}
-	rules, err := rulesFor(g.model, options)
+	rules, err := rulesFor(c.model, options)
 	if err != nil {
 		return nil, err
 	}
-	b := newBatch(g, prompts, rules)
-	defer b.release()
-	logits, err := b.readPrompts(ctx)
-	for err == nil && b.unfinished() {
-		if err = b.choose(logits); err == nil && b.unfinished() {
-			logits, err = b.decode(ctx)
-		}
-	}
-	if err != nil {
+	b := newBatch(c, prompts, rules)
+	if err := b.run(ctx); err != nil {
 		return nil, err
 	}
 	results := make([]Result, len(prompts))

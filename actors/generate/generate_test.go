@@ -16,6 +16,7 @@ import (
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/actors/generate"
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/models"
 	"github.com/troupe-array/troupe/plans/shard"
 	"github.com/troupe-array/troupe/tiles"
@@ -112,6 +113,44 @@ func TestTokensMatchTransformers(t *testing.T) {
 	}
 }
 
+func TestFamiliesMatchTransformers(t *testing.T) {
+	meshes := []shard.Mesh{{TP: 2, EP: 2}, {CP: 3}, {DP: 2, TP: 4}, {CP: 2, TP: 2}}
+	for i, name := range []string{"mixtral", "mistral", "qwen3", "gemma3_text", "qwen3_moe", "phi3", "smollm3", "gemma3"} {
+		t.Run(name, func(t *testing.T) {
+			checkTokens(t, load(t, fixtures+name, actors.Config{}, shard.Options{}), fixtures+name, 4)
+			if !testing.Short() {
+				options := shard.Options{Mesh: meshes[i%len(meshes)], Validate: i < 2}
+				checkTokens(t, load(t, fixtures+name, actors.Config{Workers: 3}, options), fixtures+name, 3)
+			}
+		})
+	}
+}
+
+func TestQuantizedLogitsAreClose(t *testing.T) {
+	for _, name := range []string{"qwen2", "gpt2"} {
+		prompts, _ := recorded(fixtures + name)
+		g := load(t, fixtures+name, actors.Config{}, shard.Options{Mesh: shard.Mesh{TP: 2}, Quantize: "int8"})
+		got := must(g.Generate(t.Context(), prompts[:1], generate.Options{Logits: true}))[0].Logits
+		off := expr.FromDense(got).Sub(expr.Load(filepath.Join(fixtures, name, "logits.npy"))).Abs().Mean()
+		if mean := must(g.runtime.Glom(t.Context(), off)).Float64(0); !(1e-4 < mean && mean < 0.05) {
+			t.Errorf("%s: the logits are off by %g", name, mean)
+		}
+	}
+}
+
+// The prompt takes several passes, and the cache outgrows its room. Its last token must be what the tokens before it predict.
+func TestALongTextGivesTheSameHoweverItIsRead(t *testing.T) {
+	g := load(t, parseEdits(`{"config": {"max_position_embeddings": 1000}}`).on(t, "llama"), actors.Config{}, shard.Options{})
+	text := []int{1}
+	text = append(text, must(g.Generate(t.Context(), [][]int{text}, generate.Options{MaxTokens: 400, Temperature: 9}))[0].IDs...)
+	text = append(text, must(g.Generate(t.Context(), [][]int{text}, generate.Options{MaxTokens: 380}))[0].IDs...)
+	for _, length := range []int{513, 640, 771} {
+		if got := must(g.Generate(t.Context(), [][]int{text[:length]}, generate.Options{MaxTokens: 10}))[0].IDs; !slices.Equal(got, text[length:][:10]) {
+			t.Errorf("after %d tokens come %v, want %v", length, got, text[length:][:10])
+		}
+	}
+}
+
 // Two generations whose pages differ only in their data must not share stored tiles.
 func TestACheckpointChangesNoToken(t *testing.T) {
 	const dir = fixtures + "llama"
@@ -179,9 +218,9 @@ func TestDecodingIsPlannedOnlyWhenTheCacheGrows(t *testing.T) {
 	g := load(t, fixtures+"gpt2", actors.Config{Observe: func(*plans.Plan) { planned++ }}, shard.Options{})
 	must(g.Generate(t.Context(), [][]int{{1}}, generate.Options{MaxTokens: 2*models.PageTokens + 2}))
 	must(g.Generate(t.Context(), [][]int{{2}}, generate.Options{MaxTokens: 9}))
-	// The weights, the prompt, two turns of a page, and steps with and without full pages. The second call adds none.
-	if planned != 6 {
-		t.Errorf("%d jobs were planned, want 6", planned)
+	// The weights, the prompt, room for full pages, two turns of a page, and steps with and without that room.
+	if planned != 7 {
+		t.Errorf("%d jobs were planned, want 7", planned)
 	}
 }
 

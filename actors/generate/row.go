@@ -39,6 +39,8 @@ func newRow(model *models.Model, options *rules, index int, prompt []int) *row {
 	return r
 }
 
+func (r *row) unfinished() bool { return r.Stop == "" }
+
 // extend adds the token that the logits choose.
 func (r *row) extend(logits []float32) error {
 	r.options.folder.Adjust(logits, r.ids, r.prompt, len(r.IDs)+1 == r.options.MaxTokens)

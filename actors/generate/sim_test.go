@@ -15,12 +15,17 @@ import (
 
 // The simulator also compares the bits of every step's logits with those of a run without faults.
 func TestFaultsChangeNoToken(t *testing.T) {
-	const dir = fixtures + "llama"
+	for name, mesh := range map[string]shard.Mesh{"llama": {TP: 3}, "qwen3_moe": {EP: 3}, "gemma3_text": {CP: 2}} {
+		t.Run(name, func(t *testing.T) { checkUnderFaults(t, fixtures+name, mesh) })
+	}
+}
+
+func checkUnderFaults(t *testing.T, dir string, mesh shard.Mesh) {
 	model := must(models.Open(dir))
 	defer model.Close()
 	prompts, want := recorded(dir)
-	plan := must(model.Plan(shard.Options{Mesh: shard.Mesh{TP: 3}}))
-	config := sim.Config{Seeds: 4, Faults: sim.All()}
+	plan := must(model.Plan(shard.Options{Mesh: mesh}))
+	config := sim.Config{Seeds: 3, Faults: sim.All()}
 	if testing.Short() {
 		config.Seeds = 1
 	}

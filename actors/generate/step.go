@@ -28,15 +28,13 @@ type step struct {
 
 // kind is all that a step's plan depends on.
 type kind struct {
-	wanted
-	rows, tokens, cacheSize int
+	// allLogits has it gather those of the first row.
+	allLogits                  bool
+	rows, tokens, room, arrays int
 }
 
 // logits has those after each row's last token, and after each of the first row's.
 type logits struct{ last, firstRow *tiles.Dense }
-
-// wanted says which of them a step gathers.
-type wanted struct{ last, firstRow bool }
 
 // borrowStep gives the caller a step of its own, for a cache with the given slots.
 func (g *Generator) borrowStep(k kind, slots []shard.Slot) *step {
@@ -51,7 +49,7 @@ func (g *Generator) borrowStep(k kind, slots []shard.Slot) *step {
 	s.job = g.runtime.Prepare(func(tokens, cache []expr.Array) (gather, keep []expr.Array, err error) {
 		held := heldIn(slots, cache)
 		maps.Copy(held, g.weights)
-		pass, err := g.plan.Forward(held, models.Inputs(tokens[0], k.firstRow)...)
+		pass, err := g.plan.Forward(held, models.Inputs(tokens[0], k.allLogits)...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -72,10 +70,8 @@ func (g *Generator) returnStep(s *step) {
 
 // gathered lists what read takes apart.
 func (s *step) gathered(pass *shard.Pass) (arrays []expr.Array) {
-	if s.last {
-		arrays = append(arrays, pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
-	}
-	if s.firstRow {
+	arrays = append(arrays, pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
+	if s.allLogits {
 		arrays = append(arrays, pass.Outputs[0].Index(expr.Int(0)))
 	}
 	if pass.Checks != (expr.Array{}) {
@@ -86,10 +82,7 @@ func (s *step) gathered(pass *shard.Pass) (arrays []expr.Array) {
 
 // read sorts out what the step gathered, and reports a failed validation.
 func (s *step) read(values []*tiles.Dense) (l logits, err error) {
-	if s.last {
-		l.last, values = values[0], values[1:]
-	}
-	if s.firstRow {
+	if l.last, values = values[0], values[1:]; s.allLogits {
 		l.firstRow, values = values[0], values[1:]
 	}
 	if s.verify != nil {

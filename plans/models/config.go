@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 )
@@ -86,6 +87,26 @@ func (c config) alias(key, of string) {
 // object is the settings under a key, which are empty if it is absent.
 func (c config) object(key string) config {
 	return config{name: c.name + key + ".", fields: setting[map[string]json.RawMessage](c, key, nil), err: c.err}
+}
+
+// over is the settings of both, where c has the last word.
+func (c config) over(other config) config {
+	if len(c.fields) == 0 {
+		return other
+	}
+	fields := map[string]json.RawMessage{}
+	maps.Copy(fields, other.fields)
+	maps.Copy(fields, c.fields)
+	return config{name: c.name, fields: fields, err: c.err}
+}
+
+// withDefaults fills in the keys that are absent from a JSON object. Those that are null stay so.
+func (c config) withDefaults(object string) config {
+	defaults := config{name: c.name, err: c.err}
+	if err := json.Unmarshal([]byte(object), &defaults.fields); err != nil {
+		panic(err)
+	}
+	return c.over(defaults)
 }
 
 // list reads one value or several.

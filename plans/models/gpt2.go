@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/neural"
 	"github.com/troupe-array/troupe/plans/shard"
 )
 
 type gpt2 struct {
 	hidden, inner, heads      int
 	scaleByHead, scaleByLayer bool
-	norm                      shard.Body
+	norm                      norm
 	activate                  func(expr.Array) expr.Array
 }
 
@@ -29,7 +30,7 @@ func buildGPT2(c config, w *weights) *network {
 	g := &gpt2{
 		hidden: positive(c, "n_embd", 768), heads: positive(c, "n_head", 12),
 		scaleByHead: setting(c, "scale_attn_weights", true), scaleByLayer: setting(c, "scale_attn_by_inverse_layer_idx", false),
-		norm: norm(positive(c, "layer_norm_epsilon", 1e-5), true), activate: activation(c, "activation_function", "gelu_new"),
+		norm: norm{epsilon: positive(c, "layer_norm_epsilon", 1e-5), centres: true}, activate: activation(c, "activation_function", "gelu_new"),
 	}
 	refuseWindow(c, n.positions)
 	g.inner = positive(c, "n_inner", 4*g.hidden)
@@ -43,14 +44,14 @@ func buildGPT2(c config, w *weights) *network {
 	b := builder{weights: w}.below("transformer")
 	embedding, head := n.ends(b, "wte", g.hidden, setting(c, "tie_word_embeddings", true))
 	n.root = causal(head, &shard.Module{
-		Name: "transformer", Inputs: stepInputs,
+		Name: "transformer",
 		Children: []*shard.Module{
 			embedding, b.embedding("wpe", "positions", n.positions, g.hidden),
-			b.layers("h", positive(c, "n_layer", 12), g.layer), b.module("ln_f", g.norm, true, g.hidden),
+			b.layers("h", positive(c, "n_layer", 12), g.layer), b.norm("ln_f", g.norm, g.hidden),
 		},
 		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
-			ids, positions, slots := in[0], in[1], in[2]
-			return s.Call("ln_f", s.Call("h", s.Call("wte", ids)[0].Add(s.Call("wpe", positions)[0]), positions, slots)...)
+			x := s.Call("wte", column(in[0], idColumn))[0].Add(s.Call("wpe", column(in[0], positionColumn))[0])
+			return s.Call("ln_f", s.Call("h", x, placesOf(in[0]))...)
 		},
 	})
 	return n
@@ -58,7 +59,6 @@ func buildGPT2(c config, w *weights) *network {
 
 func (g *gpt2) layer(b builder, index int) *shard.Module {
 	b.transposed = true
-	inputs := []string{"hidden_states", "positions", "slots"}
 	attention, mlp := b.below("attn"), b.below("mlp")
 	scale := 1.0
 	if g.scaleByHead {
@@ -67,24 +67,25 @@ func (g *gpt2) layer(b builder, index int) *shard.Module {
 	if g.scaleByLayer {
 		scale /= float64(index + 1)
 	}
-	return &shard.Module{
-		Inputs: inputs, Forward: residual("ln_1", "attn", "ln_2", "mlp"),
-		Children: []*shard.Module{
-			b.module("ln_1", g.norm, true, g.hidden),
+	return residual(
+		[]*shard.Module{
+			b.norm("ln_1", g.norm, g.hidden),
 			{
-				Name: "attn", Inputs: inputs, Forward: fusedAttention(scale),
+				Name: "attn", Inputs: blockInputs[:2], Forward: fusedAttention(scale),
 				Attrs: map[string]int{"num_heads": g.heads, "head_dim": g.hidden / g.heads},
 				Children: []*shard.Module{
 					attention.linear("c_attn", 3*g.hidden, g.hidden, true), attention.linear("c_proj", g.hidden, g.hidden, true),
 				},
 			},
-			b.module("ln_2", g.norm, true, g.hidden),
+		},
+		[]*shard.Module{
+			b.norm("ln_2", g.norm, g.hidden),
 			{
 				Name: "mlp", Forward: g.mlp, Attrs: map[string]int{"intermediate_size": g.inner},
 				Children: []*shard.Module{mlp.linear("c_fc", g.inner, g.hidden, true), mlp.linear("c_proj", g.hidden, g.inner, true)},
 			},
 		},
-	}
+	)
 }
 
 func (g *gpt2) mlp(s *shard.Scope, in ...expr.Array) []expr.Array {
@@ -93,8 +94,8 @@ func (g *gpt2) mlp(s *shard.Scope, in ...expr.Array) []expr.Array {
 
 func fusedAttention(scale float64) shard.Body {
 	return func(s *shard.Scope, in ...expr.Array) []expr.Array {
-		a := attention{positions: in[1], slots: in[2], scale: scale, heads: s.Attr("num_heads"), group: 1, dim: s.Attr("head_dim")}
-		qkv := s.Call("c_attn", in[0])[0].Split(3, -1)
-		return s.Call("c_proj", a.attend(s, qkv[0], qkv[1], qkv[2]))
+		a := neural.Attention{Heads: s.Attr("num_heads"), Group: 1, Dim: s.Attr("head_dim"), Scale: scale}
+		qkv := sections(s.Call("c_attn", in[0])[0], 1, 1, 1)
+		return s.Call("c_proj", attend(s, a, in, qkv[0], qkv[1], qkv[2]))
 	}
 }

@@ -1,17 +1,14 @@
 package models
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/plans/internal/graph"
-	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/plans/internal/neural"
 	"github.com/troupe-array/troupe/plans/shard"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 const headName = "lm_head"
@@ -37,10 +34,14 @@ func (b builder) below(name string) builder {
 // module has a weight, and perhaps a bias as long as the weight's first axis.
 func (b builder) module(name string, body shard.Body, bias bool, shape ...int) *shard.Module {
 	m := &shard.Module{Name: name, Forward: body, Params: map[string]expr.Array{}}
-	if weight := b.prefix + name + ".weight"; b.transposed && len(shape) == 2 {
+	weight := b.prefix + name + ".weight"
+	if b.transposed && len(shape) == 2 {
 		m.Params["weight"] = b.take(weight, shape[1], shape[0]).T()
 	} else {
 		m.Params["weight"] = b.take(weight, shape...)
+	}
+	if len(shape) == 2 {
+		m.Panels = b.panels(weight)
 	}
 	if bias {
 		m.Params["bias"] = b.take(b.prefix+name+".bias", shape[0])
@@ -50,6 +51,10 @@ func (b builder) module(name string, body shard.Body, bias bool, shape ...int) *
 
 func (b builder) linear(name string, out, in int, bias bool) *shard.Module {
 	return b.module(name, shard.Linear, bias, out, in)
+}
+
+func (b builder) norm(name string, n norm, length int) *shard.Module {
+	return b.module(name, n.body, n.centres, length)
 }
 
 func (b builder) embedding(name, input string, rows, hidden int) *shard.Module {
@@ -98,18 +103,13 @@ func (n *network) ends(b builder, name string, hidden int, tie bool) (embedding,
 	}
 	embedding = &shard.Module{Name: name, Params: map[string]expr.Array{"weight": tables[0]}, Inputs: []string{"input_ids"}, Forward: embed}
 	head = &shard.Module{Name: headName, Params: map[string]expr.Array{"weight": tables[1]}, Inputs: []string{"hidden_states", "wanted"}, Forward: predict}
+	embedding.Panels, head.Panels = b.panels(pair[0], pair[1]), b.panels(pair[1], pair[0])
 	return embedding, head
 }
 
 // embed looks up the rows that the rank holds, and gives zeros for the others.
 func embed(s *shard.Scope, in ...expr.Array) []expr.Array {
-	table, tableErr := graph.Open(graph.Ref(s.Param("weight")))
-	ids, err := graph.Open(graph.Ref(in[0].AsType(tiles.Int64)))
-	var rows *graph.Node
-	if err = errors.Join(tableErr, err); err == nil {
-		err = graph.Catch(func() { rows = ops.Lookup(table, ids, s.Offset("weight")) })
-	}
-	return []expr.Array{expr.Array(graph.RefOf(rows, err))}
+	return []expr.Array{neural.Lookup(s.Param("weight"), in[0], s.Offset("weight"))}
 }
 
 // predict gives the logits. If only the last position's are wanted, and the rank has them all, it skips the rest.
@@ -121,28 +121,62 @@ func predict(s *shard.Scope, in ...expr.Array) []expr.Array {
 	return shard.Linear(s, hidden)
 }
 
-// residual is the body of a layer of norms and blocks, named in turn, each of which adds to what it is given.
-func residual(attentionNorm, attention, mlpNorm, mlp string) shard.Body {
-	return func(s *shard.Scope, in ...expr.Array) []expr.Array {
-		x := in[0]
-		x = x.Add(s.Call(attention, append(s.Call(attentionNorm, x), in[1:]...)...)[0])
-		return []expr.Array{x.Add(s.Call(mlp, s.Call(mlpNorm, x)...)[0])}
+// residual is a layer of two chains of modules, each of which adds to what it is given.
+// The first chain's second module is attention, which takes the layer's other inputs too.
+func residual(first, second []*shard.Module) *shard.Module {
+	return &shard.Module{
+		Inputs: blockInputs, Children: slices.Concat(first, second),
+		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
+			x := in[0]
+			for _, chain := range [][]*shard.Module{first, second} {
+				y := []expr.Array{x}
+				for _, m := range chain {
+					if m == first[1] {
+						y = append(y[:1:1], in[1:]...)
+					}
+					y = s.Call(m.Name, y...)
+				}
+				x = x.Add(y[0])
+			}
+			return []expr.Array{x}
+		},
 	}
 }
 
-// norm is the body of a root-mean-square norm or, if it centres, of a layer norm.
-func norm(epsilon float64, centres bool) shard.Body {
-	return func(s *shard.Scope, in ...expr.Array) []expr.Array {
-		x := in[0]
-		if centres {
-			x = x.Sub(x.Reduce("mean", lastAxis))
-		}
-		y := x.Div(x.Mul(x).Reduce("mean", lastAxis).Add(expr.Float(epsilon)).Sqrt()).Mul(s.Param("weight"))
-		if bias := s.Param("bias"); bias != (expr.Array{}) {
-			y = y.Add(bias)
-		}
-		return []expr.Array{y}
+// sections cuts the last axis of [batch, tokens, length] in some proportions.
+func sections(x expr.Array, proportions ...int) (parts []expr.Array) {
+	total, start := 0, 0
+	for _, proportion := range proportions {
+		total += proportion
 	}
+	for _, proportion := range proportions {
+		end := start + shapeOf(x, 3)[2]/total*proportion
+		parts, start = append(parts, x.Index(expr.Ellipsis(), expr.Range(start, end))), end
+	}
+	return parts
+}
+
+// norm is a root-mean-square norm or, if it centres, a layer norm with a bias.
+type norm struct {
+	epsilon float64
+	centres bool
+	// plusOne says that the weights are stored less 1.
+	plusOne bool
+}
+
+func (n norm) body(s *shard.Scope, in ...expr.Array) []expr.Array {
+	x, weight := in[0], s.Param("weight")
+	if n.centres {
+		x = x.Sub(x.Reduce("mean", lastAxis))
+	}
+	if n.plusOne {
+		weight = weight.Add(one)
+	}
+	y := x.Mul(one.Div(x.Mul(x).Reduce("mean", lastAxis).Add(expr.Float(n.epsilon)).Sqrt())).Mul(weight)
+	if bias := s.Param("bias"); bias != (expr.Array{}) {
+		y = y.Add(bias)
+	}
+	return []expr.Array{y}
 }
 
 var activations = map[string]func(expr.Array) expr.Array{

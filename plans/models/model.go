@@ -1,12 +1,12 @@
-// Package models reads Hugging Face folders of Llama, Qwen2 and GPT-2 language models.
+// Package models reads Hugging Face folders of language models: GPT-2, Llama, Mistral,
+// Mixtral, Qwen2, Qwen3, Qwen3-MoE, Gemma 3, Phi-3 and 4, and SmolLM3.
 //
 // A folder has config.json, safetensors in one file or several, and perhaps tokenizer.json.
-// Weights in float16 or bfloat16 are widened, and all arithmetic is in float32. An
+// Matrices are held as narrow as they are stored, and all arithmetic is in float32. An
 // architecture, option or tensor that does not fit is refused by name, and never ignored.
 //
-// A model is a tree of package shard's modules, whose bodies are ordinary expressions.
-// Package actors/generate runs one, through the seam of [Inputs], [TurnPage],
-// [PageTokens] and [Decoding], which other programs do not need.
+// A model is a tree of package shard's modules, whose bodies are expressions. Package
+// actors/generate runs one, through seams that other programs do not need.
 package models
 
 import (
@@ -40,26 +40,13 @@ type Model struct {
 	tokenizer func() (*tokenizer.Tokenizer, error)
 }
 
-// network is what an architecture makes of a folder.
+// network is what a family makes of a folder.
 type network struct {
 	root                  *shard.Module
 	roles                 map[string]shard.Role
 	tied                  [][2]string
+	rotaries              []*rotary
 	vocabulary, positions int
-}
-
-type architecture struct {
-	class string
-	// base is the name of the model without its head.
-	base      string
-	build     func(config, *weights) *network
-	tokenizer tokenizerChoice
-}
-
-var architectures = map[string]architecture{
-	"llama": {"LlamaForCausalLM", "model", buildLlama, tokenizerChoice{}},
-	"qwen2": {"Qwen2ForCausalLM", "model", buildQwen2, tokenizerChoice{class: "Qwen2Tokenizer", always: true}},
-	"gpt2":  {"GPT2LMHeadModel", "transformer", buildGPT2, tokenizerChoice{class: "GPT2Tokenizer"}},
 }
 
 // Open checks a folder's config and the headers of its weights.
@@ -79,7 +66,7 @@ func (m *Model) open(dir string) error {
 	if err != nil {
 		return err
 	}
-	a := architectureOf(c)
+	a := familyOf(c)
 	if *c.err != nil {
 		return *c.err
 	}
@@ -91,7 +78,7 @@ func (m *Model) open(dir string) error {
 		return err
 	}
 	m.weights.base = a.base + "."
-	if m.network = a.build(c, m.weights); *c.err != nil {
+	if m.network = a.build(c.withDefaults(a.defaults), m.weights); *c.err != nil {
 		return *c.err
 	}
 	if err := m.weights.finish(); err != nil {
@@ -101,11 +88,11 @@ func (m *Model) open(dir string) error {
 	return err
 }
 
-func architectureOf(c config) architecture {
-	a, known := architectures[setting(c, "model_type", "")]
+func familyOf(c config) family {
+	a, known := families[setting(c, "model_type", "")]
 	switch classes := setting[[]string](c, "architectures", nil); {
 	case !known:
-		c.unsupported("model_type", fmt.Sprintf("troupe runs %v", slices.Sorted(maps.Keys(architectures))))
+		c.unsupported("model_type", fmt.Sprintf("troupe runs %v", slices.Sorted(maps.Keys(families))))
 	case len(classes) > 0 && !slices.Contains(classes, a.class):
 		c.unsupported("architectures", "troupe runs "+a.class)
 	case c.has("quantization_config"):

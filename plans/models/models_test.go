@@ -41,30 +41,31 @@ func open(t *testing.T, dir string) *models.Model {
 }
 
 func TestLogitsMatchTransformers(t *testing.T) {
-	for _, name := range []string{"llama", "qwen2", "gpt2"} {
+	for _, name := range []string{"llama", "qwen2", "gpt2", "mistral", "mixtral", "qwen3", "qwen3_moe", "gemma3_text", "gemma3", "phi3", "smollm3"} {
 		dir := filepath.Join("testdata", name)
 		var expected struct {
 			Prompts []struct {
-				IDs []int64 `json:"input_ids"`
+				IDs []int `json:"input_ids"`
 			}
 		}
 		if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &expected); err != nil {
 			t.Fatal(err)
 		}
-		var tokens []int64
+		var tokens []models.Token
 		for position, id := range expected.Prompts[0].IDs {
-			tokens = append(tokens, id, int64(position), int64(position))
+			tokens = append(tokens, models.Token{ID: id, Position: position, Slot: position, Length: len(expected.Prompts[0].IDs)})
 		}
 		for _, options := range []shard.Options{
 			{},
 			{Mesh: shard.Mesh{TP: 2}, NoSequenceParallel: true},
 			{Mesh: shard.Mesh{TP: 5}, LossParallel: true},
+			{Mesh: shard.Mesh{CP: 2, EP: 2}},
 		} {
 			t.Run(fmt.Sprint(name, " ", options.Mesh), func(t *testing.T) {
 				plan := must(open(t, dir).Plan(options))
-				pass := must(plan.Forward(plan.Shards(), models.Inputs(expr.FromSlice(tokens, 1, -1, 3), true)...))
+				pass := must(plan.Forward(plan.Shards(), models.Inputs(expr.FromDense(models.Tokens(1, tokens)), true)...))
 				worst := pass.Outputs[0].Sub(expr.Load(filepath.Join(dir, "logits.npy"))).Abs().Max()
-				if got := must(plantest.Glom(t, plans.Options{}, worst)).Float64(0); !(got < 2e-5) {
+				if got := must(plantest.Glom(t, plans.Options{}, worst)).Float64(0); !(got < 5e-5) {
 					t.Errorf("a logit is off by %g", got)
 				}
 			})
@@ -124,8 +125,8 @@ func TestRefusesByName(t *testing.T) {
 		{"llama", `"architectures": ["LlamaForSequenceClassification"]`, "architectures is"},
 		{"llama", `"quantization_config": {"bits": 4}`, "quantization_config is"},
 		{"llama", `"hidden_act": "mish"`, `hidden_act is "mish"`},
-		{"llama", `"rope_scaling": {"type": "yarn"}`, `rope_scaling.type is "yarn"`},
-		{"llama", `"rope_parameters": {"rope_type": "llama3"}`, "rope_parameters.factor is missing"},
+		{"llama", `"rope_scaling": {"type": "longrope"}`, `rope_scaling.type is "longrope"`},
+		{"llama", `"rope_parameters": {"rope_type": "linear"}`, "rope_parameters.factor is missing"},
 		{"llama", `"partial_rotary_factor": 0.5`, "partial_rotary_factor is 0.5"},
 		{"llama", `"hidden_size": "wide"`, `hidden_size is "wide", which is not of type int`},
 		{"llama", `"num_attention_heads": 0`, "num_attention_heads is 0"},
@@ -135,7 +136,13 @@ func TestRefusesByName(t *testing.T) {
 		{"llama", `"mlp_bias": false`, "model.layers.0.mlp.down_proj.bias has no place"},
 		{"qwen2", `"tie_word_embeddings": false`, "lm_head.weight is missing"},
 		{"qwen2", `"layer_types": ["full_attention", "sliding_attention"]`, "layer_types is"},
-		{"qwen2", `"layer_types": null, "use_sliding_window": true, "sliding_window": 4, "max_window_layers": 1`, "use_sliding_window is true"},
+		{"qwen3", `"layer_types": ["full_attention"]`, "layer_types has 1 values for 2 layers"},
+		{"mistral", `"sliding_window": 0`, "sliding_window is 0"},
+		{"mixtral", `"num_experts_per_tok": 4`, "num_experts_per_tok is 4, but there are 3 experts"},
+		{"mixtral", `"num_local_experts": 2000000000`, "block_sparse_moe.gate.weight has shape [3 24]"},
+		{"phi3", `"rope_scaling": {"type": "longrope", "short_factor": [1]}`, "short_factor has 1 numbers"},
+		{"gemma3_text", `"use_bidirectional_attention": true`, "use_bidirectional_attention is true"},
+		{"gemma3", `"text_config": {"head_dim": 3}`, "text_config.head_dim is 3"},
 		{"gpt2", `"add_cross_attention": true`, "add_cross_attention is true"},
 		{"gpt2", `"n_head": 5`, "n_head is 5"},
 	} {

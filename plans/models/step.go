@@ -1,26 +1,46 @@
 package models
 
 import (
-	"strings"
-
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/shard"
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// PageTokens is the length of a page of the key/value cache.
+// Token is what a pass is told of one. Shorter texts are padded at the front, with negative positions.
 //
 // Seam: for package generate.
-const PageTokens = 64
+type Token struct {
+	ID, Position int
+	// Slot is its place in the cache, and Settled counts the slots of the full pages. Both are the same in every row.
+	Slot, Settled int
+	// Length is that of its whole text so far, on which some rotary embeddings depend.
+	Length int
+}
 
-var stepInputs = []string{"input_ids", "positions", "slots"}
+// The columns of the tokens that [Inputs] takes.
+const (
+	idColumn = iota
+	positionColumn
+	slotColumn
+	settledColumn
+	lengthColumn
+	tokenColumns
+)
 
-// Inputs are the arguments of [shard.Plan.Forward] for a plan of a model. The pass's one output
-// is the logits, [batch, tokens, vocabulary]; unless allLogits is set, it may have only the last token's.
+// Tokens is the array for [Inputs] of some rows of tokens, which lie end to end.
 //
-// The tokens are int64, [batch, tokens, 3]: each one's id, its position in its text, and its
-// slot in the cache, which is the same in every row. Shorter texts are padded at the front, with
-// negative positions. A pass takes one token, or up to [PageTokens] from the start of a page.
+// Seam: for package generate.
+func Tokens(rows int, tokens []Token) *tiles.Dense {
+	values := make([]int64, 0, tokenColumns*len(tokens))
+	for _, t := range tokens {
+		values = append(values, int64(t.ID), int64(t.Position), int64(t.Slot), int64(t.Settled), int64(t.Length))
+	}
+	return tiles.Wrap(values, rows, len(tokens)/rows, tokenColumns)
+}
+
+// Inputs are the arguments of [shard.Plan.Forward] for a plan of a model. A pass takes one of the [Tokens]
+// for each row, or any number from the start of a page. Its one output is the logits, [batch, tokens,
+// vocabulary]; unless allLogits is set, it may have only the last token's.
 //
 // Seam: for package generate.
 func Inputs(tokens expr.Array, allLogits bool) []expr.Array {
@@ -33,42 +53,25 @@ func Inputs(tokens expr.Array, allLogits bool) []expr.Array {
 }
 
 func example(batch, tokens int) []expr.Array {
-	return Inputs(expr.Zeros(tiles.Int64, batch, tokens, 3), true)
+	return Inputs(expr.Zeros(tiles.Int64, batch, tokens, tokenColumns), true)
 }
 
-// causal is the root of a language model.
+func column(tokens expr.Array, index int) expr.Array {
+	return tokens.Index(expr.Ellipsis(), expr.Int(index))
+}
+
+// placesOf is the columns that attention reads.
+func placesOf(tokens expr.Array) expr.Array {
+	return tokens.Index(expr.Ellipsis(), expr.Range(positionColumn, settledColumn+1))
+}
+
+// causal is the root of a language model, whose base takes the tokens.
 func causal(head, base *shard.Module) *shard.Module {
+	base.Inputs = []string{"tokens"}
 	return &shard.Module{
 		Children: []*shard.Module{base, head}, Inputs: []string{"tokens", "wanted"},
 		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
-			columns := make([]expr.Array, len(stepInputs))
-			for i := range columns {
-				columns[i] = in[0].Index(expr.Ellipsis(), expr.Int(i))
-			}
-			return s.Call(head.Name, s.Call(base.Name, columns...)[0], in[1])
+			return s.Call(head.Name, s.Call(base.Name, in[0])[0], in[1])
 		},
 	}
-}
-
-// TurnPage gives the arrays that replace some of those held, once a whole number of pages of slots
-// is filled. The open page joins the full ones. It also stays open, to be written over.
-//
-// Seam: for package generate.
-func TurnPage(plan *shard.Plan, held shard.Held, filled int) shard.Held {
-	// Room grows by several pages at once, since each new shape must be planned.
-	const growth = 4 * PageTokens
-	spare := (growth - filled%growth) % growth
-	turned := shard.Held{}
-	for slot, pages := range held {
-		module, isOpen := strings.CutSuffix(slot.Name, openPage)
-		if !isOpen {
-			continue
-		}
-		slot.Name = module + fullPages
-		if full, ok := held[slot]; ok {
-			pages = expr.Concatenate(slotAxis, full.Index(expr.Ellipsis(), expr.Range(0, filled-PageTokens), expr.Whole()), pages)
-		}
-		turned[slot] = plan.On(slot.Rank, padded(pages, spare))
-	}
-	return turned
 }

@@ -26,13 +26,16 @@ var buffers = []string{".rotary_emb.inv_freq", ".attn.bias", ".attn.masked_bias"
 
 // weights are a folder's tensors. After the first error, it hands out zero Arrays.
 type weights struct {
-	// paths has the file of each tensor that has not been taken.
-	paths map[string]string
+	// untaken has the tensors that have not been taken.
+	untaken map[string]tensor
 	// base is the prefix that a checkpoint saved without its head leaves out, such as "model.".
 	base    string
 	sources map[string]*format.Source
 	err     error
 }
+
+// A tensor is stored under a key in a file.
+type tensor struct{ path, key string }
 
 func listWeights(dir string) (*weights, error) {
 	files := []string{weightsFile}
@@ -46,7 +49,7 @@ func listWeights(dir string) (*weights, error) {
 			return nil, fmt.Errorf("there is no %s, nor a %s with a weight_map; save the model with safetensors", weightsFile, indexFile)
 		}
 	}
-	w := &weights{paths: map[string]string{}, sources: map[string]*format.Source{}}
+	w := &weights{untaken: map[string]tensor{}, sources: map[string]*format.Source{}}
 	for _, file := range files {
 		if !filepath.IsLocal(file) {
 			return nil, fmt.Errorf("%s names %q, which is outside the model's folder", indexFile, file)
@@ -57,19 +60,29 @@ func listWeights(dir string) (*weights, error) {
 			return nil, err
 		}
 		for _, name := range names {
-			if other := w.paths[name]; other != "" {
+			if other := w.untaken[name].path; other != "" {
 				return nil, fmt.Errorf("tensor %s is in both %s and %s", name, filepath.Base(other), file)
 			}
-			w.paths[name] = path
+			w.untaken[name] = tensor{path, name}
 		}
 	}
 	return w, nil
 }
 
+// rename changes the names by which tensors are taken. Those that get none are left out.
+func (w *weights) rename(to func(string) string) {
+	renamed := map[string]tensor{}
+	for name, t := range w.untaken {
+		renamed[to(name)] = t
+	}
+	delete(renamed, "")
+	w.untaken = renamed
+}
+
 // stored is the name under which the files have a tensor, or "".
 func (w *weights) stored(name string) string {
 	for _, candidate := range []string{name, strings.TrimPrefix(name, w.base)} {
-		if w.paths[candidate] != "" {
+		if w.untaken[candidate].path != "" {
 			return candidate
 		}
 	}
@@ -85,11 +98,11 @@ func (w *weights) take(name string, shape ...int) expr.Array {
 	if w.err != nil {
 		return expr.Array{}
 	}
-	source, err := format.Open(w.paths[key], format.Options{Key: key})
+	source, err := format.Open(w.untaken[key].path, format.Options{Key: w.untaken[key].key})
 	if w.err = err; err != nil {
 		return expr.Array{}
 	}
-	delete(w.paths, key)
+	delete(w.untaken, key)
 	w.sources[name] = source
 	switch dtype := source.DType(); {
 	case dtype != tiles.Float32 && dtype != tiles.Float16 && dtype != tiles.Float64:
@@ -98,6 +111,22 @@ func (w *weights) take(name string, shape ...int) expr.Array {
 		w.err = fmt.Errorf("tensor %s has shape %v, but config.json calls for %v", key, source.Shape(), shape)
 	}
 	return expr.FromSource(source).AsType(tiles.Float32)
+}
+
+// panels is the narrowest that hold a matrix exactly, which was taken under the first of some names or else the next.
+func (w *weights) panels(names ...string) tiles.DType {
+	for _, name := range names {
+		switch source := w.sources[name]; {
+		case source == nil:
+			continue
+		case source.DType() == tiles.Float16:
+			return tiles.Float16
+		case slices.Contains(source.Info().Codecs, "bfloat16"):
+			return tiles.BFloat16Panels
+		}
+		break
+	}
+	return tiles.Float32
 }
 
 // equal reports whether two matrices that were taken hold the same values.
@@ -120,7 +149,7 @@ func (w *weights) equal(a, b string) bool {
 
 // finish reports the first error, or a tensor that the model has no use for.
 func (w *weights) finish() error {
-	for _, name := range slices.Sorted(maps.Keys(w.paths)) {
+	for _, name := range slices.Sorted(maps.Keys(w.untaken)) {
 		if w.err == nil && !slices.ContainsFunc(buffers, func(end string) bool { return strings.HasSuffix(name, end) }) {
 			w.err = fmt.Errorf("tensor %s has no place in the model that config.json describes", name)
 		}

@@ -35,10 +35,13 @@ func (b *boundary) checkContract() {
 func (b *boundary) checkAxes(field string, layouts map[string]Layout) {
 	for _, name := range sortedKeys(layouts) {
 		for _, axis := range sortedKeys(layouts[name]) {
-			if axis == dpAxis {
+			switch {
+			case axis == dpAxis:
 				refuse(b.name, field, "%s: dp always splits the batch and replicates parameters; leave it out", name)
-			} else if axis != tpAxis {
-				refuse(b.name, field, "%s: the mesh has no axis %q; use tp", name, axis)
+			case axis == cpAxis || axis == epAxis && field != "params":
+				refuse(b.name, field, "%s: %s always splits the positions of activations; leave it out", name, axis)
+			case axis != tpAxis && axis != epAxis:
+				refuse(b.name, field, "%s: the mesh has no axis %q; use tp, or ep for experts", name, axis)
 			}
 		}
 	}
@@ -135,6 +138,8 @@ func (p *Plan) checkRoles(b *boundary) {
 			refuse(exit.name, "out_src", "%s is split by its outputs, so an output must be shard(-1)", exit.relative(param.name))
 		case (role == FusedQKV || role == FusedGateUp) && byRows && b.spec.SpecialHandlers[name] == "":
 			refuse(b.name, "special_handlers", "%s has several sections, so a plain split would give a rank the wrong rows", name)
+		case role == Router:
+			refuse(b.name, "params", "%s is a router's, which compares all the experts; replicate it", name)
 		case role == Norm:
 			refuse(b.name, "params", "%s is a norm's, which needs whole rows; replicate it", name)
 		}

@@ -30,29 +30,44 @@ func (g *group) enter(b *boundary, tensors [][]expr.Array) {
 		if from, known := g.trace(parts[0], b.name); known && from.placement != in.from {
 			refuse(b.name, "in_src", "%s is expected as %v, but %v is %v; change one of them", in.name, in.from, from, from.placement)
 		}
-		g.deliver(tensors, in, origin{b.name, "in_dst", in.to}, g.redistribute(b, in, parts))
+		g.deliver(tensors, in, origin{b.name, "in_dst", in.to}, g.redistribute(b, in, g.ranks, parts))
 	}
 	if len(b.inputs) == 0 && len(b.outputs) > 0 && len(tensors[0]) > 0 && tensors[0][0].Err() == nil {
 		if from, known := g.trace(tensors[0][0], b.name); known && from.placement != Replicate() {
 			refuse(b.name, "in_src", "it is empty, but %v is %v; declare the input", from, from.placement)
 		}
 	}
-	g.entered = append(g.entered, tensors)
+	g.entered = append(g.entered, entry{at: b, inputs: tensors})
+}
+
+// leave checks what each lane's ranks have computed in a boundary, and takes them out of it.
+func (r *replica) leave(b *boundary, byLane [][][]expr.Array) {
+	var entries []entry
+	for _, g := range r.groups {
+		entries, g.entered = append(entries, g.entered[len(g.entered)-1]), g.entered[:len(g.entered)-1]
+	}
+	if !entries[0].exchanged {
+		if queries, _ := headCounts(b.Module); queries > 0 && len(entries) > 1 {
+			refuse(b.name, "forward", "cp and ep split the positions, so attention must gather its keys and values with AllPositions")
+		}
+		entries = entries[:1]
+	}
+	if r.plan.options.Validate && !b.spec.isOpaque() && len(entries)*r.plan.mesh.TP > 1 && (len(b.outputs) > 0 || b.spec.wrapsChild()) {
+		r.validate(b, entries, byLane)
+	}
+	for lane, g := range r.groups {
+		g.leave(b, byLane[lane])
+	}
 }
 
 // leave runs a boundary's output collectives on the ranks' results, in place, and adds its deferred biases.
 func (g *group) leave(b *boundary, tensors [][]expr.Array) {
-	inputs := g.entered[len(g.entered)-1]
-	g.entered = g.entered[:len(g.entered)-1]
-	if g.plan.options.Validate && !b.spec.isOpaque() && len(g.ranks) > 1 && (len(b.outputs) > 0 || b.spec.wrapsChild()) {
-		g.validate(b, inputs, tensors)
-	}
 	for _, out := range b.outputs {
 		parts, present := g.partsOf(b, tensors, &out, "out_src", "out_dst")
 		if !present {
 			continue
 		}
-		parts = g.redistribute(b, out, parts)
+		parts = g.redistribute(b, out, g.ranks, parts)
 		for _, bias := range b.deferred {
 			g.addBias(b, parts, bias, out.to)
 		}
@@ -123,9 +138,15 @@ func (g *group) deliver(tensors [][]expr.Array, m move, from origin, parts []exp
 	if m.from != m.to {
 		parts[0] = arrayOf(nodeOf(parts[0]).Named(nodeOf(parts[0]).Name))
 	}
-	g.origins[nodeOf(parts[0])] = from
+	g.record(parts[0], from)
 	for index, part := range parts {
 		tensors[index][m.index] = part
+	}
+}
+
+func (g *group) record(x expr.Array, from origin) {
+	if g.lane == 0 {
+		g.origins[nodeOf(x)] = from
 	}
 }
 

@@ -28,6 +28,7 @@ func (p *Plan) Explain(name string) string {
 		r.line(0, "\n[%s]", b.name)
 		r.parameters(b)
 		r.communication(b)
+		r.exchanges(b)
 		r.injection(b)
 		for _, param := range sortedKeys(b.spec.SpecialHandlers) {
 			r.line(1, "special handling: %s -> %s", param, b.spec.SpecialHandlers[param])
@@ -48,8 +49,10 @@ func (r *report) line(depth int, format string, args ...any) {
 func (r *report) header() {
 	p := r.plan
 	var axes, tied []string
-	if p.mesh.TP > 1 {
-		axes = append(axes, tpAxis)
+	for _, axis := range p.mesh.axes()[1:] {
+		if axis.size > 1 {
+			axes = append(axes, axis.name)
+		}
 	}
 	for _, pair := range p.options.Tied {
 		tied = append(tied, pair[0]+"<->"+pair[1])
@@ -58,12 +61,22 @@ func (r *report) header() {
 	r.line(0, "mesh=%v  mesh_dim_names=(%s)  sequence_parallel=%t  loss_parallel=%t",
 		p.mesh, strings.Join(axes, ", "), !p.options.NoSequenceParallel, p.options.LossParallel)
 	r.line(0, "boundaries: %d  tied_pairs: %s", len(p.boundaries()), listOrNone(tied))
+	if p.mesh.lanes() > 1 {
+		r.line(0, "activations, besides their layouts along tp: %s", r.laneLayout(false, Shard(positionAxis)))
+	}
+	if p.options.Quantize != "" {
+		r.line(0, "quantized: %s", p.options.Quantize)
+	}
 }
 
 func (r *report) ranks() {
 	p, t := r.plan, r.plan.traffic
 	r.line(0, "")
-	heading := "rank\tdp\ttp\tparameters"
+	heading := "rank"
+	for _, axis := range p.mesh.axes() {
+		heading += "\t" + axis.name
+	}
+	heading += "\tparameters"
 	if t != nil {
 		var counts []string
 		for _, name := range sortedKeys(t.collectives) {
@@ -79,10 +92,16 @@ func (r *report) ranks() {
 		memory := 0
 		for _, param := range p.parameters {
 			if param.tiedTo == nil {
-				memory += bytesOf(param.shards[rank%p.mesh.TP])
+				memory += bytesOf(param.packed(p.partOf(param, rank)))
 			}
 		}
-		fmt.Fprintf(table, "%d\t%d\t%d\t%s", rank, rank/p.mesh.TP, rank%p.mesh.TP, size(memory))
+		fmt.Fprint(table, rank)
+		stride := p.mesh.ranks()
+		for _, axis := range p.mesh.axes() {
+			stride /= axis.size
+			fmt.Fprint(table, "\t", rank/stride%axis.size)
+		}
+		fmt.Fprint(table, "\t", size(memory))
 		if t != nil {
 			fmt.Fprintf(table, "\t%s\t%s", size(t.sent[rank]), size(t.received[rank]))
 		}
@@ -99,6 +118,26 @@ func (r *report) layout(p Placement) string {
 	return fmt.Sprintf("{%s: %v}", tpAxis, p)
 }
 
+// laneLayout is a placement along the axes that split the positions, or along ep alone.
+func (r *report) laneLayout(experts bool, p Placement) string {
+	var items []string
+	for _, axis := range r.plan.mesh.laneAxes() {
+		if !experts || axis.name == epAxis {
+			items = append(items, fmt.Sprint(axis.name, ": ", p))
+		}
+	}
+	return "{" + strings.Join(items, ", ") + "}"
+}
+
+func (r *report) exchanges(b *boundary) {
+	if t := r.plan.traffic; t != nil && t.exchanges[b] != nil {
+		r.line(1, "communication inside the boundary:")
+		for _, e := range t.exchanges[b] {
+			r.line(2, "%s: %s -> %s [%s]", e.tensor, r.laneLayout(e.experts, e.from), r.laneLayout(e.experts, e.to), collectiveFor(e.from, e.to))
+		}
+	}
+}
+
 func (r *report) parameters(b *boundary) {
 	if len(b.spec.Params) == 0 {
 		r.line(1, "parameter sharding: none (the boundary only joins its neighbours)")
@@ -113,6 +152,13 @@ func (r *report) parameters(b *boundary) {
 			for _, shape := range shapesOf(param.shards) {
 				text += fmt.Sprint(" ", shape)
 			}
+		}
+		if among := r.plan.mesh.experts(); param.spread && among > 1 {
+			counts := make([]int, among)
+			for i := range counts {
+				counts[i] = shapeOf(r.plan.partOf(param, i*r.plan.mesh.TP))[0]
+			}
+			text += fmt.Sprintf("  %s  experts %d -> %v", r.laneLayout(true, Shard(0)), param.shape[0], counts)
 		}
 		r.line(2, "%s", text)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/plans/internal/neural"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // Module is one part of a model. Its full name joins the names from the root down, with dots.
@@ -23,6 +25,10 @@ type Module struct {
 	Inputs []string
 	// Forward is its body. Without one, each child takes what the one before it returns.
 	Forward Body
+	// Panels, if set, is a narrow dtype that holds its float32 "weight" exactly, as the ranks then do.
+	//
+	// Seam: for package models.
+	Panels tiles.DType
 }
 
 // Body builds a module's outputs on one rank, from that rank's part of the inputs.
@@ -34,7 +40,7 @@ func Linear(s *Scope, in ...expr.Array) []expr.Array {
 	if len(in) == 0 {
 		refuse(s.Name(), "inputs", "a linear layer was called without an input")
 	}
-	y := in[0].MatMul(s.Param("weight").T())
+	y := neural.Linear(in[0], s.Param("weight"))
 	if bias := s.Param("bias"); bias != (expr.Array{}) {
 		y = y.Add(bias)
 	}
@@ -69,6 +75,10 @@ type parameter struct {
 
 	claimedBy *boundary
 	placement Placement
+	// spread has the ep axis split its first dimension.
+	spread bool
+	// panels, if set, is the dtype of the panels as which the ranks hold it.
+	panels tiles.DType
 	// deferredTo is the boundary that adds a bias, if its module does not.
 	deferredTo *boundary
 	// tiedTo is the parameter whose shards this one uses.

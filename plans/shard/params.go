@@ -22,6 +22,7 @@ func (p *Plan) claim(b *boundary) {
 			refuse(b.name, "params", "%s has shape %v, which %v does not suit", name, param.shape, b.spec.Params[name][tpAxis])
 		}
 		param.claimedBy, param.placement = b, placement
+		p.spread(b, param, b.spec.Params[name][epAxis])
 	}
 	for _, name := range sortedKeys(b.spec.SpecialHandlers) {
 		if _, claimed := b.spec.Params[name]; !claimed {
@@ -31,9 +32,23 @@ func (p *Plan) claim(b *boundary) {
 	}
 }
 
+// spread applies a parameter's placement along ep. A boundary's stacks of experts must all have the same.
+func (p *Plan) spread(b *boundary, param *parameter, placement Placement) {
+	name, isStack := b.relative(param.name), len(param.shape) == 3
+	param.spread = placement != Replicate()
+	if param.spread && (placement != Shard(0) || !isStack) || isStack && param.owner.Panels != 0 && param.placement == Shard(0) {
+		refuse(b.name, "params", "%s: ep, and only ep, splits a stack of experts along dimension 0", name)
+	}
+	for _, other := range sortedKeys(b.spec.Params) {
+		if q := p.parameter[join(b.name, other)]; isStack && q != nil && len(q.shape) == 3 && b.spec.Params[other][epAxis] != placement {
+			refuse(b.name, "params", "%s and %s must have one placement along ep", name, other)
+		}
+	}
+}
+
 // splitsInputs reports whether the parameter is a linear layer's weight, split so that its products are partial sums.
 func (param *parameter) splitsInputs() bool {
-	return lastPart(param.name) == "weight" && len(param.shape) == 2 && param.placement == Shard(1)
+	return lastPart(param.name) == "weight" && len(param.shape) >= 2 && param.placement == Shard(len(param.shape)-1)
 }
 
 // deferBiases has a bias added once, after the sum, where every rank would otherwise add it.

@@ -26,7 +26,8 @@ type Pass struct {
 }
 
 // Forward builds a pass of the root module over the arrays that the ranks hold: [Plan.Shards], and all
-// that earlier passes remembered. Each input is split along its first axis among the dp groups.
+// that earlier passes remembered. Each input is split along its first axis among the dp groups,
+// and along its second among the cp and ep groups.
 //
 // It refuses a plan in which a boundary expects an input otherwise than its neighbour delivers it.
 func (p *Plan) Forward(held Held, inputs ...expr.Array) (*Pass, error) {
@@ -37,22 +38,13 @@ func (p *Plan) Forward(held Held, inputs ...expr.Array) (*Pass, error) {
 	pass := &Pass{Remembered: Held{}, traffic: newTraffic(p.mesh, inputs[0])}
 	var outputs [][]expr.Array
 	for number := range min(p.mesh.DP, max(batch, 1)) {
-		g := &group{plan: p, pass: pass, held: held, number: number, origins: map[*graph.Node]origin{}}
-		lo, hi := share(batch, number, p.mesh.DP)
-		own := make([]expr.Array, len(inputs))
-		for i, input := range inputs {
-			own[i] = sliced(input, 0, lo, hi)
-		}
-		if err := graph.Catch(func() { outputs = append(outputs, g.run(own)) }); err != nil {
+		r := &replica{plan: p, pass: pass, held: held, number: number, exchanged: map[exchanged][]expr.Array{}}
+		own := shareOf(inputs, 0, number, p.mesh.DP)
+		if err := graph.Catch(func() { outputs = append(outputs, r.run(own)) }); err != nil {
 			return nil, err
 		}
 	}
-	for i, first := range outputs[0] {
-		if len(outputs) > 1 {
-			first = expr.Concatenate(0, column(outputs, i)...)
-		}
-		pass.Outputs = append(pass.Outputs, first)
-	}
+	pass.Outputs = concatenated(0, outputs)
 	pass.stackChecks()
 	return pass, nil
 }
@@ -82,20 +74,68 @@ func column(rows [][]expr.Array, index int) []expr.Array {
 	return parts
 }
 
-// group is the tensor-parallel ranks that share a part of the batch. Each runs the
-// root's body as a coroutine, and they meet at every boundary.
-type group struct {
+// shareOf is one of several parts of each tensor.
+func shareOf(tensors []expr.Array, axis, index, among int) []expr.Array {
+	own := slices.Clone(tensors)
+	for i := 0; among > 1 && i < len(own); i++ {
+		shape := shapeOf(own[i])
+		if len(shape) <= axis {
+			graph.Fail(tiles.ErrValue, "with cp or ep, the inputs of a pass are [batch, positions, ...], which shape %v is not", shape)
+		}
+		lo, hi := share(shape[axis], index, among)
+		own[i] = sliced(own[i], axis, lo, hi)
+	}
+	return own
+}
+
+// concatenated joins the tensors of several groups.
+func concatenated(axis int, rows [][]expr.Array) []expr.Array {
+	whole := slices.Clone(rows[0])
+	for i := range whole {
+		if len(rows) > 1 && whole[i] != (expr.Array{}) {
+			whole[i] = expr.Concatenate(axis, column(rows, i)...)
+		}
+	}
+	return whole
+}
+
+// replica is the ranks that share a part of the batch. Each runs the root's
+// body as a coroutine, and they meet at every boundary and exchange.
+type replica struct {
 	plan   *Plan
 	pass   *Pass
 	held   Held
 	number int
-	ranks  []*rank
-	// origins has what boundaries have delivered to the first rank.
+	groups []*group
+	// exchanged has what each rank has received.
+	exchanged map[exchanged][]expr.Array
+}
+
+// exchanged names an exchange by the first rank's tensor.
+type exchanged struct {
+	exchange
+	first *graph.Node
+}
+
+// group is the tensor-parallel ranks of one lane, which share a part of the positions.
+type group struct {
+	*replica
+	lane  int
+	ranks []*rank
+	// origins has what boundaries have delivered to the first rank. Only the first
+	// lane keeps them: the others do as it does, and may have no positions.
 	origins map[*graph.Node]origin
 	// last and beforeLast are the latest outputs among them.
 	last, beforeLast origin
-	// entered has the ranks' inputs to each boundary that they are inside.
-	entered [][][]expr.Array
+	entered          []entry
+}
+
+// An entry is a group's stay inside a boundary.
+type entry struct {
+	at *boundary
+	// inputs has each rank's.
+	inputs    [][]expr.Array
+	exchanged bool
 }
 
 // rank is one rank's run through a pass.
@@ -110,11 +150,12 @@ type rank struct {
 	checking *boundary
 }
 
-// A meeting is a rank's arrival at one side of a boundary. The group replaces its tensors.
+// A meeting is a rank's arrival at one side of a boundary, or at an exchange. Its tensors are then replaced.
 type meeting struct {
-	at      *boundary
-	leaving bool
-	tensors []expr.Array
+	at       *boundary
+	leaving  bool
+	exchange exchange
+	tensors  []expr.Array
 }
 
 var errAbandoned = errors.New("another rank has failed")
@@ -151,46 +192,57 @@ func (r *rank) cross(m *member, leaving bool, tensors []expr.Array) []expr.Array
 	if m.boundary == nil || r.unsplit() {
 		return tensors
 	}
-	tensors = slices.Clone(tensors)
-	if !r.meet(meeting{m.boundary, leaving, tensors}) {
-		graph.Check(errAbandoned)
-	}
-	return tensors
+	return r.attend(meeting{at: m.boundary, leaving: leaving, tensors: slices.Clone(tensors)})
 }
 
-func (g *group) run(inputs []expr.Array) []expr.Array {
-	size := g.plan.mesh.TP
-	outputs, failures := make([][]expr.Array, size), make([]error, size)
-	resume := make([]func() (meeting, bool), size)
-	for index := range size {
-		r := &rank{group: g, number: g.number*size + index, index: index, inner: map[*member][2]expr.Array{}}
-		g.ranks = append(g.ranks, r)
-		next, stop := iter.Pull(func(yield func(meeting) bool) {
-			r.meet = yield
-			failures[index] = graph.Catch(func() { outputs[index] = r.call(g.plan.members[0], r.receive(inputs)) })
-		})
-		defer stop()
-		resume[index] = next
+func (r *rank) attend(m meeting) []expr.Array {
+	if !r.meet(m) {
+		graph.Check(errAbandoned)
+	}
+	return m.tensors
+}
+
+func (r *replica) run(inputs []expr.Array) []expr.Array {
+	lanes, size := r.plan.mesh.lanes(), r.plan.mesh.TP
+	outputs, failures := make([][]expr.Array, lanes*size), make([]error, lanes*size)
+	var resume []func() (meeting, bool)
+	for lane := range lanes {
+		g, own := &group{replica: r, lane: lane, origins: map[*graph.Node]origin{}}, shareOf(inputs, positionAxis, lane, lanes)
+		r.groups = append(r.groups, g)
+		for index := range size {
+			at := len(resume)
+			one := &rank{group: g, number: r.number*lanes*size + at, index: index, inner: map[*member][2]expr.Array{}}
+			next, stop := iter.Pull(func(yield func(meeting) bool) {
+				one.meet = yield
+				failures[at] = graph.Catch(func() { outputs[at] = one.call(r.plan.members[0], one.receive(own)) })
+			})
+			defer stop()
+			g.ranks, resume = append(g.ranks, one), append(resume, next)
+		}
 	}
 	for {
 		var first meeting
-		tensors := make([][]expr.Array, size)
-		for index, next := range resume {
+		tensors := make([][]expr.Array, len(resume))
+		for at, next := range resume {
 			m, _ := next()
-			graph.Check(failures[index])
-			if tensors[index] = m.tensors; index == 0 {
+			graph.Check(failures[at])
+			if tensors[at] = m.tensors; at == 0 {
 				first = m
-			} else if m.at != first.at || len(m.tensors) != len(first.tensors) || len(outputs[index]) != len(outputs[0]) {
-				refuse(g.plan.members[0].name, "forward", "ranks 0 and %d do not reach the same boundaries with as many tensors", index)
+			} else if m.at != first.at || m.exchange != first.exchange || len(m.tensors) != len(first.tensors) || len(outputs[at]) != len(outputs[0]) {
+				refuse(r.plan.members[0].name, "forward", "ranks 0 and %d do not reach the same boundaries with as many tensors", at)
 			}
 		}
-		switch {
+		switch byLane := slices.Collect(slices.Chunk(tensors, size)); {
 		case first.at == nil:
-			return g.collect(outputs)
+			return r.collect(slices.Collect(slices.Chunk(outputs, size)))
+		case first.exchange != exchange{}:
+			r.exchange(first.at, first.exchange, tensors)
 		case first.leaving:
-			g.leave(first.at, tensors)
+			r.leave(first.at, byLane)
 		default:
-			g.enter(first.at, tensors)
+			for lane, g := range r.groups {
+				g.enter(first.at, byLane[lane])
+			}
 		}
 	}
 }
@@ -203,32 +255,37 @@ func (r *rank) receive(inputs []expr.Array) []expr.Array {
 			own[i] = r.plan.On(r.number, input)
 		}
 		if r.index == 0 {
-			r.origins[nodeOf(own[i])] = origin{}
+			r.record(own[i], origin{})
 		}
 	}
 	return own
 }
 
 // collect joins the ranks' parts of the root's results.
-func (g *group) collect(outputs [][]expr.Array) []expr.Array {
-	whole := make([]expr.Array, len(outputs[0]))
-	for i := range whole {
-		parts := column(outputs, i)
-		from, known := g.trace(parts[0], g.plan.members[0].name)
+func (r *replica) collect(byLane [][][]expr.Array) []expr.Array {
+	whole, first := make([][]expr.Array, len(byLane)), r.groups[0]
+	for i, output := range byLane[0][0] {
+		from, known := first.trace(output, r.plan.members[0].name)
 		if !known {
-			from = g.last
-			if from.placement != Replicate() && len(parts) > 1 {
+			from = first.last
+			if from.placement != Replicate() && len(first.ranks) > 1 {
 				refuse(from.module, "out_dst", "it leaves %v, and the root then does more than elementwise work, "+
 					"so its result has no known layout; make the root a boundary, or deliver replicate", from.placement)
 			}
 		}
-		for index, r := range g.ranks {
-			parts[index] = g.plan.On(r.number, parts[index])
+		for lane, g := range r.groups {
+			parts := column(byLane[lane], i)
+			for index, one := range g.ranks {
+				parts[index] = r.plan.On(one.number, parts[index])
+			}
+			whole[lane] = append(whole[lane], assemble(parts, from.placement))
 		}
-		whole[i] = assemble(parts, from.placement)
-		graph.Check(whole[i].Err())
 	}
-	return whole
+	outputs := concatenated(positionAxis, whole)
+	for _, output := range outputs {
+		graph.Check(output.Err())
+	}
+	return outputs
 }
 
 // assemble is the array that parts with a placement stand for.

@@ -55,8 +55,8 @@ func (p Placement) within(dims int) (Placement, bool) {
 	return p, !p.sharded || 0 <= p.dim && p.dim < dims
 }
 
-// Layout gives a placement to axes of a mesh, by name. The others replicate. Only
-// "tp" may be named, since "dp" always splits the batch.
+// Layout gives a placement to axes of a mesh, by name. The others replicate. It may name "tp", and
+// for a stack of experts "ep". Otherwise "dp" always splits the batch, and "cp" and "ep" the positions.
 type Layout map[string]Placement
 
 // TP is the layout with one placement, on the tp axis.

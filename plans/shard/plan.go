@@ -22,6 +22,10 @@ type Options struct {
 	// Validate has each pass check the declared placements; see [Pass.Checks].
 	Validate bool
 
+	// Quantize, if it is "int8", has the ranks hold the matrices of linear layers and embeddings
+	// as 8-bit weights, with a scale for every 64 of a row. It changes the results.
+	Quantize string
+
 	// Roles are a model family's rules, by the last part of a module's name. They go before the usual ones.
 	Roles map[string]Role
 	// Tied pairs parameters by full name. On each rank, the second uses the first's shard.
@@ -59,6 +63,12 @@ func Derive(root *Module, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Quantize != "" && options.Quantize != int8Blocks {
+		return nil, fmt.Errorf("%w: weights can be quantized to %s, and not to %q", ErrPlan, int8Blocks, options.Quantize)
+	}
+	if options.Quantize != "" && options.Validate {
+		return nil, fmt.Errorf("%w: quantized shards differ from the whole that validation compares them with; validate the plan without quantizing", ErrPlan)
+	}
 	p := &Plan{options: options, mesh: mesh}
 	if err := graph.Catch(func() { p.derive(root) }); err != nil {
 		return nil, err
@@ -92,6 +102,9 @@ func (p *Plan) derive(root *Module) {
 		p.checkRoles(b)
 	}
 	p.tie()
+	if p.mesh.experts() > 1 && !slices.ContainsFunc(p.parameters, func(param *parameter) bool { return param.spread }) {
+		p.warn("no parameter is split along ep, which therefore only splits the positions, as cp does")
+	}
 	for _, param := range p.parameters {
 		p.split(param)
 	}
@@ -107,7 +120,7 @@ func (p *Plan) boundaries() []*boundary {
 	return all
 }
 
-// Mesh is the plan's mesh, with both sizes set.
+// Mesh is the plan's mesh, with DP and TP set.
 func (p *Plan) Mesh() Mesh { return p.mesh }
 
 // Specs is a copy of the plan's specs, by the full names of their modules.

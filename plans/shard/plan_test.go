@@ -26,7 +26,7 @@ func TestWrongPlansNameTheModuleAndTheField(t *testing.T) {
 		{`"entry": 3`, "entry: override: it is not a JSON object"},
 		{`"entry": {"params": {"fc1.weight": "shard(0)"}}`, "entry: params: write a layout"},
 		{`"entry": {"params": {"fc1.weight": {"tp": "shard(x)"}}}`, `entry: params: "shard(x)" is no placement`},
-		{`"entry": {"params": {"fc1.weight": {"cp": "replicate"}}}`, `entry: params: fc1.weight: the mesh has no axis "cp"`},
+		{`"entry": {"params": {"fc1.weight": {"pp": "replicate"}}}`, `entry: params: fc1.weight: the mesh has no axis "pp"`},
 		{`"entry": {"in_src": {"hidden_states": {"dp": "shard(0)"}}}`, "entry: in_src: hidden_states: dp always splits"},
 		{`"entry": {"params": {"fc3.weight": {}}}`, "entry: params: the module has no parameter fc3.weight"},
 		{`"entry": {"params": {"fc1.weight": {"tp": "shard(2)"}}}`, "entry: params: fc1.weight has shape [4 6], which shard(2)"},
@@ -137,7 +137,7 @@ func TestMalformedText(t *testing.T) {
 			t.Errorf("ParseOverrides(%q) succeeded", text)
 		}
 	}
-	for _, text := range []string{"", "2", "tp", "tp=0", "tp=-1", "cp=2", "tp=2,tp=2", "tp=2,", "dp=99999999999,tp=99999999999"} {
+	for _, text := range []string{"", "2", "tp", "tp=0", "tp=-1", "pp=2", "tp=2,tp=2", "tp=2,", "dp=99999999999,tp=99999999999"} {
 		if mesh, err := shard.ParseMesh(text); err == nil {
 			t.Errorf("ParseMesh(%q) = %v", text, mesh)
 		}

@@ -31,9 +31,10 @@ func (s *Scope) Param(name string) expr.Array {
 	case param == nil || param.deferredTo != nil && (!s.rank.unsplit() || s.rank.checking.within(param.deferredTo.member)):
 		return expr.Array{}
 	case s.rank.unsplit():
-		return param.storage().whole
+		param = param.storage()
+		return param.unpacked(param.packed(param.whole), param.whole)
 	}
-	return s.rank.shard(param)
+	return param.storage().unpacked(s.rank.shard(param), s.rank.plan.partOf(param.storage(), s.rank.number))
 }
 
 // Offset is where the rank's shard of a parameter begins along the split dimension.

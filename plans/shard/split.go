@@ -72,6 +72,7 @@ func (p *Plan) split(param *parameter) {
 		}
 		p.warn("%s: params: no spec claims %s, so it is replicated", param.owner.name, name)
 	}
+	param.panels = p.panelsFor(param)
 	if !param.placement.sharded {
 		param.shards = slices.Repeat([]expr.Array{param.whole}, p.mesh.TP)
 		return
@@ -128,14 +129,25 @@ func (h Held) Slots() []Slot {
 
 // Shards is every rank's part of every parameter, each computed on its rank from only that part
 // of the whole. To read them just once, have a runtime keep them and put the results in their place.
+// Quantized matrices, and those of package models, are in a form of the kernels' own, which [Scope.Param] reads.
 func (p *Plan) Shards() Held {
 	held := Held{}
 	for _, param := range p.parameters {
 		for rank := 0; param.tiedTo == nil && rank < p.mesh.ranks(); rank++ {
-			held[Slot{rank, param.name}] = p.On(rank, p.inSections(rank, param.shards[rank%p.mesh.TP]))
+			held[Slot{rank, param.name}] = p.On(rank, param.packed(p.inSections(rank, p.partOf(param, rank))))
 		}
 	}
 	return held
+}
+
+// partOf is the values of a parameter that a rank holds.
+func (p *Plan) partOf(param *parameter, rank int) expr.Array {
+	shard := param.shards[rank%p.mesh.TP]
+	if among := p.mesh.experts(); param.spread && among > 1 {
+		lo, hi := share(param.shape[0], rank/p.mesh.TP%among, among)
+		return sliced(shard, 0, lo, hi)
+	}
+	return shard
 }
 
 // inSections has each part of a concatenation read by itself. In one pass, all that lies between them would be read too.

@@ -25,6 +25,8 @@ const (
 	Norm
 	// Head is the linear layer that gives the logits, split by vocabulary.
 	Head
+	// Router is a linear layer that chooses among experts, which every rank holds whole.
+	Router
 )
 
 var usualRoles = map[Role][]string{
@@ -35,10 +37,11 @@ var usualRoles = map[Role][]string{
 	Embedding:   {"embed_tokens", "tok_embeddings", "word_embeddings"},
 	Positions:   {"position_embeddings"},
 	Head:        {"lm_head"},
+	Router:      {"gate", "router"},
 }
 
 var (
-	blockNames      = []string{"self_attn", "attn", "attention", "linear_attn", "mlp", "ffn", "feed_forward"}
+	blockNames      = []string{"self_attn", "attn", "attention", "linear_attn", "mlp", "ffn", "feed_forward", "block_sparse_moe"}
 	gatedDeltaNames = []string{"gated_delta", "a_log", "dt_bias"}
 )
 
@@ -102,12 +105,24 @@ func (p *Plan) applyTemplates() {
 		if spec.Params[name] = TP(placement); handler != "" {
 			spec.SpecialHandlers[name] = handler
 		}
+		if isStack(role, param) {
+			spec.Params[name][epAxis] = Shard(0)
+		}
 	}
+}
+
+// isStack reports whether a linear layer has a matrix for each of several experts.
+func isStack(role Role, param *parameter) bool {
+	return (role == Column || role == Row) && len(param.shape) == 3
 }
 
 func placementFor(role Role, param *parameter) (placement Placement, handler string, known bool) {
 	has := func(part string) bool { return strings.Contains(strings.ToLower(param.name), part) }
 	switch {
+	case isStack(role, param) && role == Column:
+		return Shard(1), "", true
+	case isStack(role, param):
+		return Shard(2), "", true
 	case role == FusedQKV:
 		return Shard(0), fusedQKV, true
 	case role == FusedGateUp:

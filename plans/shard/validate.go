@@ -18,33 +18,41 @@ type check struct {
 }
 
 // validate runs a boundary's body once more, unsplit, on the inputs that the ranks
-// had between them. The ranks' outputs must make up its outputs as the spec says.
-func (g *group) validate(b *boundary, inputs, outputs [][]expr.Array) {
-	whole := slices.Clone(inputs[0])
-	for _, in := range b.inputs {
-		if in.index < len(whole) && whole[in.index] != (expr.Array{}) {
-			whole[in.index] = assemble(column(inputs, in.index), in.to)
+// of some lanes had between them. The ranks' outputs must make up its outputs as the spec says.
+func (r *replica) validate(b *boundary, entries []entry, outputs [][][]expr.Array) {
+	var inputs [][]expr.Array
+	for _, e := range entries {
+		whole := slices.Clone(e.inputs[0])
+		for _, in := range b.inputs {
+			if in.index < len(whole) && whole[in.index] != (expr.Array{}) {
+				whole[in.index] = assemble(column(e.inputs, in.index), in.to)
+			}
 		}
+		inputs = append(inputs, whole)
 	}
-	unsplit := &rank{group: g, number: -1 - g.number, inner: map[*member][2]expr.Array{}, checking: b}
-	want := unsplit.call(b.member, whole)
+	unsplit := &rank{group: r.groups[0], number: -1 - r.number, inner: map[*member][2]expr.Array{}, checking: b}
+	want := unsplit.call(b.member, concatenated(positionAxis, inputs))
 	if b.spec.wrapsChild() {
-		g.validateInner(b, unsplit)
+		r.groups[0].validateInner(b, unsplit, len(entries))
 	}
-	for _, out := range b.outputs {
-		if out.index < min(len(want), len(outputs[0])) {
-			c := check{module: b.name, stage: "out_src", tensor: out.name, expected: out.from}
-			g.pass.add(c, column(outputs, out.index), want[out.index])
+	for lane := range entries {
+		own := shareOf(want, positionAxis, lane, len(entries))
+		for _, out := range b.outputs {
+			if out.index < min(len(own), len(outputs[lane][0])) && (lane == 0 || bytesOf(own[out.index]) > 0) {
+				c := check{module: b.name, stage: "out_src", tensor: out.name, expected: out.from}
+				r.pass.add(c, column(outputs[lane], out.index), own[out.index])
+			}
 		}
 	}
 }
 
-func (g *group) validateInner(b *boundary, unsplit *rank) {
+func (g *group) validateInner(b *boundary, unsplit *rank, lanes int) {
 	child := g.plan.module[join(b.name, b.spec.InnerTarget)]
-	want, called := unsplit.inner[child]
+	whole, called := unsplit.inner[child]
 	if !called {
 		return
 	}
+	want := shareOf(whole[:], positionAxis, 0, lanes)
 	var taken, given []expr.Array
 	for _, r := range g.ranks {
 		taken, given = append(taken, r.inner[child][0]), append(given, r.inner[child][1])

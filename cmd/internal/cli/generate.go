@@ -23,7 +23,7 @@ func generateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "generate [flags] MODEL_DIR (--prompt TEXT | --ids 1,2,3)...",
 		Short: "Continue texts with a language model",
-		Long: "Continue prompts, as one batch, with a Hugging Face folder of a Llama, Qwen2 or GPT-2 model.\n" +
+		Long: "Continue prompts, as one batch, with the language model in a Hugging Face folder.\n" +
 			"Each is printed with its continuation, the first as it comes; ids are printed if the folder\n" +
 			"has no tokenizer. The likeliest token is taken unless a temperature is given.",
 		Example: "  troupe generate stories260k --prompt 'Once upon a time' --mesh tp=2\n" +

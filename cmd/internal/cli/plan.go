@@ -14,7 +14,7 @@ func planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [flags] MODEL_DIR",
 		Short: "Show how a language model is split over a mesh",
-		Long: "Check a Hugging Face folder of a Llama, Qwen2 or GPT-2 model, and report its sharding plan:\n" +
+		Long: "Check a Hugging Face folder of a language model, and report its sharding plan:\n" +
 			"each rank's memory and traffic, and each boundary's parameters and collectives.",
 		Example: "  troupe plan stories260k --mesh tp=2 --boundary model.layers.0.self_attn",
 		Args:    arguments("MODEL_DIR"),
@@ -40,7 +40,8 @@ type planFlags struct {
 func addPlanFlags(cmd *cobra.Command) *planFlags {
 	f, flags := &planFlags{}, cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.mesh, "mesh", "tp=1", "`AXES` such as dp=2,tp=4: dp ranks share the prompts, and tp ranks the weights")
+	flags.StringVar(&f.mesh, "mesh", "tp=1", "`AXES` such as dp=2,tp=4: dp ranks share the prompts, tp the weights, cp the positions, and ep the experts")
+	flags.StringVar(&f.options.Quantize, "quantize", "", "hold the weights as `int8`, which halves those of 16 bits and changes the results a little")
 	flags.BoolVar(&f.sequenceParallel, "sequence-parallel", true, "split the activations between blocks by position")
 	flags.BoolVar(&f.options.NoSequenceParallel, "no-sequence-parallel", false, "replicate them")
 	flags.BoolVar(&f.options.LossParallel, "loss-parallel", false, "leave the logits split by vocabulary")

@@ -30,13 +30,20 @@ func isShort(s *stage.Stage) bool {
 }
 
 // isDivisible reports whether the stage is short but for products of a few vectors with stored
-// rows. Idle threads help a task with those, so they need not be cut into tasks.
+// rows, or for helped calls, beside which the rest may be longer. Idle threads help a task
+// with those, so they need not be cut into tasks.
 func isDivisible(s *stage.Stage) bool {
 	const fewVectors = 12
-	rest := *s
+	rest, helped := *s, 0.0
 	rest.Steps = slices.Clone(s.Steps)
 	for _, step := range s.Steps {
 		n := step.Node
+		if n.Helped && step.From == nil {
+			helped += float64(n.Size()) * n.Cost
+			rest.Steps = slices.DeleteFunc(rest.Steps, func(other *stage.Step) bool {
+				return other == step || other.From != nil && slices.Contains(step.Args, other)
+			})
+		}
 		if !step.IsProduct() || step.Args[1].From == nil || len(n.Reads[1]) != 2 || n.Space[len(n.Space)-2] > fewVectors {
 			continue
 		}
@@ -44,7 +51,7 @@ func isDivisible(s *stage.Stage) bool {
 			rest.Steps = slices.DeleteFunc(rest.Steps, func(other *stage.Step) bool { return other == step || other == step.Args[1] })
 		}
 	}
-	return isShort(&rest)
+	return isShort(&rest) || rest.TaskWork(rest.Domain) <= helped
 }
 
 // bytesOf bounds the memory of a task that computes the whole stage.

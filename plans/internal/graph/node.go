@@ -75,6 +75,8 @@ type Hints struct {
 	Stored bool
 	// Piecewise marks a call that picks a little of its first argument, from its tiles as they lie if it is stored.
 	Piecewise bool
+	// Helped marks a call whose work idle threads share, so that it need not be cut into tasks for their sake.
+	Helped bool
 	// Checkpoint has every tile written to the store.
 	Checkpoint bool
 	// ColumnMajor marks a file whose first axis is the fastest.

@@ -15,7 +15,13 @@ func OnRank(x *Node, site *messages.Site) *Node {
 	if has != nil && has.GetRank() == site.GetRank() && has.GetRanks() == site.GetRanks() {
 		return x
 	}
-	n := Hinted(x.Name, x, Hints{Stored: true, Site: site})
+	if x.Site == nil && x.Op.GetCall() != nil && x.Tile == nil && x.Cuts == nil {
+		// A function writes its tiles itself, with no copy.
+		placed := *x
+		placed.Stored, placed.Site = true, site
+		return &placed
+	}
+	n := Hinted(x.Name, x, Hints{Stored: true, Site: site, Align: x.Align})
 	n.Place = x.Place
 	return n
 }

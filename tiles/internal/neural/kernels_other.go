@@ -1,0 +1,11 @@
+//go:build !amd64 || noasm
+
+package neural
+
+import "github.com/troupe-array/troupe/tiles/internal/nd"
+
+func product(dtype nd.DType, run *productRun) { portableProduct(dtype, run) }
+
+func widen(run *productRun) { portableWiden(run) }
+
+func weigh(run *weighRun) { portableWeigh(run) }
