@@ -70,7 +70,8 @@ func (c *compiler) call(n *syntax.Call) expression {
 // call evaluates the arguments, which follow self unless that is nil, and calls.
 // Where it can, it evaluates them straight into the callee's frame.
 func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
-	r := routeTo(callee, self)
+	var r route
+	r.find(callee, self)
 	first := r.first()
 	var named []int
 	direct := r.signature != nil && !k.starred

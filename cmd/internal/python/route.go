@@ -8,38 +8,37 @@ type route struct {
 	signature *signature
 	function  *function
 	builtin   *Builtin
+	size      int   // of the frame
 	self      Value // the first argument, or nil
 	made      bool  // self is new, and is the call's result
 }
 
-// routeTo looks through classes and bound methods. Self may be nil.
-func routeTo(callee, self Value) route {
+// find looks through classes and bound methods. Self may be nil.
+func (r *route) find(callee, self Value) {
 	switch fn := callee.(type) {
 	case *function:
-		return route{signature: &fn.signature, function: fn, self: self}
+		r.signature, r.function, r.self, r.size = &fn.signature, fn, self, fn.slots
 	case *Builtin:
-		return route{signature: fn.parsed(), builtin: fn, self: self}
+		r.signature, r.builtin, r.self = fn.parsed(), fn, self
+		r.size = len(fn.signature.params)
 	case generated:
-		return routeTo(fn.Builtin, self)
+		r.find(fn.Builtin, self)
 	case *Type:
 		if fn.New != nil {
-			return routeTo(fn.New, self)
-		}
-		if init, ok := fn.inherited("__init__").(Binder); ok && self == nil {
-			r := routeTo(init.(Value), newInstance(fn))
+			r.find(fn.New, self)
+		} else if init, ok := fn.inherited("__init__").(Binder); ok && self == nil {
 			r.made = true
-			return r
+			r.find(init.(Value), newInstance(fn))
 		}
 	case boundMethod:
 		if self == nil {
-			return routeTo(fn.fn, fn.self)
+			r.find(fn.fn, fn.self)
 		}
 	case *method:
 		if self == nil && fn.receiver != nil {
-			return routeTo(fn.fn, fn.receiver)
+			r.find(fn.fn, fn.receiver)
 		}
 	}
-	return route{}
 }
 
 // first is the place of the first argument after self.
@@ -53,11 +52,7 @@ func (r *route) first() int {
 // open returns the frame for a call with n positional arguments, and the items of its *parameter.
 func (r *route) open(th *Thread, n int) (f *frame, rest Tuple) {
 	s := r.signature
-	size := len(s.params)
-	if r.function != nil {
-		size = r.function.slots
-	}
-	f = th.newFrame(size)
+	f = th.newFrame(r.size)
 	if n > s.positional {
 		f.locals[s.rest], rest = newTuple(n - s.positional)
 	} else if s.rest >= 0 {
@@ -95,7 +90,8 @@ func (th *Thread) Call(f Value, args ...Value) (Value, error) { return th.callOn
 
 // callOn calls with self, unless that is nil, and then args, which it does not keep.
 func (th *Thread) callOn(callee, self Value, args []Value) (Value, error) {
-	r := routeTo(callee, self)
+	var r route
+	r.find(callee, self)
 	first := r.first()
 	if r.signature == nil || !r.signature.takes(first+len(args)) {
 		if self != nil {
