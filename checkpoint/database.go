@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
 	"github.com/rs/zerolog"
+
+	"github.com/troupe-array/troupe/checkpoint/claim"
 )
 
 const (
@@ -53,7 +56,11 @@ func (s *Store) openDatabase() error {
 	if err := cmp.Or(s.dropBallast(), s.requireSpace(upkeepReserve+ballastBytes)); err != nil {
 		return err
 	}
-	if err := os.Mkdir(s.databasePath(), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
+	if err := os.Mkdir(s.databasePath(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	claim.MakePrivate(s.databasePath()) // the directory above may be another user's
+	if err := s.checkFileLimit(); err != nil {
 		return err
 	}
 	// This also proves that files can be created. Badger exits if they cannot.
@@ -72,10 +79,19 @@ func (s *Store) startBadger() error {
 	if err != nil {
 		return err
 	}
+	condemned, err := condemnSmallLogs(s.databasePath(), s.options.logBytes)
+	if err != nil {
+		return err
+	}
 	db, err := badger.Open(s.badgerOptions())
 	if err != nil {
 		// Badger flattens its errors to text, at times with a stack after it.
 		cause, _, _ := strings.Cut(err.Error(), "\n")
+		for _, shortage := range []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM} {
+			if strings.Contains(cause, shortage.Error()) {
+				return fmt.Errorf("%w; the store is sound, so raise the limit with ulimit and try again", shortage)
+			}
+		}
 		return fmt.Errorf("%w or unreadable: %s; if that persists, %s", ErrDamaged, cause, startAgain)
 	}
 	s.db = db
@@ -84,7 +100,7 @@ func (s *Store) startBadger() error {
 			Msg("part of the checkpoint store's index is damaged; the tiles that it listed will be computed again")
 		err = s.recount()
 	}
-	if err = errors.Join(err, s.estimateSpace()); err != nil {
+	if err = errors.Join(err, s.merge(condemned), s.estimateSpace()); err != nil {
 		return errors.Join(err, s.closeDatabase())
 	}
 	return nil
@@ -94,7 +110,7 @@ func (s *Store) closeDatabase() error {
 	db := s.db
 	s.db = nil
 	err := s.dropBallast()
-	if s.temporary {
+	if s.temporary != nil {
 		// Otherwise Close would sync all that is about to be removed.
 		err = errors.Join(err, db.DropAll())
 	}

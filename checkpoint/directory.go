@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -25,7 +26,7 @@ func (s *Store) checkDirectory() error {
 	case errors.Is(err, os.ErrNotExist) && s.options.MustExist:
 		return fmt.Errorf("%w: there is no such directory", ErrNotStore)
 	case errors.Is(err, os.ErrNotExist):
-		return os.MkdirAll(s.dir, 0o777)
+		return errors.Join(os.MkdirAll(filepath.Dir(s.dir), 0o777), os.MkdirAll(s.dir, 0o700))
 	case err != nil:
 		return err
 	case !info.IsDir():
@@ -45,22 +46,6 @@ func (s *Store) checkDirectory() error {
 		}
 	}
 	return nil
-}
-
-// lockMarker opens and locks a marker. The system releases the lock when the
-// file is closed or the process dies, so there are no stale locks.
-func lockMarker(path string, flag int) (*os.File, error) {
-	marker, err := os.OpenFile(path, os.O_RDWR|flag, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	if err = tryLock(marker); errors.Is(err, errLockHeld) {
-		err = fmt.Errorf("%w by another run; wait for it to end or choose another directory", ErrLocked)
-	}
-	if err != nil {
-		return nil, errors.Join(err, marker.Close())
-	}
-	return marker, nil
 }
 
 // checkFormat reads the marker, or fills it in if it is new or its creator died.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/troupe-array/troupe/checkpoint/claim"
 )
 
 func namesIn(t *testing.T, dir string) (names []string) {
@@ -82,9 +84,9 @@ func TestDirectoryWithoutPermission(t *testing.T) {
 
 func TestTemporaryStoresLeaveEachOtherAlone(t *testing.T) {
 	parent := t.TempDir()
-	lasting := open(t, filepath.Join(parent, temporaryPrefix+"lasting"), Options{})
+	lasting := open(t, filepath.Join(parent, "troupe-spill-lasting"), Options{})
 	must(t, lasting.Close())
-	must(t, os.Mkdir(filepath.Join(parent, temporaryPrefix+"killed-at-birth"), 0o700))
+	must(t, os.Mkdir(filepath.Join(parent, "killed-at-birth.troupe-temporary"), 0o700))
 
 	var users sync.WaitGroup
 	for range 4 {
@@ -94,7 +96,7 @@ func TestTemporaryStoresLeaveEachOtherAlone(t *testing.T) {
 				t.Error(err)
 				return
 			}
-			RemoveAbandoned(parent)
+			claim.Sweep(parent)
 			_, statErr := os.Stat(s.databasePath())
 			if err := errors.Join(statErr, s.Put(tileOf("a", 0, mib)), s.Close()); err != nil {
 				t.Error(err)
@@ -105,6 +107,38 @@ func TestTemporaryStoresLeaveEachOtherAlone(t *testing.T) {
 	if got, want := namesIn(t, parent), []string{filepath.Base(lasting.Dir())}; !slices.Equal(got, want) {
 		t.Errorf("%q are left, want %q", got, want)
 	}
+}
+
+func TestStoreIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there are no permission bits")
+	}
+	given := t.TempDir()
+	must(t, os.Chmod(given, 0o755))
+	spill, err := OpenTemporary(t.TempDir(), Options{})
+	must(t, err)
+	defer spill.Close()
+	for _, s := range []*Store{open(t, given, Options{}), open(t, filepath.Join(t.TempDir(), "new"), Options{}), spill} {
+		if info, err := os.Stat(s.Dir()); err != nil || info.Mode().Perm() != 0o700 {
+			t.Errorf("%s has mode %v (%v)", s.Dir(), info.Mode(), err)
+		}
+	}
+}
+
+func TestShortRunsLeaveFewFiles(t *testing.T) {
+	dir := t.TempDir()
+	var tiles []Tile
+	for run := range 5 * smallFilesLimit {
+		s := open(t, dir, Options{})
+		tiles = append(tiles, tileOf(strconv.Itoa(run), 0, 2000))
+		must(t, errors.Join(s.Put(tiles[run]), s.Close()))
+		if names := namesIn(t, s.databasePath()); len(names) > 2*smallFilesLimit+6 {
+			t.Fatalf("run %d leaves %q", run, names)
+		}
+	}
+	s := open(t, dir, Options{})
+	wantTiles(t, s, tiles...)
+	wantConsistent(t, s)
 }
 
 var newFixture = flag.String("new-fixture", "", "write a fixture of the current format to this `directory`")

@@ -11,8 +11,8 @@
 // killed, the store opens again. Memory use depends neither on the store's size
 // nor on a tile's.
 //
-// A directory serves one process at a time. Badger writes through memory maps,
-// so the store checks for free space before every write and keeps a margin; a
+// A directory serves one process at a time, and only its owner can read it. Badger writes through
+// memory maps, so the store checks for free space before every write and keeps a margin; a
 // disk quota, or another program that takes the whole margin during one write,
 // can still end the process with SIGBUS.
 //

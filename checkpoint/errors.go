@@ -1,6 +1,10 @@
 package checkpoint
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/troupe-array/troupe/checkpoint/claim"
+)
 
 // Errors from this package wrap one of these where it applies.
 var (
@@ -12,7 +16,7 @@ var (
 	// ErrDiskFull means that a write was refused. What was stored is intact.
 	ErrDiskFull = errors.New("disk is full")
 	// ErrLocked means that the directory is open in another store or process.
-	ErrLocked = errors.New("in use")
+	ErrLocked = claim.ErrHeld
 	// ErrReadOnly means that the directory or a file in it cannot be written.
 	ErrReadOnly = errors.New("not writable")
 	// ErrNotStore means that the path holds something other than a store.

@@ -19,7 +19,12 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-const logHeaderBytes = 20
+const (
+	logHeaderBytes = 20
+	// Badger's table of dead bytes has a slot for each value log: its number and the count.
+	discardsFile                    = "DISCARD"
+	discardSlotBytes, discardsBytes = 16, 1 << 20
+)
 
 // repairFiles deals with the states of a closed database's files in which Badger
 // would refuse to open, hang, or end the process. It returns how many of the
@@ -44,21 +49,12 @@ func repairFiles(dir string, logBytes int64) (lostTables int, err error) {
 // properly. Badger reads all of the last log at opening and cuts it off at the
 // first fault, so one flipped bit would cost every tile behind it.
 func shieldLastLog(dir string, logBytes int64) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	sizes, err := logSizes(dir)
+	if len(sizes) == 0 {
 		return err
 	}
-	var last, size int64
-	for _, entry := range entries {
-		var number int64
-		if _, err := fmt.Sscanf(entry.Name(), "%d.vlog", &number); err == nil && number > last {
-			info, err := entry.Info()
-			if err != nil {
-				return err
-			}
-			last, size = number, info.Size()
-		}
-	}
+	last := slices.Max(slices.Collect(maps.Keys(sizes)))
+	size := sizes[last]
 	if size <= logHeaderBytes || size >= 2*logBytes { // an open log has that size
 		return nil
 	}
@@ -70,7 +66,7 @@ func repairFile(path string) error {
 	switch ext := filepath.Ext(path); {
 	case ext == ".vlog" || ext == ".mem":
 		repair = repairLog
-	case filepath.Base(path) == "DISCARD":
+	case filepath.Base(path) == discardsFile:
 		repair = checkDiscards
 	case filepath.Base(path) == badger.KeyRegistryFileName:
 		repair = checkKeyRegistry
@@ -105,13 +101,12 @@ func repairLog(f *os.File) (keep bool, err error) {
 // checkDiscards accepts Badger's table of dead bytes in each value log if no log
 // is listed twice or out of range. Its collector would loop for ever on either.
 func checkDiscards(f *os.File) (keep bool, err error) {
-	const slotBytes, leastBytes = 16, 1 << 20
-	slots := make([]byte, leastBytes)
+	slots := make([]byte, discardsBytes)
 	if n, err := f.ReadAt(slots, 0); n < len(slots) {
 		return false, ignoreEOF(err)
 	}
 	seen := make(map[uint64]bool)
-	for slot := range slices.Chunk(slots, slotBytes) {
+	for slot := range slices.Chunk(slots, discardSlotBytes) {
 		log := binary.BigEndian.Uint64(slot)
 		if log == 0 {
 			break

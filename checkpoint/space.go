@@ -25,7 +25,7 @@ func (s *Store) requireSpace(need int64) error {
 		return err
 	}
 	remedy := "free some space, run 'troupe checkpoint prune', or choose another disk"
-	if s.temporary {
+	if s.temporary != nil {
 		remedy = "free some space, or set TMPDIR to another disk"
 	}
 	return fmt.Errorf("%w: %s is free and %s is needed; %s",

@@ -11,6 +11,8 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/rs/zerolog"
+
+	"github.com/troupe-array/troupe/checkpoint/claim"
 )
 
 // Options adjust a store. The zero value is ready to use.
@@ -30,10 +32,13 @@ type Options struct {
 // A Store holds tiles in a directory. It is safe for concurrent use: reads run
 // in parallel with each other and with writes, and writes take turns.
 type Store struct {
-	dir       string
-	options   Options
-	marker    *os.File // holds the directory's lock
-	temporary bool
+	dir     string
+	options Options
+	// claim keeps other processes out, and is nil once closed.
+	claim *claim.Claim
+	// A lasting store has a marker, which is locked, and any other a temporary folder.
+	marker    *os.File
+	temporary *claim.Temporary
 
 	// writer is held to change the database. Badger fails a write that meets
 	// its maintenance, so that runs under writer too.
@@ -78,14 +83,21 @@ func (s *Store) open() (err error) {
 	if err := s.checkDirectory(); err != nil {
 		return err
 	}
-	if s.marker, err = lockMarker(filepath.Join(s.dir, storeMarker), os.O_CREATE); err != nil {
+	if s.marker, err = claim.Lock(filepath.Join(s.dir, storeMarker), os.O_CREATE); err != nil {
 		return err
 	}
 	if err = s.checkFormat(); err == nil {
-		err = s.openDatabase()
+		claim.MakePrivate(s.dir)
+		s.claim, err = claim.Take(s.dir, func(host string) {
+			s.options.Logger.Warn().Str("dir", s.dir).Str("host", host).
+				Msg("another machine has had the checkpoint store; waiting up to 30 s to see whether its run has ended")
+		})
 	}
 	if err != nil {
 		return errors.Join(err, s.marker.Close())
+	}
+	if err := s.openDatabase(); err != nil {
+		return errors.Join(err, s.claim.Release(), s.marker.Close())
 	}
 	return nil
 }
@@ -105,19 +117,23 @@ func (s *Store) Close() error {
 	defer s.writer.Unlock()
 	s.readers.Lock()
 	defer s.readers.Unlock()
-	if s.marker == nil {
+	if s.claim == nil {
 		return nil
 	}
 	var err error
-	if s.db != nil {
+	switch {
+	case s.db == nil:
+	case errors.Is(s.claim.Check(), claim.ErrLost):
+		s.db, err = nil, claim.ErrLost // to close it would cut short files that are now another's
+	default:
 		err = errors.Join(s.saveUses(), s.closeDatabase())
 	}
-	if s.temporary {
-		err = errors.Join(err, removeTemporary(s.dir, s.marker))
+	if s.temporary != nil {
+		err = errors.Join(err, s.temporary.Remove())
 	} else {
-		err = errors.Join(err, s.marker.Close())
+		err = errors.Join(err, s.claim.Release(), s.marker.Close())
 	}
-	s.marker = nil
+	s.claim = nil
 	return s.explain(err)
 }
 
@@ -127,6 +143,9 @@ func (s *Store) write(change func() error) error {
 	defer s.writer.Unlock()
 	if s.db == nil {
 		return s.explain(ErrClosed)
+	}
+	if err := s.claim.Check(); err != nil {
+		return s.explain(err)
 	}
 	return s.explain(change())
 }
@@ -147,6 +166,8 @@ func (s *Store) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, ErrLocked):
+		err = fmt.Errorf("%w; wait for it to end or choose another directory", err)
 	case errors.Is(err, os.ErrPermission) || errors.Is(err, errReadOnlyDisk):
 		err = fmt.Errorf("%w: %w; change its permissions or choose another directory", ErrReadOnly, err)
 	case errors.Is(err, errNoSpace):

@@ -3,19 +3,24 @@
 package checkpoint
 
 import (
+	"math"
 	"os"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	errLockHeld     = unix.EWOULDBLOCK
 	errNoSpace      = unix.ENOSPC
 	errReadOnlyDisk = unix.EROFS
 )
 
-func tryLock(f *os.File) error {
-	return os.NewSyscallError("flock", unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB))
+// fileLimit is how many files the process may have open.
+func fileLimit() uint64 {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return math.MaxUint64
+	}
+	return uint64(limit.Cur) //nolint:unconvert // The type varies by system.
 }
 
 func freeSpace(dir string) (int64, error) {
@@ -36,13 +41,4 @@ func allocatedBytes(path string) int64 {
 		return 0
 	}
 	return stat.Blocks * 512
-}
-
-// spillParent avoids /tmp if it can, since that is often held in memory.
-func spillParent() string {
-	const onDisk = "/var/tmp"
-	if os.Getenv("TMPDIR") == "" && unix.Access(onDisk, unix.W_OK|unix.X_OK) == nil {
-		return onDisk
-	}
-	return os.TempDir()
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/checkpoint"
+	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -69,7 +70,7 @@ func New(config Config) (*World, error) {
 const housekeepingEvery = 5 * time.Second
 
 func (w *World) keepHouse() {
-	checkpoint.RemoveAbandoned("")
+	claim.Sweep(claim.DiskParent())
 	ticker := time.NewTicker(housekeepingEvery)
 	defer ticker.Stop()
 	for {

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/dispatch"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -29,8 +30,9 @@ type Workspace struct {
 	// report takes the shares of the step and of its present operation that are done.
 	report func(step, operation float64, text string)
 
-	// root is the temporary folder. In it, dir is the model's.
-	root, dir       string
+	// In folder, dir is the model's.
+	folder          *claim.Temporary
+	dir             string
 	inputs, outputs []*file
 	window, halo    []int
 	// windows is nil if the model takes whole files.
@@ -70,12 +72,10 @@ func (w *Workspace) Open(plan *dispatch.Plan, window, halo []int) (dir string, e
 	for _, f := range plan.Outputs {
 		w.outputs = append(w.outputs, &file{File: f})
 	}
-	root, err := os.MkdirTemp("", "troupe-dispatch-")
-	if err != nil {
+	if w.folder, err = claim.NewTemporary(claim.DiskParent(), "troupe-dispatch-"); err != nil {
 		return "", fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
-	w.root = absolute(root)
-	w.dir = filepath.Join(w.root, "model")
+	w.dir = filepath.Join(w.folder.Path(), "model")
 	return w.dir, os.Mkdir(w.dir, 0o777)
 }
 
@@ -108,7 +108,7 @@ func (w *Workspace) Preprocess(ctx context.Context) error {
 		if f.processed == nil {
 			continue
 		}
-		copied := filepath.Join(w.root, f.Name+f.Extension)
+		copied := filepath.Join(w.folder.Path(), f.Name+f.Extension)
 		if err := w.write(ctx, f, copied, false); err != nil {
 			return err
 		}
@@ -261,5 +261,5 @@ func (w *Workspace) Close() (err error) {
 			err = errors.Join(err, os.RemoveAll(filepath.Dir(f.draft)))
 		}
 	}
-	return errors.Join(err, os.RemoveAll(w.root))
+	return errors.Join(err, w.folder.Remove())
 }

@@ -169,8 +169,8 @@ func (s *site) wantUntouched(after string) {
 func (s *site) wantNothingLeft(after string) {
 	s.t.Helper()
 	left := func(pattern string) []string { return must(filepath.Glob(filepath.Join(s.temp, pattern))) }
-	if !eventually(func() bool { return len(left("*")) == len(left("troupe-serve-*")) && left("*/*") == nil }) {
-		s.t.Errorf("%s has left %q and %q", after, left("*"), left("*/*"))
+	if !eventually(func() bool { return len(left("*")) == len(left("troupe-serve-*")) && left("*/files/*") == nil }) {
+		s.t.Errorf("%s has left %q and %q", after, left("*"), left("*/files/*"))
 	}
 	if s.engine != nil && len(s.containers()) > 0 {
 		s.t.Errorf("%s has left a container", after)

@@ -21,6 +21,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
 
@@ -56,7 +57,7 @@ type Server struct {
 	Config
 	routes *http.ServeMux
 	// root has a folder for each session.
-	root string
+	root *claim.Temporary
 	// open ends with the server.
 	open    context.Context
 	stop    context.CancelFunc
@@ -99,7 +100,7 @@ func LoadModels(dir string) (models []*dispatch.Spec, _ error) {
 func New(c Config) (*Server, error) {
 	c.MaxUpload, c.Idle = cmp.Or(c.MaxUpload, DefaultMaxUpload), cmp.Or(c.Idle, DefaultIdle)
 	c.Jobs, c.Queue, c.MaxSessions = cmp.Or(c.Jobs, 1), cmp.Or(c.Queue, DefaultQueue), cmp.Or(c.MaxSessions, DefaultMaxSessions)
-	root, err := os.MkdirTemp("", "troupe-serve-")
+	root, err := claim.NewTemporary(claim.DiskParent(), "troupe-serve-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the sessions: %w", err)
 	}
@@ -147,7 +148,7 @@ func (s *Server) Close() error {
 	for _, session := range s.sessions {
 		s.end(session)
 	}
-	return os.RemoveAll(s.root)
+	return s.root.Remove()
 }
 
 // A handler's error becomes the reply, so it must have written nothing.

@@ -55,7 +55,7 @@ func (s *Server) openSession(w http.ResponseWriter, r *http.Request, spec *dispa
 	}
 	n := &session{id: rand.Text(), spec: spec.WithoutProcessing(), status: waiting, needed: map[string]bool{}, unfetched: map[string]bool{}}
 	// The folder's name may show in a list of processes, so it is not the id.
-	n.dir = filepath.Join(s.root, rand.Text())
+	n.dir = filepath.Join(s.root.Path(), rand.Text())
 	if err := n.configure(text); err != nil {
 		return refuse(http.StatusBadRequest, "the run configuration: %v", err)
 	}
