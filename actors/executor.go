@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/fresh"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
@@ -49,6 +50,7 @@ type executor struct {
 	driver *troupe.Driver
 	// These are the driver's stores. checkpoint may be nil.
 	scratch, checkpoint env.Store
+	registry            *fresh.Registry
 
 	mu          sync.Mutex
 	evaluations map[uint64]*evaluation
@@ -75,6 +77,8 @@ func (x *executor) boot(config Config) {
 	}
 	x.world.Boot(driverAddress, func(e env.Env) env.Process {
 		x.scratch, x.checkpoint = e.Scratch(), e.Checkpoint()
+		divider, _ := x.world.(env.Divider)
+		x.registry = fresh.NewRegistry(x.checkpoint, divider)
 		x.driver = troupe.StartDriver(e, driver)
 		return x.driver
 	})
@@ -90,7 +94,7 @@ func (x *executor) bootWorkers(config Config) []string {
 		addresses[i] = "worker-" + strconv.Itoa(i)
 		worker := troupe.WorkerConfig{
 			Threads: cmp.Or(config.Threads, x.traits.Threads), Memory: x.budget,
-			Logger: config.Logger, Load: x.load,
+			Logger: config.Logger, Load: x.load, BeforeCheckpoint: func() error { return x.registry.Flush() },
 		}
 		if config.OnTask != nil {
 			worker.OnTask = func(t troupe.TaskReport) { config.OnTask(taskOf(i, t)) }
@@ -126,6 +130,9 @@ func (x *executor) Execute(ctx context.Context, plan *plans.Plan) (_ []plans.Res
 		}
 	}
 	files := x.filesOf(plan)
+	if files.registers, err = x.registry.Watch(ctx, plan.Program, plan.Sources); err != nil {
+		return nil, err
+	}
 	r := &recipe{program: plan.Program, kernels: kernels, files: files}
 	if r.inputs, err = x.use(plan.Kept); err != nil {
 		return nil, err

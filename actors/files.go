@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/actors/internal/fresh"
+	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -16,12 +18,18 @@ type files struct {
 	sources   []*format.Source
 	targets   []*format.Target
 	bytesRead *atomic.Int64
+	registers fresh.Registers
+	// flush is set if the workers cannot store the registers before their tiles.
+	flush func() error
 	// copies, if set, has all that is written to each target, for a witness.
 	copies []*tiles.Dense
 }
 
 func (x *executor) filesOf(plan *plans.Plan) *files {
 	f := &files{sources: plan.Sources, targets: plan.Targets, bytesRead: &x.meter.bytesRead}
+	if x.terms != nil {
+		f.flush = x.registry.Flush
+	}
 	if x.witness != nil {
 		for _, target := range f.targets {
 			f.copies = append(f.copies, tiles.NewDense(target.DType(), target.Shape()...))
@@ -50,6 +58,14 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.targets[target].WriteRegion(region, from)
 }
 
+// Note implements [troupe.Notary].
+func (f *files) Note(node int, readings []byte) error {
+	if err := f.registers.Note(node, readings); err != nil || f.flush == nil {
+		return err
+	}
+	return f.flush()
+}
+
 // jobFiles lets tasks write only while their job lasts.
 type jobFiles struct {
 	tiles.Files
@@ -63,4 +79,12 @@ func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense
 		return context.Canceled
 	}
 	return f.Files.WriteRegion(target, region, from)
+}
+
+// Note implements [troupe.Notary].
+func (f jobFiles) Note(node int, readings []byte) error {
+	if notary, ok := f.Files.(troupe.Notary); ok {
+		return notary.Note(node, readings)
+	}
+	return nil // a backup is no file
 }

@@ -66,6 +66,9 @@ func (x *executor) remember(r *recipe, outputs []*output) error {
 	if len(records) == 0 {
 		return nil
 	}
+	if err := x.registry.Flush(); err != nil {
+		return err
+	}
 	if err := troupe.Persistently(func() error { return x.checkpoint.Put(records...) }); err != nil {
 		return fmt.Errorf("cannot write the checkpoint: %w", err)
 	}

@@ -248,7 +248,9 @@ type Node struct {
 	// Empty means row-major.
 	Order []int32 `protobuf:"varint,13,rep,packed,name=order,proto3" json:"order,omitempty"`
 	// Set if the node is one rank's work under a sharding plan.
-	Site          *Site `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
+	Site *Site `protobuf:"bytes,14,opt,name=site,proto3" json:"site,omitempty"`
+	// Its tasks tell the driver what they have read from files, so that a later run can check that.
+	Watched       bool `protobuf:"varint,30,opt,name=watched,proto3" json:"watched,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +381,13 @@ func (x *Node) GetSite() *Site {
 		return x.Site
 	}
 	return nil
+}
+
+func (x *Node) GetWatched() bool {
+	if x != nil {
+		return x.Watched
+	}
+	return false
 }
 
 // A node's place in a mesh. All the nodes of one rank run on one worker.
@@ -1833,7 +1842,7 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\aresults\x18\x02 \x03(\v2\x14.troupe.messages.RefR\aresults\"1\n" +
 	"\x03Ref\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x16\n" +
-	"\x06output\x18\x02 \x01(\x05R\x06output\"\xd3\x03\n" +
+	"\x06output\x18\x02 \x01(\x05R\x06output\"\xed\x03\n" +
 	"\x04Node\x12-\n" +
 	"\x06domain\x18\x01 \x01(\v2\x15.troupe.messages.GridR\x06domain\x12\x14\n" +
 	"\x05block\x18\x02 \x03(\x03R\x05block\x12+\n" +
@@ -1851,7 +1860,8 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\x0ftask_operations\x18\v \x01(\x01R\x0etaskOperations\x12\x14\n" +
 	"\x05sweep\x18\f \x01(\bR\x05sweep\x12\x14\n" +
 	"\x05order\x18\r \x03(\x05R\x05order\x12)\n" +
-	"\x04site\x18\x0e \x01(\v2\x15.troupe.messages.SiteR\x04siteB\a\n" +
+	"\x04site\x18\x0e \x01(\v2\x15.troupe.messages.SiteR\x04site\x12\x18\n" +
+	"\awatched\x18\x1e \x01(\bR\awatchedB\a\n" +
 	"\x05_kept\"\x80\x01\n" +
 	"\x04Site\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x14\n" +

@@ -399,9 +399,11 @@ type FileRequest struct {
 	Id  uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	Job uint64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
 	// A target if write is set, and else a source.
-	File          int32   `protobuf:"varint,3,opt,name=file,proto3" json:"file,omitempty"`
-	Write         bool    `protobuf:"varint,4,opt,name=write,proto3" json:"write,omitempty"`
-	Region        *Region `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
+	File   int32   `protobuf:"varint,3,opt,name=file,proto3" json:"file,omitempty"`
+	Write  bool    `protobuf:"varint,4,opt,name=write,proto3" json:"write,omitempty"`
+	Region *Region `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
+	// If there is no region, file is a watched node, and these are the digests of what one of its tasks has read.
+	Readings      []byte `protobuf:"bytes,30,opt,name=readings,proto3" json:"readings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -467,6 +469,13 @@ func (x *FileRequest) GetWrite() bool {
 func (x *FileRequest) GetRegion() *Region {
 	if x != nil {
 		return x.Region
+	}
+	return nil
+}
+
+func (x *FileRequest) GetReadings() []byte {
+	if x != nil {
+		return x.Readings
 	}
 	return nil
 }
@@ -568,13 +577,14 @@ const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\x05dtype\x18\x01 \x01(\x0e2\x16.troupe.messages.DTypeR\x05dtype\x12\x0e\n" +
 	"\x02lo\x18\x02 \x03(\x03R\x02lo\x12\x0e\n" +
 	"\x02hi\x18\x03 \x03(\x03R\x02hi\x12\x12\n" +
-	"\x04data\x18\x04 \x01(\fR\x04data\"\x8a\x01\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\"\xa6\x01\n" +
 	"\vFileRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\x04R\x03job\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\x05R\x04file\x12\x14\n" +
 	"\x05write\x18\x04 \x01(\bR\x05write\x12/\n" +
-	"\x06region\x18\x05 \x01(\v2\x17.troupe.messages.RegionR\x06region\"E\n" +
+	"\x06region\x18\x05 \x01(\v2\x17.troupe.messages.RegionR\x06region\x12\x1a\n" +
+	"\breadings\x18\x1e \x01(\fR\breadings\"E\n" +
 	"\tFileReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x14\n" +

@@ -32,7 +32,7 @@ const (
 	Finish
 )
 
-// Plan is one job, ready to run. It must not be changed.
+// Plan is one job, ready to run. Only its executor changes it, to complete its fingerprints.
 type Plan struct {
 	Program *messages.Program // Seam: for package actors.
 	// Deliveries has an entry for each of the program's results.

@@ -2,6 +2,7 @@ package plans
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 
@@ -213,6 +214,9 @@ func (j *Prepared) fingerprint(sources []*format.Source, state []*graph.Node) []
 		return nil
 	}
 	var all []byte
+	if slices.ContainsFunc(j.plan.Sources, func(s *format.Source) bool { return !s.IsInMemory() }) {
+		all = []byte(rand.Text()) // no checkpoint knows what it has read from files
+	}
 	for _, source := range sources {
 		all = append(all, source.Identity()...)
 	}

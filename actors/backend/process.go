@@ -2,11 +2,8 @@ package backend
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -44,24 +41,11 @@ func (p Process) Hooks() actors.Hooks {
 		},
 		dispatch.MakeCommand: func(_ context.Context, run *actors.Run, _ func() error) error {
 			run.Command = slices.Concat([]string{program}, run.Flags)
+			identifyArguments(run)
 			return nil
 		},
 		dispatch.RunCommand: runProcess,
 	}
-}
-
-// hashOf is empty for a program that may be run but not read.
-func hashOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return fmt.Sprintf("program %x", hash.Sum(nil))
 }
 
 func runProcess(ctx context.Context, run *actors.Run, _ func() error) error {

@@ -51,11 +51,11 @@ func (r Remote) Hooks() actors.Hooks {
 
 type remoteRun struct {
 	Remote
-	base    *url.URL
-	session string
+	base              *url.URL
+	session, identity string
 }
 
-func (r *remoteRun) greet(ctx context.Context, run *actors.Run, _ func() error) error {
+func (r *remoteRun) greet(ctx context.Context, _ *actors.Run, _ func() error) error {
 	base, err := url.Parse(r.URL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return errors.New("the server's address is no URL; give one such as https://host:8080") // it may hold a password
@@ -68,7 +68,6 @@ func (r *remoteRun) greet(ctx context.Context, run *actors.Run, _ func() error) 
 	if greeting.Server != "inferserver" {
 		return fmt.Errorf("%s is no InferServer; check the address", base.Redacted())
 	}
-	run.Identity = "server " + base.Host + base.Path
 	return nil
 }
 
@@ -84,6 +83,8 @@ func (r *remoteRun) findModel(ctx context.Context, run *actors.Run, next func() 
 		return fmt.Errorf("the server has version %q of %s, and the specification is of %q; use the server's specification",
 			model.Version, run.Spec.ID, run.Spec.Version)
 	}
+	r.identity, _ = r.identify(ctx, run) // only troupe's server knows the question
+	run.Identity = r.identity
 	return nil
 }
 
@@ -188,7 +189,7 @@ func (r *remoteRun) download(ctx context.Context, run *actors.Run, _ func() erro
 			return err
 		}
 	}
-	return nil
+	return r.checkIdentity(ctx, run)
 }
 
 // end asks the server to stop and forget the session. One that does not know how lets it expire.

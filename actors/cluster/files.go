@@ -90,6 +90,12 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.stream.WriteRegion(target, region, from)
 }
 
+// Note implements [troupe.Notary]. The driver answers once its checkpoint has the readings.
+func (f *files) Note(node int, readings []byte) error {
+	_, err := f.stream.ask(&messages.FileRequest{File: int32(node), Readings: readings})
+	return err
+}
+
 // close makes a finished job's regions durable, for the driver to publish.
 func (f *files) close(finished bool) (bytesRead int64, err error) {
 	close(f.stream.ended)

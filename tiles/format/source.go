@@ -22,6 +22,8 @@ var ErrChanged = disk.ErrChanged
 // identityVersion changes when the same file and options may come to give other values.
 const identityVersion = 1
 
+const memoryFormat = "memory"
+
 // Source is an array that can be read region by region. It is safe for concurrent use.
 type Source struct {
 	array
@@ -67,7 +69,7 @@ func newSource(a array, name string, held *holdings) *Source {
 func InMemory(d *tiles.Dense) *Source {
 	whole := tiles.Whole(d.Shape()...)
 	return newSource(array{
-		info: Info{Format: "memory", DType: d.DType(), Shape: d.Shape()},
+		info: Info{Format: memoryFormat, DType: d.DType(), Shape: d.Shape()},
 		read: func(region tiles.Extent, into *tiles.Dense) error {
 			tiles.CopyOverlap(into, region, d, whole)
 			return nil
@@ -89,6 +91,11 @@ func (s *Source) Shape() []int { return slices.Clone(s.info.Shape) }
 // process can open the same array. It is empty for every other kind of source.
 func (s *Source) Path() string { return s.path }
 
+// IsInMemory reports whether [InMemory] made the source.
+//
+// Seam: for checkpoints, which check what is read from any other.
+func (s *Source) IsInMemory() bool { return s.info.Format == memoryFormat }
+
 // Options are those that the source was opened with.
 func (s *Source) Options() Options { return s.options }
 
@@ -103,7 +110,7 @@ func (s *Source) Chunk() []int { return slices.Clone(s.chunk) }
 // Regions then read best if they are cut along the last axes.
 func (s *Source) ColumnMajor() bool { return s.info.ColumnMajor }
 
-// Identity is a hash that changes whenever the values may have, and is the same
+// Identity is a hash that changes when a file's size, time or inode does, and is the same
 // in every process. The first call may be slow: it lists a Zarr array's chunks,
 // and reads all of a source that has no file.
 //

@@ -44,6 +44,11 @@ func (a *archivist) writeBatch(batch []*cell) {
 		for i, c := range batch {
 			records[i] = env.Record{Key: c.record.key, Data: c.data, Label: c.record.label, Lasting: c.record.lasting}
 		}
+		if before := a.worker.config.BeforeCheckpoint; before != nil {
+			if failure = before(); failure != nil {
+				return failure
+			}
+		}
 		failure = Persistently(func() error { return a.store.Put(records...) })
 		return failure
 	}

@@ -46,6 +46,9 @@ func (d *driver) serveFile(worker *messages.Member, r *messages.FileRequest) {
 }
 
 func transfer(files tiles.Files, r *messages.FileRequest) ([]byte, error) {
+	if r.Region == nil {
+		return nil, note(files, int(r.File), r.Readings)
+	}
 	region, data, err := DecodeRegion(r.Region, r.Write)
 	if err != nil {
 		return nil, err

@@ -66,6 +66,13 @@ func (t *tile) run() error {
 	for i := range task.Outputs {
 		task.Outputs[i] = plan.view(t.output(i), buffers[i].data)
 	}
+	if t.node.Watched {
+		return t.runWatched(task)
+	}
+	return t.runKernel(task)
+}
+
+func (t *tile) runKernel(task tiles.Task) error {
 	if t.share.Run != nil {
 		return t.share.Run(t.share.ctx, t.node.index, task)
 	}

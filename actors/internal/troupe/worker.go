@@ -27,6 +27,8 @@ type WorkerConfig struct {
 	Load func(driver, self *messages.Member, begin *messages.Begin) (*Loaded, error)
 	// Payloads may be set if the worker shares no envelope with its peers.
 	Payloads Payloads
+	// BeforeCheckpoint, if set, is called beside the actors before any tile goes to the checkpoint.
+	BeforeCheckpoint func() error
 	// OnTask, if set, is told of each task that is computed or restored.
 	OnTask func(TaskReport)
 }

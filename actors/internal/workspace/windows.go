@@ -167,7 +167,7 @@ func (w *Workspace) stitch(index int, made, whole *file) (err error) {
 	}
 	volume := slices.Concat(w.windows.shape, shape[len(size):])
 	if whole.stitched == nil {
-		whole.at = filepath.Join(w.root, whole.Name+".nrrd")
+		whole.at = filepath.Join(w.folder.Path(), whole.Name+".nrrd")
 		if whole.stitched, err = format.Create(whole.at, made.source.DType(), volume, format.SaveOptions{Geometry: whole.geometry}); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/actors/backend"
 	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
@@ -110,11 +112,12 @@ func New(c Config) (*Server, error) {
 	}
 	s.open, s.stop = context.WithCancel(context.Background())
 	for pattern, handle := range map[string]handler{
-		"/":                    unknownRequest,
-		"GET /{$}":             greet,
-		"GET /models":          s.listModels,
-		"GET /models/{model}":  s.withModel(showModel),
-		"POST /models/{model}": s.withModel(s.openSession),
+		"/":                            unknownRequest,
+		"GET /{$}":                     greet,
+		"GET /models":                  s.listModels,
+		"GET /models/{model}":          s.withModel(showModel),
+		"GET /models/{model}/identity": s.withModel(s.identifyModel),
+		"POST /models/{model}":         s.withModel(s.openSession),
 		"POST /models/{model}/inputs/{name}/check": s.withModel(checkInput),
 		"GET /sessions/{session}":                  s.withSession(s.showSession),
 		"DELETE /sessions/{session}":               s.withSession(s.deleteSession),
@@ -231,4 +234,17 @@ func fileNamed(r *http.Request, files []dispatch.File, kind string) (dispatch.Fi
 		}
 	}
 	return dispatch.File{}, refuse(http.StatusNotFound, "there is no %s %q", kind, r.PathValue("name"))
+}
+
+// identifyModel tells a client's checkpoint whether the model's outputs may have changed.
+func (s *Server) identifyModel(w http.ResponseWriter, r *http.Request, spec *dispatch.Spec) error {
+	identity := backend.Identify(r.Context(), s.Run.Backend, spec)
+	if identity != "" {
+		text, err := json.Marshal(spec)
+		if err != nil {
+			return err
+		}
+		identity = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(text, "%q%v%v", identity, s.Run.Window, s.Run.Halo)))
+	}
+	return reply(w, map[string]string{"identity": identity})
 }

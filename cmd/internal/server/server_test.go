@@ -162,7 +162,7 @@ func TestBadRequests(t *testing.T) {
 	r.want(put+"scan", io.MultiReader(volume("of-unknown-length.nii", 20, 20, 20)), 413, "limit of 5000")
 	r.want(put+"scan", volume("a.nii.gz", 20, 20, 20), 413, "decodes to 8000")
 	r.want(put+"scan", text("NRRD0004\ntype: uchar\ndimension: 1\nsizes: 4\nencoding: raw\ndata file: "+elsewhere+"\n\n"), 400, "another file")
-	if left := must(filepath.Glob(filepath.Join(r.root, "*", "*"))); left != nil {
+	if left := must(filepath.Glob(filepath.Join(r.root.Path(), "*", "*"))); left != nil {
 		t.Errorf("the refused uploads have left %q", left)
 	}
 
@@ -231,7 +231,7 @@ func TestIdleSessionsExpireAndWorkingOnesDoNot(t *testing.T) {
 	r.mu.Unlock()
 	r.want("GET "+busy, nil, 200, "")
 	r.want("GET "+idle, nil, 200, "")
-	folders := func(n int) func() bool { return func() bool { return len(must(os.ReadDir(r.root))) == n } }
+	folders := func(n int) func() bool { return func() bool { return len(must(os.ReadDir(r.root.Path()))) == n } }
 	r.await("one to expire", folders(1))
 	r.want("GET "+idle, nil, 404, "expires")
 	r.want("GET "+busy, nil, 200, "")

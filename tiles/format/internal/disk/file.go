@@ -151,11 +151,11 @@ func (f *File) Close() error {
 	return err
 }
 
-// Stamp is what the file system knows about one version of a file.
+// Stamp is what the file system knows about one version of a file. It leaves out the
+// change time, which a new link moves: a resumed run must know the input that it has kept so.
 func Stamp(info fs.FileInfo) []byte {
-	number, changed := lineage(info)
 	var stamp []byte
-	for _, field := range [...]int64{info.Size(), info.ModTime().UnixNano(), int64(number), changed} {
+	for _, field := range [...]int64{info.Size(), info.ModTime().UnixNano(), int64(lineage(info))} {
 		stamp = binary.LittleEndian.AppendUint64(stamp, uint64(field))
 	}
 	return stamp

@@ -8,12 +8,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lineage is a file's inode number, and the time of its last change in nanoseconds.
-func lineage(info fs.FileInfo) (uint64, int64) {
+// lineage is a file's inode number.
+func lineage(info fs.FileInfo) uint64 {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return stat.Ino, stat.Ctimespec.Nano()
+		return stat.Ino
 	}
-	return 0, 0
+	return 0
 }
 
 func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }

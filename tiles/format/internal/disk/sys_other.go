@@ -15,10 +15,10 @@ func lock(*os.File, bool) error { return errors.ErrUnsupported }
 func exchange(string, string) error { return errors.ErrUnsupported }
 
 // lineage has only the name to tell files of one size and age apart.
-func lineage(info fs.FileInfo) (uint64, int64) {
+func lineage(info fs.FileInfo) uint64 {
 	name := fnv.New64a()
 	name.Write([]byte(info.Name()))
-	return name.Sum64(), 0
+	return name.Sum64()
 }
 
 // renameAndClose closes first, since Windows renames nothing that is open.
