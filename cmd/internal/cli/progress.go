@@ -12,11 +12,12 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/python"
 )
 
 const (
 	lookInterval = 250 * time.Millisecond
-	// A job gets a bar once it has lasted barDelay. Off a terminal it gets a line
+	// A job or a script gets a bar once it has lasted barDelay. Off a terminal it gets a line
 	// after lineDelay, and others at intervals that double up to longestSilence.
 	barDelay       = time.Second
 	lineDelay      = 10 * time.Second
@@ -26,7 +27,8 @@ const (
 )
 
 // showProgress follows a runtime's jobs until stop is called, if stderr is a console.
-func showProgress(stderr io.Writer, progress func() actors.Progress, stats func() actors.Stats) (stop func()) {
+// Loop is nil unless the jobs are a script's.
+func showProgress(stderr io.Writer, progress func() actors.Progress, stats func() actors.Stats, loop func() python.LoopProgress) (stop func()) {
 	c := consoleOf(stderr)
 	if c == nil {
 		return func() {}
@@ -35,14 +37,14 @@ func showProgress(stderr io.Writer, progress func() actors.Progress, stats func(
 	done := make(chan struct{})
 	watcher.Go(func() {
 		defer c.status("", 0)
-		var job jobProgress
+		var r runProgress
 		for ticks := time.Tick(lookInterval); ; {
 			select {
 			case <-done:
 				return
 			case <-ticks:
-				job.look(stats().Jobs, progress(), time.Now())
-				job.show(c)
+				r.look(stats().Jobs, progress(), loop, time.Now())
+				r.show(c)
 			}
 		}
 	})
@@ -52,13 +54,62 @@ func showProgress(stderr io.Writer, progress func() actors.Progress, stats func(
 	}
 }
 
-// jobProgress is what has been seen of the latest job.
-type jobProgress struct {
+// runProgress is what has been seen of the latest job and, if there is a script, of its outermost loop.
+type runProgress struct {
+	job, loop course
+	// whole is the script, or else the job again.
+	whole    course
+	nextLine time.Duration
+}
+
+func (r *runProgress) look(jobs int64, p actors.Progress, loop func() python.LoopProgress, at time.Time) {
+	r.job.look(jobs, p.Done, p.Total, at, p.Total == 0)
+	r.job.name, r.job.unit = fmt.Sprintf("job %d", jobs), "task"
+	if loop == nil {
+		r.whole = r.job
+	} else {
+		l := loop()
+		r.loop.look(l.Number, l.Done, l.Total, at, l.Number == 0)
+		r.loop.name, r.loop.unit = l.Place, "turn"
+		r.whole.look(1, jobs, 0, at, false)
+		r.whole.name, r.whole.unit = "the script", "job"
+	}
+	if r.whole.lasted() == 0 {
+		r.nextLine = lineDelay
+	}
+}
+
+// subject is what says most about the time left.
+func (r *runProgress) subject() *course {
+	loopMoves := r.loop.latest.done > r.loop.first.done && r.loop.lasted() >= barDelay
+	switch {
+	case loopMoves && r.job.lasted() < lineDelay:
+		return &r.loop
+	case r.job.lasted() >= barDelay:
+		return &r.job
+	}
+	return &r.whole
+}
+
+func (r *runProgress) show(c *console) {
+	switch lasted, subject := r.whole.lasted(), r.subject(); {
+	case c.columns != nil && lasted >= barDelay:
+		c.status(subject.bar(c.columns()-1, c.colour))
+	case c.columns != nil:
+		c.status("", 0)
+	case lasted >= r.nextLine:
+		r.nextLine = lasted + min(lasted, longestSilence)
+		c.note("troupe: " + subject.text())
+	}
+}
+
+// A course is what has been seen of something that is done in units. Its total is 0 if that is not known.
+type course struct {
+	name, unit    string
 	number, total int64
 	first, latest sighting
 	// The pace is measured from older, which newer will replace.
 	older, newer sighting
-	nextLine     time.Duration
 }
 
 type sighting struct {
@@ -66,39 +117,39 @@ type sighting struct {
 	done int64
 }
 
-func (j *jobProgress) look(number int64, p actors.Progress, at time.Time) {
-	now := sighting{at, p.Done}
-	if number != j.number || p.Total != j.total || p.Total == 0 {
-		*j = jobProgress{number: number, total: p.Total, first: now, older: now, newer: now, nextLine: lineDelay}
+func (c *course) look(number, done, total int64, at time.Time, idle bool) {
+	now := sighting{at, done}
+	if number != c.number || idle || c.first.at.IsZero() || c.total == 0 && total > 0 {
+		*c = course{number: number, first: now, older: now, newer: now}
 	}
-	if j.latest = now; at.Sub(j.newer.at) >= paceWindow && now.done > j.newer.done {
-		j.older, j.newer = j.newer, now
-	}
-}
-
-func (j *jobProgress) show(c *console) {
-	switch lasted := j.latest.at.Sub(j.first.at); {
-	case c.columns != nil && lasted >= barDelay:
-		c.status(j.bar(c.columns()-1, c.colour))
-	case c.columns != nil:
-		c.status("", 0)
-	case lasted >= j.nextLine:
-		j.nextLine = lasted + min(lasted, longestSilence)
-		c.note(fmt.Sprintf("troupe: job %d: %s", j.number, j.text()))
+	if c.latest, c.total = now, total; at.Sub(c.newer.at) >= paceWindow && now.done > c.newer.done {
+		c.older, c.newer = c.newer, now
 	}
 }
 
-func (j *jobProgress) text() string {
-	text := fmt.Sprintf("%d%% of %s tasks", int(100*float64(j.latest.done)/float64(j.total)), humanize.Comma(j.total))
-	if j.total == 1 {
-		text = "one task"
+func (c *course) lasted() time.Duration { return c.latest.at.Sub(c.first.at) }
+
+func (c *course) count(n int64) string {
+	if n == 1 {
+		return "one " + c.unit
 	}
-	recent := j.latest.done - j.older.done
-	if recent <= 0 {
-		return fmt.Sprintf("%s, %s so far", text, roughly(j.latest.at.Sub(j.first.at).Seconds()))
+	return humanize.Comma(n) + " " + c.unit + "s"
+}
+
+func (c *course) text() string {
+	done, soFar := c.latest.done, roughly(c.lasted().Seconds())+" so far"
+	switch {
+	case c.total == 0 && done == 0:
+		return fmt.Sprintf("%s: %s", c.name, soFar)
+	case c.total <= 1:
+		return fmt.Sprintf("%s: %s, %s", c.name, c.count(max(done, 1)), soFar)
 	}
-	left := j.latest.at.Sub(j.older.at).Seconds() * float64(j.total-j.latest.done) / float64(recent)
-	return fmt.Sprintf("%s, %s left", text, roughly(left))
+	text := fmt.Sprintf("%s: %d%% of %s", c.name, int(100*float64(done)/float64(c.total)), c.count(c.total))
+	recent := done - c.older.done
+	if recent <= 0 || done > c.total {
+		return text + ", " + soFar
+	}
+	return text + ", " + roughly(c.latest.at.Sub(c.older.at).Seconds()*float64(c.total-done)/float64(recent)) + " left"
 }
 
 func roughly(seconds float64) string {
@@ -115,14 +166,14 @@ func roughly(seconds float64) string {
 	}
 }
 
-// bar is the job's line on a terminal, which must not wrap. It uses mpb's drawing
+// bar is the line on a terminal, which must not wrap. It uses mpb's drawing
 // and not its container, which would hold back the script's output until the next frame.
-func (j *jobProgress) bar(columns int, colour bool) (line string, width int) {
+func (c *course) bar(columns int, colour bool) (line string, width int) {
 	const widest, narrowest, roomForText = 40, 10, 48
-	text := fmt.Sprintf("job %d: %s", j.number, j.text())
+	text := c.text()
 	cells := min(widest, columns-max(len(text)+1, roomForText))
-	if cells < narrowest {
-		text = text[:min(len(text), columns)]
+	if cells < narrowest || c.total == 0 {
+		text = strings.ToValidUTF8(text[:min(len(text), columns)], "")
 		return text, len(text)
 	}
 	style := mpb.BarStyle().Padding(" ")
@@ -131,6 +182,6 @@ func (j *jobProgress) bar(columns int, colour bool) (line string, width int) {
 		style = style.FillerMeta(cyan).TipMeta(cyan)
 	}
 	var bar strings.Builder
-	_ = style.Build().Fill(&bar, decor.Statistics{AvailableWidth: cells, Total: j.total, Current: j.latest.done}) // a builder cannot fail
+	_ = style.Build().Fill(&bar, decor.Statistics{AvailableWidth: cells, Total: c.total, Current: min(c.latest.done, c.total)}) // a builder cannot fail
 	return bar.String() + " " + text, cells + 1 + len(text)
 }

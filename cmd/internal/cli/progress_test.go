@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,10 +11,16 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 )
 
 // watched returns what a console gets while jobs of 1,000 tasks follow each other.
-func watched(t *testing.T, c *console, jobLength time.Duration, script func(stdout io.Writer)) (got string) {
+func watched(t *testing.T, c *console, jobLength time.Duration, script func(stdout io.Writer)) string {
+	return watchedScript(t, c, jobLength, nil, script)
+}
+
+func watchedScript(t *testing.T, c *console, jobLength time.Duration, loop func() python.LoopProgress, script func(stdout io.Writer)) (got string) {
 	synctest.Test(t, func(t *testing.T) {
 		file, err := os.Create(filepath.Join(t.TempDir(), "console"))
 		if err != nil {
@@ -26,7 +33,7 @@ func watched(t *testing.T, c *console, jobLength time.Duration, script func(stdo
 			func() actors.Progress {
 				return actors.Progress{Done: int64(time.Since(started) % jobLength * 1000 / jobLength), Total: 1000}
 			},
-			func() actors.Stats { return actors.Stats{Jobs: 1 + int64(time.Since(started)/jobLength)} })
+			func() actors.Stats { return actors.Stats{Jobs: 1 + int64(time.Since(started)/jobLength)} }, loop)
 		script(out)
 		stop()
 		data, err := os.ReadFile(file.Name())
@@ -78,8 +85,29 @@ troupe: job 1: 64% of 1,000 tasks, 1m30s left
 	}
 }
 
+func TestProgressOfManyShortJobs(t *testing.T) {
+	for source, want := range map[string]string{
+		"for i in range(200):\n  for j in range(2): time.sleep(0.07)":            "job.py:2: 36% of 200 turns, 18s left",
+		"for i, x in enumerate([0] * 200): time.sleep(0.14)":                     "job.py:2: 36% of 200 turns, 18s left",
+		"[time.sleep(0.14) for a, b in zip(range(200), range(900))]":             "job.py:2: 36% of 200 turns, 18s left",
+		"for x in (i for i in range(200)): time.sleep(0.14)":                     "job.py:2: 72 turns, 10s so far",
+		"while time.monotonic() < start + 28:\n  for i in [1]: time.sleep(0.14)": "the script: 103 jobs, 11s so far",
+	} {
+		progress := &python.Progress{}
+		got := watchedScript(t, &console{}, 100*time.Millisecond, progress.Loop, func(io.Writer) {
+			options := python.Options{Name: "job.py", Modules: stdlib.Modules(), Progress: progress}
+			if err := python.Run(context.Background(), "import time; start = time.monotonic()\n"+source, options); err != nil {
+				t.Error(err)
+			}
+		})
+		if lines := strings.Split(got, "\n"); len(lines) != 3 || lines[0] != "troupe: "+want {
+			t.Errorf("%s\ngives\n%s\nwant two lines, from %s", source, got, want)
+		}
+	}
+}
+
 func TestBarFitsTheTerminal(t *testing.T) {
-	job := jobProgress{number: 12, total: 1 << 40, latest: sighting{time.Time{}.Add(time.Second), 3}}
+	job := course{name: "job 12", unit: "task", total: 1 << 40, latest: sighting{time.Time{}.Add(time.Second), 3}}
 	for columns := range 120 {
 		line, width := job.bar(columns, false)
 		if len(line) != width || width > columns {

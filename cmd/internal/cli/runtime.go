@@ -25,6 +25,8 @@ type runtimeFlags struct {
 	report  reportFile
 	verbose bool
 	quiet   bool
+	// loop is set if the work is a script.
+	loop func() python.LoopProgress
 }
 
 func addRuntimeFlags(cmd *cobra.Command) *runtimeFlags {
@@ -58,6 +60,8 @@ func (f *runtimeFlags) begin() error { return cmp.Or(f.stats.begin(), f.report.b
 // run is use for a script.
 func (f *runtimeFlags) run(cmd *cobra.Command, s *script) error {
 	f.report.quote(s)
+	s.options.Progress = &python.Progress{}
+	f.loop = s.options.Progress.Loop
 	return f.use(cmd, func(rt *actors.Runtime) error {
 		if f.config.Checkpoint == "" {
 			return s.run(cmd.Context(), rt)
@@ -97,7 +101,7 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 	}
 	defer rt.Close() // in case of a panic
 	if !f.quiet {
-		defer showProgress(cmd.ErrOrStderr(), rt.Progress, rt.Stats)()
+		defer showProgress(cmd.ErrOrStderr(), rt.Progress, rt.Stats, f.loop)()
 	}
 	started, stopWatching := time.Now(), f.report.watch(rt)
 	err = work(rt)

@@ -46,6 +46,9 @@ func simCommand() *cobra.Command {
 			return err
 		}
 		if *trace != "" {
+			if err := checkWritable("--trace", *trace); err != nil {
+				return err
+			}
 			file, createErr := os.Create(*trace)
 			if createErr != nil {
 				return fmt.Errorf("--trace cannot be written: %w", createErr)

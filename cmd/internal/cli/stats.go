@@ -36,6 +36,9 @@ func (s *statsFile) begin() error {
 }
 
 func checkWritable(flag, path string) error {
+	if filepath.Ext(path) == ".py" {
+		return usagef("%s takes the name of a file to write, and would overwrite the script %s", flag, path)
+	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("%s %s is a directory; give a file's name", flag, path)
 	}

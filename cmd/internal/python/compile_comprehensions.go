@@ -16,6 +16,7 @@ type loop struct {
 	slot     int // the target's, if that is a plain local variable, or else -1
 	tests    []condition
 	at       *site
+	lazy     bool // it belongs to a generator expression
 }
 
 // loop compiles all but the iterable, which may belong to another scope.
@@ -29,7 +30,11 @@ func (l *loop) begin(f *frame, items *cursor) error {
 		return err
 	}
 	f.at = l.at
-	return items.begin(f, v)
+	if err := items.begin(f, v); err != nil {
+		return err
+	}
+	items.outermost = !l.lazy && f.th.outerLoop.follow(f, l.at, v)
+	return nil
 }
 
 // advance assigns the next item that passes the tests, if there is one.
@@ -38,6 +43,9 @@ func (l *loop) advance(f *frame, items *cursor) (found bool, err error) {
 		f.at = l.at
 		if err := f.th.Interrupted(); err != nil {
 			return false, err
+		}
+		if items.outermost {
+			f.th.outerLoop.turn(f.th)
 		}
 		var item Value
 		if item, err = items.advance(f.th); item == nil || err != nil {
@@ -100,6 +108,7 @@ func (c *compiler) comprehension(n *syntax.Comprehension) expression {
 			x = c.expr(clause.Iterable)
 		}
 		loops[i] = c.loop(clause.Target, clause.Iterable, x)
+		loops[i].lazy = n.Kind == syntax.Tuple
 		for _, test := range clause.Tests {
 			loops[i].tests = append(loops[i].tests, c.condition(test))
 		}

@@ -17,6 +17,7 @@ type cursor struct {
 	list        *List
 	items       Tuple // those that are left
 	at, step, n int   // of a range, or the place in the list
+	outermost   bool  // see Progress
 }
 
 // begin starts to iterate over v. The frame holds an iterator until the end.
@@ -45,6 +46,9 @@ func (c *cursor) begin(f *frame, v Value) (err error) {
 
 // end undoes the last begin in f.
 func (c *cursor) end(f *frame) {
+	if c.outermost {
+		f.th.outerLoop.end()
+	}
 	if c.iterator != nil {
 		n := len(f.iterating) - 1
 		f.iterating[n], f.iterating = nil, f.iterating[:n]

@@ -18,6 +18,8 @@ type Options struct {
 	Stderr  io.Writer
 	Modules []Module // what the script can import, besides its project's files
 	Folder  string   // where the project's modules are, which starts sys.path; may be empty
+	// Progress, if set, follows the script.
+	Progress *Progress
 
 	// Start, if set, runs after the script has compiled and before its first
 	// statement. It may define variables with [Thread.SetGlobal].
@@ -66,6 +68,7 @@ func newThread(ctx context.Context, options Options) *Thread {
 		RecursionLimit:  defaultRecursionLimit,
 		IgnoredWarnings: map[string]bool{},
 		ctx:             ctx,
+		outerLoop:       outerLoop{progress: options.Progress},
 		argv:            append([]string{options.Name}, options.Args...),
 		stdout:          stream("<stdout>", options.Stdout, nil),
 		files:           map[*File]struct{}{},

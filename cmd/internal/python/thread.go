@@ -14,6 +14,7 @@ type Thread struct {
 	IgnoredWarnings map[string]bool
 
 	ctx         context.Context
+	outerLoop   outerLoop
 	cancelled   atomic.Bool
 	argv        []string
 	stdout      *File
