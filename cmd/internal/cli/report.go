@@ -63,7 +63,11 @@ func (r *reportFile) watch(rt *actors.Runtime) (stop func()) {
 	return r.recorder.Watch(rt.Stats)
 }
 
-func (r *reportFile) quote(s *script) { r.run.Script, r.run.Source = s.options.Name, s.source }
+func (r *reportFile) quote(s *script) {
+	if r.path != "" {
+		r.run.Script, r.run.Sources = s.options.Name, s.sources()
+	}
+}
 
 // write makes the page for work that has ended with outcome.
 func (r *reportFile) write(cmd *cobra.Command, stats actors.Stats, outcome error) error {

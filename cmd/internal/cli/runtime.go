@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -86,7 +87,8 @@ func (f *runtimeFlags) openJournal(cmd *cobra.Command, s *script) (*scriptfs.Jou
 	if path, err := scriptfs.Resolve(s.options.Name); err == nil && cmd.Name() == "run" {
 		run[2] = path
 	}
-	return scriptfs.OpenJournal(f.config.Checkpoint, fmt.Sprintf("%q", run), s.source, func(text string) { f.config.Logger.Warn().Msg(text) })
+	code := slices.Sorted(maps.Values(s.sources()))
+	return scriptfs.OpenJournal(f.config.Checkpoint, fmt.Sprintf("%q", run), fmt.Sprintf("%q", code), func(text string) { f.config.Logger.Warn().Msg(text) })
 }
 
 // use starts a runtime for some work, closes it, and writes its figures however the work has ended.

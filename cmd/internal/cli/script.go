@@ -57,9 +57,20 @@ func readScript(cmd *cobra.Command, args []string) (*script, error) {
 	return s, nil
 }
 
+// sources has the text of the script and of its project's modules, by name.
+func (s *script) sources() map[string]string {
+	ctx, options := s.attach(context.Background(), nil)
+	return python.Sources(ctx, s.source, options)
+}
+
 func (s *script) run(ctx context.Context, engine numpy.Engine) error {
+	ctx, options := s.attach(ctx, engine)
+	return s.start(ctx, s.source, options)
+}
+
+func (s *script) attach(ctx context.Context, engine numpy.Engine) (context.Context, python.Options) {
 	ctx, modules := numpy.Attach(ctx, engine, s.entropy)
 	options := s.options
 	options.Modules = slices.Concat(stdlib.Modules(), modules, options.Modules)
-	return s.start(ctx, s.source, options)
+	return ctx, options
 }

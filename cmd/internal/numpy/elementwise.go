@@ -79,26 +79,7 @@ func init() {
 	)
 	special.hints = hints(map[string]string{"comb binom perm": "Use math.comb or math.perm, or gammaln for arrays"})
 	arrayMethods.add(lazy("clip(a, /, min?, max?, out?)", clip))
-	asserts.add(
-		fn("assert_allclose(actual, desired, rtol?, atol?, equal_nan?, err_msg?)", func(c *call) python.Value {
-			rtol, atol := c.floatOr("rtol", 1e-7), c.floatOr("atol", 0)
-			return c.assert(c.array("actual").IsClose(c.array("desired"), rtol, atol, c.flagOr("equal_nan", true)), "Not equal to tolerance")
-		}).differs(shorterMessage),
-		fn("assert_array_equal(actual, desired, err_msg?)", func(c *call) python.Value {
-			return c.assert(same(c.array("actual"), c.array("desired")), "Arrays are not equal")
-		}).alias("assert_equal").differs(shorterMessage),
-		almostEqual("assert_array_almost_equal", 6), almostEqual("assert_almost_equal", 7),
-	)
 }
-
-func almostEqual(name string, decimals int) *row {
-	return fn(name+"(actual, desired, decimal?, err_msg?)", func(c *call) python.Value {
-		atol := 1.5 * math.Pow10(-c.intOr("decimal", decimals))
-		return c.assert(c.array("actual").IsClose(c.array("desired"), 0, atol, true), "Arrays are not almost equal")
-	}).differs(shorterMessage)
-}
-
-const shorterMessage = "The message is shorter, and the shapes need only broadcast."
 
 // inexact is x in the narrowest float dtype that holds it.
 func (c *call) inexact(x expr.Array) expr.Array {
@@ -126,14 +107,6 @@ func (c *call) equal(x, y expr.Array, nanEqual bool) bool {
 		matches = same(x, y)
 	}
 	return slices.Equal(c.shapeOf(x), c.shapeOf(y)) && c.numberOf(matches.All()) == python.Bool(true)
-}
-
-func (c *call) assert(holds expr.Array, complaint string) python.Value {
-	message := c.textOr("err_msg", "")
-	if wrong := c.numberOf(holds.Not().Sum()); wrong != python.Int(0) {
-		fail(python.AssertionError, "%s: mismatched elements: %d / %d. %s", complaint, wrong, must(c.shaped(holds).Size()), message)
-	}
-	return nil
 }
 
 // choose is np.select.

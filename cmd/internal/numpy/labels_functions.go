@@ -23,7 +23,7 @@ func init() {
 		{"array asarray copy reshape ravel flatten transpose flip roll take tile repeat delete sort unique concatenate tolist item " +
 			"choice permutation permuted", "object a m A arr ar arrays x", true},
 		{"where select append union1d intersect1d setdiff1d", "x y choicelist default arr values ar1 ar2", true},
-		{"argsort isin array_equal shape size ndim", "a element test_elements a1 a2", false},
+		{"argsort isin array_equal assert_array_equal shape size ndim", "a element test_elements a1 a2 actual desired", false},
 	} {
 		for name := range strings.FieldsSeq(family.names) {
 			textForms[name] = textForm{strings.Fields(family.params), family.decodes}

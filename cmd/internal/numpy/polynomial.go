@@ -10,8 +10,8 @@ import (
 
 func init() {
 	numpy.add(
-		fn("poly1d(c_or_r)", func(c *call) python.Value { return &polynomial{c.withRank(c.held("c_or_r"), oneAxis)} }).
-			differs("The result can be called, and has `coeffs`, with any leading zeros. It has no arithmetic, and cannot be printed."),
+		fn("poly1d(c_or_r)", newPolynomial).
+			differs("The result can be called, and has `coeffs`. It has no arithmetic, and cannot be printed."),
 		lazy("polyder(p, m?)", func(c *call) expr.Array {
 			p := c.array("p")
 			if c.rankOf(p) != 1 || c.intOr("m", 1) < 0 {
@@ -27,6 +27,20 @@ func init() {
 
 // A polynomial is np.poly1d, as far as a fitted curve needs it.
 type polynomial struct{ coefficients *array }
+
+// newPolynomial drops the leading zeros, but keeps one coefficient.
+func newPolynomial(c *call) python.Value {
+	all := c.withRank(c.held("c_or_r"), oneAxis)
+	x := c.expression(all)
+	if c.rankOf(x) > 1 {
+		fail(python.ValueError, "Polynomial must be 1d only.")
+	}
+	first, end := c.nonzeroSpan(x)
+	if end == 0 {
+		return &polynomial{c.newArray(expr.Full(expr.Int(0), 1).AsType(c.dtypeOf(x)))}
+	}
+	return &polynomial{c.asArray(must(c.th.GetItem(all, slice(python.Int(first), python.None, python.None))))}
+}
 
 var polynomialType = class("poly1d")
 

@@ -46,9 +46,9 @@ type surroundings struct {
 }
 
 // compile returns a module's file as a function. If the last statement is a Return, it has a result.
-func (th *Thread) compile(m *module, file *script, parse func() ([]syntax.Stmt, error)) (*function, error) {
+func (th *Thread) compile(m *module, file *script, parse func(string) ([]syntax.Stmt, error)) (*function, error) {
 	found := &faults{script: file}
-	body, err := parse()
+	body, err := parse(file.source)
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
 		found.fail(e, classes[e.Class], "%s", e.Message)
 		return nil, found.first

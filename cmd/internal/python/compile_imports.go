@@ -46,7 +46,7 @@ func (c *compiler) foresee(n *syntax.Import) (Value, error) {
 		return nil, err
 	}
 	root, _, _ := strings.Cut(name, ".")
-	if c.th.pathChanges && n.Dots == 0 && c.th.modules[root] == nil && moduleAlternatives[root] == "" {
+	if c.th.pathChanges && !c.th.surveying && n.Dots == 0 && c.th.modules[root] == nil && moduleAlternatives[root] == "" {
 		return nil, nil
 	}
 	switch m, err := c.th.module(name); {

@@ -141,7 +141,7 @@ func (th *Thread) compileFile(m *module, file string) error {
 	if short, err := filepath.Rel(absolute("."), file); err == nil && filepath.IsLocal(short) {
 		file = short
 	}
-	m.body, err = th.compile(m, th.newScript(file, m.Name, string(text)), func() ([]syntax.Stmt, error) { return syntax.Parse(string(text)) })
+	m.body, err = th.compile(m, th.newScript(file, m.Name, string(text)), syntax.Parse)
 	return err
 }
 

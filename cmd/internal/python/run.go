@@ -42,10 +42,21 @@ func Eval(ctx context.Context, source string, options Options) error {
 	})
 }
 
+// Sources returns the text of a script and of the modules that it imports from [Options.Folder],
+// by the names that places give them. It runs nothing.
+func Sources(ctx context.Context, source string, options Options) map[string]string {
+	th := newThread(ctx, source, options)
+	th.surveying = true
+	_, _ = th.compile(th.main, th.frame.at.script, syntax.Parse) // a run reports the errors
+	sources := map[string]string{}
+	for name, file := range th.scripts {
+		sources[name] = file.source
+	}
+	return sources
+}
+
 func run(ctx context.Context, source string, options Options, parse func(string) ([]syntax.Stmt, error)) (err error) {
-	th := newThread(ctx, options)
-	s := th.newScript(options.Name, th.main.Name, source)
-	th.frame = &frame{th: th, at: &site{script: s, function: "<module>", pos: syntax.Pos{Line: 1, Column: 1}}}
+	th := newThread(ctx, source, options)
 	th.cancelled.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { th.cancelled.Store(true) })()
 	defer func() {
@@ -56,14 +67,14 @@ func run(ctx context.Context, source string, options Options, parse func(string)
 			err = asException(closeErr)
 		}
 	}()
-	main, err := th.compile(th.main, s, func() ([]syntax.Stmt, error) { return parse(source) })
+	main, err := th.compile(th.main, th.frame.at.script, parse)
 	if err != nil {
 		return err
 	}
 	return th.execute(main, options)
 }
 
-func newThread(ctx context.Context, options Options) *Thread {
+func newThread(ctx context.Context, source string, options Options) *Thread {
 	th := &Thread{
 		RecursionLimit:  defaultRecursionLimit,
 		IgnoredWarnings: map[string]bool{},
@@ -86,6 +97,8 @@ func newThread(ctx context.Context, options Options) *Thread {
 	}
 	th.main = th.newSourceModule("__main__", nil)
 	th.main.started = true
+	file := th.newScript(options.Name, th.main.Name, source)
+	th.frame = &frame{th: th, at: &site{script: file, function: "<module>", pos: syntax.Pos{Line: 1, Column: 1}}}
 	th.SetGlobal("__package__", None)
 	th.SetGlobal("__file__", Str(options.Name))
 	if !strings.HasPrefix(options.Name, "<") {

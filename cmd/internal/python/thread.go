@@ -25,6 +25,7 @@ type Thread struct {
 	scripts     map[string]*script // by file
 	searchPath  *List
 	pathChanges bool // the script may change searchPath, so a module may turn up later
+	surveying   bool // it only compiles, to find the project's files
 	main        *module
 	globals     []*cell // of every module
 

@@ -30,10 +30,11 @@ var (
 type Run struct {
 	// Command is the page's title, and Version is troupe's.
 	Command, Version string
-	// Script is the name that places give to Source, if the run has a script.
-	Script, Source string
-	Elapsed        time.Duration
-	Stats          actors.Stats
+	// Sources has the text of the Script and of its modules, if the run has any, by the names that places give them.
+	Script  string
+	Sources map[string]string
+	Elapsed time.Duration
+	Stats   actors.Stats
 	// Failure is why the run ended early, if it did.
 	Failure     string
 	Interrupted bool
@@ -116,13 +117,12 @@ func (r *Recorder) page(run Run) (*page, error) {
 // list makes the table of lines, and gives out the colours.
 func (p *page) list(ranked []*line) {
 	p.colours, p.MoreLines = ranked[:min(len(ranked), colourCount)], max(len(ranked)-listedLines, 0)
-	source := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(p.Source), "\n")
 	for i, l := range ranked {
 		if p.Spent += l.spent; i >= listedLines {
 			continue
 		}
 		row := lineRow{Name: p.name(l), Colour: p.colours.of(l), Spent: l.spent, Tasks: l.tasks}
-		if l.file == p.Script && l.number >= 1 && l.number <= len(source) {
+		if source := strings.Split(p.Sources[l.file], "\n"); l.number >= 1 && l.number <= len(source) {
 			row.Source = clip(strings.TrimSpace(source[l.number-1]), longestText)
 		}
 		p.Lines = append(p.Lines, row)
