@@ -62,7 +62,9 @@ func init() {
 		}),
 		fn("ix_(*args)", func(c *call) python.Value {
 			return c.results(c.openGrid(mapped(c.items(c.need("args")), func(v python.Value) expr.Array {
-				if x := c.indexArray(v); c.dtypeOf(x) != tiles.Bool {
+				if x := c.indexArray(v); c.rankOf(x) != 1 {
+					fail(python.ValueError, "Cross index must be 1 dimensional")
+				} else if c.dtypeOf(x) != tiles.Bool {
 					return x
 				}
 				return c.expression(v).Nonzero()[0]

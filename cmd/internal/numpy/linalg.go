@@ -58,6 +58,11 @@ func init() {
 	// SciPy's other functions, and the rest of these ones' parameters, have other defaults or meanings than NumPy's.
 	for _, signature := range []string{"solve(a, b)", "inv(a)", "det(a)", "norm(x, /, ord?, axis?, keepdims?)"} {
 		scipyLinalg.add(fn(signature, func(c *call) python.Value {
+			for _, name := range c.params {
+				if slices.Contains([]string{"a", "b", "x"}, name) && c.numberOf(expr.Apply("isfinite", c.array(name)).All()) != python.Bool(true) {
+					fail(python.ValueError, "array must not contain infs or NaNs")
+				}
+			}
 			return linalg.rows[slices.IndexFunc(linalg.rows, func(r *row) bool { return r.name() == c.row.name() })].body(c)
 		}))
 	}

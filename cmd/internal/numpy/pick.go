@@ -25,22 +25,30 @@ func init() {
 			return nil
 		}),
 		fn("put(a, ind, v)", func(c *call) python.Value {
-			check((&flat{c.target("a")}).SetItem(c.th, c.need("ind"), c.need("v")))
+			a, places := c.target("a"), c.indexArray(c.need("ind")).AsType(tiles.Int64).Ravel()
+			if values := c.assigned(c.need("v"), a.dtype); !slices.Contains(c.shapeOf(values), 0) {
+				check((&flat{a}).SetItem(c.th, c.newArray(places), c.newArray(c.cycled(values, c.shapeOf(places)))))
+			}
 			return nil
-		}).method().differs("`v` must broadcast to `ind`."),
+		}).method(),
 		lazy("compress(condition, a, axis?, out?)", compress),
 		lazy("extract(condition, arr)", func(c *call) expr.Array {
 			return c.array("arr").Ravel().Take(c.array("condition").Ravel().Nonzero()[0], 0)
 		}),
 		fn("fill_diagonal(a, val)", func(c *call) python.Value {
 			a := c.target("a")
-			if len(a.shape) < 2 {
-				fail(python.ValueError, "array must be at least 2-d")
+			if len(a.shape) != 2 {
+				cubical(a.shape)
 			}
-			diagonal := slices.Repeat([]expr.Index{expr.Count(tiles.Int64, slices.Min(a.shape))}, len(a.shape))
-			c.store(a, a.expression().Set(c.assigned(c.need("val"), a.dtype), diagonal...))
+			n, values := slices.Min(a.shape), c.assigned(c.need("val"), a.dtype)
+			if shape := c.shapeOf(values); slices.Contains(shape, 0) {
+				return nil
+			} else if len(shape) > 0 {
+				values = c.cycled(values, []int{n})
+			}
+			c.store(a, a.expression().Set(values, slices.Repeat([]expr.Index{expr.Count(tiles.Int64, n)}, len(a.shape))...))
 			return nil
-		}).differs("`val` must broadcast to the diagonal."),
+		}),
 		fn("nonzero(a)", func(c *call) python.Value { return c.nonzero(c.array("a")) }).method(),
 		lazy("flatnonzero(a)", func(c *call) expr.Array { return c.array("a").Ravel().Nonzero()[0] }),
 		lazy("argwhere(a)", func(c *call) expr.Array {
@@ -52,12 +60,20 @@ func init() {
 		fn("diag_indices(n, ndim?)", func(c *call) python.Value {
 			return c.results(slices.Repeat([]expr.Array{expr.Count(tiles.Int64, c.int("n"))}, min(max(c.intOr("ndim", 2), 0), maxRank))...)
 		}),
-		fn("diag_indices_from(arr)", func(c *call) python.Value { return c.results(c.counts(c.held("arr").shape, tiles.Int64)...) }),
+		fn("diag_indices_from(arr)", func(c *call) python.Value { return c.results(c.counts(cubical(c.held("arr").shape), tiles.Int64)...) }),
 		triangleIndices("triu_indices(n, k?, m?)", expr.Array.Triu),
 		triangleIndices("tril_indices(n, k?, m?)", expr.Array.Tril),
 		triangleIndices("triu_indices_from(arr, k?)", expr.Array.Triu),
 		triangleIndices("tril_indices_from(arr, k?)", expr.Array.Tril),
 	)
+}
+
+// cubical is the shape of an array that has a main diagonal.
+func cubical(shape []int) []int {
+	if len(shape) < 2 || slices.Min(shape) != slices.Max(shape) {
+		fail(python.ValueError, "the array must be at least 2-d, and all its dimensions of equal length")
+	}
+	return shape
 }
 
 func asIndex(arrays []expr.Array) []expr.Index {
@@ -103,7 +119,9 @@ func triangleIndices(signature string, triangle func(expr.Array, int) expr.Array
 	return fn(signature, func(c *call) python.Value {
 		var shape []int
 		if c.has("arr") {
-			shape = c.held("arr").shape
+			if shape = c.held("arr").shape; len(shape) != 2 {
+				fail(python.ValueError, "input array must be 2-d")
+			}
 		} else {
 			shape = []int{c.int("n"), c.intOr("m", c.int("n"))}
 		}

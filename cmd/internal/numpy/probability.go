@@ -23,9 +23,16 @@ func init() {
 		quantile: func(p, _ expr.Array) expr.Array { return expr.Apply("ndtri", p) },
 	}
 	normal.bind(normalStats, "")
-	symmetric{logDensityT, belowT, quantileT}.bind(studentStats, "df, ")
+	// With infinitely many degrees of freedom, Student's distribution is the normal one.
+	limited := func(finite, limit func(x, freedom expr.Array) expr.Array) func(x, freedom expr.Array) expr.Array {
+		return func(x, freedom expr.Array) expr.Array {
+			return expr.Where(freedom.Eq(expr.Float(math.Inf(1))), limit(x, freedom), finite(x, freedom))
+		}
+	}
+	symmetric{limited(logDensityT, normal.logDensity), limited(belowT, normal.below), limited(quantileT, normal.quantile)}.bind(studentStats, "df, ")
 	chiSquareStats.add(lazy("sf(x, df)", func(c *call) expr.Array {
-		return expr.Apply("gammaincc", c.array("df").Mul(half), c.array("x").Maximum(expr.Int(0)).Mul(half))
+		freedom := expr.Where(c.array("df").Gt(expr.Int(0)), c.array("df"), expr.Float(math.NaN()))
+		return expr.Apply("gammaincc", freedom.Mul(half), c.array("x").Maximum(expr.Int(0)).Mul(half))
 	}))
 }
 

@@ -17,7 +17,7 @@ func init() {
 		lazy("zscore(a, axis?, ddof?)", func(c *call) expr.Array {
 			x, opts := c.samples("a")
 			opts.KeepDims = true
-			return deviations(x, opts).Div(x.Reduce("std", opts))
+			return deviations(x, opts).Div(c.realSpread(x, opts))
 		}),
 		lazy("sem(a, axis?, ddof?)", func(c *call) expr.Array {
 			x, opts := c.samples("a")
@@ -84,7 +84,14 @@ func deviations(x expr.Array, opts expr.ReduceOptions) expr.Array {
 
 func (c *call) standardMoment(order int) expr.Array {
 	x, opts := c.samples("a")
-	return deviations(x, opts).Pow(expr.Int(order)).Reduce("mean", opts).Div(x.Reduce("std", opts).Pow(expr.Int(order)))
+	return deviations(x, opts).Pow(expr.Int(order)).Reduce("mean", opts).Div(c.realSpread(x, opts).Pow(expr.Int(order)))
+}
+
+// realSpread is the standard deviation, or NaN where that is only the rounding of a constant's mean.
+func (c *call) realSpread(x expr.Array, opts expr.ReduceOptions) expr.Array {
+	eps := map[tiles.DType]float64{tiles.Float16: 0x1p-10, tiles.Float32: 0x1p-23, tiles.Float64: 0x1p-52}[c.dtypeOf(x)]
+	spread, mean := x.Reduce("std", opts), x.Reduce("mean", expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims})
+	return expr.Where(spread.Le(mean.Abs().Mul(expr.Float(eps))), expr.Float(math.NaN()), spread)
 }
 
 // ranks counts from 1, and gives ties their average.

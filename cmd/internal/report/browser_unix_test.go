@@ -27,7 +27,7 @@ func TestInABrowser(t *testing.T) {
 	r.Observe(&plans.Plan{Program: wide})
 	r.OnTask(actors.Task{Job: 9, Program: wide, End: time.Millisecond})
 	stats.Collectives[name] = 1
-	html, err := r.Page(Run{Command: name, Script: name, Source: "\n" + name, Failure: name, Stats: stats})
+	html, err := r.Page(Run{Command: name, Script: name, Sources: map[string]string{name: "\n" + name}, Failure: name, Stats: stats})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,7 +43,7 @@ func pageOf(t testing.TB, r *Recorder, run Run) *page {
 func TestLinesShareAFusedNode(t *testing.T) {
 	var r Recorder
 	r.OnTask(actors.Task{Job: 1, Program: chain(1, "sum", `C:\a.py:1:5`, `C:\a.py:3:1`, `C:\a.py:3:9`, "model.go:3"), End: time.Second})
-	got := pageOf(t, &r, Run{Script: `C:\a.py`, Source: "one\r\ntwo\r\n  three\r\n"}).Lines
+	got := pageOf(t, &r, Run{Script: `C:\a.py`, Sources: map[string]string{`C:\a.py`: "one\r\ntwo\r\n  three\r\n"}}).Lines
 	want := []lineRow{
 		{"line 3", "three", 0, 500 * time.Millisecond, 1},
 		{"model.go:3", "", 1, 400 * time.Millisecond, 1},

@@ -49,18 +49,19 @@ func Digitize(x, edges *node, right bool) *node {
 	if ops.RefuseComplex("digitize", x, edges); edges.Rank() != 1 {
 		graph.Fail(tiles.ErrValue, "bins must be a vector, not of shape %s", graph.ShapeString(edges.Shape))
 	}
+	count := edges.Size()
+	ever := func(comparison string, edges *node) *node {
+		return ops.Reduce("any", ops.Apply(comparison, ops.Range(edges, 0, 0, count-1), ops.Range(edges, 0, 1, count)), ops.ReduceOptions{})
+	}
+	if count > 2 {
+		monotonic := ops.Apply("logical_not", ops.Apply("logical_and", ever("greater", edges), ever("less", edges)))
+		edges = ops.Require(edges, ops.BroadcastTo(monotonic, edges.Shape), "bins must be monotonically increasing or decreasing")
+	}
 	args := []*node{ops.Strong(x), edges}
 	return graph.Composite("digitize", fmt.Sprint(right), tiles.Int64, x.Shape, args, func(e graph.Expander, args []*node) *node {
-		x, edges, count := args[0], args[1], args[1].Size()
-		ever := func(comparison string) *node {
-			return ops.Reduce("any", ops.Apply(comparison, ops.Range(edges, 0, 0, count-1), ops.Range(edges, 0, 1, count)), ops.ReduceOptions{})
-		}
-		known := e.Values(ever("greater"), ever("less"))
-		if falls := known[0].Int64(0) != 0; !falls {
+		x, edges := args[0], args[1]
+		if falls := e.Values(ever("greater", edges))[0].Int64(0) != 0; !falls {
 			return SearchSorted(edges, x, !right)
-		}
-		if rises := known[1].Int64(0) != 0; rises {
-			graph.Fail(tiles.ErrValue, "bins must be monotonically increasing or decreasing")
 		}
 		return ops.Sub(ops.Int(count), SearchSorted(ops.Flip(edges, nil), x, !right))
 	})
