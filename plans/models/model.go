@@ -18,6 +18,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/troupe-array/troupe/plans/models/internal/jinja"
 	"github.com/troupe-array/troupe/plans/models/internal/tokenizer"
 	"github.com/troupe-array/troupe/plans/shard"
 )
@@ -38,6 +39,7 @@ type Model struct {
 	weights   *weights
 	decoding  Decoding
 	tokenizer func() (*tokenizer.Tokenizer, error)
+	template  func() (*jinja.Template, error)
 }
 
 // network is what a family makes of a folder.
@@ -74,6 +76,7 @@ func (m *Model) open(dir string) error {
 		return fmt.Errorf("%s is %w; merge the adapter into the weights", adapterFile, ErrUnsupported)
 	}
 	m.tokenizer = sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return readTokenizer(dir, c, a.tokenizer) })
+	m.template = sync.OnceValues(func() (*jinja.Template, error) { return readTemplate(dir) })
 	if m.weights, err = listWeights(dir); err != nil {
 		return err
 	}

@@ -183,3 +183,19 @@ func TestGenerationConfigHasTheLastWordOnEndTokens(t *testing.T) {
 		t.Errorf("the end tokens are %v", got)
 	}
 }
+
+func TestAChatHasOneStartToken(t *testing.T) {
+	dir := edited(t, "gpt2", "")
+	for name, text := range map[string]string{
+		"tokenizer.json": `{"model": {"type": "BPE", "vocab": {"<s>": 0, "a": 1, "b": 2}, "merges": []}, "post_processor": {
+			"type": "TemplateProcessing", "single": [{"SpecialToken": {"id": "<s>"}}, {"Sequence": {"id": "A"}}], "special_tokens": {"<s>": {"ids": [0]}}}}`,
+		"tokenizer_config.json": `{"tokenizer_class": "PreTrainedTokenizerFast", "bos_token": {"content": "<s>"}, "chat_template": [
+			{"name": "tool_use", "template": "a"}, {"name": "default", "template": "{{ bos_token + messages[0].content }}b"}]}`,
+	} {
+		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+	model := open(t, dir)
+	if text, chat := must(model.Encode("ab")), must(model.EncodeChat([]models.Message{{Role: "user", Content: "a"}})); !slices.Equal(chat, text) || len(chat) != 3 {
+		t.Errorf("the text gives %v, and the chat %v", text, chat)
+	}
+}

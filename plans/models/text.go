@@ -67,7 +67,7 @@ func readTokenizerSettings(dir string, model config, choice tokenizerChoice) (s 
 		}
 		holders = append(holders, special)
 	}
-	s.Special = specialTokens(tokenizer.Classes[s.Class].Tokens, holders)
+	s.Special, s.Named = specialTokens(tokenizer.Classes[s.Class].Tokens, holders)
 	for content := range older.fields {
 		special := slices.ContainsFunc(s.Special, func(t tokenizer.AddedToken) bool { return t.Content == content })
 		s.Added = append(s.Added, tokenizer.AddedToken{ID: setting(older, content, 0), Content: content, Special: special, Normalized: !special})
@@ -97,7 +97,7 @@ func (choice tokenizerChoice) classFor(c, model config) string {
 }
 
 // specialTokens lists those that settings name. Later settings have the last word.
-func specialTokens(defaults map[string]string, holders []config) (tokens []tokenizer.AddedToken) {
+func specialTokens(defaults map[string]string, holders []config) (tokens []tokenizer.AddedToken, spellings map[string]string) {
 	named := map[string]tokenizer.AddedToken{}
 	for key, content := range defaults {
 		named[key] = tokenizer.AddedToken{Content: content}
@@ -121,7 +121,13 @@ func specialTokens(defaults map[string]string, holders []config) (tokens []token
 	for _, key := range slices.Concat(namedTokens, slices.Sorted(maps.Keys(named))) {
 		tokens = append(tokens, named[key])
 	}
-	return append(tokens, extra...)
+	spellings = map[string]string{}
+	for key, token := range named {
+		if token.Content != "" {
+			spellings[key] = token.Content
+		}
+	}
+	return append(tokens, extra...), spellings
 }
 
 // Encode gives a text's ids, with any that the tokenizer puts around every text.

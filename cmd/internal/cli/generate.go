@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/actors/generate"
@@ -21,7 +24,7 @@ import (
 
 func generateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "generate [flags] MODEL_DIR (--prompt TEXT | --ids 1,2,3)...",
+		Use:   "generate [flags] MODEL_DIR (--prompt TEXT | --prompt-file FILE | --ids 1,2,3)...",
 		Short: "Continue texts with a language model",
 		Long: "Continue prompts, as one batch, with the language model in a Hugging Face folder.\n" +
 			"Each is printed with its continuation, the first as it comes; ids are printed if the folder\n" +
@@ -32,16 +35,23 @@ func generateCommand() *cobra.Command {
 	}
 	g, flags := &generation{cmd: cmd}, cmd.Flags()
 	flags.Func("prompt", "a `TEXT` to continue; may be repeated", g.addText)
+	flags.Func("prompt-file", "a prompt from `FILE`, or - for standard input; may be repeated", g.addFile)
 	flags.Func("ids", "a prompt as token `IDS`, separated by commas; may be repeated", g.addIDs)
+	flags.BoolVar(&g.chat, "chat", false, "take each text as a user's message, and print only the reply")
+	flags.StringVar(&g.system, "system", "", "with --chat, begin with the system message `TEXT`")
 	choosing := addDecodingFlags(cmd, &g.options, 64)
 	flags.BoolVar(&g.json, "json", false, "print one object for each prompt")
 	flags.StringVar(&g.logits, "logits", "", "save the first prompt's logits at every position to `FILE`")
 	planning := addPlanFlags(cmd)
 	flags.BoolVar(&planning.options.Validate, "validate", false, "also run each module unsplit, to check the plan's placements")
 	running := addRuntimeFlags(cmd).withCluster(cmd)
+	cmd.MarkFlagsMutuallyExclusive("chat", "ids")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(g.prompts) == 0 {
-			return usagef("give a --prompt or --ids")
+			return usagef("give a --prompt, a --prompt-file or --ids")
+		}
+		if flags.Changed("system") && !g.chat {
+			return usagef("--system needs --chat")
 		}
 		if err := choosing.settle(); err != nil {
 			return err
@@ -62,6 +72,8 @@ type generation struct {
 	options generate.Options
 	json    bool
 	logits  string
+	chat    bool
+	system  string
 
 	// texts and prompts have an entry for each prompt: as it is printed, and as ids.
 	texts   []string
@@ -72,6 +84,27 @@ type generation struct {
 func (g *generation) addText(text string) error {
 	g.texts, g.prompts = append(g.texts, text), append(g.prompts, nil)
 	return nil
+}
+
+// addFile leaves out what editors add: a byte order mark, carriage returns and the last line's end.
+func (g *generation) addFile(path string) error {
+	in := g.cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		in = file
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxPromptBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxPromptBytes {
+		return fmt.Errorf("a prompt has at most %d MiB", maxPromptBytes>>20)
+	}
+	return g.addText(strings.TrimSuffix(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"))
 }
 
 func (g *generation) addIDs(list string) error {
@@ -92,9 +125,13 @@ func (g *generation) encode(model *models.Model) (err error) {
 	_, unusable := model.Decode(nil)
 	g.hasText = unusable == nil
 	for i, ids := range g.prompts {
-		if ids == nil {
+		switch {
+		case g.chat:
+			g.prompts[i], err = model.EncodeChat(append(opening(g.cmd, g.system), models.Message{Role: "user", Content: g.texts[i]}))
+			g.texts[i] = ""
+		case ids == nil:
 			g.prompts[i], err = model.Encode(g.texts[i])
-		} else if g.hasText {
+		case g.hasText:
 			g.texts[i], err = model.Decode(ids)
 		}
 		if err != nil {
@@ -158,13 +195,17 @@ func (g *generation) print(out io.Writer, prompt int, r generate.Result) error {
 		_, err := fmt.Fprintln(out, g.texts[prompt])
 		return err
 	}
+	return printResult(out, g.prompts[prompt], r, g.hasText)
+}
+
+func printResult(out io.Writer, prompt []int, r generate.Result, hasText bool) error {
 	answer := struct {
 		Input        []int         `json:"input_ids"`
 		Continuation []int         `json:"continuation_ids"`
 		Text         *string       `json:"continuation_text"`
 		Stop         generate.Stop `json:"stop"`
-	}{g.prompts[prompt], r.IDs, nil, r.Stop}
-	if g.hasText {
+	}{prompt, r.IDs, nil, r.Stop}
+	if hasText {
 		answer.Text = &r.Text
 	}
 	encoder := json.NewEncoder(out)

@@ -67,6 +67,7 @@ func Root() *cobra.Command {
 		serveCommand(),
 		planCommand(),
 		generateCommand(),
+		chatCommand(),
 	)
 	return root
 }

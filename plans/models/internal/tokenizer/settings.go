@@ -17,6 +17,8 @@ type Settings struct {
 	Complete bool
 	// Special are added unless they have been.
 	Special []AddedToken
+	// Named has the spellings of those that have a name, such as bos_token.
+	Named map[string]string
 	// SplitSpecial reads the special tokens' spellings as ordinary text.
 	SplitSpecial bool
 }

@@ -14,6 +14,9 @@ import (
 
 // Tokenizer turns text into ids and back. It is safe for concurrent use.
 type Tokenizer struct {
+	// Named is that of its [Settings].
+	Named map[string]string
+
 	// raw are the added tokens that are looked for before the text is normalized, and normalized after.
 	raw, normalized addedTokens
 	normalize       func(string) string
@@ -71,7 +74,7 @@ func Parse(text []byte, settings Settings) (*Tokenizer, error) {
 		return nil, err
 	}
 	settings.apply(&f)
-	t := &Tokenizer{pieces: make(map[int]string, len(f.Model.Vocab)), special: map[int]bool{}}
+	t := &Tokenizer{Named: settings.Named, pieces: make(map[int]string, len(f.Model.Vocab)), special: map[int]bool{}}
 	var errs [4]error
 	t.model, errs[0] = newBPE(&f.Model)
 	t.normalize, errs[1] = newNormalizer(f.Normalizer)
@@ -128,10 +131,19 @@ func (t *Tokenizer) addTemplate(p *part) error {
 
 // Encode gives a text's ids, with the special tokens of the template.
 func (t *Tokenizer) Encode(text string) ([]int, error) {
+	ids, err := t.EncodeBare(text)
+	if err != nil {
+		return nil, err
+	}
+	return append(append(append([]int{}, t.before...), ids...), t.after...), nil
+}
+
+// EncodeBare gives only the text's own ids.
+func (t *Tokenizer) EncodeBare(text string) ([]int, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("the text is not valid UTF-8")
 	}
-	ids := append([]int{}, t.before...)
+	var ids []int
 	for i, outer := range t.raw.cut(text) {
 		if outer.text == "" {
 			ids = append(ids, outer.id)
@@ -147,7 +159,7 @@ func (t *Tokenizer) Encode(text string) ([]int, error) {
 			}
 		}
 	}
-	return append(ids, t.after...), nil
+	return ids, nil
 }
 
 // Decode gives the text of ids. It leaves out those that have no piece, and special tokens unless they are wanted.
