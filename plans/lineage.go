@@ -93,7 +93,7 @@ func (s *session) hold(nodes, wanted []*graph.Node) (held []*graph.Node, values 
 			held = append(held, out.node)
 		default:
 			leaf := graph.FromDense(out.value)
-			leaf.Geometry = nodes[i].Geometry
+			leaf.Annotation = nodes[i].Annotation
 			graph.Stamp(leaf, nodes[i].Place)
 			held = append(held, leaf)
 		}

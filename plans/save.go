@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,9 +17,8 @@ import (
 func (p *Planner) Save(ctx context.Context, path string, a expr.Array, options format.SaveOptions) error {
 	return graph.Catch(func() {
 		s := p.session(ctx)
-		if options.Geometry == nil {
-			options.Geometry = open(a)[0].Geometry
-		}
+		annotation := open(a)[0].Annotation
+		options.Geometry, options.Inherited = cmp.Or(options.Geometry, annotation.Geometry()), annotation.Labels()
 		n := s.resolve(p.rewritten([]expr.Array{a})[0])
 		target, err := format.Create(path, n.DType, n.Shape, options)
 		graph.Check(err)

@@ -135,7 +135,7 @@ func (o outcome) shaped(shape []int, asked *graph.Node) outcome {
 	}
 	if o.node != nil {
 		n := *graph.Reshape(o.node, shape)
-		n.Place, n.Geometry = asked.Place, asked.Geometry
+		n.Place, n.Annotation = asked.Place, asked.Annotation
 		o.node = &n
 	}
 	return o

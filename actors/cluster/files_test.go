@@ -22,7 +22,8 @@ func TestFilesAreOpenedUnderTheRootAndElseStreamed(t *testing.T) {
 	for _, name := range []string{"x.npy", "x.zarr", "x.nii.gz"} {
 		for _, dir := range []string{root, outside} {
 			path, before := filepath.Join(dir, name), seeing.metric(t, "read_bytes_total")
-			check(t, d.Save(t.Context(), path, x, format.SaveOptions{Chunks: []int{300, 250}}))
+			chunks := map[string][]int{"x.zarr": {300, 250}}[name]
+			check(t, d.Save(t.Context(), path, x, format.SaveOptions{Chunks: chunks}))
 			d.expect(t, d.Submit(t.Context(), expr.Load(path)), x)
 			if read := seeing.metric(t, "read_bytes_total") - before; (read > 0) != (dir == root) {
 				t.Errorf("of %s the worker has read %d bytes itself", path, read)

@@ -55,7 +55,11 @@ func (c call) of(args []Array, build func(x []*node) *node) Array {
 	case slices.ContainsFunc(nodes, isUnshaped):
 		return c.leaf(func() *node { return c.deferred(nodes, build) })
 	}
-	return c.leaf(func() *node { return ops.Strong(build(nodes)) })
+	return c.leaf(func() *node {
+		x := ops.Strong(build(nodes))
+		graph.Conclude(c.name, x, nodes)
+		return x
+	})
 }
 
 // on is of for one argument.

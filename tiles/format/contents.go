@@ -71,6 +71,23 @@ func (c contents) reader() (io.Reader, error) {
 	return r, nil
 }
 
+// check reads all the contents, for their checksum.
+func (c contents) check() error {
+	r, err := c.reader()
+	if c.codec == "" {
+		r = c.verify(r)
+	}
+	buffer := raw.Borrow(int(min(c.stored.Size()+1, eagerBytes)))
+	defer buffer.Return()
+	for err == nil {
+		_, err = r.Read(buffer.Bytes)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return raw.Truncated(err)
+}
+
 // start is the first few decoded bytes, or as many as can be had.
 func (c contents) start() []byte {
 	r, err := c.reader()

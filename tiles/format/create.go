@@ -7,29 +7,13 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
-// SaveOptions say how to write a file. A format ignores those that do not concern it.
-type SaveOptions struct {
-	// Chunks is the shape of a Zarr array's chunks. A length of -1 takes the whole axis. The default is about 1 MiB.
-	Chunks []int
-	// ZarrVersion is 2 or 3. The default is 3.
-	ZarrVersion int
-	// Geometry places a NIfTI or NRRD volume in the world.
-	Geometry *Geometry
-	// Key names the array in a .npz or safetensors file. The default is "arr_0".
-	Key string
-	// Compress deflates a .npz file or a NRRD volume. Zarr is always compressed, and so is a name that ends in ".gz".
-	Compress bool
-	// Format is an extension, such as "npy", that takes the place of the name's.
-	Format string
-	// Text, unless it is nil, writes a table as NumPy's savetxt does, whatever the extension.
-	Text *TextStyle
-}
-
-// Create starts an output that will replace whatever file has the path. It removes
-// the leftovers of killed attempts. The caller must end with Commit or Abort.
+// Create starts an output that will replace the file at a path, unless that is read-only, or will be written to the
+// pipe or device there. It removes the leftovers of killed attempts. The caller must end with Commit or Abort.
 func Create(path string, dtype tiles.DType, shape []int, opts SaveOptions) (*Target, error) {
 	return newOutput(path, nil, opts, Member{opts.Key, dtype, shape}).target()
 }
@@ -60,7 +44,7 @@ type Archive struct {
 // CreateArchive is [Create] for several arrays in one .npz or safetensors file.
 func CreateArchive(path string, members []Member, opts SaveOptions) (*Archive, error) {
 	out := newOutput(path, nil, opts, members...)
-	if f := formatByExtension(out.extension); f == nil || f.keys == nil || opts.Text != nil {
+	if f := formatByExtension(out.extension); f == nil || f.index == nil || opts.Text != nil {
 		return nil, failure("save", path, errors.New("only .npz and .safetensors files hold several arrays"))
 	}
 	a, err := out.archive()
@@ -88,6 +72,7 @@ type output struct {
 	name      string
 	extension string
 	gzipped   bool
+	stream    bool      // name is a pipe or a device
 	writer    io.Writer // nil if name is a path
 	members   []Member
 }
@@ -95,6 +80,9 @@ type output struct {
 func newOutput(name string, w io.Writer, opts SaveOptions, members ...Member) output {
 	out := output{SaveOptions: opts, name: name, writer: w}
 	out.extension, out.gzipped = extensionOf(name, opts.Format)
+	if out.Format == "" && formatByExtension(out.extension) == nil && !out.gzipped && w == nil && zarr.IsNode(name) {
+		out.extension = "zarr" // as it is read, whatever its name
+	}
 	for i, m := range members {
 		if m.Key == "" {
 			m.Key = fmt.Sprintf("arr_%d", i)
@@ -134,6 +122,10 @@ func (out output) archive() (*Archive, error) {
 	if err := out.check(); err != nil {
 		return nil, err
 	}
+	if err := out.checkOptions(); err != nil {
+		return nil, err
+	}
+	out.stream = out.writer == nil && disk.IsStream(out.name)
 	if isZarr(out.extension) && out.Text == nil {
 		return createZarr(out)
 	}

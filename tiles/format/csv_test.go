@@ -33,13 +33,33 @@ var sheets = []struct{ name, text, want string }{
 	{"pandas", ",0,1\n0,5,6\n", "[1 3] [0 5 6]"},
 	{"late evidence", "1.234;1\n2,5;1\n", "[2 2] [1234 1 2.5 1]"},
 	{"three decimals", "1.234,2.345\n", "[1 2] [1.234 2.345]"},
+	{"units", "a,b\nmm,[kg]\n1234.5,-2\n0.25,4\n", clean},
+	{"groups", "left,,right\na,b,c\n1,2,3\n", "[1 3] [1 2 3]"},
+	{"title of one column", "Oslo report\n\"\"\na\n1\n", "[1 1] [1]"},
+	{"title without a header", "Report,\n,\n1234.5,-2\n0.25,4\n", clean},
+	{"title between spaces", "Sales in the north\na b\n1234.5 -2\n0.25 4\n", clean},
+	{"counting", "0,1,2\n3,4,5\n", "[2 3] [0 1 2 3 4 5]"},
+	{"first cell missing", "a\n\"\"\n2\n", "[2 1] [NaN 2]"},
+	{"commented out", "1234.5,-2\n#5,6\n0.25,4\n", clean},
 
+	{"rows of text", "kind,site,length,mass\ntern,north,31.5,120\ntern,south,33.0,125\ngull,north,,\n,,40.5,300\n", "line 2, column 1: 'tern'"},
+	{"rows of dashes", "a,b\n" + strings.Repeat("-,-\n", 500) + "3,4\n", "line 2, column 1: '-' is not a number"},
+	{"dashes and a gap", "a,b,c\nx,y,z\n\nx,y,z\n1,2,3\n", "line 2, column 1: 'x'"},
+	{"dashes for a header", "-,-\n3,4\n", "line 1 could be a header"},
+	{"words in one column", "a\nabsent\nabsent\n4\n", "line 2, column 1: 'absent'"},
+	{"lone word", "absent,\n3,4\n", "line 1 could be a header"},
+	{"numbered", "0,1,2\n0.1,0.2,0.7\n", "line 1 could be a header or a row of values: it counts up from 0"},
+	{"years", "2020,2021\n5,6\n", "it counts up from 2020"},
+	{"bare among gaps", "a,b\n1.0,\n,\n3.0,0.4\n", "line 3 could be an empty row or a row of missing values"},
+	{"bare at the top", "a,b\n,\n3.0,\n", "line 2 could be an empty row"},
+	{"narrow cell", "1,2\n###,4\n", "line 2, column 1: '###'"},
+	{"advice", "day,site,mass\n2024-01-05,north,3.5\n", "columns=['mass']"},
 	{"thousands or decimals", "a;b\n1;1.234\n", "line 2, column 2: the mark in '1.234'"},
 	{"both marks", "1.5;1\n2,5;1\n", "line 2, column 1: '2,5' does not have the decimal mark"},
 	{"commas twice over", "weight\n1,5\n2,5\n", "commas could be decimal marks or separators"},
 	{"flawed first row", "1,x2\n3,4\n", "line 1 could be a header"},
-	{"flawed first cell", "a\nabout 5\n6\n", "line 2 could be a header"},
-	{"percentages", "a,b\n5%,6%\n0,0\n", "line 2 could be a header"},
+	{"flawed first cell", "a\nabout 5\n6\n", "line 2, column 1: 'about 5' is not a number"},
+	{"percentages", "a,b\n5%,6%\n0,0\n", "line 2, column 1: '5%' is not a number"},
 	{"text column", "a,b\n1,x\n2,y\n", "line 2, column 2: 'x' is not a number"},
 	{"formula error", "1,2\n#DIV/0!,4\n", "line 2, column 1: '#DIV/0!' is not a number"},
 	{"short row", "1,2,3\n4,5\n", "line 2, which starts with '4', has 2 cells"},
@@ -64,6 +84,57 @@ func TestCSV(t *testing.T) {
 	for _, tc := range sheets {
 		if got := outcome(format.Decode(strings.NewReader(tc.text), "a.CSV", format.Options{})); !strings.Contains(got, tc.want) {
 			t.Errorf("%s: got %s, want %s", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestHeaderSettlesRows(t *testing.T) {
+	for _, tc := range []struct {
+		text   string
+		header bool
+		want   string
+	}{
+		{"0,1\n0.5,2\n", true, "[1 2] [0.5 2]"},
+		{"0,1\n0.5,2\n", false, "[2 2] [0 1 0.5 2]"},
+		{"Title,\n,\n7,8\n1,2\n", true, "[1 2] [1 2]"},
+		{"a,2\n3,4\n", true, "[1 2] [3 4]"},
+		{"a,b\n3,4\n", false, "line 1, column 1: 'a' is not a number"},
+		{"a,b\n1,\n,\n3,4\n", true, "[3 2] [1 NaN NaN NaN 3 4]"},
+		{",\n1,2\n", false, "[2 2] [NaN NaN 1 2]"},
+	} {
+		if got := outcome(format.Decode(strings.NewReader(tc.text), "a.csv", format.Options{Header: &tc.header})); !strings.Contains(got, tc.want) {
+			t.Errorf("%q with header=%t: got %s, want %s", tc.text, tc.header, got, tc.want)
+		}
+	}
+}
+
+func TestPickedColumns(t *testing.T) {
+	const birds = "day,Site,Mass,wing\n2024-01-05,\"north, cliff\",3.5,-\n2024-01-06,south,,7\n2024-01-07,south,4,8\n"
+	mass, last := []format.Column{{Name: "mass"}}, []format.Column{{Position: -1}}
+	for _, tc := range []struct {
+		text    string
+		columns []format.Column
+		want    string
+	}{
+		{birds, mass, "[3 1] [3.5 NaN 4]"},
+		{birds, []format.Column{{Position: 2}, {Name: "MASS"}}, "[3 2] [3.5 3.5 NaN NaN 4 4]"},
+		{birds, last, "line 2, column 4: '-' is not a number"},
+		{birds, []format.Column{{Name: "beak"}}, "its columns are ['day', 'Site', 'Mass', 'wing']"},
+		{birds, []format.Column{{Position: 4}}, "no column 4"},
+		{birds + "Total,,7.5,15\n", mass, "line 5 could be a row of totals"},
+		{"tern;a;b;1,5\ngull;a;b;2,5\n", last, "[2 1] [1.5 2.5]"},
+		{"tern 1.5\ngull 2\n", last, "[2 1] [1.5 2]"},
+		{"tern,-\ngull,2\n", last, "line 1 could be a header"},
+		{"colour,mass\n#ff0000,1\nred,2\n# a note\n", mass, "[2 1] [1 2]"},
+		{"# size mass\n1 2\n", mass, "[1 1] [2]"},
+		{"kind,mass\ntern,1,5\ngull,2,5\n", mass, "the header on line 1 has 2 cells"},
+		{"mass,Mass,MASS\n1,2,3\n", []format.Column{{Name: "mAss"}}, "several columns"},
+		{"Gr\xf6\xdfe,b\n1,x\n", []format.Column{{Name: "größe"}}, "[1 1] [1]"},
+		{"land,2020,2021\nPeru,5,6\n", []format.Column{{Name: "2021"}}, "[1 1] [6]"},
+		{"land,2020,2021\nPeru,5,6\n", last, "line 1 could be a header"},
+	} {
+		if got := outcome(format.Decode(strings.NewReader(tc.text), "a.csv", format.Options{Columns: tc.columns})); !strings.Contains(got, tc.want) {
+			t.Errorf("%v of %q: got %s, want %s", tc.columns, tc.text, got, tc.want)
 		}
 	}
 }

@@ -88,3 +88,17 @@ func openDraft(d Draft) (*Target, error) {
 		discard: func() { _ = f.Close() },
 	}), nil
 }
+
+// Staged is a private place for a file that is written by its name, and that then replaces another as a [Target] does.
+// Write to its Path, and then call Secure and Publish, or Discard.
+//
+// Seam: for package workspace, which publishes several files together.
+type Staged = disk.Staged
+
+// Stage checks that a path may be replaced, and makes a place for what will replace it.
+//
+// Seam: for package workspace.
+func Stage(path string) (*Staged, error) {
+	s, err := disk.Stage(path)
+	return s, failure("save", path, err)
+}

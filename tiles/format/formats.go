@@ -14,14 +14,14 @@ type fileFormat struct {
 	extensions []string
 	magic      []string // what its files start with, if that is distinctive
 	open       func(*input) (array, error)
-	keys       func(*input) ([]string, error) // nil if it holds one array
+	index      func(*input) (*index, error) // in place of open, if it can hold several arrays
 	plan       func(output) (plan, error)
 }
 
 var fileFormats = []fileFormat{
 	{extensions: []string{"npy"}, magic: []string{npy.Magic}, open: openNPY, plan: planNPY},
-	{extensions: []string{"npz"}, magic: []string{"PK\x03\x04", "PK\x05\x06"}, open: openNPZ, keys: npzKeys, plan: planNPZ},
-	{extensions: []string{"safetensors"}, open: openSafetensors, keys: safetensorsKeys, plan: planSafetensors},
+	{extensions: []string{"npz"}, magic: []string{"PK\x03\x04", "PK\x05\x06"}, index: indexNPZ, plan: planNPZ},
+	{extensions: []string{"safetensors"}, index: indexSafetensors, plan: planSafetensors},
 	{extensions: []string{"nii"}, open: openNIfTI, plan: planNIfTI},
 	{extensions: []string{"hdr", "img"}, open: openNIfTI},
 	{extensions: []string{"nrrd"}, magic: []string{nrrd.Magic}, open: openNRRD, plan: planNRRD},
@@ -38,6 +38,8 @@ func extensionOf(name, format string) (extension string, gzipped bool) {
 	name, gzipped = strings.CutSuffix(strings.ToLower(filepath.Base(name)), ".gz")
 	return strings.TrimPrefix(filepath.Ext(name), "."), gzipped
 }
+
+func (f fileFormat) readable() bool { return f.open != nil || f.index != nil }
 
 func formatByExtension(extension string) *fileFormat {
 	for i, f := range fileFormats {

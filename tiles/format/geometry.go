@@ -30,18 +30,51 @@ func (g *Geometry) Affine() [4][4]float64 {
 
 // Spacing is the distance between neighbouring voxels along each axis of the
 // array, in the file's units. It is 1 along an axis for which the file gives none.
-func (g *Geometry) Spacing() []float64 { return slices.Clone(g.frame.Spacing) }
+func (g *Geometry) Spacing() []float64 {
+	spacing := make([]float64, len(g.frame.Along))
+	for axis, along := range g.frame.Along {
+		spacing[axis] = along.Spacing
+	}
+	return spacing
+}
 
 // Window is the geometry of the slice that begins at the index start, and
 // takes every step-th voxel. A nil step takes them all.
 func (g *Geometry) Window(start, step []int) *Geometry {
-	return &Geometry{g.frame.Window(start, step)}
+	moves := make([]Move, len(g.frame.Along))
+	for axis := range moves {
+		if moves[axis] = (Move{To: axis, Step: 1}); axis < len(start) {
+			moves[axis].Start = start[axis]
+		}
+		if axis < len(step) {
+			moves[axis].Step = step[axis]
+		}
+	}
+	return g.Moved(len(moves), moves)
 }
+
+// Move says what becomes of an array's axis: index i of axis To is its index Start + i*Step.
+// If To is negative, only the index Start is left. Resized means that it has another length.
+//
+// Seam: for package graph.
+type Move = space.Move
+
+// Moved is the geometry of an array with so many axes, given a move for each of the volume's.
+//
+// Seam: for package graph.
+func (g *Geometry) Moved(rank int, moves []Move) *Geometry {
+	return &Geometry{g.frame.Fit(len(moves)).Moved(rank, moves)}
+}
+
+// SpatialAxes lists the array's axes that run through space, in order.
+//
+// Seam: for package graph.
+func (g *Geometry) SpatialAxes() []int { return slices.Clone(g.frame.Axes[:g.frame.Spatial()]) }
 
 // String gives the spacing, origin and orientation on one line.
 func (g *Geometry) String() string {
 	f := g.frame
-	text := strings.TrimSpace(fmt.Sprintf("spacing %s %s", numbers(f.Spacing...), f.Unit))
+	text := strings.TrimSpace(fmt.Sprintf("spacing %s %s", numbers(g.Spacing()...), f.Unit))
 	if !f.Oriented {
 		return text
 	}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,7 +27,10 @@ type Info struct {
 	Codecs      []string
 	ColumnMajor bool
 	// Columns are the names in a table's header.
-	Columns  []string
+	Columns []string
+	// Dims and Attrs are a Zarr array's dimension names, and its attributes as package json gives them, with [json.Number].
+	Dims     []string
+	Attrs    map[string]any
 	Geometry *Geometry
 }
 
@@ -35,6 +39,7 @@ func (s *Source) Info() Info {
 	info := s.info
 	info.Shape, info.Chunks, info.Shards = s.Shape(), slices.Clone(info.Chunks), slices.Clone(info.Shards)
 	info.Codecs, info.Columns = slices.Clone(info.Codecs), slices.Clone(info.Columns)
+	info.Dims, info.Attrs = slices.Clone(info.Dims), maps.Clone(info.Attrs)
 	return info
 }
 
@@ -49,6 +54,7 @@ func (i Info) String() string {
 	line(true, "format", func() string { return i.Format })
 	line(i.Key != "", "key", func() string { return printable(i.Key) })
 	line(true, "shape", func() string { return raw.Tuple(i.Shape) })
+	line(len(i.Dims) > 0, "dims", func() string { return printable(strings.Join(i.Dims, ", ")) })
 	line(true, "dtype", i.DType.String)
 	line(true, "size", func() string { return humanize.IBytes(uint64(nd.Count(i.Shape) * i.DType.Size())) })
 	line(i.ColumnMajor, "order", func() string { return "column-major" })
@@ -57,6 +63,9 @@ func (i Info) String() string {
 	line(i.Codecs != nil, "codecs", func() string { return strings.Join(i.Codecs, ", ") })
 	line(i.Columns != nil, "columns", func() string { return printable(strings.Join(i.Columns, ", ")) })
 	line(i.Geometry != nil, "geometry", i.Geometry.String)
+	for _, name := range slices.Sorted(maps.Keys(i.Attrs)) {
+		line(true, "attr", func() string { return printable(fmt.Sprintf("%s = %.200s", name, fmt.Sprint(i.Attrs[name]))) })
+	}
 	return text.String()
 }
 
@@ -83,6 +92,9 @@ func infoOf(format string, l *raw.Layout) Info {
 
 func (i Info) summary() string {
 	text := fmt.Sprintf("%v %s", i.DType, raw.Tuple(i.Shape))
+	if len(i.Dims) > 0 {
+		text += " along " + printable(strings.Join(i.Dims, ", "))
+	}
 	if i.Chunks != nil {
 		text += " in chunks of " + raw.Tuple(i.Chunks)
 	}

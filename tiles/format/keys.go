@@ -23,15 +23,17 @@ func Keys(path string) ([]string, error) {
 }
 
 func (in *input) keys() ([]string, error) {
+	if in.file == nil {
+		return zarrKeys(in)
+	}
 	f, err := in.format()
-	if err != nil || f.keys == nil {
+	if err != nil || f.index == nil {
 		return nil, err
 	}
-	keys, err := f.keys(in)
-	if in.file != nil && keys == nil {
-		keys = []string{} // an empty archive
+	if err := in.readIndex(f); err != nil {
+		return nil, err
 	}
-	return keys, err
+	return append([]string{}, in.index.keys...), nil
 }
 
 func needlessKey(key string) error {

@@ -2,16 +2,18 @@ package format
 
 import (
 	"archive/zip"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/npy"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 )
@@ -20,53 +22,54 @@ const zipBzip2 = 12
 
 var zipCodecs = map[uint16]string{zip.Store: "", zip.Deflate: "deflate", zipBzip2: "bzip2"}
 
-// npzMembers lists the arrays of an archive with their keys, in the archive's order.
-func npzMembers(in *input) (keys []string, members []*zip.File, err error) {
+// indexNPZ lists the arrays in the archive's order.
+func indexNPZ(in *input) (*index, error) {
 	archive, err := zip.NewReader(in.file, in.file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, nil, fmt.Errorf("truncated, or not a .npz file: %w", err)
+		return nil, fmt.Errorf("truncated, or not a .npz file: %w", err)
 	}
+	x := &index{}
 	for _, member := range archive.File {
-		if !strings.HasSuffix(member.Name, "/") && !strings.HasPrefix(member.Name, "__MACOSX/") {
-			keys, members = append(keys, strings.TrimSuffix(member.Name, ".npy")), append(members, member)
+		if strings.HasSuffix(member.Name, "/") || strings.HasPrefix(member.Name, "__MACOSX/") {
+			continue
 		}
+		key := strings.TrimSuffix(member.Name, ".npy")
+		x.add(key, func(in *input) (array, error) {
+			a, err := in.zipped(member)
+			if err != nil {
+				return a, fmt.Errorf("array %q: %w", key, err)
+			}
+			return a, nil
+		})
 	}
-	return keys, members, nil
+	return x, nil
 }
 
-func npzKeys(in *input) ([]string, error) {
-	keys, _, err := npzMembers(in)
-	return keys, err
-}
-
-func openNPZ(in *input) (array, error) {
-	keys, members, err := npzMembers(in)
-	if err != nil {
-		return array{}, err
-	}
-	key := in.Key
-	if bare := strings.TrimSuffix(key, ".npy"); !slices.Contains(keys, key) && slices.Contains(keys, bare) {
-		key = bare
-	}
-	if key, err = chooseKey(key, keys); err != nil {
-		return array{}, err
-	}
-	var member *zip.File
-	for i := range keys {
-		if keys[i] == key {
-			member = members[i] // of several with one name, NumPy reads the last
-		}
-	}
+// zipped has a member's checksum verified before any element is read: now if it is small, or if its header leaves bytes over.
+func (in *input) zipped(member *zip.File) (array, error) {
 	c, err := in.zipContents(member)
-	var a array
-	if err == nil {
-		a, err = in.npy("NumPy .npz", c)
+	if err != nil {
+		return array{}, err
+	}
+	verify := sync.OnceValue(c.check)
+	layout, err := readHeader(c, npy.ReadHeader)
+	if err != nil || raw.CheckShape(layout.Shape) != nil || uint64(layout.End()) != member.UncompressedSize64 ||
+		c.codec == "" && layout.End() <= eagerBytes {
+		err = cmp.Or(verify(), err)
 	}
 	if err != nil {
-		return a, fmt.Errorf("array %q: %w", key, err)
+		return array{}, err
 	}
-	a.info.Key = key
-	return a, nil
+	a, err := in.packed("NumPy .npz", c, layout)
+	if read := a.read; c.codec == "" { // a compressed member is verified as it is decoded
+		a.read = func(region tiles.Extent, into *tiles.Dense) error {
+			if err := verify(); err != nil {
+				return fmt.Errorf("array %q: %w", strings.TrimSuffix(member.Name, ".npy"), err)
+			}
+			return read(region, into)
+		}
+	}
+	return a, err
 }
 
 func (in *input) zipContents(member *zip.File) (contents, error) {
@@ -83,10 +86,7 @@ func (in *input) zipContents(member *zip.File) (contents, error) {
 	}
 	c := contents{stored: io.NewSectionReader(in.file, offset, int64(member.CompressedSize64)), codec: codec}
 	c.verify = func(r io.Reader) io.Reader { return &checksummed{r: r, want: member.CRC32} }
-	if codec == "" && c.stored.Size() <= eagerBytes {
-		_, err = io.Copy(io.Discard, c.verify(io.NewSectionReader(c.stored, 0, c.stored.Size())))
-	}
-	return c, err
+	return c, nil
 }
 
 // checksummed fails at the end of a stream that has the wrong CRC-32.

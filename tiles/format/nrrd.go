@@ -1,12 +1,14 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
-	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/nifti"
 	"github.com/troupe-array/troupe/tiles/format/internal/nrrd"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/format/internal/space"
@@ -125,14 +127,31 @@ func planNRRD(out output) (plan, error) {
 	if out.Compress {
 		encoding = "gzip"
 	}
-	p, err := planVolume(out, func(dtype tiles.DType, shape []int, f *space.Frame) ([]byte, error) {
-		if err := raw.RefuseComplex("NRRD", dtype); err != nil {
+	p, err := planVolume(out, func(v *volume) ([]byte, error) {
+		if err := cmp.Or(raw.RefuseComplex("NRRD", v.dtype), v.componentsLast()); err != nil {
 			return nil, err
 		}
-		return nrrd.WriteHeader(dtype, shape, f, encoding)
+		return nrrd.WriteHeader(v.dtype, v.shape, v.frame.AsITKSees(), encoding)
 	})
 	if out.Compress {
 		p = p.gzipped(int64(len(p.header)))
 	}
 	return p, err
+}
+
+// componentsLast drops the axes of length 1 that NIfTI puts before a vector's components, as ITK does.
+func (v *volume) componentsLast() error {
+	components := slices.IndexFunc(v.frame.Along, func(along space.Axis) bool { return along.Kind == "vector" })
+	if intent := v.frame.Intent; components >= 0 && intent != 0 && intent != nifti.VectorIntent {
+		return fmt.Errorf("the values have NIfTI's intent %d, and would mean something else in a NRRD file; save it as .nii", intent)
+	}
+	if !v.frame.FromNIfTI || components != nifti.ComponentAxis || len(v.shape) != components+1 {
+		return nil
+	}
+	order := []int{0, 1, 2, 3}
+	for len(order) > 2 && v.shape[len(order)-1] == 1 {
+		order = order[:len(order)-1]
+	}
+	v.rearrange(append(order, nifti.ComponentAxis))
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
@@ -18,6 +19,14 @@ type Options struct {
 	Key string
 	// Strict makes a missing Zarr chunk an error. Otherwise it reads as the array's fill value.
 	Strict bool
+	// Raw leaves a packed Zarr variable, or a scaled NIfTI volume, as it is stored.
+	Raw bool
+	// Header, unless it is nil, says whether a table's first row names its columns. No row is then taken for an empty one.
+	Header *bool
+	// Columns picks those of a table, in their order. The others may hold anything.
+	Columns []Column
+	// Vector reads a table of one column as an array of one axis.
+	Vector bool
 	// Format is an extension, such as "csv", that takes the place of the name's.
 	Format string
 	// TempDir is where compressed and text files are decoded. The default is [os.TempDir].
@@ -59,6 +68,8 @@ type input struct {
 	path string     // empty if it came from a reader
 	file *disk.File // nil for a directory
 	held *holdings
+	// index is the table of contents of a file with several arrays, once it has been read.
+	index *index
 }
 
 func openInput(path string, opts Options) (*input, error) {
@@ -129,7 +140,7 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 	}
 	identify := a.identify
 	a.identify = func(w io.Writer) error {
-		if _, err := fmt.Fprintf(w, "%q %t", a.info.Key, in.Strict); err != nil || identify == nil {
+		if _, err := fmt.Fprintf(w, "%q %t %t", a.info.Key, in.Strict, in.Raw); err != nil || identify == nil {
 			return err
 		}
 		return identify(w)
@@ -142,7 +153,7 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 // format believes a file's first bytes over its name.
 func (in *input) format() (*fileFormat, error) {
 	if in.file == nil {
-		return &fileFormat{open: openZarr, keys: zarrKeys}, nil
+		return &fileFormat{open: openZarr}, nil
 	}
 	if in.file.Size() == 0 {
 		return nil, errors.New("the file is empty")
@@ -152,8 +163,8 @@ func (in *input) format() (*fileFormat, error) {
 	if f == nil {
 		f = formatByExtension(extension)
 	}
-	if f == nil || f.open == nil {
-		return nil, unknownFormat(extension, func(f fileFormat) bool { return f.open != nil })
+	if f == nil || !f.readable() {
+		return nil, unknownFormat(extension, fileFormat.readable)
 	}
 	return f, nil
 }
@@ -163,8 +174,14 @@ func (in *input) array() (array, error) {
 	if err != nil {
 		return array{}, err
 	}
-	if f.keys == nil && in.Key != "" {
+	if f.index == nil && in.file != nil && in.Key != "" {
 		return array{}, needlessKey(in.Key)
+	}
+	if !slices.Contains(f.extensions, "csv") && (in.Header != nil || in.Columns != nil || in.Vector) {
+		return array{}, fmt.Errorf("%w: it is not a table, so it has neither a header nor columns to pick", tiles.ErrValue)
+	}
+	if f.index != nil {
+		return in.member(f)
 	}
 	return f.open(in)
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bufio"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -67,8 +68,8 @@ func (p plan) gzipped(plain int64) plan {
 // start lays out the draft of a plan.
 func (out output) start(p plan) (*Archive, error) {
 	path := out.name
-	if out.writer != nil {
-		path = filepath.Join(os.TempDir(), "troupe-output")
+	if out.writer != nil || out.stream {
+		path = filepath.Join(os.TempDir(), rand.Text())
 	}
 	draft, err := disk.NewDraft(path)
 	if err != nil {
@@ -82,7 +83,7 @@ func (out output) start(p plan) (*Archive, error) {
 		return nil, err
 	}
 	a := &Archive{name: out.name, ending: &ending{discard: draft.Discard, publish: draft.Publish}}
-	final := p.convert == nil && out.writer == nil
+	final := p.convert == nil && out.writer == nil && !out.stream
 	if !final {
 		a.ending.publish = func() error {
 			defer draft.Discard()
@@ -99,6 +100,9 @@ func (out output) start(p plan) (*Archive, error) {
 func (out output) deliver(emit func(io.Writer) error) error {
 	if out.writer != nil {
 		return emit(out.writer)
+	}
+	if out.stream {
+		return disk.WriteStream(out.name, emit)
 	}
 	file, err := disk.NewDraft(out.name)
 	if err != nil {

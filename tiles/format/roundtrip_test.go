@@ -96,6 +96,10 @@ func trials() int {
 }
 
 func roundTrip(t *testing.T, path string, d *tiles.Dense, opts format.SaveOptions, tile []int, stream bool) *format.Source {
+	if extension := filepath.Ext(path); extension != ".zarr" {
+		opts.Chunks, opts.ZarrVersion = nil, 0
+		opts.Compress = opts.Compress && (extension == ".npz" || strings.Contains(path, ".nrrd"))
+	}
 	if !stream {
 		target := must(format.Create(path, d.DType(), d.Shape(), opts))
 		writeTiles(t, target, d, tile)

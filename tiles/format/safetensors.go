@@ -10,38 +10,25 @@ import (
 	"github.com/troupe-array/troupe/tiles/format/internal/safetensors"
 )
 
-func safetensorsHeader(in *input) (*safetensors.Header, []string, error) {
+func indexSafetensors(in *input) (*index, error) {
 	h, err := safetensors.ReadHeader(in.file.From(0), in.file.Size())
 	if err != nil && contentsOf(in.file).codec != "" {
 		err = errors.New("the file is compressed, which safetensors files never are; decompress it first")
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return h, slices.Sorted(maps.Keys(h.Tensors)), nil
-}
-
-func safetensorsKeys(in *input) ([]string, error) {
-	_, keys, err := safetensorsHeader(in)
-	return keys, err
-}
-
-func openSafetensors(in *input) (array, error) {
-	h, keys, err := safetensorsHeader(in)
-	if err != nil {
-		return array{}, err
+	x := &index{}
+	for _, key := range slices.Sorted(maps.Keys(h.Tensors)) {
+		x.add(key, func(in *input) (array, error) {
+			layout, err := h.Layout(key)
+			if err != nil {
+				return array{}, err
+			}
+			return in.packed("safetensors", contents{stored: in.file.From(0)}, layout)
+		})
 	}
-	key, err := chooseKey(in.Key, keys)
-	if err != nil {
-		return array{}, err
-	}
-	layout, err := h.Layout(key)
-	if err != nil {
-		return array{}, err
-	}
-	a, err := in.packed("safetensors", contents{stored: in.file.From(0)}, layout)
-	a.info.Key = key
-	return a, err
+	return x, nil
 }
 
 func planSafetensors(out output) (p plan, err error) {

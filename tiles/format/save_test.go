@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,7 +57,11 @@ func TestSavingOverALiveSource(t *testing.T) {
 // TestSharedDraft has two writers fill alternate rows, so that neither completes a chunk. One row is written twice.
 func TestSharedDraft(t *testing.T) {
 	eachKindOfOutput(t, func(t *testing.T, path string) {
-		creator := must(format.Create(path, tiles.Int16, []int{5, 3}, format.SaveOptions{Chunks: []int{4, 2}}))
+		var opts format.SaveOptions
+		if filepath.Ext(path) == ".zarr" {
+			opts.Chunks = []int{4, 2}
+		}
+		creator := must(format.Create(path, tiles.Int16, []int{5, 3}, opts))
 		writers := []*format.Target{must(format.OpenDraft(creator.Draft())), creator}
 		for _, row := range []int{0, 1, 1, 2, 3, 4} {
 			check(writers[row%2].WriteRegion(tiles.Extent{Lo: []int{row, 0}, Hi: []int{row + 1, 3}}, ramp(tiles.Int16, 3*row, 3)))
@@ -109,8 +114,9 @@ func TestRefusedSaves(t *testing.T) {
 		want          string
 	}{
 		{"notes.zarr", []int{2}, nil, "is not a Zarr array"},
-		{"group.zarr", []int{2}, nil, "is not a Zarr array"},
+		{"group.zarr", []int{2}, nil, "name a member with a key"},
 		{"a.zarr", []int{2}, []int{1, 1}, "chunks of (1, 1) do not suit shape (2,)"},
+		{"a.npy", []int{2}, []int{1}, "only Zarr has chunks"},
 		{"a.png", []int{2, 2, 2}, nil, "a PNG needs"},
 		{"a.csv", []int{2, 2, 2}, nil, "1D or 2D"},
 		{"a.nii", make([]int, 8), nil, "up to 7 axes"},
@@ -124,4 +130,16 @@ func TestRefusedSaves(t *testing.T) {
 	if entries := must(os.ReadDir(folder)); len(entries) != 2 {
 		t.Errorf("the refusals left %v", entries)
 	}
+}
+
+func TestNoOptionIsIgnored(t *testing.T) {
+	for name, opts := range map[string]format.SaveOptions{
+		"key.npy": {Key: "a"}, "compress.nii": {Compress: true}, "compress.npy.gz": {Uncompressed: true}, "dims.npz": {Dims: []string{"x"}},
+		"attrs.nrrd": {Attrs: map[string]any{}}, "zarr_format.csv": {ZarrVersion: 2}, "compress.txt.bz2": {Text: new(format.DefaultTextStyle())},
+	} {
+		_, err := format.Create(filepath.Join(t.TempDir(), name), tiles.Int8, []int{2}, opts)
+		wantError(t, errors.Unwrap(err), strings.Split(name, ".")[0])
+	}
+	_, err := format.Open("testdata/reference/f.npy", format.Options{Header: new(true)})
+	wantError(t, err, "not a table")
 }

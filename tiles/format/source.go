@@ -20,7 +20,7 @@ import (
 var ErrChanged = disk.ErrChanged
 
 // identityVersion changes when the same file and options may come to give other values.
-const identityVersion = 1
+const identityVersion = 2
 
 const memoryFormat = "memory"
 
@@ -38,6 +38,7 @@ type array struct {
 	info     Info
 	read     func(region tiles.Extent, into *tiles.Dense) error
 	chunk    []int
+	labels   Labels
 	identify func(w io.Writer) error // writes what identifies the array beyond its files
 }
 

@@ -1,6 +1,8 @@
 package format_test
 
 import (
+	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -68,10 +70,61 @@ func TestGeometryRoundTrip(t *testing.T) {
 func TestVectorAxisFirst(t *testing.T) {
 	g := geometryIn(writeFiles(t, "a.nrrd", "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 1 1\nencoding: raw\n"+
 		"space: RAS\nspace directions: none (2, 0, 0) (0,3,0)\nkinds: vector domain domain\n\nab"))
-	_, err := format.Create(filepath.Join(t.TempDir(), "a.nii"), tiles.Uint8, []int{2, 1, 1}, format.SaveOptions{Geometry: g})
-	wantError(t, err, "spatial axes first")
+	// NIfTI has the components last, on a fifth axis, and NRRD then has no use for the axes between.
+	field := save(t, filepath.Join(t.TempDir(), "a.nii"), ramp(tiles.Float16, 0, 2, 3, 1), format.SaveOptions{Geometry: g})
+	if got := outcome(format.Open(field, format.Options{})); got != "[3 1 1 1 2] [0 3 1 4 2 5]" {
+		t.Errorf("the NIfTI file has %s", got)
+	}
+	wantHeader(t, field, "sizes: 3 1 2\nspace dimension: 2\nspace directions: (-2,0) (0,-3) none\nspace origin: (0,0)\nkinds: domain domain vector\n")
 	reduced := save(t, filepath.Join(t.TempDir(), "a.nii"), ramp(tiles.Uint8, 0, 1, 1), format.SaveOptions{Geometry: g})
 	wantAffine(t, reduced, geometryIn(reduced), [4][4]float64{{0: 2}, {1: 3}, {2: 1}, {3: 1}})
+}
+
+// wantHeader saves a volume again as NRRD.
+func wantHeader(t *testing.T, from, want string) {
+	t.Helper()
+	to := save(t, filepath.Join(t.TempDir(), "b.nrrd"), must(load(from, format.Options{})), format.SaveOptions{Geometry: geometryIn(from)})
+	if got, _, _ := strings.Cut(string(must(os.ReadFile(to))), "endian"); !strings.Contains(got, want) {
+		t.Errorf("got the header\n%swant it to have\n%s", got, want)
+	}
+}
+
+// TestWhereITKSeesIt has what ITK 5.4 makes of each header, in its own world.
+func TestWhereITKSeesIt(t *testing.T) {
+	nrrd := func(sizes, fields string) string {
+		return writeFiles(t, "a.nrrd", fmt.Sprintf("NRRD0004\ntype: uint8\ndimension: %d\nsizes: %s\nencoding: raw\n%s\n\n%s",
+			len(strings.Fields(sizes)), sizes, fields, make([]byte, 16)))
+	}
+	for _, tc := range []struct{ sizes, fields, want string }{
+		{"2 2 2", "spacings: 2 2 -2\naxis mins: 10 20 30\ncenters: node node node", "(2,0,0) (0,2,0) (0,0,-2)\nspace origin: (10,20,30)"},
+		{"2 2 2", "spacings: 2 2 -2\naxis mins: 10 20 30", "(2,0,0) (0,2,0) (0,0,-2)\nspace origin: (11,21,29)"},
+		{"2 2", "space dimension: 2\nspace directions: (2,0) (0,3)\nspace origin: (10,20)", "dimension: 2\nspace directions: (2,0) (0,3)\nspace origin: (10,20)"},
+		{"2 2 2", "space: 3D-right-handed\nspace directions: (2,0,0) (0,2,0) (0,0,2)\nspace origin: (1,2,3)", "(0,0,2)\nspace origin: (1,2,3)"},
+		{"2 2 2 2", "space dimension: 4\nspace directions: (2,0,0,0) (0,2,0,0) (0,0,2,0) (0,0,0,5)\nspace origin: (1,2,3,4)",
+			"(0,0,2,0) (0,0,0,5)\nspace origin: (1,2,3,4)\nkinds: domain domain domain"},
+	} {
+		from := nrrd(tc.sizes, tc.fields)
+		wantHeader(t, from, tc.want)
+		wantHeader(t, save(t, from+".nii", must(load(from, format.Options{})), format.SaveOptions{Geometry: geometryIn(from)}), tc.want)
+	}
+	wantAffine(t, "a bare crop", geometryIn(nrrd("2 2 2", "spacings: 2 2 2")).Window([]int{1}, nil), [4][4]float64{{0: -2, 3: -2}, {1: -2}, {2: 2}, {3: 1}})
+
+	const intent, units, sformCode, sformOffset = 68, 123, 254, 292
+	nifti := func(change func(header []byte), shape ...int) string {
+		g := format.NewGeometry([4][4]float64{{0: 2, 3: 10}, {1: 2}, {2: 2}, {3: 1}})
+		file := must(os.ReadFile(save(t, filepath.Join(t.TempDir(), "a.nii"), ramp(tiles.Uint8, 0, shape...), format.SaveOptions{Geometry: g})))
+		change(file)
+		return writeFiles(t, "a.nii", string(file))
+	}
+	wantHeader(t, nifti(func(h []byte) { h[units] = 3 }, 2, 2, 2), "(0,0,0.002)\nspace origin: (-0.01,0,0)\nspace units: \"mm\"")
+	wantHeader(t, nifti(func(h []byte) { h[sformCode], h[sformOffset+3] = 2, 0 }, 2, 2, 2), "space origin: (-10,0,0)")
+	field := nifti(func(h []byte) { binary.LittleEndian.PutUint16(h[intent:], 1006) }, 2, 2, 2, 1, 3)
+	options := format.SaveOptions{Geometry: geometryIn(field)}
+	if again := must(os.ReadFile(save(t, field, ramp(tiles.Uint8, 0, 2, 2, 2, 1, 3), options))); binary.LittleEndian.Uint16(again[intent:]) != 1006 {
+		t.Error("a displacement field has lost its intent")
+	}
+	_, err := format.Create(field+".nrrd", tiles.Uint8, []int{2, 2, 2, 1, 3}, options)
+	wantError(t, err, "intent 1006")
 }
 
 func TestLongAxisNeedsNIfTI2(t *testing.T) {

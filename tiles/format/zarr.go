@@ -1,14 +1,14 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
@@ -42,6 +42,9 @@ func (in *input) zarrKey() (string, error) {
 
 func openZarr(in *input) (array, error) {
 	key, err := in.zarrKey()
+	if err == nil {
+		err = zarr.CheckGroups(in.path, key)
+	}
 	if err != nil {
 		return array{}, err
 	}
@@ -58,36 +61,44 @@ func openZarr(in *input) (array, error) {
 	}
 	z.Strict = in.Strict
 	in.held.other = append(in.held.other, z)
-	info := Info{Format: fmt.Sprint("Zarr v", z.Version), Key: key, DType: z.DType, Shape: z.Shape, Codecs: z.Codecs()}
-	info.Chunks, info.Shards = z.Chunks()
-	return array{info: info, read: z.Read, chunk: info.Chunks, identify: z.Identify}, nil
+	a := array{read: z.Read, identify: z.Identify, labels: Labels{Dims: z.Labels.Dims, Attrs: z.Labels.Attrs}}
+	a.info = Info{Format: fmt.Sprint("Zarr v", z.Version), Key: key, DType: z.DType, Shape: z.Shape, Codecs: z.Codecs()}
+	a.info.Dims, a.info.Attrs = z.Labels.Dims, z.Labels.Attrs
+	a.info.Chunks, a.info.Shards = z.Chunks()
+	if a.chunk = a.info.Chunks; in.Raw {
+		a.labels.Packing, a.labels.Stored = z.Labels.Packing, true
+		return a, nil
+	}
+	unpacker, err := z.Unpacker()
+	if unpacker != nil {
+		a.read, a.info.DType, a.info.Codecs = unpacker.Read, unpacker.DType, slices.Concat([]string{unpacker.String()}, a.info.Codecs)
+	}
+	return a, err
 }
 
 func createZarr(out output) (*Archive, error) {
-	if out.writer != nil || out.gzipped {
+	if out.writer != nil || out.stream || out.gzipped {
 		return nil, errors.New("a Zarr array is a directory of compressed chunks, so it cannot be a stream or a .gz file")
 	}
-	if entries, err := os.ReadDir(out.name); !errors.Is(err, os.ErrNotExist) && !zarr.IsArray(out.name) && (err != nil || len(entries) > 0) {
-		return nil, errors.New("it exists and is not a Zarr array; remove it, or choose another name")
-	}
-	draft, err := disk.NewDirDraft(out.name)
-	if err != nil {
-		return nil, err
-	}
 	m := out.members[0]
-	w, err := zarr.Create(draft.Name(), cmp.Or(out.ZarrVersion, 3), m.DType, m.Shape, out.Chunks)
+	if out.Dims != nil && (len(out.Dims) != len(m.Shape) || slices.Contains(out.Dims, "") ||
+		len(slices.Compact(slices.Sorted(slices.Values(out.Dims)))) < len(out.Dims)) {
+		return nil, fmt.Errorf("%w: dims %q do not suit shape %s; give each axis a name of its own", tiles.ErrValue, out.Dims, raw.Tuple(m.Shape))
+	}
+	request := zarr.Request{
+		Path: out.name, Key: strings.Trim(out.Key, "/"), DType: m.DType, Shape: m.Shape, Chunks: out.Chunks,
+		Version: out.ZarrVersion, Uncompressed: out.Uncompressed, Given: zarr.Labels{Dims: out.Dims},
+		Inherited: out.Inherited.ofZarr(), Stored: out.Inherited.Stored,
+	}
+	if out.Attrs != nil {
+		request.Given.Attrs, request.Given.Packing = zarr.SplitAttrs(out.Attrs)
+	}
+	o, err := zarr.Create(request)
 	if err != nil {
-		draft.Discard()
 		return nil, err
 	}
-	e := &ending{discard: draft.Discard, publish: func() error {
-		if err := w.Finish(); err != nil {
-			draft.Discard()
-			return err
-		}
-		return draft.Publish()
-	}}
-	return &Archive{name: out.name, ending: e, targets: []*Target{zarrTarget(out.name, draft.Name(), w, e)}}, nil
+	e := &ending{discard: o.Discard, publish: o.Publish}
+	return &Archive{name: out.name, ending: e, targets: []*Target{zarrTarget(out.name, o.Dir(), o.Writer, e)}}, nil
 }
 
 func zarrTarget(name, draft string, w *zarr.Writer, e *ending) *Target {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,11 +58,12 @@ func checkOutput(f dispatch.File, others []dispatch.File, windowed bool) error {
 	if f.Opaque && windowed {
 		return errors.New("it is not a volume, so its windows cannot be stitched; run the model without windows")
 	}
-	folder, err := makeDraftFolder(f.Path)
+	draft, err := format.Stage(f.Path)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
+	defer draft.Discard()
+	folder := filepath.Dir(draft.Path())
 	if !windowed && passesAsItIs(f) {
 		return nil
 	}
@@ -111,30 +111,6 @@ func destination(path string) string {
 		path = filepath.Join(folder, filepath.Base(path))
 	}
 	return absolute(path)
-}
-
-func makeDraftFolder(path string) (string, error) {
-	parent := filepath.Dir(destination(path))
-	folder, err := os.MkdirTemp(parent, ".troupe-dispatch-")
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot write in %s: %w", parent, failure.Err) // the hidden name would only confuse
-	}
-	return folder, err
-}
-
-// secure makes a draft durable, and gives it the permissions of the file that it will replace.
-func secure(draft, final string) error {
-	if info, err := os.Stat(draft); err != nil || info.IsDir() {
-		return err // a Zarr array has been synced
-	}
-	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if old, err := os.Stat(final); err == nil {
-		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 func copyFile(ctx context.Context, to, from string) error {

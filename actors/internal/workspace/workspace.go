@@ -52,7 +52,7 @@ type file struct {
 	geometry  *format.Geometry
 	// stitched takes an output's windows, and draft is where it waits beside its final place.
 	stitched *format.Target
-	draft    string
+	draft    *format.Staged
 }
 
 // New touches no file.
@@ -223,19 +223,17 @@ func (w *Workspace) Collect(window int) error {
 	return w.remember()
 }
 
-// Draft writes each output into a hidden folder beside its final place.
-func (w *Workspace) Draft(ctx context.Context) error {
+// Draft writes each output in private, beside its final place.
+func (w *Workspace) Draft(ctx context.Context) (err error) {
 	for _, f := range w.outputs {
-		folder, err := makeDraftFolder(f.Path)
-		if err != nil {
+		if f.draft, err = format.Stage(f.Path); err != nil {
 			return err
 		}
-		f.draft = filepath.Join(folder, filepath.Base(f.Path))
-		if err := w.write(ctx, f, f.draft, true); err != nil {
+		if err := w.write(ctx, f, f.draft.Path(), extensionOf(f.Path) == ".nrrd" || extensionOf(f.Path) == ".npz"); err != nil {
 			return err
 		}
-		if err := secure(f.draft, f.Path); err != nil {
-			return err
+		if err := f.draft.Secure(); err != nil {
+			return fmt.Errorf("cannot write %s: %w", f.Path, err)
 		}
 	}
 	return nil
@@ -244,7 +242,7 @@ func (w *Workspace) Draft(ctx context.Context) error {
 // Publish gives the drafts their final names.
 func (w *Workspace) Publish() error {
 	for _, f := range w.outputs {
-		if err := os.Rename(f.draft, destination(f.Path)); err != nil {
+		if err := f.draft.Publish(); err != nil {
 			return fmt.Errorf("cannot write %s: %w", f.Path, err)
 		}
 	}
@@ -257,8 +255,8 @@ func (w *Workspace) Close() (err error) {
 		if f.close(); f.stitched != nil {
 			f.stitched.Abort()
 		}
-		if f.draft != "" {
-			err = errors.Join(err, os.RemoveAll(filepath.Dir(f.draft)))
+		if f.draft != nil {
+			f.draft.Discard()
 		}
 	}
 	return errors.Join(err, w.folder.Remove())

@@ -147,7 +147,7 @@ func (a *array) expression() expr.Array {
 
 func (a *array) look() expr.Array {
 	// A part of a gathered cell need not drag all of it into the graph.
-	if a.cell.geometry == nil && (a.cell.value == (expr.Array{}) || a.cell.touches > patience) {
+	if a.cell.annotation == nil && (a.cell.value == (expr.Array{}) || a.cell.touches > patience) {
 		if d := a.known(); d != nil {
 			return expr.FromDense(d)
 		}

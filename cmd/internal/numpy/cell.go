@@ -3,7 +3,6 @@ package numpy
 import (
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
-	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A cell stands for the memory that an array and its views share.
@@ -13,8 +12,8 @@ type cell struct {
 	// At least one of value and memory is set. If both are, they agree.
 	value  expr.Array
 	memory *tiles.Dense
-	// geometry is that of a volume which has been gathered.
-	geometry *format.Geometry
+	// annotation is that of an array which has been gathered.
+	annotation *expr.Annotation
 	// version changes whenever value does, so that views know to look again.
 	version int
 	// touches counts the reads and writes of small parts since the last large write.
@@ -34,8 +33,8 @@ type doubt struct {
 func (c *cell) expression() expr.Array {
 	c.checkSure()
 	if c.value == (expr.Array{}) {
-		if c.value = expr.FromDense(c.memory); c.geometry != nil {
-			c.value = c.value.WithGeometry(c.geometry)
+		if c.value = expr.FromDense(c.memory); c.annotation != nil {
+			c.value = c.value.WithAnnotation(c.annotation)
 		}
 	}
 	return c.value

@@ -1,12 +1,10 @@
 package numpy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
@@ -25,26 +23,6 @@ func init() {
 		}).differs("It takes a path."),
 		fn("savez(file, *args, allow_pickle?, **kwds)", func(c *call) python.Value { return c.saveArchive(false) }),
 		fn("savez_compressed(file, *args, allow_pickle?, **kwds)", func(c *call) python.Value { return c.saveArchive(true) }),
-	)
-	archiveMethods.add(
-		fn("keys(self)", func(c *call) python.Value { return python.StrList(c.archive().keys) }),
-		fn("values(self)", func(c *call) python.Value {
-			return c.eachMember(func(_ string, member python.Value) python.Value { return member })
-		}),
-		fn("items(self)", func(c *call) python.Value {
-			return c.eachMember(func(key string, member python.Value) python.Value { return python.Tuple{python.Str(key), member} })
-		}),
-		fn("get(self, key, default?)", func(c *call) python.Value {
-			z, key, otherwise := c.archive(), c.textOr("key", ""), c.raw("default")
-			if !slices.Contains(z.keys, key) {
-				return otherwise
-			}
-			return c.member(z, key)
-		}),
-		fn("close(self)", func(c *call) python.Value {
-			c.archive()
-			return nil
-		}),
 	)
 }
 
@@ -88,7 +66,7 @@ func load(c *call) python.Value {
 		return c.newArray(*x)
 	}
 	if path = c.readable(path, ""); isZip(path) {
-		return &archive{c.Session, path, must(format.Keys(path))}
+		return &archive{session: c.Session, name: c.path("file"), members: must(format.OpenCollection(path, format.Options{Format: "npz"}))}
 	}
 	a := c.opened(format.Open(path, format.Options{Format: "npy"}))
 	if mode == "r" {
@@ -138,55 +116,3 @@ func (c *call) saveArchive(compress bool) python.Value {
 	}})
 	return nil
 }
-
-// An archive is what np.load gives for a .npz file.
-type archive struct {
-	session *Session
-	path    string
-	keys    []string
-}
-
-var (
-	archiveType    = class("lib.npyio.NpzFile")
-	archiveMethods = &table{name: archiveType.Name}
-)
-
-func (c *call) archive() *archive { return c.need("self").(*archive) }
-
-func (c *call) member(z *archive, key string) *array {
-	if !slices.Contains(z.keys, key) {
-		check(c.th.Raise(python.KeyError, python.Str(key+" is not a file in the archive")))
-	}
-	return c.opened(format.Open(z.path, format.Options{Key: key, Format: "npz"}))
-}
-
-func (c *call) eachMember(item func(key string, member python.Value) python.Value) python.Value {
-	z := c.archive()
-	return python.NewList(mapped(z.keys, func(key string) python.Value { return item(key, c.member(z, key)) }))
-}
-
-func (*archive) Type() *python.Type { return archiveType }
-
-func (z *archive) GetItem(th *python.Thread, key python.Value) (python.Value, error) {
-	return operate(z.session, func(c *call) python.Value { return c.member(z, strings.TrimSuffix(must(th.Text(key)), ".npy")) })
-}
-
-func (z *archive) Iter(th *python.Thread) (python.Iterator, error) {
-	return python.StrList(z.keys).Iter(th)
-}
-
-func (z *archive) Len(*python.Thread) (int, error) { return len(z.keys), nil }
-
-func (z *archive) Attr(_ *python.Thread, name string) (python.Value, error) {
-	return python.Members{"files": python.StrList(z.keys)}[name], nil
-}
-
-func (*archive) AttrNames() []string { return []string{"files"} }
-
-func (z *archive) Repr(*python.Thread) (string, error) {
-	return fmt.Sprintf("NpzFile '%s' with keys: %s", z.path, cmp.Or(strings.Join(z.keys, ", "), "none")), nil
-}
-
-func (z *archive) Enter(*python.Thread) (python.Value, error) { return z, nil }
-
-func (*archive) Exit(*python.Thread) error { return nil }

@@ -47,7 +47,7 @@ func (c *call) piecemeal(of *cell, size int) bool {
 
 // remember gives a cell its value in memory, from which later expressions start.
 func (c *cell) remember(d *tiles.Dense) {
-	if c.memory, c.geometry = d, c.value.Geometry(); c.value.Depth() > 0 || c.size == 1 {
+	if c.memory, c.annotation = d, c.value.Annotation(); c.value.Depth() > 0 || c.size == 1 {
 		c.replace(expr.Array{})
 	}
 }
@@ -80,7 +80,7 @@ func (c *call) makeRoom(size int) {
 	}
 	for size > maxResident {
 		oldest := c.resident[0]
-		oldest.replace(onDisk(oldest.memory).WithGeometry(oldest.geometry))
+		oldest.replace(onDisk(oldest.memory).WithAnnotation(oldest.annotation))
 		size -= len(oldest.memory.Bytes())
 		// It must be wanted for a while before it returns, or a loop over too many would do nothing but swap them.
 		oldest.memory, oldest.touches = nil, -oldest.size/maxSmall

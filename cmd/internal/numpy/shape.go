@@ -116,7 +116,7 @@ func (c *call) ndarray(a *array) *array {
 
 // copyOf is a's value in a new, row-major cell.
 func (c *call) copyOf(a *array) *array {
-	if a.size() <= maxSmall && (a.cell == nil || a.cell.geometry == nil) {
+	if a.size() <= maxSmall && (a.cell == nil || a.cell.annotation == nil) {
 		if d := a.known(); d != nil {
 			return c.fromMemory(strided.Packed(a.shape).Read(d))
 		}

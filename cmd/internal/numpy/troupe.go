@@ -14,21 +14,6 @@ func init() {
 		fn("retile(x, tile)", func(c *call) python.Value {
 			return c.hinted(func(x expr.Array) expr.Array { return x.Retile(c.ints("tile")...) })
 		}).differs("The same values in tiles of the given shape."),
-		fn("load(path, key?, *, strict?)", func(c *call) python.Value {
-			path, options := c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict")}
-			if x := c.unsaved(path, options.Key); x != nil {
-				return c.newArray(*x)
-			}
-			return c.opened(format.Open(c.readable(path, options.Key), options))
-		}).differs("The array in a file of any [format](formats.md). With `strict`, a missing Zarr chunk is an error."),
-		fn("save(path, x, chunks?, like?, *, key?, compress?)", func(c *call) python.Value {
-			options := format.SaveOptions{Chunks: c.ints("chunks"), Key: c.textOr("key", ""), Compress: c.flag("compress")}
-			if c.has("like") {
-				options.Geometry = c.geometry("like")
-			}
-			c.save(c.path("path"), c.array("x"), options)
-			return nil
-		}).differs("Writes the format that the extension names. A volume has the geometry of `like`, or of the volume it came from."),
 		fn("spacing(volume)", func(c *call) python.Value {
 			return python.Tuple(mapped(c.geometry("volume").Spacing(), func(f float64) python.Value { return python.Float(f) }))
 		}).differs("The distance between a volume's voxels along each axis."),

@@ -39,8 +39,8 @@ type Node struct {
 	Depth int
 	// Place is shared by the nodes that one call of the user's made.
 	Place *Place
-	// Geometry is that of the volume whose voxels the elements stand for, if any.
-	Geometry *format.Geometry
+	// Annotation is nil unless the elements come from a file that says more of them.
+	Annotation *Annotation
 	// Runs is how many times over an interpreter's jobs have computed the node.
 	Runs float64
 	// Fallible marks a node that may refuse its arguments' values, and Unchecked that one
@@ -159,7 +159,7 @@ func finish(n *Node) *Node {
 	}
 	n.Unchecked = n.Fallible || slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Unchecked })
 	n.Deepen()
-	n.inheritGeometry()
+	n.annotate()
 	return n
 }
 

@@ -27,7 +27,9 @@ func FromDense(d *tiles.Dense) *Node {
 
 // FromSource is an array in a file.
 func FromSource(source *format.Source) *Node {
-	return finish(&Node{Name: "load", DType: source.DType(), Shape: source.Shape(), Source: source, Geometry: source.Geometry(), Hints: Hints{ColumnMajor: source.ColumnMajor()}})
+	n := &Node{Name: "load", DType: source.DType(), Shape: source.Shape(), Source: source, Hints: Hints{ColumnMajor: source.ColumnMajor()}}
+	n.Annotation = Annotate(n.Shape, source.Geometry(), source.Labels())
+	return finish(n)
 }
 
 // Const is a scalar with the given bits, in the low bytes.

@@ -15,13 +15,20 @@ func (n *Node) IsView() bool {
 
 // View picks elements of x: one span for each of its axes, each a single index that is in range.
 func View(name string, x *Node, shape []int, spans []Span) *Node {
+	return viewAs(x.Annotation.through(shape, spans), name, x, shape, spans)
+}
+
+// viewAs is View with an annotation that was worked out from x itself, and not from what x is a view of.
+func viewAs(a *Annotation, name string, x *Node, shape []int, spans []Span) *Node {
 	if x.IsView() {
 		x, spans = x.Args[0], SpansThrough(x.Reads[0], spans)
 	}
 	if slices.Equal(shape, x.Shape) && IsSame(shape, spans) {
 		return x
 	}
-	return view(name, x, shape, spans)
+	n := view(name, x, shape, spans)
+	n.Annotation = a
+	return n
 }
 
 func view(name string, x *Node, shape []int, spans []Span) *Node {
@@ -81,6 +88,7 @@ func Reshape(x *Node, shape []int) *Node {
 	if x.IsConst() {
 		return Broadcast(Scalar(x.Constant()), shape)
 	}
+	annotation := x.Annotation
 	x = squeezed(x)
 	var runs []int32
 	var merged []int
@@ -106,8 +114,9 @@ func Reshape(x *Node, shape []int) *Node {
 	}
 	if len(merged) < x.Rank() {
 		x = merge(x, merged, runs)
+		x.Annotation = annotation.reshaped(merged)
 	}
-	return View("reshape", x, shape, spans)
+	return viewAs(annotation.reshaped(shape), "reshape", x, shape, spans)
 }
 
 // squeezed drops x's axes of length 1.

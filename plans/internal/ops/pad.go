@@ -37,10 +37,11 @@ func (p Padding) Apply(x *Node, widths [][2]int) *Node {
 		p.Values = Cast(p.Values, x.DType)
 	}
 	p.Values = BroadcastTo(Strong(p.Values), []int{x.Rank(), 2})
+	inner, at := x, make([]int, x.Rank())
 	for axis, width := range widths {
-		x = Concatenate([]*Node{p.side(x, axis, 0, width[0]), x, p.side(x, axis, 1, width[1])}, axis)
+		x, at[axis] = Concatenate([]*Node{p.side(x, axis, 0, width[0]), x, p.side(x, axis, 1, width[1])}, axis), width[0]
 	}
-	return x
+	return x.Around(inner, at)
 }
 
 func (p Padding) check() {

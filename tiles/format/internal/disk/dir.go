@@ -2,10 +2,12 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 )
 
 // Dir is a directory held open. While it is, a [Draft] that replaces the
@@ -19,7 +21,7 @@ type Dir struct {
 
 // OpenDir opens a directory.
 func OpenDir(path string) (*Dir, error) {
-	final, err := resolve(path)
+	final, err := Resolve(path)
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +41,31 @@ func (d *Dir) Open(name string) (*os.File, error) {
 	return openAt(d.file, name)
 }
 
+// Opened is a time after the last change to d so far, even by the clock of a file server that is ahead.
+func (d *Dir) Opened() time.Time {
+	now := time.Now()
+	if info, err := d.file.Stat(); err == nil && info.ModTime().After(now) {
+		return info.ModTime()
+	}
+	return now
+}
+
+// Exclusively runs a short change to a directory while no other process of troupe's does, where there are locks.
+func Exclusively(dir string, change func() error) error {
+	const pause, patience = 5 * time.Millisecond, time.Minute
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	for start := time.Now(); errors.Is(lock(f, true), errLocked); time.Sleep(pause) {
+		if time.Since(start) > patience {
+			return fmt.Errorf("another process has kept %s locked for %v", dir, patience)
+		}
+	}
+	return change()
+}
+
 // Replaced reports whether d's path now leads elsewhere.
 func (d *Dir) Replaced() bool { return !isAt(d.file, d.path) }
 
@@ -50,7 +77,7 @@ func (d *Dir) Close() error {
 		err = errors.Join(err, d.root.Close())
 	}
 	if replaced {
-		Sweep(d.path)
+		Sweep(filepath.Dir(d.path))
 	}
 	return err
 }
@@ -71,7 +98,7 @@ func syncEach(root string) error {
 		})
 	}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && entry.Type().IsRegular() {
 			paths <- path
 		}
 		return err
@@ -83,6 +110,9 @@ func syncEach(root string) error {
 
 func syncPath(path string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // it was carried over, and not written
+	}
 	if err != nil {
 		return err
 	}

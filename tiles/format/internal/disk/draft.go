@@ -12,66 +12,84 @@ import (
 	"time"
 )
 
-const (
-	draftMark   = ".troupe-"
-	draftDigits = 10
-	// unlockedGrace is how long a leftover stays where no lock can show that its owner is dead.
-	unlockedGrace = 24 * time.Hour
-)
-
-var errLocked = errors.New("in use")
-
-// Draft is a hidden file or directory that takes its final name only when it is complete.
+// Draft is a file or directory that only its owner can read, and that takes its final name when it is complete.
 type Draft struct {
 	*os.File
 	final string
 	isDir bool
+	// mode is what the umask and the folder give a new file.
+	mode  fs.FileMode
+	touch *time.Timer
 }
 
-// NewDraft starts a file that will replace path, and removes the leftovers of earlier attempts.
-func NewDraft(path string) (*Draft, error) { return newDraft(path, false) }
+// NewDraft starts a file that will replace path, and removes the leftovers of killed runs from its folder.
+func NewDraft(path string) (*Draft, error) { return newDraft(path, false, false) }
 
-// NewDirDraft is [NewDraft] for a directory.
-func NewDirDraft(path string) (*Draft, error) { return newDraft(path, true) }
+// NewDirDraft is [NewDraft] for a directory. If it is nested, the caller makes its parents before it is published.
+func NewDirDraft(path string, nested bool) (*Draft, error) { return newDraft(path, true, nested) }
 
-func newDraft(path string, isDir bool) (*Draft, error) {
-	final, err := resolve(path)
+func newDraft(path string, isDir, nested bool) (*Draft, error) {
+	final, err := Resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	old, err := os.Stat(final)
-	replaces := err == nil
-	if replaces && !isDir && !old.Mode().IsRegular() {
-		return nil, errors.New("it exists and is not a regular file; choose another name")
-	}
-	Sweep(final)
 	d := &Draft{final: final, isDir: isDir}
-	if err := d.create(); err != nil {
-		var failure *fs.PathError
-		if errors.As(err, &failure) {
-			err = failure.Err // the hidden name would only confuse
+	folder := filepath.Dir(final)
+	for ; nested && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(folder); err == nil {
+			break
 		}
-		return nil, fmt.Errorf("cannot write in %s: %w", filepath.Dir(final), err)
 	}
-	if replaces && old.IsDir() == isDir {
-		_ = d.Chmod(old.Mode().Perm()) // some file systems have no modes
+	if err := d.start(folder); err != nil {
+		return nil, err
 	}
+	// What Publish would refuse is refused before the work is done.
+	if err := d.inherit(); err != nil {
+		d.Discard()
+		return nil, err
+	}
+	_ = d.Chmod(d.mode&^fs.ModePerm | d.mode&0o100 | 0o600) // some file systems have no modes
 	return d, nil
 }
 
-// create makes and locks the draft. Another process's Sweep may strike between the two.
-func (d *Draft) create() (err error) {
-	for range 8 {
-		name := hiddenName(d.final)
+func (d *Draft) start(folder string) error {
+	Sweep(folder)
+	if err := d.create(folder); err != nil {
+		return fmt.Errorf("cannot write in %s: %w", folder, cause(err))
+	}
+	d.stayYoung()
+	return nil
+}
+
+// cause leaves a hidden name out of an error, where it would only confuse.
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// create makes and locks the draft. Another process's Sweep may strike between any two steps.
+func (d *Draft) create(folder string) error {
+	for range 100 {
+		name, err := draftName(folder)
+		if err != nil {
+			return err
+		}
 		if !d.isDir {
 			d.File, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 		} else if err = os.Mkdir(name, 0o777); err == nil {
 			d.File, err = os.Open(name)
 		}
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
 		if err != nil {
+			_ = os.Remove(filepath.Dir(name)) // it stays while it has a draft
 			return err
 		}
-		if !errors.Is(lock(d.File, false), errLocked) && isAt(d.File, name) {
+		if info, err := d.Stat(); err == nil && !errors.Is(lock(d.File, false), errLocked) && isAt(d.File, name) {
+			d.mode = info.Mode()
 			return nil
 		}
 		_ = d.Close() // nothing was written
@@ -79,8 +97,58 @@ func (d *Draft) create() (err error) {
 	return errLocked
 }
 
-// resolve follows symbolic links, so that a save goes through a link and not over it.
-func resolve(path string) (string, error) {
+// stayYoung touches the draft at intervals, until it is closed.
+func (d *Draft) stayYoung() {
+	d.touch = time.AfterFunc(touchEvery, func() {
+		if isAt(d.File, d.Name()) {
+			_ = os.Chtimes(d.Name(), time.Time{}, time.Now()) // the next turn tries again
+			d.touch.Reset(touchEvery)
+		}
+	})
+}
+
+// inherit gives the draft the permissions of what it replaces, or else those of a new file.
+func (d *Draft) inherit() error {
+	old, err := os.Stat(d.final)
+	if err != nil {
+		_ = d.Chmod(d.mode) // some file systems have no modes
+		return nil
+	}
+	if old.IsDir() != d.isDir {
+		return errors.New("it exists and is not a regular file; choose another name")
+	}
+	return Inherit(d.Name(), d.final)
+}
+
+// Inherit gives a path the permissions of a file or directory that it will replace, if that may be written.
+func Inherit(path, old string) error {
+	if err := CheckWritable(old); err != nil {
+		return err
+	}
+	p, err := permissionsOf(old)
+	if err != nil {
+		return err
+	}
+	return p.grant(path)
+}
+
+// CheckWritable refuses to replace what could not be written in place.
+func CheckWritable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return errors.New("it exists and is not a regular file; choose another name")
+	}
+	if err := mayWrite(path, info); err != nil {
+		return fmt.Errorf("%w: it is read-only; make it writable, or choose another name", err)
+	}
+	return nil
+}
+
+// Resolve follows symbolic links, so that a save goes through a link and not over it. It stops at a file descriptor's name.
+func Resolve(path string) (string, error) {
 	for range 40 {
 		dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 		if physical, err := filepath.EvalSymlinks(dir); err == nil {
@@ -88,7 +156,7 @@ func resolve(path string) (string, error) {
 		}
 		path = filepath.Join(dir, base)
 		link, err := os.Readlink(path)
-		if err != nil {
+		if err != nil || isDescriptor(path) {
 			return filepath.Abs(path)
 		}
 		if path = link; !filepath.IsAbs(link) {
@@ -96,22 +164,6 @@ func resolve(path string) (string, error) {
 		}
 	}
 	return "", syscall.ELOOP
-}
-
-func hiddenPrefix(final string) string {
-	const longest = 200 // leaves room within the usual limit of 255
-	base := filepath.Base(final)
-	return "." + strings.ToValidUTF8(base[:min(len(base), longest)], "") + draftMark
-}
-
-func hiddenName(final string) string {
-	return filepath.Join(filepath.Dir(final), hiddenPrefix(final)+rand.Text()[:draftDigits])
-}
-
-// IsDraft reports whether a path is named as drafts are.
-func IsDraft(path string) bool {
-	base := filepath.Base(path)
-	return len(base) > draftDigits && base[0] == '.' && strings.HasSuffix(base[:len(base)-draftDigits], draftMark)
 }
 
 func isAt(f *os.File, path string) bool {
@@ -124,15 +176,25 @@ func isAt(f *os.File, path string) bool {
 }
 
 // Publish makes the draft durable, and gives it its final name. On failure the draft is discarded.
-func (d *Draft) Publish() error {
-	publish := d.publishFile
+func (d *Draft) Publish() error { return d.PublishAfter(func() error { return nil }) }
+
+// PublishAfter is Publish with a last step before the draft takes its name.
+func (d *Draft) PublishAfter(last func() error) error {
+	sync, rename := d.Sync, d.renameFile
 	if d.isDir {
-		publish = d.publishDir
+		sync, rename = func() error { return syncTree(d.File) }, d.renameDir
 	}
-	if err := publish(); err != nil {
+	var err error
+	for _, step := range []func() error{d.inherit, sync, last, rename} {
+		if err == nil {
+			err = step()
+		}
+	}
+	if err != nil {
 		d.Discard()
 		return err
 	}
+	d.end()
 	if parent, err := os.Open(filepath.Dir(d.final)); err == nil {
 		_ = parent.Sync() // not every system syncs directories
 		_ = parent.Close()
@@ -140,19 +202,13 @@ func (d *Draft) Publish() error {
 	return nil
 }
 
-func (d *Draft) publishFile() error {
-	if err := d.Sync(); err != nil {
-		return err
-	}
-	return renameAndClose(d.File, func() error { return os.Rename(d.Name(), d.final) })
+func (d *Draft) renameFile() error {
+	return closeAfter(d.File, func() error { return os.Rename(d.Name(), d.final) })
 }
 
-func (d *Draft) publishDir() error {
-	if err := syncTree(d.File); err != nil {
-		return err
-	}
+func (d *Draft) renameDir() error {
 	var retired string
-	err := renameAndClose(d.File, func() (err error) {
+	err := closeAfter(d.File, func() (err error) {
 		retired, err = replaceDir(d.Name(), d.final)
 		return err
 	})
@@ -171,52 +227,40 @@ func replaceDir(draft, final string) (string, error) {
 		return draft, nil
 	}
 	// Sweep leaves this name alone, so a crash between the renames loses nothing.
-	aside := final + ".replaced-" + rand.Text()[:draftDigits]
+	aside := final + ".replaced-" + rand.Text()[:10]
 	if err := os.Rename(final, aside); err != nil {
 		return "", err
 	}
 	if err := os.Rename(draft, final); err != nil {
 		return "", errors.Join(err, os.Rename(aside, final))
 	}
-	return draft, os.Rename(aside, draft)
+	if os.Rename(aside, draft) != nil { // the folder of drafts has been swept away
+		return "", removeTree(aside)
+	}
+	return draft, nil
 }
 
 // Discard removes the draft. What it cannot remove, a later [Sweep] does.
 func (d *Draft) Discard() {
 	_ = d.Close()
-	_ = os.RemoveAll(d.Name())
+	_ = removeTree(d.Name())
+	d.end()
 }
 
-// Sweep removes the drafts and replaced versions of a path that no process uses.
-func Sweep(final string) {
-	parent, err := os.Open(filepath.Dir(final))
-	if err != nil {
-		return
-	}
-	defer parent.Close()
-	prefix := hiddenPrefix(final)
-	for err == nil {
-		var names []string
-		names, err = parent.Readdirnames(1024)
-		for _, name := range names {
-			if len(name) == len(prefix)+draftDigits && strings.HasPrefix(name, prefix) {
-				removeUnused(filepath.Join(parent.Name(), name), unlockedGrace)
-			}
-		}
-	}
+func (d *Draft) end() {
+	d.touch.Stop()
+	_ = os.Remove(filepath.Dir(d.Name())) // it stays while it has a draft
 }
 
-// removeUnused removes a path unless it is locked or, where locks do not work, younger than grace.
-func removeUnused(path string, grace time.Duration) {
-	f, err := os.Open(path)
+// WriteFile replaces a small file, whole or not at all.
+func WriteFile(path string, contents []byte) error {
+	d, err := NewDraft(path)
 	if err != nil {
-		return
+		return err
 	}
-	locking := lock(f, true)
-	info, err := f.Stat()
-	unused := err == nil && (locking == nil || !errors.Is(locking, errLocked) && time.Since(info.ModTime()) >= grace)
-	_ = f.Close() // opened only for its lock
-	if unused {
-		_ = os.RemoveAll(path) // the next sweep tries again
+	if _, err := d.Write(contents); err != nil {
+		d.Discard()
+		return err
 	}
+	return d.Publish()
 }

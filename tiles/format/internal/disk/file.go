@@ -5,7 +5,8 @@
 // that appears complete or not at all.
 //
 // Advisory locks tell live drafts and directories from the leftovers of a
-// killed run. Where there are none, as on Windows, leftovers stay for a day.
+// killed run. Where there are none, as on Windows, and for another machine's
+// drafts, leftovers stay for a day.
 package disk
 
 import (
@@ -17,6 +18,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"github.com/zeebo/blake3"
 )
@@ -33,6 +35,7 @@ type File struct {
 	file   *os.File    // nil if the bytes are in memory
 	opened fs.FileInfo // nil if the bytes are private
 	remove bool        // the system would not unlink the file while it was open
+	shares atomic.Int32
 }
 
 // Open opens a file. A pipe or device is read to its end, into tempDir.
@@ -63,7 +66,7 @@ func SpoolFrom(dir string, r io.Reader) (*File, error) {
 // Spool keeps what fill writes: in memory if it is little, and otherwise in a
 // nameless file in dir, or in the system's temporary directory if dir is empty.
 func Spool(dir string, fill func(io.Writer) error) (*File, error) {
-	s := &spooler{dir: dir}
+	s := &spooler{dir: dir, kept: &File{}}
 	err := fill(s)
 	if err == nil && s.out != nil {
 		err = s.out.Flush()
@@ -77,8 +80,7 @@ func Spool(dir string, fill func(io.Writer) error) (*File, error) {
 		contents = bytes.NewReader(s.small)
 	}
 	s.kept.SectionReader = io.NewSectionReader(contents, 0, s.size)
-	kept := s.kept
-	return &kept, nil
+	return s.kept, nil
 }
 
 type spooler struct {
@@ -86,7 +88,7 @@ type spooler struct {
 	small []byte
 	out   *bufio.Writer
 	size  int64
-	kept  File
+	kept  *File
 }
 
 func (s *spooler) Write(p []byte) (int, error) {
@@ -100,7 +102,7 @@ func (s *spooler) Write(p []byte) (int, error) {
 		if err != nil {
 			return 0, fmt.Errorf("%w; point TMPDIR at a directory with room", err)
 		}
-		s.kept = File{file: f, remove: os.Remove(f.Name()) != nil}
+		s.kept = &File{file: f, remove: os.Remove(f.Name()) != nil}
 		s.out = bufio.NewWriterSize(f, smallFile)
 		_, _ = s.out.Write(s.small) // it fits the buffer
 		s.small = nil
@@ -139,9 +141,15 @@ func (f *File) Version() ([]byte, error) {
 	return hash.Sum(nil), err
 }
 
+// Share returns f, which now needs one more Close.
+func (f *File) Share() *File {
+	f.shares.Add(1)
+	return f
+}
+
 // Close releases the file.
 func (f *File) Close() error {
-	if f.file == nil {
+	if f.shares.Add(-1) >= 0 || f.file == nil {
 		return nil
 	}
 	err := f.file.Close()

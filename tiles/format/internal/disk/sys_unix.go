@@ -24,9 +24,9 @@ func lock(f *os.File, exclusive bool) error {
 	return err
 }
 
-// renameAndClose renames first, so that f's lock protects it until then.
-func renameAndClose(f *os.File, rename func() error) error {
-	return errors.Join(rename(), f.Close())
+// closeAfter renames or removes f first, so that its lock protects it until then.
+func closeAfter(f *os.File, move func() error) error {
+	return errors.Join(move(), f.Close())
 }
 
 func openAt(dir *os.File, name string) (*os.File, error) {

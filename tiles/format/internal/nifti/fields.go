@@ -50,7 +50,13 @@ var (
 )
 
 const (
-	maxRank = 7
+	maxRank  = 7
+	timeAxis = 3
+	// ComponentAxis runs through a voxel's components, if the intent is one from matrixIntent to VectorIntent.
+	ComponentAxis = 4
+	matrixIntent  = 1004
+	// VectorIntent is the only one of them whose values ITK takes as they are.
+	VectorIntent = 1007
 	// extender is the bytes after a header that say whether extensions follow.
 	extender = 4
 	// lineEnds follows NIfTI-2's magic, to show up a transfer in text mode.

@@ -129,11 +129,18 @@ func (r record) shape() ([]int, error) {
 func (r record) frame(rank int) *space.Frame {
 	spacing := make([]float64, maxRank)
 	for axis := range spacing {
-		spacing[axis] = space.Distance(r.float(r.pixdim, axis+1))
+		spacing[axis] = r.float(r.pixdim, axis+1)
 	}
 	f := space.Unoriented(spacing, []int{0, 1, 2})
+	for axis := range f.Along {
+		spacing[axis], f.Along[axis].Kind = f.Along[axis].Spacing, "domain"
+	}
+	f.Along[timeAxis].Kind, f.Along[timeAxis].Origin = "time", r.float(r.timeOffset, 0)
+	if intent := r.int(r.intent, 0); intent >= matrixIntent && intent <= VectorIntent {
+		f.Intent, f.Along[ComponentAxis].Kind = intent, "vector"
+	}
 	units := r.int(r.units, 0)
-	f.Unit, f.TimeUnit, f.TimeOffset = spaceUnits[units&7], timeUnits[units>>3&7], r.float(r.timeOffset, 0)
+	f.FromNIfTI, f.Unit, f.TimeUnit = true, spaceUnits[units&7], timeUnits[units>>3&7]
 	f.QCode, f.SCode = max(r.int(r.qformCode, 0), 0), max(r.int(r.sformCode, 0), 0)
 	if f.QCode > 0 {
 		f.QForm = rotationOf(r.float(r.quatern, 0), r.float(r.quatern, 1), r.float(r.quatern, 2))
@@ -155,5 +162,7 @@ func (r record) frame(rank int) *space.Frame {
 		}
 		f.Oriented = true
 	}
-	return f.Fit(rank)
+	f = f.Fit(rank)
+	f.Cut = false
+	return f
 }

@@ -1,6 +1,7 @@
 package nrrd
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -12,15 +13,23 @@ import (
 
 const lps = "left-posterior-superior"
 
-// signs convert between each named space and RAS. A scanner's axes are DICOM's.
-var signs = map[string][3]float64{
-	"right-anterior-superior": {1, 1, 1}, "left-anterior-superior": {-1, 1, 1}, lps: {-1, -1, 1},
-	"scanner-xyz": {-1, -1, 1}, "3D-right-handed": {1, 1, 1}, "3D-left-handed": {1, 1, 1}, "": {1, 1, 1},
+// spaces has the usual spelling of each space, by its shortest.
+var spaces = map[string]string{
+	"ras": "right-anterior-superior", "las": "left-anterior-superior", "lps": lps,
+	"rast": "right-anterior-superior-time", "last": "left-anterior-superior-time", "lpst": lps + "-time",
+	"scanner-xyz": "scanner-xyz", "3d-right-handed": "3D-right-handed", "3d-left-handed": "3D-left-handed",
+	"scanner-xyz-time": "scanner-xyz-time", "3d-right-handed-time": "3D-right-handed-time", "3d-left-handed-time": "3D-left-handed-time",
 }
 
-var abbreviations = map[string]string{
-	"ras": "right-anterior-superior", "las": "left-anterior-superior", "lps": lps,
-	"rast": "right-anterior-superior", "last": "left-anterior-superior", "lpst": lps,
+// signsOf convert between a space and RAS. ITK takes all but two for its own.
+func signsOf(name string) [3]float64 {
+	switch name {
+	case spaces["ras"]:
+		return [3]float64{1, 1, 1}
+	case spaces["las"]:
+		return [3]float64{-1, 1, 1}
+	}
+	return space.LPS
 }
 
 var (
@@ -28,15 +37,14 @@ var (
 	unitPattern   = regexp.MustCompile(`^"([\pL\d /^]{0,20})"`)
 )
 
-// spaceNamed is the spelling that signs has for a space, which may also have an axis of time.
 func spaceNamed(text string) (string, bool) {
-	text = strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(text), " ", "-"), "-time")
-	for name := range signs {
-		if strings.EqualFold(name, text) || name != "" && abbreviations[text] == name {
+	text = strings.ReplaceAll(strings.ToLower(text), " ", "-")
+	for short, name := range spaces {
+		if text == short || text == name {
 			return name, true
 		}
 	}
-	return "", false
+	return "", text == ""
 }
 
 // vectors reads a field such as "(1,0) none (0,1)". It gives nil for each vector that is absent.
@@ -61,41 +69,94 @@ func (f fields) vectors(name string) ([][]float64, error) {
 	return all, nil
 }
 
-func (f fields) frame(rank int) (*space.Frame, error) {
-	spacings, err := f.vectors("spacings")
+// numbers reads a field that has one for each axis. It gives NaN for each that is absent.
+func (f fields) numbers(name string, rank int) ([]float64, error) {
+	given, err := f.vectors(name)
+	numbers := slices.Repeat([]float64{math.NaN()}, rank)
+	for axis, vector := range given[:min(len(given), rank)] {
+		if vector != nil {
+			numbers[axis] = vector[0]
+		}
+	}
+	return numbers, err
+}
+
+// kinds takes an axis of no known kind for one of space or time.
+func (f fields) kinds(rank int) []string {
+	kinds := strings.Fields(f["kinds"])
+	if len(kinds) != rank {
+		kinds = make([]string, rank)
+	}
+	for axis, kind := range kinds {
+		if lower := strings.ToLower(kind); lower == "" || lower == "???" || lower == "none" {
+			kinds[axis] = "domain"
+		} else if lower == "list" || (space.Axis{Kind: lower}).IsDomain() {
+			kinds[axis] = lower
+		}
+	}
+	return kinds
+}
+
+func (f fields) frame(shape []int) (*space.Frame, error) {
+	spacings, err := f.numbers("spacings", len(shape))
 	if err != nil {
 		return nil, err
 	}
-	kinds := strings.Fields(f["kinds"])
-	if len(kinds) != rank {
-		kinds = nil
-	}
-	spacing := slices.Repeat([]float64{1}, rank)
+	kinds := f.kinds(len(shape))
 	var spatial []int
-	for axis := range rank {
-		given := axis < len(spacings) && spacings[axis] != nil
-		if given {
-			spacing[axis] = space.Distance(spacings[axis][0])
-		}
-		if (given || spacings == nil) && (kinds == nil || isSpatial(kinds[axis])) {
+	for axis, kind := range kinds {
+		if kind == "domain" || kind == "space" {
 			spatial = append(spatial, axis)
 		}
 	}
-	frame := space.Unoriented(spacing, spatial)
-	frame.Kinds = kinds
+	if spaced := slices.DeleteFunc(slices.Clone(spatial), func(axis int) bool { return math.IsNaN(spacings[axis]) }); len(spaced) >= 3 {
+		spatial = spaced
+	}
+	frame := space.Unoriented(spacings, spatial)
+	for axis, kind := range kinds {
+		frame.Along[axis].Kind = kind
+	}
 	for _, name := range []string{"units", "spaceunits"} {
 		if match := unitPattern.FindStringSubmatch(f[name]); match != nil {
 			frame.Unit = match[1]
 		}
 	}
 	if f["spacedirections"] == "" {
-		return frame, nil
+		return frame, f.shift(frame, shape, spacings)
 	}
 	return frame, f.orient(frame)
 }
 
-func isSpatial(kind string) bool {
-	return slices.Contains([]string{"domain", "space", "???", "none"}, strings.ToLower(kind))
+// shift gives a frame the origin that "axis mins" implies. A sample lies in the middle of its cell, unless it is a node.
+func (f fields) shift(frame *space.Frame, shape []int, spacings []float64) error {
+	mins, err := f.numbers("axismins", len(shape))
+	if err != nil {
+		return err
+	}
+	maxs, err := f.numbers("axismaxs", len(shape))
+	if err != nil {
+		return err
+	}
+	centers := strings.Fields(strings.ToLower(cmp.Or(f["centers"], f["centerings"])))
+	for axis, origin := range mins {
+		spacing := spacings[axis]
+		if math.IsNaN(spacing) {
+			spacing = (maxs[axis] - origin) / float64(shape[axis])
+		}
+		if math.IsNaN(origin + spacing) {
+			continue
+		}
+		if axis >= len(centers) || centers[axis] != "node" {
+			origin += spacing / 2
+		}
+		if column := slices.Index(frame.Axes[:], axis); column >= 0 {
+			frame.Affine[column][3] = origin*space.LPS[column] + 0
+		} else {
+			frame.Along[axis].Origin = origin
+		}
+		frame.Oriented = true
+	}
+	return nil
 }
 
 // orient gives a frame the header's directions and origin.
@@ -105,37 +166,44 @@ func (f fields) orient(frame *space.Frame) error {
 		return f.malformed("space")
 	}
 	directions, err := f.vectors("spacedirections")
-	if err != nil || len(directions) > len(frame.Spacing) {
+	if err != nil || len(directions) > len(frame.Along) {
 		return f.malformed("spacedirections")
 	}
-	origin, err := f.vectors("spaceorigin")
+	origins, err := f.vectors("spaceorigin")
 	if err != nil {
 		return err
 	}
+	origin := slices.Concat(origins...)
 	frame.Affine, frame.Axes, frame.Oriented = space.Affine{}, [3]int{-1, -1, -1}, true
 	set := func(column int, vector []float64) {
 		for row, v := range vector[:min(len(vector), 3)] {
-			frame.Affine[row][column] = v*signs[frame.Space][row] + 0 // adding zero drops the sign of -0
+			frame.Affine[row][column] = v*signsOf(frame.Space)[row] + 0 // adding zero drops the sign of -0
 		}
 	}
 	columns := 0
-	for axis, direction := range directions {
-		var length float64
-		for _, v := range direction {
+	for axis := range frame.Along {
+		along, row, length := &frame.Along[axis], -1, 0.0
+		if axis < len(directions) {
+			row = slices.IndexFunc(directions[axis], func(v float64) bool { return v != 0 })
+		}
+		if row < 0 {
+			if along.IsDomain() {
+				along.Kind = "list"
+			}
+			continue
+		}
+		for _, v := range directions[axis] {
 			length = math.Hypot(length, v)
 		}
-		if length > 0 {
-			frame.Spacing[axis] = space.Distance(length)
-		}
-		if columns < 3 && slices.ContainsFunc(direction[:min(len(direction), 3)], func(v float64) bool { return v != 0 }) {
-			set(columns, direction)
-			frame.Axes[columns], frame.Dimensions = axis, max(frame.Dimensions, min(len(direction), 3))
+		if along.Spacing = space.Distance(length); columns < 3 && row < 3 {
+			set(columns, directions[axis])
+			frame.Axes[columns] = axis
 			columns++
+		} else if row < len(origin) {
+			along.Origin = origin[row]
 		}
 	}
 	frame.Affine.Complete(columns)
-	if len(origin) > 0 {
-		set(3, origin[0])
-	}
+	set(3, origin)
 	return nil
 }

@@ -77,7 +77,7 @@ func ReadHeader(r io.Reader) (*Header, error) {
 			return nil, err
 		}
 	}
-	h.Frame, err = f.frame(len(h.Layout.Shape))
+	h.Frame, err = f.frame(h.Layout.Shape)
 	return h, err
 }
 

@@ -5,13 +5,23 @@ import (
 	"slices"
 )
 
-// Unoriented is the frame of a volume of which only spacings are known. The given axes, up to three, are spatial.
+// LPS converts between ITK's world, whose axes point left, posterior and superior, and a frame's.
+var LPS = [3]float64{-1, -1, 1}
+
+// Unoriented is the frame of a volume of which only spacings are known, which ITK lays along its own world's axes.
+// The given axes, up to three, are spatial. A negative spacing reverses one.
 func Unoriented(spacing []float64, spatial []int) *Frame {
-	f := &Frame{Axes: [3]int{-1, -1, -1}, Spacing: spacing}
+	f := &Frame{Axes: [3]int{-1, -1, -1}}
+	for _, s := range spacing {
+		f.Along = append(f.Along, Axis{Spacing: Distance(s)})
+	}
 	copy(f.Axes[:], spatial)
 	for column, axis := range f.Axes {
-		if f.Affine[column][column] = 1; axis >= 0 {
-			f.Affine[column][column] = spacing[axis]
+		if f.Affine[column][column] = LPS[column]; axis < 0 {
+			continue
+		}
+		if f.Affine[column][column] *= f.Along[axis].Spacing; spacing[axis] < 0 {
+			f.Affine[column][column], f.Oriented = -f.Affine[column][column], true
 		}
 	}
 	return f
@@ -31,32 +41,38 @@ func (f *Frame) Fit(rank int) *Frame {
 	if f == nil {
 		f = Unoriented(nil, nil)
 	}
-	if rank == len(f.Spacing) {
+	if rank == len(f.Along) {
 		return f
 	}
-	fit := *f
-	fit.Spacing, fit.Kinds = slices.Clone(f.Spacing), nil
-	for axis := len(fit.Spacing) - 1; axis >= 0 && len(fit.Spacing) > rank; axis-- {
-		if slices.Contains(fit.Axes[:], axis) {
-			continue
+	moves, spare, to := make([]Move, len(f.Along)), rank-f.Spatial(), 0
+	for axis := range moves {
+		moves[axis].To = -1
+		spatial := slices.Contains(f.Axes[:], axis)
+		if !spatial {
+			spare--
 		}
-		fit.Spacing = slices.Delete(fit.Spacing, axis, axis+1)
-		for column := range fit.Axes {
-			if fit.Axes[column] > axis {
-				fit.Axes[column]--
-			}
+		if to < rank && (spatial || spare >= 0) {
+			moves[axis], to = Move{To: to, Step: 1}, to+1
 		}
 	}
-	for len(fit.Spacing) < rank {
-		fit.Spacing = append(fit.Spacing, 1)
+	fit := f.Moved(rank, moves)
+	fit.Oriented = f.Oriented
+	return fit
+}
+
+// Restacked takes a third axis that planes of a volume have gained for the one that they had lost.
+func (f *Frame) Restacked() *Frame {
+	if !f.Cut || len(f.Along) != 3 || f.Spatial() != 2 {
+		return f
 	}
-	fit.Spacing = fit.Spacing[:rank]
-	for column, axis := range fit.Axes {
-		if axis >= rank {
-			fit.Axes[column] = -1
-		}
+	axis, stacked := 3-f.Axes[0]-f.Axes[1], *f
+	if f.Along[axis].Kind != "" {
+		return f
 	}
-	return &fit
+	stacked.Along, stacked.Axes[2] = slices.Clone(f.Along), axis
+	stacked.Along[axis].Spacing = f.Affine.Length(2)
+	stacked.SortColumns()
+	return &stacked
 }
 
 // Complete fills the columns from the given one on with unit vectors, at right angles to those before them.

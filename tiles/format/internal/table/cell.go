@@ -32,6 +32,7 @@ var (
 
 	// formulaError matches cells such as #DIV/0!, which do not start comments.
 	formulaError = regexp.MustCompile(`^#(?:N/A|[A-Z/0]+[!?])$`)
+	totalLabel   = regexp.MustCompile(`^(?:(?:grand |sub)?totals?|sum|summe|gesamt):?$`)
 	// almostNumber matches what is more likely a value, such as 12% or a date, than a column's name.
 	almostNumber = regexp.MustCompile(`^(?:[-+(<>$€£ ]*\.?\pN|#[A-Z/0]+[!?])`)
 )

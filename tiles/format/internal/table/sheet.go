@@ -2,10 +2,12 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -19,26 +21,36 @@ type Sheet struct {
 
 type sheet struct {
 	Sheet
-	open       func() (io.Reader, error)
+	open   func() (io.Reader, error)
+	header *bool
+	picks  []Column
+
 	separator  string
-	start      int  // the line of the first values
-	first, end int  // the range of columns that are in use
+	labels     []bool // which columns have text, if some are picked
+	start      int    // the first line that may have data
+	fields     int    // the number of cells in the first row of values
+	first, end int    // the range of columns that are in use
+	wanted     []int
 	mark       byte // the decimal mark, or 0 until a cell needs one
 	markLine   int  // the line that showed which it is
 }
 
-// ReadSheet writes the float64s of a table to w. It reads the start of the
-// text several times, each from a call of open, to work out how it is written.
-func ReadSheet(w io.Writer, open func() (io.Reader, error)) (Sheet, error) {
-	s := &sheet{open: open}
-	s.findSeparator()
-	c := s.cursor(s.separator)
-	header, err := s.findStart(c)
+// ReadSheet writes the float64s of a table to w: those of all its columns, if none are picked. Header, unless it is nil,
+// says whether it has one. It reads the start of the text several times, each from a call of open, to work out how it is written.
+func ReadSheet(w io.Writer, open func() (io.Reader, error), header *bool, picks []Column) (Sheet, error) {
+	s := &sheet{open: open, header: header, picks: picks}
+	if s.findSeparator(); picks != nil {
+		s.findLabels()
+	}
+	err := s.findStart()
 	if err == nil {
-		err = s.findColumns(c, header)
+		err = s.pick()
 	}
 	if err == nil {
 		err = s.convert(w)
+	}
+	if err != nil && picks == nil {
+		err = fmt.Errorf("%w%s", err, s.advice())
 	}
 	if err != nil {
 		return Sheet{}, fmt.Errorf("%w: %w", tiles.ErrValue, err)
@@ -46,17 +58,30 @@ func ReadSheet(w io.Writer, open func() (io.Reader, error)) (Sheet, error) {
 	return s.Sheet, nil
 }
 
+// doubts are the rows that may or may not be data, which only the whole table can show.
+type doubts struct {
+	bare, gap, total int // the first row of bare separators, the first other with an empty cell, and the last with a total's label
+	totals, last     int
+}
+
 func (s *sheet) convert(w io.Writer) error {
 	out := packer{w: w, size: tiles.Float64.Size()}
 	c, rows := s.cursor(s.separator), 0
-	for c.advance() {
-		if c.number < s.start || len(c.cells) == 1 && len(c.cells[0]) == 0 && s.end > 1 {
+	var d doubts
+	for c.all = true; c.advance(); {
+		if c.number < s.start || !s.isData(c, &d) {
 			continue
 		}
 		if err := s.checkWidth(c); err != nil {
 			return err
 		}
-		for column := s.first; column < s.end; column++ {
+		if d.last = c.number; d.gap == 0 && slices.ContainsFunc(c.cells[s.first:s.end], isEmpty) {
+			d.gap = c.number
+		}
+		if s.isTotal(c.cells) {
+			d.total, d.totals = c.number, d.totals+1
+		}
+		for _, column := range s.wanted {
 			value, err := s.value(c, column)
 			if err != nil {
 				return err
@@ -68,16 +93,48 @@ func (s *sheet) convert(w io.Writer) error {
 			return err
 		}
 	}
-	if err := c.err(); err != nil {
+	if err := cmp.Or(c.err(), s.settle(d)); err != nil {
 		return err
 	}
-	s.Shape = []int{rows, s.end - s.first}
+	s.Shape = []int{rows, len(s.wanted)}
 	return out.flush(0)
 }
 
+func (s *sheet) isData(c *cursor, d *doubts) bool {
+	first := c.cells[0]
+	switch {
+	case len(first) == 0 && isBare(c.cells):
+		if len(c.cells) < s.end || len(c.cells) == 1 {
+			return len(c.cells) == s.end
+		}
+		d.bare = cmp.Or(d.bare, c.number)
+		return s.header != nil
+	case isComment(c.cells):
+		// A label may start with the mark, and a spreadsheet fills a narrow cell with it. A row that is commented out starts with a value.
+		values, texts := tally(s.numeric(c.cells)[1:])
+		return s.separator != "" && len(c.cells) == s.fields && values > 0 && texts == 0 && !bytes.HasPrefix(first, []byte("# ")) &&
+			(s.isLabel(0) || len(bytes.Trim(first, "#")) == 0)
+	}
+	return true
+}
+
+func (s *sheet) settle(d doubts) error {
+	advice := "remove the line, or give header=True to read it as data"
+	if s.Columns == nil {
+		advice = strings.Replace(advice, "True", "False", 1)
+	}
+	switch {
+	case s.header != nil:
+	case d.bare > 0 && d.gap > 0:
+		return fmt.Errorf("line %d could be an empty row or a row of missing values, since line %d has an empty cell too; %s", d.bare, d.gap, advice)
+	case d.totals == 1 && d.total == d.last:
+		return fmt.Errorf("line %d could be a row of totals or of values; %s", d.total, advice)
+	}
+	return nil
+}
+
 func (s *sheet) checkWidth(c *cursor) error {
-	filled := func(cell []byte) bool { return len(cell) > 0 }
-	if len(c.cells) >= s.end && !slices.ContainsFunc(c.cells[:s.first], filled) && !slices.ContainsFunc(c.cells[s.end:], filled) {
+	if len(c.cells) >= s.end && isBare(c.cells[:s.first]) && isBare(c.cells[s.end:]) {
 		return nil
 	}
 	return fmt.Errorf("line %d, which starts with %s, has %d cells, but the table from line %d has columns %d to %d; "+
@@ -106,8 +163,7 @@ func (s *sheet) value(c *cursor, column int) (float64, error) {
 }
 
 func notNumber(cells [][]byte, column, line int) error {
-	return fmt.Errorf("line %d, column %d: %s is not a number; correct or remove it, "+
-		"or choose columns with np.loadtxt's usecols", line, column+1, repr(cells[column]))
+	return fmt.Errorf("line %d, column %d: %s is not a number; correct or remove it", line, column+1, repr(cells[column]))
 }
 
 // findMark looks for a cell that is a number with only one of the decimal marks.
@@ -118,7 +174,7 @@ func (s *sheet) findMark(at *cursor, column int) error {
 		if c.number < at.number {
 			continue
 		}
-		for _, cell := range c.cells {
+		for _, cell := range s.numeric(c.cells) {
 			if !hasMark(cell) {
 				continue
 			}

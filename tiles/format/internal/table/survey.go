@@ -2,11 +2,8 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 )
 
 // A survey looks at a number of rows between these, until it has seen sampleBytes.
@@ -23,6 +20,11 @@ type cursor struct {
 	splitter
 	cells [][]byte
 	hint  string // the separator that a first line of "sep=" gives
+	// all has it stop at comments too, and at rows of bare separators.
+	all bool
+	// afterGap means that an empty row came before this one, and comment is the last one so far.
+	afterGap bool
+	comment  heading
 }
 
 func (s *sheet) cursor(separator string) *cursor {
@@ -36,7 +38,7 @@ func (s *sheet) cursor(separator string) *cursor {
 
 func (c *cursor) advance() bool {
 	const endOfFile = "\x1a" // from DOS
-	for {
+	for c.afterGap = false; ; {
 		var ok bool
 		if c.cells, ok = c.row(); !ok || c.unclosed {
 			return false
@@ -54,13 +56,25 @@ func (c *cursor) advance() bool {
 			c.cells[i] = trim(cell)
 			filled = filled || len(c.cells[i]) > 0
 		}
-		if !filled || string(c.cells[0]) == endOfFile {
-			continue
-		}
-		if first := c.cells[0]; len(first) == 0 || first[0] != '#' || formulaError.Match(first) {
+		switch {
+		case !filled:
+			if c.afterGap = true; c.all && len(c.cells) > 1 {
+				return true
+			}
+		case string(c.cells[0]) == endOfFile:
+		case c.all || !isComment(c.cells):
 			return true
+		default:
+			c.comment = headingAt(c)
+			if c.comment.cells[0] = trim(c.comment.cells[0][1:]); len(c.delimiter) == 0 && len(c.comment.cells[0]) == 0 {
+				c.comment.cells = c.comment.cells[1:]
+			}
 		}
 	}
+}
+
+func isComment(cells [][]byte) bool {
+	return len(cells[0]) > 0 && cells[0][0] == '#' && !formulaError.Match(cells[0])
 }
 
 // sample advances through the rows that a survey looks at.
@@ -83,11 +97,16 @@ func (c *cursor) err() error {
 func (s *sheet) findSeparator() {
 	var best, bestSplit float64
 	s.separator = separators[0]
+	spaced := false
 	for _, separator := range separators {
 		c, score, split := s.cursor(separator), 0.0, 0.0
 		for cells := range c.sample {
 			if values, texts := tally(cells); values > 0 {
-				score += float64(values*values) / float64(values+texts)
+				worth := float64(values*values) / float64(values+texts)
+				if texts > 0 && slices.ContainsFunc(cells, func(cell []byte) bool { return bytes.ContainsAny(cell, "\t;|") }) {
+					worth /= 1000 // it may have cut labels and numbers at a decimal comma
+				}
+				score += worth
 				split += float64(values - 1)
 			}
 		}
@@ -99,101 +118,35 @@ func (s *sheet) findSeparator() {
 		if score > best && (separator != "" || split > 4*bestSplit) {
 			best, bestSplit, s.separator = score, split, separator
 		}
+		spaced = spaced || separator == "" && score > 0
 	}
-}
-
-// heading is a row above the values.
-type heading struct {
-	cells  [][]byte
-	line   int
-	before int // the number of names in the row before it
-}
-
-// findStart finds the first row of values, and returns the row above it.
-func (s *sheet) findStart(c *cursor) (above heading, err error) {
-	var mixed error
-	for rows := 0; rows < mostRows && c.advance(); rows++ {
-		values, texts := tally(c.cells)
-		if values > 0 && texts == 0 && (rows > 0 || !isNumbering(c.cells)) {
-			s.start = c.number
-			return above, above.check(len(c.cells))
-		}
-		_, names := tally(above.cells)
-		above = heading{line: c.number, before: names}
-		for _, cell := range c.cells {
-			above.cells = append(above.cells, bytes.Clone(cell))
-		}
-		if values == 0 {
-			mixed = nil
-		} else if mixed == nil && texts > 0 {
-			mixed = notNumber(c.cells, slices.IndexFunc(c.cells, isText), c.number)
-		}
+	if best == 0 && spaced && s.picks != nil { // one column of values, beside labels
+		s.separator = ""
 	}
-	return above, cmp.Or(c.err(), mixed, errors.New("it has no row of numbers"))
 }
 
 func isText(cell []byte) bool { return !isValue(cell) }
 
-// isNumbering reports whether a row is pandas' header for nameless columns: an empty cell, and 0, 1, 2 and so on.
-func isNumbering(cells [][]byte) bool {
-	for i, cell := range cells[1:] {
-		if string(cell) != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(cells) > 2 && len(cells[0]) == 0
-}
+func isEmpty(cell []byte) bool { return len(cell) == 0 }
 
-// check refuses a heading that may be the first row of values, with a flaw.
-func (h heading) check(width int) error {
-	values, texts := tally(h.cells)
-	if texts == 0 {
-		return nil
-	}
-	isName := func(cell []byte) bool { return isText(cell) && !almostNumber.Match(cell) }
-	afterHeader := h.before >= width
-	suspect := values > 0 && (afterHeader || almostNumber.Match(h.cells[0]))
-	if len(h.cells) == width {
-		suspect = values > 0 || (width == 1 || afterHeader) && !slices.ContainsFunc(h.cells, isName) ||
-			width == 1 && afterHeader && slices.ContainsFunc(bytes.Fields(h.cells[0]), almostNumber.Match)
-	}
-	if suspect {
-		column := slices.IndexFunc(h.cells, isText)
-		return fmt.Errorf("line %d could be a header or a row of values: column %d, %s, is not a number; "+
-			"correct the cell, give every column a name that is not a number, or use np.loadtxt with skiprows",
-			h.line, column+1, repr(h.cells[column]))
-	}
-	return nil
-}
+func isFilled(cell []byte) bool { return len(cell) > 0 }
 
-// findColumns leaves out the columns at either side that have neither a name nor a value.
-func (s *sheet) findColumns(c *cursor, header heading) error {
-	fields, whole := len(c.cells), true
-	s.first = fields
-	include := func(cells [][]byte) {
-		for i, cell := range cells[:min(len(cells), fields)] {
-			if len(cell) > 0 {
-				s.first, s.end = min(s.first, i), max(s.end, i+1)
-			}
-		}
-	}
+func isBare(cells [][]byte) bool { return !slices.ContainsFunc(cells, isFilled) }
+
+// findExtent leaves out the columns at either side that have no value. It reports whether no cell has a decimal mark.
+func (s *sheet) findExtent(c *cursor) (whole bool) {
+	s.fields, s.first, whole = len(c.cells), len(c.cells), true
 	for more, rows := true, 0; more && rows < mostRows; more, rows = c.advance(), rows+1 {
 		whole = whole && !slices.ContainsFunc(c.cells, hasMark)
-		include(c.cells)
+		s.include(c.cells)
 	}
-	if s.separator == "," && whole && s.end == 2*len(header.cells) {
-		return fmt.Errorf("line %d has half as many cells as line %d, so commas could be decimal marks or separators; "+
-			"separate the columns with semicolons or tabs, or use np.loadtxt with delimiter and skiprows", header.line, s.start)
-	}
-	names := header.cells
-	for len(names) > fields && len(names[len(names)-1]) == 0 {
-		names = names[:len(names)-1]
-	}
-	if len(names) >= s.end && len(names) <= fields && len(names[s.end-1]) > 0 {
-		include(names)
-		for _, name := range names[s.first:s.end] {
-			s.Columns = append(s.Columns, string(name))
+	return whole
+}
+
+func (s *sheet) include(cells [][]byte) {
+	for i, cell := range cells[:min(len(cells), s.fields)] {
+		if len(cell) > 0 {
+			s.first, s.end = min(s.first, i), max(s.end, i+1)
 		}
 	}
-	return nil
 }

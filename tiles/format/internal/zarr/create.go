@@ -1,13 +1,12 @@
 package zarr
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/npy"
@@ -17,68 +16,52 @@ import (
 
 const usualChunkBytes = 1 << 20
 
-const templateV3 = `{
-  "zarr_format": 3,
-  "node_type": "array",
-  "shape": %s,
-  "data_type": "%v",
-  "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": %s}},
-  "chunk_key_encoding": {"name": "default", "configuration": {"separator": "/"}},
-  "fill_value": %s,
-  "codecs": [
-    {"name": "bytes", "configuration": {"endian": "little"}},
-    {"name": "zstd", "configuration": {"level": 1, "checksum": true}}
-  ],
-  "attributes": {}
-}
-`
-
-const templateV2 = `{
-  "zarr_format": 2,
-  "shape": %s,
-  "dtype": "%s",
-  "chunks": %s,
-  "fill_value": %s,
-  "order": "C",
-  "filters": null,
-  "compressor": {"id": "zstd", "level": 1}
-}
-`
-
-// Create starts an array in an empty directory. Nil chunks choose a shape, and a length of -1 takes the whole axis.
-func Create(dir string, version int, dtype tiles.DType, shape, chunks []int) (*Writer, error) {
-	chunks, err := chunkShape(dtype, shape, chunks)
+// start writes the array's metadata into an empty directory.
+func (r *Request) start(dir string, labels Labels) (*Writer, error) {
+	chunks, err := chunkShape(r.DType, r.Shape, r.Chunks)
 	if err != nil {
 		return nil, err
 	}
-	zero := "0"
-	if dtype == tiles.Bool {
-		zero = "false"
-	} else if dtype.IsComplex() {
-		zero = "[0.0, 0.0]"
+	version := cmp.Or(r.Version, 3)
+	metadata := object{"zarr_format": version, "shape": append([]int{}, r.Shape...), "fill_value": 0}
+	if r.DType == tiles.Bool {
+		metadata["fill_value"] = false
+	} else if r.DType.IsComplex() {
+		metadata["fill_value"] = []any{0.0, 0.0}
 	}
-	var name, text string
-	switch version {
+	switch named := func(name string, configuration object) any {
+		return object{"name": name, "configuration": configuration}
+	}; version {
 	case 2:
-		name, text = arrayV2, fmt.Sprintf(templateV2, jsonList(shape), npy.Descr(dtype), jsonList(chunks), zero)
+		maps.Copy(metadata, object{"dtype": npy.Descr(r.DType), "chunks": chunks, "order": "C", "filters": nil, "compressor": nil})
+		if !r.Uncompressed {
+			metadata["compressor"] = object{"id": "zstd", "level": 1}
+		}
 	case 3:
-		name, text = nodeV3, fmt.Sprintf(templateV3, jsonList(shape), dtype, jsonList(chunks), zero)
+		codecs := []any{named("bytes", object{"endian": "little"})}
+		if !r.Uncompressed {
+			codecs = append(codecs, named("zstd", object{"level": 1, "checksum": true}))
+		}
+		maps.Copy(metadata, object{
+			"node_type": "array", "data_type": r.DType.String(), "codecs": codecs,
+			"chunk_grid": named("regular", object{"chunk_shape": chunks}), "chunk_key_encoding": named("default", object{"separator": "/"}),
+		})
 	default:
 		return nil, fmt.Errorf("%w: there is no Zarr version %d; choose 2 or 3", tiles.ErrValue, version)
 	}
-	err = errors.Join(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666), os.Mkdir(filepath.Join(dir, staging), 0o777))
-	if err != nil {
+	for name, o := range labels.documents(version, r.DType, metadata) {
+		text, err := encodeObject(o)
+		if err != nil {
+			return nil, fmt.Errorf("%w: the attributes are not JSON: %w", tiles.ErrType, err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	if err := os.Mkdir(filepath.Join(dir, staging), 0o777); err != nil {
 		return nil, err
 	}
 	return Join(dir)
-}
-
-func jsonList(values []int) string {
-	parts := make([]string, len(values))
-	for i, v := range values {
-		parts[i] = strconv.Itoa(v)
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
 }
 
 func chunkShape(dtype tiles.DType, shape, asked []int) ([]int, error) {
@@ -89,7 +72,7 @@ func chunkShape(dtype tiles.DType, shape, asked []int) ([]int, error) {
 		return nil, fmt.Errorf("%w: chunks of %s do not suit shape %s; give each axis a positive length, or -1 for all of it",
 			tiles.ErrValue, raw.Tuple(asked), raw.Tuple(shape))
 	}
-	chunks := slices.Clone(asked)
+	chunks := append([]int{}, asked...)
 	for axis, n := range chunks {
 		if n == -1 {
 			chunks[axis] = max(shape[axis], 1)

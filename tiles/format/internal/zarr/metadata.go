@@ -6,13 +6,15 @@
 package zarr
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"maps"
 	"math"
-	"regexp"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,9 +26,11 @@ import (
 
 // The names of a node's metadata.
 const (
-	nodeV3  = "zarr.json"
-	arrayV2 = ".zarray"
-	groupV2 = ".zgroup"
+	nodeV3         = "zarr.json"
+	arrayV2        = ".zarray"
+	groupV2        = ".zgroup"
+	attributesV2   = ".zattrs"
+	consolidatedV2 = ".zmetadata"
 )
 
 // Metadata describes an array.
@@ -91,19 +95,33 @@ type document struct {
 	Separator  string          `json:"dimension_separator"`
 	Filters    []settings      `json:"filters"`
 	Compressor *settings       `json:"compressor"`
+
+	// fields has them all, known or not.
+	fields object
 }
 
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+// knownFields are those of version 3's arrays and groups.
+var knownFields = []string{
+	"zarr_format", "node_type", "shape", "data_type", "chunk_grid", "chunk_key_encoding", "fill_value", "codecs",
+	"attributes", "storage_transformers", "dimension_names", "consolidated_metadata",
+}
 
-func parseDocument(text []byte) (*document, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	if !json.Valid(text) { // Python writes NaN and Infinity without quotes
-		text = stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
-			if token[0] == '"' {
-				return token
-			}
-			return strconv.AppendQuote(nil, string(token))
-		})
+// nan is NumPy's NaN. Go's has another payload.
+var nan = math.Float64frombits(0x7ff8 << 48)
+
+func documentAt(path string) (*document, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readDocument(f)
+}
+
+func readDocument(r io.Reader) (*document, error) {
+	text, err := readJSON(r)
+	if err != nil {
+		return nil, err
 	}
 	d := &document{}
 	if err := json.Unmarshal(text, d); err != nil {
@@ -112,14 +130,50 @@ func parseDocument(text []byte) (*document, error) {
 	if d.Format != 2 && d.Format != 3 {
 		return nil, fmt.Errorf("zarr_format %d is not supported; 2 and 3 are", d.Format)
 	}
-	return d, nil
+	d.fields, err = parseObject(text)
+	return d, err
+}
+
+// checkFields refuses a field of version 3 that is unknown, unless it says that it may be ignored.
+func (d *document) checkFields() error {
+	for _, name := range slices.Sorted(maps.Keys(d.fields)) {
+		if field, _ := d.fields[name].(object); d.Format == 3 && !slices.Contains(knownFields, name) && field["must_understand"] != false {
+			return fmt.Errorf("the field %.40q is not supported, and a reader must understand it", name)
+		}
+	}
+	return nil
+}
+
+// attributes are in the document, or in version 2 beside it.
+func (d *document) attributes(open func(name string) (*os.File, error)) (object, error) {
+	if d.Format == 3 {
+		attributes, _ := d.fields["attributes"].(object)
+		return attributes, nil
+	}
+	f, err := open(attributesV2)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := readJSON(f)
+	if err != nil {
+		return nil, err
+	}
+	attributes, err := parseObject(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", attributesV2, err)
+	}
+	return attributes, nil
 }
 
 func (d *document) metadata() (*Metadata, error) {
 	if d.Shape == nil {
 		return nil, errors.New("the metadata gives no shape")
 	}
-	err := raw.CheckShape(d.Shape)
+	err := cmp.Or(d.checkFields(), raw.CheckShape(d.Shape))
 	if err == nil && d.Format == 2 {
 		err = d.upgrade()
 	}
@@ -156,6 +210,8 @@ func (d *document) metadata() (*Metadata, error) {
 
 // upgrade restates version 2's fields as version 3's.
 func (d *document) upgrade() error {
+	d.Grid = extension{"regular", settings{ChunkShape: d.Chunks}}
+	d.KeyEncoding = extension{"v2", settings{Separator: d.Separator}}
 	var descr string
 	if json.Unmarshal(d.Descr, &descr) != nil {
 		return raw.UnsupportedDType(fmt.Sprintf("%.40q", d.Descr))
@@ -165,8 +221,6 @@ func (d *document) upgrade() error {
 		return err
 	}
 	d.DataType.Name = dtype.String()
-	d.Grid = extension{"regular", settings{ChunkShape: d.Chunks}}
-	d.KeyEncoding = extension{"v2", settings{Separator: d.Separator}}
 	d.Codecs = []extension{{"bytes", settings{Endian: "little"}}}
 	if bigEndian {
 		d.Codecs[0].Configuration.Endian = "big"
@@ -222,7 +276,7 @@ func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {
 		}
 		return fill, nil
 	}
-	text := strings.Trim(string(value), `"`)
+	text := strings.Trim(strings.TrimPrefix(string(value), bareEscaped), `"`)
 	if text == "" || text == "null" || text == "false" {
 		return fill, nil
 	}
@@ -247,7 +301,7 @@ func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {
 func setNumber(element *tiles.Dense, text string) bool {
 	value, err := strconv.ParseFloat(text, 64)
 	if math.IsNaN(value) {
-		value = math.Float64frombits(0x7ff8 << 48) // NumPy's NaN, which is not Go's
+		value = nan
 	}
 	element.SetFloat64(0, value)
 	if element.DType().Kind() == 'f' {

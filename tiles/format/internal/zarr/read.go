@@ -2,6 +2,7 @@ package zarr
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -72,7 +73,7 @@ func (a *Array) Read(region tiles.Extent, into *tiles.Dense) error {
 func (a *Array) readFile(key string, piece part) error {
 	f, err := a.dir.Open(key)
 	if errors.Is(err, fs.ErrNotExist) {
-		return a.readMissing(piece)
+		return cmp.Or(a.checkMissing(key), a.readMissing(piece))
 	}
 	if err != nil {
 		return err
@@ -84,6 +85,9 @@ func (a *Array) readFile(key string, piece part) error {
 	}
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
+	}
+	if err := a.checkAge(info); err != nil {
+		return err
 	}
 	return a.readChunk(a.chunks, io.NewSectionReader(f, 0, info.Size()), place{array: a, key: key}, piece)
 }

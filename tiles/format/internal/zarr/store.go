@@ -9,11 +9,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 )
-
-const maxMetadata = 64 << 20
 
 // ErrNoArray reports a directory that is a group, or has no metadata.
 var ErrNoArray = errors.New("not a Zarr array")
@@ -23,15 +22,17 @@ type Array struct {
 	*Metadata
 	// Strict makes a missing chunk an error.
 	Strict bool
+	Labels Labels
 
 	dir      *disk.Dir
 	document string // the name of the metadata's file
 	opened   fs.FileInfo
+	since    time.Time
 }
 
 // Open reads the metadata of an array. The directory must stay open until the array is closed.
 func Open(dir *disk.Dir) (*Array, error) {
-	a := &Array{dir: dir}
+	a := &Array{dir: dir, since: dir.Opened()}
 	for _, a.document = range []string{nodeV3, arrayV2} {
 		f, err := dir.Open(a.document)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -59,16 +60,38 @@ func (a *Array) readMetadata(f *os.File) (err error) {
 	if d.NodeType == "group" {
 		return ErrNoArray
 	}
+	attributes, err := d.attributes(a.dir.Open)
+	if err != nil {
+		return err
+	}
+	a.Labels = labelsOf(d, attributes)
 	a.Metadata, err = d.metadata()
 	return err
 }
 
-func readDocument(r io.Reader) (*document, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxMetadata))
-	if err != nil {
-		return nil, err
+// checkAge refuses a chunk, or a directory of them, that has been written since the array was opened.
+// A time that has yet to come is another clock's, and shows nothing.
+func (a *Array) checkAge(info fs.FileInfo) error {
+	if written := info.ModTime(); written.After(a.since) && written.Before(time.Now()) {
+		return disk.ErrChanged
 	}
-	return parseDocument(text)
+	return nil
+}
+
+// checkMissing refuses a chunk that may have been removed since the array was opened.
+func (a *Array) checkMissing(key string) error {
+	for key != "." {
+		key = path.Dir(key)
+		if f, err := a.dir.Open(key); err == nil {
+			defer f.Close()
+			info, err := f.Stat()
+			if err != nil {
+				return err
+			}
+			return a.checkAge(info)
+		}
+	}
+	return nil
 }
 
 func (a *Array) checkUnchanged() error {
@@ -122,9 +145,8 @@ func (a *Array) identify(w io.Writer, name string, depth int) error {
 
 // IsArray reports whether a directory holds an array, even one that cannot be read.
 func IsArray(dir string) bool {
-	if f, err := os.Open(filepath.Join(dir, nodeV3)); err == nil {
-		defer f.Close()
-		d, err := readDocument(f)
+	if has(dir, nodeV3) {
+		d, err := documentAt(filepath.Join(dir, nodeV3))
 		return err != nil || d.NodeType != "group"
 	}
 	return has(dir, arrayV2)
@@ -149,7 +171,7 @@ func appendKeys(keys []string, root, group string) ([]string, error) {
 	for _, entry := range entries {
 		key := path.Join(group, entry.Name())
 		switch dir := filepath.Join(root, key); {
-		case err != nil, disk.IsDraft(dir):
+		case err != nil, disk.IsDrafts(dir):
 		case IsArray(dir):
 			keys = append(keys, key)
 		case entry.IsDir():

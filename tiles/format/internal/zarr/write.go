@@ -134,10 +134,13 @@ func (w *Writer) spill(c *assembly) error {
 
 // store encodes a chunk. Its file appears whole, so one that exists is finished.
 func (w *Writer) store(key string, elements []byte) error {
-	encoded := codec.EncodeZstd(elements)
-	defer encoded.Return()
+	if !w.chunks.plain() {
+		encoded := codec.EncodeZstd(elements)
+		defer encoded.Return()
+		elements = encoded.Bytes
+	}
 	from, to := filepath.Join(w.dir, staging, unnamed+rand.Text()), filepath.Join(w.dir, key)
-	if err := os.WriteFile(from, encoded.Bytes, 0o666); err != nil {
+	if err := os.WriteFile(from, elements, 0o666); err != nil {
 		return err
 	}
 	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {

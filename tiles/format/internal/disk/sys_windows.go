@@ -1,5 +1,3 @@
-//go:build !linux && !darwin
-
 package disk
 
 import (
@@ -21,12 +19,12 @@ func lineage(info fs.FileInfo) uint64 {
 	return name.Sum64()
 }
 
-// renameAndClose closes first, since Windows renames nothing that is open.
-func renameAndClose(f *os.File, rename func() error) error {
+// closeAfter closes first, since Windows renames and removes nothing that is open.
+func closeAfter(f *os.File, move func() error) error {
 	if err := f.Close(); err != nil {
 		return err
 	}
-	return rename()
+	return move()
 }
 
 func openAt(dir *os.File, name string) (*os.File, error) {

@@ -1,0 +1,184 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Column picks a column by its Name or, if that is empty, by its Position from 0, or from -1 at the end.
+type Column struct {
+	Name     string
+	Position int
+}
+
+func (s *sheet) picksByName() bool {
+	return slices.ContainsFunc(s.picks, func(c Column) bool { return c.Name != "" })
+}
+
+// findLabels marks the columns in which the rows that have values have more text than values.
+func (s *sheet) findLabels() {
+	var surplus []int
+	for cells := range s.cursor(s.separator).sample {
+		if values, _ := tally(cells); values == 0 {
+			continue
+		}
+		for column, cell := range cells {
+			if column == len(surplus) {
+				surplus = append(surplus, 0)
+			}
+			if isText(cell) {
+				surplus[column]++
+			} else if len(cell) > 0 {
+				surplus[column]--
+			}
+		}
+	}
+	s.labels = make([]bool, len(surplus))
+	for column, n := range surplus {
+		s.labels[column] = n > 0
+	}
+}
+
+func (s *sheet) isLabel(column int) bool { return column < len(s.labels) && s.labels[column] }
+
+// numeric is a row with its labels emptied.
+func (s *sheet) numeric(cells [][]byte) [][]byte {
+	if s.labels != nil {
+		cells = slices.Clone(cells)
+		for column := range cells {
+			if s.isLabel(column) {
+				cells[column] = nil
+			}
+		}
+	}
+	return cells
+}
+
+// readable is a cell as UTF-8.
+func readable(cell []byte) string {
+	if !utf8.Valid(cell) {
+		cell, _ = charmap.Windows1252.NewDecoder().Bytes(cell) // every byte has a meaning
+	}
+	return string(cell)
+}
+
+func sameName(a, b string) bool {
+	plain := func(name string) string { return strings.Join(strings.Fields(norm.NFKC.String(name)), " ") }
+	return strings.EqualFold(plain(a), plain(b))
+}
+
+// findNames takes the first row that has all the names for the header: one of those at the top, or the comment above the values.
+func (s *sheet) findNames(top []heading, comment heading) error {
+	if s.header != nil && !*s.header {
+		return errors.New("with header=False the columns have no names; pick them by position")
+	}
+	hasAll := func(h heading) bool {
+		return !slices.ContainsFunc(s.picks, func(c Column) bool {
+			return c.Name != "" && !slices.ContainsFunc(h.cells, func(cell []byte) bool { return sameName(readable(cell), c.Name) })
+		})
+	}
+	above := top[:len(top)-1]
+	titles := s.countTitles(above)
+	for _, from := range []int{titles, 0} {
+		if i := slices.IndexFunc(top[from:], hasAll); i >= 0 {
+			return s.takeHeader(top[from+i:])
+		}
+	}
+	if titles < len(above) {
+		return s.takeHeader(top[titles:]) // whose names the error will list
+	}
+	if len(comment.cells) == s.fields {
+		return s.takeHeader([]heading{comment})
+	}
+	return nil
+}
+
+// pick finds the cells that are wanted of each row.
+func (s *sheet) pick() error {
+	width := s.end - s.first
+	if s.picks == nil {
+		s.wanted = make([]int, width)
+		for i := range s.wanted {
+			s.wanted[i] = s.first + i
+		}
+		return nil
+	}
+	var names []string
+	for _, c := range s.picks {
+		position, err := s.positionOf(c, width)
+		if err != nil {
+			return err
+		}
+		if s.wanted = append(s.wanted, s.first+position); s.Columns != nil {
+			names = append(names, s.Columns[position])
+		}
+	}
+	s.Columns = names
+	return nil
+}
+
+func (s *sheet) positionOf(c Column, width int) (int, error) {
+	if c.Name == "" {
+		if c.Position < -width || c.Position >= width {
+			return 0, fmt.Errorf("it has no column %d, but only 0 to %d", c.Position, width-1)
+		}
+		return (c.Position + width) % width, nil
+	}
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, sameName} {
+		matches := func(name string) bool { return same(name, c.Name) }
+		if i := slices.IndexFunc(s.Columns, matches); i >= 0 && slices.ContainsFunc(s.Columns[i+1:], matches) {
+			return 0, fmt.Errorf("several columns are named %s; pick one by its position, such as %d", repr([]byte(c.Name)), i)
+		} else if i >= 0 {
+			return i, nil
+		}
+	}
+	if s.Columns == nil {
+		return 0, fmt.Errorf("it has no header that names a column %s; pick one by its position", repr([]byte(c.Name)))
+	}
+	return 0, fmt.Errorf("it has no column %s; its columns are %s", repr([]byte(c.Name)), s.list(func(int) bool { return true }))
+}
+
+// list writes some of the columns as a script would ask for them.
+func (s *sheet) list(chosen func(column int) bool) string {
+	const most = 24
+	var items []string
+	for column := s.first; column < s.end && len(items) <= most; column++ {
+		switch i := column - s.first; {
+		case !chosen(column):
+		case len(items) == most:
+			items = append(items, "...")
+		case s.Columns != nil && s.Columns[i] != "":
+			items = append(items, repr([]byte(s.Columns[i])))
+		default:
+			items = append(items, strconv.Itoa(i))
+		}
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// advice says which columns could be read, if the others are labels.
+func (s *sheet) advice() string {
+	other := &sheet{open: s.open, separator: s.separator, header: s.header, picks: []Column{}}
+	if other.findLabels(); !slices.Contains(other.labels, true) || other.findStart() != nil {
+		return ""
+	}
+	return ". To read only the columns of numbers, give troupe.load columns=" + other.list(func(column int) bool { return !other.isLabel(column) })
+}
+
+// isTotal reports whether a row is labelled as the sum of the others.
+func (s *sheet) isTotal(cells [][]byte) bool {
+	for column, cell := range cells[:min(len(cells), len(s.labels))] {
+		if s.labels[column] && len(cell) <= len("grand totals:") && totalLabel.Match(bytes.ToLower(cell)) {
+			return true
+		}
+	}
+	return false
+}
