@@ -33,10 +33,10 @@ func (th *Thread) arithmetic(op Op, x, y Value) (Value, error) {
 		if quotient := th.quickArithmetic(FloorDiv, x, y); quotient != nil {
 			return NewTuple(quotient, th.quickArithmetic(Mod, x, y)), nil
 		}
-	case op == Pow && ToBig(y).Sign() < 0:
+	case op == Pow && bigIn(&th.operands[1], y).Sign() < 0:
 		return th.floatArithmetic(op, x, y)
 	}
-	return bigArithmetic(op, ToBig(x), ToBig(y))
+	return bigArithmetic(op, bigIn(&th.operands[0], x), bigIn(&th.operands[1], y))
 }
 
 // compareNumbers compares exactly, even a large int with a float.
@@ -64,8 +64,25 @@ func toBigFloat(n Value) *big.Float {
 	return new(big.Float).SetInt(ToBig(n))
 }
 
+// bigIn is [ToBig], with somewhere to put an [Int].
+func bigIn(room *big.Int, n Value) *big.Int {
+	if small, ok := n.(Int); ok {
+		return room.SetInt64(int64(small))
+	}
+	return n.(*BigInt).Big()
+}
+
+// newBig returns a zero with room for a few words, since most numbers that outgrow an Int do so by little.
+func newBig() *big.Int {
+	z := new(struct {
+		big.Int
+		words [4]big.Word
+	})
+	return z.SetBits(z.words[:0])
+}
+
 func bigArithmetic(op Op, x, y *big.Int) (Value, error) {
-	z := new(big.Int)
+	z := newBig()
 	switch op {
 	case Add:
 		z.Add(x, y)
@@ -114,7 +131,7 @@ func bigDivision(op Op, x, y *big.Int) (Value, error) {
 	case y.Sign() == 0:
 		return nil, Errorf(ZeroDivisionError, "integer division or modulo by zero")
 	}
-	quotient, rest := new(big.Int).QuoRem(x, y, new(big.Int))
+	quotient, rest := newBig().QuoRem(x, y, newBig())
 	if rest.Sign() == -y.Sign() {
 		quotient.Sub(quotient, big.NewInt(1))
 		rest.Add(rest, y)
@@ -169,7 +186,7 @@ func (th *Thread) floatArithmetic(op Op, xNumber, yNumber Value) (Value, error) 
 	}
 	switch {
 	case op == Pow:
-		return floatPower(x, y)
+		return th.floatPower(x, y)
 	case y == 0 && zeroDivisions[op] != "":
 		return nil, Errorf(ZeroDivisionError, "%s", zeroDivisions[op])
 	case op == FloorDiv || op == Mod || op == DivMod:
@@ -188,7 +205,7 @@ var zeroDivisions = map[Op]string{
 
 // floatDivision returns divmod(x, y). The rest has the sign of y.
 func floatDivision(x, y float64) (quotient, rest float64) {
-	rest = math.Mod(x, y)
+	rest = rounded.Mod(x, y)
 	quotient = (x - rest) / y
 	if rest == 0 {
 		rest = math.Copysign(0, y)
@@ -205,7 +222,7 @@ func floatDivision(x, y float64) (quotient, rest float64) {
 	return whole, rest
 }
 
-func floatPower(x, y float64) (Value, error) {
+func (th *Thread) floatPower(x, y float64) (Value, error) {
 	z := rounded.Pow(x, y)
 	switch {
 	case math.IsInf(y, 0) || math.IsInf(x, 0) || x != x || y != y:
@@ -216,7 +233,7 @@ func floatPower(x, y float64) (Value, error) {
 	case math.IsInf(z, 0):
 		return nil, Errorf(OverflowError, "(34, 'Numerical result out of range')")
 	}
-	return Float(z), nil
+	return th.NewFloat(Float(z)), nil
 }
 
 // unaryArithmetic applies an operator to a built-in number. It returns nil for ~ on a float.

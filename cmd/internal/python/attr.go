@@ -140,7 +140,7 @@ func plainAttr(v Value, name string) Value {
 	case Int, *BigInt:
 		return Members{"real": v, "imag": Int(0), "numerator": v, "denominator": Int(1)}[name]
 	case Float:
-		return Members{"real": v, "imag": Float(0)}[name]
+		return Complex(complex(v, 0)).part(name)
 	}
 	return nil
 }

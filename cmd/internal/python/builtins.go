@@ -15,7 +15,10 @@ func init() {
 	builtins = Funcs(
 		QuickFunc("print(*values, sep?, end?, file?, flush?)", printValues),
 		Open,
-		QuickFunc("len(obj, /)", func(th *Thread, a []Value) (Value, error) { return intResult(th.Len(a[0])) }),
+		QuickFunc("len(obj, /)", func(th *Thread, a []Value) (Value, error) {
+			n, err := th.Len(a[0])
+			return orError(th.NewInt(Int(n)), err)
+		}),
 		QuickFunc("repr(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.Repr(a[0])) }),
 		QuickFunc("ascii(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.convert(a[0], 'a')) }),
 		QuickFunc("format(value, spec?, /)", formatValue),

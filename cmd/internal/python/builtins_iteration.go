@@ -2,7 +2,6 @@ package python
 
 import (
 	"math"
-	"slices"
 )
 
 func iterationBuiltins() Members {
@@ -142,6 +141,10 @@ func checkEndTogether(sources []Iterator, ended int) error {
 }
 
 func mapItems(th *Thread, a []Value) (Iterator, error) {
+	if len(a[2].(Tuple)) == 0 {
+		next, err := th.Iter(a[1])
+		return next.Map(func(item Value) (Value, error) { return th.Call(a[0], item) }), err
+	}
 	rows, err := zip(th, []Value{append(Tuple{a[1]}, a[2].(Tuple)...), nil})
 	return rows.Map(func(row Value) (Value, error) { return th.Call(a[0], row.(Tuple)...) }), err
 }
@@ -174,14 +177,13 @@ func filter(th *Thread, a []Value) (Iterator, error) {
 
 func reversed(th *Thread, a []Value) (Iterator, error) {
 	sequence := a[0]
-	switch sequence.(type) {
-	case mapping, *dictView:
-		items, err := th.Items(sequence)
-		if err != nil {
-			return nil, err
-		}
-		slices.Reverse(items)
-		return Tuple(items).Iter(th)
+	switch v := sequence.(type) {
+	case mapping:
+		return (&dictView{v.dict(), keysType}).walk(-1), nil
+	case *dictView:
+		return v.walk(-1), nil
+	case Range:
+		return Range{v.at(v.count() - 1), v.start - v.step, -v.step}.Iter(th)
 	case HasGetItem:
 	default:
 		return nil, Errorf(TypeError, "'%s' object is not reversible", sequence.Type().Name)
@@ -192,7 +194,7 @@ func reversed(th *Thread, a []Value) (Iterator, error) {
 			return nil, err
 		}
 		i--
-		return th.GetItem(sequence, Int(i))
+		return th.GetItem(sequence, th.NewInt(Int(i)))
 	}, err
 }
 
@@ -227,7 +229,11 @@ func sum(th *Thread, a []Value) (Value, error) {
 			if math.Abs(float64(x)) < math.Abs(float64(y)) {
 				x, y = y, x
 			}
-			total, lost = x+y, lost+float64(x-(x+y)+y)
+			total, lost = th.NewFloat(x+y), lost+float64(x-(x+y)+y)
+			return nil
+		}
+		if next := th.quickArithmetic(Add, total, item); next != nil {
+			total = next
 			return nil
 		}
 		if !isNumber(item) {
@@ -252,6 +258,9 @@ func extreme(name string, beats Op) *Builtin {
 			return nil, Errorf(TypeError, "%s expected at least 1 argument, got 0", name)
 		case len(values) == 1:
 			source = values[0]
+		case len(values) == 2 && a[1] == nil && a[2] == nil:
+			second, err := th.Compare(beats, values[1], values[0])
+			return orError(values[Bool(second).asInt()], err)
 		case a[2] != nil:
 			return nil, Errorf(TypeError, "Cannot specify a default for %s() with multiple positional arguments", name)
 		}

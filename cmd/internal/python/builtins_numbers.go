@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/text"
@@ -25,7 +26,8 @@ func numberBuiltins() Members {
 			if err != nil {
 				return nil, err
 			}
-			return strResult(th.character(Int(i)))
+			s, err := th.character(a[0])
+			return orError(Str(s).value(), err)
 		}),
 		QuickFunc("ord(c, /)", func(th *Thread, a []Value) (Value, error) {
 			s, err := th.Text(a[0])
@@ -65,6 +67,11 @@ func power(th *Thread, a []Value) (Value, error) {
 	if !Given(a[2]) {
 		return th.Binary(Pow, a[0], a[1])
 	}
+	base, baseOK := a[0].(Int)
+	exponent, exponentOK := a[1].(Int)
+	if m, ok := a[2].(Int); ok && baseOK && exponentOK && base >= 0 && exponent >= 0 && m > 0 {
+		return th.NewInt(Int(modularPower(uint64(base), uint64(exponent), uint64(m)))), nil
+	}
 	n, err := th.Bigs(a...)
 	if err != nil {
 		return nil, err
@@ -78,6 +85,20 @@ func power(th *Thread, a []Value) (Value, error) {
 		return nil, Errorf(ValueError, "base is not invertible for the given modulus")
 	}
 	return bigDivision(Mod, z, n[2])
+}
+
+func modularPower(base, exponent, modulus uint64) uint64 {
+	times := func(x, y uint64) uint64 {
+		high, low := bits.Mul64(x, y)
+		return bits.Rem64(high, low, modulus)
+	}
+	result := 1 % modulus
+	for ; exponent > 0; base, exponent = times(base, base), exponent/2 {
+		if exponent%2 == 1 {
+			result = times(result, base)
+		}
+	}
+	return result
 }
 
 func round(th *Thread, a []Value) (Value, error) {
@@ -134,6 +155,9 @@ func roundToTens(x *big.Rat, places int) *big.Int {
 }
 
 func newInt(th *Thread, a []Value) (Value, error) {
+	if f, ok := a[0].(Float); ok && a[1] == nil {
+		return Truncate(float64(f))
+	}
 	s, isText := a[0].(Str)
 	_, isForeign := a[0].(HasNumber)
 	switch {
@@ -160,6 +184,11 @@ func parseInt(th *Thread, s string, baseArg Value) (Value, error) {
 	case len(s) > maxDigits && bits.OnesCount(uint(base)) != 1:
 		return nil, Errorf(ValueError, "Exceeds the limit (%d digits) for integer string conversion", maxDigits)
 	}
+	if base == 10 {
+		if n, err := strconv.ParseInt(strings.TrimSpace(s), 10, 64); err == nil {
+			return th.NewInt(Int(n)), nil
+		}
+	}
 	n, ok := text.ParseInt(s, base)
 	if !ok {
 		return nil, Errorf(ValueError, "invalid literal for int() with base %d: %s", base, text.Quote(s))
@@ -176,9 +205,11 @@ func newFloat(th *Thread, a []Value) (Value, error) {
 			return Float(f), nil
 		}
 		return nil, Errorf(ValueError, "could not convert string to float: %s", text.Quote(string(v)))
-	case Float, Int, Bool, *BigInt, HasNumber:
+	case Float:
+		return a[0], nil
+	case Int, Bool, *BigInt, HasNumber:
 		f, err := th.Float(v)
-		return orError(Float(f), err)
+		return orError(th.NewFloat(Float(f)), err)
 	}
 	return nil, Errorf(TypeError, "float() argument must be a string or a real number, not '%s'", a[0].Type().Name)
 }

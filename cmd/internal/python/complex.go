@@ -126,7 +126,15 @@ func (z Complex) power(exponent Complex) (Value, error) {
 
 // Unary implements [HasUnary].
 func (z Complex) Unary(_ *Thread, op Op) (Value, error) {
-	return map[Op]Value{Neg: -z, Pos: z, Abs: Float(cmplx.Abs(complex128(z)))}[op], nil
+	switch op {
+	case Neg:
+		return -z, nil
+	case Pos:
+		return z, nil
+	case Abs:
+		return Float(cmplx.Abs(complex128(z))), nil
+	}
+	return nil, nil
 }
 
 // Truth implements [HasTruth].
@@ -142,7 +150,17 @@ func (z Complex) Key(*Thread) (Value, error) {
 
 // Attr implements [HasAttrs].
 func (z Complex) Attr(_ *Thread, name string) (Value, error) {
-	return Members{"real": Float(real(z)), "imag": Float(imag(z))}[name], nil
+	return z.part(name), nil
+}
+
+func (z Complex) part(name string) Value {
+	switch name {
+	case "real":
+		return Float(real(z))
+	case "imag":
+		return Float(imag(z))
+	}
+	return nil
 }
 
 // AttrNames implements [HasAttrs].

@@ -18,6 +18,8 @@ func (th *Thread) Truth(v Value) (bool, error) {
 		return v != "", nil
 	case *singleton:
 		return v != None, nil
+	case *List:
+		return len(v.Items) > 0, nil
 	case HasTruth:
 		return v.Truth(th)
 	case HasLen:
@@ -67,6 +69,9 @@ func (th *Thread) Integer(v Value) (Value, error) {
 
 // Index returns v as an int. It accepts only integers.
 func (th *Thread) Index(v Value) (int, error) {
+	if small, ok := v.(Int); ok {
+		return int(small), nil
+	}
 	n, err := th.Integer(v)
 	if err != nil {
 		return 0, err
@@ -150,7 +155,7 @@ func (th *Thread) Texts(values ...Value) (texts []string, err error) {
 func StrList(texts []string) *List {
 	items := make([]Value, len(texts))
 	for i, s := range texts {
-		items[i] = Str(s)
+		items[i] = Str(s).value()
 	}
 	return NewList(items)
 }

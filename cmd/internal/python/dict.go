@@ -115,6 +115,15 @@ func (d *Dict) Get(th *Thread, key Value) (Value, error) {
 	return e.value, nil
 }
 
+// Slot returns the place of key's value, which is good until the dict next changes, or nil.
+func (d *Dict) Slot(th *Thread, key Value) (*Value, error) {
+	e, _, err := d.find(th, key)
+	if e == nil || err != nil {
+		return nil, err
+	}
+	return &e.value, nil
+}
+
 // GetItem implements [HasGetItem].
 func (d *Dict) GetItem(th *Thread, key Value) (Value, error) {
 	v, err := d.Get(th, key)
@@ -225,14 +234,27 @@ func (d *Dict) Update(th *Thread, sources ...Value) error {
 			continue
 		}
 		if other := AsDict(source); other != nil {
-			source = &dictView{other, itemsType}
-		} else if items := source.Type().Methods["items"]; items != nil {
+			if err := d.merge(th, other); err != nil {
+				return err
+			}
+			continue
+		}
+		if items := source.Type().Methods["items"]; items != nil {
 			var err error
 			if source, err = th.Call(items, source); err != nil {
 				return err
 			}
 		}
 		if err := d.addPairs(th, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dict) merge(th *Thread, other *Dict) error {
+	for key, v := range other.All() {
+		if err := d.SetItem(th, key, v); err != nil {
 			return err
 		}
 	}

@@ -16,25 +16,31 @@ func (v *dictView) Type() *Type { return v.class }
 
 func (v *dictView) Len(*Thread) (int, error) { return v.source.size, nil }
 
-func (v *dictView) Iter(*Thread) (Iterator, error) {
+func (v *dictView) Iter(*Thread) (Iterator, error) { return v.walk(1), nil }
+
+// walk iterates forwards, or backwards if step is -1.
+func (v *dictView) walk(step int) Iterator {
 	d, size, i := v.source, v.source.size, v.source.first
+	if step < 0 {
+		i = len(d.entries) - 1
+	}
 	left := size
 	return func() (Value, error) {
 		if d.size != size {
 			return nil, Errorf(RuntimeError, "dictionary changed size during iteration")
 		}
-		for i < len(d.entries) && d.entries[i].key == nil {
-			i++
+		for uint(i) < uint(len(d.entries)) && d.entries[i].key == nil {
+			i += step
 		}
-		if i >= len(d.entries) {
+		if uint(i) >= uint(len(d.entries)) {
 			return nil, nil
 		}
 		if left--; left < 0 {
 			return nil, Errorf(RuntimeError, "dictionary keys changed during iteration")
 		}
-		i++
-		return v.pick(&d.entries[i-1]), nil
-	}, nil
+		i += step
+		return v.pick(&d.entries[i-step]), nil
+	}
 }
 
 func (v *dictView) pick(e *dictEntry) Value {
@@ -63,6 +69,13 @@ func (v *dictView) Binary(th *Thread, op Op, other Value, reflected bool) (Value
 	_, isView := other.(*dictView)
 	if v.class == valuesType || op.IsComparison() && !isSet && !isView || !op.IsComparison() && setOperations[op] == nil {
 		return nil, nil
+	}
+	if s, ok := other.(*Set); op == And && (!ok || s.frozen || s.size < v.source.size) { // as CPython does, try the smaller's items
+		if w, ok := other.(*dictView); ok && w.class != valuesType && w.source.size > v.source.size {
+			v, other = w, v
+		}
+		common := emptySet(false)
+		return orError(common, common.addIf(th, other, v, true))
 	}
 	x, err := th.newSet(v, false)
 	if err != nil {

@@ -2,18 +2,23 @@ package python
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"weak"
 
 	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 )
 
 // A File is a text file in UTF-8, open either to read or to write.
 type File struct {
+	th         *Thread // nil for the standard streams
 	name, mode string
 	handle     io.ReadWriteCloser // nil for the standard streams
 	reader     *bufio.Reader
@@ -22,7 +27,12 @@ type File struct {
 	flushLines bool
 	newline    Value // the argument of open
 	closed     bool
+	writes     int
 }
+
+// promptWrites is how many of a file's first writes are not held back. A file that is written
+// so little is often dropped at once, and under CPython would then survive a kill.
+const promptWrites = 64
 
 var fileType = &Type{Name: "_io.TextIOWrapper", Absent: "buffer fileno isatty reconfigure seek tell truncate"}
 
@@ -48,7 +58,21 @@ var openFlags = map[string]int{
 }
 
 // Files is the file system as the script sees it. Whatever touches a script's file goes through it.
-func (th *Thread) Files() scriptfs.System { return scriptfs.Of(th.ctx) }
+func (th *Thread) Files() scriptfs.System {
+	th.settleFile()
+	return scriptfs.Of(th.ctx)
+}
+
+// settleFile writes out the text that a file holds back, before anything could tell: a script may
+// drop a file without closing it, and then read what it wrote.
+func (th *Thread) settleFile() {
+	if th.written != nil {
+		if th.written.flush() != nil { // the writer keeps the error, for the file's next write or its closing
+			th.failed = append(th.failed, th.written)
+		}
+		th.written = nil
+	}
+}
 
 // Open is the built-in open.
 var Open = Func("open(file, mode?, buffering?, encoding?, *, newline?)", open)
@@ -75,14 +99,31 @@ func open(th *Thread, a []Value) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{name: name, mode: mode, handle: handle, newline: a[4]}
+	f := &File{th: th, flushLines: Same(a[2], Int(1)), name: name, mode: mode, handle: handle, newline: a[4]}
 	if flags == os.O_RDONLY {
 		f.reader = bufio.NewReader(handle)
 	} else {
 		f.writer = bufio.NewWriter(handle)
 	}
-	th.files[f] = struct{}{}
-	return f, nil
+	if th.files[handle] = weak.Make(f); len(th.files) >= 2*th.filesTidied+128 {
+		runtime.GC()
+		err = th.closeFiles(false)
+		th.filesTidied = len(th.files)
+	}
+	return f, err
+}
+
+// closeFiles closes all the files, or those that the collector has found dropped.
+func (th *Thread) closeFiles(all bool) (err error) {
+	for handle, watch := range th.files {
+		if f := watch.Value(); f == nil {
+			delete(th.files, handle)
+			err = errors.Join(err, handle.Close())
+		} else if all {
+			err = errors.Join(err, f.Exit(th))
+		}
+	}
+	return err
 }
 
 // Type returns the type of text files.
@@ -105,7 +146,7 @@ func (f *File) Exit(th *Thread) error {
 		return nil
 	}
 	f.closed = true
-	delete(th.files, f)
+	delete(th.files, f.handle)
 	err := f.flush()
 	if f.handle != nil {
 		err = errors.Join(err, f.handle.Close())
@@ -123,8 +164,7 @@ func (f *File) check(able bool, ability string) error {
 	return nil
 }
 
-// WriteString writes s. It reaches a named file at once: a script may drop the
-// file without closing it, and then read what it wrote.
+// WriteString writes s.
 func (f *File) WriteString(s string) error {
 	if err := f.check(f.writer != nil, "writable"); err != nil {
 		return err
@@ -134,10 +174,14 @@ func (f *File) WriteString(s string) error {
 			return err
 		}
 	}
+	if f.handle != nil && f.th.written != f {
+		f.th.settleFile()
+		f.th.written = f
+	}
 	if _, err := f.writer.WriteString(s); err != nil {
 		return err
 	}
-	if f.handle != nil || f.before != nil || f.flushLines && strings.ContainsAny(s, "\r\n") {
+	if f.writes++; f.before != nil || f.handle != nil && f.writes <= promptWrites || f.flushLines && strings.ContainsAny(s, "\r\n") {
 		return f.flush()
 	}
 	return nil
@@ -157,13 +201,17 @@ func (f *File) read(th *Thread, limit int, oneLine bool) (string, error) {
 	if err := f.check(f.reader != nil, "readable"); err != nil {
 		return "", err
 	}
+	th.settleFile()
 	var b strings.Builder
 	for ; limit != 0; limit-- {
+		if limit < 0 && f.readPlain(&b, oneLine) {
+			break
+		}
 		r, err := f.readRune()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err = errors.Join(err, checkText(b.Len()), th.Interrupted()); err != nil {
+		if err = cmp.Or(err, checkText(b.Len()), th.Interrupted()); err != nil {
 			return "", err
 		}
 		if b.WriteRune(r); oneLine && r == '\n' {
@@ -171,6 +219,20 @@ func (f *File) read(th *Thread, limit int, oneLine bool) (string, error) {
 		}
 	}
 	return b.String(), nil
+}
+
+// readPlain takes what is buffered, as far as it needs no decoding. It reports whether it has ended the line that was wanted.
+func (f *File) readPlain(b *strings.Builder, oneLine bool) bool {
+	plain, _ := f.reader.Peek(f.reader.Buffered()) // cannot fail
+	if end := bytes.IndexByte(plain, '\n'); end >= 0 && oneLine {
+		plain = plain[:end+1]
+	}
+	if end := slices.IndexFunc(plain, func(c byte) bool { return c == '\r' || c >= utf8.RuneSelf }); end >= 0 {
+		plain = plain[:end]
+	}
+	b.Write(plain)
+	_, _ = f.reader.Discard(len(plain)) // nor can this
+	return oneLine && len(plain) > 0 && plain[len(plain)-1] == '\n'
 }
 
 // readRune reads any line ending as "\n", unless open was given a newline.

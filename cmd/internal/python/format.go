@@ -33,16 +33,16 @@ func (th *Thread) Format(v Value, spec string) (string, error) {
 		return parsed.Float(f)
 	}
 	n, _ := th.asInteger(v) // cannot fail for a built-in number
-	return formatInt(parsed, n)
+	return th.formatInt(parsed, n)
 }
 
-func formatInt(spec text.Spec, n Value) (string, error) {
+func (th *Thread) formatInt(spec text.Spec, n Value) (string, error) {
 	if b, ok := n.(*BigInt); ok && !strings.ContainsRune("boxX", spec.Verb) {
 		if _, err := b.decimal(); err != nil {
 			return "", err
 		}
 	}
-	return spec.Int(ToBig(n))
+	return spec.Int(bigIn(&th.operands[0], n))
 }
 
 // formatField formats one {value!conversion:spec}. A conversion of 0 is none.
@@ -158,8 +158,10 @@ func cutBefore(s, stops string) (before, rest string) {
 }
 
 func fieldKey(name string) Value {
-	if n, err := strconv.ParseUint(name, 10, 62); err == nil {
-		return Int(n)
+	if name != "" && name[0] <= '9' { // a failure to parse is slow
+		if n, err := strconv.ParseUint(name, 10, 62); err == nil {
+			return Int(n)
+		}
 	}
 	return Str(name)
 }

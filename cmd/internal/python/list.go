@@ -77,6 +77,10 @@ func (l *List) deleteItem(th *Thread, key Value) error {
 		return err
 	}
 	start, step, count, err := s.Indices(th, len(l.Items))
+	if step == 1 {
+		l.cut(start, start+count)
+		return err
+	}
 	for i := range count {
 		l.Items[start+i*step] = nil
 	}
@@ -86,15 +90,27 @@ func (l *List) deleteItem(th *Thread, key Value) error {
 
 func (l *List) remove(i int) Value {
 	v := l.Items[i]
-	if i == 0 && len(l.Items) > 1 { // so that a list can serve as a queue
-		l.Items[0], l.Items = nil, l.Items[1:]
+	if last := len(l.Items) - 1; i == last {
+		l.Items[last], l.Items = nil, l.Items[:last]
 	} else {
-		l.Items = slices.Delete(l.Items, i, i+1)
+		l.cut(i, i+1)
 	}
 	return v
 }
 
+func (l *List) cut(start, stop int) {
+	if start == 0 && stop < len(l.Items) { // so that a list can serve as a queue
+		clear(l.Items[:stop])
+		l.Items = l.Items[stop:]
+	} else {
+		l.Items = slices.Delete(l.Items, start, stop)
+	}
+}
+
 func (l *List) add(v Value) error {
+	if n := len(l.Items); n == cap(l.Items) { // append alone would grow a long list by only a quarter
+		l.Items = slices.Grow(l.Items, max(4, min(n, n/4+1<<16)))
+	}
 	l.Items = append(l.Items, v)
 	return CheckLength(len(l.Items))
 }

@@ -195,7 +195,7 @@ func (p *percenter) integer(spec text.Spec, v Value) (string, error) {
 		spec.Verb = 'd'
 	}
 	spec.MinDigits, spec.Precision = spec.Precision, -1
-	return formatInt(spec, n)
+	return p.th.formatInt(spec, n)
 }
 
 // character returns chr(v).

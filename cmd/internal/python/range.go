@@ -89,11 +89,18 @@ func (r Range) GetItem(th *Thread, key Value) (Value, error) {
 	return intResult(r.at(i), err)
 }
 
+// place returns the index of n, or -1.
+func (r Range) place(n Int) int {
+	if i := (int(n) - r.start) / r.step; 0 <= i && i < r.count() && r.at(i) == int(n) {
+		return i
+	}
+	return -1
+}
+
 // Contains implements [Container].
 func (r Range) Contains(th *Thread, item Value) (bool, error) {
 	if n, ok := item.(Int); ok {
-		i := (int(n) - r.start) / r.step
-		return 0 <= i && i < r.count() && r.at(i) == int(n), nil
+		return r.place(n) >= 0, nil
 	}
 	return th.find(r, func(v Value) (bool, error) { return th.Equal(v, item) })
 }

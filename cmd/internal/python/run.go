@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"weak"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
@@ -82,7 +83,7 @@ func newThread(ctx context.Context, source string, options Options) *Thread {
 		outerLoop:       outerLoop{progress: options.Progress},
 		argv:            append([]string{options.Name}, options.Args...),
 		stdout:          stream("<stdout>", options.Stdout, nil),
-		files:           map[*File]struct{}{},
+		files:           map[io.Closer]weak.Pointer[File]{},
 		modules:         map[string]*module{},
 		interned:        map[string]Value{},
 		resolved:        map[string]*module{},
@@ -157,10 +158,7 @@ func (th *Thread) exitStatus(e *Exception) error {
 }
 
 // close releases what the script left open.
-func (th *Thread) close() (err error) {
+func (th *Thread) close() error {
 	th.generators.abandon()
-	for f := range th.files {
-		err = errors.Join(err, f.Exit(th))
-	}
-	return errors.Join(err, th.Flush())
+	return errors.Join(th.closeFiles(true), th.Flush())
 }

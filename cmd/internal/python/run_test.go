@@ -3,6 +3,7 @@ package python_test
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -216,5 +217,33 @@ for category in (RuntimeWarning, UserWarning, UserWarning):
 `)
 	if want := "job.py:7:14: UserWarning: shown\n"; out != want || err != nil {
 		t.Errorf("printed %q with error %v, want %q", out, err, want)
+	}
+}
+
+func TestDroppedFilesAreClosed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it counts the open files in /dev/fd")
+	}
+	t.Chdir(t.TempDir())
+	most := 0
+	count := python.Func("count()", func(*python.Thread, []python.Value) (python.Value, error) {
+		open, err := os.ReadDir("/dev/fd")
+		most = len(open)
+		return nil, err
+	})
+	err := python.Run(t.Context(), `
+kept = open("kept.txt", "w")
+for i in range(1000):
+    kept.write("k")
+    open("a.txt", "a").write("a")
+count()
+kept.close()
+assert open("a.txt").read() + open("kept.txt").read() == "a" * 1000 + "k" * 1000
+`, python.Options{Start: func(th *python.Thread) error {
+		th.SetGlobal("count", count)
+		return nil
+	}})
+	if err != nil || most > 300 {
+		t.Errorf("gave %v with %d files open", err, most)
 	}
 }

@@ -69,8 +69,8 @@ func clampBound(i, n, step int) int {
 
 // position resolves a subscript of a sequence of n items. What names it in errors.
 func (th *Thread) position(what string, key Value, n int) (int, error) {
-	if i, ok := key.(Int); ok && uint(i) < uint(n) {
-		return int(i), nil
+	if i, ok := key.(Int); ok && -n <= int(i) && int(i) < n {
+		return clampBound(int(i), n, 1), nil
 	}
 	index, err := th.asInteger(key)
 	if err != nil {
@@ -189,6 +189,16 @@ type tupleLike interface{ tuple() Tuple }
 
 func (t Tuple) tuple() Tuple { return t }
 
+// Contains implements [Container].
+func (t Tuple) Contains(th *Thread, item Value) (bool, error) {
+	for _, v := range t {
+		if equal, err := th.Equal(v, item); equal || err != nil {
+			return equal, err
+		}
+	}
+	return false, nil
+}
+
 // Len implements [HasLen].
 func (t Tuple) Len(*Thread) (int, error) { return len(t), nil }
 
@@ -225,11 +235,20 @@ func (th *Thread) indexOf(sequence, item, start, stop Value) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	i := -1
-	found, err := th.find(sequence, func(v Value) (bool, error) {
-		if i++; i < r.start || i >= r.stop {
-			return false, nil
+	switch s := sequence.(type) {
+	case Range:
+		if n, ok := item.(Int); ok {
+			return s.place(n), nil
 		}
+		r.start = 0
+	case *List:
+		sequence = Tuple(s.Items[r.start:max(r.start, r.stop)])
+	case tupleLike:
+		sequence = s.tuple()[r.start:max(r.start, r.stop)]
+	}
+	i := r.start - 1
+	found, err := th.find(sequence, func(v Value) (bool, error) {
+		i++
 		return th.Equal(v, item)
 	})
 	if !found {
@@ -274,6 +293,9 @@ func init() {
 	TupleType.New = QuickFunc("tuple(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
 		if a[0] == nil {
 			return Tuple{}, nil
+		}
+		if _, ok := a[0].(Tuple); ok {
+			return a[0], nil
 		}
 		items, err := th.Items(a[0])
 		return orError(Tuple(items), err)

@@ -8,6 +8,7 @@ type Set struct {
 	filled int // entries that are or were in use
 	finger int // where pop looks next
 	frozen bool
+	digest uint64 // a frozenset's hash, or 0 until that is asked for
 }
 
 type setEntry struct {
@@ -69,6 +70,9 @@ func (s *Set) probe(hash uint64, visit func(*setEntry) bool) {
 func (s *Set) find(th *Thread, key Value) (found *setEntry, hash uint64, err error) {
 	if hash, err = th.hash(key); err != nil {
 		return nil, 0, err
+	}
+	if e := &s.table[hash&uint64(len(s.table)-1)]; e.key == nil && !e.deleted || e.hash == hash && e.key != nil && Same(e.key, key) {
+		return e, hash, nil
 	}
 	s.probe(hash, func(e *setEntry) (stop bool) {
 		switch {
@@ -213,6 +217,9 @@ func (s *Set) pop(th *Thread) (Value, error) {
 
 // hash is that of a frozenset, which does not depend on the order of its items.
 func (s *Set) hash() (sum uint64) {
+	if s.digest != 0 {
+		return s.digest
+	}
 	for _, e := range s.table {
 		if e.key != nil {
 			sum ^= (e.hash ^ 89869747 ^ e.hash<<16) * 3644798167
@@ -220,7 +227,8 @@ func (s *Set) hash() (sum uint64) {
 	}
 	sum ^= uint64(s.size+1) * 1927868237
 	sum ^= sum>>11 ^ sum>>25
-	return sum*69069 + 907133923
+	s.digest = sum*69069 + 907133923
+	return s.digest
 }
 
 // Repr implements [HasRepr].

@@ -36,8 +36,11 @@ func (s *Set) compare(th *Thread, op Op, other *Set) (bool, error) {
 	case op == Gt || op == Ge:
 		s, other = other, s
 	}
-	common, err := s.filter(th, other, true)
-	return common.size == s.size, err
+	missing, err := th.find(s, func(key Value) (bool, error) {
+		has, err := other.Contains(th, key)
+		return !has, err
+	})
+	return !missing, err
 }
 
 // filter returns the items of s that are in other, or those that are not.

@@ -14,6 +14,9 @@ var (
 func init() {
 	for _, class := range []*Type{setType, frozensetType} {
 		class.New = QuickFunc(class.Name+"(iterable?, /)", func(th *Thread, a []Value) (Value, error) {
+			if s, ok := a[0].(*Set); ok && s.frozen && class == frozensetType {
+				return s, nil
+			}
 			return orError(th.newSet(a[0], class == frozensetType))
 		})
 	}
@@ -22,7 +25,11 @@ func init() {
 		setOperation("difference", Sub), setOperation("symmetric_difference", Xor),
 		setComparison("issubset", Le), setComparison("issuperset", Ge),
 		Method("isdisjoint(self, other, /)", func(th *Thread, s *Set, a []Value) (Value, error) {
-			found, err := th.find(a[0], func(key Value) (bool, error) { return s.Contains(th, key) })
+			other := a[0]
+			if larger, ok := other.(*Set); ok && larger.size > s.size {
+				s, other = larger, s
+			}
+			found, err := th.find(other, func(key Value) (bool, error) { return s.Contains(th, key) })
 			return boolResult(!found, err)
 		}),
 		Method("copy(self)", func(th *Thread, s *Set, _ []Value) (Value, error) {

@@ -1,6 +1,9 @@
 package python
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Sort sorts items stably, by key if that is given. It uses only "<".
 func (th *Thread) Sort(items []Value, key Value, reverse bool) (err error) {
@@ -14,9 +17,11 @@ func (th *Thread) Sort(items []Value, key Value, reverse bool) (err error) {
 	if reverse { // twice, so that equal items keep their order
 		slices.Reverse(rows)
 	}
-	s := sorter{th: th, spare: make([]sortRow, len(rows)/2)}
-	if s.sort(rows); s.err != nil {
-		return s.err
+	if !sortPlain[Float](rows) && !sortPlain[Int](rows) && !sortPlain[Str](rows) {
+		s := sorter{th: th, spare: make([]sortRow, len(rows)/2)}
+		if s.sort(rows); s.err != nil {
+			return s.err
+		}
 	}
 	if reverse {
 		slices.Reverse(rows)
@@ -28,6 +33,63 @@ func (th *Thread) Sort(items []Value, key Value, reverse bool) (err error) {
 }
 
 type sortRow struct{ key, item Value }
+
+// sortPlain sorts the items of many rows if every key is a T, and none is NaN.
+func sortPlain[T interface {
+	Value
+	cmp.Ordered
+}](rows []sortRow) bool {
+	const fewest = 32
+	if len(rows) < fewest || slices.ContainsFunc(rows, func(row sortRow) bool {
+		key, ok := row.key.(T)
+		return !ok || key != key
+	}) {
+		return false
+	}
+	places := make([]keyed[T], len(rows)*3/2)
+	for i, row := range rows {
+		places[i] = keyed[T]{row.key.(T), i}
+	}
+	mergeSort(places[:len(rows)], places[len(rows):])
+	for i := range rows {
+		rows[i].key = rows[places[i].place].item
+	}
+	for i := range rows {
+		rows[i].item = rows[i].key
+	}
+	return true
+}
+
+type keyed[T cmp.Ordered] struct {
+	key   T
+	place int
+}
+
+// mergeSort is the sorter's method, but for keys whose comparison is an instruction.
+func mergeSort[T cmp.Ordered](rows, spare []keyed[T]) {
+	if len(rows) <= 12 {
+		for end, row := range rows {
+			for ; end > 0 && row.key < rows[end-1].key; end-- {
+				rows[end] = rows[end-1]
+			}
+			rows[end] = row
+		}
+		return
+	}
+	middle := len(rows) / 2
+	mergeSort(rows[:middle], spare)
+	if mergeSort(rows[middle:], spare); rows[middle].key >= rows[middle-1].key {
+		return
+	}
+	left := append(spare[:0], rows[:middle]...)
+	for i, l, r := 0, 0, middle; l < len(left); i++ {
+		if r < len(rows) && rows[r].key < left[l].key {
+			rows[i], r = rows[r], r+1
+		} else {
+			rows[i], l = left[l], l+1
+		}
+	}
+}
 
 // A sorter is a merge sort that stops comparing after the first error.
 type sorter struct {

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 	"unsafe"
 	"weak"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/text"
 )
 
 // A Str is only its bytes. So that a loop which indexes long ones, or appends to them, takes
@@ -44,7 +46,7 @@ func (t *texts) index(s Str) indexedStr {
 	case start == unsafe.StringData(string(t.last.text)) && len(s) == len(t.last.text):
 	case len(s) >= leastRemembered:
 		t.last = indexedStr{s, t.longRunes(start, string(s))}
-	case isASCII(string(s)):
+	case text.IsASCII(string(s)):
 		return indexedStr{text: s}
 	default:
 		t.last = indexedStr{s, []rune(s)}
@@ -70,7 +72,7 @@ func (t *texts) longRunes(start *byte, s string) []rune {
 	before := len(known.runes)
 	if more := s[known.size:]; known.runes != nil {
 		known.runes = append(known.runes, []rune(more)...)
-	} else if !isASCII(more) {
+	} else if !text.IsASCII(more) {
 		known.runes = []rune(s)
 	}
 	known.size, t.weight = len(s), t.weight+len(known.runes)-before
@@ -104,23 +106,6 @@ func (t *texts) concatenate(x, y Str) Str {
 	}
 	t.growing[i] = append(t.growing[i], y...)
 	return Str(unsafe.String(&t.growing[i][0], len(t.growing[i])))
-}
-
-func isASCII(s string) bool {
-	const highBits = 0x8080808080808080
-	for ; len(s) >= 8; s = s[8:] {
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		if word&highBits != 0 {
-			return false
-		}
-	}
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 func (x indexedStr) count() int {

@@ -25,7 +25,7 @@ func textMethod(name string, body func(s, argument string) (Value, error)) *Buil
 }
 
 func caseMethod(name string, change func(string) string) *Builtin {
-	return strMethod(name+"(self)", func(_ *Thread, s string, _ []Value) (Value, error) { return Str(change(s)), nil })
+	return strMethod(name+"(self)", func(_ *Thread, s string, _ []Value) (Value, error) { return Str(change(s)).value(), nil })
 }
 
 func testMethod(name string, test func(string) bool) *Builtin {
@@ -168,7 +168,7 @@ func init() {
 		testMethod("isalpha", every(unicode.IsLetter)), testMethod("isalnum", every(isAlphanumeric)),
 		testMethod("isdecimal", every(unicode.IsDigit)), testMethod("isdigit", every(text.IsDigit)),
 		testMethod("isnumeric", every(unicode.IsNumber)), testMethod("isspace", every(text.IsSpace)),
-		testMethod("isascii", isASCII),
+		testMethod("isascii", text.IsASCII),
 		testMethod("islower", func(s string) bool { return text.Lower(s) == s && text.Upper(s) != s }),
 		testMethod("isupper", func(s string) bool { return text.Upper(s) == s && text.Lower(s) != s }),
 		testMethod("istitle", func(s string) bool { return text.Title(s) == s && text.Lower(s) != s }),

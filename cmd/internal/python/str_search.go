@@ -52,7 +52,10 @@ func findMethod(name string, search func(s, sub string) int, must bool) *Builtin
 		}
 		part, offset, err := th.window(s, a[1], a[2])
 		if i := search(part, sub); i >= 0 && offset >= 0 {
-			return Int(offset + utf8.RuneCountInString(part[:i])), nil
+			if !text.IsASCII(part[:i]) {
+				i = utf8.RuneCountInString(part[:i])
+			}
+			return Int(offset + i), nil
 		}
 		if must && err == nil {
 			err = Errorf(ValueError, "substring not found")
@@ -67,12 +70,17 @@ func affixMethod(name string, has func(s, affix string) bool) *Builtin {
 		if !ok {
 			choices = a[:1]
 		}
-		affixes, err := th.Texts(choices...)
-		if err != nil {
-			return nil, Errorf(TypeError, "%s first arg must be str or a tuple of str, not %s", name, a[0].Type().Name)
-		}
 		part, offset, err := th.window(s, a[1], a[2])
-		return boolResult(offset >= 0 && slices.ContainsFunc(affixes, func(affix string) bool { return has(part, affix) }), err)
+		for _, choice := range choices {
+			affix, ok := choice.(Str)
+			if !ok {
+				return nil, Errorf(TypeError, "%s first arg must be str or a tuple of str, not %s", name, a[0].Type().Name)
+			}
+			if offset >= 0 && has(part, string(affix)) {
+				return Bool(true), nil
+			}
+		}
+		return boolResult(false, err)
 	})
 }
 

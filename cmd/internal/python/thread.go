@@ -3,7 +3,10 @@ package python
 import (
 	"context"
 	"fmt"
+	"io"
+	"math/big"
 	"sync/atomic"
+	"weak"
 )
 
 // A Thread is a running script.
@@ -19,10 +22,13 @@ type Thread struct {
 	argv        []string
 	stdout      *File
 	stderr      *File
-	files       map[*File]struct{} // those still open
-	modules     map[string]*module // troupe's own
-	resolved    map[string]*module // what each name that has been imported means
-	scripts     map[string]*script // by file
+	files       map[io.Closer]weak.Pointer[File] // those still open
+	filesTidied int                              // how many were left when the dropped ones were last closed
+	written     *File                            // the one that may hold text back
+	failed      []*File                          // keeps those that have an error to report
+	modules     map[string]*module               // troupe's own
+	resolved    map[string]*module               // what each name that has been imported means
+	scripts     map[string]*script               // by file
 	searchPath  *List
 	pathChanges bool // the script may change searchPath, so a module may turn up later
 	surveying   bool // it only compiles, to find the project's files
@@ -40,6 +46,7 @@ type Thread struct {
 	texts     texts
 	interned  map[string]Value
 	numbers
+	operands [2]big.Int // for Ints that meet a BigInt
 
 	classChanges int    // counts assignments to the attributes of classes
 	hashed       uint64 // counts the instances that have been hashed by identity
@@ -84,8 +91,11 @@ func (th *Thread) Stdout() *File { return th.stdout }
 // Stderr returns the script's standard error.
 func (th *Thread) Stderr() *File { return th.stderr }
 
-// Flush writes out what the script has printed. Call it before anything slow.
-func (th *Thread) Flush() error { return th.stdout.flush() }
+// Flush writes out what the script has printed or written. Call it before anything slow.
+func (th *Thread) Flush() error {
+	th.settleFile()
+	return th.stdout.flush()
+}
 
 // SetGlobal assigns a global variable of the script.
 func (th *Thread) SetGlobal(name string, v Value) { th.main.global(th, name).value = v }

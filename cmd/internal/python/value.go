@@ -72,7 +72,7 @@ var (
 )
 
 // Given reports whether an optional argument is neither omitted nor None.
-func Given(v Value) bool { return v != nil && v != None }
+func Given(v Value) bool { return v != nil && !identical(v, None) }
 
 type (
 	// Bool is a bool.

@@ -7,26 +7,7 @@ var (
 	ln2    = pair{math.Ln2, 2.3190468138462996e-17}
 	ln10   = pair{math.Ln10, -2.1707562233822494e-16}
 	halfPi = [3]float64{math.Pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33}
-
-	// Taylor coefficients: of exp in x, and of cos, sin/x and atanh/x in x*x.
-	expTerms, cosTerms, sinTerms, atanhTerms = taylorTerms()
 )
-
-func taylorTerms() (exp, cos, sin, atanh []pair) {
-	term := one
-	for n := range 22 {
-		exp = append(exp, term)
-		signed := term.mul(single(float64(1 - n&2)))
-		if n%2 == 0 {
-			cos = append(cos, signed)
-		} else {
-			sin = append(sin, signed)
-		}
-		atanh = append(atanh, one.div(single(float64(2*n+1))))
-		term = term.div(single(float64(n + 1)))
-	}
-	return exp[:18], cos, sin, atanh[:16]
-}
 
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
@@ -34,8 +15,20 @@ func exp(x pair) float64 {
 	if !(math.Abs(x.hi) < 800) {
 		return math.Exp(x.hi)
 	}
-	k := math.RoundToEven(x.hi / math.Ln2)
-	return math.Ldexp(series(x.sub(ln2.mul(single(k))), expTerms, 5).hi, int(k))
+	k := math.RoundToEven(x.hi * (expSteps / math.Ln2))
+	r := exactSum(math.FMA(-k, ln2.hi/expSteps, x.hi), x.lo-k*(ln2.lo/expSteps))
+	h, square := r.hi, r.hi*r.hi
+	tail := square * (1.0/2 + h*(1.0/6) + square*(1.0/24+h*(1.0/120)+square*(1.0/720+h*(1.0/5040))))
+	power := known().powers[int(k)&(expSteps-1)]
+	return scaled(power.advanced(power, r, power.hi*tail).hi, int(math.Floor(k/expSteps)))
+}
+
+// scaled is math.Ldexp.
+func scaled(x float64, exponent int) float64 {
+	if exponent < -1022 || exponent > 1023 {
+		return math.Ldexp(x, exponent)
+	}
+	return x * math.Float64frombits(uint64(exponent+1023)<<52)
 }
 
 func log(x float64) pair {
@@ -43,15 +36,24 @@ func log(x float64) pair {
 	if m < math.Sqrt2/2 {
 		m, k = 2*m, k-1
 	}
-	s := single(m - 1).div(exactSum(m, 1))
-	return series(s.mul(s), atanhTerms, 4).mul(pair{2 * s.hi, 2 * s.lo}).add(ln2.mul(single(float64(k))))
+	point := &known().logs[int(m*logSteps+0.5)]
+	near := float64(m * point.inverse)
+	r := normalized(near-1, math.FMA(m, point.inverse, -near))
+	h, square := r.hi, r.hi*r.hi
+	tail := h * square * (1.0/3 - h*(1.0/4) + square*(1.0/5-h*(1.0/6)+square*(1.0/7-h*(1.0/8)+square*(1.0/9-h*(1.0/10)))))
+	return point.log.advanced(ln2, single(float64(k)), 0).add(r.advanced(pair{-r.hi / 2, -r.lo / 2}, r, tail))
 }
 
 // Exp returns e**x.
 func Exp(x float64) float64 { return exp(single(x)) }
 
 // Log returns the natural logarithm of x.
-func Log(x float64) float64 { return logarithm(x, one) }
+func Log(x float64) float64 {
+	if !positive(x) {
+		return math.Log(x)
+	}
+	return log(x).hi
+}
 
 // Log2 returns the binary logarithm of x.
 func Log2(x float64) float64 { return logarithm(x, ln2) }
@@ -88,21 +90,15 @@ func reducible(x float64) bool { return x != 0 && math.Abs(x) < 1e14 }
 
 // sine returns sin(x + quarters * pi/2).
 func sine(x float64, quarters int64) pair {
-	k, r := math.RoundToEven(x/halfPi[0]), single(x)
-	for _, part := range halfPi {
-		r = r.sub(single(part).mul(single(k)))
-	}
-	quarters += int64(k)
-	var result pair
-	if quarters&1 == 0 {
-		result = series(r.mul(r), sinTerms, 4).mul(r)
-	} else {
-		result = series(r.mul(r), cosTerms, 4)
-	}
-	if quarters&2 != 0 {
-		return result.neg()
-	}
-	return result
+	k := math.RoundToEven(x * (2 * quarterTurn / math.Pi))
+	turns := -k / quarterTurn
+	r := single(math.FMA(turns, halfPi[0], x)).advanced(single(turns), pair{halfPi[1], halfPi[2]}, 0)
+	sines, i := &known().sines, uint64(int64(k)+quarters*quarterTurn)
+	sin, cos := sines[i%(4*quarterTurn)], sines[(i+quarterTurn)%(4*quarterTurn)]
+	square := r.hi * r.hi
+	sinTail := r.hi * square * (-1.0/6 + square*(1.0/120+square*(-1.0/5040+square*(1.0/362880))))
+	cosTail := square * (-1.0/2 + square*(1.0/24+square*(-1.0/720+square*(1.0/40320))))
+	return sin.advanced(cos, r, sin.hi*cosTail+cos.hi*sinTail)
 }
 
 // Sin returns the sine of x.
@@ -132,7 +128,7 @@ func Tan(x float64) float64 {
 // angle improves the direction of (x, y) by one step of Newton's method.
 func angle(y, x pair) float64 {
 	guess := math.Atan2(y.hi, x.hi)
-	if size := math.Hypot(x.hi, y.hi); y.hi == 0 || !(1e-150 < size && size < 1e150) || math.Abs(guess) < 1e-150 {
+	if size := math.Abs(x.hi) + math.Abs(y.hi); y.hi == 0 || !(1e-150 < size && size < 1e150) || math.Abs(guess) < 1e-150 {
 		return guess
 	}
 	sin, cos := sine(guess, 0), sine(guess, 1)
@@ -166,7 +162,10 @@ func Acos(x float64) float64 { return angle(otherSide(x), single(x)) }
 func Hypot(xs ...float64) float64 {
 	var rough float64
 	for _, x := range xs {
-		rough = math.Hypot(rough, x)
+		if math.IsInf(x, 0) {
+			return math.Inf(1)
+		}
+		rough = max(rough, math.Abs(x))
 	}
 	if !positive(rough) {
 		return rough
@@ -174,8 +173,22 @@ func Hypot(xs ...float64) float64 {
 	_, scale := math.Frexp(rough)
 	var sum pair
 	for _, x := range xs {
-		scaled := single(math.Ldexp(x, -scale))
-		sum = sum.add(scaled.mul(scaled))
+		part := single(scaled(x, -scale))
+		sum = sum.add(part.mul(part))
 	}
-	return math.Ldexp(sqrt(sum).hi, scale)
+	return scaled(sqrt(sum).hi, scale)
+}
+
+// Mod is math.Mod, which is slow.
+func Mod(x, y float64) float64 {
+	size, unit := math.Abs(x), math.Abs(y)
+	times := math.Floor(size / unit)
+	if !(times < 1<<52) || !positive(unit) {
+		return math.Mod(x, y)
+	}
+	rest := math.FMA(-times, unit, size)
+	if rest < 0 { // the quotient was rounded up
+		rest += unit
+	}
+	return math.Copysign(rest, x)
 }

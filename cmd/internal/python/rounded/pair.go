@@ -45,14 +45,9 @@ func (p pair) div(q pair) pair {
 	return normalized(hi, p.sub(q.mul(single(hi))).hi/q.hi)
 }
 
-// series returns the sum of c[i] * x**i. The terms from precise on are too small to need pairs.
-func series(x pair, c []pair, precise int) pair {
-	var sum pair
-	for i := len(c) - 1; i >= precise; i-- {
-		sum.hi = math.FMA(sum.hi, x.hi, c[i].hi)
-	}
-	for i := precise - 1; i >= 0; i-- {
-		sum = sum.mul(x).add(c[i])
-	}
-	return sum
+// advanced returns p + slope*step + rest, where rest is too small to need a pair.
+func (p pair) advanced(slope, step pair, rest float64) pair {
+	rise := float64(slope.hi * step.hi)
+	sum := exactSum(p.hi, rise)
+	return normalized(sum.hi, sum.lo+(p.lo+math.FMA(slope.hi, step.hi, -rise)+(slope.lo*step.hi+slope.hi*step.lo)+rest))
 }

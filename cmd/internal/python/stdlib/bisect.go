@@ -15,9 +15,12 @@ func loadBisect(*thread) python.Members {
 func bisector(name string, right bool) *python.Builtin {
 	return python.QuickFunc(name+"(a, x)", func(th *thread, a []value) (value, error) {
 		n, err := th.Len(a[0])
+		list, _ := a[0].(*python.List)
 		at := sort.Search(n, func(i int) (beyond bool) {
 			var item value
-			if err == nil {
+			if list != nil && i < len(list.Items) {
+				item = list.Items[i]
+			} else if err == nil {
 				item, err = th.GetItem(a[0], python.Int(i))
 			}
 			if err != nil {
@@ -30,6 +33,6 @@ func bisector(name string, right bool) *python.Builtin {
 			beyond, err = th.Compare(python.Lt, item, a[1])
 			return !beyond
 		})
-		return python.Int(at), err
+		return th.NewInt(python.Int(at)), err
 	})
 }

@@ -1,6 +1,10 @@
 package stdlib
 
-import "github.com/troupe-array/troupe/cmd/internal/python"
+import (
+	"math"
+
+	"github.com/troupe-array/troupe/cmd/internal/python"
+)
 
 func loadCollections(*thread) python.Members {
 	members := python.Funcs(python.Func("namedtuple(typename, field_names)", namedTuple))
@@ -38,7 +42,7 @@ func (d *defaultDict) GetItem(th *thread, key value) (value, error) {
 	if v != nil || err != nil {
 		return v, err
 	}
-	if v, err = th.Forward(d.factory, python.Args{}); err != nil {
+	if v, err = th.Call(d.factory); err != nil {
 		return nil, err
 	}
 	return v, d.SetItem(th, key, v)
@@ -111,10 +115,16 @@ func (c *counter) count(th *thread, sources []value) error {
 		if !python.Given(source) {
 			continue
 		}
+		counts := python.AsDict(source)
 		if err := th.Each(source, func(key value) (err error) {
 			var more value = python.Int(1)
-			if counts := python.AsDict(source); counts != nil {
+			if counts != nil {
 				more, _ = counts.Get(th, key) // it has just yielded the key
+			} else if slot, _ := c.Slot(th, key); slot != nil {
+				if n, ok := (*slot).(python.Int); ok && n < math.MaxInt64 {
+					*slot = th.NewInt(n + 1)
+					return nil
+				}
 			}
 			n, err := c.GetItem(th, key)
 			if err == nil {

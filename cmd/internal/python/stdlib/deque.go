@@ -2,12 +2,11 @@ package stdlib
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 )
 
-// A deque keeps its items in items[head:], with room on the left to grow.
+// A deque keeps its items in items[head:], with room at both ends to grow.
 type deque struct {
 	items   []value
 	head    int
@@ -56,8 +55,8 @@ func (d *deque) size() int { return len(d.items) - d.head }
 func (d *deque) Len(*thread) (int, error) { return d.size(), nil }
 
 func (d *deque) pushRight(v value) error {
-	if len(d.items) == cap(d.items) { // drop the room on the left, which a queue keeps adding to
-		d.items, d.head = d.items[d.head:], 0
+	if len(d.items) == cap(d.items) {
+		d.centre()
 	}
 	d.items = append(d.items, v)
 	return d.trim(true)
@@ -65,12 +64,17 @@ func (d *deque) pushRight(v value) error {
 
 func (d *deque) pushLeft(v value) error {
 	if d.head == 0 {
-		d.head = len(d.items) + 1
-		d.items = slices.Concat(make([]value, d.head), d.items)
+		d.centre()
 	}
 	d.head--
 	d.items[d.head] = v
 	return d.trim(false)
+}
+
+// centre leaves room at each end in proportion to the size.
+func (d *deque) centre() {
+	room := d.size()/2 + 16
+	d.items, d.head = append(make([]value, room, d.size()+2*room), d.items[d.head:]...), room
 }
 
 // trim follows each push.

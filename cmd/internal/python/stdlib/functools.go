@@ -31,15 +31,41 @@ func reduce(th *thread, a []value) (value, error) {
 	return total, err
 }
 
-func partial(_ *thread, fixed []value) (value, error) {
-	return python.Func("partial(*args, **keywords)", func(th *thread, a []value) (result value, err error) {
-		named := python.NewDict()
-		if err := named.Update(th, fixed[2], a[1]); err != nil {
-			return nil, err
+func partial(_ *thread, a []value) (value, error) {
+	return &partialFunc{a[0], python.Args{Positional: a[1].(python.Tuple), Keywords: keywords(a[2])}}, nil
+}
+
+// A partialFunc is a function with some of its arguments.
+type partialFunc struct {
+	function value
+	fixed    python.Args
+}
+
+var partialType = &python.Type{Name: "functools.partial", Absent: "args func keywords"}
+
+func (*partialFunc) Type() *python.Type { return partialType }
+
+func (p *partialFunc) Held() value {
+	held := append(python.Tuple{p.function}, p.fixed.Positional...)
+	for _, k := range p.fixed.Keywords {
+		held = append(held, k.Value)
+	}
+	return held
+}
+
+func (p *partialFunc) Call(th *thread, args python.Args) (value, error) {
+	all := p.fixed
+	if all.Positional = slices.Concat(all.Positional, args.Positional); len(args.Keywords) > 0 {
+		all.Keywords = slices.Clone(all.Keywords)
+	}
+	for _, k := range args.Keywords {
+		if i := slices.IndexFunc(all.Keywords, func(old python.Keyword) bool { return old.Name == k.Name }); i >= 0 {
+			all.Keywords[i] = k
+		} else {
+			all.Keywords = append(all.Keywords, k)
 		}
-		args := python.Args{Positional: slices.Concat(fixed[1].(python.Tuple), a[0].(python.Tuple)), Keywords: keywords(named)}
-		return th.Forward(fixed[0], args)
-	}), nil
+	}
+	return th.Forward(p.function, all)
 }
 
 func wraps(_ *thread, wrapped []value) (value, error) {
@@ -103,9 +129,12 @@ func (m *memo) Attr(th *thread, name string) (value, error) {
 func (m *memo) Call(th *thread, args python.Args) (value, error) {
 	key := memoKey(args)
 	result, err := m.results.Get(th, key)
-	if result != nil && m.limit >= 0 {
+	if result != nil && m.limit < 0 {
+		return result, nil
+	}
+	if result != nil {
 		_, err = m.results.Pop(th, key, nil)
-	} else if result == nil && err == nil {
+	} else if err == nil {
 		result, err = th.Forward(m.function, args)
 	}
 	if err == nil {

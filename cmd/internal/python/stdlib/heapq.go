@@ -1,8 +1,6 @@
 package stdlib
 
 import (
-	"slices"
-
 	"github.com/troupe-array/troupe/cmd/internal/python"
 )
 
@@ -28,7 +26,7 @@ func loadHeapq(*thread) python.Members {
 				return h.replace(nil)
 			}
 			last := h.Items[n]
-			if h.Items = h.Items[:n]; n == 0 {
+			if h.Items[n], h.Items = nil, h.Items[:n]; n == 0 {
 				return last
 			}
 			return h.replace(last)
@@ -105,16 +103,45 @@ func (h *heap) sink(top int) {
 	h.raise(i, top)
 }
 
+// extremes sorts only the items that beat the worst of the best so far.
 func extremes(name string, largest bool) *python.Builtin {
 	return python.QuickFunc(name+"(n, iterable, key?)", func(th *thread, a []value) (value, error) {
 		n, err := th.Index(a[0])
-		if err != nil {
-			return nil, err
+		if n <= 0 || err != nil {
+			return python.NewList(nil), err
 		}
-		items, err := th.Items(a[1])
+		var best []value // pairs of a key and an item
+		var worst value
+		byKey, _ := itemGetter(th, []value{python.Int(0), python.Tuple{}})
+		narrow := func() error {
+			err := th.Sort(best, byKey, largest)
+			if len(best) >= n {
+				best, worst = best[:n], best[n-1].(python.Tuple)[0]
+			}
+			return err
+		}
+		err = th.Each(a[1], func(item value) error {
+			key, err := th.Keyed(a[2], item)
+			beats := err == nil
+			if beats && worst != nil && largest {
+				beats, err = th.Compare(python.Lt, worst, key)
+			} else if beats && worst != nil {
+				beats, err = th.Compare(python.Lt, key, worst)
+			}
+			if !beats || err != nil {
+				return err
+			}
+			if best = append(best, python.NewTuple(key, item)); len(best)/2 >= n {
+				return narrow()
+			}
+			return nil
+		})
 		if err == nil {
-			err = th.Sort(items, a[2], largest)
+			err = narrow()
 		}
-		return python.NewList(slices.Clone(items[:min(max(n, 0), len(items))])), err
+		for i, pair := range best {
+			best[i] = pair.(python.Tuple)[1]
+		}
+		return python.NewList(best), err
 	})
 }

@@ -149,7 +149,7 @@ func pairwise(th *thread, a []value) (python.Iterator, error) {
 				return nil, err
 			}
 		}
-		pair := python.Tuple{last, item}
+		pair := python.NewTuple(last, item)
 		last = item
 		return pair, nil
 	}), err

@@ -42,7 +42,7 @@ func distinct(chosen []int, from, r, n int) int {
 // odometer yields one item of each pool in every way that the rule allows, in order.
 func odometer(pools [][]value, allowed rule) python.Iterator {
 	var chosen []int
-	started := false
+	started, row := false, make([]value, len(pools))
 	return func() (value, error) {
 		from, back := 0, started
 		for started = true; back || len(chosen) < len(pools); {
@@ -58,11 +58,10 @@ func odometer(pools [][]value, allowed rule) python.Iterator {
 				from, chosen = 0, append(chosen, i)
 			}
 		}
-		row := make(python.Tuple, len(pools))
 		for i, j := range chosen {
 			row[i] = pools[i][j]
 		}
-		return row, nil
+		return python.NewTuple(row...), nil
 	}
 }
 

@@ -182,6 +182,10 @@ func (e *jsonEncoder) member(dict *python.Dict, key value) (value, error) {
 func (e *jsonEncoder) quote(s string) {
 	e.WriteByte('"')
 	for _, r := range s {
+		if '#' <= r && r <= '~' && r != '\\' {
+			e.WriteByte(byte(r))
+			continue
+		}
 		switch i := strings.IndexRune("\"\\\n\r\t\b\f", r); {
 		case i >= 0:
 			e.WriteString(`\` + `"\nrtbf`[i:i+1])

@@ -34,7 +34,11 @@ func (d *jsonDecoder) fail(message string) error {
 		1+utf8.RuneCountInString(read[strings.LastIndexByte(read, '\n')+1:]), utf8.RuneCountInString(read))
 }
 
-func (d *jsonDecoder) skipSpace() { d.rest = strings.TrimLeft(d.rest, " \t\r\n") }
+func (d *jsonDecoder) skipSpace() {
+	if d.rest != "" && d.rest[0] <= ' ' {
+		d.rest = strings.TrimLeft(d.rest, " \t\r\n")
+	}
+}
 
 func (d *jsonDecoder) accept(word string) (found bool) {
 	d.skipSpace()
@@ -113,6 +117,10 @@ func (d *jsonDecoder) text() (value, error) {
 	}
 	if end >= len(d.rest) {
 		return nil, d.fail("Unterminated string starting at")
+	}
+	if plain := d.rest[1:end]; !strings.ContainsFunc(plain, func(r rune) bool { return r < ' ' || r == '\\' }) {
+		d.rest = d.rest[end+1:]
+		return python.Str(strings.Clone(plain)), nil
 	}
 	var s string
 	if json.Unmarshal([]byte(d.rest[:end+1]), &s) != nil {

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"math/big"
@@ -16,11 +17,11 @@ func loadMath(*thread) python.Members {
 		testFunc("isnan", math.IsNaN), testFunc("isfinite", isFinite),
 		testFunc("isinf", func(x float64) bool { return math.IsInf(x, 0) }),
 		logFunc("log2", rounded.Log2), logFunc("log10", rounded.Log10),
-		binaryFunc("atan2", rounded.Atan2), binaryFunc("copysign", math.Copysign), binaryFunc("fmod", math.Mod),
+		binaryFunc("atan2", rounded.Atan2), binaryFunc("copysign", math.Copysign), binaryFunc("fmod", rounded.Mod),
 		binaryFunc("remainder", math.Remainder), binaryFunc("nextafter", math.Nextafter), binaryFunc("pow", rounded.Pow),
 		python.QuickFunc("log(x, base?, /)", log),
 		python.QuickFunc("hypot(*coordinates)", func(th *thread, a []value) (value, error) {
-			xs, err := floats(th, a[0])
+			xs, err := appendFloats(th, make([]float64, 0, 4), a[0])
 			return python.Float(rounded.Hypot(xs...)), err
 		}),
 		python.QuickFunc("dist(p, q, /)", dist),
@@ -41,9 +42,7 @@ func loadMath(*thread) python.Members {
 		}),
 	)
 	for name, f := range realFuncs() {
-		members[name] = floatFunc(name, func(x float64) (value, error) {
-			return checked(f(x), slices.Contains([]string{"log1p", "atanh"}, name) || x <= 0 && isGamma(name), x)
-		})
+		members[name] = realFunc(name, f)
 	}
 	maps.Copy(members, integerFuncs())
 	for name, x := range map[string]float64{"pi": math.Pi, "e": math.E, "tau": 2 * math.Pi, "inf": math.Inf(1), "nan": math.NaN()} {
@@ -52,7 +51,19 @@ func loadMath(*thread) python.Members {
 	return members
 }
 
-func isGamma(name string) bool { return name == "gamma" || name == "lgamma" }
+func realFunc(name string, f func(float64) float64) *python.Builtin {
+	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
+		x, err := th.Float(a[0])
+		if err != nil {
+			return nil, err
+		}
+		y := f(x)
+		if isFinite(y) {
+			return th.NewFloat(python.Float(y)), nil
+		}
+		return checked(y, name == "log1p" || name == "atanh" || x <= 0 && (name == "gamma" || name == "lgamma"), x)
+	})
+}
 
 func realFuncs() map[string]func(float64) float64 {
 	pi := math.Pi // a variable, so that the ratios are rounded as C rounds them
@@ -92,7 +103,9 @@ func checked(y float64, pole bool, args ...float64) (value, error) {
 	return python.Float(y), nil
 }
 
-func floats(th *thread, iterable value) (xs []float64, err error) {
+func floats(th *thread, iterable value) ([]float64, error) { return appendFloats(th, nil, iterable) }
+
+func appendFloats(th *thread, xs []float64, iterable value) (_ []float64, err error) {
 	err = th.Each(iterable, func(v value) error {
 		x, err := th.Float(v)
 		if xs = append(xs, x); err != nil {
@@ -119,11 +132,12 @@ func testFunc(name string, test func(float64) bool) *python.Builtin {
 
 func binaryFunc(name string, f func(x, y float64) float64) *python.Builtin {
 	return python.QuickFunc(name+"(x, y, /)", func(th *thread, a []value) (value, error) {
-		xs, err := floats(th, python.Tuple(a))
-		if err != nil {
+		x, xErr := th.Float(a[0])
+		y, yErr := th.Float(a[1])
+		if err := cmp.Or(xErr, yErr); err != nil {
 			return nil, err
 		}
-		return checked(f(xs[0], xs[1]), xs[0] == 0, xs...)
+		return checked(f(x, y), x == 0, x, y)
 	})
 }
 
@@ -160,14 +174,14 @@ func logarithm(th *thread, v value, f func(float64) float64) (float64, error) {
 func logFunc(name string, f func(float64) float64) *python.Builtin {
 	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
 		y, err := logarithm(th, a[0], f)
-		return python.Float(y), err
+		return th.NewFloat(python.Float(y)), err
 	})
 }
 
 func log(th *thread, a []value) (value, error) {
 	y, err := logarithm(th, a[0], rounded.Log)
 	if a[1] == nil || err != nil {
-		return python.Float(y), err
+		return th.NewFloat(python.Float(y)), err
 	}
 	unit, err := logarithm(th, a[1], rounded.Log)
 	if err != nil {
@@ -194,19 +208,35 @@ func dist(th *thread, a []value) (value, error) {
 	return python.Float(rounded.Hypot(p...)), nil
 }
 
+// fsum keeps the exact sum as floats whose digits do not overlap, which is Shewchuk's method.
 func fsum(th *thread, a []value) (value, error) {
-	const everyBit = 2200 // from the least subnormal to past the greatest float
 	xs, err := floats(th, a[0])
 	if err != nil {
 		return nil, err
 	}
-	exact, special := new(big.Float).SetPrec(everyBit), 0.0
+	var parts []float64
+	var special float64
 	for _, x := range xs {
-		if isFinite(x) {
-			exact.Add(exact, big.NewFloat(x))
-		} else {
+		if !isFinite(x) {
 			special += x
+			continue
 		}
+		kept := parts[:0]
+		for _, y := range parts {
+			sum := x + y
+			if lost := (x - (sum - (sum - x))) + (y - (sum - x)); lost != 0 {
+				kept = append(kept, lost)
+			}
+			x = sum
+		}
+		if parts = append(kept, x); !isFinite(x) {
+			return nil, python.Errorf(python.OverflowError, "intermediate overflow in fsum")
+		}
+	}
+	const everyBit = 2200 // from the least subnormal to past the greatest float
+	exact := new(big.Float).SetPrec(everyBit)
+	for _, x := range parts {
+		exact.Add(exact, big.NewFloat(x))
 	}
 	total, _ := exact.Float64()
 	return checked(total+special, false, xs...)

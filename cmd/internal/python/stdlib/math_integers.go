@@ -8,8 +8,8 @@ import (
 
 func integerFuncs() python.Members {
 	return python.Funcs(
-		divisorFunc("gcd", 0, func(z, n *big.Int) { z.GCD(nil, nil, z, n) }),
-		divisorFunc("lcm", 1, func(z, n *big.Int) {
+		divisorFunc("gcd", 0, gcd, func(z, n *big.Int) { z.GCD(nil, nil, z, n) }),
+		divisorFunc("lcm", 1, func(x, y python.Int) python.Int { return x / max(gcd(x, y), 1) * y }, func(z, n *big.Int) {
 			if common := new(big.Int).GCD(nil, nil, z, n); common.Sign() != 0 {
 				z.Abs(z.Mul(z.Quo(z, common), n))
 			}
@@ -21,8 +21,28 @@ func integerFuncs() python.Members {
 	)
 }
 
-func divisorFunc(name string, start int64, step func(z, n *big.Int)) *python.Builtin {
+func gcd(x, y python.Int) python.Int {
+	for y != 0 {
+		x, y = y, x%y
+	}
+	return x
+}
+
+// smallPair reports whether there are just two integers, whose product fits an Int and is not negative.
+func smallPair(items python.Tuple) (x, y python.Int, ok bool) {
+	if len(items) != 2 {
+		return 0, 0, false
+	}
+	x, xOK := items[0].(python.Int)
+	y, yOK := items[1].(python.Int)
+	return x, y, xOK && yOK && (x|y)>>31 == 0
+}
+
+func divisorFunc(name string, start int64, small func(x, y python.Int) python.Int, step func(z, n *big.Int)) *python.Builtin {
 	return python.QuickFunc(name+"(*integers)", func(th *thread, a []value) (value, error) {
+		if x, y, ok := smallPair(a[0].(python.Tuple)); ok {
+			return th.NewInt(small(x, y)), nil
+		}
 		numbers, err := th.Bigs(a[0].(python.Tuple)...)
 		z := big.NewInt(start)
 		for _, n := range numbers {
@@ -68,11 +88,15 @@ func falling(n, k *big.Int) (*big.Int, error) {
 
 // fallingProduct halves the range, so that the factors of each product are of like size.
 func fallingProduct(n *big.Int, k int64) *big.Int {
-	switch k {
-	case 0:
-		return big.NewInt(1)
-	case 1:
+	switch {
+	case k == 1:
 		return n
+	case int64(n.BitLen())*k < 64:
+		product := int64(1)
+		for i := range k {
+			product *= n.Int64() - i
+		}
+		return big.NewInt(product)
 	}
 	lower := new(big.Int).Sub(n, big.NewInt(k/2))
 	return new(big.Int).Mul(fallingProduct(n, k/2), fallingProduct(lower, k-k/2))

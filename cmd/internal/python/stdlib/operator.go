@@ -20,14 +20,14 @@ func loadOperator(*thread) python.Members {
 func itemGetter(_ *thread, a []value) (value, error) {
 	keys := append(python.Tuple{a[0]}, a[1].(python.Tuple)...)
 	return python.QuickFunc("itemgetter(obj, /)", func(th *thread, a []value) (_ value, err error) {
+		if len(keys) == 1 {
+			return th.GetItem(a[0], keys[0])
+		}
 		items := make(python.Tuple, len(keys))
 		for i, key := range keys {
 			if items[i], err = th.GetItem(a[0], key); err != nil {
 				return nil, err
 			}
-		}
-		if len(items) == 1 {
-			return items[0], nil
 		}
 		return items, nil
 	}), nil

@@ -9,10 +9,20 @@ import (
 )
 
 // Lower is str.lower.
-func Lower(s string) string { return cases.Lower(language.Und).String(s) }
+func Lower(s string) string {
+	if IsASCII(s) {
+		return strings.ToLower(s)
+	}
+	return cases.Lower(language.Und).String(s)
+}
 
 // Upper is str.upper.
-func Upper(s string) string { return cases.Upper(language.Und).String(s) }
+func Upper(s string) string {
+	if IsASCII(s) {
+		return strings.ToUpper(s)
+	}
+	return cases.Upper(language.Und).String(s)
+}
 
 // Fold is str.casefold.
 func Fold(s string) string { return cases.Fold().String(s) }

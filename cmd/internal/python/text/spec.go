@@ -118,13 +118,19 @@ func (s Spec) Int(n *big.Int) (string, error) {
 		return s.number(false, "", "", string(rune(n.Int64())), 3), nil
 	}
 	prefix, base, group := "", 10, 3
-	if other := prefixBases["0"+string(unicode.ToLower(s.Verb))]; other != 0 {
-		base, group = other, 4
+	if i := strings.IndexRune("boxX", s.Verb); i >= 0 {
+		base, group = [...]int{2, 8, 16, 16}[i], 4
 		if s.Alternate {
 			prefix = "0" + string(s.Verb)
 		}
 	}
-	digits := strings.TrimPrefix(n.Text(base), "-")
+	var digits string
+	if n.IsInt64() {
+		digits = strconv.FormatInt(n.Int64(), base)
+	} else {
+		digits = n.Text(base)
+	}
+	digits = strings.TrimPrefix(digits, "-")
 	if s.Verb == 'X' {
 		digits = strings.ToUpper(digits)
 	}
@@ -142,11 +148,15 @@ func (s Spec) Float(f float64) (string, error) {
 		f, suffix = f*100, "%"
 	}
 	body, negative := s.unsigned(math.Abs(f)), math.Signbit(f) && !math.IsNaN(f)
-	if mantissa, _, _ := strings.Cut(body, "e"); s.NoNegativeZero && strings.Trim(mantissa, "0.") == "" {
-		negative = false
+	if s.NoNegativeZero {
+		mantissa, _, _ := strings.Cut(body, "e")
+		negative = negative && strings.Trim(mantissa, "0.") != ""
 	}
 	if unicode.IsUpper(s.Verb) {
 		body = strings.ToUpper(body)
+	}
+	if s.Group == 0 {
+		return s.number(negative, "", body, suffix, 0), nil
 	}
 	rest := strings.TrimLeft(body, "0123456789")
 	return s.number(negative, "", body[:len(body)-len(rest)], rest+suffix, 3), nil

@@ -92,6 +92,11 @@ func IsSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f 
 
 // ParseFloat returns float(s).
 func ParseFloat(s string) (f float64, ok bool) {
+	if s = strings.TrimSpace(s); isPlainNumber(s) {
+		if f, err := strconv.ParseFloat(s, 64); err == nil {
+			return f, true
+		}
+	}
 	s, negative := cutSign(strings.ToLower(strings.TrimFunc(s, IsSpace)))
 	switch {
 	case s == "nan":
@@ -111,6 +116,16 @@ func ParseFloat(s string) (f float64, ok bool) {
 		f = -f
 	}
 	return f, true
+}
+
+// isPlainNumber reports whether s has nothing that Go and Python read differently.
+func isPlainNumber(s string) bool {
+	for _, c := range []byte(s) {
+		if c > '9' && c != 'e' && c != 'E' {
+			return false
+		}
+	}
+	return true
 }
 
 // ParseInt returns int(s, base). A base of 0 reads a literal, with its prefix.
@@ -153,4 +168,22 @@ func dropUnderscores(s, digits string) (string, bool) {
 		}
 	}
 	return strings.ReplaceAll(s, "_", ""), true
+}
+
+// IsASCII is str.isascii.
+func IsASCII(s string) bool {
+	const highBits = 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+		if word&highBits != 0 {
+			return false
+		}
+	}
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }

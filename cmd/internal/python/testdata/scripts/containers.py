@@ -40,3 +40,33 @@ text = "a" * 2000
 for c in "bé€c":
     text += c
     print(len(text), text[-1], len(text[:1500]), len(text[:-1]), text.find("c"))
+
+import heapq
+import math
+from collections import Counter, deque
+from functools import partial
+
+queue = deque()
+for i in range(100):
+    queue.appendleft(-i)
+    queue.append(i)
+    if i % 3 == 0:
+        queue.popleft()
+print(len(queue), queue[0], queue[-1], sum(queue))
+table = {i: -i for i in range(20)}
+for i in [0, 1, 19, 7]:
+    del table[i]
+print(next(iter(table)), next(reversed(table)), list(reversed(table.items()))[:2], table.popitem(), table.keys() & [3, 1, 5])
+while table:
+    table.pop(next(iter(table)))
+table["again"] = 1
+print(table, table.popitem(), table, list(reversed(range(1, 10, 4))), list(reversed(range(0))))
+items = list(range(9))
+del items[:2], items[-1:], items[2:4], items[5:1]
+print(items, items.index(6, 1), items.index(3, -4, 2), range(2, 30, 3).index(11), {1}.isdisjoint({2, 3}), {1, 2}.isdisjoint({2}))
+mixed = [(i * 37 % 11, i) for i in range(100)]
+for key in (lambda p: p[0]), (lambda p: p[0] / 2 - 1), (lambda p: str(p[0])), (lambda p: p[0] if p[1] % 2 else float(p[0])):
+    print(sorted(mixed, key=key)[8:11], sorted(mixed, key=key, reverse=True)[8:11], heapq.nlargest(3, mixed, key=key), heapq.nsmallest(11, mixed, key)[-3:])
+print(Counter("abracadabra").most_common(3), partial(partial(dict, a=1, b=2), b=3)(c=4, a=5))
+print(math.fsum([1e100, 1.0, -1e100, 1e-100, 1e50, -1.0, -1e50]), math.fsum([0.1] * 10), pow(7, 10**18, 2**62 + 1), pow(5, 0, 1))
+print(math.gcd(0, 0), math.lcm(0, 3), math.lcm(4, 6), math.gcd(-4, 6), math.comb(62, 31), math.factorial(20), math.perm(0), -7.5 % 2, 1e22 % 0.3)

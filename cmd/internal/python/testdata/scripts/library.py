@@ -48,3 +48,9 @@ for seed in (42, 2**70):
     print(items, random.random(), random.uniform(-1, 3), random.randint(1, 6), random.choice("abc"))
     print(random.randrange(10**12), random.gauss(0, 2), random.gauss(), sum(random.random() for _ in range(1000)))
     print([random.sample(range(n), k) for n, k in ((5, 5), (22, 4), (85, 7), (86, 7), (10**9, 2))])
+
+log = open("long.txt", "w")
+for i in range(500):
+    log.write(f"é{i}\r\n" if i % 7 else f"{i}\n")
+log = None
+print(len(open("long.txt").read()), open("long.txt").readlines()[-3:], len(open("long.txt", newline="").read()))
