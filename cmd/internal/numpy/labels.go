@@ -54,6 +54,9 @@ func (c *call) eachText(v python.Value, replace func(*labels) python.Value) (res
 
 // encode gives several values codes in one vocabulary.
 func (c *call) encode(values ...python.Value) (vocabulary, python.Tuple) {
+	if only, ok := values[0].(*labels); ok && len(values) == 1 { // a row of a large table shares its vocabulary
+		return only.vocabulary, python.Tuple{only.codes}
+	}
 	all := vocabulary{width: 1}
 	c.eachText(python.Tuple(values), func(l *labels) python.Value {
 		all.words, all.width = append(all.words, l.words...), max(all.width, l.width)

@@ -75,8 +75,9 @@ func init() {
 	builtins["IOError"], builtins["Ellipsis"], builtins["__debug__"] = OSError, Ellipsis, Bool(true)
 	builtins["NotImplemented"] = notImplemented
 	TypeType.New = QuickFunc("type(obj, /)", func(_ *Thread, a []Value) (Value, error) { return a[0].Type(), nil })
-	ObjectType.New = QuickFunc("object()", func(*Thread, []Value) (Value, error) {
-		return &singleton{ObjectType, "<object object>"}, nil
+	ObjectType.New = QuickFunc("object()", func(th *Thread, _ []Value) (Value, error) {
+		th.hashed++
+		return &singleton{ObjectType, "<object object>", th.hashed}, nil
 	})
 }
 

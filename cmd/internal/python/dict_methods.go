@@ -66,9 +66,14 @@ func (v *dictView) Contains(th *Thread, item Value) (bool, error) {
 // Binary treats keys and items as sets.
 func (v *dictView) Binary(th *Thread, op Op, other Value, reflected bool) (Value, error) {
 	_, isSet := other.(*Set)
-	_, isView := other.(*dictView)
-	if v.class == valuesType || op.IsComparison() && !isSet && !isView || !op.IsComparison() && setOperations[op] == nil {
+	compares := op.IsComparison() && (isSet || other.Type() == keysType || other.Type() == itemsType)
+	switch {
+	case v.class == valuesType || !compares && setOperations[op] == nil:
 		return nil, nil
+	case compares && reflected:
+		return boolResult(th.compareSets(op, other.(setLike), v))
+	case compares:
+		return boolResult(th.compareSets(op, v, other.(setLike)))
 	}
 	if s, ok := other.(*Set); op == And && (!ok || s.frozen || s.size < v.source.size) { // as CPython does, try the smaller's items
 		if w, ok := other.(*dictView); ok && w.class != valuesType && w.source.size > v.source.size {

@@ -38,7 +38,7 @@ func (th *Thread) hash(key Value) (uint64, error) {
 	case Slice:
 		return th.tupleHash(v.parts())
 	case *singleton:
-		return 0xfca86420, nil
+		return 0xfca86420 + v.serial, nil
 	}
 	return th.otherHash(key)
 }

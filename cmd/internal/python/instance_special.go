@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-var notImplemented Value = &singleton{&Type{Name: "NotImplementedType"}, "NotImplemented"}
+var notImplemented Value = &singleton{class: &Type{Name: "NotImplementedType"}, repr: "NotImplemented"}
 
 // operatorWords are the names of the operators' methods, without their underscores.
 var operatorWords = strings.Fields(`add sub mul truediv floordiv mod pow matmul lshift rshift and or xor divmod

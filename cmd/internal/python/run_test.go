@@ -3,6 +3,7 @@ package python_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -245,5 +246,26 @@ assert open("a.txt").read() + open("kept.txt").read() == "a" * 1000 + "k" * 1000
 	}})
 	if err != nil || most > 300 {
 		t.Errorf("gave %v with %d files open", err, most)
+	}
+}
+
+func TestGrowthAllocatesLinearly(t *testing.T) {
+	const turns, bytesPerTurn = 20_000, 2000
+	for _, body := range []string{
+		`text += "abc"`,
+		`text = text + "é" + "b"; len(text); text[i]; text.find("b", i)`,
+		`texts[i % 30] += "abcdefgh" * 8`,
+		`queue.append(i); queue.appendleft(i)`,
+		`table[i] = i; next(reversed(table)); {i} <= table.keys(); table.keys() & {i}`,
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := run(t, fmt.Sprintf(`from collections import deque
+text, texts, queue, table = "", [""] * 30, deque(), {}
+for i in range(%d): %s`, turns, body))
+		runtime.ReadMemStats(&after)
+		if each := (after.TotalAlloc - before.TotalAlloc) / turns; err != nil || each > bytesPerTurn {
+			t.Errorf("%s gave %v, and allocated %d bytes a turn", body, err, each)
+		}
 	}
 }

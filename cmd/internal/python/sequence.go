@@ -211,6 +211,9 @@ func (t Tuple) GetItem(th *Thread, key Value) (Value, error) {
 		return *item, nil
 	}
 	if s, ok := key.(Slice); ok {
+		if !Given(s.Start) && !Given(s.Stop) && !Given(s.Step) {
+			return t, nil
+		}
 		items, err := sliceOf(th, t, s)
 		return orError(Tuple(items), err)
 	}
@@ -273,6 +276,10 @@ func sequenceIndex(th *Thread, a []Value) (Value, error) {
 }
 
 func sequenceCount(th *Thread, a []Value) (Value, error) {
+	if r, ok := a[0].(Range); ok {
+		found, err := r.Contains(th, a[1])
+		return orError(Bool(found).asInt(), err)
+	}
 	var count Int
 	err := th.Each(a[0], func(v Value) error {
 		equal, err := th.Equal(v, a[1])

@@ -11,7 +11,7 @@ func (s *Set) Binary(th *Thread, op Op, other Value, reflected bool) (Value, err
 	case reflected:
 		return right.Binary(th, op, s, false)
 	case op.IsComparison():
-		return boolResult(s.compare(th, op, right))
+		return boolResult(th.compareSets(op, s, right))
 	case setOperations[op] != nil:
 		return orError(setOperations[op](s, th, right))
 	}
@@ -26,18 +26,27 @@ func (s *Set) InPlace(th *Thread, op Op, other Value) (Value, error) {
 	return orError(s, setUpdates[op](s, th, other))
 }
 
-func (s *Set) compare(th *Thread, op Op, other *Set) (bool, error) {
+// A setLike is a set, or a dict's keys or items.
+type setLike interface {
+	Value
+	HasLen
+	Container
+}
+
+func (th *Thread) compareSets(op Op, x, y setLike) (bool, error) {
+	m, _ := x.Len(th) // cannot fail for these
+	n, _ := y.Len(th)
 	switch {
 	case op == Ne:
-		equal, err := s.compare(th, Eq, other)
+		equal, err := th.compareSets(Eq, x, y)
 		return !equal, err
-	case !ordered(op, s.size, other.size):
+	case !ordered(op, m, n):
 		return false, nil
 	case op == Gt || op == Ge:
-		s, other = other, s
+		x, y = y, x
 	}
-	missing, err := th.find(s, func(key Value) (bool, error) {
-		has, err := other.Contains(th, key)
+	missing, err := th.find(x, func(key Value) (bool, error) {
+		has, err := y.Contains(th, key)
 		return !has, err
 	})
 	return !missing, err
@@ -68,6 +77,9 @@ func (s *Set) intersection(th *Thread, other Value) (*Set, error) {
 
 func (s *Set) difference(th *Thread, other Value) (*Set, error) {
 	if right, ok := other.(*Set); ok && s.size/4 <= right.size {
+		return s.filter(th, right, false)
+	}
+	if right, ok := other.(*Dict); ok && s.size/4 <= right.size {
 		return s.filter(th, right, false)
 	}
 	return s.changed(th, other, (*Set).removeAll)

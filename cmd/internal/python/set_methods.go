@@ -88,6 +88,6 @@ func setComparison(name string, op Op) *Builtin {
 		if err != nil {
 			return nil, err
 		}
-		return boolResult(s.compare(th, op, other))
+		return boolResult(th.compareSets(op, s, other))
 	})
 }

@@ -26,7 +26,7 @@ func (s Str) GetItem(th *Thread, key Value) (Value, error) {
 	if step == 1 {
 		return x.between(start, start+count), nil
 	}
-	if x.runes == nil {
+	if x.offsets == nil {
 		picked := make([]byte, count)
 		for i := range picked {
 			picked[i] = s[start+i*step]
@@ -35,7 +35,7 @@ func (s Str) GetItem(th *Thread, key Value) (Value, error) {
 	}
 	var b strings.Builder
 	for i := range count {
-		b.WriteRune(x.runes[start+i*step])
+		b.WriteString(string(x.between(start+i*step, start+i*step+1)))
 	}
 	return Str(b.String()), nil
 }

@@ -3,7 +3,6 @@ package python
 import (
 	"maps"
 	"slices"
-	"unicode/utf8"
 	"unsafe"
 	"weak"
 
@@ -15,46 +14,31 @@ import (
 type texts struct {
 	last    indexedStr
 	long    map[uintptr]*longStr
-	weight  int // of long, in runes and entries
+	weight  int // of long, in offsets and entries
 	pruneAt int
-
-	growing [16][]byte // the results of recent concatenations, with room to spare
-	oldest  int
 }
 
 // An indexedStr is a str made ready for indexing by code point.
 type indexedStr struct {
-	text  Str
-	runes []rune // nil if the text is ASCII
+	text    Str
+	offsets []int32 // of the code points; nil if the text is ASCII
 }
 
-// A longStr describes the first size bytes at an address, for as long as they live.
+// A longStr describes the bytes at an address, for as long as they live.
 type longStr struct {
-	start weak.Pointer[byte]
-	size  int
-	runes []rune
+	start   weak.Pointer[byte]
+	scanned int // how many bytes the offsets cover
+	offsets []int32
+
+	used, capacity int // of the memory, if a concatenation allocated it
 }
 
-const (
-	leastRemembered = 1024 // bytes; a shorter str is quicker to scan than to look up
-	leastGrown      = 256
-)
+// leastRemembered is in bytes. A shorter str is quicker to scan or copy than to look up.
+const leastRemembered = 1024
 
-func (t *texts) index(s Str) indexedStr {
+// record returns what is known about the memory of s, which may be nothing yet.
+func (t *texts) record(s Str) *longStr {
 	start := unsafe.StringData(string(s))
-	switch {
-	case start == unsafe.StringData(string(t.last.text)) && len(s) == len(t.last.text):
-	case len(s) >= leastRemembered:
-		t.last = indexedStr{s, t.longRunes(start, string(s))}
-	case text.IsASCII(string(s)):
-		return indexedStr{text: s}
-	default:
-		t.last = indexedStr{s, []rune(s)}
-	}
-	return t.last
-}
-
-func (t *texts) longRunes(start *byte, s string) []rune {
 	key := uintptr(unsafe.Pointer(start))
 	known := t.long[key]
 	if known == nil || known.start.Value() != start {
@@ -63,23 +47,10 @@ func (t *texts) longRunes(start *byte, s string) []rune {
 		t.long[key] = known
 		t.weight += leastRemembered
 	}
-	if len(s) < known.size {
-		if known.runes == nil {
-			return nil
-		}
-		return known.runes[:utf8.RuneCountInString(s)]
-	}
-	before := len(known.runes)
-	if more := s[known.size:]; known.runes != nil {
-		known.runes = append(known.runes, []rune(more)...)
-	} else if !text.IsASCII(more) {
-		known.runes = []rune(s)
-	}
-	known.size, t.weight = len(s), t.weight+len(known.runes)-before
-	return known.runes
+	return known
 }
 
-// prune forgets the strs that have died, each time that the record has doubled.
+// prune forgets the strs that have died, each time that the records have doubled.
 func (t *texts) prune() {
 	if t.weight < t.pruneAt {
 		return
@@ -87,37 +58,80 @@ func (t *texts) prune() {
 	maps.DeleteFunc(t.long, func(_ uintptr, known *longStr) bool { return known.start.Value() == nil })
 	t.weight = 0
 	for _, known := range t.long {
-		t.weight += leastRemembered + len(known.runes)
+		t.weight += leastRemembered + len(known.offsets)
 	}
 	t.pruneAt = max(2*t.weight, 1<<20)
 }
 
-// concatenate returns x + y. If x is all that a recent result's memory holds, y goes in the room after it, which no str sees.
+func (t *texts) index(s Str) indexedStr {
+	switch {
+	case len(s) == len(t.last.text) && unsafe.StringData(string(s)) == unsafe.StringData(string(t.last.text)):
+	case len(s) >= leastRemembered:
+		t.last = indexedStr{s, t.longOffsets(s)}
+	case text.IsASCII(string(s)):
+		return indexedStr{text: s}
+	default:
+		t.last = indexedStr{s, appendOffsets(make([]int32, 0, len(s)), s, 0)}
+	}
+	return t.last
+}
+
+func appendOffsets(offsets []int32, s Str, from int) []int32 {
+	for i := range s[from:] {
+		offsets = append(offsets, int32(from+i))
+	}
+	return offsets
+}
+
+func (t *texts) longOffsets(s Str) []int32 {
+	known := t.record(s)
+	before := len(known.offsets)
+	switch {
+	case len(s) < known.scanned:
+		n, _ := slices.BinarySearch(known.offsets, int32(len(s)))
+		return known.offsets[:n]
+	case known.offsets != nil:
+		known.offsets = appendOffsets(known.offsets, s, known.scanned)
+	case !text.IsASCII(string(s[known.scanned:])):
+		known.offsets = appendOffsets(nil, s, 0)
+	}
+	known.scanned, t.weight = len(s), t.weight+len(known.offsets)-before
+	return known.offsets
+}
+
+// concatenate returns x + y. If x is all that an earlier result's memory holds, y goes in the room after it, which no str sees.
 func (t *texts) concatenate(x, y Str) Str {
-	if len(x) < leastGrown || y == "" {
+	if len(x) < leastRemembered || y == "" {
 		return x + y
 	}
-	i := slices.IndexFunc(t.growing[:], func(b []byte) bool {
-		return len(b) == len(x) && unsafe.SliceData(b) == unsafe.StringData(string(x))
-	})
-	if i < 0 {
-		i, t.oldest = t.oldest, (t.oldest+1)%len(t.growing)
-		t.growing[i] = append(make([]byte, 0, len(x)+len(y)), x...)
+	var joined []byte
+	if known := t.record(x); known.used == len(x) {
+		joined = unsafe.Slice(unsafe.StringData(string(x)), known.capacity)[:len(x)]
+	} else {
+		joined = append(make([]byte, 0, len(x)+len(y)), x...)
 	}
-	t.growing[i] = append(t.growing[i], y...)
-	return Str(unsafe.String(&t.growing[i][0], len(t.growing[i])))
+	joined = append(joined, y...)
+	s := Str(unsafe.String(&joined[0], len(joined)))
+	known := t.record(s)
+	known.used, known.capacity = len(joined), cap(joined)
+	return s
 }
 
 func (x indexedStr) count() int {
-	if x.runes != nil {
-		return len(x.runes)
+	if x.offsets != nil {
+		return len(x.offsets)
 	}
 	return len(x.text)
 }
 
-func (x indexedStr) between(start, stop int) Str {
-	if x.runes != nil {
-		return Str(x.runes[start:stop])
+func (x indexedStr) offset(i int) int {
+	switch {
+	case x.offsets == nil:
+		return i
+	case i == len(x.offsets):
+		return len(x.text)
 	}
-	return x.text[start:stop]
+	return int(x.offsets[i])
 }
+
+func (x indexedStr) between(start, stop int) Str { return x.text[x.offset(start):x.offset(stop)] }

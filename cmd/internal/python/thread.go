@@ -49,7 +49,7 @@ type Thread struct {
 	operands [2]big.Int // for Ints that meet a BigInt
 
 	classChanges int    // counts assignments to the attributes of classes
-	hashed       uint64 // counts the instances that have been hashed by identity
+	hashed       uint64 // counts the objects that have been given a hash of their identity
 
 	generators generators
 }

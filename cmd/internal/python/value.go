@@ -59,16 +59,17 @@ func (t *Type) ShortName() string { return t.Name[strings.LastIndexByte(t.Name, 
 
 // A singleton is the only value of its type.
 type singleton struct {
-	class *Type
-	repr  string
+	class  *Type
+	repr   string
+	serial uint64 // tells the results of object() apart in a hash
 }
 
 func (s *singleton) Type() *Type { return s.class }
 
 // None and Ellipsis are compared with ==.
 var (
-	None     Value = &singleton{&Type{Name: "NoneType"}, "None"}
-	Ellipsis Value = &singleton{&Type{Name: "ellipsis"}, "Ellipsis"}
+	None     Value = &singleton{class: &Type{Name: "NoneType"}, repr: "None"}
+	Ellipsis Value = &singleton{class: &Type{Name: "ellipsis"}, repr: "Ellipsis"}
 )
 
 // Given reports whether an optional argument is neither omitted nor None.

@@ -31,8 +31,8 @@ print(box.items, deep.items, deep.itself is deep, shallow.items is box.items, sh
 nan = float("nan")
 print(nan in [nan], float("nan") in [nan], [nan] == [float("nan")], len({nan, nan, float("nan")}), nan is float("nan"))
 
-text = "x" * 300
-grown = text + "a"
+text = "x" * 3000
+grown = text + "a" + "a"
 left, right = grown + "b", grown + "c"
 further = left + "é"
 print([(len(s), s[-2:]) for s in (text, grown, left, right, further, left + "d")])
@@ -70,3 +70,6 @@ for key in (lambda p: p[0]), (lambda p: p[0] / 2 - 1), (lambda p: str(p[0])), (l
 print(Counter("abracadabra").most_common(3), partial(partial(dict, a=1, b=2), b=3)(c=4, a=5))
 print(math.fsum([1e100, 1.0, -1e100, 1e-100, 1e50, -1.0, -1e50]), math.fsum([0.1] * 10), pow(7, 10**18, 2**62 + 1), pow(5, 0, 1))
 print(math.gcd(0, 0), math.lcm(0, 3), math.lcm(4, 6), math.gcd(-4, 6), math.comb(62, 31), math.factorial(20), math.perm(0), -7.5 % 2, 1e22 % 0.3)
+print({1} <= {1: 2, 3: 4}.keys(), {1: []}.items() == {1: []}.items(), {1: 2}.keys() > {1}, {1, 2}.difference({2: 0}), range(5).count(3))
+text = "é" + "ab€" * 500
+print(text.find("€", 1400), text[1499:], text[:1300][-2:], text[::-400], text.count("b", 4, 9), len(text[:1] + text[2:]))
