@@ -116,7 +116,28 @@ type wireDType struct {
 	size uint64
 }
 
-var wireDTypes = [...]wireDType{
+// TimeUnits are NumPy's names for the units of the dtypes that follow DTYPE_DATETIME64 and DTYPE_TIMEDELTA64.
+var TimeUnits = [...]string{"generic", "Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns"}
+
+// TimeNames are NumPy's names for the dtypes from DTYPE_DATETIME64 on.
+func TimeNames() (names []string) {
+	for _, kind := range []string{"datetime64", "timedelta64"} {
+		names = append(names, kind)
+		for _, unit := range TimeUnits[1:] {
+			names = append(names, kind+"["+unit+"]")
+		}
+	}
+	return names
+}
+
+func withTimes(dtypes []wireDType) []wireDType {
+	for _, name := range TimeNames() {
+		dtypes = append(dtypes, wireDType{name, 8})
+	}
+	return dtypes
+}
+
+var wireDTypes = withTimes([]wireDType{
 	DType_DTYPE_BOOL:    {"bool", 1},
 	DType_DTYPE_INT8:    {"int8", 1},
 	DType_DTYPE_INT16:   {"int16", 2},
@@ -132,10 +153,10 @@ var wireDTypes = [...]wireDType{
 
 	DType_DTYPE_COMPLEX64:  {"complex64", 8},
 	DType_DTYPE_COMPLEX128: {"complex128", 16},
-}
+})
 
 func resolveDType(name string) (DType, error) {
-	i := slices.IndexFunc(wireDTypes[:], func(t wireDType) bool { return t.name == name })
+	i := slices.IndexFunc(wireDTypes, func(t wireDType) bool { return t.name == name })
 	if i <= 0 {
 		return DType_DTYPE_INVALID, fmt.Errorf("unknown dtype %.32q", name)
 	}

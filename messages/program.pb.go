@@ -41,6 +41,9 @@ const (
 	// A real part and then an imaginary one, each a float32 or a float64.
 	DType_DTYPE_COMPLEX64  DType = 13
 	DType_DTYPE_COMPLEX128 DType = 14
+	// An int64 count of no unit yet. The ten numbers after each count Y, M, W, D, h, m, s, ms, us and ns.
+	DType_DTYPE_DATETIME64  DType = 15
+	DType_DTYPE_TIMEDELTA64 DType = 26
 )
 
 // Enum value maps for DType.
@@ -61,23 +64,27 @@ var (
 		12: "DTYPE_FLOAT64",
 		13: "DTYPE_COMPLEX64",
 		14: "DTYPE_COMPLEX128",
+		15: "DTYPE_DATETIME64",
+		26: "DTYPE_TIMEDELTA64",
 	}
 	DType_value = map[string]int32{
-		"DTYPE_INVALID":    0,
-		"DTYPE_BOOL":       1,
-		"DTYPE_INT8":       2,
-		"DTYPE_INT16":      3,
-		"DTYPE_INT32":      4,
-		"DTYPE_INT64":      5,
-		"DTYPE_UINT8":      6,
-		"DTYPE_UINT16":     7,
-		"DTYPE_UINT32":     8,
-		"DTYPE_UINT64":     9,
-		"DTYPE_FLOAT16":    10,
-		"DTYPE_FLOAT32":    11,
-		"DTYPE_FLOAT64":    12,
-		"DTYPE_COMPLEX64":  13,
-		"DTYPE_COMPLEX128": 14,
+		"DTYPE_INVALID":     0,
+		"DTYPE_BOOL":        1,
+		"DTYPE_INT8":        2,
+		"DTYPE_INT16":       3,
+		"DTYPE_INT32":       4,
+		"DTYPE_INT64":       5,
+		"DTYPE_UINT8":       6,
+		"DTYPE_UINT16":      7,
+		"DTYPE_UINT32":      8,
+		"DTYPE_UINT64":      9,
+		"DTYPE_FLOAT16":     10,
+		"DTYPE_FLOAT32":     11,
+		"DTYPE_FLOAT64":     12,
+		"DTYPE_COMPLEX64":   13,
+		"DTYPE_COMPLEX128":  14,
+		"DTYPE_DATETIME64":  15,
+		"DTYPE_TIMEDELTA64": 26,
 	}
 )
 
@@ -1955,7 +1962,7 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x12\n" +
 	"\x04ints\x18\x03 \x03(\x03R\x04ints\x12\x16\n" +
 	"\x06floats\x18\x04 \x03(\x01R\x06floats\x12\x12\n" +
-	"\x04data\x18\x05 \x01(\fR\x04data*\x98\x02\n" +
+	"\x04data\x18\x05 \x01(\fR\x04data*\xc5\x02\n" +
 	"\x05DType\x12\x11\n" +
 	"\rDTYPE_INVALID\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1974,7 +1981,9 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\rDTYPE_FLOAT32\x10\v\x12\x11\n" +
 	"\rDTYPE_FLOAT64\x10\f\x12\x13\n" +
 	"\x0fDTYPE_COMPLEX64\x10\r\x12\x14\n" +
-	"\x10DTYPE_COMPLEX128\x10\x0eB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
+	"\x10DTYPE_COMPLEX128\x10\x0e\x12\x14\n" +
+	"\x10DTYPE_DATETIME64\x10\x0f\x12\x15\n" +
+	"\x11DTYPE_TIMEDELTA64\x10\x1aB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_program_proto_rawDescOnce sync.Once

@@ -119,9 +119,9 @@ func (d *Dense) SetComplex128(i int, v complex128) {
 	}
 }
 
-// Int64 is element i in row-major order, converted from any dtype as Go converts.
+// Int64 is element i in row-major order, converted from any dtype as Go converts. Of a time it is the count.
 func (d *Dense) Int64(i int) int64 {
-	switch d.dtype {
+	switch d.stored() {
 	case Bool, Uint8:
 		return int64(d.data[i])
 	case Int8:
@@ -164,7 +164,7 @@ func (d *Dense) SetFloat64(i int, v float64) {
 
 // SetInt64 sets element i in row-major order, converting v to d's dtype.
 func (d *Dense) SetInt64(i int, v int64) {
-	switch d.dtype {
+	switch d.stored() {
 	case Int8, Uint8:
 		d.data[i] = uint8(v)
 	case Int16, Uint16:
@@ -179,6 +179,8 @@ func (d *Dense) SetInt64(i int, v int64) {
 		panic(noDType)
 	}
 }
+
+func (d *Dense) stored() DType { return DType(nd.DType(d.dtype).Stored()) }
 
 func (d *Dense) view() nd.View { return nd.Packed(nd.DType(d.dtype), d.data, d.shape...) }
 

@@ -1,6 +1,7 @@
 package tiles
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,7 +35,8 @@ const (
 // Size is the number of bytes in an element, or 0 if t is no dtype.
 func (t DType) Size() int { return nd.DType(t).Size() }
 
-// Kind is NumPy's letter for t's family: 'b' (bool), 'i' (signed), 'u' (unsigned), 'f' (float) or 'c' (complex).
+// Kind is NumPy's letter for t's family: 'b' (bool), 'i' (signed), 'u' (unsigned), 'f' (float),
+// 'c' (complex), 'M' (datetime) or 'm' (timedelta).
 func (t DType) Kind() byte { return nd.DType(t).Kind() }
 
 // IsComplex reports whether t is Complex64 or Complex128.
@@ -55,9 +57,18 @@ var dtypeAliases = map[string]DType{
 	"csingle": Complex64, "cdouble": Complex128, "complex": Complex128,
 }
 
-// ParseDType reads a dtype as NumPy spells it: "float32", "f4" or "<f4".
+var timeKinds = map[string]func(Unit) DType{"datetime64": Datetime64, "M8": Datetime64, "timedelta64": Timedelta64, "m8": Timedelta64}
+
+// ParseDType reads a dtype as NumPy spells it: "float32", "f4", "<f4" or "datetime64[s]".
 func ParseDType(name string) (DType, error) {
 	bare := strings.TrimLeft(name, "<=|")
+	if kind, unit, _ := strings.Cut(bare, "["); timeKinds[kind] != nil {
+		u, err := ParseUnit(cmp.Or(strings.TrimSuffix(unit, "]"), "generic"))
+		if err != nil {
+			return 0, err
+		}
+		return timeKinds[kind](u), nil
+	}
 	for t := Bool; nd.DType(t).Valid(); t++ {
 		if name == t.String() || bare == string(t.Kind())+strconv.Itoa(t.Size()) {
 			return t, nil
@@ -67,7 +78,7 @@ func ParseDType(name string) (DType, error) {
 		return t, nil
 	}
 	return 0, fmt.Errorf("%w: data type %q is not one of bool, int8 to int64, uint8 to uint64, "+
-		"float16 to float64, complex64 and complex128", ErrType, name)
+		"float16 to float64, complex64, complex128, datetime64 and timedelta64", ErrType, name)
 }
 
 // Element is a Go type that holds one element. Go has none for float16:

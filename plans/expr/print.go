@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // A summary shows this many levels of operations, and this many arguments of each.
@@ -84,6 +85,8 @@ func scalarText(x *node) (text string, ok bool) {
 		return strconv.FormatBool(d.Int64(0) != 0), true
 	case 'i':
 		return strconv.FormatInt(d.Int64(0), 10), true
+	case 'M', 'm':
+		return tiles.FormatTime(d.Int64(0), x.DType), true
 	case 'c':
 		return strconv.FormatComplex(d.Complex128(0), 'g', -1, 8*x.DType.Size()), true
 	case 'u':

@@ -70,6 +70,14 @@ def complexes() -> Iterator[Case]:
     return itertools.chain(rows("functions_test.go", COMPLEX_INPUTS), rows("complex_test.go", COMPLEX_INPUTS))
 
 
+def times() -> Iterator[Case]:
+    days = np.datetime64("1899-11-30") + np.arange(24) * 7919 % 50021
+    days[5] = "NaT"
+    spans = (np.arange(24) * 37 % 23 - 9).astype("m8[h]")
+    spans[7] = "NaT"
+    return rows("time_test.go", {"t": days, "d": spans, "k": INPUTS["k"]})
+
+
 def branches() -> Iterator[Case]:
     """Functions of complex numbers on both sides of their cuts, at their poles, and at the ends of the range."""
     names = "sqrt exp log log10 sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh absolute sign"
@@ -95,10 +103,15 @@ def samples(dtype: str) -> np.ndarray:
 def ufuncs() -> Iterator[Case]:
     table = pathlib.Path("../internal/ops/ufunc.go").read_text()
     operands = [*map(samples, DTYPES), 3, -300, 2.5, 0.5 - 2j]
+    spans = [np.array([0, 7, -50, "NaT"], unit) for unit in ("m8[h]", "m8[m]", "m8[M]")]
+    dates = [np.array(["1969-12", "1970-01", "2024-03", "NaT"], unit) for unit in ("M8[M]", "M8[D]")]
+    timed = [*spans, *dates, np.array([0, 3, -2]), np.array([0, 0.625, -2.5, np.nan]), 2]
     shapes = np.array([0.625, 3, -2.5, np.nan])
     triples = [(shapes.astype(t)[:, None, None], shapes.astype(t)[:, None], samples(t)) for t in ("f4", "f8")]
     for arity, names in re.findall(r'\{(\d), \w+, "(.+)"\}', table):
         tuples = triples if arity == "3" else itertools.product(operands, repeat=int(arity))
+        if arity != "3":
+            tuples = [*tuples, *itertools.product(timed, repeat=int(arity))]
         for name, args in itertools.product(names.split(), tuples):
             if len(args) == 2 and np.ndim(args[0]):
                 args = (args[0][:, None], args[1])
@@ -174,6 +187,6 @@ def subscripts() -> Iterator[Case]:
 
 
 warnings.simplefilter("ignore")
-for group in (written, complexes, branches, ufuncs, reductions, subscripts):
+for group in (written, complexes, branches, times, ufuncs, reductions, subscripts):
     text = "".join(json.dumps(case) + "\n" for case in group())
     pathlib.Path(f"testdata/{group.__name__}.jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))

@@ -10,7 +10,7 @@ import (
 )
 
 func checkImages(name string, images *node, stride int) {
-	if ops.RefuseComplex(name, images); images.Rank() != 4 {
+	if ops.NeedReal(name, images); images.Rank() != 4 {
 		graph.Fail(tiles.ErrValue, "%s takes images of shape (N, C, H, W), not %s", name, graph.ShapeString(images.Shape))
 	}
 	if stride < 1 || stride > longestStep {
@@ -24,7 +24,7 @@ const longestStep = 1 << 30
 // Stencil cross-correlates images (N, C, H, W) with filters (F, C, h, w). The padding is "same" or "valid".
 func Stencil(images, filters *node, stride int, padding string) *node {
 	checkImages("stencil", images, stride)
-	ops.RefuseComplex("stencil", filters)
+	ops.NeedReal("stencil", filters)
 	if filters.Rank() != 4 || filters.Shape[1] != images.Shape[1] {
 		graph.Fail(tiles.ErrValue, "stencil takes filters of shape (F, %d, h, w), not %s", images.Shape[1], graph.ShapeString(filters.Shape))
 	}

@@ -18,7 +18,7 @@ func Measure(name string, x, labels, index *node) *node {
 	if !ok {
 		graph.Fail(tiles.ErrValue, "there is no statistic %q; use one of %v", name, slices.Sorted(maps.Keys(statistics)))
 	}
-	ops.RefuseComplex(name, x, labels, index)
+	ops.NeedReal(name, x, labels, index)
 	switch x = ops.Strong(x); {
 	case labels == nil:
 		labels, index = ops.Bool(true), ops.Bool(true)

@@ -94,11 +94,14 @@ func SquaredSize(x *Node) *Node {
 	return Add(Apply("square", Real(x)), Apply("square", Imag(x)))
 }
 
-// RefuseComplex fails if a function that is not defined for complex numbers is given some. Nil is no array.
-func RefuseComplex(name string, arrays ...*Node) {
+// NeedReal fails if a function of real numbers is given complex ones, or times. Nil is no array.
+func NeedReal(name string, arrays ...*Node) {
 	for _, x := range arrays {
 		if x != nil && x.DType.IsComplex() {
 			graph.Fail(tiles.ErrType, "%s is not defined for %v; take the real part or the absolute value first", name, x.DType)
+		}
+		if x != nil && x.DType.IsTime() {
+			graph.Fail(tiles.ErrType, "%s is not defined for %v; convert it to numbers with astype", name, x.DType)
 		}
 	}
 }

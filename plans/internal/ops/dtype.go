@@ -73,6 +73,9 @@ func Promote(a, b tiles.DType) tiles.DType {
 	if a == 0 || b == 0 {
 		return cmp.Or(a, b)
 	}
+	if a.IsTime() || b.IsTime() {
+		return promoteTimes(a, b)
+	}
 	return tiles.DType(strings.IndexByte(letters, promotions[a][b]))
 }
 
@@ -94,6 +97,8 @@ func ResultType(args ...*Node) tiles.DType {
 		}
 	}
 	switch {
+	case strong.IsTime():
+		return Promote(strong, weak)
 	case isFloat(strong) && weak.IsComplex():
 		return ComplexFor(strong)
 	case IsInexact(strong), isInteger(strong) && !IsInexact(weak):
@@ -124,6 +129,9 @@ func castAll(args []*Node, dtype tiles.DType) []*Node {
 
 // SameKind reports whether NumPy's "same_kind" rule allows a cast.
 func SameKind(from, to tiles.DType) bool {
+	if from.IsTime() || to.IsTime() {
+		return sameKindOfTime(from, to)
+	}
 	const kinds = "buifc"
 	return strings.IndexByte(kinds, from.Kind()) <= strings.IndexByte(kinds, to.Kind())
 }

@@ -147,6 +147,9 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 	if length > chunk && x.DType.IsComplex() { // no complex number is a blank that every other displaces
 		return Partwise(x, func(part *Node) *Node { return gatherAnywhere(e, part, positions, axis) })
 	}
+	if length > chunk && x.DType.IsTime() {
+		return relabel(gatherAnywhere(e, counts(x), positions, axis), x.DType)
+	}
 	inTiles := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
 	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !inTiles || length > chunk {
 		// Every block reads all of a chunk, which would else be copied from its tiles each time.

@@ -42,7 +42,7 @@ func BinCount(x, weights *Node, minLength int) *Node {
 
 // BinEdges divides a range into equal bins. Without bounds, it is the range of x.
 func BinEdges(x *Node, bins int, bounds []float64) *Node {
-	RefuseComplex("histogram", x)
+	NeedReal("histogram", x)
 	t := Inexact(x.DType)
 	switch {
 	case bins < 1:

@@ -39,7 +39,9 @@ func MatMul(a, b *Node) *Node {
 
 // factors converts a product's operands to the dtype that it sums in, and gives the result's.
 func factors(a, b *Node) (left, right *Node, result tiles.DType) {
-	result = ResultType(a, b)
+	if result = ResultType(a, b); result.IsTime() {
+		failTypes("matmul", result)
+	}
 	work := Widened(result)
 	if result == tiles.Bool {
 		// A sum of ones and zeros cannot round or wrap to zero.

@@ -23,7 +23,7 @@ type ReduceOptions struct {
 // reduction is one call's arguments. Its methods keep the reduced axes.
 type reduction struct {
 	ReduceOptions
-	// skipNaN is set only for floats.
+	// skipNaN is set only for floats, and for the extremes of times.
 	skipNaN bool
 }
 
@@ -31,7 +31,7 @@ type reduction struct {
 func Reduce(name string, x *Node, opts ReduceOptions) *Node {
 	x = Strong(x)
 	op, nan := strings.CutPrefix(name, "nan")
-	r := reduction{opts, nan && IsInexact(x.DType)}
+	r := reduction{opts, nan && (IsInexact(x.DType) || x.DType.IsTime() && (op == "min" || op == "max"))}
 	if x.Rank() == 0 && len(r.Axes) == 1 && (r.Axes[0] == 0 || r.Axes[0] == -1) && !isMoment(op) {
 		r.Axes = nil
 	}
@@ -71,6 +71,9 @@ func (r reduction) apply(op string, nan bool, x *Node) *Node {
 	case "argmin", "argmax":
 		return r.position(op, x)
 	case "mean":
+		if isTimedelta(x.DType) {
+			return Div(r.total("sum", x), Int(r.count(x)))
+		}
 		t := cmp.Or(r.DType, Inexact(x.DType))
 		return Cast(r.mean(Cast(x, t)), t)
 	case "var":
@@ -153,6 +156,8 @@ func (r reduction) withoutNaN(x, instead *Node) *Node {
 func (r reduction) total(op string, x *Node) *Node {
 	x = Cast(x, Widened(x.DType))
 	switch {
+	case x.DType.IsTime():
+		return foldTimes(op, x, r.total)
 	case x.Size() == 0:
 		return Full(identity(op, x.DType), r.shape(x))
 	case r.count(x) == 1:
@@ -180,6 +185,10 @@ func (r reduction) extremum(op string, x *Node) *Node {
 
 func (r reduction) position(op string, x *Node) *Node {
 	switch count := r.count(x); {
+	case x.DType.IsTime() && op == "argmax": // NaT wins
+		return r.position(op, TimeKeys(x))
+	case x.DType.IsTime():
+		return r.position(op, counts(x))
 	case count == 0:
 		graph.Fail(tiles.ErrValue, "attempt to get %s of an empty sequence", op)
 	case x.Size() == 0 || (count == 1 && !r.skipNaN):

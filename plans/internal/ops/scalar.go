@@ -78,18 +78,23 @@ func Const(dtype tiles.DType, v float64) *Node {
 // Constant is the value of all x's elements, or nil if it is not known.
 func Constant(x *Node) *tiles.Dense { return x.Constant() }
 
-// AsType is Cast for a conversion that the user has asked for, which may drop imaginary parts.
+// AsType is Cast for a conversion that the user has asked for, which may drop imaginary parts or units.
 func AsType(x *Node, dtype tiles.DType) *Node {
+	if (x.DType.IsTime() || dtype.IsTime()) && x.DType.Kind() != dtype.Kind() {
+		return convertTime(x, dtype)
+	}
 	if x.DType.IsComplex() && !x.Weak && !dtype.IsComplex() && dtype != tiles.Bool {
 		x = Real(x)
 	}
 	return Cast(x, dtype)
 }
 
-// Cast converts x to dtype. A weak scalar must fit it. It refuses to drop imaginary
-// parts, so a function that computes in floats refuses complex numbers with no code of its own.
+// Cast converts x to dtype. A weak scalar must fit it. It refuses to drop imaginary parts
+// or units, so a function that computes in floats refuses complex numbers and times with no code of its own.
 func Cast(x *Node, dtype tiles.DType) *Node {
-	checkDType(dtype)
+	if checkDType(dtype); x.DType.IsTime() || dtype.IsTime() {
+		return castTime(x, dtype)
+	}
 	if x.DType.IsComplex() && !dtype.IsComplex() && dtype != tiles.Bool {
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('%v'); take the real part or the absolute value first", x.DType, dtype)
 	}

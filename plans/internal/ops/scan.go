@@ -27,13 +27,18 @@ func Scan(name string, x *Node, axis int, dtype tiles.DType) *Node {
 	}
 	op := strings.TrimPrefix(plain, "cum")
 	x = reduction{skipNaN: skipNaN && IsInexact(x.DType)}.withoutNaN(x, identity(op, x.DType))
-	x = Cast(Cast(x, dtype), Widened(dtype))
-	if x.Size() > 0 && x.Shape[axis] > 1 {
-		x = graph.Composite(plain, fmt.Sprint(axis), x.DType, x.Shape, []*Node{x}, func(e graph.Expander, args []*Node) *Node {
-			return scan(e, native(op, dtype), args[0], axis)
+	along := func(op string, x *Node) *Node {
+		if x.Size() == 0 || x.Shape[axis] == 1 {
+			return x
+		}
+		return graph.Composite("cum"+op, fmt.Sprint(axis), x.DType, x.Shape, []*Node{x}, func(e graph.Expander, args []*Node) *Node {
+			return scan(e, native(op, args[0].DType), args[0], axis)
 		})
 	}
-	return Cast(x, dtype)
+	if x = Cast(x, dtype); dtype.IsTime() {
+		return foldTimes(op, x, along)
+	}
+	return Cast(along(op, Cast(x, Widened(dtype))), dtype)
 }
 
 // scan starts each chunk of a long axis from the total of the chunks before it.

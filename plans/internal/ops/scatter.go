@@ -48,6 +48,9 @@ func updatesPerTask(e graph.Expander, values *Node) int {
 // ScatterReduce has length rows, each the reduction of the rows of values whose int64 position
 // names it. The op is "sum", "prod", "min", "max", "fmin" or "fmax", and values are not float16.
 func ScatterReduce(op string, positions, values *Node, length int) *Node {
+	if values.DType.IsTime() {
+		return foldTimes(op, values, func(op string, values *Node) *Node { return ScatterReduce(op, positions, values, length) })
+	}
 	t, shape := values.DType, calls.With(values.Shape, 0, length)
 	op = native(op, t)
 	if graph.Count(shape) == 0 || positions.Size() == 0 {

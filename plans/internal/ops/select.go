@@ -3,6 +3,7 @@ package ops
 import (
 	"math"
 
+	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
@@ -94,7 +95,15 @@ func IsClose(a, b *Node, rtol, atol float64, equalNaN bool) *Node {
 
 // Require is x, but fails with a ValueError when it is evaluated where ok is false.
 func Require(x, ok *Node, message string) *Node {
-	call := calls.Builtin("require")
+	return require(calls.Builtin("require"), x, ok, message)
+}
+
+// requireRange is [Require] with an OverflowError.
+func requireRange(x, ok *Node, message string) *Node {
+	return require(calls.Builtin("require", 1), x, ok, message)
+}
+
+func require(call *messages.Call, x, ok *Node, message string) *Node {
 	call.Data = []byte(message)
 	ok = graph.Broadcast(ok, x.Shape)
 	return graph.Call(call, x.DType, x.Shape, graph.Hints{}, calls.Aligned(Strong(x)), calls.Aligned(ok))

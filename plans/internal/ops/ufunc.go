@@ -42,6 +42,7 @@ func init() {
 		{2, logical, "logical_and logical_or logical_xor"},
 		{1, logical, "logical_not"},
 		{1, classify, "isnan isinf isfinite signbit"},
+		{1, onlyForTimes, "isnat"},
 		{1, rounding, "floor ceil trunc"},
 		{1, inexact, "sqrt cbrt exp exp2 expm1 log log2 log10 log1p rint fabs deg2rad rad2deg"},
 		{1, inexact, "sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh"},
@@ -82,6 +83,9 @@ func Apply(name string, args ...*Node) *Node {
 	}
 	if len(args) != u.arity {
 		graph.Fail(tiles.ErrType, "%s() takes %d arguments but %d were given", name, u.arity, len(args))
+	}
+	if slices.ContainsFunc(args, func(x *Node) bool { return x.DType.IsTime() }) {
+		return applyToTimes(name, args)
 	}
 	if !takesComplex[name] && slices.ContainsFunc(args, func(x *Node) bool { return x.DType.IsComplex() }) {
 		failTypes(name, ResultType(args...))

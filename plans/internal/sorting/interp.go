@@ -46,7 +46,7 @@ func slopes(xp, fp *node) *node {
 // Digitize numbers the bin of each element, among edges that ascend or descend.
 // A bin holds its lower edge, or with right set, its upper one.
 func Digitize(x, edges *node, right bool) *node {
-	if ops.RefuseComplex("digitize", x, edges); edges.Rank() != 1 {
+	if ops.NeedReal("digitize", x, edges); edges.Rank() != 1 {
 		graph.Fail(tiles.ErrValue, "bins must be a vector, not of shape %s", graph.ShapeString(edges.Shape))
 	}
 	count := edges.Size()

@@ -15,6 +15,9 @@ import (
 // orderStatistics gives the elements that sorting the last axis would put at some ranks.
 // The ranks are in range, and have x's other axes.
 func orderStatistics(x, ranks *node) *node {
+	if x.DType.IsTime() {
+		return ops.FromTimeKeys(orderStatistics(ops.TimeKeys(x), ranks), x.DType)
+	}
 	if x.DType.IsComplex() {
 		return ops.TakeAlongAxis(Sort(x, -1, Options{}), ranks, x.Rank()-1)
 	}

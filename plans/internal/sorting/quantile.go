@@ -45,7 +45,7 @@ func sampleOf(x *node, opts QuantileOptions) sample {
 			s.shape[axis] = 1
 		}
 	}
-	if hasNaN := ops.IsInexact(x.DType); hasNaN && opts.SkipNaN {
+	if hasNaN := ops.IsInexact(x.DType) || x.DType.IsTime(); hasNaN && opts.SkipNaN {
 		nans := ops.Reduce("count_nonzero", ops.Apply("isnan", s.lanes), ops.ReduceOptions{Axes: []int{-1}, KeepDims: true})
 		s.count = ops.Sub(s.count, nans)
 	} else {
@@ -85,6 +85,9 @@ func Median(x *node, opts QuantileOptions) *node {
 	}
 	middle := ops.Mul(ops.Sub(s.count, ops.Int(1)), ops.Float(0.5))
 	pair := s.at(floor(middle), ops.Apply("ceil", middle))
+	if x.DType.IsTime() {
+		return graph.Reshape(ops.Div(ops.Add(pair[0], pair[1]), ops.Int(2)), s.shape)
+	}
 	a, b := ops.Cast(pair[0], ops.Widened(t)), ops.Cast(pair[1], ops.Widened(t))
 	mean := ops.Where(ops.Apply("equal", a, b), a, ops.Mul(ops.Add(a, b), ops.Float(0.5)))
 	return graph.Reshape(ops.Cast(mean, t), s.shape)
@@ -115,7 +118,9 @@ func upTo(limit float64, q *node, message string) *node {
 }
 
 func quantile(x, q *node, weak bool, opts QuantileOptions) *node {
-	ops.RefuseComplex("quantile", x, q)
+	if ops.NeedReal("quantile", q); !x.DType.IsTime() {
+		ops.NeedReal("quantile", x)
+	}
 	name := cmp.Or(opts.Method, "linear")
 	m, ok := methods[name]
 	if !ok {
@@ -128,7 +133,9 @@ func quantile(x, q *node, weak bool, opts QuantileOptions) *node {
 		m = methods["lower"]
 	}
 	s, t := sampleOf(x, opts), ops.Inexact(x.DType)
-	if !weak {
+	if x.DType.IsTime() {
+		t = x.DType
+	} else if !weak {
 		t = ops.Promote(x.DType, ops.Inexact(q.DType))
 	}
 	shape := slices.Concat(q.Shape, s.shape)
@@ -155,9 +162,12 @@ func quantile(x, q *node, weak bool, opts QuantileOptions) *node {
 
 // interpolate starts from the nearer end, which makes it exact at both.
 func interpolate(a, b, weight *node, t tiles.DType) *node {
-	gap := ops.Cast(ops.Sub(b, a), t)
-	fromA := ops.Add(ops.Cast(a, t), ops.Mul(gap, ops.Cast(weight, t)))
-	fromB := ops.Sub(ops.Cast(b, t), ops.Mul(gap, ops.Cast(ops.Sub(ops.Int(1), weight), t)))
+	gap := ops.Sub(b, a)
+	if !t.IsTime() {
+		gap = ops.Cast(gap, t)
+	}
+	fromA := ops.Add(ops.Cast(a, t), ops.Mul(gap, ops.Cast(weight, ops.Inexact(t))))
+	fromB := ops.Sub(ops.Cast(b, t), ops.Mul(gap, ops.Cast(ops.Sub(ops.Int(1), weight), ops.Inexact(t))))
 	return ops.Where(ops.Apply("less", weight, ops.Float(0.5)), fromA, fromB)
 }
 

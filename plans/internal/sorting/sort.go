@@ -61,6 +61,9 @@ func ArgSort(x *node, axis int, opts Options) *node {
 
 // mirror reverses the order of all values but NaN.
 func mirror(x *node) *node {
+	if x.DType.IsTime() {
+		return ops.AsType(ops.Apply("negative", ops.AsType(x, tiles.Int64)), x.DType)
+	}
 	if ops.IsInexact(x.DType) {
 		return ops.Apply("negative", x)
 	}
@@ -101,11 +104,15 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 		return ops.Zeros(t, x.Shape)
 	}
 	ranks = checkedRanks(ranks, length)
-	if x.DType.IsComplex() && function == "sort" {
+	switch sorts := function == "sort"; {
+	case x.DType.IsComplex() && sorts:
 		return Sort(x, axis, Options{})
-	}
-	if x.DType.IsComplex() {
+	case x.DType.IsComplex():
 		return complexOrder(x, axis)
+	case x.DType.IsTime() && sorts:
+		return ops.FromTimeKeys(arrange(function, ops.TimeKeys(x), axis, ranks), t)
+	case x.DType.IsTime():
+		return arrange(function, ops.TimeKeys(x), axis, ranks)
 	}
 	return graph.Composite(function, fmt.Sprint(axis, ranks), t, x.Shape, []*node{ops.Strong(x)}, func(e graph.Expander, args []*node) *node {
 		lanes := ops.MoveAxis(args[0], axis, -1)
@@ -153,6 +160,9 @@ const (
 func toKeys(x *node, mapping int) *node {
 	if x.DType == tiles.Int64 {
 		return x
+	}
+	if x.DType.IsTime() {
+		return ops.TimeKeys(x)
 	}
 	return graph.Call(calls.Builtin("keys", mapping), tiles.Int64, x.Shape, graph.Hints{Cost: 4}, calls.Aligned(x))
 }

@@ -33,7 +33,7 @@ func (b *builder) instruction(in *messages.Instruction, earlier []value) (value,
 	case opArg:
 		return b.argument(t, in.GetArgs())
 	case opConst:
-		return b.constant(t, in.GetBits()), nil
+		return b.constant(t.Stored(), in.GetBits()), nil
 	}
 	var room [3]value
 	operands := room[:0]
@@ -43,8 +43,8 @@ func (b *builder) instruction(in *messages.Instruction, earlier []value) (value,
 		}
 		operands = append(operands, earlier[k])
 	}
-	v := b.lower(in.GetOp(), t, operands)
-	if b.unsupported || v.dtype != t {
+	v := b.lower(in.GetOp(), t.Stored(), operands)
+	if b.unsupported || v.dtype != t.Stored() {
 		dtypes := make([]nd.DType, len(operands))
 		for i, operand := range operands {
 			dtypes[i] = operand.dtype
@@ -66,7 +66,7 @@ func (b *builder) argument(t nd.DType, index []int32) (value, error) {
 		return value{}, fmt.Errorf("%w: argument %d is both %v and %v", nd.ErrType, i, b.args[i], t)
 	}
 	b.args[i] = t
-	arg := b.add(node{op: opArg, result: t, arg: i})
+	arg := b.add(node{op: opArg, result: t.Stored(), arg: i})
 	if t.IsComplex() {
 		return b.parts(arg), nil
 	}

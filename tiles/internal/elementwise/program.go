@@ -79,7 +79,7 @@ func Compile(code []*messages.Instruction) (*Program, error) {
 		values = append(values, v)
 	}
 	last := b.stored(values[len(values)-1])
-	p := &Program{nodes: schedule(b.nodes, last.node), args: b.args, result: last.dtype, level: isa.Current()}
+	p := &Program{nodes: schedule(b.nodes, last.node), args: b.args, result: nd.DType(code[len(code)-1].GetDtype()), level: isa.Current()}
 	p.assignSlots()
 	p.portable = p.level == isa.Go || isExact(p.nodes)
 	return p, nil

@@ -27,10 +27,15 @@ func bindCheckIndex(spec Spec) (Func, error) {
 }
 
 // bindRequire is its first argument, but fails with the message in Data where its second is false.
+// That is a ValueError, or if it has an integer, an OverflowError.
 func bindRequire(spec Spec) (Func, error) {
+	class := nd.ErrValue
+	if len(spec.Call.GetInts()) > 0 {
+		class = nd.ErrOverflow
+	}
 	return Func{Run: func(b *Block) error {
 		if bytes.IndexByte(rowMajor(b.Args[1], b.Out.Bytes()), 0) >= 0 {
-			return fmt.Errorf("%w: %s", nd.ErrValue, spec.Call.GetData())
+			return fmt.Errorf("%w: %s", class, spec.Call.GetData())
 		}
 		nd.Copy(b.Out, b.Args[0])
 		return nil

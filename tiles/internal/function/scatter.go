@@ -28,7 +28,7 @@ func bindScatter(spec Spec) (Func, error) {
 
 // bindPut is its third argument, with the rows that the positions in its first name replaced by the rows of its second.
 func bindPut(spec Spec) (Func, error) {
-	typed := arithmetics[spec.Out.DType]
+	typed := arithmetics[spec.Out.DType.Stored()]
 	return Func{Scratch: packedUpdates, Run: func(b *Block) error {
 		nd.Copy(b.Out, b.Args[2])
 		typed.scatter(b, replace, b.Out.Bytes(), [2]int{b.At[0], b.At[0] + b.Out.Shape[0]}, [2]int{0, b.Args[0].Shape[1]})

@@ -23,13 +23,28 @@ const (
 
 	Complex64  = DType(messages.DType_DTYPE_COMPLEX64)
 	Complex128 = DType(messages.DType_DTYPE_COMPLEX128)
+
+	// Each of these is followed by a dtype for each unit.
+	Datetime64  = DType(messages.DType_DTYPE_DATETIME64)
+	Timedelta64 = DType(messages.DType_DTYPE_TIMEDELTA64)
 )
 
-var dtypes = [...]struct {
+type description struct {
 	name string
 	kind byte
 	size int
-}{
+}
+
+type descriptions = [int(Timedelta64) + len(messages.TimeUnits)]description
+
+func withTimes(all descriptions) descriptions {
+	for i, name := range messages.TimeNames() {
+		all[int(Datetime64)+i] = description{name, "Mm"[i/len(messages.TimeUnits)], 8}
+	}
+	return all
+}
+
+var dtypes = withTimes(descriptions{
 	0:       {"invalid", 0, 0},
 	Bool:    {"bool", 'b', 1},
 	Int8:    {"int8", 'i', 1},
@@ -46,7 +61,7 @@ var dtypes = [...]struct {
 
 	Complex64:  {"complex64", 'c', 8},
 	Complex128: {"complex128", 'c', 16},
-}
+})
 
 // Valid reports whether t is one of the dtypes.
 func (t DType) Valid() bool { return t != 0 && int(t) < len(dtypes) }
@@ -61,7 +76,7 @@ func (t DType) row() DType {
 // Size is the number of bytes in an element.
 func (t DType) Size() int { return dtypes[t.row()].size }
 
-// Kind is NumPy's letter for the family: 'b', 'i', 'u', 'f' or 'c'.
+// Kind is NumPy's letter for the family: 'b', 'i', 'u', 'f', 'c', 'M' or 'm'.
 func (t DType) Kind() byte { return dtypes[t.row()].kind }
 
 func (t DType) String() string { return dtypes[t.row()].name }
@@ -76,6 +91,17 @@ func (t DType) Part() DType {
 		return Float32
 	case Complex128:
 		return Float64
+	}
+	return t
+}
+
+// IsTime reports whether t is a datetime64 or a timedelta64.
+func (t DType) IsTime() bool { return t >= Datetime64 && t.Valid() }
+
+// Stored is the dtype of the numbers that stand for t's elements: int64 for a time, and otherwise t.
+func (t DType) Stored() DType {
+	if t.IsTime() {
+		return Int64
 	}
 	return t
 }
