@@ -257,20 +257,17 @@ func (c *call) complexSample(z *complexArray) printing.Sample {
 	c.loadParts(z)
 	plain := printStyle{Options: c.style.Options}
 	s := c.sample(z.re, plain)
-	s.Imag = c.sample(z.im, plain).Values
-	if z.re.dtype != tiles.Float64 || z.re.size() == 0 {
-		s.DType = complexScalars[z.re.dtype].ShortName()
+	re, im := s.Values, c.sample(z.im, plain).Values
+	s.Values = tiles.NewDense(promoted(re.DType(), tiles.Complex64), re.Shape()...)
+	for i := range re.Size() {
+		s.Values.SetComplex128(i, complex(re.Float64(i), im.Float64(i)))
 	}
 	return s
 }
 
 func (z *complexArray) Str(*python.Thread) (string, error) {
 	return operate(z.re.session, func(c *call) string {
-		s := c.complexSample(z)
-		if len(s.Shape) == 0 {
-			return python.ComplexRepr(printing.Scalar(s.Values, 0), printing.Scalar(s.Imag, 0))
-		}
-		return c.style.Str(s)
+		return c.style.Str(c.complexSample(z))
 	})
 }
 

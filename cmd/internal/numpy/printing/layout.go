@@ -20,13 +20,6 @@ func (o Options) Brackets(s Sample, style Style) string {
 	if words == nil {
 		words = o.words(s.Values)
 	}
-	if s.Imag != nil {
-		o.Sign = "+"
-		for i, word := range o.words(s.Imag) {
-			number := trimRight(word)
-			words[i] += number + "j" + word[len(number):]
-		}
-	}
 	if len(s.Shape) == 0 {
 		return words[0]
 	}

@@ -48,8 +48,6 @@ type Sample struct {
 	Shape []int
 	// Values has only the first and last [Options.Edge] items along each axis that is [Options.Elided].
 	Values *tiles.Dense
-	// Imag, if set, has the imaginary parts of Values.
-	Imag *tiles.Dense
 	// Words, if set, has the text of each of Values.
 	Words []string
 	// DType, if set, is what a repr shows in place of the dtype of Values.
@@ -83,8 +81,8 @@ func (o Options) Repr(s Sample) string {
 	if o.summarises(s.Shape) || empty && len(s.Shape) != 1 {
 		notes = append(notes, "shape="+Shape(s.Shape))
 	}
-	if s.DType != "" || empty || !slices.Contains([]tiles.DType{tiles.Bool, tiles.Int64, tiles.Float64}, dtype) {
-		notes = append(notes, "dtype="+cmp.Or(s.DType, dtype.String()))
+	if s.DType != "" || empty || !slices.Contains([]tiles.DType{tiles.Bool, tiles.Int64, tiles.Float64, tiles.Complex128}, dtype) {
+		notes = append(notes, "dtype="+cmp.Or(s.DType, dtypeName(dtype)))
 	}
 	if notes == nil {
 		return text + ")"
@@ -94,6 +92,13 @@ func (o Options) Repr(s Sample) string {
 		gap = ",\n" + spaces(len(opening))
 	}
 	return text + gap + tail
+}
+
+func dtypeName(dtype tiles.DType) string {
+	if dtype.Unit() != tiles.Generic {
+		return "'" + dtype.String() + "'"
+	}
+	return dtype.String()
 }
 
 // Shape writes a shape as a tuple.

@@ -18,6 +18,10 @@ func Scalar(d *tiles.Dense, i int) string {
 		return "False"
 	case 'i':
 		return strconv.FormatInt(d.Int64(i), 10)
+	case 'c':
+		return complexScalar(d.Complex128(i), d.DType().Part())
+	case 'M', 'm':
+		return tiles.FormatTime(d.Int64(i), d.DType())
 	case 'u':
 		return strconv.FormatUint(uint64(d.Int64(i)), 10)
 	}
@@ -29,7 +33,10 @@ func ScalarRepr(d *tiles.Dense, i int) string {
 	if d.DType() == tiles.Bool {
 		return "np." + Scalar(d, i) + "_"
 	}
-	return "np." + d.DType().String() + "(" + Scalar(d, i) + ")"
+	if d.DType().IsTime() {
+		return timeRepr(d.Int64(i), d.DType())
+	}
+	return "np." + d.DType().String() + "(" + strings.Trim(Scalar(d, i), "()") + ")"
 }
 
 func floatScalar(f float64, dtype tiles.DType) string {

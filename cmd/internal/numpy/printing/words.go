@@ -11,8 +11,13 @@ import (
 
 // words writes every element of d, all to one width.
 func (o Options) words(d *tiles.Dense) []string {
-	if d.DType().Kind() == 'f' {
+	switch d.DType().Kind() {
+	case 'f':
 		return o.floatWords(d)
+	case 'c':
+		return o.complexWords(d)
+	case 'M', 'm':
+		return timeWords(d)
 	}
 	words := make([]string, d.Size())
 	longest, negative := 0, false
