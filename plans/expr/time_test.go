@@ -36,10 +36,10 @@ func TestTimesMatchNumPy(test *testing.T) {
 		`(t + d).astype("M8[M]")`:            t.Add(d).AsType(at(tiles.Month)),
 		`np.arange(-800000, 99000, 59).astype("M8[D]").astype("M8[M]").astype("M8[D]").view("i8").sum()`: expr.Arange(0, -800000, 99000, 59).
 			AsType(at(tiles.Day)).AsType(at(tiles.Month)).AsType(at(tiles.Day)).AsType(tiles.Int64).Sum(),
-		`d.astype("m8[D]")`:                      d.AsType(span(tiles.Day)),
-		`(t - t[0]).astype("m8[Y]")`:             t.Sub(t.Index(I(0))).AsType(span(tiles.Year)),
-		`d.astype(float)`:                        d.AsType(tiles.Float64),
-		`(k / 2).astype("m8[s]")`:                k.Div(I(2)).AsType(span(tiles.Second)),
+		`d.astype("m8[D]")`:          d.AsType(span(tiles.Day)),
+		`(t - t[0]).astype("m8[Y]")`: t.Sub(t.Index(I(0))).AsType(span(tiles.Year)),
+		`d.astype(float)`:            d.AsType(tiles.Float64),
+		`(k / 2).astype("m8[s]")`:    k.Div(I(2)).AsType(span(tiles.Second)),
 
 		`t.reshape(4, 6).max(1)`:    grid.Max(1),
 		`t.reshape(4, 6).min(0)`:    grid.Min(0),

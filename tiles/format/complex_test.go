@@ -29,7 +29,7 @@ func TestComplexRoundTrip(t *testing.T) {
 	}
 }
 
-func TestFormatsOfRealNumbersRefuseComplexOnes(t *testing.T) {
+func TestFormatsOfRealNumbersNeedRealOnes(t *testing.T) {
 	for _, name := range []string{"a.csv", "a.png", "a.nrrd", "a.safetensors"} {
 		_, err := format.Encode(io.Discard, name, tiles.Complex128, []int{2, 2}, format.SaveOptions{})
 		wantError(t, err, "cannot hold complex128")

@@ -128,7 +128,7 @@ func planNRRD(out output) (plan, error) {
 		encoding = "gzip"
 	}
 	p, err := planVolume(out, func(v *volume) ([]byte, error) {
-		if err := cmp.Or(raw.RefuseComplex("NRRD", v.dtype), v.componentsLast()); err != nil {
+		if err := cmp.Or(raw.NeedReal("NRRD", v.dtype), v.componentsLast()); err != nil {
 			return nil, err
 		}
 		return nrrd.WriteHeader(v.dtype, v.shape, v.frame.AsITKSees(), encoding)

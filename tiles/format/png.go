@@ -16,7 +16,7 @@ import (
 
 func planPNG(out output) (plan, error) {
 	m := out.members[0]
-	if err := raw.RefuseComplex("a PNG", m.DType); err != nil {
+	if err := raw.NeedReal("a PNG", m.DType); err != nil {
 		return plan{}, err
 	}
 	channels := 1

@@ -37,8 +37,8 @@ func planSafetensors(out output) (p plan, err error) {
 	}
 	var keys []string
 	for _, m := range out.members {
-		if m.DType == tiles.Complex128 { // the format has complex64 only
-			return p, raw.RefuseComplex("safetensors", m.DType)
+		if m.DType == tiles.Complex128 || m.DType.IsTime() { // the format does have complex64
+			return p, raw.NeedReal("safetensors", m.DType)
 		}
 		keys = append(keys, m.Key)
 		p.layouts = append(p.layouts, raw.Layout{Stored: m.DType, Shape: m.Shape})

@@ -122,7 +122,7 @@ func DefaultTextStyle() TextStyle {
 }
 
 func (style TextStyle) plan(m Member) (plan, error) {
-	if err := raw.RefuseComplex("a table", m.DType); err != nil {
+	if err := raw.NeedReal("a table", m.DType); err != nil {
 		return plan{}, err
 	}
 	printer, err := table.NewPrinter(table.Style(style), m.DType, m.Shape)

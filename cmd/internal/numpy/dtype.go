@@ -117,7 +117,7 @@ func (c *call) toDType(v python.Value) tiles.DType {
 		if err != nil && strings.ContainsAny(string(v[:min(len(v), 1)]), "><USOMmcsod") {
 			refuse("%s", strings.TrimPrefix(err.Error(), "TypeError: "))
 		}
-		if t.IsComplex() {
+		if t.IsComplex() || t.IsTime() {
 			refuse("troupe's arrays take no dtype %v here", t)
 		}
 		return must(t, err)

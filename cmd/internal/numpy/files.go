@@ -40,7 +40,7 @@ func withExtension(path, extension string) string {
 // opened is the array in a file.
 func (c *call) opened(source *format.Source, err error) *array {
 	check(err)
-	if source.DType().IsComplex() {
+	if source.DType().IsComplex() || source.DType().IsTime() {
 		refuse("a script cannot load %v", source.DType())
 	}
 	c.reordered = source.ColumnMajor()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/format/internal/space"
 )
 
@@ -17,6 +18,9 @@ const alignedCode = 2
 // WriteHeader is what precedes the voxels of a little-endian volume. It is NIfTI-1 unless an axis is too long for that.
 // The stored values are to be multiplied by the slope, and the intercept added.
 func WriteHeader(dtype tiles.DType, shape []int, f *space.Frame, slope, intercept float64) ([]byte, error) {
+	if dtype.IsTime() {
+		return nil, raw.NeedReal("NIfTI", dtype)
+	}
 	if len(shape) > maxRank {
 		return nil, fmt.Errorf("NIfTI holds up to %d axes, and the array has %d; save it as .nrrd", maxRank, len(shape))
 	}

@@ -69,12 +69,15 @@ func Descr(dtype tiles.DType) string {
 	if dtype.Size() == 1 {
 		order = '|'
 	}
+	if unit := dtype.Unit(); unit != tiles.Generic {
+		return fmt.Sprintf("<%c8[%v]", dtype.Kind(), unit)
+	}
 	return fmt.Sprintf("%c%c%d", order, dtype.Kind(), dtype.Size())
 }
 
 var unsupportedKinds = map[byte]string{
 	'c': "extended precision", 'O': "Python objects", 'S': "byte strings", 'a': "byte strings", 'U': "text",
-	'V': "opaque records", 'M': "dates", 'm': "time spans", 'f': "extended precision",
+	'V': "opaque records", 'M': "dates in this unit", 'm': "time spans in this unit", 'f': "extended precision",
 }
 
 // ParseDescr reads NumPy's type string, such as ">f4".

@@ -124,10 +124,13 @@ func UnsupportedDType(what string) error {
 		tiles.ErrType, what)
 }
 
-// RefuseComplex is the error, if there is one, for a dtype in a format that has only real numbers.
-func RefuseComplex(format string, dtype tiles.DType) error {
-	if !dtype.IsComplex() {
-		return nil
+// NeedReal is the error, if there is one, for a dtype in a format that has only real numbers.
+func NeedReal(format string, dtype tiles.DType) error {
+	switch {
+	case dtype.IsComplex():
+		return fmt.Errorf("%w: %s cannot hold %v; keep the real and imaginary parts apart, or use .npy or Zarr", tiles.ErrType, format, dtype)
+	case dtype.IsTime():
+		return fmt.Errorf("%w: %s cannot hold %v; convert it to int64, or use .npy or Zarr", tiles.ErrType, format, dtype)
 	}
-	return fmt.Errorf("%w: %s cannot hold %v; keep the real and imaginary parts apart, or use .npy or Zarr", tiles.ErrType, format, dtype)
+	return nil
 }

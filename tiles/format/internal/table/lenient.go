@@ -87,6 +87,11 @@ func (l *loader) lenientBits(field []byte, column int) (uint64, error) {
 		if isTrue := bytes.EqualFold(field, []byte("true")); isTrue || bytes.EqualFold(field, []byte("false")) {
 			return oneIf(isTrue), nil
 		}
+	case l.DType.IsTime():
+		if bits, err := parseInteger(text, l.DType); err == nil {
+			return bits, nil
+		}
+		return -tiles.NaT, nil // its bits
 	case l.DType == tiles.Int64 || l.DType == tiles.Uint64:
 		bits, err := parseInteger(text, l.DType)
 		if err == nil {

@@ -62,6 +62,8 @@ func (o Options) check() error {
 	switch {
 	case o.DType.IsComplex():
 		return fmt.Errorf("%w: a table is not read as %v; read the real and imaginary parts from columns of their own", tiles.ErrType, o.DType)
+	case o.DType.IsTime() && o.DType.Unit() == tiles.Generic:
+		return fmt.Errorf("%w: give the dtype %v a unit, as in %[2]v[s]", tiles.ErrType, o.DType)
 	case o.DType.Size() == 0:
 		return fmt.Errorf("%w: %d is no dtype", tiles.ErrType, o.DType)
 	case o.MinDims < 0 || o.MinDims > 2:

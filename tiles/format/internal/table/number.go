@@ -74,9 +74,12 @@ func parseFloat(text []byte) (float64, bool) {
 // borrowed is text as a string that must not outlive the call it is passed to.
 func borrowed(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
-// parseInteger returns the bits of an integer that fits a dtype. Any int64 fits bool.
+// parseInteger returns the bits of an integer that fits a dtype. Any int64 fits bool, and a date is its count.
 func parseInteger(text []byte, dtype tiles.DType) (uint64, error) {
 	switch dtype.Kind() {
+	case 'M':
+		count, _, err := tiles.ParseDatetime(string(text), dtype.Unit())
+		return uint64(count), err
 	case 'u':
 		return strconv.ParseUint(borrowed(bytes.TrimPrefix(text, []byte("+"))), 10, 8*dtype.Size())
 	case 'b':

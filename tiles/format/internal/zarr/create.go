@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/npy"
@@ -43,7 +44,7 @@ func (r *Request) start(dir string, labels Labels) (*Writer, error) {
 			codecs = append(codecs, named("zstd", object{"level": 1, "checksum": true}))
 		}
 		maps.Copy(metadata, object{
-			"node_type": "array", "data_type": r.DType.String(), "codecs": codecs,
+			"node_type": "array", "data_type": dataType(r.DType), "codecs": codecs,
 			"chunk_grid": named("regular", object{"chunk_shape": chunks}), "chunk_key_encoding": named("default", object{"separator": "/"}),
 		})
 	default:
@@ -62,6 +63,15 @@ func (r *Request) start(dir string, labels Labels) (*Writer, error) {
 		return nil, err
 	}
 	return Join(dir)
+}
+
+// dataType is a dtype as version 3 writes it.
+func dataType(dtype tiles.DType) any {
+	if !dtype.IsTime() {
+		return dtype.String()
+	}
+	name, _, _ := strings.Cut(dtype.String(), "[")
+	return object{"name": "numpy." + name, "configuration": object{"unit": dtype.Unit().String(), "scale_factor": 1}}
 }
 
 func chunkShape(dtype tiles.DType, shape, asked []int) ([]int, error) {

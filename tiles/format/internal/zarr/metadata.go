@@ -65,6 +65,8 @@ type settings struct {
 	ElementSize   *int            `json:"elementsize,omitempty"`
 	DType         string          `json:"dtype,omitempty"`
 	AsType        string          `json:"astype,omitempty"`
+	Unit          string          `json:"unit,omitempty"`
+	ScaleFactor   int             `json:"scale_factor,omitempty"`
 }
 
 // UnmarshalJSON also accepts a bare name.
@@ -181,6 +183,9 @@ func (d *document) metadata() (*Metadata, error) {
 		return nil, err
 	}
 	m := &Metadata{Version: d.Format, Shape: d.Shape}
+	if name, isTime := strings.CutPrefix(d.DataType.Name, "numpy."); isTime && d.DataType.Configuration.ScaleFactor == 1 {
+		d.DataType.Name = name + "[" + d.DataType.Configuration.Unit + "]"
+	}
 	if m.DType, err = tiles.ParseDType(d.DataType.Name); err != nil {
 		return nil, raw.UnsupportedDType(fmt.Sprintf("%.40q", d.DataType.Name))
 	}
@@ -279,6 +284,9 @@ func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {
 	text := strings.Trim(strings.TrimPrefix(string(value), bareEscaped), `"`)
 	if text == "" || text == "null" || text == "false" {
 		return fill, nil
+	}
+	if text == "NaT" && dtype.IsTime() {
+		text = strconv.FormatInt(tiles.NaT, 10)
 	}
 	if text == "true" {
 		text = "1"

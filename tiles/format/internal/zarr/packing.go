@@ -37,7 +37,7 @@ func (a *Array) Unpacker() (u *Unpacker, err error) {
 	masked = u.addMasks(packing[missingValue]) || masked
 	switch u.DType = u.packed; {
 	case a.DType == tiles.Bool:
-	case a.DType.IsComplex() && (masked || u.scaled):
+	case (a.DType.IsComplex() || a.DType.IsTime()) && (masked || u.scaled):
 		return nil, fmt.Errorf("packed %v is not supported; with raw=True it is read as it is stored", a.DType)
 	case packing[trueDType] != nil && a.DType.Size() == 1:
 		u.DType = tiles.Bool
