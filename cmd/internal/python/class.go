@@ -114,7 +114,7 @@ func (t *Type) admits(name string) error {
 	switch d := t.defined; {
 	case isSpecial(name):
 		return Refusef("cannot set the attribute '%s' of a '%s' object", name, t.Name)
-	case d.data != nil && d.data.frozen:
+	case t.freezes(name):
 		return Errorf(frozenInstanceError, "cannot assign to field '%s'", name)
 	case d.slots != nil && !d.slots[name] && asProperty(t.inherited(name)) == nil:
 		return Errorf(AttributeError, "'%s' object has no attribute '%s'", t.Name, name)

@@ -138,6 +138,11 @@ func (c *compiler) tryExcept(n *syntax.Try) statement {
 			return how, nil
 		}
 		e := f.th.capture(err)
+		if f.th.generators.guarded > 0 && !e.fatal {
+			if err := f.th.closeDropped(nil); err != nil {
+				return onward, err
+			}
+		}
 		for i := 0; i < len(handlers) && !e.fatal; i++ {
 			switch matches, err := handlers[i].matches(f, e); {
 			case err != nil:

@@ -5,6 +5,8 @@ import (
 	"math/cmplx"
 	"strconv"
 	"strings"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/rounded"
 )
 
 // Complex is a complex.
@@ -110,7 +112,7 @@ func (z Complex) power(exponent Complex) (Value, error) {
 		return nil, Errorf(ZeroDivisionError, "0.0 to a negative or complex power")
 	}
 	if imag(exponent) != 0 || n != math.Trunc(n) || math.Abs(n) > maxMultiplied {
-		return Complex(cmplx.Pow(complex128(z), complex128(exponent))), nil
+		return z.polarPower(exponent), nil
 	}
 	result := Complex(1)
 	for rest := int(math.Abs(n)); rest > 0; rest, z = rest/2, z.times(z) {
@@ -124,6 +126,20 @@ func (z Complex) power(exponent Complex) (Value, error) {
 	return result, nil
 }
 
+// polarPower takes CPython's steps, so that it rounds alike.
+func (z Complex) polarPower(exponent Complex) Complex {
+	if z == 0 {
+		return 0
+	}
+	size, angle := rounded.Hypot(real(z), imag(z)), rounded.Atan2(imag(z), real(z))
+	length, phase := rounded.Pow(size, real(exponent)), float64(angle*real(exponent))
+	if imag(exponent) != 0 {
+		length /= rounded.Exp(angle * imag(exponent))
+		phase += float64(imag(exponent) * rounded.Log(size))
+	}
+	return Complex(complex(length*rounded.Cos(phase), length*rounded.Sin(phase)))
+}
+
 // Unary implements [HasUnary].
 func (z Complex) Unary(_ *Thread, op Op) (Value, error) {
 	switch op {
@@ -132,7 +148,7 @@ func (z Complex) Unary(_ *Thread, op Op) (Value, error) {
 	case Pos:
 		return z, nil
 	case Abs:
-		return Float(cmplx.Abs(complex128(z))), nil
+		return Float(rounded.Hypot(real(z), imag(z))), nil
 	}
 	return nil, nil
 }

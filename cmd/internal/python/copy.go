@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 )
@@ -39,9 +40,11 @@ func (c *copier) copy(v Value) (Value, error) {
 	case *List:
 		err = c.deepen(twin.Items)
 	case mapping:
-		err = c.deepenValues(twin.dict())
+		err = c.deepenDict(twin.dict())
 	case *instance:
-		err = c.deepenValues(&twin.attrs)
+		err = c.deepenDict(&twin.attrs)
+	case *Set:
+		err = c.deepenSet(twin)
 	case Holder:
 		if _, ok := twin.Held().(*List); ok {
 			err = Refusef("troupe cannot make a deep copy of a '%s'; make a list of it first", v.Type().Name)
@@ -69,15 +72,27 @@ func (c *copier) deepen(items []Value) error {
 	})
 }
 
-func (c *copier) deepenValues(d *Dict) error {
-	for key, v := range d.All() {
-		value := []Value{v}
-		if err := c.deepen(value); err != nil {
+// deepenDict fills the dict again, since a copy of a key may have another hash.
+func (c *copier) deepenDict(d *Dict) error {
+	old := *d
+	*d = Dict{}
+	for key, v := range old.All() {
+		pair := []Value{key, v}
+		if err := c.deepen(pair); err != nil {
 			return err
 		}
-		if err := d.SetItem(c.th, key, value[0]); err != nil {
+		if err := d.SetItem(c.th, pair[0], pair[1]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *copier) deepenSet(s *Set) error {
+	items, err := c.th.Items(s)
+	if err = cmp.Or(err, c.deepen(items)); err != nil {
+		return err
+	}
+	*s = *emptySet(s.frozen)
+	return s.update(c.th, Tuple(items))
 }

@@ -24,6 +24,8 @@ var fieldType = &Type{Name: "dataclasses.Field"}
 
 func (*field) Type() *Type { return fieldType }
 
+func (f *field) optional() bool { return f.initial != nil || f.factory != nil }
+
 // A generated is a method that the decorator writes.
 type generated struct{ *Builtin }
 
@@ -61,8 +63,13 @@ func makeDataclass(th *Thread, v Value, frozen bool) error {
 		}
 	}
 	for _, name := range t.defined.fields {
-		if err := d.add(t, th.intern(name)); err != nil {
+		if err := d.add(th, t, th.intern(name)); err != nil {
 			return err
+		}
+	}
+	for i := 1; i < len(d.fields); i++ {
+		if d.fields[i-1].optional() && !d.fields[i].optional() {
+			return Errorf(TypeError, "non-default argument '%s' follows default argument", d.fields[i].name)
 		}
 	}
 	t.defined.data, t.defined.width = d, len(d.fields)
@@ -75,17 +82,29 @@ func makeDataclass(th *Thread, v Value, frozen bool) error {
 	return nil
 }
 
-func (d *dataclass) add(t *Type, key Value) error {
+// freezes reports whether the class is a frozen dataclass, or inherits the name as a field of one.
+func (t *Type) freezes(name string) bool {
+	for class := t; class.defined != nil; class = class.Bases[0] {
+		if d := class.defined.data; d != nil && d.frozen {
+			return class == t || slices.ContainsFunc(d.fields, func(f *field) bool { return f.name == name })
+		}
+	}
+	return false
+}
+
+func (d *dataclass) add(th *Thread, t *Type, key Value) error {
 	name := string(key.(Str))
 	f := &field{name: name, key: key, initial: t.inherited(name)}
-	switch given := f.initial.(type) {
-	case *field:
+	if given, ok := f.initial.(*field); ok {
 		f.initial, f.factory = given.initial, given.factory
 		if t.Statics[name] = f.initial; f.initial == nil {
 			delete(t.Statics, name)
 		}
-	case *List, *Dict, *Set:
-		return Errorf(ValueError, "mutable default <class '%s'> for field %s is not allowed: use default_factory", given.Type().Name, name)
+	}
+	if _, isTuple := f.initial.(tupleLike); f.initial != nil && !isTuple {
+		if _, err := th.hash(f.initial); err != nil {
+			return Errorf(ValueError, "mutable default <class '%s'> for field %s is not allowed: use default_factory", f.initial.Type().Name, name)
+		}
 	}
 	if i := slices.IndexFunc(d.fields, func(old *field) bool { return old.name == name }); i >= 0 {
 		d.fields[i] = f
@@ -98,7 +117,7 @@ func (d *dataclass) add(t *Type, key Value) error {
 func (d *dataclass) methods() Members {
 	params := []string{"self"}
 	for _, f := range d.fields {
-		if params = append(params, f.name); f.initial != nil || f.factory != nil {
+		if params = append(params, f.name); f.optional() {
 			params[len(params)-1] += "?"
 		}
 	}

@@ -214,7 +214,7 @@ func (f *File) read(th *Thread, limit int, oneLine bool) (string, error) {
 		if err = cmp.Or(err, checkText(b.Len()), th.Interrupted()); err != nil {
 			return "", err
 		}
-		if b.WriteRune(r); oneLine && r == '\n' {
+		if b.WriteRune(r); oneLine && (r == '\n' || r == '\r' && Same(f.newline, Str("")) && !f.atNewline()) {
 			break
 		}
 	}
@@ -235,6 +235,11 @@ func (f *File) readPlain(b *strings.Builder, oneLine bool) bool {
 	return oneLine && len(plain) > 0 && plain[len(plain)-1] == '\n'
 }
 
+func (f *File) atNewline() bool {
+	next, _ := f.reader.Peek(1) // the next read meets any error again
+	return string(next) == "\n"
+}
+
 // readRune reads any line ending as "\n", unless open was given a newline.
 func (f *File) readRune() (rune, error) {
 	r, size, err := f.reader.ReadRune()
@@ -244,7 +249,7 @@ func (f *File) readRune() (rune, error) {
 	if r != '\r' || Given(f.newline) {
 		return r, err
 	}
-	if next, _ := f.reader.Peek(1); string(next) == "\n" {
+	if f.atNewline() {
 		_, err = f.reader.Discard(1)
 	}
 	return '\n', err

@@ -34,6 +34,26 @@ var specialNames = sync.OnceValue(func() []string {
 })
 
 func (x *instance) Binary(th *Thread, op Op, other Value, reflected bool) (Value, error) {
+	y, _ := other.(*instance)
+	switch {
+	case y == nil || y.class == x.class:
+	case reflected && x.precedes(op, y):
+		return nil, nil // it has had its turn
+	case !reflected && y.precedes(op, x):
+		if v, err := y.operate(th, op, x, true); v != nil || err != nil {
+			return v, err
+		}
+	}
+	return x.operate(th, op, other, reflected)
+}
+
+// precedes reports whether x, as the right operand, is asked first: a subclass may override what its base would do.
+func (x *instance) precedes(op Op, left *instance) bool {
+	return x.class.Is(left.class) &&
+		(op.IsComparison() || !identical(x.class.inherited(reflectedMethods[op]), left.class.inherited(reflectedMethods[op])))
+}
+
+func (x *instance) operate(th *Thread, op Op, other Value, reflected bool) (Value, error) {
 	switch {
 	case op == Ne && !x.has("__ne__"):
 		equal, err := x.special(th, "__eq__", other)
@@ -58,16 +78,18 @@ func (x *instance) Unary(th *Thread, op Op) (Value, error) { return x.special(th
 
 func (x *instance) Truth(th *Thread) (bool, error) {
 	v, err := x.special(th, "__bool__")
-	if v == nil && err == nil {
-		v, err = x.special(th, "__len__")
+	if v == nil && err == nil && x.has("__len__") {
+		n, err := x.Len(th)
+		return n > 0, err
 	}
 	if v == nil || err != nil {
 		return true, err
 	}
-	if _, ok := v.(*instance); ok {
+	holds, ok := v.(Bool)
+	if !ok {
 		return false, Errorf(TypeError, "__bool__ should return bool, returned %s", v.Type().Name)
 	}
-	return th.Truth(v)
+	return bool(holds), nil
 }
 
 func (x *instance) Len(th *Thread) (int, error) {
@@ -199,6 +221,9 @@ func (x *instance) hash(th *Thread) (uint64, error) {
 func (x *instance) manage(f *frame, target assignment, body statement) (how flow, err error) {
 	const complaint = "'%s' object does not support the context manager protocol"
 	th, at := f.th, f.at
+	if !x.has("__exit__") {
+		return onward, Errorf(TypeError, complaint, x.class.Name)
+	}
 	v, err := x.required(th, "__enter__", complaint)
 	if err != nil {
 		return onward, err

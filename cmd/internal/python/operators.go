@@ -278,6 +278,8 @@ func (th *Thread) deleteItem(x, key Value) error {
 	switch x := x.(type) {
 	case *List:
 		return x.deleteItem(th, key)
+	case interface{ DelItem(*Thread, Value) error }:
+		return x.DelItem(th, key)
 	case mapping:
 		_, err := x.dict().Pop(th, key, nil)
 		return err

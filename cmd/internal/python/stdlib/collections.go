@@ -150,10 +150,34 @@ func (c *counter) mostCommon(th *thread) (pairs []value, err error) {
 }
 
 func (c *counter) Binary(th *thread, op python.Op, other value, reflected bool) (value, error) {
-	if _, ok := other.(*counter); ok && op != python.Eq && op != python.Ne {
-		return nil, python.Refusef("Counter has no operator %s in troupe: use update, or a loop", op)
+	switch right, ok := other.(*counter); {
+	case !ok:
+		return c.Dict.Binary(th, op, other, reflected)
+	case op == python.Eq || op == python.Ne:
+		equal, err := c.within(th, right)
+		if equal {
+			equal, err = right.within(th, c)
+		}
+		return python.Bool(equal == (op == python.Eq)), err
 	}
-	return c.Dict.Binary(th, op, other, reflected)
+	return nil, python.Refusef("Counter has no operator %s in troupe: use update, or a loop", op)
+}
+
+// within reports whether other has each of c's counts. A missing count is 0.
+func (c *counter) within(th *thread, other *counter) (same bool, err error) {
+	for key, n := range c.All() {
+		m, _ := other.GetItem(th, key) // the key has been hashed before
+		if same, err = th.Equal(n, m); !same {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// DelItem ignores a missing key.
+func (c *counter) DelItem(th *thread, key value) error {
+	_, err := c.Pop(th, key, python.None)
+	return err
 }
 
 func (c *counter) InPlace(th *thread, op python.Op, _ value) (value, error) {

@@ -34,7 +34,7 @@ var dequeType = &python.Type{
 		python.Method("pop(self)", func(_ *thread, d *deque, _ []value) (value, error) { return d.pop(false) }),
 		python.Method("popleft(self)", func(_ *thread, d *deque, _ []value) (value, error) { return d.pop(true) }),
 		python.Method("extend(self, iterable, /)", func(th *thread, d *deque, a []value) (value, error) {
-			return nil, th.Each(a[0], d.pushRight)
+			return nil, d.extend(th, a[0])
 		}),
 		python.Method("clear(self)", func(_ *thread, d *deque, _ []value) (value, error) {
 			*d = deque{limit: d.limit, changes: d.changes + 1}
@@ -60,6 +60,20 @@ func (d *deque) pushRight(v value) error {
 	}
 	d.items = append(d.items, v)
 	return d.trim(true)
+}
+
+func (d *deque) extend(th *thread, items value) error {
+	if python.Same(d, items) {
+		items = python.NewTuple(d.items[d.head:]...)
+	}
+	return th.Each(items, d.pushRight)
+}
+
+func (d *deque) InPlace(th *thread, op python.Op, other value) (value, error) {
+	if op != python.Add {
+		return nil, nil
+	}
+	return d, d.extend(th, other)
 }
 
 func (d *deque) pushLeft(v value) error {

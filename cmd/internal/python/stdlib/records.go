@@ -68,6 +68,9 @@ func newNamedTuple(name string, fields []string) *recordType {
 			return t.class.Call(th, python.Args{Keywords: keywords(d)})
 		}),
 	)
+	for _, field := range fields {
+		delete(t.class.Methods, field) // a field may be called count or index
+	}
 	return t
 }
 

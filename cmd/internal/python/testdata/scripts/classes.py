@@ -190,3 +190,28 @@ one.p, one.q, two.q, two.p = 1, 2, 3, 4
 print([(x.p, x.q) for x in (one, two, one)])
 del one.__dict__["p"]
 print([getattr(x, "p", None) for x in (one, two)], [x.q for x in (two, one)])
+
+
+class Base:
+    def __add__(self, other):
+        return "base"
+
+    __radd__ = __lt__ = __eq__ = __add__
+
+
+class Overriding(Base):
+    def __radd__(self, other):
+        return "overriding"
+
+    __gt__ = __radd__
+
+    def __eq__(self, other):
+        print("asked once")
+        return NotImplemented
+
+
+class Plain(Base):
+    pass
+
+
+print(Base() + Overriding(), Base() < Overriding(), Base() == Overriding(), Base() + Plain(), Overriding() + Base())

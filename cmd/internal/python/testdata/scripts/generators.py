@@ -42,6 +42,10 @@ try:
         raise KeyError(x)
 except KeyError:
     print("after raise")
+try:
+    a, b = tidy("unpack")
+except ValueError:
+    print("after unpack")
 print(next(steps("next")), "after next")
 print(list(zip("a", steps("zip"))), "after zip")
 print(list(itertools.islice(tidy("islice"), 2)), "after islice")

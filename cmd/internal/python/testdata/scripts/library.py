@@ -54,3 +54,56 @@ for i in range(500):
     log.write(f"é{i}\r\n" if i % 7 else f"{i}\n")
 log = None
 print(len(open("long.txt").read()), open("long.txt").readlines()[-3:], len(open("long.txt", newline="").read()))
+
+open("returns.txt", "w").write("a\rb\r\nc")
+print(open("returns.txt", newline="").readlines(), open("returns.txt", newline="\n").readlines())
+
+import copy
+from collections import Counter, deque, namedtuple
+from dataclasses import dataclass
+
+
+class Node:
+    pass
+
+
+node = Node()
+node.edges, node.seen = {node: 1}, {node}
+twin = copy.deepcopy(node)
+print(twin in twin.edges, node in twin.edges, twin in twin.seen, node in twin.seen)
+tally = Counter(a=1)
+del tally["absent"]
+print(tally == Counter(a=1, b=0), tally != Counter(a=2), namedtuple("Row", "count index")(1, 2).count, (-8) ** (1 / 3), 2 ** (1 + 1j))
+queue = deque([1, 2])
+queue += queue
+print(queue)
+
+
+@dataclass(frozen=True)
+class Fixed:
+    x: int
+
+
+class Loose(Fixed):
+    pass
+
+
+def misordered():
+    @dataclass
+    class Wrong:
+        a: int = 1
+        b: int
+
+
+def shared():
+    @dataclass
+    class Wrong:
+        a: deque = deque()
+
+
+for attempt in misordered, shared, lambda: setattr(Loose(1), "x", 2), lambda: setattr(Loose(1), "y", 2):
+    try:
+        attempt()
+        print("accepted")
+    except (TypeError, ValueError, AttributeError) as e:
+        print(type(e).__name__)
