@@ -29,18 +29,19 @@ func newBackup(store env.Store, made *messages.Node, o *output) *backup {
 	if o.bytes() <= troupe.SmallResultBytes {
 		b.small = tiles.NewDense(o.dtype, o.grid.Shape()...)
 	}
-	stored := made.Outputs[o.ref.Output]
-	read := &messages.Step{Op: &messages.Op{Kind: &messages.Op_FileRead{FileRead: &messages.FileRead{}}}, Dtype: stored.Dtype}
-	copied := &messages.Output{Dtype: stored.Dtype, Grid: stored.Grid}
-	b.node = &messages.Node{
-		Label: "read backup", Domain: stored.Grid, Steps: []*messages.Step{read}, Outputs: []*messages.Output{copied},
-		Site: made.Site,
-	}
-	for axis, length := range o.grid.Shape() {
-		read.Space, copied.Axes = append(read.Space, int64(length)), append(copied.Axes, int32(axis))
-		b.node.Block = append(b.node.Block, int64(max(length, 1)))
-	}
+	b.node = copyNode("read backup", &messages.Op{Kind: &messages.Op_FileRead{FileRead: &messages.FileRead{}}}, made.Outputs[o.ref.Output], made.Site)
 	return b
+}
+
+// copyNode makes an array of the given layout out of what an op reads, tile by tile.
+func copyNode(label string, op *messages.Op, layout *messages.Output, site *messages.Site) *messages.Node {
+	read, copied := &messages.Step{Op: op, Dtype: layout.Dtype}, &messages.Output{Dtype: layout.Dtype, Grid: layout.Grid}
+	n := &messages.Node{Label: label, Domain: layout.Grid, Steps: []*messages.Step{read}, Outputs: []*messages.Output{copied}, Site: site}
+	for i, axis := range layout.Grid.GetAxes() {
+		read.Space, copied.Axes = append(read.Space, axis.Size), append(copied.Axes, int32(i))
+		n.Block = append(n.Block, max(axis.Size, 1))
+	}
+	return n
 }
 
 func (b *backup) put(index int, tile *tiles.Dense) error {

@@ -110,3 +110,19 @@ func BenchmarkTinyStencilTiles(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(rt.Stats().TilesComputed), "ns/task")
 }
+
+// BenchmarkRequestBesideALargeJob reports how long a small job that calls a function takes, at the 99th percentile.
+func BenchmarkRequestBesideALargeJob(b *testing.B) {
+	rt := start(b, actors.Config{})
+	defer rt.Submit(b.Context(), normal(1, 1<<20, 1<<20).Exp().Sum()).Cancel()
+	request := hooked(normal(2, 100, 100), func() error { return nil }).Sum()
+	var took []time.Duration
+	for b.Loop() {
+		time.Sleep(5 * time.Millisecond)
+		began := time.Now()
+		glom(b, rt, request)
+		took = append(took, time.Since(began))
+	}
+	slices.Sort(took)
+	b.ReportMetric(float64(took[len(took)*99/100])/1e6, "p99-ms")
+}

@@ -192,6 +192,8 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	}
 	if plan.Ranked() {
 		e.job.Slots = x.rankSlots
+	} else {
+		e.job.Near = r.bulk(outputs)
 	}
 	if k := outputs[0].kept; k != nil && k.slots != nil && r.program.Nodes[outputs[0].ref.Node].Site == nil {
 		e.job.Slots = k.slots // a repair leaves the surviving tiles where they are

@@ -60,6 +60,8 @@ type executor struct {
 	rankSlots           []uint32
 	lastHandle          plans.Handle
 	interrupted, closed bool
+	// moved is set while kept arrays leave a draining worker, and closed when they have.
+	moved chan struct{}
 }
 
 // boot starts the driver and the workers.
@@ -68,10 +70,16 @@ func (x *executor) boot(config Config) {
 	x.witness, _ = x.world.(env.Witness)
 	x.budget = cmp.Or(x.terms.GetMemory(), config.Memory, x.traits.Memory/int64(config.Workers))
 	x.evaluations, x.kept = map[uint64]*evaluation{}, map[plans.Handle]*keptArray{}
-	driver := troupe.DriverConfig{Address: driverAddress, Terms: x.terms, Logger: config.Logger, Publish: x.meter.publish}
+	driver := troupe.DriverConfig{
+		Address: driverAddress, Terms: x.terms, Fallible: x.traits.Fallible, Logger: config.Logger,
+		Publish: x.meter.publish, Progress: x.meter.progress, HandOn: x.handOn,
+	}
 	cluster, remote := x.world.(env.Cluster)
 	if remote {
-		driver.Address = cluster.Address()
+		driver.Address, driver.Script = cluster.Address(), cluster.Script()
+		if config.OnTask != nil {
+			driver.OnTask = func(worker int, t troupe.TaskReport) { config.OnTask(taskOf(worker, t)) }
+		}
 	} else {
 		driver.Workers = x.bootWorkers(config)
 	}
@@ -184,7 +192,7 @@ func (x *executor) interrupt() {
 }
 
 func (x *executor) close() error {
-	var err error
+	err := x.awaitMove()
 	if x.checkpoint != nil || x.terms != nil {
 		flushed, limit := make(chan struct{}), flushLimit
 		if x.hurried.Load() {

@@ -1,9 +1,11 @@
 package actors
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -52,6 +54,12 @@ type keptArray struct {
 	// slots says where its tiles were left, if anywhere.
 	slots []uint32
 
+	// layout is its output of the node that made it, and site that node's.
+	layout *messages.Output
+	site   *messages.Site
+	// stranded is set once it has failed to leave a draining worker.
+	stranded bool
+
 	// The array is output ref of recipe, which is nil once the lineage is cut.
 	recipe *recipe
 	ref    *messages.Ref
@@ -67,6 +75,8 @@ func (x *executor) keep(r *recipe, o *output) {
 	defer x.mu.Unlock()
 	x.lastHandle++
 	k := &keptArray{handle: x.lastHandle, bytes: o.bytes(), users: 1, recipe: r, ref: o.ref, depth: 1, rooted: true}
+	made := r.program.Nodes[o.ref.Node]
+	k.layout, k.site = made.Outputs[o.ref.Output], made.Site
 	for _, input := range r.inputs {
 		k.depth, k.rooted = max(k.depth, input.depth+1), k.rooted && input.rooted
 	}
@@ -105,6 +115,20 @@ func (x *executor) settle(r *recipe, outputs []*output, slots []uint32) error {
 		}
 	}
 	return nil
+}
+
+// bulk says where the largest input is, if the job keeps much less than that, and so had better
+// run there than anywhere else. The caller holds the executor's lock.
+func (r *recipe) bulk(outputs []*output) []uint32 {
+	if len(r.inputs) == 0 {
+		return nil
+	}
+	largest := slices.MaxFunc(r.inputs, func(a, b *keptArray) int { return cmp.Compare(a.bytes, b.bytes) })
+	rivals := func(o *output) bool { return o.kept != nil && 2*o.kept.bytes > largest.bytes }
+	if largest.bytes <= troupe.SmallResultBytes || slices.ContainsFunc(outputs, rivals) {
+		return nil
+	}
+	return largest.slots
 }
 
 // locate says where kept arrays are.

@@ -21,9 +21,15 @@ type Stats struct {
 	// BytesRead counts the elements that tasks read from input files.
 	BytesRead    int64 `json:"bytes_read"`
 	BytesSpilled int64 `json:"bytes_spilled"`
-	// PeakBytes is the most that any one worker has held, and Budget the most that it may.
+	// PeakBytes is the most that any one worker has held for this runtime, and Budget the most that it may.
 	PeakBytes int64 `json:"peak_bytes"`
 	Budget    int64 `json:"budget"`
+	// BusySeconds is the time that tasks have had threads for, summed over the threads.
+	BusySeconds float64 `json:"busy_seconds"`
+	// These tell of the present: the tiles in all workers' memory, the jobs under way, and their tasks that wait for a thread.
+	HeldBytes   int64 `json:"held_bytes"`
+	RunningJobs int64 `json:"running_jobs"`
+	QueuedTasks int64 `json:"queued_tasks"`
 	// These count the edge frames between workers, their rows, and their tiles' bytes.
 	Frames    int64 `json:"frames"`
 	FrameRows int64 `json:"frame_rows"`
@@ -48,7 +54,7 @@ type Task struct {
 	Restored     bool
 	// Start and End count from the start of the runtime.
 	Start, End time.Duration
-	// HeldBytes is the worker's memory in use as the task ended.
+	// HeldBytes is the worker's memory in use for this runtime as the task ended.
 	HeldBytes int64
 }
 
@@ -70,6 +76,8 @@ func (r *Runtime) Stats() Stats {
 		Jobs: m.jobs, TilesComputed: u.GetTilesComputed(), TilesRestored: u.GetTilesRestored() + m.recalled,
 		BytesRead: m.bytesRead.Load() + u.GetBytesRead(), BytesSpilled: u.GetBytesSpilled(),
 		PeakBytes: u.GetPeakBytes(), Budget: r.executor.budget,
+		BusySeconds: time.Duration(u.GetBusyNanoseconds()).Seconds(),
+		HeldBytes:   u.GetHeldBytes(), RunningJobs: m.running, QueuedTasks: u.GetQueuedTasks(),
 		Frames: u.GetFrames(), FrameRows: u.GetFrameRows(), BytesSent: u.GetBytesSent(), Collectives: collectives,
 	}
 }
@@ -77,10 +85,8 @@ func (r *Runtime) Stats() Stats {
 // Progress tells how far the running jobs have come. A job may end short of its total,
 // since a checkpoint or a slice can make tasks needless.
 func (r *Runtime) Progress() Progress {
-	m := &r.executor.meter
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return Progress{Done: min(m.tasksDone()-m.doneBefore, m.planned), Total: m.planned}
+	done, total := r.executor.meter.progress()
+	return Progress{Done: done, Total: total}
 }
 
 // A meter gathers a runtime's counters.
@@ -97,6 +103,12 @@ type meter struct {
 }
 
 func (m *meter) tasksDone() int64 { return m.usage.GetTilesComputed() + m.usage.GetTilesRestored() }
+
+func (m *meter) progress() (done, planned int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return min(m.tasksDone()-m.doneBefore, m.planned), m.planned
+}
 
 func (m *meter) publish(u *messages.Usage) {
 	m.mu.Lock()

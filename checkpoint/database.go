@@ -53,7 +53,7 @@ func (s *Store) badgerOptions() badger.Options {
 }
 
 func (s *Store) openDatabase() error {
-	if err := cmp.Or(s.dropBallast(), s.requireSpace(upkeepReserve+ballastBytes)); err != nil {
+	if err := cmp.Or(s.dropBallast(), s.resolveLimit(), s.requireSpace(upkeepReserve+ballastBytes)); err != nil {
 		return err
 	}
 	if err := os.Mkdir(s.databasePath(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {

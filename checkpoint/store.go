@@ -22,6 +22,8 @@ type Options struct {
 	Logger zerolog.Logger
 	// MustExist makes Open fail with [ErrNotStore] instead of creating a store.
 	MustExist bool
+	// Limit, unless 0, bounds [Store.DiskBytes]. To stay within it a lasting store evicts, and a temporary one refuses.
+	Limit int64
 
 	// Tests replace the disk and the clock, and scale the store down.
 	freeSpace func(dir string) (int64, error)
@@ -52,6 +54,8 @@ type Store struct {
 	db *badger.DB
 
 	uses useLog
+	// limiter is held from the check of the limit to the end of the write.
+	limiter sync.Mutex
 }
 
 // Open opens the store in dir. It creates one if dir is missing or empty, and

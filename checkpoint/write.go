@@ -22,6 +22,13 @@ func (s *Store) Put(tiles ...Tile) error {
 			return s.explain(err)
 		}
 	}
+	if s.options.Limit > 0 {
+		return s.putWithinLimit(tiles)
+	}
+	return s.put(tiles)
+}
+
+func (s *Store) put(tiles []Tile) error {
 	put := func(b *batch) error {
 		for _, tile := range tiles {
 			if err := b.put(tile); err != nil {

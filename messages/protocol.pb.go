@@ -36,6 +36,8 @@ const (
 	Progress_STAGE_DAMAGED Progress_Stage = 5
 	// It needs a tile of a kept array that nobody has.
 	Progress_STAGE_LOST Progress_Stage = 6
+	// It cannot load the job, which another build of troupe might.
+	Progress_STAGE_REFUSED Progress_Stage = 7
 )
 
 // Enum value maps for Progress_Stage.
@@ -48,6 +50,7 @@ var (
 		4: "STAGE_PANICKED",
 		5: "STAGE_DAMAGED",
 		6: "STAGE_LOST",
+		7: "STAGE_REFUSED",
 	}
 	Progress_Stage_value = map[string]int32{
 		"STAGE_UNSPECIFIED": 0,
@@ -57,6 +60,7 @@ var (
 		"STAGE_PANICKED":    4,
 		"STAGE_DAMAGED":     5,
 		"STAGE_LOST":        6,
+		"STAGE_REFUSED":     7,
 	}
 )
 
@@ -84,7 +88,7 @@ func (x Progress_Stage) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Progress_Stage.Descriptor instead.
 func (Progress_Stage) EnumDescriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{14, 0}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{18, 0}
 }
 
 // All that passes between a driver and its workers, or between two workers.
@@ -114,8 +118,8 @@ type Envelope struct {
 	Pong        *Pong        `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
 	FileRequest *FileRequest `protobuf:"bytes,13,opt,name=file_request,json=fileRequest,proto3" json:"file_request,omitempty"`
 	FileReply   *FileReply   `protobuf:"bytes,14,opt,name=file_reply,json=fileReply,proto3" json:"file_reply,omitempty"`
-	// Set only on the wire, where the frame's payload has gone ahead under this number.
-	PayloadTicket uint32 `protobuf:"varint,15,opt,name=payload_ticket,json=payloadTicket,proto3" json:"payload_ticket,omitempty"`
+	// The user at the other end of the connection. The receiver's transport sets it, whatever was sent.
+	Sender        string `protobuf:"bytes,16,opt,name=sender,proto3" json:"sender,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -248,11 +252,11 @@ func (x *Envelope) GetFileReply() *FileReply {
 	return nil
 }
 
-func (x *Envelope) GetPayloadTicket() uint32 {
+func (x *Envelope) GetSender() string {
 	if x != nil {
-		return x.PayloadTicket
+		return x.Sender
 	}
-	return 0
+	return ""
 }
 
 // A driver, or a worker for as long as the driver counts on its memory.
@@ -323,7 +327,12 @@ type Ping struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Round uint64                 `protobuf:"varint,1,opt,name=round,proto3" json:"round,omitempty"`
 	// Where the driver has sent it, which is its name for the worker.
-	Address       string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	Address string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	// The driver needs nothing more of this draining member.
+	Dismissed bool `protobuf:"varint,3,opt,name=dismissed,proto3" json:"dismissed,omitempty"`
+	// The tasks of the driver's jobs under way, for `troupe status`.
+	TasksDone     int64 `protobuf:"varint,4,opt,name=tasks_done,json=tasksDone,proto3" json:"tasks_done,omitempty"`
+	TasksPlanned  int64 `protobuf:"varint,5,opt,name=tasks_planned,json=tasksPlanned,proto3" json:"tasks_planned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -372,6 +381,27 @@ func (x *Ping) GetAddress() string {
 	return ""
 }
 
+func (x *Ping) GetDismissed() bool {
+	if x != nil {
+		return x.Dismissed
+	}
+	return false
+}
+
+func (x *Ping) GetTasksDone() int64 {
+	if x != nil {
+		return x.TasksDone
+	}
+	return 0
+}
+
+func (x *Ping) GetTasksPlanned() int64 {
+	if x != nil {
+		return x.TasksPlanned
+	}
+	return 0
+}
+
 // A worker's answer to a Ping.
 type Pong struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -386,7 +416,16 @@ type Pong struct {
 	// Set if the worker is in another process, and not a member.
 	Terms *Terms `protobuf:"bytes,6,opt,name=terms,proto3" json:"terms,omitempty"`
 	// The worker is shutting down, and holds nothing for the driver.
-	Leaving       bool `protobuf:"varint,7,opt,name=leaving,proto3" json:"leaving,omitempty"`
+	Leaving bool `protobuf:"varint,7,opt,name=leaving,proto3" json:"leaving,omitempty"`
+	// The member will leave once it is dismissed.
+	Draining bool `protobuf:"varint,8,opt,name=draining,proto3" json:"draining,omitempty"`
+	// Why the worker should be given no work, if it should not.
+	Trouble string `protobuf:"bytes,9,opt,name=trouble,proto3" json:"trouble,omitempty"`
+	// The worker keeps standing still for longer than a heartbeat.
+	Stalling bool       `protobuf:"varint,10,opt,name=stalling,proto3" json:"stalling,omitempty"`
+	Backlogs []*Backlog `protobuf:"bytes,11,rep,name=backlogs,proto3" json:"backlogs,omitempty"`
+	// The user who has cancelled the driver's work.
+	CancelledBy   string `protobuf:"bytes,12,opt,name=cancelled_by,json=cancelledBy,proto3" json:"cancelled_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -470,6 +509,183 @@ func (x *Pong) GetLeaving() bool {
 	return false
 }
 
+func (x *Pong) GetDraining() bool {
+	if x != nil {
+		return x.Draining
+	}
+	return false
+}
+
+func (x *Pong) GetTrouble() string {
+	if x != nil {
+		return x.Trouble
+	}
+	return ""
+}
+
+func (x *Pong) GetStalling() bool {
+	if x != nil {
+		return x.Stalling
+	}
+	return false
+}
+
+func (x *Pong) GetBacklogs() []*Backlog {
+	if x != nil {
+		return x.Backlogs
+	}
+	return nil
+}
+
+func (x *Pong) GetCancelledBy() string {
+	if x != nil {
+		return x.CancelledBy
+	}
+	return ""
+}
+
+// What a member has yet to do of an attempt.
+type Backlog struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Attempt uint64                 `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// It has no task that could run.
+	Idle bool `protobuf:"varint,2,opt,name=idle,proto3" json:"idle,omitempty"`
+	// Its slots in which its costliest node has begun no task.
+	Slots []uint32 `protobuf:"varint,3,rep,packed,name=slots,proto3" json:"slots,omitempty"`
+	// How long one of them would take it.
+	SlotNanoseconds int64 `protobuf:"varint,4,opt,name=slot_nanoseconds,json=slotNanoseconds,proto3" json:"slot_nanoseconds,omitempty"`
+	// How long one task takes.
+	TaskNanoseconds int64   `protobuf:"varint,5,opt,name=task_nanoseconds,json=taskNanoseconds,proto3" json:"task_nanoseconds,omitempty"`
+	Effort          *Effort `protobuf:"bytes,6,opt,name=effort,proto3" json:"effort,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Backlog) Reset() {
+	*x = Backlog{}
+	mi := &file_troupe_protocol_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Backlog) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Backlog) ProtoMessage() {}
+
+func (x *Backlog) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
+func (*Backlog) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Backlog) GetAttempt() uint64 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *Backlog) GetIdle() bool {
+	if x != nil {
+		return x.Idle
+	}
+	return false
+}
+
+func (x *Backlog) GetSlots() []uint32 {
+	if x != nil {
+		return x.Slots
+	}
+	return nil
+}
+
+func (x *Backlog) GetSlotNanoseconds() int64 {
+	if x != nil {
+		return x.SlotNanoseconds
+	}
+	return 0
+}
+
+func (x *Backlog) GetTaskNanoseconds() int64 {
+	if x != nil {
+		return x.TaskNanoseconds
+	}
+	return 0
+}
+
+func (x *Backlog) GetEffort() *Effort {
+	if x != nil {
+		return x.Effort
+	}
+	return nil
+}
+
+// The tasks that a member has computed for a job.
+type Effort struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Operations    float64                `protobuf:"fixed64,1,opt,name=operations,proto3" json:"operations,omitempty"`
+	Nanoseconds   int64                  `protobuf:"varint,2,opt,name=nanoseconds,proto3" json:"nanoseconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Effort) Reset() {
+	*x = Effort{}
+	mi := &file_troupe_protocol_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Effort) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Effort) ProtoMessage() {}
+
+func (x *Effort) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Effort.ProtoReflect.Descriptor instead.
+func (*Effort) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Effort) GetOperations() float64 {
+	if x != nil {
+		return x.Operations
+	}
+	return 0
+}
+
+func (x *Effort) GetNanoseconds() int64 {
+	if x != nil {
+		return x.Nanoseconds
+	}
+	return 0
+}
+
 // What a member has done since it was admitted.
 type Usage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -481,14 +697,19 @@ type Usage struct {
 	FrameRows     int64                  `protobuf:"varint,6,opt,name=frame_rows,json=frameRows,proto3" json:"frame_rows,omitempty"`
 	BytesSent     int64                  `protobuf:"varint,7,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
 	// From files that the worker opened itself.
-	BytesRead     int64 `protobuf:"varint,8,opt,name=bytes_read,json=bytesRead,proto3" json:"bytes_read,omitempty"`
+	BytesRead int64 `protobuf:"varint,8,opt,name=bytes_read,json=bytesRead,proto3" json:"bytes_read,omitempty"`
+	// The time that its tasks have had threads for.
+	BusyNanoseconds int64 `protobuf:"varint,9,opt,name=busy_nanoseconds,json=busyNanoseconds,proto3" json:"busy_nanoseconds,omitempty"`
+	// These two fall as well as rise: the bytes of its tiles in memory, and its tasks that wait for a thread.
+	HeldBytes     int64 `protobuf:"varint,10,opt,name=held_bytes,json=heldBytes,proto3" json:"held_bytes,omitempty"`
+	QueuedTasks   int64 `protobuf:"varint,11,opt,name=queued_tasks,json=queuedTasks,proto3" json:"queued_tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_troupe_protocol_proto_msgTypes[4]
+	mi := &file_troupe_protocol_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +721,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[4]
+	mi := &file_troupe_protocol_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +734,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{4}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Usage) GetTilesComputed() int64 {
@@ -572,6 +793,27 @@ func (x *Usage) GetBytesRead() int64 {
 	return 0
 }
 
+func (x *Usage) GetBusyNanoseconds() int64 {
+	if x != nil {
+		return x.BusyNanoseconds
+	}
+	return 0
+}
+
+func (x *Usage) GetHeldBytes() int64 {
+	if x != nil {
+		return x.HeldBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetQueuedTasks() int64 {
+	if x != nil {
+		return x.QueuedTasks
+	}
+	return 0
+}
+
 // One instruction or report.
 type Note struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -582,8 +824,10 @@ type Note struct {
 	//	*Note_Release
 	//	*Note_Gone
 	//	*Note_Flush
+	//	*Note_Introduction
 	//	*Note_Progress
 	//	*Note_Flushed
+	//	*Note_Timeline
 	//	*Note_Want
 	Kind          isNote_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
@@ -592,7 +836,7 @@ type Note struct {
 
 func (x *Note) Reset() {
 	*x = Note{}
-	mi := &file_troupe_protocol_proto_msgTypes[5]
+	mi := &file_troupe_protocol_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -604,7 +848,7 @@ func (x *Note) String() string {
 func (*Note) ProtoMessage() {}
 
 func (x *Note) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[5]
+	mi := &file_troupe_protocol_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -617,7 +861,7 @@ func (x *Note) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Note.ProtoReflect.Descriptor instead.
 func (*Note) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{5}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Note) GetKind() isNote_Kind {
@@ -672,6 +916,15 @@ func (x *Note) GetFlush() *Flush {
 	return nil
 }
 
+func (x *Note) GetIntroduction() *Introduction {
+	if x != nil {
+		if x, ok := x.Kind.(*Note_Introduction); ok {
+			return x.Introduction
+		}
+	}
+	return nil
+}
+
 func (x *Note) GetProgress() *Progress {
 	if x != nil {
 		if x, ok := x.Kind.(*Note_Progress); ok {
@@ -685,6 +938,15 @@ func (x *Note) GetFlushed() *Flushed {
 	if x != nil {
 		if x, ok := x.Kind.(*Note_Flushed); ok {
 			return x.Flushed
+		}
+	}
+	return nil
+}
+
+func (x *Note) GetTimeline() *Timeline {
+	if x != nil {
+		if x, ok := x.Kind.(*Note_Timeline); ok {
+			return x.Timeline
 		}
 	}
 	return nil
@@ -724,6 +986,10 @@ type Note_Flush struct {
 	Flush *Flush `protobuf:"bytes,5,opt,name=flush,proto3,oneof"`
 }
 
+type Note_Introduction struct {
+	Introduction *Introduction `protobuf:"bytes,9,opt,name=introduction,proto3,oneof"`
+}
+
 type Note_Progress struct {
 	// To the driver.
 	Progress *Progress `protobuf:"bytes,6,opt,name=progress,proto3,oneof"`
@@ -731,6 +997,10 @@ type Note_Progress struct {
 
 type Note_Flushed struct {
 	Flushed *Flushed `protobuf:"bytes,7,opt,name=flushed,proto3,oneof"`
+}
+
+type Note_Timeline struct {
+	Timeline *Timeline `protobuf:"bytes,10,opt,name=timeline,proto3,oneof"`
 }
 
 type Note_Want struct {
@@ -748,11 +1018,123 @@ func (*Note_Gone) isNote_Kind() {}
 
 func (*Note_Flush) isNote_Kind() {}
 
+func (*Note_Introduction) isNote_Kind() {}
+
 func (*Note_Progress) isNote_Kind() {}
 
 func (*Note_Flushed) isNote_Kind() {}
 
+func (*Note_Timeline) isNote_Kind() {}
+
 func (*Note_Want) isNote_Kind() {}
+
+// A driver's first note to a member.
+type Introduction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the driver runs, for people.
+	Script string `protobuf:"bytes,1,opt,name=script,proto3" json:"script,omitempty"`
+	// The driver wants a Timeline of its tasks.
+	Timeline      bool `protobuf:"varint,2,opt,name=timeline,proto3" json:"timeline,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Introduction) Reset() {
+	*x = Introduction{}
+	mi := &file_troupe_protocol_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Introduction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Introduction) ProtoMessage() {}
+
+func (x *Introduction) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Introduction.ProtoReflect.Descriptor instead.
+func (*Introduction) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Introduction) GetScript() string {
+	if x != nil {
+		return x.Script
+	}
+	return ""
+}
+
+func (x *Introduction) GetTimeline() bool {
+	if x != nil {
+		return x.Timeline
+	}
+	return false
+}
+
+// Tasks that a member has finished since its last Timeline. Times are nanoseconds on its own clock.
+type Timeline struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Now           int64                  `protobuf:"varint,1,opt,name=now,proto3" json:"now,omitempty"`
+	Tasks         []*Timeline_Task       `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Timeline) Reset() {
+	*x = Timeline{}
+	mi := &file_troupe_protocol_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Timeline) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Timeline) ProtoMessage() {}
+
+func (x *Timeline) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Timeline.ProtoReflect.Descriptor instead.
+func (*Timeline) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Timeline) GetNow() int64 {
+	if x != nil {
+		return x.Now
+	}
+	return 0
+}
+
+func (x *Timeline) GetTasks() []*Timeline_Task {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
 
 // Starts an attempt at a job, in place of any earlier one. Finished tiles stay.
 type Begin struct {
@@ -776,7 +1158,7 @@ type Begin struct {
 
 func (x *Begin) Reset() {
 	*x = Begin{}
-	mi := &file_troupe_protocol_proto_msgTypes[6]
+	mi := &file_troupe_protocol_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -788,7 +1170,7 @@ func (x *Begin) String() string {
 func (*Begin) ProtoMessage() {}
 
 func (x *Begin) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[6]
+	mi := &file_troupe_protocol_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -801,7 +1183,7 @@ func (x *Begin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Begin.ProtoReflect.Descriptor instead.
 func (*Begin) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{6}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Begin) GetJob() uint64 {
@@ -872,7 +1254,7 @@ type Kept struct {
 
 func (x *Kept) Reset() {
 	*x = Kept{}
-	mi := &file_troupe_protocol_proto_msgTypes[7]
+	mi := &file_troupe_protocol_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -884,7 +1266,7 @@ func (x *Kept) String() string {
 func (*Kept) ProtoMessage() {}
 
 func (x *Kept) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[7]
+	mi := &file_troupe_protocol_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -897,7 +1279,7 @@ func (x *Kept) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kept.ProtoReflect.Descriptor instead.
 func (*Kept) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{7}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Kept) GetHandle() uint64 {
@@ -928,7 +1310,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_troupe_protocol_proto_msgTypes[8]
+	mi := &file_troupe_protocol_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -940,7 +1322,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[8]
+	mi := &file_troupe_protocol_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -953,7 +1335,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{8}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Result) GetRef() *Ref {
@@ -990,7 +1372,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_troupe_protocol_proto_msgTypes[9]
+	mi := &file_troupe_protocol_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1384,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[9]
+	mi := &file_troupe_protocol_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1397,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{9}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *End) GetJob() uint64 {
@@ -1049,7 +1431,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_troupe_protocol_proto_msgTypes[10]
+	mi := &file_troupe_protocol_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1061,7 +1443,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[10]
+	mi := &file_troupe_protocol_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1074,7 +1456,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{10}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Release) GetHandle() uint64 {
@@ -1094,7 +1476,7 @@ type Gone struct {
 
 func (x *Gone) Reset() {
 	*x = Gone{}
-	mi := &file_troupe_protocol_proto_msgTypes[11]
+	mi := &file_troupe_protocol_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1106,7 +1488,7 @@ func (x *Gone) String() string {
 func (*Gone) ProtoMessage() {}
 
 func (x *Gone) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[11]
+	mi := &file_troupe_protocol_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1119,7 +1501,7 @@ func (x *Gone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gone.ProtoReflect.Descriptor instead.
 func (*Gone) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{11}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Gone) GetMember() uint32 {
@@ -1140,7 +1522,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_troupe_protocol_proto_msgTypes[12]
+	mi := &file_troupe_protocol_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1534,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[12]
+	mi := &file_troupe_protocol_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1547,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{12}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Flush) GetFarewell() bool {
@@ -1184,7 +1566,7 @@ type Flushed struct {
 
 func (x *Flushed) Reset() {
 	*x = Flushed{}
-	mi := &file_troupe_protocol_proto_msgTypes[13]
+	mi := &file_troupe_protocol_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1196,7 +1578,7 @@ func (x *Flushed) String() string {
 func (*Flushed) ProtoMessage() {}
 
 func (x *Flushed) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[13]
+	mi := &file_troupe_protocol_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1209,7 +1591,7 @@ func (x *Flushed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flushed.ProtoReflect.Descriptor instead.
 func (*Flushed) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{13}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{17}
 }
 
 // A worker's part of an attempt has reached a stage.
@@ -1220,15 +1602,17 @@ type Progress struct {
 	Stage   Progress_Stage         `protobuf:"varint,3,opt,name=stage,proto3,enum=troupe.messages.Progress_Stage" json:"stage,omitempty"`
 	Failure *Failure               `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The kept array that was lost.
-	Handle        uint64 `protobuf:"varint,5,opt,name=handle,proto3" json:"handle,omitempty"`
-	Usage         *Usage `protobuf:"bytes,6,opt,name=usage,proto3" json:"usage,omitempty"`
+	Handle uint64 `protobuf:"varint,5,opt,name=handle,proto3" json:"handle,omitempty"`
+	Usage  *Usage `protobuf:"bytes,6,opt,name=usage,proto3" json:"usage,omitempty"`
+	// Set once it has ended.
+	Effort        *Effort `protobuf:"bytes,7,opt,name=effort,proto3" json:"effort,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_troupe_protocol_proto_msgTypes[14]
+	mi := &file_troupe_protocol_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1624,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[14]
+	mi := &file_troupe_protocol_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1637,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{14}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Progress) GetJob() uint64 {
@@ -1298,6 +1682,13 @@ func (x *Progress) GetUsage() *Usage {
 	return nil
 }
 
+func (x *Progress) GetEffort() *Effort {
+	if x != nil {
+		return x.Effort
+	}
+	return nil
+}
+
 // An error, in a form that crosses a network.
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1312,7 +1703,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_troupe_protocol_proto_msgTypes[15]
+	mi := &file_troupe_protocol_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1715,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[15]
+	mi := &file_troupe_protocol_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1728,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{15}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Failure) GetText() string {
@@ -1380,7 +1771,7 @@ type Want struct {
 
 func (x *Want) Reset() {
 	*x = Want{}
-	mi := &file_troupe_protocol_proto_msgTypes[16]
+	mi := &file_troupe_protocol_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1392,7 +1783,7 @@ func (x *Want) String() string {
 func (*Want) ProtoMessage() {}
 
 func (x *Want) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[16]
+	mi := &file_troupe_protocol_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1405,7 +1796,7 @@ func (x *Want) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Want.ProtoReflect.Descriptor instead.
 func (*Want) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{16}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Want) GetJob() uint64 {
@@ -1457,11 +1848,103 @@ func (x *Want) GetParts() []*Region {
 	return nil
 }
 
+type Timeline_Task struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           uint64                 `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	Node          int32                  `protobuf:"varint,2,opt,name=node,proto3" json:"node,omitempty"`
+	Index         int64                  `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	Restored      bool                   `protobuf:"varint,4,opt,name=restored,proto3" json:"restored,omitempty"`
+	Start         int64                  `protobuf:"varint,5,opt,name=start,proto3" json:"start,omitempty"`
+	End           int64                  `protobuf:"varint,6,opt,name=end,proto3" json:"end,omitempty"`
+	HeldBytes     int64                  `protobuf:"varint,7,opt,name=held_bytes,json=heldBytes,proto3" json:"held_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Timeline_Task) Reset() {
+	*x = Timeline_Task{}
+	mi := &file_troupe_protocol_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Timeline_Task) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Timeline_Task) ProtoMessage() {}
+
+func (x *Timeline_Task) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Timeline_Task.ProtoReflect.Descriptor instead.
+func (*Timeline_Task) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *Timeline_Task) GetJob() uint64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *Timeline_Task) GetNode() int32 {
+	if x != nil {
+		return x.Node
+	}
+	return 0
+}
+
+func (x *Timeline_Task) GetIndex() int64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Timeline_Task) GetRestored() bool {
+	if x != nil {
+		return x.Restored
+	}
+	return false
+}
+
+func (x *Timeline_Task) GetStart() int64 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *Timeline_Task) GetEnd() int64 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+func (x *Timeline_Task) GetHeldBytes() int64 {
+	if x != nil {
+		return x.HeldBytes
+	}
+	return 0
+}
+
 var File_troupe_protocol_proto protoreflect.FileDescriptor
 
 const file_troupe_protocol_proto_rawDesc = "" +
 	"\n" +
-	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\x92\x05\n" +
+	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\x89\x05\n" +
 	"\bEnvelope\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12/\n" +
 	"\x06driver\x18\x02 \x01(\v2\x17.troupe.messages.MemberR\x06driver\x12+\n" +
@@ -1478,15 +1961,19 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\x12?\n" +
 	"\ffile_request\x18\r \x01(\v2\x1c.troupe.messages.FileRequestR\vfileRequest\x129\n" +
 	"\n" +
-	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\x12%\n" +
-	"\x0epayload_ticket\x18\x0f \x01(\rR\rpayloadTicket\"T\n" +
+	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\x12\x16\n" +
+	"\x06sender\x18\x10 \x01(\tR\x06senderJ\x04\b\x0f\x10\x10\"T\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12 \n" +
-	"\vincarnation\x18\x03 \x01(\x04R\vincarnation\"6\n" +
+	"\vincarnation\x18\x03 \x01(\x04R\vincarnation\"\x98\x01\n" +
 	"\x04Ping\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x04R\x05round\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xe4\x01\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x1c\n" +
+	"\tdismissed\x18\x03 \x01(\bR\tdismissed\x12\x1d\n" +
+	"\n" +
+	"tasks_done\x18\x04 \x01(\x03R\ttasksDone\x12#\n" +
+	"\rtasks_planned\x18\x05 \x01(\x03R\ftasksPlanned\"\x8f\x03\n" +
 	"\x04Pong\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x04R\x05round\x12,\n" +
 	"\x05usage\x18\x02 \x01(\v2\x16.troupe.messages.UsageR\x05usage\x12\x18\n" +
@@ -1494,7 +1981,25 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\vunreachable\x18\x04 \x03(\rR\vunreachable\x12\x14\n" +
 	"\x05panic\x18\x05 \x01(\tR\x05panic\x12,\n" +
 	"\x05terms\x18\x06 \x01(\v2\x16.troupe.messages.TermsR\x05terms\x12\x18\n" +
-	"\aleaving\x18\a \x01(\bR\aleaving\"\x8e\x02\n" +
+	"\aleaving\x18\a \x01(\bR\aleaving\x12\x1a\n" +
+	"\bdraining\x18\b \x01(\bR\bdraining\x12\x18\n" +
+	"\atrouble\x18\t \x01(\tR\atrouble\x12\x1a\n" +
+	"\bstalling\x18\n" +
+	" \x01(\bR\bstalling\x124\n" +
+	"\bbacklogs\x18\v \x03(\v2\x18.troupe.messages.BacklogR\bbacklogs\x12!\n" +
+	"\fcancelled_by\x18\f \x01(\tR\vcancelledBy\"\xd4\x01\n" +
+	"\aBacklog\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x04R\aattempt\x12\x12\n" +
+	"\x04idle\x18\x02 \x01(\bR\x04idle\x12\x14\n" +
+	"\x05slots\x18\x03 \x03(\rR\x05slots\x12)\n" +
+	"\x10slot_nanoseconds\x18\x04 \x01(\x03R\x0fslotNanoseconds\x12)\n" +
+	"\x10task_nanoseconds\x18\x05 \x01(\x03R\x0ftaskNanoseconds\x12/\n" +
+	"\x06effort\x18\x06 \x01(\v2\x17.troupe.messages.EffortR\x06effort\"J\n" +
+	"\x06Effort\x12\x1e\n" +
+	"\n" +
+	"operations\x18\x01 \x01(\x01R\n" +
+	"operations\x12 \n" +
+	"\vnanoseconds\x18\x02 \x01(\x03R\vnanoseconds\"\xfb\x02\n" +
 	"\x05Usage\x12%\n" +
 	"\x0etiles_computed\x18\x01 \x01(\x03R\rtilesComputed\x12%\n" +
 	"\x0etiles_restored\x18\x02 \x01(\x03R\rtilesRestored\x12#\n" +
@@ -1507,17 +2012,40 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\n" +
 	"bytes_sent\x18\a \x01(\x03R\tbytesSent\x12\x1d\n" +
 	"\n" +
-	"bytes_read\x18\b \x01(\x03R\tbytesRead\"\x97\x03\n" +
+	"bytes_read\x18\b \x01(\x03R\tbytesRead\x12)\n" +
+	"\x10busy_nanoseconds\x18\t \x01(\x03R\x0fbusyNanoseconds\x12\x1d\n" +
+	"\n" +
+	"held_bytes\x18\n" +
+	" \x01(\x03R\theldBytes\x12!\n" +
+	"\fqueued_tasks\x18\v \x01(\x03R\vqueuedTasks\"\x95\x04\n" +
 	"\x04Note\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.troupe.messages.BeginH\x00R\x05begin\x12(\n" +
 	"\x03end\x18\x02 \x01(\v2\x14.troupe.messages.EndH\x00R\x03end\x124\n" +
 	"\arelease\x18\x03 \x01(\v2\x18.troupe.messages.ReleaseH\x00R\arelease\x12+\n" +
 	"\x04gone\x18\x04 \x01(\v2\x15.troupe.messages.GoneH\x00R\x04gone\x12.\n" +
-	"\x05flush\x18\x05 \x01(\v2\x16.troupe.messages.FlushH\x00R\x05flush\x127\n" +
+	"\x05flush\x18\x05 \x01(\v2\x16.troupe.messages.FlushH\x00R\x05flush\x12C\n" +
+	"\fintroduction\x18\t \x01(\v2\x1d.troupe.messages.IntroductionH\x00R\fintroduction\x127\n" +
 	"\bprogress\x18\x06 \x01(\v2\x19.troupe.messages.ProgressH\x00R\bprogress\x124\n" +
-	"\aflushed\x18\a \x01(\v2\x18.troupe.messages.FlushedH\x00R\aflushed\x12+\n" +
+	"\aflushed\x18\a \x01(\v2\x18.troupe.messages.FlushedH\x00R\aflushed\x127\n" +
+	"\btimeline\x18\n" +
+	" \x01(\v2\x19.troupe.messages.TimelineH\x00R\btimeline\x12+\n" +
 	"\x04want\x18\b \x01(\v2\x15.troupe.messages.WantH\x00R\x04wantB\x06\n" +
-	"\x04kind\"\xc5\x02\n" +
+	"\x04kind\"B\n" +
+	"\fIntroduction\x12\x16\n" +
+	"\x06script\x18\x01 \x01(\tR\x06script\x12\x1a\n" +
+	"\btimeline\x18\x02 \x01(\bR\btimeline\"\xfa\x01\n" +
+	"\bTimeline\x12\x10\n" +
+	"\x03now\x18\x01 \x01(\x03R\x03now\x124\n" +
+	"\x05tasks\x18\x02 \x03(\v2\x1e.troupe.messages.Timeline.TaskR\x05tasks\x1a\xa5\x01\n" +
+	"\x04Task\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\x05R\x04node\x12\x14\n" +
+	"\x05index\x18\x03 \x01(\x03R\x05index\x12\x1a\n" +
+	"\brestored\x18\x04 \x01(\bR\brestored\x12\x14\n" +
+	"\x05start\x18\x05 \x01(\x03R\x05start\x12\x10\n" +
+	"\x03end\x18\x06 \x01(\x03R\x03end\x12\x1d\n" +
+	"\n" +
+	"held_bytes\x18\a \x01(\x03R\theldBytes\"\xc5\x02\n" +
 	"\x05Begin\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x122\n" +
@@ -1544,14 +2072,15 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\x06member\x18\x01 \x01(\rR\x06member\"#\n" +
 	"\x05Flush\x12\x1a\n" +
 	"\bfarewell\x18\x01 \x01(\bR\bfarewell\"\t\n" +
-	"\aFlushed\"\xf6\x02\n" +
+	"\aFlushed\"\xba\x03\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x125\n" +
 	"\x05stage\x18\x03 \x01(\x0e2\x1f.troupe.messages.Progress.StageR\x05stage\x122\n" +
 	"\afailure\x18\x04 \x01(\v2\x18.troupe.messages.FailureR\afailure\x12\x16\n" +
 	"\x06handle\x18\x05 \x01(\x04R\x06handle\x12,\n" +
-	"\x05usage\x18\x06 \x01(\v2\x16.troupe.messages.UsageR\x05usage\"\x8c\x01\n" +
+	"\x05usage\x18\x06 \x01(\v2\x16.troupe.messages.UsageR\x05usage\x12/\n" +
+	"\x06effort\x18\a \x01(\v2\x17.troupe.messages.EffortR\x06effort\"\x9f\x01\n" +
 	"\x05Stage\x12\x15\n" +
 	"\x11STAGE_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTAGE_FINISHED\x10\x01\x12\x0f\n" +
@@ -1560,7 +2089,8 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\x0eSTAGE_PANICKED\x10\x04\x12\x11\n" +
 	"\rSTAGE_DAMAGED\x10\x05\x12\x0e\n" +
 	"\n" +
-	"STAGE_LOST\x10\x06\"I\n" +
+	"STAGE_LOST\x10\x06\x12\x11\n" +
+	"\rSTAGE_REFUSED\x10\a\"I\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05class\x18\x02 \x01(\tR\x05class\x12\x14\n" +
@@ -1587,72 +2117,83 @@ func file_troupe_protocol_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_protocol_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_troupe_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_troupe_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_troupe_protocol_proto_goTypes = []any{
-	(Progress_Stage)(0), // 0: troupe.messages.Progress.Stage
-	(*Envelope)(nil),    // 1: troupe.messages.Envelope
-	(*Member)(nil),      // 2: troupe.messages.Member
-	(*Ping)(nil),        // 3: troupe.messages.Ping
-	(*Pong)(nil),        // 4: troupe.messages.Pong
-	(*Usage)(nil),       // 5: troupe.messages.Usage
-	(*Note)(nil),        // 6: troupe.messages.Note
-	(*Begin)(nil),       // 7: troupe.messages.Begin
-	(*Kept)(nil),        // 8: troupe.messages.Kept
-	(*Result)(nil),      // 9: troupe.messages.Result
-	(*End)(nil),         // 10: troupe.messages.End
-	(*Release)(nil),     // 11: troupe.messages.Release
-	(*Gone)(nil),        // 12: troupe.messages.Gone
-	(*Flush)(nil),       // 13: troupe.messages.Flush
-	(*Flushed)(nil),     // 14: troupe.messages.Flushed
-	(*Progress)(nil),    // 15: troupe.messages.Progress
-	(*Failure)(nil),     // 16: troupe.messages.Failure
-	(*Want)(nil),        // 17: troupe.messages.Want
-	(*EdgeFrame)(nil),   // 18: troupe.messages.EdgeFrame
-	(*SingleEdge)(nil),  // 19: troupe.messages.SingleEdge
-	(*FileRequest)(nil), // 20: troupe.messages.FileRequest
-	(*FileReply)(nil),   // 21: troupe.messages.FileReply
-	(*Terms)(nil),       // 22: troupe.messages.Terms
-	(*Program)(nil),     // 23: troupe.messages.Program
-	(*Manifest)(nil),    // 24: troupe.messages.Manifest
-	(*Ref)(nil),         // 25: troupe.messages.Ref
-	(*Region)(nil),      // 26: troupe.messages.Region
+	(Progress_Stage)(0),   // 0: troupe.messages.Progress.Stage
+	(*Envelope)(nil),      // 1: troupe.messages.Envelope
+	(*Member)(nil),        // 2: troupe.messages.Member
+	(*Ping)(nil),          // 3: troupe.messages.Ping
+	(*Pong)(nil),          // 4: troupe.messages.Pong
+	(*Backlog)(nil),       // 5: troupe.messages.Backlog
+	(*Effort)(nil),        // 6: troupe.messages.Effort
+	(*Usage)(nil),         // 7: troupe.messages.Usage
+	(*Note)(nil),          // 8: troupe.messages.Note
+	(*Introduction)(nil),  // 9: troupe.messages.Introduction
+	(*Timeline)(nil),      // 10: troupe.messages.Timeline
+	(*Begin)(nil),         // 11: troupe.messages.Begin
+	(*Kept)(nil),          // 12: troupe.messages.Kept
+	(*Result)(nil),        // 13: troupe.messages.Result
+	(*End)(nil),           // 14: troupe.messages.End
+	(*Release)(nil),       // 15: troupe.messages.Release
+	(*Gone)(nil),          // 16: troupe.messages.Gone
+	(*Flush)(nil),         // 17: troupe.messages.Flush
+	(*Flushed)(nil),       // 18: troupe.messages.Flushed
+	(*Progress)(nil),      // 19: troupe.messages.Progress
+	(*Failure)(nil),       // 20: troupe.messages.Failure
+	(*Want)(nil),          // 21: troupe.messages.Want
+	(*Timeline_Task)(nil), // 22: troupe.messages.Timeline.Task
+	(*EdgeFrame)(nil),     // 23: troupe.messages.EdgeFrame
+	(*SingleEdge)(nil),    // 24: troupe.messages.SingleEdge
+	(*FileRequest)(nil),   // 25: troupe.messages.FileRequest
+	(*FileReply)(nil),     // 26: troupe.messages.FileReply
+	(*Terms)(nil),         // 27: troupe.messages.Terms
+	(*Program)(nil),       // 28: troupe.messages.Program
+	(*Manifest)(nil),      // 29: troupe.messages.Manifest
+	(*Ref)(nil),           // 30: troupe.messages.Ref
+	(*Region)(nil),        // 31: troupe.messages.Region
 }
 var file_troupe_protocol_proto_depIdxs = []int32{
 	2,  // 0: troupe.messages.Envelope.driver:type_name -> troupe.messages.Member
 	2,  // 1: troupe.messages.Envelope.from:type_name -> troupe.messages.Member
 	2,  // 2: troupe.messages.Envelope.to:type_name -> troupe.messages.Member
-	18, // 3: troupe.messages.Envelope.frame:type_name -> troupe.messages.EdgeFrame
-	19, // 4: troupe.messages.Envelope.singles:type_name -> troupe.messages.SingleEdge
-	6,  // 5: troupe.messages.Envelope.notes:type_name -> troupe.messages.Note
+	23, // 3: troupe.messages.Envelope.frame:type_name -> troupe.messages.EdgeFrame
+	24, // 4: troupe.messages.Envelope.singles:type_name -> troupe.messages.SingleEdge
+	8,  // 5: troupe.messages.Envelope.notes:type_name -> troupe.messages.Note
 	3,  // 6: troupe.messages.Envelope.ping:type_name -> troupe.messages.Ping
 	4,  // 7: troupe.messages.Envelope.pong:type_name -> troupe.messages.Pong
-	20, // 8: troupe.messages.Envelope.file_request:type_name -> troupe.messages.FileRequest
-	21, // 9: troupe.messages.Envelope.file_reply:type_name -> troupe.messages.FileReply
-	5,  // 10: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
-	22, // 11: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
-	7,  // 12: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
-	10, // 13: troupe.messages.Note.end:type_name -> troupe.messages.End
-	11, // 14: troupe.messages.Note.release:type_name -> troupe.messages.Release
-	12, // 15: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
-	13, // 16: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
-	15, // 17: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
-	14, // 18: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
-	17, // 19: troupe.messages.Note.want:type_name -> troupe.messages.Want
-	23, // 20: troupe.messages.Begin.program:type_name -> troupe.messages.Program
-	2,  // 21: troupe.messages.Begin.members:type_name -> troupe.messages.Member
-	8,  // 22: troupe.messages.Begin.kept:type_name -> troupe.messages.Kept
-	9,  // 23: troupe.messages.Begin.results:type_name -> troupe.messages.Result
-	24, // 24: troupe.messages.Begin.manifest:type_name -> troupe.messages.Manifest
-	25, // 25: troupe.messages.Result.ref:type_name -> troupe.messages.Ref
-	0,  // 26: troupe.messages.Progress.stage:type_name -> troupe.messages.Progress.Stage
-	16, // 27: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
-	5,  // 28: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
-	26, // 29: troupe.messages.Want.parts:type_name -> troupe.messages.Region
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	25, // 8: troupe.messages.Envelope.file_request:type_name -> troupe.messages.FileRequest
+	26, // 9: troupe.messages.Envelope.file_reply:type_name -> troupe.messages.FileReply
+	7,  // 10: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
+	27, // 11: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
+	5,  // 12: troupe.messages.Pong.backlogs:type_name -> troupe.messages.Backlog
+	6,  // 13: troupe.messages.Backlog.effort:type_name -> troupe.messages.Effort
+	11, // 14: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
+	14, // 15: troupe.messages.Note.end:type_name -> troupe.messages.End
+	15, // 16: troupe.messages.Note.release:type_name -> troupe.messages.Release
+	16, // 17: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
+	17, // 18: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
+	9,  // 19: troupe.messages.Note.introduction:type_name -> troupe.messages.Introduction
+	19, // 20: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
+	18, // 21: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
+	10, // 22: troupe.messages.Note.timeline:type_name -> troupe.messages.Timeline
+	21, // 23: troupe.messages.Note.want:type_name -> troupe.messages.Want
+	22, // 24: troupe.messages.Timeline.tasks:type_name -> troupe.messages.Timeline.Task
+	28, // 25: troupe.messages.Begin.program:type_name -> troupe.messages.Program
+	2,  // 26: troupe.messages.Begin.members:type_name -> troupe.messages.Member
+	12, // 27: troupe.messages.Begin.kept:type_name -> troupe.messages.Kept
+	13, // 28: troupe.messages.Begin.results:type_name -> troupe.messages.Result
+	29, // 29: troupe.messages.Begin.manifest:type_name -> troupe.messages.Manifest
+	30, // 30: troupe.messages.Result.ref:type_name -> troupe.messages.Ref
+	0,  // 31: troupe.messages.Progress.stage:type_name -> troupe.messages.Progress.Stage
+	20, // 32: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
+	7,  // 33: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
+	6,  // 34: troupe.messages.Progress.effort:type_name -> troupe.messages.Effort
+	31, // 35: troupe.messages.Want.parts:type_name -> troupe.messages.Region
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_troupe_protocol_proto_init() }
@@ -1663,14 +2204,16 @@ func file_troupe_protocol_proto_init() {
 	file_troupe_frames_proto_init()
 	file_troupe_program_proto_init()
 	file_troupe_remote_workers_proto_init()
-	file_troupe_protocol_proto_msgTypes[5].OneofWrappers = []any{
+	file_troupe_protocol_proto_msgTypes[7].OneofWrappers = []any{
 		(*Note_Begin)(nil),
 		(*Note_End)(nil),
 		(*Note_Release)(nil),
 		(*Note_Gone)(nil),
 		(*Note_Flush)(nil),
+		(*Note_Introduction)(nil),
 		(*Note_Progress)(nil),
 		(*Note_Flushed)(nil),
+		(*Note_Timeline)(nil),
 		(*Note_Want)(nil),
 	}
 	type x struct{}
@@ -1679,7 +2222,7 @@ func file_troupe_protocol_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_protocol_proto_rawDesc), len(file_troupe_protocol_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

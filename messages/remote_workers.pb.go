@@ -25,7 +25,7 @@ const (
 type Terms struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Protocol uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
-	// The version of troupe's module. Empty in a build that has none.
+	// The version of troupe's module, for people. Empty in a build that has none.
 	Release string `protobuf:"bytes,2,opt,name=release,proto3" json:"release,omitempty"`
 	// As GOARCH names it.
 	Architecture string `protobuf:"bytes,3,opt,name=architecture,proto3" json:"architecture,omitempty"`
@@ -36,9 +36,12 @@ type Terms struct {
 	// The worker's budget. A driver notes the smallest.
 	Memory int64 `protobuf:"varint,6,opt,name=memory,proto3" json:"memory,omitempty"`
 	// The worker has a checkpoint. A driver notes whether any has.
-	Checkpoint    bool `protobuf:"varint,7,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Checkpoint bool `protobuf:"varint,7,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// Builds with the same revision of the kernels give the same bits.
+	KernelRevision string `protobuf:"bytes,8,opt,name=kernel_revision,json=kernelRevision,proto3" json:"kernel_revision,omitempty"`
+	Threads        int32  `protobuf:"varint,9,opt,name=threads,proto3" json:"threads,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Terms) Reset() {
@@ -118,6 +121,20 @@ func (x *Terms) GetCheckpoint() bool {
 		return x.Checkpoint
 	}
 	return false
+}
+
+func (x *Terms) GetKernelRevision() string {
+	if x != nil {
+		return x.KernelRevision
+	}
+	return ""
+}
+
+func (x *Terms) GetThreads() int32 {
+	if x != nil {
+		return x.Threads
+	}
+	return 0
 }
 
 // What a worker in another process needs to know of a job, besides its program.
@@ -546,7 +563,7 @@ var File_troupe_remote_workers_proto protoreflect.FileDescriptor
 
 const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\n" +
-	"\x1btroupe/remote_workers.proto\x12\x0ftroupe.messages\x1a\x14troupe/program.proto\"\xe2\x01\n" +
+	"\x1btroupe/remote_workers.proto\x12\x0ftroupe.messages\x1a\x14troupe/program.proto\"\xa5\x02\n" +
 	"\x05Terms\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\"\n" +
@@ -556,7 +573,9 @@ const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\x06memory\x18\x06 \x01(\x03R\x06memory\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\a \x01(\bR\n" +
-	"checkpoint\"\xa1\x01\n" +
+	"checkpoint\x12'\n" +
+	"\x0fkernel_revision\x18\b \x01(\tR\x0ekernelRevision\x12\x18\n" +
+	"\athreads\x18\t \x01(\x05R\athreads\"\xa1\x01\n" +
 	"\bManifest\x12'\n" +
 	"\x0finstruction_set\x18\x01 \x01(\tR\x0einstructionSet\x125\n" +
 	"\asources\x18\x02 \x03(\v2\x1b.troupe.messages.SourceFileR\asources\x125\n" +

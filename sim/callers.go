@@ -80,7 +80,9 @@ func (w *world) Wait(ctx context.Context, done <-chan struct{}, limit time.Durat
 	deadline := time.Duration(-1)
 	over := func() bool {
 		if deadline < 0 {
-			deadline = w.now + limit
+			if deadline = w.now + limit; limit > 0 {
+				w.after(limit, nil, func() {}) // so that the clock stops there
+			}
 		}
 		select {
 		case <-done:

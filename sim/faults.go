@@ -27,6 +27,8 @@ const (
 	// Crash ends a worker for good. After Restart it returns, with nothing.
 	Crash   Kind = "crash"
 	Restart Kind = "restart"
+	// Drain has a worker hand on what it holds and end. A new one takes its place after a while.
+	Drain Kind = "drain"
 	// Panic makes an actor panic on its next message.
 	Panic Kind = "panic"
 	// These strike a worker's writes to the checkpoint and to its spill store.
@@ -34,6 +36,8 @@ const (
 	FailedWrite  Kind = "failed-write"
 	TornWrite    Kind = "torn-write"
 	CorruptWrite Kind = "corrupt-write"
+	// Evict drops a share of the checkpoint's arrays, as a store at its cap does.
+	Evict Kind = "evict"
 	// Kill ends the driver and all the workers. The job starts again, with its checkpoint.
 	Kill Kind = "kill"
 )
@@ -41,8 +45,8 @@ const (
 var (
 	networkKinds = []Kind{Delay, Loss, Duplicate, Reorder}
 	// workerKinds need a second worker, to spare.
-	workerKinds = []Kind{Partition, Pause, Crash, Restart}
-	storeKinds  = []Kind{SlowWrite, FailedWrite, TornWrite, CorruptWrite, Kill}
+	workerKinds = []Kind{Partition, Pause, Crash, Restart, Drain}
+	storeKinds  = []Kind{SlowWrite, FailedWrite, TornWrite, CorruptWrite, Evict, Kill}
 )
 
 // All returns every kind of fault.
@@ -110,6 +114,8 @@ func (f *fault) String() string {
 		what += " from " + machineName(f.peer)
 	case f.kind == Panic:
 		what = fmt.Sprintf("panic of a %s actor on %s", f.actor, machineName(f.worker))
+	case f.kind == Evict:
+		what = fmt.Sprintf("eviction of %.0f%% of the stored arrays", 100*f.rate)
 	case f.kind == Kill:
 		what = "kill"
 	}
@@ -185,9 +191,9 @@ func newFault(random *rand.Rand, kind Kind, workers, spared int) *fault {
 		if f.lasts, f.actor = 0, actors[random.IntN(len(actors))]; f.actor == "job" {
 			f.worker = driver
 		}
-	case Crash, Kill:
+	case Crash, Evict, Kill:
 		f.lasts = 0
-	case TornWrite, CorruptWrite, FailedWrite:
+	case Slow, TornWrite, CorruptWrite, FailedWrite:
 		f.lasts = between(random, time.Second, longestFault)
 	}
 	return f

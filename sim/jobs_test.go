@@ -47,7 +47,20 @@ func scenes(t testing.TB) []scene {
 		{"short loop", actors.Config{Tile: 512}, loop(x, 4)},
 		{"long loop", actors.Config{Tile: 1024}, loop(x, 20)},
 		{"files", actors.Config{Tile: 256}, saveAndLoad(filepath.Join(t.TempDir(), "x.npy"), standardized(x))},
+		{"long tasks", actors.Config{Tile: 64 << 10}, longTasks()},
 		{"many at once", actors.Config{Tile: 512}, overlap(x)},
+	}
+}
+
+// longTasks has tasks that begin one by one, so that some are left to take over, and keeps what they make.
+func longTasks() sim.Job {
+	return func(ctx context.Context, rt *actors.Runtime) error {
+		x := normal(7, 48<<10, 8).Exp()
+		kept, err := rt.Force(ctx, x.Sub(x.Mean(0)))
+		if err != nil {
+			return err
+		}
+		return glom(kept.Mul(kept.Roll(1000, 0)).Sum(0))(ctx, rt)
 	}
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -29,8 +30,8 @@ type machine struct {
 	start   func(env.Env) env.Process
 	process env.Process
 
-	dead        bool
-	pausedUntil time.Duration
+	dead, draining bool
+	pausedUntil    time.Duration
 	// panics has the kinds of actor whose next turn is to fail.
 	panics []string
 
@@ -38,8 +39,8 @@ type machine struct {
 	idle     []func()
 	stepping bool
 
-	// threads is true for those at work, and queued waits for one.
-	threads []bool
+	// threads has the work of each, or nil, and queued waits for one.
+	threads []*env.Work
 	queued  []*env.Work
 	memory  memory
 	scratch *store
@@ -107,6 +108,17 @@ func (m *machine) takeTurn() {
 
 func (m *machine) After(d time.Duration, f func()) { m.world.after(d, m, f) }
 
+func (m *machine) Now() time.Duration { return m.world.now }
+
+func (*machine) NewBrake() env.Brake { return noBrake{} }
+
+// noBrake never holds, since simulated work runs in an instant.
+type noBrake struct{}
+
+func (noBrake) Set(bool)              {}
+func (noBrake) Holding() bool         { return false }
+func (noBrake) Yield(context.Context) {}
+
 func (m *machine) Do(work *env.Work) {
 	if !work.Compute {
 		cost := workTime + seconds(float64(work.Bytes)/diskPerSecond)
@@ -116,28 +128,38 @@ func (m *machine) Do(work *env.Work) {
 		m.run(work, diskTrack, min(cost, longestFault), func() {})
 		return
 	}
+	if work.Overtaking || work.Brief && slices.ContainsFunc(m.threads, isLong) {
+		m.runTask(work, len(m.threads), func() {})
+		return
+	}
 	m.queued = append(m.queued, work)
 	m.compute()
 }
 
+func isLong(work *env.Work) bool { return work != nil && !work.Brief }
+
 // compute gives a free thread the next task.
 func (m *machine) compute() {
-	thread := slices.Index(m.threads, false)
+	thread := slices.Index(m.threads, nil)
 	if thread < 0 || len(m.queued) == 0 {
 		return
 	}
 	work := m.queued[0]
-	m.queued, m.threads[thread] = m.queued[1:], true
+	m.queued, m.threads[thread] = m.queued[1:], work
+	m.runTask(work, thread, func() {
+		m.threads[thread] = nil
+		m.compute()
+	})
+}
+
+func (m *machine) runTask(work *env.Work, thread int, then func()) {
 	cost := workTime + seconds(work.Operations/operationsPerSecond+float64(work.Bytes)/memoryPerSecond)
 	factor := m.world.pace * (0.75 + m.world.random.Float64()/2)
 	if m.world.fault(Slow, m.number) != nil {
 		factor *= slowdown
 	}
 	m.world.countStep()
-	m.run(work, firstThreadTrack+thread, time.Duration(float64(cost)*factor), func() {
-		m.threads[thread] = false
-		m.compute()
-	})
+	m.run(work, firstThreadTrack+thread, time.Duration(float64(cost)*factor), then)
 }
 
 // run does the work at the end of its time, when memory that was freed too soon has been poisoned.

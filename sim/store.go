@@ -100,3 +100,13 @@ func (s *store) Delete(keys ...env.Key) error {
 	}
 	return nil
 }
+
+func (s *store) evict(chosen func() bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(s.arrays)) {
+		if chosen() {
+			delete(s.arrays, name)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func (w *world) Boot(address string, start func(env.Env) env.Process) {
 }
 
 func (w *world) boot(number int, start func(env.Env) env.Process) {
-	m := &machine{world: w, number: number, start: start, threads: make([]bool, w.threads), scratch: newStore()}
+	m := &machine{world: w, number: number, start: start, threads: make([]*env.Work, w.threads), scratch: newStore()}
 	w.machines[number] = m
 	m.process = start(m)
 }
@@ -109,9 +109,25 @@ func (w *world) strike(f *fault) {
 			w.after(f.lasts, nil, func() { w.boot(m.number, m.start) })
 		}
 		m.dead = true
+	case Drain:
+		w.drain(m, f.lasts)
+	case Evict:
+		w.stored.evict(func() bool { return w.random.Float64() < f.rate })
 	default:
 		w.active = append(w.active, f)
 		w.after(f.lasts, nil, func() { w.active = slices.DeleteFunc(w.active, func(g *fault) bool { return g == f }) })
+	}
+}
+
+func (w *world) drain(m *machine, absence time.Duration) {
+	if drainer, ok := m.process.(env.Drainer); ok && !m.draining {
+		m.draining = true
+		w.after(0, m, func() {
+			drainer.Drain(func() {
+				m.dead = true
+				w.after(absence, nil, func() { w.boot(m.number, m.start) })
+			})
+		})
 	}
 }
 

@@ -115,11 +115,6 @@ func (k *Kernel) link(step *messages.Step, steps []*messages.Step) error {
 			return fmt.Errorf("it reads node %d with another dtype or rank", node)
 		}
 	}
-	if call := step.GetOp().GetCall(); call.GetVersion() != "" {
-		if _, err := registered(call.GetName(), call.GetVersion()); err != nil {
-			return err
-		}
-	}
 	for _, read := range step.GetReads() {
 		if read.GetFetched() {
 			k.fetches = append(k.fetches, int(steps[read.GetStep()].GetOp().GetInput().GetFrom().GetNode()))

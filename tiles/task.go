@@ -27,6 +27,8 @@ type Task struct {
 	// Divide, if set, lets idle threads help. It calls run for ranges that cover the items, each of at
 	// least grain, in any order and on any threads, and returns when all have ended. No bit depends on it.
 	Divide func(items, grain int, run func(lo, hi int))
+	// Yield, if set, is called between the task's blocks. It may wait, to leave the processor to another task.
+	Yield func()
 }
 
 // Files reads a plan's sources and writes its targets.
@@ -100,6 +102,12 @@ func (w *world) Divide(items, grain int, run func(lo, hi int)) {
 		return
 	}
 	w.task.Divide(items, grain, run)
+}
+
+func (w *world) Yield() {
+	if w.task.Yield != nil {
+		w.task.Yield()
+	}
 }
 
 func (w *world) ReadFile(source int, box block.Box, into nd.View) error {

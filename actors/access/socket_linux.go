@@ -56,7 +56,7 @@ func checkTable(path, local, remote string) error {
 			continue
 		}
 		if row[userColumn] != strconv.Itoa(os.Geteuid()) {
-			return fmt.Errorf("%w (uid %s)", ErrOtherUser, row[userColumn])
+			return otherUserError{row[userColumn]}
 		}
 		return nil
 	}

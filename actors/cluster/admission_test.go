@@ -25,7 +25,7 @@ func greets(conn net.Conn) bool {
 }
 
 func TestWithoutTLSAWorkerAdmitsOnlyItsOwnUser(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	asStranger := accesstest.AsStranger(t)
 	for _, anyUser := range []bool{false, true} {
 		w := spawnWorker(t, part{Worker: WorkerConfig{AnyUser: anyUser}})
@@ -51,12 +51,12 @@ func TestWithoutTLSADriverSendsNothingToAnotherUser(t *testing.T) {
 		check(t, err)
 		t.Cleanup(func() { accepted.Close() })
 	})
-	_, _, err = (&security{}).credentials().ClientHandshake(t.Context(), peerName, conn)
+	_, _, err = handshakes{security: &security{}}.ClientHandshake(t.Context(), peerName, conn)
 	wantError(t, err, access.ErrOtherUser, "--any-user")
 }
 
 func TestACertificateOfTheSameCANeedsTheName(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
 	site := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}

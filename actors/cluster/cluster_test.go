@@ -15,12 +15,11 @@ import (
 	"github.com/troupe-array/troupe/tiles/format"
 )
 
-// This is the one that runs under the race detector, so it does a little of everything.
 func TestThreeWorkersGiveTheBitsOfTheEmbeddedRun(t *testing.T) {
 	certificates := t.TempDir()
 	check(t, WriteCertificates(certificates))
 	workers, addresses := spawnWorkers(t, 3, WorkerConfig{TLS: certificates})
-	d := drive(t, Config{Workers: addresses, TLS: certificates}, smallTiles)
+	d := drive(t, Config{Workers: addresses, TLS: certificates, WaitFor: 3}, smallTiles)
 
 	x := quickly(normal(64, 64))
 	kept, err := d.Force(t.Context(), x)
@@ -45,7 +44,7 @@ func TestThreeWorkersGiveTheBitsOfTheEmbeddedRun(t *testing.T) {
 }
 
 func TestAWorkerServesDriversAtOnceAndInTurn(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	_, addresses := spawnWorkers(t, 2, WorkerConfig{})
 	first, second := drive(t, Config{Workers: addresses}, smallTiles), drive(t, Config{Workers: addresses[1:]}, smallTiles)
 	long := first.Submit(t.Context(), mixing(slowly))
@@ -56,7 +55,7 @@ func TestAWorkerServesDriversAtOnceAndInTurn(t *testing.T) {
 }
 
 func TestAWorkerUnderTwoNamesCountsOnce(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{})
 	d := drive(t, Config{Workers: []string{w.address, strings.Replace(w.address, "127.0.0.1", "localhost", 1)}}, smallTiles)
 	d.run(t, mixing(quickly))
@@ -66,7 +65,7 @@ func TestAWorkerUnderTwoNamesCountsOnce(t *testing.T) {
 }
 
 func TestLongLineagesAreCutThroughTheDriver(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
 	d := drive(t, Config{Workers: addresses}, smallTiles)
 	x := normal(64, 32)
@@ -82,7 +81,7 @@ func TestLongLineagesAreCutThroughTheDriver(t *testing.T) {
 }
 
 func TestADeadDriversMemoryIsFreed(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{})
 	doomed := spawn(t, part{Drives: []string{w.address}})
 	eventually(t, "its second job runs", func() bool { return w.metric(t, "tiles_computed_total") > 12 })
@@ -94,7 +93,7 @@ func TestADeadDriversMemoryIsFreed(t *testing.T) {
 }
 
 func TestWithNoWorkerLeftAJobFailsAndResumes(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{Worker: WorkerConfig{Checkpoint: t.TempDir()}})
 	config, runtime := Config{Workers: []string{w.address}}, actors.Config{Tile: tileBytes, Checkpoint: t.TempDir()}
 	stored := func(x expr.Array) expr.Array { return slowly(x).Checkpoint() }
@@ -115,11 +114,13 @@ func TestWithNoWorkerLeftAJobFailsAndResumes(t *testing.T) {
 }
 
 func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
-	inParallel(t)
+	if t.Parallel(); testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	const budget, credit = 12 << 20, 8 << 20
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{Memory: budget})
 	narrow := newProxy(t, addresses[1], 200*time.Nanosecond)
-	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}}, actors.Config{Tile: 512 << 10, Memory: budget})
+	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}, WaitFor: 2}, actors.Config{Tile: 512 << 10, Memory: budget})
 	x := quickly(normal(3072, 3072))
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)
@@ -145,7 +146,7 @@ func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
 }
 
 func TestAbsentWorkersAreNamed(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	present, absent := spawnWorker(t, part{}), spawnWorker(t, part{})
 	absent.kill()
 	d := drive(t, Config{Workers: []string{present.address, absent.address}}, smallTiles)
@@ -156,7 +157,7 @@ func TestAbsentWorkersAreNamed(t *testing.T) {
 }
 
 func TestABusyPortIsAnError(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	defer taken.Close()

@@ -5,173 +5,222 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
-	"net"
+	"io/fs"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	protocluster "github.com/asynkron/protoactor-go/cluster"
-	"github.com/asynkron/protoactor-go/cluster/clusterproviders/etcd"
-	"github.com/asynkron/protoactor-go/remote"
-	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"github.com/rs/zerolog"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
+
+	"github.com/troupe-array/troupe/actors/access"
 )
 
-// etcdPatience bounds each call to etcd, for which the provider would wait for ever.
-const etcdPatience = 5 * time.Second
+const (
+	// etcdPatience bounds each call to etcd, and etcdPause is the wait after one has failed.
+	etcdPatience = 5 * time.Second
+	etcdPause    = 500 * time.Millisecond
+	leaseSeconds = 3
 
-// A registry is etcd's list of workers, as Proto.Actor's cluster package presents it. Of that
-// package only the provider and the list of members are started: no gossip, and no placement.
+	etcdUserVariable     = "TROUPE_ETCD_USER"
+	etcdPasswordVariable = "TROUPE_ETCD_PASSWORD"
+)
+
+// A registry is etcd's list of workers: a key for each, which lasts as long as the worker's lease.
 type registry struct {
-	location string
-	provider *etcd.Provider
-	cluster  *protocluster.Cluster
-	// conn is the provider's, which it never closes.
-	conn atomic.Pointer[grpc.ClientConn]
-	// listedAt is etcd's revision when the provider listed the workers.
-	listedAt atomic.Int64
+	location, prefix string
+	client           *clientv3.Client
+	log              zerolog.Logger
+	// unreachable is why the last call found no connection. The client reports only that its time is up.
+	unreachable atomic.Pointer[error]
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
 }
 
-func openRegistry(location string, s *security) (*registry, error) {
-	config, name, err := parseEtcd(location, s)
+func openRegistry(location, tlsDir string, s *security, log zerolog.Logger) (*registry, error) {
+	config, name, err := parseEtcd(location, tlsDir, s)
 	if err != nil {
 		return nil, err
 	}
-	r := &registry{location: location}
-	config.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(r.call), grpc.WithChainStreamInterceptor(r.stream)}
-	if r.provider, err = etcd.NewWithConfig("/troupe/"+name, config); err != nil {
-		return nil, r.failure(err)
+	r := &registry{location: location, prefix: "/troupe/" + name + "/", log: log}
+	config.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(r.noteFailure)}
+	if r.client, err = clientv3.New(config); err != nil {
+		return nil, r.explain(err)
 	}
-	system := newSystem()
-	r.cluster = protocluster.New(system, protocluster.Configure("workers", r.provider, nil, remote.Configure("", 0)))
-	r.forgive()
+	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r, nil
 }
 
 // parseEtcd reads URLs between commas. A path names one of several clusters.
-func parseEtcd(location string, s *security) (config clientv3.Config, name string, err error) {
-	config.Logger = zap.NewNop()
+func parseEtcd(location, tlsDir string, s *security) (config clientv3.Config, name string, err error) {
+	config.Logger, config.DialTimeout = zap.NewNop(), etcdPatience
+	config.Username, config.Password = os.Getenv(etcdUserVariable), os.Getenv(etcdPasswordVariable)
+	if (config.Username == "") != (config.Password == "") {
+		return config, "", fmt.Errorf("set both %s and %s, or neither", etcdUserVariable, etcdPasswordVariable)
+	}
 	for endpoint := range strings.SplitSeq(location, ",") {
 		u, err := url.Parse(endpoint)
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Port() == "" || u.User != nil {
+		switch {
+		case err == nil && u.User != nil:
+			return config, "", fmt.Errorf("%s has a user in it; set %s and %s in its place", u.Redacted(), etcdUserVariable, etcdPasswordVariable)
+		case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Port() == "":
 			return config, "", fmt.Errorf("%q is not the URL of an etcd; give one such as http://127.0.0.1:2379", u.Redacted())
+		case u.Scheme == "http" && (tlsDir != "" || config.Password != "" && !access.IsLoopback(u.Hostname())):
+			return config, "", fmt.Errorf("%s is not encrypted, which --etcd-tls and a password need; use https", endpoint)
+		case u.Scheme == "https":
+			if config.TLS, err = etcdTLS(tlsDir, s); err != nil {
+				return config, "", fmt.Errorf("cannot use the certificates for etcd: %w", err)
+			}
 		}
 		config.Endpoints, name = append(config.Endpoints, u.Scheme+"://"+u.Host), cmp.Or(name, strings.Trim(u.Path, "/"))
-		if u.Scheme == "https" && s.tls != nil {
-			trusted, err := x509.SystemCertPool()
-			if err != nil {
-				trusted = x509.NewCertPool()
-			}
-			trusted.AppendCertsFromPEM(s.authority)
-			config.TLS = &tls.Config{MinVersion: tls.VersionTLS12, Certificates: s.tls.Certificates, RootCAs: trusted}
-		}
 	}
 	return config, url.PathEscape(cmp.Or(name, "default")), nil
 }
 
-// forgive empties the list of blocked members, which would shut out for ever a worker that
-// was paused for longer than its lease. The driver gives such a worker a new identity itself.
-func (r *registry) forgive() {
-	r.cluster.Remote = remote.NewRemote(r.cluster.ActorSystem, r.cluster.Config.RemoteConfig)
-}
-
-// enrol lists a worker for as long as it renews its lease, and again after any lapse.
-func (r *registry) enrol(address string) error {
-	r.cluster.ActorSystem.ProcessRegistry.Address = address
-	return r.started(r.provider.StartMember(r.cluster))
-}
-
-// watch calls listed with the workers' addresses, before it returns if there are any, and after each change.
-func (r *registry) watch(listed func(workers []string)) error {
-	r.cluster.ActorSystem.EventStream.Subscribe(func(event any) {
-		topology, ok := event.(*protocluster.ClusterTopology)
-		if !ok {
-			return
+// etcdTLS trusts the authority in dir, and shows the certificate there if there is one.
+// Without a dir it does the same with the cluster's, and trusts the system's authorities too.
+func etcdTLS(dir string, s *security) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: x509.NewCertPool()}
+	if dir == "" {
+		if system, err := x509.SystemCertPool(); err == nil {
+			config.RootCAs = system
 		}
-		r.forgive()
-		var workers []string
-		for _, m := range topology.Members {
-			workers = append(workers, net.JoinHostPort(m.Host, strconv.Itoa(int(m.Port))))
+		if dir = s.dir; dir == "" {
+			return config, nil
 		}
-		slices.Sort(workers)
-		listed(slices.Compact(workers))
-	})
-	return r.started(r.provider.StartClient(r.cluster))
-}
-
-func (r *registry) started(err error) error {
-	if err != nil {
-		r.disconnect()
-		r.close()
 	}
-	return r.failure(err)
-}
-
-func (r *registry) failure(err error) error {
-	if err == nil {
-		return nil
+	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		own, err := tls.LoadX509KeyPair(filepath.Join(dir, certificateFile), filepath.Join(dir, keyFile))
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		return &own, err
 	}
-	return fmt.Errorf("cannot use etcd at %s: %w; check that it is running", r.location, err)
+	return config, errors.Join(access.CheckSecret(filepath.Join(dir, keyFile)), trustAuthority(config.RootCAs, dir))
 }
 
-// close accepts a nil registry.
-func (r *registry) close() {
-	if r != nil {
-		_ = r.provider.Shutdown(true) // else the lease runs out
-		r.disconnect()
-	}
-}
-
-func (r *registry) disconnect() {
-	if conn := r.conn.Load(); conn != nil {
-		_ = conn.Close()
-	}
-}
-
-func (r *registry) call(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
+func (r *registry) noteFailure(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
-	r.conn.Store(conn)
-	ctx, cancel := context.WithTimeout(ctx, etcdPatience)
-	defer cancel()
 	err := invoke(ctx, method, request, reply, conn, options...)
-	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("it has not answered in %v", etcdPatience) // an error of gRPC's would be retried
-	}
-	if listing, ok := reply.(*etcdserverpb.RangeResponse); ok {
-		r.listedAt.Store(listing.GetHeader().GetRevision())
+	if err != nil && strings.Contains(err.Error(), "connection error") {
+		r.unreachable.Store(new(plainCause(err)))
+	} else {
+		r.unreachable.Store(nil)
 	}
 	return err
 }
 
-func (r *registry) stream(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string,
-	open grpc.Streamer, options ...grpc.CallOption,
-) (grpc.ClientStream, error) {
-	stream, err := open(ctx, desc, conn, method, options...)
+func (r *registry) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := r.unreachable.Load(); cause != nil {
+		err = *cause
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("it has not answered in %v", etcdPatience)
+	}
+	remedy := "check that it is running there"
+	switch {
+	case errors.Is(err, rpctypes.ErrAuthFailed) || errors.Is(err, rpctypes.ErrUserEmpty):
+		remedy = fmt.Sprintf("set %s and %s to a user that it knows", etcdUserVariable, etcdPasswordVariable)
+	case errors.Is(err, rpctypes.ErrPermissionDenied):
+		remedy = "let that user read and write the prefix " + r.prefix
+	case strings.Contains(err.Error(), "tls:"):
+		remedy = "give --etcd-tls a directory with its ca.pem, and with cert.pem and key.pem if it asks for them"
+	}
+	return fmt.Errorf("cannot use etcd at %s: %w; %s", r.location, err, remedy)
+}
+
+// persist makes a first attempt, and returns its error. If that succeeds, it waits for what
+// the attempt has begun to end, and makes another, until the registry closes.
+func (r *registry) persist(attempt func(context.Context) (await func(), err error)) error {
+	try := func() (func(), error) {
+		ctx, cancel := context.WithTimeout(r.ctx, etcdPatience)
+		defer cancel()
+		await, err := attempt(ctx)
+		return await, r.explain(err)
+	}
+	await, err := try()
 	if err != nil {
-		return nil, err
+		r.close()
+		return err
 	}
-	return gaplessStream{stream, r}, nil
-}
-
-// gaplessStream starts the provider's first watch where its listing ended. It would
-// otherwise miss a worker that enrols between the two.
-type gaplessStream struct {
-	grpc.ClientStream
-	registry *registry
-}
-
-func (s gaplessStream) SendMsg(m any) error {
-	if request, ok := m.(*etcdserverpb.WatchRequest); ok && request.GetCreateRequest() != nil {
-		if revision := s.registry.listedAt.Swap(0); revision > 0 {
-			request.GetCreateRequest().StartRevision = revision + 1
+	r.running.Go(func() {
+		for warned := false; r.ctx.Err() == nil; warned = err != nil {
+			if err == nil {
+				await()
+			} else {
+				time.Sleep(etcdPause)
+			}
+			if await, err = try(); err != nil && !warned && r.ctx.Err() == nil {
+				r.log.Warn().Msg(err.Error())
+			}
 		}
-	}
-	return s.ClientStream.SendMsg(m)
+	})
+	return nil
+}
+
+// enrol lists a worker for as long as it renews its lease, and again after any lapse.
+func (r *registry) enrol(address string) error {
+	return r.persist(func(ctx context.Context) (func(), error) {
+		lease, err := r.client.Grant(ctx, leaseSeconds)
+		if err != nil {
+			return nil, err
+		}
+		_, err = r.client.Put(ctx, r.prefix+address, address, clientv3.WithLease(lease.ID))
+		return func() {
+			if renewals, err := r.client.KeepAlive(r.ctx, lease.ID); err == nil {
+				for range renewals {
+				}
+			}
+			ctx, cancel := context.WithTimeout(context.Background(), etcdPause)
+			defer cancel()
+			_, _ = r.client.Revoke(ctx, lease.ID) // or else it runs out
+		}, err
+	})
+}
+
+// watch calls listed with the workers' addresses before it returns, and after each change.
+// Whatever a watch reports, a compaction too, the list is read afresh.
+func (r *registry) watch(listed func(workers []string)) error {
+	return r.persist(func(ctx context.Context) (func(), error) {
+		listing, err := r.client.Get(ctx, r.prefix, clientv3.WithPrefix())
+		if err != nil {
+			return nil, err
+		}
+		var workers []string
+		for _, entry := range listing.Kvs {
+			if _, _, err := splitAddress(string(entry.Value)); err == nil {
+				workers = append(workers, string(entry.Value))
+			}
+		}
+		listed(slices.Compact(slices.Sorted(slices.Values(workers))))
+		return func() {
+			ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(r.ctx))
+			defer cancel()
+			news := <-r.client.Watch(ctx, r.prefix, clientv3.WithPrefix(), clientv3.WithRev(listing.Header.Revision+1))
+			if len(news.Events) == 0 && ctx.Err() == nil {
+				time.Sleep(etcdPause)
+			}
+		}, nil
+	})
+}
+
+func (r *registry) close() {
+	r.cancel()
+	r.running.Wait()
+	_ = r.client.Close() // it reports its own cancellation
 }

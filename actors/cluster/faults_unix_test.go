@@ -4,11 +4,14 @@ package cluster
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 const lost = "going on without a worker"
@@ -20,7 +23,7 @@ func (p *process) signal(t testing.TB, signal syscall.Signal) {
 
 // With -v this logs how soon each fault is noticed.
 func TestAFaultChangesNothing(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	type fault func(t *testing.T, w *process, before *proxy)
 	for name, tc := range map[string]struct{ strike, heal fault }{
 		"killed": {strike: func(_ *testing.T, w *process, _ *proxy) { w.kill() }},
@@ -60,7 +63,7 @@ func TestAFaultChangesNothing(t *testing.T) {
 }
 
 func TestWhatVanishesInAReconnectIsSentAgain(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	_, addresses := spawnWorkers(t, 2, WorkerConfig{})
 	before := newProxy(t, addresses[0], 0)
 	d := drive(t, Config{Workers: []string{before.address(), addresses[1]}}, smallTiles)
@@ -73,7 +76,7 @@ func TestWhatVanishesInAReconnectIsSentAgain(t *testing.T) {
 }
 
 func TestARestartedWorkerUsesItsStoredTiles(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	stored := func(pace func(expr.Array) expr.Array) expr.Array { return pace(normal(2048, 96)).Checkpoint().Sum(0) }
 	first, second := spawnWorker(t, part{Worker: WorkerConfig{Checkpoint: t.TempDir()}}), spawnWorker(t, part{})
 	d := drive(t, Config{Workers: []string{first.address, second.address}}, smallTiles)
@@ -90,7 +93,7 @@ func TestARestartedWorkerUsesItsStoredTiles(t *testing.T) {
 }
 
 func TestADrainingWorkerFinishesItsJobAndTakesNoOther(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
 	d := drive(t, Config{Workers: addresses}, smallTiles)
 	job := d.Submit(t.Context(), mixing(slowly))
@@ -144,4 +147,38 @@ func TestWorkersJoinAndLeaveThroughEtcd(t *testing.T) {
 	check(t, second.Wait())
 	eventually(t, "one is left", func() bool { return len(enrolled(t, config.Worker.Etcd)) == 1 })
 	d.run(t, mixing(quickly))
+}
+
+func TestADrainingWorkerHandsItsKeptArraysOn(t *testing.T) {
+	t.Parallel()
+	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
+	d := drive(t, Config{Workers: addresses, WaitFor: 2}, smallTiles)
+	// Its source goes, so that it could not be computed again.
+	x, path := normal(96, 64), filepath.Join(t.TempDir(), "x.npy")
+	check(t, d.Save(t.Context(), path, x, format.SaveOptions{}))
+	kept, err := d.Force(t.Context(), expr.Load(path).Neg())
+	check(t, err)
+	check(t, os.Truncate(path, 0))
+	for i, w := range workers {
+		w.signal(t, syscall.SIGTERM)
+		check(t, w.Wait())
+		w.restart(t)
+		eventually(t, "its successor joins", func() bool { return len(d.log.find("has joined", addresses[i])) > 1 })
+		d.expect(t, d.Submit(t.Context(), kept), x.Neg())
+	}
+}
+
+func TestAWorkerThatKeepsStandingStillIsPassedOverUntilItStops(t *testing.T) {
+	t.Parallel()
+	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
+	d := drive(t, Config{Workers: addresses, WaitFor: 2}, smallTiles)
+	eventually(t, "it is passed over", func() bool {
+		workers[0].signal(t, syscall.SIGSTOP)
+		time.Sleep(900 * time.Millisecond)
+		workers[0].signal(t, syscall.SIGCONT)
+		time.Sleep(100 * time.Millisecond)
+		return d.log.find(passed, addresses[0], "standing still") != nil
+	})
+	d.run(t, mixing(quickly))
+	eventually(t, "it joins again", func() bool { return len(d.log.find("has joined", addresses[0])) > 1 })
 }

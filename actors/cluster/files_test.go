@@ -14,7 +14,7 @@ import (
 )
 
 func TestFilesAreOpenedUnderTheRootAndElseStreamed(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	root, outside := t.TempDir(), t.TempDir()
 	seeing, blind := spawnWorker(t, part{Worker: WorkerConfig{DataRoot: root}}), spawnWorker(t, part{})
 	d := drive(t, Config{Workers: []string{seeing.address, blind.address}}, actors.Config{Tile: 3 << 19})
@@ -36,7 +36,7 @@ func TestFilesAreOpenedUnderTheRootAndElseStreamed(t *testing.T) {
 }
 
 func TestArraysInTheDriversMemoryReachTheWorkers(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	_, addresses := spawnWorkers(t, 2, WorkerConfig{})
 	d := drive(t, Config{Workers: addresses}, actors.Config{})
 	for _, length := range []int{0, 1000, 500_000} {
@@ -49,7 +49,7 @@ func TestArraysInTheDriversMemoryReachTheWorkers(t *testing.T) {
 }
 
 func TestAReplacedFileIsReadAsTheDriverOpenedIt(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	root := t.TempDir()
 	_, addresses := spawnWorkers(t, 1, WorkerConfig{DataRoot: root})
 	d, path, x := drive(t, Config{Workers: addresses}, smallTiles), filepath.Join(root, "x.npy"), normal(300, 300)

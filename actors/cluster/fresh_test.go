@@ -12,7 +12,7 @@ import (
 )
 
 func TestAWorkersStoredTilesComeFromThePresentContents(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	data := t.TempDir()
 	path := filepath.Join(data, "x.npy")
 	config := Config{Workers: []string{spawnWorker(t, part{Worker: WorkerConfig{Checkpoint: t.TempDir(), DataRoot: data}}).address}}

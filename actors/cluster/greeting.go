@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -12,25 +13,34 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 )
 
 const (
-	// A driver waits so long for its first worker, and so long for them all.
+	// A driver waits so long for its first worker, and for those that may still be starting.
 	firstAnswerLimit = 8 * time.Second
 	lastAnswerLimit  = 2 * time.Second
-	greetEvery       = 100 * time.Millisecond
+	// One that takes the connection and says nothing gets so many times as long as the others took, and so much more.
+	stragglerFactor, stragglerLimit = 3, 250 * time.Millisecond
+	greetEvery                      = 100 * time.Millisecond
 )
 
-// ownTerms describes this process.
-func ownTerms() *messages.Terms {
-	return &messages.Terms{
-		Protocol: troupe.ProtocolVersion, Release: release(), Architecture: runtime.GOARCH,
-		InstructionSets: tiles.InstructionSets(), Functions: tiles.Registered(),
+// ownTerms describes this process. Unless that may switch, it has the one instruction set that is in use.
+func ownTerms(maySwitch bool) *messages.Terms {
+	terms := &messages.Terms{
+		Protocol: troupe.ProtocolVersion, KernelRevision: plans.KernelRevision, Release: release(), Architecture: runtime.GOARCH,
+		InstructionSets: []string{tiles.InstructionSet()}, Functions: tiles.Registered(),
 	}
+	if maySwitch {
+		terms.InstructionSets = tiles.InstructionSets()
+	}
+	return terms
 }
 
 // release is empty in a build from a working tree that Go knows no version of.
@@ -48,15 +58,19 @@ func release() string {
 // A greeting asks the workers for their terms. It comes before the runtime, whose plans depend on the outcome.
 type greeting struct {
 	// news has a token after an answer.
-	news chan struct{}
+	news   chan struct{}
+	config Config
+	log    zerolog.Logger
 
 	mu       sync.Mutex
 	offers   map[string]*messages.Terms
 	failures map[string]error
 }
 
-func newGreeting() *greeting {
-	return &greeting{news: make(chan struct{}, 1), offers: map[string]*messages.Terms{}, failures: map[string]error{}}
+func newGreeting(config Config, log zerolog.Logger) *greeting {
+	return &greeting{
+		news: make(chan struct{}, 1), config: config, log: log, offers: map[string]*messages.Terms{}, failures: map[string]error{},
+	}
 }
 
 func (g *greeting) hear(e *messages.Envelope) {
@@ -80,7 +94,13 @@ func (g *greeting) fail(address string, err error) {
 
 // await asks enough now and then, until it is true or the wait for a first answer is over.
 func (g *greeting) await(ctx context.Context, enough func(waited time.Duration) bool) error {
-	for began := time.Now(); !enough(time.Since(began)) && time.Since(began) < firstAnswerLimit; {
+	for began, warned := time.Now(), false; !enough(time.Since(began)); {
+		if late := time.Since(began) > firstAnswerLimit; late && g.config.WaitFor == 0 {
+			break
+		} else if late && !warned {
+			g.log.Warn().Msgf("still waiting until %d workers have joined", g.config.WaitFor)
+			warned = true
+		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -91,13 +111,23 @@ func (g *greeting) await(ctx context.Context, enough func(waited time.Duration) 
 	return nil
 }
 
-// agree returns the terms that the driver and all the workers that answer can meet, and adopts them.
-func (g *greeting) agree(ctx context.Context, t *transport, workers func() []string) (*messages.Terms, error) {
-	var offers map[string]*messages.Terms
-	var silent []string
-	self, due := &messages.Member{Address: t.address()}, time.Duration(0)
+// agree returns the terms that the driver and the workers can meet, and adopts them.
+func (g *greeting) agree(ctx context.Context, t *transport, address string, workers func() []string) (*messages.Terms, error) {
+	var (
+		silent          []string
+		terms           *messages.Terms
+		refusal         error
+		heard, suitable int
+		due, lastHeard  time.Duration
+	)
+	self := &messages.Member{Address: address}
 	err := g.await(ctx, func(waited time.Duration) bool {
-		if offers, silent = g.answers(workers()); waited >= due {
+		var offers map[string]*messages.Terms
+		if offers, silent = g.answers(workers()); len(offers) != heard {
+			heard, lastHeard = len(offers), waited
+			terms, suitable, refusal = commonTerms(offers, g.config.OwnsProcess)
+		}
+		if waited >= due {
 			due = waited + greetEvery
 			for _, address := range silent {
 				t.send(address, &messages.Envelope{
@@ -105,27 +135,33 @@ func (g *greeting) agree(ctx context.Context, t *transport, workers func() []str
 				})
 			}
 		}
-		return len(offers) > 0 && (len(silent) == 0 || waited > lastAnswerLimit)
+		if suitable < max(g.config.WaitFor, 1) {
+			return g.config.WaitFor == 0 && heard > 0 && len(silent) == 0
+		}
+		return len(silent) == 0 || waited > lastAnswerLimit || waited > stragglerFactor*lastHeard+stragglerLimit && !g.anyFailed(silent)
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if len(offers) == 0 {
+	case heard == 0:
 		return nil, fmt.Errorf("%w: %s; check that `troupe worker` runs there, with the same --tls, and can reach %s",
 			actors.ErrNoWorkers, g.explain(silent), self.Address)
-	}
-	if len(silent) > 0 {
+	case suitable == 0:
+		return nil, refusal
+	case len(silent) > 0:
 		t.log.Warn().Msg("starting without some workers: " + g.explain(silent))
-	}
-	terms, err := commonTerms(offers)
-	if err != nil {
-		return nil, err
 	}
 	if set := terms.InstructionSets[0]; set != tiles.InstructionSet() {
 		t.log.Warn().Msgf("using the instruction set %s, the best that every worker has", set)
 		err = tiles.UseInstructionSet(set)
 	}
 	return terms, err
+}
+
+func (g *greeting) anyFailed(addresses []string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(addresses, func(address string) bool { return g.failures[address] != nil })
 }
 
 func (g *greeting) answers(workers []string) (offers map[string]*messages.Terms, silent []string) {
@@ -154,20 +190,22 @@ func (g *greeting) explain(silent []string) string {
 	return strings.Join(causes, ", ")
 }
 
-// commonTerms never raises the instruction set in use, which another runtime may count on.
-func commonTerms(offers map[string]*messages.Terms) (*messages.Terms, error) {
-	terms := ownTerms()
+// commonTerms leaves out the workers that cannot meet the driver's, and says why. It never raises the instruction set in use.
+func commonTerms(offers map[string]*messages.Terms, maySwitch bool) (terms *messages.Terms, suitable int, refusal error) {
+	terms = ownTerms(maySwitch)
 	sets := terms.InstructionSets[:slices.Index(terms.InstructionSets, tiles.InstructionSet())+1]
 	for _, address := range slices.Sorted(maps.Keys(offers)) {
 		offer := offers[address]
 		terms.InstructionSets = sets
 		if err := troupe.CheckTerms(terms, address, offer); err != nil {
-			return nil, err
+			refusal = errors.Join(refusal, err)
+			continue
 		}
 		sets = slices.DeleteFunc(sets, func(set string) bool { return !slices.Contains(offer.InstructionSets, set) })
 		terms.Memory = min(cmp.Or(terms.Memory, offer.Memory), offer.Memory)
 		terms.Checkpoint = terms.Checkpoint || offer.Checkpoint
+		suitable++
 	}
 	terms.InstructionSets = sets[len(sets)-1:]
-	return terms, nil
+	return terms, suitable, refusal
 }

@@ -42,21 +42,6 @@ func wantError(t testing.TB, err, target error, words ...string) {
 	}
 }
 
-// alone skips a test under -short, and so in the race run: each start of Proto.Actor's
-// remote replaces gRPC's logger without a lock, so only one test there may start it.
-func alone(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it starts processes or listeners")
-	}
-}
-
-func inParallel(t *testing.T) {
-	t.Helper()
-	alone(t)
-	t.Parallel()
-}
-
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for began := time.Now(); !holds(); time.Sleep(25 * time.Millisecond) {
@@ -131,10 +116,13 @@ func drive(t testing.TB, config Config, runtime actors.Config) *driver {
 
 var smallTiles = actors.Config{Tile: tileBytes}
 
+// slowness is 1, unless the process plays a slow worker.
+var slowness time.Duration = 1
+
 // The two functions copy a tile, and one takes its time.
 var (
 	dawdle = expr.Register("cluster_test.dawdle", "1", func(task *expr.Task) error {
-		time.Sleep(40 * time.Millisecond)
+		time.Sleep(slowness * 40 * time.Millisecond)
 		return copyTile(task)
 	})
 	hurry = expr.Register("cluster_test.hurry", "1", copyTile)

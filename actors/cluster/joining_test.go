@@ -1,7 +1,14 @@
 package cluster
 
 import (
+	"context"
+	"net"
+	"net/netip"
+	"slices"
 	"testing"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
@@ -13,19 +20,19 @@ func TestTermsThatDifferAreRefused(t *testing.T) {
 		change func(*messages.Terms)
 		words  []string
 	}{
-		"protocol":        {func(o *messages.Terms) { o.Protocol = 99 }, []string{"protocol version 99", "driver has 1"}},
-		"release":         {func(o *messages.Terms) { o.Release = "v1.1.0" }, []string{"v1.1.0", "v1.0.0"}},
-		"architecture":    {func(o *messages.Terms) { o.Architecture = "vax" }, []string{"vax", ownTerms().Architecture}},
-		"functions":       {func(o *messages.Terms) { o.Functions = []string{"a@1", "b@2"} }, []string{"b@2", "b@1"}},
+		"protocol":        {func(o *messages.Terms) { o.Protocol = 99 }, []string{"protocol version 99", "driver has 2"}},
+		"kernels":         {func(o *messages.Terms) { o.KernelRevision = "0" }, []string{"kernel revision 0", "v1.0.0"}},
+		"architecture":    {func(o *messages.Terms) { o.Architecture = "vax" }, []string{"vax", ownTerms(false).Architecture}},
 		"instruction set": {func(o *messages.Terms) { o.InstructionSets = []string{"go"} }, []string{"[go]", "[avx2]", "TROUPE_ISA"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			terms := func() *messages.Terms {
-				o := ownTerms()
+				o := ownTerms(false)
 				o.Release, o.Functions, o.InstructionSets = "v1.0.0", []string{"a@1", "b@1"}, []string{"avx2"}
 				return o
 			}
 			offered := terms()
+			offered.Release, offered.Functions = "v1.1.0", []string{"c@1"}
 			check(t, troupe.CheckTerms(terms(), "there:1", offered))
 			tc.change(offered)
 			wantError(t, troupe.CheckTerms(terms(), "there:1", offered), ErrRefused, append(tc.words, "there:1")...)
@@ -33,24 +40,60 @@ func TestTermsThatDifferAreRefused(t *testing.T) {
 	}
 }
 
-func TestOtherFunctionsAreRefusedAtTheStartAndLater(t *testing.T) {
-	inParallel(t)
-	sound, odd := spawnWorker(t, part{}), spawnWorker(t, part{Extra: "extra"})
-	config := Config{Workers: []string{sound.address, odd.address}}
-	_, err := Start(t.Context(), config, smallTiles)
-	wantError(t, err, ErrRefused, odd.address, "extra@2")
+func TestAProgramOfALaterBuildIsNoticed(t *testing.T) {
+	op := &messages.Op{}
+	program := &messages.Program{Nodes: []*messages.Node{{Steps: []*messages.Step{{}, {Op: op}}}}}
+	before := isNewer(program.ProtoReflect())
+	op.ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 999, protowire.VarintType), 1))
+	if before || !isNewer(program.ProtoReflect()) {
+		t.Errorf("without the field it counts as newer: %t", before)
+	}
+}
 
-	odd.kill()
-	d := drive(t, config, smallTiles)
-	odd = odd.restart(t)
-	d.log.await(t, "refusing", odd.address, "extra@2")
-	if d.run(t, mixing(quickly)); odd.metric(t, "tiles_computed_total") > 0 {
-		t.Error("it has had a share")
+func TestADriverWaitsForItsWorkersAndAdvertises(t *testing.T) {
+	t.Parallel()
+	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
+	workers[1].kill()
+	config := Config{Workers: addresses, WaitFor: 2, Listen: "127.0.0.1:0", Advertise: "localhost:0"}
+	ctx, cancel := context.WithTimeout(t.Context(), lastAnswerLimit+time.Second)
+	defer cancel()
+	_, err := Start(ctx, config, smallTiles)
+	wantError(t, err, context.DeadlineExceeded)
+	late := workers[1].restart(t)
+	drive(t, config, smallTiles).run(t, mixing(quickly))
+	late.log.await(t, "joined a driver", `"driver":"localhost:`)
+	config.WaitFor = 3
+	_, err = Start(t.Context(), config, smallTiles)
+	wantError(t, err, nil, "only 2 are named")
+}
+
+func TestANameStandsForAllItsAddresses(t *testing.T) {
+	var answer []netip.Addr
+	n := newNames([]string{"pods.invalid:7", "127.0.0.9:8"}, func(context.Context, string, string) ([]netip.Addr, error) {
+		if answer == nil {
+			return nil, &net.DNSError{IsNotFound: true}
+		}
+		return answer, nil
+	})
+	for _, step := range []struct{ found, want []string }{
+		{nil, []string{"127.0.0.9:8", "pods.invalid:7"}},
+		{[]string{"127.0.0.1", "::1"}, []string{"127.0.0.9:8", "pods.invalid:7"}},
+		{[]string{"127.0.0.2", "::1", "127.0.0.1"}, []string{"127.0.0.1:7", "127.0.0.2:7", "127.0.0.9:8"}},
+		{nil, []string{"127.0.0.1:7", "127.0.0.2:7", "127.0.0.9:8"}},
+		{[]string{"127.0.0.3"}, []string{"127.0.0.3:7", "127.0.0.9:8"}},
+	} {
+		answer = nil
+		for _, ip := range step.found {
+			answer = append(answer, netip.MustParseAddr(ip))
+		}
+		if got := n.resolve(t.Context()); !slices.Equal(got, step.want) {
+			t.Errorf("after the answer %v the workers are %v, want %v", step.found, got, step.want)
+		}
 	}
 }
 
 func TestAPingOfAnotherVersionIsAnsweredWithTerms(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{})
 	peer, arrived := newPeer(t)
 	self := &messages.Member{Address: peer.address()}
@@ -62,7 +105,6 @@ func TestAPingOfAnotherVersionIsAnsweredWithTerms(t *testing.T) {
 
 // It is not parallel, since it changes the instruction set of this process.
 func TestInstructionSetsAreAgreedForEachDriver(t *testing.T) {
-	alone(t)
 	best := tiles.InstructionSet()
 	if best == "go" {
 		t.Skip("there is only one instruction set here")
@@ -72,7 +114,15 @@ func TestInstructionSetsAreAgreedForEachDriver(t *testing.T) {
 	x := normal(48, 48).Exp()
 	x = x.Dot(x).Sum(0)
 
-	drive(t, Config{Workers: []string{fast.address, slow.address}}, smallTiles).run(t, x)
+	_, err := Start(t.Context(), Config{Workers: []string{slow.address}}, smallTiles)
+	wantError(t, err, ErrRefused, slow.address, "TROUPE_ISA")
+	d := drive(t, Config{Workers: []string{fast.address, slow.address}, WaitFor: 1}, smallTiles)
+	d.log.await(t, passed, slow.address, "instruction sets")
+	if d.run(t, x); tiles.InstructionSet() != best {
+		t.Fatal("the process's other runtimes have lost their instruction set")
+	}
+
+	drive(t, Config{Workers: []string{fast.address, slow.address}, WaitFor: 2, OwnsProcess: true}, smallTiles).run(t, x)
 	if got := tiles.InstructionSet(); got != "go" {
 		t.Errorf("they have agreed on %s", got)
 	}

@@ -1,12 +1,14 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 // A loader makes jobs out of what drivers send.
@@ -16,6 +18,8 @@ type loader struct {
 	streams streams
 	// last is compiled already, for a prepared job's next run.
 	last *program
+	// instructionSets are those that the worker offers.
+	instructionSets []string
 }
 
 func (l *loader) open(dataRoot string, t *transport) (err error) {
@@ -28,10 +32,13 @@ func (l *loader) open(dataRoot string, t *transport) (err error) {
 
 // load runs in the worker's turn, so it waits for nothing. Files are opened by the tasks that need them.
 func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe.Loaded, error) {
-	if err := checkBegin(b); err != nil {
+	if err := l.checkBegin(b); err != nil {
 		return nil, err
 	}
 	if l.last == nil || l.last.Program != b.Program {
+		if isNewer(b.Program.ProtoReflect()) {
+			return nil, errors.New("the job uses what only a later build of troupe knows")
+		}
 		compiled, err := compile(b.Program, b.Manifest.InstructionSet)
 		if err != nil {
 			return nil, err
@@ -47,18 +54,33 @@ func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe
 		return nil, err
 	}
 	plan.ExpectWaits(files.mayWait)
-	failed := func(err error) {
-		l.streams.transport.log.Warn().Err(err).Str("driver", driver.Address).Uint64("job", b.Job).Msg("a job has failed")
-	}
-	return &troupe.Loaded{Plan: plan, Files: files, Run: l.last.run, Close: files.close, Failed: failed}, nil
+	return &troupe.Loaded{Plan: plan, Files: files, Run: l.last.run, Close: files.close}, nil
 }
 
 // checkBegin refuses what would make the worker's actor panic, at the cost of every driver's tiles.
-func checkBegin(b *messages.Begin) error {
+func (l *loader) checkBegin(b *messages.Begin) error {
 	unlisted := func(n *messages.Node) bool { return n.Kept != nil && (*n.Kept < 0 || int(*n.Kept) >= len(b.Kept)) }
 	if b.Program == nil || len(b.Slots) == 0 || slices.ContainsFunc(b.Program.Nodes, unlisted) ||
-		!slices.Contains(tiles.InstructionSets(), b.Manifest.GetInstructionSet()) {
+		!slices.Contains(l.instructionSets, b.Manifest.GetInstructionSet()) {
 		return fmt.Errorf("%w: a job lacks its program, slots, kept arrays or instruction set", messages.ErrMalformed)
 	}
 	return nil
+}
+
+// isNewer reports whether a message has a field that this build would ignore, and so give other bits.
+func isNewer(m protoreflect.Message) (newer bool) {
+	newer = len(m.GetUnknown()) > 0
+	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil || field.IsMap():
+		case field.IsList():
+			for i := range value.List().Len() {
+				newer = newer || isNewer(value.List().Get(i).Message())
+			}
+		default:
+			newer = newer || isNewer(value.Message())
+		}
+		return !newer
+	})
+	return newer
 }

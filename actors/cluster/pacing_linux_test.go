@@ -13,8 +13,7 @@ func TestAConnectionWithinTheMachineIsNotPaced(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	peer, _ := newPeer(t)
-	conn, err := peer.dial(t.Context(), listener.Addr().String())
+	conn, err := dial(t.Context(), listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,8 +12,10 @@ import (
 	"os/signal"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -27,12 +29,15 @@ const partVariable = "TROUPE_TEST_PART"
 // A part is a worker, or else a driver that keeps an array and never ends its job.
 type part struct {
 	Worker WorkerConfig
-	// Extra is a function that only this process registers.
-	Extra string
+	// Extra is a function that only this process and the test's own register.
+	Extra    bool
+	Slowness time.Duration
 	// Drives has the workers of a driver.
 	Drives []string
 	Env    []string
 }
+
+var extra = sync.OnceValue(func() expr.Func { return expr.Register("extra", "2", copyTile) })
 
 func TestMain(m *testing.M) {
 	if encoded := os.Getenv(partVariable); encoded != "" {
@@ -43,6 +48,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	_ = flag.Set("test.parallel", "8") // the tests mostly wait for heartbeats
+	extra()
 	m.Run()
 }
 
@@ -60,9 +66,10 @@ func play(encoded string) error {
 	if p.Drives != nil {
 		return driveForEver(ctx, p.Drives)
 	}
-	if p.Extra != "" {
-		expr.Register(p.Extra, "2", func(*expr.Task) error { return nil })
+	if slowness = max(p.Slowness, 1); p.Extra {
+		extra()
 	}
+	p.Worker.OwnsProcess = true
 	p.Worker.Logger = zerolog.New(os.Stderr).Level(zerolog.InfoLevel)
 	w, err := StartWorker(p.Worker)
 	if err != nil {
@@ -99,7 +106,7 @@ func spawn(t testing.TB, p part) *process {
 	self, err := os.Executable()
 	check(t, err)
 	proc := &process{Cmd: exec.Command(self), part: p, log: &journal{}}
-	proc.Env, proc.Stderr = append(append(os.Environ(), p.Env...), partVariable+"="+string(encoded), "TMPDIR="+t.TempDir()), proc.log
+	proc.Env, proc.Stderr = append(append(os.Environ(), partVariable+"="+string(encoded), "TMPDIR="+t.TempDir()), p.Env...), proc.log
 	_, err = proc.StdinPipe()
 	check(t, err)
 	check(t, proc.Start())

@@ -6,13 +6,16 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
+	"io/fs"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
 
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
+	"github.com/rs/zerolog"
 
 	"github.com/troupe-array/troupe/actors/access"
 )
@@ -28,100 +31,141 @@ const (
 	authorityFile   = "ca.pem"
 	certificateFile = "cert.pem"
 	keyFile         = "key.pem"
+	// revokedFile, if there is one, has a user's name on each line.
+	revokedFile = "revoked.txt"
 )
+
+// reloadEvery paces the looks at a TLS directory.
+const reloadEvery = time.Second
 
 // security is what a process trusts: the holders of certificates, or else its own user's processes on its own machine.
 type security struct {
-	// tls is nil without certificates. It suits both ends of a connection.
-	tls *tls.Config
-	// authority is the CA's certificate, as PEM.
-	authority []byte
-	// anyUser widens that to every user of the machine.
+	// dir is empty without certificates.
+	dir string
+	// anyUser then widens the trust to every user of the machine.
 	anyUser bool
+
+	// tls suits both ends of a connection.
+	tls     atomic.Pointer[tls.Config]
+	revoked atomic.Pointer[[]string]
 }
 
-func loadSecurity(dir string, anyUser bool) (*security, error) {
+func loadSecurity(dir string, anyUser bool) (s *security, err error) {
 	if dir == "" {
 		return &security{anyUser: anyUser}, nil
 	}
 	if anyUser {
 		return nil, errors.New("with --tls, certificates say who is admitted; leave out --any-user")
 	}
-	if err := access.CheckSecret(filepath.Join(dir, keyFile)); err != nil {
-		return nil, err
+	s = &security{}
+	if s.dir, err = filepath.Abs(dir); err == nil {
+		err = s.load()
 	}
-	s, err := readSecurity(dir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the certificates in %s: %w; make some with `troupe certs DIR`", dir, err)
-	}
-	return s, nil
+	return s, err
 }
 
-func readSecurity(dir string) (*security, error) {
-	own, err := tls.LoadX509KeyPair(filepath.Join(dir, certificateFile), filepath.Join(dir, keyFile))
-	if err != nil {
-		return nil, err
+// load keeps what it had in place of what it cannot read.
+func (s *security) load() error {
+	revoked, revokedErr := readRevoked(s.dir)
+	if revokedErr == nil {
+		s.revoked.Store(&revoked)
 	}
-	authority, err := os.ReadFile(filepath.Join(dir, authorityFile))
+	if err := access.CheckSecret(filepath.Join(s.dir, keyFile)); err != nil {
+		return err
+	}
+	config, err := s.readCertificates()
+	if err != nil {
+		return fmt.Errorf("cannot use the certificates in %s: %w; make some with `troupe certs DIR`", s.dir, err)
+	}
+	s.tls.Store(config)
+	return revokedErr
+}
+
+func (s *security) readCertificates() (*tls.Config, error) {
+	own, err := tls.LoadX509KeyPair(filepath.Join(s.dir, certificateFile), filepath.Join(s.dir, keyFile))
 	if err != nil {
 		return nil, err
 	}
 	trusted := x509.NewCertPool()
-	if !trusted.AppendCertsFromPEM(authority) {
-		return nil, fmt.Errorf("%s holds no certificate", authorityFile)
+	if err := trustAuthority(trusted, s.dir); err != nil {
+		return nil, err
 	}
-	return &security{authority: authority, tls: &tls.Config{
+	return &tls.Config{
 		MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{own},
-		RootCAs: trusted, ClientCAs: trusted, ClientAuth: tls.RequireAndVerifyClientCert,
-		// TLS checks only a server's name, and a site's CA signs for much besides this cluster.
-		VerifyConnection: func(c tls.ConnectionState) error { return c.PeerCertificates[0].VerifyHostname(peerName) },
-	}}, own.Leaf.VerifyHostname(peerName)
+		RootCAs: trusted, ClientCAs: trusted, ClientAuth: tls.RequireAndVerifyClientCert, VerifyConnection: s.verify,
+	}, own.Leaf.VerifyHostname(peerName)
 }
 
-func (s *security) credentials() credentials.TransportCredentials {
-	if s.tls == nil {
-		return localCredentials{insecure.NewCredentials(), s.anyUser}
-	}
-	return credentials.NewTLS(s.tls)
-}
-
-// localCredentials check the user at both ends: a driver gives its data to whoever listens at a worker's address.
-type localCredentials struct {
-	credentials.TransportCredentials
-	anyUser bool
-}
-
-func (c localCredentials) check(ctx context.Context, conn net.Conn) error {
-	if c.anyUser {
-		return nil
-	}
-	err := access.CheckPeer(ctx, conn)
-	if errors.Is(err, access.ErrOtherUser) {
-		err = fmt.Errorf("%w; to share workers, give every process --tls, or else --any-user", err)
+func trustAuthority(pool *x509.CertPool, dir string) error {
+	authority, err := os.ReadFile(filepath.Join(dir, authorityFile))
+	if err == nil && !pool.AppendCertsFromPEM(authority) {
+		err = fmt.Errorf("%s holds no certificate", authorityFile)
 	}
 	return err
 }
 
-func (c localCredentials) ClientHandshake(ctx context.Context, name string, conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	if err := c.check(ctx, conn); err != nil {
-		return nil, nil, err
+// verify adds to TLS, which checks only a server's name: a site's CA signs for much besides this cluster.
+func (s *security) verify(c tls.ConnectionState) error {
+	if len(c.PeerCertificates) == 0 {
+		return nil // a probe of /healthz; every other handshake has required one
 	}
-	return c.TransportCredentials.ClientHandshake(ctx, name, conn)
+	peer := c.PeerCertificates[0]
+	return errors.Join(peer.VerifyHostname(peerName), s.checkRevocation(userOf(peer)))
 }
 
-func (c localCredentials) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	if err := c.check(context.Background(), conn); err != nil {
-		return nil, nil, err
+func readRevoked(dir string) (names []string, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, revokedFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	return c.TransportCredentials.ServerHandshake(conn)
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		names = append(names, strings.TrimSpace(line))
+	}
+	return names, err
 }
 
-func (c localCredentials) Clone() credentials.TransportCredentials { return c }
+func (s *security) checkRevocation(user string) error {
+	if revoked := s.revoked.Load(); revoked != nil && slices.Contains(*revoked, user) {
+		return fmt.Errorf("the certificate of %s is revoked", user)
+	}
+	return nil
+}
+
+// watch follows changes to the directory until ctx ends. One that has been removed stays in force.
+func (s *security) watch(ctx context.Context, log zerolog.Logger) {
+	for ticks, complaint := time.Tick(reloadEvery), ""; s.dir != ""; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		if _, err := os.Stat(s.dir); err != nil {
+			continue
+		}
+		before := s.own()
+		switch err := s.load(); {
+		case err != nil && err.Error() != complaint:
+			complaint = err.Error()
+			log.Warn().Err(err).Msg("keeping the certificates that are in use")
+		case !s.own().Equal(before):
+			complaint = ""
+			log.Info().Time("expires", s.own().NotAfter).Msg("using a new certificate")
+		}
+	}
+}
+
+// own is nil without certificates.
+func (s *security) own() *x509.Certificate {
+	if config := s.tls.Load(); config != nil {
+		return config.Certificates[0].Leaf
+	}
+	return nil
+}
 
 // checkAddress splits an address that may be used. It looks up no name, and opens no socket.
 func (s *security) checkAddress(use, address string) (host string, port int, err error) {
 	host, port, err = splitAddress(address)
-	if err == nil && s.tls == nil && !access.IsLoopback(host) {
+	if err == nil && s.dir == "" && !access.IsLoopback(host) {
 		err = fmt.Errorf("cannot %s %s: %w; make certificates with `troupe certs DIR`, and give every process --tls DIR",
 			use, address, ErrNeedsTLS)
 	}

@@ -2,103 +2,127 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
+	"io"
 	"net"
 	"strconv"
 	"sync"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/remote"
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
 
 	"github.com/troupe-array/troupe/messages"
 )
 
+// These are as messages/troupe/service.proto has them. Package messages links no gRPC, so it has no stubs.
 const (
-	// postID is whom every envelope is for. No actor can be reached directly.
-	postID = "post"
-
-	// gRPC's limit applies to a whole batch, and one over it is lost without notice. Frames
-	// are near 1 MiB, but a program has no such bound.
-	batchEnvelopes = 4
-	batchBytes     = 1 << 30
-	// queueEnvelopes is the first size of a queue that grows. The actors' credits bound it.
-	queueEnvelopes = 64
-	// windowBytes holds all the small frames that a link's credit allows, so that only the actors hold a sender back.
-	windowBytes = 32 << 20
-
-	// A connection that has been silent so long is probed, and then replaced. gRPC allows no less.
-	probeAfter = 10 * time.Second
+	serviceName  = "troupe.messages.Post"
+	carryMethod  = "Carry"
+	statusMethod = "Status"
+	cancelMethod = "Cancel"
 )
 
-// Each lane to an address is a connection of its own, so that a heartbeat never waits behind tiles.
+func fullName(method string) string { return "/" + serviceName + "/" + method }
+
 const (
-	dataLane      = "passthrough://data/"
-	heartbeatLane = "passthrough://heartbeats/"
+	// Frames are near 1 MiB, but a program has no such bound.
+	largestMessage = 1 << 30
+	// windowBytes holds all the frames that a link's credit allows, so that only the actors hold a sender back.
+	windowBytes = 32 << 20
+	// bufferBytes makes for few system calls, and stays in the cache.
+	bufferBytes = 256 << 10
+	// A connection that has been silent so long is probed, and then replaced. gRPC allows no less.
+	probeAfter = 10 * time.Second
 )
 
 // A transport carries envelopes, and like any network may lose them.
 type transport struct {
 	*security
-	log    zerolog.Logger
-	system *actor.ActorSystem
-	remote *remote.Remote
+	log zerolog.Logger
 	// receive takes each envelope that arrives, and failed each reason why a peer cannot be reached.
 	receive func(*messages.Envelope)
 	failed  func(address string, err error)
+	// calls are served beside the envelopes.
+	calls []grpc.MethodDesc
 
-	ctx    context.Context
-	cancel context.CancelFunc
+	listener net.Listener
+	server   *grpc.Server
+	pool     payloadPool
 
-	mu sync.Mutex
-	// queued has, by lane and address, the envelopes that have yet to be encoded.
-	queued map[string]map[*messages.Envelope]bool
-	// detached has, likewise, the payloads of those that have been encoded and not yet sent.
-	detached   map[string][]payload
-	lastTicket uint32
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
 
-	pool payloadPool
-}
-
-// newSystem is silent, since Proto.Actor logs each dead letter with its whole payload.
-func newSystem() *actor.ActorSystem {
-	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(slog.DiscardHandler)
-	}))
+	mu    sync.Mutex
+	lanes map[route]*lane
 }
 
 // listen starts a transport whose security, log and handlers are set.
 func (t *transport) listen(address string) (err error) {
-	host, port, err := t.checkAddress("listen on", address)
-	if err != nil {
+	if _, _, err := t.checkAddress("listen on", address); err != nil {
 		return err
 	}
-	t.system, t.queued, t.detached = newSystem(), map[string]map[*messages.Envelope]bool{}, map[string][]payload{}
+	if t.listener, err = net.Listen("tcp", address); err != nil {
+		return fmt.Errorf("%w; choose another address", err)
+	}
+	t.lanes = map[route]*lane{}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
-
-	config := remote.Configure(bracketed(host), port,
-		remote.WithEndpointWriterBatchSize(batchEnvelopes), remote.WithEndpointWriterQueueSize(queueEnvelopes),
-		remote.WithServerOptions(t.serverOptions()...), remote.WithDialOptions(t.dialOptions()...))
-	config.MaxRetryCount = 1 // its retries are two seconds apart, and leak; connect has its own
-	t.remote = remote.NewRemote(t.system, config)
-	defer func() {
-		if reason := recover(); reason != nil { // as for a port that is taken
-			t.cancel()
-			err = fmt.Errorf("%v; choose another address", reason)
-		}
-	}()
-	t.remote.Start()
-	t.system.EventStream.Subscribe(t.forgetQueue)
+	t.server = grpc.NewServer(
+		grpc.Creds(handshakes{t.security, t.log}), grpc.ForceServerCodecV2(codec{&t.pool}), grpc.WaitForHandlers(true),
+		grpc.MaxRecvMsgSize(largestMessage), grpc.ReadBufferSize(bufferBytes), grpc.ConnectionTimeout(probeAfter),
+		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: probeAfter, Timeout: probeAfter}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: probeAfter / 2}),
+	)
+	t.server.RegisterService(&grpc.ServiceDesc{
+		ServiceName: serviceName, Methods: t.calls,
+		Streams: []grpc.StreamDesc{{StreamName: carryMethod, ClientStreams: true, Handler: t.carry}},
+	}, nil)
+	t.running.Go(func() { _ = t.server.Serve(t.listener) }) // it ends only when it is stopped
+	t.running.Go(func() { t.security.watch(t.ctx, t.log) })
 	return nil
 }
 
-func bracketed(host string) string {
-	joined := net.JoinHostPort(host, "")
-	return joined[:len(joined)-1]
+// carry serves one peer's stream.
+func (t *transport) carry(_ any, stream grpc.ServerStream) error {
+	from := callerOf(stream.Context())
+	for {
+		e := &messages.Envelope{}
+		err := stream.RecvMsg(e)
+		switch code := status.Code(err); {
+		case errors.Is(err, io.EOF):
+			return stream.SendMsg(&messages.Nothing{})
+		case code == codes.Internal || code == codes.ResourceExhausted:
+			t.log.Warn().Err(err).Str("user", from.name).Msg("rejected a message")
+			return err
+		case err != nil:
+			return err
+		}
+		if err := t.checkRevocation(from.name); err != nil {
+			return status.Error(codes.PermissionDenied, err.Error())
+		}
+		e.Sender = from.name
+		t.receive(e)
+	}
+}
+
+// unary makes a method that answers one request.
+func unary[Request, Reply any](name string, answer func(context.Context, *Request) (*Reply, error)) grpc.MethodDesc {
+	return grpc.MethodDesc{
+		MethodName: name,
+		Handler: func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
+			request := new(Request)
+			if err := decode(request); err != nil {
+				return nil, err
+			}
+			return answer(ctx, request)
+		},
+	}
 }
 
 func splitAddress(address string) (host string, port int, err error) {
@@ -110,75 +134,26 @@ func splitAddress(address string) (host string, port int, err error) {
 	return host, int(number), nil
 }
 
-func (t *transport) serverOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.Creds(t.records()),
-		grpc.StreamInterceptor(t.guardStream), grpc.UnaryInterceptor(refuseCall),
-		grpc.MaxRecvMsgSize(batchBytes),
-		grpc.InitialWindowSize(windowBytes), grpc.InitialConnWindowSize(windowBytes),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: probeAfter, Timeout: probeAfter}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: probeAfter / 2}),
-	}
-}
-
-func (t *transport) records() recordCredentials {
-	return recordCredentials{t.credentials(), t.log, &t.pool}
-}
-
 // address is the one that the transport listens on, with its port chosen.
-func (t *transport) address() string { return t.system.Address() }
+func (t *transport) address() string { return t.listener.Addr().String() }
 
-// send never blocks. It drops the repeat of an envelope that is still queued: on a slow
-// link repeats would delay acknowledgements, and so breed more repeats.
-func (t *transport) send(address string, e *messages.Envelope) {
-	to := dataLane + address
-	if e.Ping != nil || e.Pong != nil {
-		to = heartbeatLane + address
+// advertised is the address that others are given: its own, unless one is named. Port 0 stands for its own port.
+func (t *transport) advertised(named string) string {
+	if named == "" {
+		return t.address()
 	}
-	if t.ctx.Err() == nil && t.enqueue(to, e) {
-		t.remote.SendMessage(actor.NewPID(to, postID), nil, &letter{e, t, to}, nil, 0)
+	if host, port, _ := splitAddress(named); port == 0 {
+		_, own, _ := net.SplitHostPort(t.address())
+		return net.JoinHostPort(host, own)
 	}
+	return named
 }
 
-func (t *transport) enqueue(to string, e *messages.Envelope) (isNew bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.queued[to] == nil {
-		t.queued[to] = map[*messages.Envelope]bool{}
-	}
-	isNew, t.queued[to][e] = !t.queued[to][e], true
-	return isNew
-}
-
-// forgetQueue runs after the remote package has discarded a broken connection's queue.
-func (t *transport) forgetQueue(event any) {
-	if broken, ok := event.(*remote.EndpointTerminatedEvent); ok {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		delete(t.queued, broken.Address)
-		delete(t.detached, broken.Address)
-	}
-}
-
-// close drops what is still queued. A graceful shutdown would not send it either, and can panic.
+// close drops what is still queued.
 func (t *transport) close() {
+	t.mu.Lock()
 	t.cancel()
-	t.remote.Shutdown(false)
+	t.mu.Unlock()
+	t.server.Stop()
+	t.running.Wait()
 }
-
-// A letter is an envelope in a queue. It tells the transport when it leaves.
-type letter struct {
-	*messages.Envelope
-	from *transport
-	to   string
-}
-
-func (l *letter) Serialize() (remote.RootSerialized, error) {
-	l.from.mu.Lock()
-	defer l.from.mu.Unlock()
-	delete(l.from.queued[l.to], l.Envelope)
-	return &letter{Envelope: l.from.detach(l.to, l.Envelope)}, nil
-}
-
-// Deserialize is never called, since a letter arrives as a plain envelope.
-func (l *letter) Deserialize() (remote.RootSerializable, error) { return l, nil }

@@ -5,12 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/remote"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
@@ -30,12 +28,12 @@ func laden(sequence uint64, size int) *messages.Envelope {
 }
 
 func TestABurstOfLargeEnvelopesArrivesWhole(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	from, _ := newPeer(t)
 	to, arrived := newPeer(t)
 	sizes := []int{0, 1, 5 << 20}
 	for range 64 {
-		sizes = append(sizes, 1<<20, leastAhead, leastAhead-1)
+		sizes = append(sizes, 1<<20, leastShared, leastShared-1)
 	}
 	for i, size := range sizes {
 		from.send(to.address(), laden(uint64(i), size))
@@ -48,7 +46,7 @@ func TestABurstOfLargeEnvelopesArrivesWhole(t *testing.T) {
 }
 
 func TestOnASlowLinkHeartbeatsPassAndRepeatsDoNotPileUp(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	from, _ := newPeer(t)
 	to, arrived := newPeer(t)
 	narrow := newProxy(t, to.address(), 300*time.Nanosecond)
@@ -72,43 +70,47 @@ func TestOnASlowLinkHeartbeatsPassAndRepeatsDoNotPileUp(t *testing.T) {
 	}
 }
 
+func TestTheCodecIsPlainProtobuf(t *testing.T) {
+	c := codec{&payloadPool{}}
+	for _, size := range []int{0, 1, leastShared - 1, leastShared, messages.FrameBytes, 3 << 20} {
+		sent := laden(7, size)
+		sent.Frame.Requests = []uint64{1, 2}
+		ours, err := c.Marshal(sent)
+		check(t, err)
+		theirs, err := proto.Marshal(sent)
+		check(t, err)
+		var got [3]messages.Envelope
+		check(t, proto.Unmarshal(ours.Materialize(), &got[0]))
+		check(t, c.Unmarshal(ours, &got[1]))
+		check(t, c.Unmarshal(mem.BufferSlice{mem.SliceBuffer(theirs)}, &got[2]))
+		for i := range got {
+			if !proto.Equal(&got[i], sent) {
+				t.Errorf("with a payload of %d bytes, way %d gives another envelope", size, i)
+			}
+		}
+		if size > 1 && c.Unmarshal(mem.BufferSlice{mem.SliceBuffer(ours.Materialize()[:size/2])}, &got[0]) == nil {
+			t.Errorf("half of a payload of %d bytes is accepted", size)
+		}
+	}
+}
+
 func TestAMalformedMessageIsRejected(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{})
-	conn, err := grpc.NewClient(w.address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := (&security{}).connect(w.address)
 	check(t, err)
 	defer conn.Close()
-	client := remote.NewRemotingClient(conn)
-	if _, err := client.ListProcesses(t.Context(), &remote.ListProcessesRequest{}); status.Code(err) != codes.Unimplemented {
-		t.Errorf("listing the actors gave %v", err)
-	}
-	const envelope = "troupe.messages.Envelope"
-	for name, tc := range map[string]struct {
-		typeName, target string
-		message          *remote.MessageEnvelope
-	}{
-		"unknown type":       {"no.Such", postID, &remote.MessageEnvelope{}},
-		"stop":               {"actor.Stop", postID, &remote.MessageEnvelope{}},
-		"another actor":      {envelope, "activator", &remote.MessageEnvelope{}},
-		"index out of range": {envelope, postID, &remote.MessageEnvelope{Target: 7}},
-		"unknown serializer": {envelope, postID, &remote.MessageEnvelope{SerializerId: 7}},
-		"not protobuf":       {envelope, postID, &remote.MessageEnvelope{MessageData: []byte{0xff}}},
-	} {
-		stream, err := client.Receive(t.Context())
-		check(t, err)
-		check(t, stream.Send(&remote.RemoteMessage{MessageType: &remote.RemoteMessage_MessageBatch{MessageBatch: &remote.MessageBatch{
-			TypeNames: []string{tc.typeName}, Targets: []*actor.PID{{Id: tc.target}}, Envelopes: []*remote.MessageEnvelope{tc.message},
-		}}}))
-		if _, err := stream.Recv(); status.Code(err) != codes.InvalidArgument {
-			t.Errorf("%s: got %v", name, err)
-		}
+	malformed := &messages.Nothing{}
+	malformed.ProtoReflect().SetUnknown(payloadHeader(leastShared))
+	if err := conn.Invoke(t.Context(), fullName(carryMethod), malformed, &messages.Nothing{}); status.Code(err) != codes.Internal {
+		t.Errorf("got %v", err)
 	}
 	w.log.await(t, "rejected a message")
 	drive(t, Config{Workers: []string{w.address}}, smallTiles).run(t, mixing(quickly))
 }
 
 func TestAMalformedJobFailsAlone(t *testing.T) {
-	inParallel(t)
+	t.Parallel()
 	w := spawnWorker(t, part{})
 	peer, arrived := newPeer(t)
 	self := &messages.Member{Address: peer.address(), Incarnation: 1}
@@ -121,7 +123,7 @@ func TestAMalformedJobFailsAlone(t *testing.T) {
 	})
 	for e := range arrived {
 		if len(e.Notes) > 0 {
-			if progress := e.Notes[0].GetProgress(); progress.GetStage() != messages.Progress_STAGE_FAILED {
+			if progress := e.Notes[0].GetProgress(); progress.GetStage() != messages.Progress_STAGE_REFUSED {
 				t.Errorf("it answers %v", progress)
 			}
 			break

@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
+	"google.golang.org/grpc"
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/checkpoint"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -30,7 +33,11 @@ type WorkerConfig struct {
 	AnyUser bool
 	// Etcd is where it enrols, for drivers to find: URLs of one etcd, between commas.
 	// A path, as in http://host:2379/night, names one of several clusters.
+	// The variables TROUPE_ETCD_USER and TROUPE_ETCD_PASSWORD may hold a login.
 	Etcd string
+	// EtcdTLS is a directory with the ca.pem of an https etcd, and the cert.pem and key.pem to show it, if any.
+	// The default is the cluster's own, beside the system's authorities.
+	EtcdTLS string
 	// Advertise is the address that it enrols under. The default is the one that it listens on.
 	Advertise string
 
@@ -40,6 +47,9 @@ type WorkerConfig struct {
 	Memory int64
 	// Checkpoint is a directory to store tiles in, which spares computing them again after a restart.
 	Checkpoint string
+	// CheckpointSize caps that store, which evicts what was used longest ago, and SpillSize caps the tiles that do not
+	// fit in memory. Each is in bytes, and by default half of the room that its disk has when the store is opened.
+	CheckpointSize, SpillSize int64
 	// DataRoot is the directory under which it opens jobs' files itself. Drivers stream all other files.
 	DataRoot string
 
@@ -47,6 +57,9 @@ type WorkerConfig struct {
 	Metrics string
 	// Logger receives its events. The zero value is silent.
 	Logger zerolog.Logger
+	// OwnsProcess lets it switch the instruction set of the whole process, for drivers that have a lower one,
+	// and raise GOMAXPROCS, so that its tasks never keep the network waiting.
+	OwnsProcess bool
 }
 
 // A Worker runs its share of the jobs of any number of drivers, in turn or at once.
@@ -81,6 +94,14 @@ func (c *WorkerConfig) check(s *security) error {
 	if c.Threads < 0 || c.Memory < 0 {
 		return fmt.Errorf("threads (%d) and memory (%d) cannot be negative", c.Threads, c.Memory)
 	}
+	for _, size := range []int64{c.CheckpointSize, c.SpillSize} {
+		if size != 0 && size < checkpoint.LeastLimit {
+			return fmt.Errorf("a store cannot work in %d bytes; give it %d MiB or more", size, checkpoint.LeastLimit>>20)
+		}
+	}
+	if c.CheckpointSize != 0 && c.Checkpoint == "" {
+		return errors.New("--checkpoint-size needs --checkpoint")
+	}
 	for _, address := range []string{c.Listen, cmp.Or(c.Metrics, c.Listen)} {
 		if _, _, err := s.checkAddress("listen on", address); err != nil {
 			return err
@@ -102,13 +123,15 @@ func (w *Worker) start(config WorkerConfig) error {
 		return err
 	}
 	t := &transport{security: security, log: config.Logger, receive: w.receive}
+	t.calls = []grpc.MethodDesc{unary(statusMethod, w.serveStatus), unary(cancelMethod, w.serveCancel)}
+	w.transport = t
 	if err := w.jobs.open(config.DataRoot, t); err != nil {
 		return err
 	}
 	if err := t.listen(config.Listen); err != nil {
 		return err
 	}
-	w.transport, w.address = t, cmp.Or(config.Advertise, t.address())
+	w.address = t.advertised(config.Advertise)
 	if err := w.boot(config); err != nil {
 		return err
 	}
@@ -118,7 +141,7 @@ func (w *Worker) start(config WorkerConfig) error {
 		}
 	}
 	if config.Etcd != "" {
-		r, err := openRegistry(config.Etcd, security)
+		r, err := openRegistry(config.Etcd, config.EtcdTLS, security, config.Logger)
 		if err == nil {
 			err = r.enrol(w.address)
 		}
@@ -129,20 +152,25 @@ func (w *Worker) start(config WorkerConfig) error {
 	}
 	traits := w.world.Traits()
 	config.Logger.Info().Str("address", w.address).Int("threads", traits.Threads).Int64("memory", traits.Memory).
-		Bool("tls", security.tls != nil).Msg("listening")
+		Bool("tls", config.TLS != "").Msg("listening")
 	return nil
 }
 
 func (w *Worker) boot(config WorkerConfig) (err error) {
 	w.world, err = host.New(host.Config{
 		Threads: config.Threads, Memory: config.Memory, Checkpoint: config.Checkpoint,
+		CheckpointLimit: cmp.Or(config.CheckpointSize, checkpoint.HalfTheRoom), SpillLimit: cmp.Or(config.SpillSize, checkpoint.HalfTheRoom),
 		Logger: config.Logger, Forward: w.transport.send,
 	})
 	if err != nil {
 		return err
 	}
-	traits, terms := w.world.Traits(), ownTerms()
-	terms.Memory, terms.Checkpoint = traits.Memory, config.Checkpoint != ""
+	traits, terms := w.world.Traits(), ownTerms(config.OwnsProcess)
+	terms.Threads, terms.Memory, terms.Checkpoint = int32(traits.Threads), traits.Memory, config.Checkpoint != ""
+	if w.jobs.instructionSets = terms.InstructionSets; config.OwnsProcess {
+		// Go lets a goroutine that computes keep its processor for 10 ms. The system does not.
+		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 2*traits.Threads+1))
+	}
 	w.world.Boot(machineName, func(e env.Env) env.Process {
 		w.actors = troupe.StartWorker(e, troupe.WorkerConfig{
 			Terms: terms, Threads: traits.Threads, Memory: traits.Memory, Logger: config.Logger, Load: w.jobs.load,
@@ -166,8 +194,8 @@ func (w *Worker) receive(e *messages.Envelope) {
 // Address is the one that the worker advertises, or else listens on.
 func (w *Worker) Address() string { return w.address }
 
-// Shutdown drains the worker and closes it. It joins no more drivers, and sees the jobs
-// under way through. If ctx ends first, it leaves those to the other workers.
+// Shutdown drains the worker and closes it. It joins no more drivers, sees the jobs under way
+// through, and hands its kept arrays on. If ctx ends first, the other workers compute what they miss.
 func (w *Worker) Shutdown(ctx context.Context) error {
 	if ctx == nil {
 		return troupe.ErrNilContext
@@ -202,7 +230,7 @@ func (w *Worker) stop() (err error) {
 	if w.metrics != nil {
 		err = w.metrics.Close()
 	}
-	if w.transport != nil {
+	if w.address != "" {
 		w.transport.close()
 	}
 	if w.world != nil {

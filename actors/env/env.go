@@ -51,7 +51,10 @@ type Cluster interface {
 	Address() string
 	// Terms are what the driver and its first workers have agreed on.
 	Terms() *messages.Terms
+	// Script says what the driver runs, for people.
+	Script() string
 	// Follow calls seat with the workers' addresses, now and whenever they change.
+	// The first jobs wait for those of the first call.
 	Follow(seat func(workers []string))
 }
 
@@ -76,11 +79,15 @@ type Env interface {
 	WhenIdle(f func())
 	// After calls f once d has passed.
 	After(d time.Duration, f func())
+	// Now is the time since the start of the [World]. It is for measuring: timeouts count calls of After.
+	Now() time.Duration
 	// Do starts work.
 	Do(*Work)
-	// Divide is the one method that work may call. It has run cover the items in ranges of at least
+	// Divide is the one method of an Env that work may call. It has run cover the items in ranges of at least
 	// grain, some perhaps on idle threads, and returns when all have ended. Run must not panic.
 	Divide(items, grain int, run func(lo, hi int))
+	// NewBrake returns a brake that is off.
+	NewBrake() Brake
 	// Send offers an envelope, which must not change afterwards, to the network.
 	Send(address string, e *messages.Envelope)
 	// Random returns 64 random bits.
@@ -108,6 +115,21 @@ type Process interface {
 	Stop()
 }
 
+// A Drainer is a [Process] that can leave in good order.
+type Drainer interface {
+	// Drain calls done once the process can stop at little cost to the others.
+	Drain(done func())
+}
+
+// A Brake lets a machine pause one piece of work.
+type Brake interface {
+	Set(on bool)
+	// Holding reports whether the work waits in Yield.
+	Holding() bool
+	// Yield is for the work to call. It waits until the brake is off, or ctx has ended.
+	Yield(ctx context.Context)
+}
+
 // A Turn delivers one message to one actor.
 type Turn interface {
 	// Take returns the actor's panic, if there was one, which its supervisor is told of too.
@@ -127,6 +149,8 @@ type Work struct {
 	Compute bool
 	// Brief work is too short to be kept waiting for other work, or to wake a thread for.
 	Brief bool
+	// Overtaking work starts at once, on a thread beyond the pool. The caller pauses other work to make up for it.
+	Overtaking bool
 	// Operations and Bytes are its rough size, for modelled costs.
 	Operations float64
 	Bytes      int64

@@ -42,6 +42,10 @@ func (l *loop) divide(items, grain int, run func(lo, hi int)) {
 	}
 	o := &offer{run: run, items: items, parts: parts}
 	slot := l.publish(o)
+	if slot == nil {
+		run(0, items)
+		return
+	}
 	if missing := min(hands, parts) - 1 - int(l.spinning.Load()); missing > 0 {
 		l.mu.Lock()
 		l.invited = l.hosting.Load()
@@ -73,13 +77,14 @@ func (w *World) Divide(items, grain int, run func(lo, hi int)) {
 	l.hosting.Store(false)
 }
 
-// publish finds a free slot, of which there is one for each thread that can divide.
+// publish finds a free slot. Only overtaking work can leave it none.
 func (l *loop) publish(o *offer) *atomic.Pointer[offer] {
-	for i := 0; ; i = (i + 1) % len(l.offers) {
+	for i := range l.offers {
 		if l.offers[i].CompareAndSwap(nil, o) {
 			return &l.offers[i]
 		}
 	}
+	return nil
 }
 
 // help takes a part of any offer, and reports whether there was one.

@@ -217,7 +217,7 @@ func (l *loop) dispatch(work *env.Work) {
 	switch {
 	case work.Brief:
 		l.brief.Push(work)
-	case work.Compute:
+	case work.Compute && !work.Overtaking:
 		l.heavy.Push(work)
 	default:
 		l.blocked++
@@ -225,7 +225,7 @@ func (l *loop) dispatch(work *env.Work) {
 	}
 }
 
-// block runs work that waits for a disk, on a goroutine of its own.
+// block runs work that waits for a disk, or overtakes the pool, on a goroutine of its own.
 func (l *loop) block(work *env.Work) {
 	done := []event{{work: work}}
 	l.perform(done)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/checkpoint"
+	"github.com/troupe-array/troupe/messages"
 )
 
 // store is an [env.Store] in Badger, which is opened at its first use.
@@ -89,7 +90,20 @@ func (s *store) Delete(keys ...env.Key) error {
 	return db.Delete(batch...)
 }
 
-// sync and close accept a nil store.
+// disk, sync and close accept a nil store.
+func (s *store) disk(limit int64) *messages.Disk {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	opened := s.opened
+	s.mu.Unlock()
+	if opened == nil {
+		return &messages.Disk{Limit: max(limit, 0)}
+	}
+	return &messages.Disk{Bytes: opened.DiskBytes(), Limit: opened.Limit()}
+}
+
 func (s *store) sync() error {
 	if s == nil || !s.unsynced.Swap(false) {
 		return nil

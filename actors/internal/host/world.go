@@ -26,7 +26,9 @@ type Config struct {
 	Memory int64
 	// Checkpoint, if set, is the directory of the store that outlives the world.
 	Checkpoint string
-	Logger     zerolog.Logger
+	// CheckpointLimit and SpillLimit are the stores' [checkpoint.Options.Limit].
+	CheckpointLimit, SpillLimit int64
+	Logger                      zerolog.Logger
 	// Forward, if set, takes the envelopes for addresses that no machine here has.
 	// It must not block.
 	Forward func(address string, e *messages.Envelope)
@@ -51,7 +53,7 @@ type World struct {
 func New(config Config) (*World, error) {
 	config.Threads = cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
 	config.Memory = cmp.Or(config.Memory, Memory()/2)
-	options := checkpoint.Options{Logger: config.Logger}
+	options := checkpoint.Options{Logger: config.Logger, Limit: config.CheckpointLimit}
 	w := &World{config: config, closing: make(chan struct{}), machines: map[string]env.Process{}}
 	if config.Checkpoint != "" {
 		opened, err := checkpoint.Open(config.Checkpoint, options)
@@ -60,6 +62,7 @@ func New(config Config) (*World, error) {
 		}
 		w.checkpoint = &store{opened: opened}
 	}
+	options.Limit = config.SpillLimit
 	w.scratch = &store{open: func() (*checkpoint.Store, error) { return checkpoint.OpenTemporary("", options) }}
 	w.loop, w.buffers = startLoop(config.Threads), newBuffers(config.Memory)
 	w.background.Go(w.keepHouse)
@@ -137,6 +140,11 @@ func (*World) Wait(ctx context.Context, done <-chan struct{}, limit time.Duratio
 	}
 }
 
+// Disks tells how full the stores are. One that has never been used has no default limit yet.
+func (w *World) Disks() (checkpoint, spill *messages.Disk) {
+	return w.checkpoint.disk(w.config.CheckpointLimit), w.scratch.disk(w.config.SpillLimit)
+}
+
 // Audit reports what the machines still hold.
 func (w *World) Audit() error {
 	result := make(chan error)
@@ -172,6 +180,8 @@ func (m machine) Schedule(t env.Turn)             { m.world.loop.turns.Push(t) }
 func (m machine) WhenIdle(f func())               { m.world.loop.idle.Push(f) }
 func (m machine) After(d time.Duration, f func()) { m.world.loop.after(d, f) }
 func (m machine) Do(work *env.Work)               { m.world.loop.started = append(m.world.loop.started, work) }
+func (m machine) Now() time.Duration              { return time.Since(m.world.loop.epoch) }
+func (machine) NewBrake() env.Brake               { return &brake{} }
 func (machine) Random() uint64                    { return rand.Uint64() }
 func (m machine) Allocate(size int) []byte        { return m.world.buffers.allocate(size) }
 func (m machine) Free(buffer []byte)              { m.world.buffers.free(buffer) }

@@ -17,10 +17,37 @@ const (
 	briefLimit = 32
 )
 
-// A lane is the tasks of one kind. Their shares take turns, so that a small job passes a large one.
+// A lane is the shares that have tasks of one kind waiting.
 type lane struct {
-	shares  queue.Queue[*share]
-	running int
+	shares []*share
+	brief  bool
+}
+
+func (l *lane) agendaOf(s *share) *agenda {
+	if l.brief {
+		return &s.brief
+	}
+	return &s.heavy
+}
+
+func (l *lane) push(op *operation) {
+	ready := l.agendaOf(op.share)
+	if len(*ready) == 0 {
+		l.shares = append(l.shares, op.share)
+	}
+	heap.Push(ready, op)
+}
+
+// first is the share whose turn it is.
+func (l *lane) first() *share { return slices.MinFunc(l.shares, compareTimeUsed) }
+
+func (l *lane) take(s *share) *operation {
+	ready := l.agendaOf(s)
+	op, _ := heap.Pop(ready).(*operation)
+	if len(*ready) == 0 {
+		l.shares = slices.DeleteFunc(l.shares, func(other *share) bool { return other == s })
+	}
+	return op
 }
 
 // admission starts operations as threads and memory allow.
@@ -29,38 +56,33 @@ type admission struct {
 	serial       int
 	brief, heavy lane
 	transfers    queue.Queue[*operation]
-	transferring int
+	// These have begun.
+	pool                   pool
+	briefing, transferring int
 	// next is the operation that memory is being found for. None may overtake it.
 	next *operation
 }
 
-func (a *admission) submit(op *operation) {
-	a.worker.endStepSoon()
-	if !op.work.Compute {
-		a.transfers.Push(op)
-		return
-	}
-	l := &a.heavy
-	if op.work.Brief {
-		l = &a.brief
-	}
-	ready := a.agendaOf(op.share, l)
-	if len(*ready) == 0 {
-		l.shares.Push(op.share)
-	}
-	a.serial++
-	op.serial = a.serial
-	heap.Push(ready, op)
+func newAdmission(w *worker) admission {
+	return admission{worker: w, brief: lane{brief: true}, pool: pool{threads: w.config.Threads}}
 }
 
-func (a *admission) agendaOf(s *share, l *lane) *agenda {
-	if l == &a.brief {
-		return &s.brief
+func (a *admission) submit(op *operation) {
+	a.worker.endStepSoon()
+	a.serial++
+	switch op.serial = a.serial; {
+	case !op.work.Compute:
+		a.transfers.Push(op)
+	case op.work.Brief:
+		a.brief.push(op)
+	default:
+		a.heavy.push(op)
 	}
-	return &s.heavy
 }
 
 func (a *admission) admit() {
+	a.pool.chargeUntil(a.worker.env.Now())
+	a.pool.arrange()
 	for {
 		if a.next == nil {
 			if a.next = a.choose(); a.next == nil {
@@ -80,28 +102,26 @@ func (a *admission) admit() {
 	}
 }
 
-// choose keeps one task more than there are threads in the pool, so that a
-// thread never waits for an actor's turn.
 func (a *admission) choose() *operation {
-	switch threads := a.worker.config.Threads; {
-	case a.transfers.Len() > 0 && a.transferring < transferLimit:
+	if a.transfers.Len() > 0 && a.transferring < transferLimit {
 		return a.transfers.Pop()
-	case a.brief.shares.Len() > 0 && a.brief.running < threads*briefLimit:
-		return a.take(&a.brief)
-	case a.heavy.shares.Len() > 0 && a.heavy.running <= threads:
-		return a.take(&a.heavy)
+	}
+	if len(a.brief.shares) > 0 && a.briefing < a.pool.threads*briefLimit {
+		return a.brief.take(a.brief.first())
+	}
+	if len(a.heavy.shares) > 0 {
+		if s := a.heavy.first(); s.stopped || !a.pool.full() || a.pool.yieldsTo(s) || a.mayQueue(s) {
+			return a.heavy.take(s)
+		}
 	}
 	return nil
 }
 
-func (a *admission) take(l *lane) *operation {
-	s := l.shares.Pop()
-	ready := a.agendaOf(s, l)
-	op, _ := heap.Pop(ready).(*operation)
-	if len(*ready) > 0 {
-		l.shares.Push(s)
-	}
-	return op
+// mayQueue allows a job that is alone one task more than there are threads, so that a thread
+// never waits for an actor's turn. That is not worth an eviction.
+func (a *admission) mayQueue(s *share) bool {
+	need, _ := s.heavy[0].bytes()
+	return len(a.pool.tasks) == a.pool.threads && a.pool.isAloneWith(s) && a.worker.ledger.fits(need)
 }
 
 // findRoom reports whether the operation can begin, or sets its error if it never will.
@@ -115,18 +135,12 @@ func (a *admission) findRoom(op *operation) bool {
 		op.err = errDamaged
 		return false
 	}
-	var need, total int64
-	for _, size := range op.sizes {
-		need, total = need+size, total+size
-	}
-	for _, c := range op.inputs {
-		if !op.pinned {
+	if !op.pinned {
+		for _, c := range op.inputs {
 			l.pin(c)
 		}
-		if total += c.size; !c.resident() {
-			need += c.size
-		}
 	}
+	need, total := op.bytes()
 	if op.pinned = true; op.work.Bytes == 0 {
 		op.work.Bytes = total
 	}
@@ -140,7 +154,7 @@ func (a *admission) findRoom(op *operation) bool {
 	case l.spillErr != nil:
 		op.err, l.spillErr = l.spillErr, nil
 	// A task that would only wait in the pool's queue is not worth an eviction.
-	case !op.work.Compute || a.brief.running == 0 && a.heavy.running < a.worker.config.Threads:
+	case !op.work.Compute || a.briefing == 0 && !a.pool.full() || a.pool.yieldsTo(op.share):
 		if spilled := l.makeRoom(need); op.share != nil {
 			op.share.session.usage.BytesSpilled += spilled
 		}
@@ -153,10 +167,10 @@ func (a *admission) findRoom(op *operation) bool {
 func (a *admission) begin(op *operation) {
 	l := a.worker.ledger
 	op.begun = true
-	a.count(op, 1)
+	a.enter(op)
 	op.outputs = make([]*cell, len(op.sizes))
 	for i, size := range op.sizes {
-		op.outputs[i] = l.allocate(size)
+		op.outputs[i] = l.allocate(size, op.share.session)
 	}
 	for _, c := range op.inputs {
 		if !c.resident() {
@@ -172,15 +186,35 @@ func (a *admission) begin(op *operation) {
 	}
 }
 
-func (a *admission) count(op *operation, change int) {
-	switch {
-	case op.work.Brief:
-		a.brief.running += change
-	case op.work.Compute:
-		a.heavy.running += change
-		op.share.heavyRunning += change
-	default:
-		a.transferring += change
+func (a *admission) enter(op *operation) {
+	if !op.work.Compute {
+		a.transferring++
+		return
+	}
+	op.share.running++
+	op.share.shelves[op.node].begun.add(op.task)
+	if op.work.Brief {
+		a.briefing++
+		return
+	}
+	op.work.Overtaking = a.pool.full() && !a.pool.isAloneWith(op.share)
+	op.brake = a.worker.env.NewBrake()
+	a.pool.add(op)
+}
+
+func (a *admission) leave(op *operation) {
+	if !op.work.Compute {
+		a.transferring--
+		return
+	}
+	op.share.running--
+	if op.work.Brief {
+		a.briefing--
+		op.ran = op.span.Elapsed()
+		op.share.charge(op.ran)
+	} else {
+		a.pool.chargeUntil(a.worker.env.Now())
+		a.pool.remove(op)
 	}
 }
 
@@ -214,7 +248,7 @@ func (a *admission) start(op *operation) {
 
 func (a *admission) finish(op *operation) {
 	if op.begun {
-		a.count(op, -1)
+		a.leave(op)
 	}
 	op.done()
 	for _, c := range op.outputs {

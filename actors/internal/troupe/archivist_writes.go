@@ -66,13 +66,18 @@ func (a *archivist) writeBatch(batch []*cell) {
 	a.worker.admission.submit(op)
 }
 
-// wrote fails the jobs if the store does: their user counts on being able to resume.
+// wrote fails the jobs if their own process's store does: their user counts on being able to resume.
+// A worker that many share goes on without storing, and tells them so.
 func (a *archivist) wrote(err error) {
 	a.writing = false
 	if err != nil {
 		err = fmt.Errorf("cannot write the checkpoint: %w", err)
-		a.worker.log.Error().Err(err).Send()
-		a.worker.eachShare(func(s *share) { s.abort(err) })
+		if a.worker.config.Terms != nil {
+			a.worker.health.fail(a.store, err)
+		} else {
+			a.worker.log.Error().Err(err).Send()
+			a.worker.eachShare(func(s *share) { s.abort(err) })
+		}
 	}
 	a.write()
 }

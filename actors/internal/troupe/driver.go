@@ -33,6 +33,8 @@ type driver struct {
 	briefing briefing
 	stepping bool
 	stopped  bool
+	// cancelled is the error of every job, once somebody has cancelled the driver.
+	cancelled error
 	// serving has the requests for files that are under way.
 	serving map[fileErrand]bool
 
@@ -55,6 +57,10 @@ func (d *driver) Receive(ctx actor.Context) {
 	case *messages.Envelope:
 		d.receive(m)
 	case *Job:
+		if d.cancelled != nil {
+			m.Report(Outcome{Err: d.cancelled})
+			return
+		}
 		d.jobs[m.ID] = m
 		m.pid = ctx.Spawn(d.props(func() actor.Actor { return &job{Job: m, driver: d} }))
 	case *Run:
@@ -71,6 +77,11 @@ func (d *driver) Receive(ctx actor.Context) {
 	case flush:
 		d.startFlush(m.done)
 	}
+	d.reviewJobs()
+}
+
+// reviewJobs has them look at the members, if those have changed.
+func (d *driver) reviewJobs() {
 	if d.roster.changed {
 		d.roster.changed = false
 		d.checkFlush()
@@ -100,7 +111,13 @@ func (d *driver) tickLater() {
 
 func (d *driver) tick() {
 	d.tickLater()
+	d.seeOff()
 	d.roster.tick()
+	if d.config.Fallible {
+		for _, j := range inOrder(d.jobs) {
+			d.send(j.pid, jobTick{})
+		}
+	}
 	d.config.Publish(d.roster.totalUsage())
 	if d.roster.deserted >= abandonedAfter {
 		d.failAll(fmt.Errorf("%w: there has been none for %v; start one and run the job again",
@@ -112,7 +129,13 @@ func (d *driver) receive(e *messages.Envelope) {
 	if !wellFormed(e) || e.Driver.Incarnation != d.roster.self.Incarnation {
 		return
 	}
-	if e.Pong != nil {
+	if by := e.Pong.GetCancelledBy(); by != "" {
+		d.cancelled = fmt.Errorf("%w by %s", ErrCancelled, by)
+		d.failAll(d.cancelled)
+		if s := d.roster.byAddress[e.From.Address]; s != nil {
+			d.roster.remove(s)
+		}
+	} else if e.Pong != nil {
 		if cause := d.roster.hear(e.From, e.Pong); cause != "" {
 			for _, j := range inOrder(d.jobs) {
 				d.strike(j, &remoteError{text: cause, class: ErrPanic})
@@ -142,6 +165,8 @@ func (d *driver) open(l *link, e *messages.Envelope) {
 			if j := d.jobs[n.Progress.GetJob()]; j != nil {
 				d.send(j.pid, report{l.peer.Id, n.Progress})
 			}
+		case *messages.Note_Timeline:
+			d.hearTimeline(s, n.Timeline)
 		case *messages.Note_Flushed:
 			delete(d.flushing, l.peer.Id)
 			d.checkFlush()

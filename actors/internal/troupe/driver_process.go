@@ -17,8 +17,18 @@ type DriverConfig struct {
 	// Workers are the addresses to look for workers at.
 	Workers []string
 	// Terms, if set, are what workers must meet. They are then in other processes.
-	Terms  *messages.Terms
-	Logger zerolog.Logger
+	Terms *messages.Terms
+	// Script says what the driver runs, to such workers.
+	Script string
+	// Fallible workers have threads of their own, and may slow down, drain or die one by one.
+	Fallible bool
+	Logger   zerolog.Logger
+	// OnTask, if set, is told of the tasks of workers in other processes, which count from 0.
+	OnTask func(worker int, task TaskReport)
+	// Progress counts the tasks of the jobs under way, for such workers to show.
+	Progress func() (done, planned int64)
+	// HandOn reports whether a draining member has kept tiles, and sees that they are moved. It must not block.
+	HandOn func(member uint32) bool
 	// Publish is given the workers' summed counters at each tick, and before each outcome.
 	Publish func(*messages.Usage)
 }
@@ -30,6 +40,10 @@ type Driver struct{ actor *driver }
 func StartDriver(e env.Env, config DriverConfig) *Driver {
 	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}, serving: map[fileErrand]bool{}}
 	d.roster.terms, d.roster.log = config.Terms, config.Logger
+	if config.Terms != nil {
+		d.roster.introduction = &messages.Introduction{Script: config.Script, Timeline: config.OnTask != nil}
+		d.roster.progress = config.Progress
+	}
 	self := &messages.Member{Address: config.Address, Incarnation: e.Random()}
 	d.roster.exchange = newExchange(e, self, self, d.endStepSoon)
 	d.root = d.system.Root.Spawn(d.props(func() actor.Actor { return d },

@@ -7,14 +7,15 @@ import (
 
 // end obeys the driver, which may publish the job's files once every member has answered.
 func (s *session) end(e *messages.End) {
+	p := &messages.Progress{Job: e.Job, Attempt: e.Attempt, Stage: messages.Progress_STAGE_ENDED}
 	answer := func(err error) {
-		p := &messages.Progress{Job: e.Job, Attempt: e.Attempt, Stage: messages.Progress_STAGE_ENDED}
 		if err != nil {
 			p.Failure = encodeFailure(err)
 		}
 		s.report(p)
 	}
 	if h := s.jobs[e.Job]; h != nil {
+		p.Effort = h.currentEffort()
 		s.endJob(h, e.Interrupted, answer)
 	} else {
 		answer(nil)

@@ -19,6 +19,8 @@ var (
 	ErrNilContext = errors.New("the context is nil; give context.Background() if there is no other")
 	// ErrNoWorkers is wrapped by the error of a job that no worker is left to run.
 	ErrNoWorkers = errors.New("no worker answers")
+	// ErrCancelled is wrapped by the errors of a driver that somebody has cancelled at a worker.
+	ErrCancelled = errors.New("the job was cancelled")
 
 	errDamaged = errors.New("a spilled tile is damaged")
 	errStopped = errors.New("the attempt has stopped")
@@ -27,7 +29,7 @@ var (
 // classes are the errors that keep their identity across a network.
 var classes = []error{
 	tiles.ErrValue, tiles.ErrIndex, tiles.ErrType, tiles.ErrOverflow, tiles.ErrAxis, tiles.ErrLinAlg,
-	plans.ErrMemoryLimit, ErrPanic,
+	plans.ErrMemoryLimit, ErrPanic, errNoRoom,
 }
 
 func encodeFailure(err error) *messages.Failure {

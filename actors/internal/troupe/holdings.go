@@ -2,7 +2,9 @@ package troupe
 
 import (
 	"slices"
+	"time"
 
+	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -21,6 +23,9 @@ type holdings struct {
 	checkpointed bool
 	// lingering has the tiles of small gathered results, for snapshots to find.
 	lingering []*cell
+	// recent is the time that the job has lately had threads for, and effort all that it has computed.
+	recent time.Duration
+	effort *messages.Effort
 }
 
 // A shelf is one node's part of the holdings.
@@ -31,6 +36,9 @@ type shelf struct {
 	delivered bitset
 	// made has the tasks of a sweep that have run in any attempt.
 	made bitset
+	// begun has the tasks that have had a thread in any attempt, and taskTime is how long one has lately taken.
+	begun    bitset
+	taskTime time.Duration
 	// done has the tasks that have run in this attempt, and doneCount counts them.
 	done      bitset
 	doneCount int
@@ -59,7 +67,7 @@ type entry struct {
 func newHoldings(s *session, id uint64, loaded *Loaded) *holdings {
 	return &holdings{
 		Loaded: loaded, id: id, session: s, ledger: s.worker.ledger, shelves: make([]shelf, len(loaded.Plan.nodes)),
-		checkpointed: s.worker.archivist.store != nil,
+		checkpointed: s.worker.archivist.store != nil, effort: &messages.Effort{},
 	}
 }
 
@@ -147,6 +155,8 @@ func (h *holdings) unclaim(e *entry, used bool) {
 func (h *holdings) settle(e *entry) {
 	switch {
 	case e.cell == nil || e.claims > 0:
+	case e.uses <= 0 && !e.uncounted && h.share.isSummary(e.tile.Node):
+		h.ledger.setExpendable(e.cell, true)
 	case e.uses <= 0 && !e.uncounted:
 		h.drop(e)
 	default:

@@ -25,6 +25,8 @@ type Job struct {
 	Kept []*messages.Kept
 	// Slots may say where some tiles of the results already are.
 	Slots []uint32
+	// Near may say where the bulk of its input is. The job runs there, unless other members have come.
+	Near []uint32
 	// Gather borrows each tile of the gathered results, at least once, beside the actors.
 	Gather func(tiles.Tile, *tiles.Dense) error
 	// Report takes the outcome. One with a lost array is not the last.
@@ -37,7 +39,10 @@ type Job struct {
 	pid             *actor.PID
 	suspended       bool
 	panics, damages int
+	takeovers       int
 	outset          *outset
+	// failures has the errors of the members that are too small or too full for the job.
+	failures map[uint32]error
 	// gathering counts the calls of Gather under way, which the outcome waits for.
 	gathering int
 }
@@ -54,8 +59,9 @@ type Outcome struct {
 
 type (
 	// review has a job look at the roster and at itself.
-	review struct{}
-	report struct {
+	review  struct{}
+	jobTick struct{}
+	report  struct {
 		from     uint32
 		progress *messages.Progress
 	}
@@ -71,6 +77,11 @@ type job struct {
 	// awaited has the members that have yet to reach the stage.
 	awaited map[uint32]bool
 	stage   messages.Progress_Stage
+	// These count ticks: of the attempt, and for which each member has had nothing to do.
+	age  int
+	idle map[uint32]int
+	// efforts has those of the members that have ended.
+	efforts map[uint32]*messages.Effort
 }
 
 func (j *job) Receive(ctx actor.Context) {
@@ -80,6 +91,8 @@ func (j *job) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started, review:
 		j.review()
+	case jobTick:
+		j.rebalance()
 	case report:
 		if j.attempt != 0 && m.progress.GetAttempt() == j.attempt {
 			j.hear(m.from, m.progress)
@@ -93,7 +106,7 @@ func (j *job) review() {
 		return
 	}
 	gone := func(m *messages.Member) bool { return !j.driver.roster.isMember(m.Id) }
-	if j.attempt == 0 || slices.ContainsFunc(j.members, gone) || j.welcome() {
+	if j.attempt == 0 || slices.ContainsFunc(j.members, gone) || j.welcomeBack() {
 		j.begin()
 	}
 }
@@ -108,13 +121,35 @@ func (j *job) begin() {
 		j.suspend(handle)
 		return
 	}
-	j.noteOutset()
+	if err := j.deal(); err != nil {
+		j.driver.fail(j.Job, err)
+		return
+	}
 	j.driver.attempts++
-	j.attempt, j.Slots = j.driver.attempts, slots(j.Slots).deal(j.members)
+	j.attempt, j.age, j.idle, j.efforts = j.driver.attempts, 0, map[uint32]int{}, map[uint32]*messages.Effort{}
 	j.announce(messages.Progress_STAGE_FINISHED, &messages.Note{Kind: &messages.Note_Begin{Begin: j.driver.briefing.abridge(&messages.Begin{
 		Job: j.ID, Attempt: j.attempt, Program: j.Plan.program, Results: j.Plan.results,
 		Members: j.members, Slots: j.Slots, Kept: j.Kept, Manifest: j.Manifest,
 	})}})
+}
+
+func (j *job) deal() error {
+	hands, err := j.hands()
+	switch {
+	case err != nil:
+		return err
+	case len(j.Slots) > 0:
+	case slots(j.Near).belongTo(hands):
+		j.Slots = j.Near
+	case j.driver.config.Fallible:
+		j.Slots = newSlots(len(hands))
+	default:
+		j.Slots = make(slots, len(hands))
+	}
+	if j.Slots = slots(j.Slots).deal(hands); j.outset == nil {
+		j.noteOutset()
+	}
+	return nil
 }
 
 // lostResult finds a result that is a kept array with tiles that no member
@@ -147,12 +182,24 @@ func (j *job) hear(from uint32, p *messages.Progress) {
 	case p.Stage == messages.Progress_STAGE_ENDED && p.Failure != nil:
 		j.driver.fail(j.Job, decodeFailure(p.Failure))
 	case p.Stage == j.stage:
+		if p.Effort != nil {
+			j.efforts[from] = p.Effort
+		}
 		if delete(j.awaited, from); len(j.awaited) == 0 {
 			j.advance()
 		}
 	case j.stage == messages.Progress_STAGE_ENDED: // the results are whole, whatever else went wrong
 	case p.Stage == messages.Progress_STAGE_FAILED:
-		j.driver.fail(j.Job, decodeFailure(p.Failure))
+		if err := decodeFailure(p.Failure); j.passOver(from, err) {
+			j.begin()
+		} else {
+			j.driver.fail(j.Job, err)
+		}
+	case p.Stage == messages.Progress_STAGE_REFUSED:
+		if err := decodeFailure(p.Failure); !j.driver.roster.benchUnlessLast(from, err) {
+			j.driver.fail(j.Job, err)
+		}
+		j.driver.reviewJobs()
 	case p.Stage == messages.Progress_STAGE_LOST:
 		j.suspend(p.Handle)
 	case p.Stage == messages.Progress_STAGE_PANICKED:
@@ -176,6 +223,9 @@ func (j *job) advance() {
 		return
 	}
 	if j.gathering == 0 {
+		if j.driver.config.Fallible {
+			j.driver.roster.compareSpeeds(j.efforts)
+		}
 		j.driver.remove(j.Job)
 		j.Report(Outcome{Slots: j.Slots})
 	}

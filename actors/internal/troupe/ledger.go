@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/troupe-array/troupe/actors/env"
+	"github.com/troupe-array/troupe/messages"
 )
 
 // spillBatch bounds the bytes of one write to a store.
@@ -32,6 +33,9 @@ type cell struct {
 	loading []*operation
 	// record is set if the cell belongs in the checkpoint.
 	record *record
+
+	// owner is the usage of the session that it counts for.
+	owner *messages.Usage
 
 	// at is its place in ledger.cells.
 	at int
@@ -94,8 +98,8 @@ type ledger struct {
 func newLedger(w *worker) *ledger { return &ledger{worker: w, budget: w.config.Memory} }
 
 // allocate returns a pinned cell. The caller has made room.
-func (l *ledger) allocate(size int64) *cell {
-	c := &cell{size: size, pins: 1, at: len(l.cells)}
+func (l *ledger) allocate(size int64, s *session) *cell {
+	c := &cell{size: size, pins: 1, owner: s.usage, at: len(l.cells)}
 	l.cells = append(l.cells, c)
 	l.back(c)
 	return c
@@ -106,6 +110,8 @@ func (l *ledger) back(c *cell) {
 		c.data = l.worker.env.Allocate(int(c.size))
 		l.used += c.size
 		l.peak = max(l.peak, l.used)
+		c.owner.HeldBytes += c.size
+		c.owner.PeakBytes = max(c.owner.PeakBytes, c.owner.HeldBytes)
 	}
 }
 
@@ -114,6 +120,7 @@ func (l *ledger) unback(c *cell) {
 		l.worker.env.Free(c.data)
 		c.data = nil
 		l.used -= c.size
+		c.owner.HeldBytes -= c.size
 	}
 }
 
@@ -227,6 +234,7 @@ func (l *ledger) spill(batch []*cell, bytes int64) {
 		l.spilling -= bytes
 		if err != nil {
 			l.spillErr = fmt.Errorf("%w in a budget of %d bytes: %w", errNoRoom, l.budget, err)
+			l.worker.health.fail(store, fmt.Errorf("cannot spill tiles: %w", err))
 		}
 		for _, c := range batch {
 			if err != nil {

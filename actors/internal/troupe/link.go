@@ -8,7 +8,7 @@ import (
 )
 
 // ProtocolVersion numbers the meaning of envelopes.
-const ProtocolVersion = 1
+const ProtocolVersion = 2
 
 const (
 	// retryAfter is how many ticks without an acknowledgement lead to a retry.

@@ -14,12 +14,6 @@ const (
 	briefTime       = 200 * time.Microsecond
 )
 
-// While a job's tasks stay within these limits between them, they wait for no other job's.
-const (
-	expressBytes      = 32 << 20
-	expressOperations = 200e6
-)
-
 // A rank orders tasks by what they do to the memory in use.
 type rank int
 
@@ -51,10 +45,30 @@ type operation struct {
 	// Within a rank earlier nodes go first, as in a depth-first walk.
 	rank         rank
 	node, serial int
+	task         int
 
 	pinned bool
 	loads  int
 	begun  bool
+
+	// A task that is not brief has a brake. It is queued while it waits in the Env for a thread.
+	brake          env.Brake
+	braked, queued bool
+	// ran is how long a task has had a thread.
+	ran time.Duration
+}
+
+// bytes is the memory that the operation lacks, and all that it takes.
+func (op *operation) bytes() (need, total int64) {
+	for _, size := range op.sizes {
+		need, total = need+size, total+size
+	}
+	for _, c := range op.inputs {
+		if total += c.size; !c.resident() {
+			need += c.size
+		}
+	}
+	return need, total
 }
 
 func (op *operation) cancelled() bool { return op.share != nil && op.share.stopped }

@@ -16,6 +16,7 @@ type Plan struct {
 	nodes   []planNode
 	// Collectives names each of the program's collectives once.
 	Collectives []string
+	functions   []string
 }
 
 type planNode struct {
@@ -44,6 +45,7 @@ type planOutput struct {
 // NewPlan prepares the part of a compiled program that the results need.
 func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*messages.Result) (*Plan, error) {
 	p := &Plan{program: program, results: results, nodes: make([]planNode, len(kernels)), Collectives: collectives(program)}
+	p.functions = calledFunctions(program)
 	for i, k := range kernels {
 		n := &p.nodes[i]
 		n.Node, n.kernel, n.tasks, n.outputs = program.Nodes[i], k, k.Tasks(), make([]planOutput, k.Outputs())

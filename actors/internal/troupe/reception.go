@@ -26,30 +26,47 @@ func (w *worker) sessionFor(e *messages.Envelope) *session {
 		return nil
 	}
 	s := w.sessions[e.Driver.Incarnation]
-	if (s == nil || s.self.Id < e.To.Id) && w.process.departure == nil {
+	if s != nil && e.From.Id == 0 && s.owner != "" && s.owner != e.Sender {
+		return nil
+	}
+	if (s == nil || s.self.Id < e.To.Id && s.cancelledBy == "") && w.process.departure == nil {
 		if s != nil {
 			s.close()
 		}
-		w.log.Info().Str("driver", e.Driver.Address).Uint32("member", e.To.Id).Msg("joined a driver")
 		s = newSession(w, e.Driver, e.To)
 		w.sessions[e.Driver.Incarnation] = s
 	}
 	if s == nil || s.self.Id != e.To.Id {
 		return nil
 	}
+	if e.From.Id == 0 {
+		s.owner = e.Sender
+	}
 	return s
 }
 
 func (w *worker) pong(ping *messages.Envelope, s *session) {
 	from := &messages.Member{Address: cmp.Or(ping.To.GetAddress(), ping.Ping.Address), Incarnation: w.incarnation}
-	pong := &messages.Pong{Round: ping.Ping.Round, Panic: w.process.lastPanic}
+	pong := &messages.Pong{Round: ping.Ping.Round, Panic: w.process.lastPanic, Trouble: w.health.trouble, Stalling: w.health.stalling()}
+	draining := w.process.departure != nil
+	if s != nil && draining && ping.Ping.Dismissed {
+		s.close()
+	}
 	if s != nil && !s.closed {
-		s.silent = 0
-		from, pong.Usage, pong.Unreachable = s.self, s.currentUsage(), s.unreachable
+		s.silent, s.ping = 0, ping.Ping
+		from, pong.Usage, pong.Unreachable, pong.Draining = s.self, s.currentUsage(), s.unreachable, draining
+		for _, h := range inOrder(s.jobs) {
+			if !h.share.stopped && len(h.share.slots) > 1 {
+				pong.Backlogs = append(pong.Backlogs, h.share.backlog())
+			}
+		}
 	} else {
-		pong.Terms, pong.Leaving = w.config.Terms, w.process.departure != nil
+		pong.Terms, pong.Leaving = w.config.Terms, draining
 		if s != nil {
 			pong.Expired = s.self.Id
+		}
+		if last := w.sessions[ping.Driver.Incarnation]; last != nil {
+			pong.CancelledBy = last.cancelledBy
 		}
 	}
 	w.env.Send(ping.Driver.Address, &messages.Envelope{

@@ -1,6 +1,8 @@
 package troupe
 
 import (
+	"time"
+
 	"github.com/troupe-array/troupe/actors/internal/queue"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
@@ -35,6 +37,16 @@ type session struct {
 	// patience is the silence that closes the session.
 	patience int
 	closed   bool
+
+	// owner is the user who runs the driver.
+	owner, cancelledBy string
+	introduction       *messages.Introduction
+	// ping is the last.
+	ping   *messages.Ping
+	opened time.Duration
+	// recent is the time that its jobs have lately had threads for.
+	recent   time.Duration
+	timeline []*messages.Timeline_Task
 }
 
 type parkedWant struct {
@@ -46,7 +58,7 @@ func newSession(w *worker, driver, self *messages.Member) *session {
 	s := &session{
 		exchange: newExchange(w.env, driver, self, w.endStepSoon), worker: w,
 		jobs: map[uint64]*holdings{}, kept: map[uint64]map[int]*cell{}, gone: map[uint32]bool{},
-		patience: expiresAfter,
+		patience: expiresAfter, opened: w.env.Now(),
 	}
 	if w.config.Payloads != nil {
 		s.payloads = w.config.Payloads
@@ -57,6 +69,8 @@ func newSession(w *worker, driver, self *messages.Member) *session {
 
 func (s *session) tick() {
 	s.unreachable = s.exchange.tick()
+	s.forgetTimeUsed()
+	s.sendTimeline()
 	switch s.silent++; s.silent {
 	case s.patience:
 		s.close()
@@ -69,8 +83,8 @@ func (s *session) close() {
 	if s.closed {
 		return
 	}
-	s.worker.log.Info().Str("driver", s.driver.Address).Int("unfinished_jobs", len(s.jobs)).
-		Int64("tiles_computed", s.usage.TilesComputed).Msg("left a driver")
+	s.about(s.worker.log.Info()).Int("unfinished_jobs", len(s.jobs)).Int64("tiles_computed", s.usage.TilesComputed).
+		Float64("busy_seconds", time.Duration(s.usage.BusyNanoseconds).Seconds()).Int64("peak_bytes", s.usage.PeakBytes).Msg("left a driver")
 	addUsage(&s.worker.process.closed, s.usage)
 	for _, h := range inOrder(s.jobs) {
 		s.endJob(h, true, func(error) {})
@@ -94,8 +108,15 @@ func (s *session) part(member uint32) {
 }
 
 func (s *session) currentUsage() *messages.Usage {
-	s.usage.PeakBytes = s.worker.ledger.peak
-	return copyUsage(s.usage)
+	u := copyUsage(s.usage)
+	for _, l := range []*lane{&s.worker.admission.brief, &s.worker.admission.heavy} {
+		for _, waiting := range l.shares {
+			if waiting.session == s {
+				u.QueuedTasks += int64(len(*l.agendaOf(waiting)))
+			}
+		}
+	}
+	return u
 }
 
 func (s *session) tellDriver(n *messages.Note) {
@@ -105,8 +126,18 @@ func (s *session) tellDriver(n *messages.Note) {
 }
 
 func (s *session) report(p *messages.Progress) {
+	if p.Stage == messages.Progress_STAGE_FAILED || p.Stage == messages.Progress_STAGE_REFUSED {
+		s.noteFailure(p.Failure)
+	}
+	s.sendTimeline()
 	p.Usage = s.currentUsage()
 	s.tellDriver(&messages.Note{Kind: &messages.Note_Progress{Progress: p}})
+}
+
+func (s *session) noteFailure(f *messages.Failure) {
+	if s.worker.process.failedJobs++; s.worker.config.Terms != nil {
+		s.about(s.worker.log.Warn()).Err(decodeFailure(f)).Msg("a job has failed")
+	}
 }
 
 func (s *session) receive(e *messages.Envelope) {
@@ -134,6 +165,9 @@ func (s *session) receive(e *messages.Envelope) {
 
 func (s *session) obey(note *messages.Note) {
 	switch n := note.GetKind().(type) {
+	case *messages.Note_Introduction:
+		s.introduction = n.Introduction
+		s.about(s.worker.log.Info()).Msg("joined a driver")
 	case *messages.Note_Begin:
 		s.begin(n.Begin)
 	case *messages.Note_End:
@@ -158,8 +192,12 @@ func (s *session) begin(b *messages.Begin) {
 	s.briefing.restore(b)
 	h, err := s.holdingsFor(b)
 	if err != nil {
+		stage := messages.Progress_STAGE_FAILED
+		if s.worker.config.Terms != nil {
+			stage = messages.Progress_STAGE_REFUSED
+		}
 		s.report(&messages.Progress{
-			Job: b.Job, Attempt: b.Attempt, Stage: messages.Progress_STAGE_FAILED, Failure: encodeFailure(err),
+			Job: b.Job, Attempt: b.Attempt, Stage: stage, Failure: encodeFailure(err),
 		})
 	} else {
 		h.share = newShare(h, b)

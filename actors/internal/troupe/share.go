@@ -28,11 +28,8 @@ type share struct {
 	unfinished int
 	// These tasks wait for a thread and for memory.
 	brief, heavy agenda
-	// heavyRunning counts its tasks in the pool that are not brief.
-	heavyRunning int
-	// These sum up the work of all its tasks so far.
-	bytes      int64
-	operations float64
+	// running counts those that have begun.
+	running int
 
 	ctx     context.Context
 	cancel  context.CancelFunc

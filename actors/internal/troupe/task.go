@@ -24,9 +24,7 @@ func (t *tile) compute() {
 	}
 	t.op.sizes[len(n.outputs)] = int64(n.kernel.ScratchBytes())
 	t.op.work.Bytes = read + produced
-	t.share.bytes += t.op.work.Bytes
-	t.share.operations += t.op.work.Operations
-	t.op.work.Brief = t.brief() || t.express()
+	t.op.work.Brief = t.brief()
 	switch {
 	case consumed == 0:
 		t.op.rank = originates
@@ -40,19 +38,15 @@ func (t *tile) brief() bool {
 	return !t.node.slow && t.op.work.Bytes <= briefBytes && t.op.work.Operations <= briefOperations
 }
 
-// express reports whether the task should pass another job's, which may hold the threads for long.
-func (t *tile) express() bool {
-	s := t.share
-	return s.worker.admission.heavy.running > s.heavyRunning && !t.node.unbounded &&
-		s.bytes <= expressBytes && s.operations <= expressOperations
-}
-
 // run is the task itself, on a thread of the pool.
 func (t *tile) run() error {
 	plan, buffers := t.share.Plan, t.op.outputs
 	task := tiles.Task{
 		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.outputs)),
 		Scratch: buffers[len(buffers)-1].data, Files: t.share.Files, Divide: t.share.worker.env.Divide,
+	}
+	if brake := t.op.brake; brake != nil {
+		task.Yield = func() { brake.Yield(t.share.ctx) }
 	}
 	if t.node.Writes && t.share.checkpointed {
 		task.Files = transcriber{task.Files, t}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/troupe-array/troupe/messages"
 )
@@ -18,27 +17,18 @@ func CheckTerms(asked *messages.Terms, address string, offered *messages.Terms) 
 	differ := func(what string, worker, driver any, remedy string) error {
 		return fmt.Errorf("%w: %s has %s %v, and the driver has %v; %s", ErrRefused, address, what, worker, driver, remedy)
 	}
-	const oneRelease = "run one release of troupe everywhere"
+	oneRelease := fmt.Sprintf("run the driver's release there (%s)", cmp.Or(asked.Release, "a development build"))
 	offers := func(set string) bool { return slices.Contains(offered.InstructionSets, set) }
 	switch {
 	case offered.GetProtocol() != asked.Protocol:
 		return differ("protocol version", offered.GetProtocol(), asked.Protocol, oneRelease)
-	case offered.Release != asked.Release && offered.Release != "" && asked.Release != "":
-		return differ("release", offered.Release, asked.Release, oneRelease)
+	case offered.KernelRevision != asked.KernelRevision:
+		return differ("kernel revision", offered.KernelRevision, asked.KernelRevision, oneRelease)
 	case offered.Architecture != asked.Architecture:
 		return differ("architecture", offered.Architecture, asked.Architecture, "use machines of one kind")
-	case !slices.Equal(offered.Functions, asked.Functions):
-		return differ("other registered functions: it has", surplus(offered.Functions, asked.Functions),
-			surplus(asked.Functions, offered.Functions), "build both with the same functions")
 	case !slices.ContainsFunc(asked.InstructionSets, offers):
 		return differ("the instruction sets", offered.InstructionSets, asked.InstructionSets,
-			"start it before the driver, or lower the driver's with TROUPE_ISA")
+			"give both one that they share, with TROUPE_ISA")
 	}
 	return nil
-}
-
-// surplus names the functions that only one side has.
-func surplus(side, other []string) string {
-	own := slices.DeleteFunc(slices.Clone(side), func(name string) bool { return slices.Contains(other, name) })
-	return cmp.Or(strings.Join(own, ", "), "none") + " of its own"
 }

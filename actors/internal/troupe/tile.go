@@ -7,6 +7,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-array/troupe/checkpoint"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -98,7 +99,7 @@ func (t *tile) gatherInputs() {
 }
 
 func (t *tile) submit() {
-	t.op.share, t.op.node, t.op.done = t.share, t.node.index, t.shelve
+	t.op.share, t.op.node, t.op.task, t.op.done = t.share, t.node.index, t.index, t.shelve
 	t.share.worker.admission.submit(&t.op)
 }
 
@@ -118,18 +119,12 @@ func (t *tile) shelve() {
 		}
 		s.worker.archivist.note(t)
 		t.node.slow = t.node.unbounded || t.op.span.Elapsed() > briefTime
-		t.report()
+		if t.restoring == nil {
+			t.measure()
+		}
+		s.session.noteTask(t)
 	}
 	s.worker.send(t.pid, &t.op)
-}
-
-func (t *tile) report() {
-	if w := t.share.worker; w.config.OnTask != nil {
-		w.config.OnTask(TaskReport{
-			Program: t.share.Plan.program, Job: t.share.id, Node: t.node.index, Index: t.index,
-			Label: t.node.Label, Place: t.node.place(), Restored: t.restoring != nil, Span: t.op.span, Held: w.ledger.used,
-		})
-	}
 }
 
 func (t *tile) conclude(err error) {
@@ -163,8 +158,10 @@ func (t *tile) handOver() {
 }
 
 func (t *tile) computeInstead(damage error) {
-	t.share.worker.log.Warn().Err(damage).Str("node", t.node.Label).Int("tile", t.index).
-		Msg("a stored tile cannot be read; computing it again")
+	if !errors.Is(damage, checkpoint.ErrMissing) { // as after an eviction
+		t.share.worker.log.Warn().Err(damage).Str("node", t.node.Label).Int("tile", t.index).
+			Msg("a stored tile cannot be read; computing it again")
+	}
 	for _, output := range t.restoring {
 		t.node.stored.remove(t.share.Plan.number(t.output(output)))
 	}

@@ -6,6 +6,7 @@ import "github.com/troupe-array/troupe/messages"
 func (s *seat) record(u *messages.Usage) {
 	if u != nil {
 		combineUsage(s.usage, u, func(a, b int64) int64 { return max(a, b) })
+		s.usage.HeldBytes, s.usage.QueuedTasks = u.HeldBytes, u.QueuedTasks
 	}
 }
 
@@ -35,28 +36,8 @@ func combineUsage(to, u *messages.Usage, combine func(a, b int64) int64) {
 	to.FrameRows = combine(to.FrameRows, u.FrameRows)
 	to.BytesSent = combine(to.BytesSent, u.BytesSent)
 	to.BytesRead = combine(to.BytesRead, u.BytesRead)
+	to.BusyNanoseconds = combine(to.BusyNanoseconds, u.BusyNanoseconds)
+	to.HeldBytes = combine(to.HeldBytes, u.HeldBytes)
+	to.QueuedTasks = combine(to.QueuedTasks, u.QueuedTasks)
 	to.PeakBytes = max(to.PeakBytes, u.PeakBytes)
-}
-
-// A Status is what a worker holds, and what it has done since it started.
-type Status struct {
-	Drivers, Jobs int
-	// Held is the bytes of its tiles in memory.
-	Held     int64
-	Usage    *messages.Usage
-	Draining bool
-}
-
-// Status must be called on the worker's machine.
-func (p *Worker) Status() Status {
-	w := p.current
-	status := Status{Held: w.ledger.used, Usage: copyUsage(&p.closed), Draining: p.departure != nil}
-	for _, s := range inOrder(w.sessions) {
-		if !s.closed {
-			status.Drivers, status.Jobs = status.Drivers+1, status.Jobs+len(s.jobs)
-			addUsage(status.Usage, s.usage)
-		}
-	}
-	status.Usage.PeakBytes = w.ledger.peak
-	return status
 }

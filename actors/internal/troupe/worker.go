@@ -33,18 +33,6 @@ type WorkerConfig struct {
 	OnTask func(TaskReport)
 }
 
-// A TaskReport describes a finished task.
-type TaskReport struct {
-	Program      *messages.Program
-	Job          uint64
-	Node, Index  int
-	Label, Place string
-	Restored     bool
-	Span         env.Span
-	// Held is the bytes of the worker's tiles in memory as the task ended.
-	Held int64
-}
-
 // Loaded is what a worker needs to run a job.
 type Loaded struct {
 	Plan  *Plan
@@ -73,7 +61,8 @@ type Worker struct {
 	// remains are the ledgers of dead incarnations, whose memory work may still use.
 	remains []*ledger
 	// closed is the usage of the sessions that have ended.
-	closed messages.Usage
+	closed     messages.Usage
+	failedJobs int64
 	// departure is set once the worker drains.
 	departure *departure
 }
@@ -118,7 +107,7 @@ func (p *Worker) incarnate() actor.Actor {
 		incarnation: p.stage.env.Random() | 1, sessions: map[uint64]*session{},
 	}
 	w.ledger = newLedger(w)
-	w.admission.worker = w
+	w.admission, w.health = newAdmission(w), health{worker: w}
 	w.archivist = newArchivist(w)
 	p.current = w
 	return w
@@ -180,6 +169,7 @@ type worker struct {
 	ledger    *ledger
 	admission admission
 	archivist *archivist
+	health    health
 	// ctx spawns nodes, on behalf of whichever actor first needs them.
 	ctx               actor.Context
 	stepping, retired bool
@@ -251,7 +241,11 @@ func (w *worker) tick() {
 		s.tick()
 	}
 	w.archivist.tick()
+	w.health.tick()
 	w.depart()
+	if len(w.admission.pool.tasks) > 0 {
+		w.endStepSoon() // a paused task's turn may have come
+	}
 }
 
 func (w *worker) eachShare(visit func(*share)) {

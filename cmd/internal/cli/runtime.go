@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -63,6 +64,7 @@ func (f *runtimeFlags) run(cmd *cobra.Command, s *script) error {
 	f.report.quote(s)
 	s.options.Progress = &python.Progress{}
 	f.loop = s.options.Progress.Loop
+	f.cluster.Script = filepath.Base(s.options.Name)
 	return f.use(cmd, func(rt *actors.Runtime) error {
 		if f.config.Checkpoint == "" {
 			return s.run(cmd.Context(), rt)
@@ -97,7 +99,7 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 		return err
 	}
 	f.config.Logger = f.logger(cmd.ErrOrStderr())
-	rt, err := f.start(cmd)
+	rt, done, err := f.start(cmd)
 	if err != nil {
 		return err
 	}
@@ -110,5 +112,5 @@ func (f *runtimeFlags) use(cmd *cobra.Command, work func(rt *actors.Runtime) err
 	stopWatching()
 	// The page comes before Close, which an interrupted process may not outlive.
 	f.report.run.Elapsed = time.Since(started)
-	return errors.Join(err, f.report.write(cmd, rt.Stats(), err), rt.Close(), f.stats.write(rt.Stats()))
+	return errors.Join(err, f.report.write(cmd, rt.Stats(), err), rt.Close(), f.stats.write(rt.Stats()), done())
 }

@@ -4,7 +4,9 @@ package cli
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,5 +53,20 @@ func TestAScriptPrintsTheSameOnACluster(t *testing.T) {
 	got := troupe("run", "--cluster", workers, "--tls", certificates, "--tile", "1KiB", script, "16")
 	if want := troupe("run", "--tile", "1KiB", script, "16"); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+	if shown := troupe("status", "--cluster", workers, "--tls", certificates); strings.Count(shown, " 0/1 ") != 2 {
+		t.Errorf("the status is\n%s", shown)
+	}
+
+	// This srun has one node, and runs what follows its flags there.
+	bin := t.TempDir()
+	if err := os.WriteFile(filepath.Join(bin, "srun"), []byte("#!/bin/sh\nwhile [ \"${1#--}\" != \"$1\" ]; do shift; done\nexec \"$@\"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	t.Setenv("SLURM_JOB_NUM_NODES", "1")
+	t.Setenv("SLURM_LAUNCH_NODE_IPADDR", "127.0.0.1")
+	if inSlurm := troupe("run", "--cluster", "slurm", "--tile", "1KiB", script, "16"); inSlurm != got {
+		t.Errorf("in an allocation it prints %q, want %q", inSlurm, got)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// kernelRevision changes whenever a kernel's bits do, so that tiles stored by an earlier release are not reused.
-const kernelRevision = "4"
+// KernelRevision changes whenever a kernel's bits do, so that tiles stored by an earlier release are not reused.
+const KernelRevision = "4"
 
 // digest collects what a fingerprint depends on.
 type digest []byte
@@ -39,7 +39,7 @@ func (e *emitter) fingerprint(node *messages.Node, kept *graph.Kept) []byte {
 		return kept.Fingerprint
 	}
 	var d digest
-	d.bytes([]byte(kernelRevision + tiles.InstructionSet()))
+	d.bytes([]byte(KernelRevision + tiles.InstructionSet()))
 	d.message(&messages.Node{Domain: node.GetDomain(), Block: node.GetBlock(), Outputs: node.GetOutputs()})
 	for _, step := range node.GetSteps() {
 		op := step.GetOp()

@@ -28,6 +28,8 @@ type World interface {
 	CallUser(call *messages.Call, b *function.Block) error
 	// Divide is [gemm.Team]'s.
 	Divide(items, grain int, run func(lo, hi int))
+	// Yield is called between blocks, and may wait.
+	Yield()
 }
 
 // StepError is a step's failure.
@@ -136,6 +138,7 @@ func (m *machine) runTask(ctx context.Context) error {
 		if err := m.runBlock(); err != nil || !m.nextBlock() {
 			return err
 		}
+		m.world.Yield()
 		select {
 		case <-done:
 			return context.Cause(ctx)
