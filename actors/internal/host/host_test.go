@@ -57,6 +57,7 @@ func TestCgroupLimit(t *testing.T) {
 		{"an ancestor's limit", map[string]string{
 			"proc/self/cgroup": "0::/a/b\n", "sys/fs/cgroup/a/b/memory.max": "700\n", "sys/fs/cgroup/a/memory.max": "600\n",
 		}, 600},
+		{"a throttle", map[string]string{"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "700\n", "sys/fs/cgroup/memory.high": "400\n"}, 400},
 		{"version 1 in a container", map[string]string{
 			"proc/self/cgroup": "3:cpu:/x\n2:memory:/docker/x\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": "500\n",
 		}, 500},

@@ -26,16 +26,19 @@ func cgroupLimit(root fs.FS, limit int64) int64 {
 	for line := range strings.Lines(string(groups)) {
 		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
 		controllers, group, _ := strings.Cut(line, ":")
-		mount, file := "sys/fs/cgroup", "memory.max"
+		// Above memory.high a process is throttled almost to a halt.
+		mount, files := "sys/fs/cgroup", []string{"memory.max", "memory.high"}
 		if strings.Contains(controllers, "memory") {
-			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+			mount, files = "sys/fs/cgroup/memory", []string{"memory.limit_in_bytes"}
 		} else if controllers != "" {
 			continue
 		}
 		for group = path.Clean("/" + group); ; group = path.Dir(group) {
-			text, _ := fs.ReadFile(root, path.Join(mount, group, file))
-			if n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil && n > 0 {
-				limit = min(limit, n)
+			for _, file := range files {
+				text, _ := fs.ReadFile(root, path.Join(mount, group, file))
+				if n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil && n > 0 {
+					limit = min(limit, n)
+				}
 			}
 			if group == "/" {
 				break

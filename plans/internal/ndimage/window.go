@@ -145,13 +145,21 @@ func (w window) apply(x *node, kind, rank int, weights []float64) *node {
 	if !slices.IsSortedFunc(w.extents, func(a, b extent) int { return a.axis - b.axis }) {
 		graph.Fail(tiles.ErrValue, "the axes of a filter that is not separable must ascend")
 	}
-	if kind == ranked {
-		cost *= 10
+	hints := graph.Hints{Cost: 10 + 2*cost}
+	switch {
+	case len(w.extents) == 1 && (kind == mean || kind == ranked && weights == nil && (rank == 0 || rank == w.extents[0].size-1)):
+		// It costs the same for any size, in a block that is longer than its halo.
+		const flatCost, beyondCache = 30, 8 << 10
+		if hints.Cost = min(hints.Cost, flatCost); w.extents[0].size >= beyondCache {
+			hints.Align = calls.With(calls.Ones(x.Rank()), w.extents[0].axis, 2*w.extents[0].size)
+		}
+	case kind == ranked:
+		hints.Cost = 10 + 20*cost
 	}
 	call := calls.Builtin("filter", append([]int{kind, rank}, params...)...)
 	call.Floats = append([]float64{w.fill}, weights...)
 	wrapped := ops.Pad(x, widths, "wrap", nil)
-	out := graph.Call(call, tiles.Float64, wrapped.Shape, graph.Hints{Cost: 10 + 2*cost}, graph.Arg{Node: wrapped, Spans: spans})
+	out := graph.Call(call, tiles.Float64, wrapped.Shape, hints, graph.Arg{Node: wrapped, Spans: spans})
 	for axis, width := range widths {
 		out = ops.Range(out, axis, width[0], width[0]+x.Shape[axis])
 	}

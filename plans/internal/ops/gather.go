@@ -181,7 +181,7 @@ func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 	if count <= min(e.TaskBytes()/16, fewPositions) {
 		return takeFew(e, x, tiles.Values[int64](e.Values(positions)[0]), axis, chunk)
 	}
-	if starts := chunkStarts(e, positions, x.Shape[axis], chunk); starts != nil {
+	if starts := ChunkStarts(e, positions, x.Shape[axis], chunk); starts != nil {
 		return takeAscending(x, positions, axis, chunk, starts)
 	}
 	return takeMany(e, x, positions, axis)
@@ -223,13 +223,13 @@ func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Nod
 
 // takeAscending gathers positions of which those from starts[c] up to starts[c+1] lie in chunk c.
 func takeAscending(x, positions *Node, axis, chunk int, starts []int) *Node {
-	span, hints := byChunk(x, axis, chunk, starts)
+	span, hints := ByChunk(x, axis, chunk, starts)
 	return gatherCall(x, alongAxis(positions, axis, x.Rank()), axis, span, hints)
 }
 
-// byChunk reads chunk c of x for the indices from starts[c] up to starts[c+1],
+// ByChunk reads chunk c of x for the indices from starts[c] up to starts[c+1],
 // and cuts the reader so that a tile reads one chunk and is no longer than it.
-func byChunk(x *Node, axis, chunk int, starts []int) (graph.Span, graph.Hints) {
+func ByChunk(x *Node, axis, chunk int, starts []int) (graph.Span, graph.Hints) {
 	span := graph.Along(axis)
 	span.Chunk, span.Cuts = chunk, starts
 	var cuts []int

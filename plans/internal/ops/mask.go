@@ -30,7 +30,7 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	case shape[axis] == mask.Size():
 		return x
 	}
-	span, hints := byChunk(x, axis, chunk, starts)
+	span, hints := ByChunk(x, axis, chunk, starts)
 	params, flags := append([]int{axis, chunk}, starts...), graph.Arg{Node: mask, Spans: []graph.Span{span}}
 	if isIota(x) {
 		return graph.Call(calls.Builtin("nonzero", params...), x.DType, shape, hints, flags)

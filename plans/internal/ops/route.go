@@ -105,9 +105,9 @@ func (r *route) byChunk(rows, blank *Node) *Node {
 	return graph.Reshape(dealt, slices.Concat([]int{r.chunks(), dealt.Shape[1] * r.room}, rows.Shape[1:]))
 }
 
-// chunkStarts gives, if a vector of positions ascends, the index of the first in each chunk of an axis, and else nil.
+// ChunkStarts gives, if a vector of positions ascends, the index of the first in each chunk of an axis, and else nil.
 // A last entry ends the last chunk.
-func chunkStarts(e graph.Expander, positions *Node, length, chunk int) []int {
+func ChunkStarts(e graph.Expander, positions *Node, length, chunk int) []int {
 	chunks, count := calls.CeilDiv(length, chunk), positions.Size()
 	owners := Apply("floor_divide", positions, Int(chunk))
 	ascending := Reduce("all", Apply("less_equal", Range(owners, 0, 0, count-1), Range(owners, 0, 1, count)), ReduceOptions{})

@@ -117,7 +117,7 @@ func groupUpdates(e graph.Expander, positions, values *Node, length int) updates
 	}
 	if r := planRoute(e, positions, &Node{DType: values.DType, Shape: calls.With(values.Shape, 0, length)}); r != nil {
 		u.positions, u.values = r.byChunk(positions, Int(-1)), r.byChunk(values, nil)
-	} else if starts := chunkStarts(e, positions, length, chunk); starts != nil {
+	} else if starts := ChunkStarts(e, positions, length, chunk); starts != nil {
 		u.cutAt(starts, positions, values)
 	}
 	return u

@@ -27,6 +27,14 @@ func Interp(x, xp, fp, left, right *node) *node {
 	}
 	x, xp, fp = ops.Cast(x, tiles.Float64), ops.Cast(xp, tiles.Float64), ops.Cast(fp, tiles.Float64)
 	segment := ops.Apply("maximum", ops.Sub(SearchSorted(xp, x, true), ops.Int(1)), ops.Int(0))
+	// Planning each pick from long vectors looks at the segments.
+	long := xp.Bytes()
+	segment = graph.Composite("segments", fmt.Sprint(long), segment.DType, segment.Shape, []*node{segment}, func(e graph.Expander, args []*node) *node {
+		if long > e.TaskBytes()/2 {
+			return e.Keep(args[0])[0]
+		}
+		return args[0]
+	})
 	run, start := ops.Sub(x, ops.Take(xp, segment, 0)), ops.Take(fp, segment, 0)
 	y := ops.Where(ops.Apply("equal", run, ops.Int(0)), start, ops.Add(ops.Mul(ops.Take(slopes(xp, fp), segment, 0), run), start))
 	beyond := func(y *node, comparison string, end int, value *node) *node {

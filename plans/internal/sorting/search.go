@@ -3,6 +3,7 @@ package sorting
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -30,17 +31,53 @@ func SearchSorted(sorted, values *node, right bool) *node {
 	args := []*node{toKeys(ops.Cast(sorted, t), tiedKeys), toKeys(ops.Cast(ops.Strong(values), t), tiedKeys)}
 	return graph.Composite("searchsorted", fmt.Sprint(side), tiles.Int64, values.Shape, args, func(e graph.Expander, args []*node) *node {
 		sorted, values := args[0], args[1]
-		// The counts in the chunks of a long vector add up.
-		chunk := min(longestLane(e), sorted.Size())
-		shape := slices.Concat([]int{calls.CeilDiv(sorted.Size(), chunk)}, values.Shape)
-		stored := graph.Hinted("sorted", sorted, graph.Hints{Stored: true, Tile: []int{chunk}})
-		counts := graph.Call(calls.Builtin("search", chunk, side), tiles.Int64, shape, graph.Hints{Cost: 2 * sortCost(chunk)},
-			calls.AlignedBut(stored, 0, graph.Window(0, chunk, 0, chunk)), calls.Aligned(graph.Broadcast(values, shape)))
-		if shape[0] == 1 {
-			return graph.Reshape(counts, values.Shape)
+		// Every value may be sought in every chunk while they are few, or while that costs less than a pass over them.
+		const fewChunks, searchCost = 3, 32
+		chunks := calls.CeilDiv(sorted.Size(), longestLane(e))
+		if chunks <= fewChunks || values.Size() <= max(longestLane(e)/searchCost, 1) {
+			return searchEveryChunk(e, sorted, values, side)
 		}
-		return ops.Sum(counts, 0)
+		return graph.Reshape(searchOneChunk(e, sorted, ops.Ravel(values), side), values.Shape)
 	})
+}
+
+// searchEveryChunk adds up the counts in the chunks of a vector of keys.
+func searchEveryChunk(e graph.Expander, sorted, values *node, side int) *node {
+	chunk := min(longestLane(e), sorted.Size())
+	shape := slices.Concat([]int{calls.CeilDiv(sorted.Size(), chunk)}, values.Shape)
+	stored := graph.Hinted("sorted", sorted, graph.Hints{Stored: true, Tile: []int{chunk}})
+	counts := graph.Call(calls.Builtin("search", chunk, side), tiles.Int64, shape, graph.Hints{Cost: 2 * sortCost(chunk)},
+		calls.AlignedBut(stored, 0, graph.Window(0, chunk, 0, chunk)), calls.Aligned(graph.Broadcast(values, shape)))
+	if shape[0] == 1 {
+		return graph.Reshape(counts, values.Shape)
+	}
+	return ops.Sum(counts, 0)
+}
+
+// searchOneChunk seeks each key of a vector only in the chunk that the chunks' first keys point to.
+// The keys must come chunk by chunk for that, so it sorts them unless they do.
+func searchOneChunk(e graph.Expander, sorted, values *node, side int) *node {
+	chunk := max(min(e.TileBytes()/8, longestLane(e)), 2)
+	firsts := e.Keep(graph.Slice(sorted, 0, chunk, chunk, (sorted.Size()-1)/chunk))[0]
+	var order *node
+	for {
+		before := ops.Mul(SearchSorted(firsts, values, side == 1), ops.Int(chunk))
+		starts := ops.ChunkStarts(e, before, sorted.Size(), chunk)
+		if starts == nil && order == nil {
+			order, values = ArgSort(values, 0, Options{}), Sort(values, 0, Options{})
+			continue
+		}
+		row := ops.ExpandDims(values, 0)
+		span, hints := ops.ByChunk(row, 1, chunk, starts)
+		hints.Cost = 2 * sortCost(chunk)
+		stored := graph.Hinted("sorted", sorted, graph.Hints{Stored: true, Tile: []int{chunk}})
+		within := graph.Call(calls.Builtin("search", chunk, side), tiles.Int64, row.Shape, hints, calls.AlignedBut(stored, 0, span), calls.Aligned(row))
+		places := ops.Add(before, ops.Ravel(within))
+		if order == nil {
+			return places
+		}
+		return ops.Scatter(ops.Zeros(tiles.Int64, values.Shape), order, places, "")
+	}
 }
 
 // IsIn tests whether each element of x equals some element of a set.
@@ -54,7 +91,47 @@ func IsIn(x, set *node) *node {
 		}
 		return found
 	}
-	set = Sort(set, 0, Options{})
+	t := ops.Promote(x.DType, set.DType)
+	if !isReal(t) {
+		return isInSorted(x, set)
+	}
+	return graph.Composite("isin", "", tiles.Bool, x.Shape, []*node{ops.Cast(x, t), ops.Cast(set, t)}, func(e graph.Expander, args []*node) *node {
+		return isInTable(e, args[0], args[1])
+	})
+}
+
+func isReal(t tiles.DType) bool { return strings.ContainsRune("biuf", rune(t.Kind())) }
+
+// isInTable looks x up in a bitmap or a hash table of the set, if one task can make that.
+func isInTable(e graph.Expander, x, set *node) *node {
+	room := e.TaskBytes() / 2
+	if set.Bytes() > room {
+		return isInSorted(x, set)
+	}
+	set = e.Keep(set)[0]
+	keys := toKeys(set, tiedKeys)
+	ends := e.Values(ops.Reduce("min", keys, ops.ReduceOptions{}), ops.Reduce("max", keys, ops.ReduceOptions{}))
+	least, greatest := int(ends[0].Int64(0)), int(ends[1].Int64(0))
+	// Most misses end at once in a sparse table, while that fits the cache.
+	const sparse, cached = 16, 32 << 10
+	words := min(max(2*set.Size(), min(sparse*set.Size(), cached)), room/8)
+	if bitmap := uint64(greatest-least)/64 + 1; bitmap <= uint64(words) {
+		words = int(bitmap)
+	} else if 4*words < 5*set.Size() {
+		return isInSorted(x, set)
+	}
+	whole := graph.Hints{Stored: true, Align: []int{words}, Tile: []int{words}}
+	table := graph.Call(calls.Builtin("set", least, greatest), tiles.Uint64, []int{words}, whole, graph.Arg{Node: set, Spans: graph.All(set.Shape)})
+	found := graph.Call(calls.Builtin("in_set", least, greatest), tiles.Bool, x.Shape, graph.Hints{Cost: 16},
+		calls.Aligned(x), graph.Arg{Node: table, Spans: graph.All(table.Shape)})
+	if x.DType.Kind() == 'f' { // all NaNs have one key
+		return ops.Apply("logical_and", found, ops.Apply("equal", x, x))
+	}
+	return found
+}
+
+func isInSorted(x, set *node) *node {
+	set = calls.Held(Sort(set, 0, Options{}))
 	place := ops.Apply("minimum", SearchSorted(set, x, false), ops.Int(set.Size()-1))
 	return ops.Apply("equal", ops.Take(set, place, 0), x)
 }

@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -21,9 +22,43 @@ type groups struct {
 // that make x from them, and their counts. NaNs are one element unless they are kept apart.
 func Unique(x *node, nansApart bool) []*node {
 	flat := ops.Ravel(ops.Strong(x))
-	g := groups{sorted: calls.Held(Sort(flat, 0, Options{})), order: ArgSort(flat, 0, Options{})}
-	g.opens = openings(g.sorted, nansApart)
-	parts := g.parts(0)
+	nansApart = nansApart && !strings.ContainsRune("biu", rune(flat.DType.Kind()))
+	// Summary is a census, or else all the elements in order.
+	t, params := flat.DType, fmt.Sprint(nansApart, flat.DType)
+	summary := graph.Unshaped("distinct", params, []*node{flat}, func(e graph.Expander, args []*node) *node {
+		if !nansApart {
+			if counted := census(e, args[0]); counted != nil {
+				return counted
+			}
+		}
+		return e.Keep(Sort(args[0], 0, Options{}))[0]
+	})
+	inOrder := func(summary *node) *node {
+		if summary.Rank() == 1 {
+			return summary
+		}
+		return fromKeys(word(summary, censusKey), t)
+	}
+	starts := graph.Unshaped("distinct_starts", params, []*node{summary}, func(_ graph.Expander, args []*node) *node {
+		return ops.FlatNonzero(openings(inOrder(args[0]), nansApart))
+	})
+	parts := make([]*node, 4)
+	for i := range parts {
+		parts[i] = graph.Unshaped("unique", fmt.Sprint(params, i), []*node{summary, starts, flat}, func(_ graph.Expander, args []*node) *node {
+			summary, starts := args[0], args[1]
+			g := groups{sorted: inOrder(summary), order: ArgSort(args[2], 0, Options{})}
+			g.opens = openings(g.sorted, nansApart)
+			if summary.Rank() == 1 || i == 0 {
+				return g.parts(starts, 0)[i]
+			}
+			// Both zeros, and all NaNs, have keys of their own.
+			op, words := "sum", word(summary, censusCount)
+			if i == 1 {
+				op, words = "min", word(summary, censusFirst)
+			}
+			return ops.ScatterReduce(op, g.numbers(), words, starts.Size())
+		})
+	}
 	if !nansApart {
 		// A search reads its arguments in order, where a scatter would jump about.
 		parts[2] = graph.Unshaped("unique_inverse", "", []*node{parts[0], flat}, func(_ graph.Expander, args []*node) *node {
@@ -55,7 +90,7 @@ func UniqueAlong(x *node, axis int, nansApart bool) []*node {
 	}
 	g.sorted = ops.Take(items, g.order, 0)
 	g.opens = openings(g.sorted, true)
-	return g.parts(axis)
+	return g.parts(ops.FlatNonzero(g.opens), axis)
 }
 
 // openings marks the items that differ from the one before.
@@ -72,9 +107,12 @@ func openings(sorted *node, nansApart bool) *node {
 	return ops.Concatenate([]*node{ops.Full(ops.Bool(true), []int{min(count, 1)}), differs}, 0)
 }
 
-// parts gives Unique's four arrays, with the distinct items along an axis.
-func (g groups) parts(axis int) []*node {
-	count, starts := g.opens.Size(), ops.FlatNonzero(g.opens)
+// numbers has the run of each item.
+func (g groups) numbers() *node { return ops.Sub(ops.Scan("cumsum", g.opens, 0, 0), ops.Int(1)) }
+
+// parts gives Unique's four arrays, with the distinct items along an axis. Starts has where each run begins.
+func (g groups) parts(starts *node, axis int) []*node {
+	count := g.opens.Size()
 	atStarts := func(x *node, axis int) *node {
 		return graph.Unshaped("unique", fmt.Sprint(axis), []*node{x, starts}, func(_ graph.Expander, args []*node) *node {
 			return ops.MoveAxis(ops.Take(args[0], args[1], 0), 0, axis)
@@ -83,7 +121,6 @@ func (g groups) parts(axis int) []*node {
 	counts := graph.Unshaped("unique_counts", fmt.Sprint(count), []*node{starts}, func(_ graph.Expander, args []*node) *node {
 		return ops.Diff(ops.Concatenate([]*node{args[0], ops.Ints([]int{count})}, 0), 1, 0)
 	})
-	numbers := ops.Sub(ops.Scan("cumsum", g.opens, 0, 0), ops.Int(1))
-	inverse := ops.Scatter(ops.Zeros(tiles.Int64, []int{count}), g.order, numbers, "")
+	inverse := ops.Scatter(ops.Zeros(tiles.Int64, []int{count}), g.order, g.numbers(), "")
 	return []*node{atStarts(g.sorted, axis), atStarts(g.order, 0), inverse, counts}
 }

@@ -53,8 +53,20 @@ func (f *Filter) windowSize() int {
 	return size
 }
 
+// line is the window's one axis, if a [fold] serves it, and else -1.
+func (f *Filter) line() int {
+	size := f.windowSize()
+	if isExtreme := f.Kind == Ranked && f.Weights == nil && (f.Rank == 0 || f.Rank == size-1); f.Kind != Mean && !isExtreme {
+		return -1
+	}
+	return slices.IndexFunc(f.Axes, func(a Axis) bool { return a.Size == size })
+}
+
 // Room is the number of float64s of scratch that a block of some shape needs.
 func (f *Filter) Room(block []int) int {
+	if line := f.line(); line >= 0 {
+		return nd.Count(f.paddedShape(block)) + nd.Count(block[line+1:])
+	}
 	return nd.Count(f.paddedShape(block)) + max(min(stretch, nd.Count(block)), 2*f.windowSize())
 }
 
@@ -73,19 +85,18 @@ func (f *Filter) Run(out nd.View, at []int, in nd.View, inAt []int, room []float
 	j := job{Filter: f, padded: f.pad(room, out.Shape, at, in, inAt), out: nd.As[float64](out.Bytes()), block: out.Shape}
 	j.spare = room[len(j.values):]
 	size := f.windowSize()
-	line := slices.IndexFunc(f.Axes, func(a Axis) bool { return a.Size == size })
-	switch isBox := f.Weights == nil && line >= 0; {
+	switch line := f.line(); {
 	case f.Kind == Mean:
-		j.foldLine(line, floats.Add)
+		j.foldLine(line, at[line], sum)
 		for i := range j.out {
 			j.out[i] /= float64(size)
 		}
 	case f.Kind != Ranked:
 		j.weigh()
-	case isBox && f.Rank == 0:
-		j.foldLine(line, keepLeast)
-	case isBox && f.Rank == size-1:
-		j.foldLine(line, keepGreatest)
+	case line >= 0 && f.Rank == 0:
+		j.foldLine(line, at[line], least)
+	case line >= 0:
+		j.foldLine(line, at[line], greatest)
 	default:
 		j.rank()
 	}
@@ -176,51 +187,17 @@ func pairing(weights []float64) func(to, a, b []float64) []float64 {
 	return nil
 }
 
-// foldLine combines the windows along an axis. It doubles the length that each padded element
-// stands for, and takes one such length for each binary digit of the window's.
-func (j *job) foldLine(axis int, fold func(into, from []float64)) {
-	size, stride, done := j.Axes[axis].Size, j.strides[axis], 0
-	for length := 1; length <= size; length *= 2 {
-		if shift := length / 2 * stride; shift > 0 {
-			fold(j.values[:len(j.values)-shift], j.values[shift:])
-		}
-		if size&length == 0 {
-			continue
-		}
-		j.eachStretch(func(out []float64, window int) {
-			if from := j.values[window+done*stride:][:len(out)]; done == 0 {
-				copy(out, from)
-			} else {
-				fold(out, from)
-			}
-		})
-		done += length
-	}
-}
-
-func keepLeast(into, from []float64) {
-	for i, v := range from[:len(into)] {
-		into[i] = min(into[i], v)
-	}
-}
-
-func keepGreatest(into, from []float64) {
-	for i, v := range from[:len(into)] {
-		into[i] = max(into[i], v)
-	}
-}
-
 func (j *job) rank() {
 	taps := j.taps(0)
 	if j.Rank == 0 || j.Rank == len(taps)-1 {
-		fold := keepGreatest
+		f := greatest
 		if j.Rank == 0 {
-			fold = keepLeast
+			f = least
 		}
 		j.eachStretch(func(out []float64, window int) {
 			copy(out, j.values[window+taps[0].offset:])
 			for _, t := range taps[1:] {
-				fold(out, j.values[window+t.offset:])
+				f.rows(out, j.values[window+t.offset:])
 			}
 		})
 		return
