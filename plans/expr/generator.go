@@ -150,7 +150,9 @@ func (s *Stream) Generator(legacy bool) *Generator {
 //
 // Seam: for interpreters.
 func (a Array) AsParameter(sampler variates.Sampler, i int) Array {
-	return op(sampler.Name, i).on(a, func(x *node) *node { return draws.Coerce(sampler, i, x) })
+	return op(sampler.Name, i).on(a, func(x *node) *node {
+		return draws.Coerce(draws.Sampler(sampler.Name, sampler.Legacy, tiles.DType(sampler.DType)), i, x)
+	})
 }
 
 // CheckParameters is a scalar whose evaluation fails if a sampler refuses the parameters.

@@ -1,126 +1,89 @@
 package numpy
 
 import (
-	"math"
-	"slices"
-
 	"github.com/troupe-array/troupe/cmd/internal/numpy/complexes"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
-// A transform is a kind of Fourier transform. The real ones keep half of the spectrum along their last axis.
-type transform struct{ inverse, real bool }
+type transform func(expr.Array, expr.FFTOptions) expr.Array
 
 func init() {
-	for name, t := range map[string]transform{"fft": {}, "ifft": {inverse: true}, "rfft": {real: true}, "irfft": {inverse: true, real: true}} {
-		fft.add(
-			fn(name+"(a, n?, axis?, norm?)", func(c *call) python.Value { return t.apply(c, []int{c.intOr("axis", -1)}, c.ints("n")) }),
-			fn(name+"2(a, s?, axes?, norm?)", func(c *call) python.Value { return t.apply(c, c.lastAxes(2), c.ints("s")) }),
-			fn(name+"n(a, s?, axes?, norm?)", func(c *call) python.Value {
-				if c.has("s") {
-					return t.apply(c, c.lastAxes(len(c.ints("s"))), c.ints("s"))
-				}
-				return t.apply(c, c.lastAxes(c.rankOf(c.firstPair().Re)), nil)
-			}),
+	for name, t := range map[string]transform{"fft": expr.Array.FFT, "ifft": expr.Array.IFFT, "rfft": expr.Array.RFFT, "irfft": expr.Array.IRFFT} {
+		t.bind(name, "n?, axis?", alongOneAxis)
+		t.bind(name+"2", "s?, axes?", func(c *call) (axes, lengths []int) {
+			if c.raw("axes") == nil {
+				return []int{-2, -1}, c.ints("s")
+			}
+			return alongAxes(c)
+		})
+		t.bind(name+"n", "s?, axes?", alongAxes)
+	}
+	transform(expr.Array.HFFT).bind("hfft", "n?, axis?", alongOneAxis)
+	transform(expr.Array.IHFFT).bind("ihfft", "n?, axis?", alongOneAxis)
+	for _, t := range []*table{fft, scipyFFT} {
+		t.add(
+			frequencies("fftfreq", expr.FFTFreq), frequencies("rfftfreq", expr.RFFTFreq),
+			lazy("fftshift(x, axes?)", func(c *call) expr.Array { return c.array("x").FFTShift(c.ints("axes")...) }),
+			lazy("ifftshift(x, axes?)", func(c *call) expr.Array { return c.array("x").IFFTShift(c.ints("axes")...) }),
 		)
 	}
-	fft.add(
-		lazy("fftfreq(n, d?)", func(c *call) expr.Array {
-			n := c.int("n")
-			return c.frequencies(expr.Arange(tiles.Int64, -(n/2), (n+1)/2, 1).Roll(-(n / 2), 0))
-		}),
-		lazy("rfftfreq(n, d?)", func(c *call) expr.Array { return c.frequencies(expr.Count(tiles.Int64, c.int("n")/2+1)) }),
-		spectrumShift("fftshift", 1), spectrumShift("ifftshift", -1),
-	)
-	scipyFFT.add(fft.rows...)
-}
-
-// lastAxes is the argument "axes", or else so many of the last.
-func (c *call) lastAxes(count int) []int {
-	if c.has("axes") {
-		return c.ints("axes")
-	}
-	return mapped(allAxes(count), func(axis int) int { return axis - count })
-}
-
-func (c *call) frequencies(cycles expr.Array) expr.Array {
-	duration := float64(c.int("n")) * c.floatOr("d", 1)
-	if duration == 0 {
-		fail(python.ZeroDivisionError, "float division by zero")
-	}
-	return cycles.Mul(expr.Float(1 / duration))
-}
-
-func spectrumShift(name string, direction int) *row {
-	return lazy(name+"(x, axes?)", func(c *call) expr.Array {
-		x := c.array("x")
-		shape := c.shapeOf(x)
-		for _, axis := range c.lastAxes(len(shape)) {
-			x = x.Roll(direction*(shape[axisOf(axis, len(shape))]/2), axis)
+	scipyFFT.add(fn("next_fast_len(target, real?)", func(c *call) python.Value {
+		if c.int("target") < 0 {
+			fail(python.ValueError, "Target length must be positive")
 		}
-		return x
+		return python.Int(expr.NextFastLen(c.int("target"), c.flag("real")))
+	}))
+}
+
+func alongOneAxis(c *call) (axes, lengths []int) {
+	if c.has("n") {
+		if lengths = []int{c.int("n")}; lengths[0] < 0 {
+			lengths[0] = 0 // only a list of lengths may have -1
+		}
+	}
+	return []int{c.intOr("axis", -1)}, lengths
+}
+
+func alongAxes(c *call) (axes, lengths []int) { return c.ints("axes"), c.ints("s") }
+
+// bind adds a transform to NumPy's module and to SciPy's.
+func (t transform) bind(name, extents string, read func(c *call) (axes, lengths []int)) {
+	body := func(c *call) python.Value {
+		axes, lengths := read(c)
+		return c.signalResult(t(c.signal(c.need("a")), expr.FFTOptions{Axes: axes, Lengths: lengths, Norm: c.textOr("norm", "")}))
+	}
+	fft.add(fn(name+"(a, "+extents+", norm?, out?)", body))
+	scipyFFT.add(fn(name+"(a, "+extents+", norm?, overwrite_x?, workers?)", func(c *call) python.Value {
+		c.flag("overwrite_x") // these only permit, and the engine has its own threads
+		c.intOr("workers", 1)
+		return body(c)
+	}))
+}
+
+func frequencies(name string, of func(n int, spacing float64) expr.Array) *row {
+	return lazy(name+"(n, d?)", func(c *call) expr.Array {
+		n, spacing := c.int("n"), c.floatOr("d", 1)
+		if float64(n)*spacing == 0 {
+			fail(python.ZeroDivisionError, "float division by zero")
+		}
+		return of(n, spacing)
 	})
 }
 
-func (t transform) apply(c *call, axes, lengths []int) python.Value {
-	if lengths != nil && len(lengths) != len(axes) {
-		fail(python.ValueError, "Shape and axes have different lengths.")
+// signal is an argument that may be complex.
+func (c *call) signal(v python.Value) expr.Array {
+	if !isComplex(v) {
+		return c.expression(v)
 	}
-	if t.real && !t.inverse && isComplex(c.need("a")) {
-		fail(python.TypeError, "%s() takes real numbers", c.row.name())
-	}
-	z, part := c.firstPair(), tiles.Float64
-	if given := c.dtypeOf(c.pair(c.need("a")).Re); given.Kind() == 'f' {
-		part = promoted(given, tiles.Float32)
-	}
-	z = z.Map(func(x expr.Array) expr.Array { return x.AsType(tiles.Float64) })
-	order := allAxes(len(axes))
-	if !t.inverse {
-		slices.Reverse(order)
-	}
-	for _, i := range order {
-		step, axis := transform{t.inverse, t.real && i == len(axes)-1}, axisOf(axes[i], c.rankOf(z.Re))
-		n := c.shapeOf(z.Re)[axis]
-		if lengths != nil {
-			n = lengths[i]
-		} else if step.real && step.inverse {
-			n = 2 * (n - 1)
-		}
-		swap := func(x expr.Array) expr.Array { return x.SwapAxes(axis, -1) }
-		z = step.alongLast(c, z.Map(swap), n).Map(swap)
-	}
-	z = z.Map(func(x expr.Array) expr.Array { return x.AsType(part) })
-	if t.real && t.inverse {
-		return c.result(z.Re)
-	}
-	return c.complexResult(z)
+	z := c.evened(c.pair(v))
+	return expr.FromParts(z.Re, z.Im)
 }
 
-// alongLast transforms n points along the last axis.
-func (t transform) alongLast(c *call, z complexes.Array, n int) complexes.Array {
-	if n < 1 {
-		fail(python.ValueError, "Invalid number of FFT data points (%d) specified.", n)
+// signalResult is a result that may be complex.
+func (c *call) signalResult(x expr.Array) python.Value {
+	if !c.dtypeOf(x).IsComplex() {
+		return c.result(x)
 	}
-	given := c.shapeOf(z.Re)
-	shape := append(slices.Clone(given[:len(given)-1]), n)
-	c.placed(expr.Zeros(tiles.Float64, shape...))
-	switch {
-	case t.inverse && t.real:
-		z = z.Resize(given, n/2+1).Mirror(n).Inverse(shape)
-	case t.inverse:
-		z = z.Resize(given, n).Inverse(shape)
-	case t.real:
-		z = z.Resize(given, n).Transform(shape).Resize(shape, n/2+1)
-	default:
-		z = z.Resize(given, n).Transform(shape)
-	}
-	scale := 1.0
-	if norm := c.choice("norm", "backward", "ortho", "forward"); norm == "ortho" {
-		scale = math.Sqrt(float64(n))
-	} else if t.inverse == (norm == "backward") {
-		scale = float64(n)
-	}
-	return z.Map(func(x expr.Array) expr.Array { return x.Mul(expr.Float(1 / scale)) })
+	return c.complexResult(complexes.Array{Re: x.Real(), Im: x.Imag()})
 }

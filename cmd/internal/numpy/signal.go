@@ -26,18 +26,12 @@ func init() {
 		window("hanning", 0.5, 0.5), window("hamming", 0.54, 0.46), window("blackman", 0.42, 0.5, 0.08),
 	)
 	signal.add(
-		lazy("convolve(in1, in2, mode?)", func(c *call) expr.Array { return c.convolution(c.array("in1"), c.array("in2")) }),
-		lazy("correlate(in1, in2, mode?)", func(c *call) expr.Array { return c.convolution(c.array("in1"), c.array("in2").Flip()) }),
-		lazy("fftconvolve(in1, in2, mode?)", func(c *call) expr.Array {
-			x, _ := c.samples("in1")
-			kernel, _ := c.samples("in2")
-			return c.convolution(x, kernel)
-		}).differs("It sums the products directly."),
-		lazy("convolve2d(in1, in2, mode?, boundary?)", func(c *call) expr.Array {
-			if c.rankOf(c.array("in1")) != 2 {
-				fail(python.ValueError, "convolve2d inputs must both be 2-D arrays")
-			}
-			return c.convolution(c.array("in1"), c.array("in2"))
+		convolution("convolve(in1, in2, mode?, method?)", expr.Array.ConvolveWith),
+		convolution("correlate(in1, in2, mode?, method?)", expr.Array.CorrelateWith),
+		convolution("fftconvolve(in1, in2, mode?, axes?)", expr.Array.FFTConvolve).alias("oaconvolve"),
+		fn("convolve2d(in1, in2, mode?, boundary?, fillvalue?)", func(c *call) python.Value {
+			x, kernel := c.signal(c.need("in1")), c.signal(c.need("in2"))
+			return c.signalResult(x.Convolve2D(kernel, c.textOr("mode", "full"), c.textOr("boundary", "fill"), c.optional("fillvalue")))
 		}),
 	)
 	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {
@@ -56,27 +50,11 @@ func init() {
 	}))
 }
 
-// convolution is scipy.signal's, in any number of dimensions.
-func (c *call) convolution(x, kernel expr.Array) expr.Array {
-	shape, taps, mode := c.shapeOf(x), c.shapeOf(kernel), c.choice("mode", "full", "same", "valid")
-	if len(shape) != len(taps) {
-		fail(python.ValueError, "in1 and in2 should have the same dimensionality")
-	}
-	widths := make([][2]int, len(shape))
-	for axis, n := range taps {
-		if mode == "valid" && n > shape[axis] {
-			refuse("in the mode \"valid\", %s() takes the larger array first", c.row.name())
-		}
-		widths[axis] = map[string][2]int{"full": {n - 1, n - 1}, "same": {n / 2, (n - 1) / 2}}[mode]
-	}
-	beyond := map[string]string{"fill": "constant", "wrap": "wrap", "symm": "symmetric"}[c.choice("boundary", "fill", "wrap", "symm")]
-	x = x.Pad(widths, beyond, expr.Array{})
-	var inner []int
-	for axis, n := range taps {
-		x, inner = x.Windows(n, axis), append(inner, len(taps)+axis)
-	}
-	products := x.Mul(kernel.Flip())
-	return products.Reduce("sum", expr.ReduceOptions{Axes: inner, DType: c.dtypeOf(products)})
+func convolution(signature string, of func(x, kernel expr.Array, opts expr.ConvolveOptions) expr.Array) *row {
+	return fn(signature, func(c *call) python.Value {
+		opts := expr.ConvolveOptions{Mode: c.textOr("mode", ""), Method: c.textOr("method", ""), Axes: c.ints("axes")}
+		return c.signalResult(of(c.signal(c.need("in1")), c.signal(c.need("in2")), opts))
+	})
 }
 
 func window(name string, terms ...float64) *row {

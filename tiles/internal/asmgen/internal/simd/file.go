@@ -73,7 +73,7 @@ func (f *File) save(name string, includes []string) error {
 	if err := f.write(name, "s", text); err != nil || len(f.listed) == 0 {
 		return err
 	}
-	return f.write(name, "go", f.declarations(name))
+	return f.write(name, "go", f.declarations(path.Base(name)))
 }
 
 func (f *File) write(name, extension string, text []byte) error {
