@@ -23,8 +23,9 @@ type row struct {
 	// ids begins with the prompt, whose length is prompt.
 	ids    []int
 	prompt int
-	// shown is the text of the prompt, and all that has been added to Text.
-	shown string
+	// shown is the text of the ids from recent on, as far as it is the prompt's or has been added to Text.
+	shown  string
+	recent int
 }
 
 func newRow(model *models.Model, options *rules, index int, prompt []int) *row {
@@ -93,11 +94,15 @@ func sharedPrefix(a, b string) (n int) {
 
 // newText is what the ids say beyond what is shown. It holds back a character whose bytes may still be coming.
 func (r *row) newText() string {
-	text, _ := r.model.Decode(r.ids)
+	text, _ := r.model.Decode(r.ids[r.recent:])
 	if r.Stop == "" && strings.HasSuffix(text, string(utf8.RuneError)) {
 		return ""
 	}
 	same := sharedPrefix(r.shown, text)
 	r.shown = text
+	// Text does not depend on what comes before a token that is whole characters.
+	if last, _ := r.model.Decode(r.ids[len(r.ids)-1:]); last != "" && !strings.ContainsRune(last, utf8.RuneError) {
+		r.shown, r.recent = last, len(r.ids)-1
+	}
 	return text[same:]
 }

@@ -32,7 +32,7 @@ func draw(logits []float32, greatest float32, o *rules, uniform float64) int {
 		candidates[id] = candidate{id, math.Exp(float64(logit-greatest) / o.Temperature)}
 	}
 	if o.TopK > 0 || o.TopP > 0 {
-		slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.id-b.id) })
+		sortLikeliest(candidates, o.TopK, o.TopP)
 	}
 	if o.TopK > 0 {
 		candidates = candidates[:min(o.TopK, len(candidates))]
@@ -45,12 +45,34 @@ func draw(logits []float32, greatest float32, o *rules, uniform float64) int {
 	return candidates[passing(candidates, uniform)].id
 }
 
-// passing is the index of the candidate with which the weights exceed a share of their total.
-func passing(candidates []candidate, share float64) int {
-	total, sum := 0.0, 0.0
+// sortLikeliest puts the k likeliest first and in order or, if k is 0, those that have a share
+// of the weight. Sorting them all would take longer than a small model does for a token.
+func sortLikeliest(candidates []candidate, k int, share float64) {
+	wanted, heavy := share*totalWeight(candidates), 0
+	for least := 1.0 / 16; ; least *= least {
+		for i := heavy; i < len(candidates); i++ {
+			if candidates[i].weight >= least {
+				candidates[heavy], candidates[i] = candidates[i], candidates[heavy]
+				heavy++
+			}
+		}
+		if heavy == len(candidates) || k > 0 && heavy >= k || k == 0 && totalWeight(candidates[:heavy]) > wanted {
+			break
+		}
+	}
+	slices.SortFunc(candidates[:heavy], func(a, b candidate) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.id-b.id) })
+}
+
+func totalWeight(candidates []candidate) (total float64) {
 	for _, c := range candidates {
 		total += c.weight
 	}
+	return total
+}
+
+// passing is the index of the candidate with which the weights exceed a share of their total.
+func passing(candidates []candidate, share float64) int {
+	total, sum := totalWeight(candidates), 0.0
 	for i, c := range candidates {
 		if sum += c.weight; sum > share*total || sum == total {
 			return i

@@ -21,6 +21,7 @@ func TestDraw(t *testing.T) {
 		{"top-k", Options{Temperature: 1, TopK: 2}, [5]int{2: 120, 4: 90}},
 		{"top-p", Options{Temperature: 1, TopP: 0.5}, [5]int{2: 120, 4: 90}},
 		{"top-p of top-k", Options{Temperature: 1, TopK: 2, TopP: 0.5}, [5]int{2: 210}},
+		{"top-k of the unlikely", Options{Temperature: 0.1, TopK: 3}, [5]int{2: 199, 4: 11}},
 		{"the least top-p", Options{Temperature: 1, TopP: math.SmallestNonzeroFloat64}, [5]int{2: 210}},
 		{"no limit", Options{Temperature: 1, TopK: 9, TopP: 1}, [5]int{21, 0, 84, 42, 63}},
 	} {

@@ -30,13 +30,18 @@ type weights struct {
 	untaken map[string]tensor
 	// base is the prefix that a checkpoint saved without its head leaves out, such as "model.".
 	base    string
+	files   []*format.Collection
 	sources map[string]*format.Source
 	err     error
 }
 
 // A tensor is stored under a key in a file.
-type tensor struct{ path, key string }
+type tensor struct {
+	file          *format.Collection
+	fileName, key string
+}
 
+// listWeights may return some weights with an error, which must then be closed too.
 func listWeights(dir string) (*weights, error) {
 	files := []string{weightsFile}
 	if _, err := os.Stat(filepath.Join(dir, weightsFile)); err != nil {
@@ -52,18 +57,18 @@ func listWeights(dir string) (*weights, error) {
 	w := &weights{untaken: map[string]tensor{}, sources: map[string]*format.Source{}}
 	for _, file := range files {
 		if !filepath.IsLocal(file) {
-			return nil, fmt.Errorf("%s names %q, which is outside the model's folder", indexFile, file)
+			return w, fmt.Errorf("%s names %q, which is outside the model's folder", indexFile, file)
 		}
-		path := filepath.Join(dir, file)
-		names, err := format.Keys(path)
+		collection, err := format.OpenCollection(filepath.Join(dir, file), format.Options{})
 		if err != nil {
-			return nil, err
+			return w, err
 		}
-		for _, name := range names {
-			if other := w.untaken[name].path; other != "" {
-				return nil, fmt.Errorf("tensor %s is in both %s and %s", name, filepath.Base(other), file)
+		w.files = append(w.files, collection)
+		for _, name := range collection.Keys() {
+			if other, twice := w.untaken[name]; twice {
+				return w, fmt.Errorf("tensor %s is in both %s and %s", name, other.fileName, file)
 			}
-			w.untaken[name] = tensor{path, name}
+			w.untaken[name] = tensor{collection, file, name}
 		}
 	}
 	return w, nil
@@ -82,7 +87,7 @@ func (w *weights) rename(to func(string) string) {
 // stored is the name under which the files have a tensor, or "".
 func (w *weights) stored(name string) string {
 	for _, candidate := range []string{name, strings.TrimPrefix(name, w.base)} {
-		if w.untaken[candidate].path != "" {
+		if w.untaken[candidate].file != nil {
 			return candidate
 		}
 	}
@@ -98,7 +103,7 @@ func (w *weights) take(name string, shape ...int) expr.Array {
 	if w.err != nil {
 		return expr.Array{}
 	}
-	source, err := format.Open(w.untaken[key].path, format.Options{Key: w.untaken[key].key})
+	source, err := w.untaken[key].file.Open(w.untaken[key].key)
 	if w.err = err; err != nil {
 		return expr.Array{}
 	}
@@ -158,6 +163,9 @@ func (w *weights) finish() error {
 }
 
 func (w *weights) close() (err error) {
+	for _, file := range w.files {
+		err = errors.Join(err, file.Close())
+	}
 	for _, source := range w.sources {
 		err = errors.Join(err, source.Close())
 	}

@@ -45,27 +45,51 @@ func (b *Block) divide(items, grain int, run func(lo, hi int)) {
 	b.Divide(items, grain, run)
 }
 
+// roomToQuantize is the scratch memory that [Block.multiply] takes for so many rows.
+func (b *Block) roomToQuantize(rows, depth int) int {
+	if b.Args[0].DType != nd.Int8 {
+		return 0
+	}
+	return nd.WholeLines(4 * rows * neural.QuantizedLength(depth))
+}
+
 // multiply writes the block's columns of the product of x with one matrix of the pieces.
-func (b *Block) multiply(out, x neural.Rows, matrix int) {
-	// Kernels like panels in pairs.
-	const pair = 2 * neural.PanelRows
-	first, width, depth := lastOf(b.At), out.Stride, x.Stride
-	b.divide((width+pair-1)/pair, max(worthSharing/(pair*depth*x.Count), 1), func(lo, hi int) {
-		for _, piece := range b.Pieces {
-			axis, own := len(piece.At)-2, 0
-			if axis > 0 {
-				if own = matrix - piece.At[0]; own < 0 || own >= piece.View.Shape[0] {
-					continue
-				}
-			}
-			panels, begins := panelsOf(matrixOf(piece.View, own), depth), piece.At[axis]*neural.PanelRows-first
-			from, to := max(lo*pair, begins), min(hi*pair, begins+panels.Count*neural.PanelRows, width)
-			if from < to {
-				panels = panels.Slice((from-begins)/neural.PanelRows, panels.Count)
-				neural.Multiply(neural.Rows{Data: out.Data[from:], Count: out.Count, Stride: width}, x, panels, to-from)
-			}
+func (b *Block) multiply(out, x neural.Rows, matrix int, room []byte) {
+	depth := x.Stride
+	if size := b.roomToQuantize(x.Count, depth); size > 0 {
+		from, length := x, neural.QuantizedLength(depth)
+		x = rowsIn(room[:4*x.Count*length], length)
+		b.divide(x.Count, max(worthSharing/depth, 1), func(lo, hi int) { neural.Quantize(x.From(lo, 0), from.From(lo, 0).First(hi-lo), depth) })
+	}
+	// An item is some rows by some panels, which kernels like in pairs, and for many rows in fours.
+	columns, blocks := 2*neural.PanelRows, (x.Count+neural.RowBlock-1)/neural.RowBlock
+	if blocks > 1 {
+		columns *= 2
+	}
+	across := (out.Stride + columns - 1) / columns
+	b.divide(blocks*across, max(worthSharing/(columns*depth*x.Count), 1), func(lo, hi int) {
+		for block := lo / across; block*across < hi; block++ {
+			row, from, to := block*neural.RowBlock, max(lo-block*across, 0)*columns, min((hi-block*across)*columns, out.Stride)
+			b.multiplyColumns(out.From(row, 0), x.From(row, 0).First(neural.RowBlock), matrix, depth, from, to)
 		}
 	})
+}
+
+func (b *Block) multiplyColumns(out, x neural.Rows, matrix, depth, lo, hi int) {
+	for i := range b.Pieces {
+		piece := &b.Pieces[i]
+		axis, own := len(piece.At)-2, 0
+		if axis > 0 {
+			if own = matrix - piece.At[0]; own < 0 || own >= piece.View.Shape[0] {
+				continue
+			}
+		}
+		begins := piece.At[axis]*neural.PanelRows - lastOf(b.At)
+		if from, to := max(lo, begins), min(hi, begins+piece.View.Shape[axis]*neural.PanelRows); from < to {
+			panels := panelsOf(matrixOf(piece.View, own), depth)
+			neural.Multiply(out.From(0, from), x, panels.Slice((from-begins)/neural.PanelRows, panels.Count), to-from)
+		}
+	}
 }
 
 func rowsIn(data []byte, length int) neural.Rows {
@@ -81,12 +105,13 @@ func bindLinear(spec Spec) (Func, error) {
 	depth := lastOf(spec.Args[1].Shape)
 	return Func{
 		Piecewise: true,
-		Scratch:   func(b *Block) int { return roomForArgs(b.Args[1:]) },
+		Scratch:   func(b *Block) int { return roomForArgs(b.Args[1:]) + b.roomToQuantize(b.Args[1].Len()/depth, depth) },
 		Run: func(b *Block) error {
 			if !b.wholeRows() {
 				return errCutRows
 			}
-			b.multiply(rowsIn(b.Out.Bytes(), lastOf(b.Out.Shape)), rowsIn(adjacent(b.Args[1], b.Scratch).Bytes(), depth), 0)
+			args, room := packArgs(b.Args[1:], b.Scratch)
+			b.multiply(rowsIn(b.Out.Bytes(), lastOf(b.Out.Shape)), rowsIn(args[0], depth), 0, room)
 			return nil
 		},
 	}, spec.checkPanels(spec.Args[0], depth)
@@ -103,7 +128,9 @@ func bindExperts(spec Spec) (Func, error) {
 	tokens := func(b *Block) int { return b.Args[2].Len() / lastOf(b.Args[2].Shape) }
 	return Func{
 		Piecewise: true,
-		Scratch:   func(b *Block) int { return roomForArgs(b.Args[1:]) + 4*tokens(b)*(depth+lastOf(b.Out.Shape)) },
+		Scratch: func(b *Block) int {
+			return roomForArgs(b.Args[1:]) + 4*tokens(b)*(depth+lastOf(b.Out.Shape)) + b.roomToQuantize(tokens(b), depth)
+		},
 		Run: func(b *Block) error {
 			if !b.wholeRows() {
 				return errCutRows
@@ -124,7 +151,7 @@ func bindExperts(spec Spec) (Func, error) {
 					for i, row := range rows {
 						copy(taken.Data[i*depth:], x[row/sharing*depth:][:depth])
 					}
-					b.multiply(given, taken, expert)
+					b.multiply(given, taken, expert, room[4*len(rows)*(depth+width):])
 					for i, row := range rows {
 						copy(out[row*width:], given.Data[i*width:][:width])
 					}

@@ -73,13 +73,13 @@ func (a *Attention) Attend(page func(number int) []float32, scale float32) {
 	for lo, end := first-first%PanelRows, wholePanels(end); lo < end; {
 		hi := min(lo-lo%slotBlock+slotBlock, end)
 		eachPage(lo, hi, func(number, from, to, column int) {
-			multiplyPage(a.scores.from(0, column), a.turned, keysOf(page(number), a.dim, from, to), false)
+			multiplyPage(a.scores.From(0, column), a.turned, keysOf(page(number), a.dim, from, to), false)
 		})
 		for i := range a.Queries {
 			a.weigh(i, lo, hi)
 		}
 		eachPage(lo, hi, func(number, from, to, column int) {
-			multiplyPage(a.mixed, a.scores.from(0, column), valuesOf(page(number), a.dim, from, to), true)
+			multiplyPage(a.mixed, a.scores.From(0, column), valuesOf(page(number), a.dim, from, to), true)
 		})
 		lo = hi
 	}
@@ -104,7 +104,7 @@ func multiplyPage(out, x Rows, w Panels, accumulate bool) {
 		return
 	}
 	for done := 0; done < w.Count; {
-		run := newRun(out.from(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
+		run := newRun(out.From(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
 		// The next page mostly follows this one.
 		run.ahead = uintptr(run.weights) + uintptr(2*w.Count*w.Pitch)
 		inGroups(w.DType, run, run.apart)

@@ -10,7 +10,7 @@ import (
 // The kernels are called by name, since the argument of a function value would escape to the heap.
 
 func product(dtype nd.DType, run *productRun) {
-	switch level := isa.Current(); {
+	switch level := levelFor(dtype); {
 	case level == isa.Go:
 		portableProduct(dtype, run)
 	case level == isa.AVX2:
@@ -39,14 +39,14 @@ func productAVX2(dtype nd.DType, run *productRun) {
 	}
 }
 
-func widen(run *productRun) {
+func quantize(run *quantizeRun) {
 	switch isa.Current() {
 	case isa.AVX512:
-		widenInt8AVX512(run)
+		quantizeBlocksAVX512(run)
 	case isa.AVX2:
-		widenInt8AVX2(run)
+		quantizeBlocksAVX2(run)
 	default:
-		portableWiden(run)
+		portableQuantize(run)
 	}
 }
 
@@ -86,10 +86,10 @@ func productInt8AVX2(args *productRun)
 func productInt8AVX512(args *productRun)
 
 //go:noescape
-func widenInt8AVX2(args *productRun)
+func quantizeBlocksAVX2(args *quantizeRun)
 
 //go:noescape
-func widenInt8AVX512(args *productRun)
+func quantizeBlocksAVX512(args *quantizeRun)
 
 //go:noescape
 func weighScoresAVX2(args *weighRun)

@@ -6,6 +6,6 @@ import "github.com/troupe-array/troupe/tiles/internal/nd"
 
 func product(dtype nd.DType, run *productRun) { portableProduct(dtype, run) }
 
-func widen(run *productRun) { portableWiden(run) }
+func quantize(run *quantizeRun) { portableQuantize(run) }
 
 func weigh(run *weighRun) { portableWeigh(run) }

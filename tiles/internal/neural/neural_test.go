@@ -58,9 +58,14 @@ func TestMultiply(t *testing.T) {
 			columns, depth := 1+r.IntN(90), []int{1, 3, 64, 67, 130, 300}[turn/40]
 			weights, x := normal(r, columns*depth), Rows{normal(r, count*(depth+1)+1)[1:], count, depth + 1}
 			w, out := packed(dtype, weights, columns, depth), Rows{slices.Repeat([]float32{sentinel}, count*(columns+3)), count, columns + 3}
-			Multiply(out, x, w, columns)
+			given := x
+			if dtype == nd.Int8 {
+				given = quantizedRows(x, depth)
+				x = rounded(t, x, given, depth)
+			}
+			Multiply(out, given, w, columns)
 			row, alone := make([]float32, depth), make([]float32, columns)
-			Multiply(Rows{alone, 1, columns}, x.first(1), w, columns)
+			Multiply(Rows{alone, 1, columns}, given.First(1), w, columns)
 			if !slices.Equal(alone, out.Data[:columns]) {
 				t.Fatalf("%v, %d by %d by %d: a row's bits depend on the others", dtype, count, depth, columns)
 			}
@@ -87,6 +92,25 @@ func TestMultiply(t *testing.T) {
 	})
 }
 
+func quantizedRows(x Rows, depth int) Rows {
+	to := Rows{make([]float32, x.Count*QuantizedLength(depth)), x.Count, QuantizedLength(depth)}
+	Quantize(to, x, depth)
+	return to
+}
+
+// rounded is the values that quantized rows stand for, which must be near those of x.
+func rounded(t *testing.T, x, given Rows, depth int) Rows {
+	near := Rows{make([]float32, x.Count*depth), x.Count, depth}
+	for i := range near.Data {
+		row, k := i/depth, i%depth
+		block := blocksOf(given.row(row))[k/blockDepth]
+		if near.Data[i] = float32(block.values[k%blockDepth]) * block.scale; math.Abs(float64(near.Data[i]-x.row(row)[k])) > 1.501/127 {
+			t.Fatalf("%v is rounded to %v", x.row(row)[k], near.Data[i])
+		}
+	}
+	return near
+}
+
 func dot(a, b []float32) (sum float64) {
 	for k := range a {
 		sum += float64(a[k]) * float64(b[k])
@@ -95,6 +119,10 @@ func dot(a, b []float32) (sum float64) {
 }
 
 func TestQuantizingKeepsZerosAndShowsInfinities(t *testing.T) {
+	eachLevel(t, checkZerosAndInfinities)
+}
+
+func checkZerosAndInfinities(t *testing.T, _ *rand.Rand) {
 	got := make([]float32, 2)
 	for _, w := range []float32{0, float32(math.Inf(1)), float32(math.NaN())} {
 		Unpack(nd.Int8, got, packed(nd.Int8, []float32{w, 0}, 1, 2).Data, 0)
@@ -152,13 +180,16 @@ func BenchmarkMultiply(b *testing.B) {
 	const bytes = 128 << 20
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, dtype := range dtypes {
-		for _, shape := range [][3]int{{1, 576, 768}, {8, 576, 768}, {256, 576, 768}, {256, 1536, 288}} {
+		for _, shape := range [][3]int{{1, 576, 768}, {8, 576, 768}, {RowBlock, 576, 768}, {RowBlock, 1536, 256}} {
 			b.Run(fmt.Sprint(dtype, shape), func(b *testing.B) {
 				count, depth, columns := shape[0], shape[1], shape[2]
 				w := packed(dtype, normal(r, columns*depth), columns, depth)
 				size, turn := len(w.Data), 0
 				all := slices.Repeat(w.Data, bytes/size)
 				x, out := Rows{normal(r, count*depth), count, depth}, Rows{make([]float32, count*columns), count, columns}
+				if dtype == nd.Int8 {
+					x = quantizedRows(x, depth)
+				}
 				for b.SetBytes(int64(size)); b.Loop(); turn++ {
 					w.Data = all[turn%(bytes/size)*size:]
 					Multiply(out, x, w, columns)

@@ -24,9 +24,9 @@ func Store(page []float32, slot int, key, value, turn []float32) {
 // turn has the angles' cosines and then their sines. The results lie a stride apart.
 func rotate(to []float32, stride int, x, turn []float32, scale float32) {
 	pairs := len(turn) / 2
-	sines, second := turn[pairs:][:pairs], x[pairs:][:pairs]
+	first, second, sines := x[:pairs], x[pairs:][:pairs], turn[pairs:][:pairs]
 	for i, cos := range turn[:pairs] {
-		a, b, sin := x[i], second[i], sines[i]
+		a, b, sin := first[i], second[i], sines[i]
 		to[i*stride], to[(pairs+i)*stride] = (a*cos-b*sin)*scale, (b*cos+a*sin)*scale
 	}
 	for i := 2 * pairs; i < len(x); i++ {

@@ -2,8 +2,8 @@
 // as narrow as they were stored, and attention over a paged cache.
 //
 // A matrix of [out, depth] is held as panels of [PanelRows] rows each, in which the weights
-// that one element of x meets are adjacent. Each result is then a float32 sum in the order
-// of the depth, whatever else is computed with it. The keys and values of a page of the
+// that one element of x meets are adjacent. Each result is then a float32 sum of short sums, in
+// the order of the depth, whatever else is computed with it. The keys and values of a page of the
 // cache are such panels too, so one kernel does all the multiplying.
 package neural
 
@@ -21,16 +21,13 @@ const (
 	// BFloat16 is the dtype of a panel of the upper halves of float32s. A row's weights lie
 	// in pairs, of which a shift widens the first and a mask the second.
 	BFloat16 = nd.Uint16
-	// In an int8 panel, each row's next blockDepth weights share a float32 scale. The scales come first.
-	blockDepth = 64
-	scaleBytes = 4 * PanelRows
 )
 
 // PanelLength is the number of elements in a panel of float32, float16, [BFloat16] or int8.
 func PanelLength(dtype nd.DType, depth int) int {
 	switch dtype {
 	case nd.Int8:
-		return PanelRows*depth + scaleBytes*ceilDiv(depth, blockDepth)
+		return ceilDiv(depth, blockDepth) * blockBytes
 	case BFloat16:
 		return PanelRows * (depth + depth%2)
 	default:
@@ -54,10 +51,7 @@ func Pack(dtype nd.DType, panel, rows []byte, count, depth int) {
 		case BFloat16:
 			spreadPairs(nd.As[uint32](panel)[row:], nd.As[uint32](rows)[row*depth:][:depth])
 		default:
-			weights := nd.As[float32](rows)[row*depth:][:depth]
-			for k := 0; k < depth; k += blockDepth {
-				quantize(panel[PanelLength(dtype, k):], row, weights[k:min(k+blockDepth, depth)])
-			}
+			spreadQuantized(nd.As[uint32](panel)[row:], nd.As[float32](rows)[row*depth:][:depth])
 		}
 	}
 }
@@ -77,21 +71,6 @@ func spreadPairs(to, row []uint32) {
 	}
 }
 
-// quantize rounds a row's part of a block. A weight that is not finite spoils the scale, and so is not hidden.
-func quantize(block []byte, row int, weights []float32) {
-	const sign, rounder = 1 << 31, 3 << 22
-	var largest uint32
-	for _, w := range weights {
-		largest = max(largest, math.Float32bits(w)&^sign)
-	}
-	scale := math.Float32frombits(largest) / math.MaxInt8
-	nd.As[float32](block[:scaleBytes])[row] = scale
-	inverse, to := min(1/scale, math.MaxFloat32), block[scaleBytes+row:]
-	for k, w := range weights {
-		to[k*PanelRows] = byte(math.Float32bits(float32(w*inverse) + rounder))
-	}
-}
-
 // Unpack widens one row of a panel.
 func Unpack(dtype nd.DType, to []float32, panel []byte, row int) {
 	for k := range to {
@@ -103,8 +82,8 @@ func Unpack(dtype nd.DType, to []float32, panel []byte, row int) {
 		case BFloat16:
 			to[k] = math.Float32frombits(nd.As[uint32](panel)[k/2*PanelRows+row] >> (k % 2 * 16) << 16)
 		default:
-			block := panel[PanelLength(dtype, k-k%blockDepth):]
-			to[k] = float32(int8(block[scaleBytes+k%blockDepth*PanelRows+row])) * nd.As[float32](block)[row]
+			block := panel[k/blockDepth*blockBytes:][:blockBytes]
+			to[k] = float32(weightAt(block, row, k%blockDepth)) * scalesOf(block)[row]
 		}
 	}
 }

@@ -16,22 +16,46 @@ func (r *productRun) panel(dtype nd.DType, offset int) []byte {
 }
 
 func portableProduct(dtype nd.DType, r *productRun) {
-	var room [blockDepth * PanelRows]float32
+	var room [sumDepth * PanelRows]float32
+	stretch := sumDepth
+	if dtype == nd.Int8 {
+		stretch = blockDepth
+	}
 	for stream := range r.streams {
 		for p := range r.panels {
 			panel, out := r.panel(dtype, stream*r.apart+p*r.pitch), stream*r.outApart+4*p*PanelRows
-			for k := 0; k < r.depth; k += blockDepth {
-				depth := min(blockDepth, r.depth-k)
-				weights := widenBlock(dtype, room[:depth*PanelRows], panel[PanelLength(dtype, k)*dtype.Size():])
+			for k := 0; k < r.depth; k += stretch {
+				depth, block := min(stretch, r.depth-k), panel[PanelLength(dtype, k)*dtype.Size():]
+				weights := widenBlock(dtype, room[:depth*PanelRows], block)
 				for row := range r.rows {
-					sums := floats(r.out, out+row*r.outRow, PanelRows)
-					if k == 0 && r.accumulate == 0 {
-						clear(sums)
+					var sums [PanelRows]float32
+					if dtype == nd.Int8 {
+						quantizedProducts(&sums, (*quantized)(unsafe.Add(r.x, row*r.xRow+4*QuantizedLength(k))), weights, scalesOf(block))
+					} else {
+						addProducts(sums[:], floats(r.x, row*r.xRow+4*k, depth), weights)
 					}
-					addProducts(sums, floats(r.x, row*r.xRow+4*k, depth), weights)
+					totals := floats(r.out, out+row*r.outRow, PanelRows)
+					if k == 0 && r.accumulate == 0 {
+						clear(totals)
+					}
+					for i, sum := range sums {
+						totals[i] += sum
+					}
 				}
 			}
 		}
+	}
+}
+
+// quantizedProducts adds whole numbers as floats, which hold such sums exactly.
+func quantizedProducts(sums *[PanelRows]float32, x *quantized, weights, scales []float32) {
+	var factors [blockDepth]float32
+	for k, value := range x.values {
+		factors[k] = float32(value)
+	}
+	addProducts(sums[:], factors[:len(weights)/PanelRows], weights)
+	for i := range sums {
+		sums[i] = float32(sums[i] * scales[i] * x.scale)
 	}
 }
 
@@ -49,7 +73,7 @@ func addProducts(sums, x, weights []float32) {
 	}
 }
 
-// widenBlock gives as many weights of a block as there is room for, in float32.
+// widenBlock gives as many weights of a block as there is room for, in float32 and without any scale.
 func widenBlock(dtype nd.DType, room []float32, block []byte) []float32 {
 	switch dtype {
 	case nd.Float32:
@@ -66,18 +90,27 @@ func widenBlock(dtype nd.DType, room []float32, block []byte) []float32 {
 			}
 		}
 	default:
-		scales := (*[PanelRows]float32)(nd.As[float32](block))
-		for i, q := range block[scaleBytes:][:len(room)] {
-			room[i] = float32(int8(q)) * scales[i%PanelRows]
+		for i := range room {
+			room[i] = float32(weightAt(block, i%PanelRows, i/PanelRows))
 		}
 	}
 	return room
 }
 
-func portableWiden(r *productRun) {
-	panel, out := r.panel(nd.Int8, 0), floats(r.out, 0, r.depth*PanelRows)
-	for k := 0; k < r.depth; k += blockDepth {
-		widenBlock(nd.Int8, out[k*PanelRows:min(k+blockDepth, r.depth)*PanelRows], panel[PanelLength(nd.Int8, k):])
+func portableQuantize(r *quantizeRun) {
+	const sign, rounder = 1 << 31, 3 << 22
+	for i := range r.blocks {
+		values, to := floats(r.from, 4*i*blockDepth, blockDepth), &unsafe.Slice(r.to, r.blocks)[i]
+		var largest uint32
+		for _, value := range values {
+			largest = max(largest, math.Float32bits(value)&^sign)
+		}
+		to.scale, to.offset = math.Float32frombits(largest)/math.MaxInt8, 0
+		inverse := min(1/to.scale, math.MaxFloat32)
+		for k, value := range values {
+			to.values[k] = int8(math.Float32bits(float32(value*inverse) + rounder))
+			to.offset -= weightBias * int32(to.values[k])
+		}
 	}
 }
 

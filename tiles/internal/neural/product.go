@@ -3,6 +3,8 @@ package neural
 import (
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/troupe-array/troupe/tiles/internal/isa"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -12,10 +14,10 @@ const (
 	kernelRows, mostStreams = 6, 4
 	// streamAhead is how many bytes ahead a stream of panels is prefetched.
 	streamAhead = 1024
-	// rowBytes of x stay in the second-level cache while the panels pass.
-	rowBytes = 256 << 10
-	// From widenedRows on, widening int8 once costs less than in every pass, widenedDepth at a time.
-	widenedRows, widenedDepth = 24, 2 * blockDepth
+	// sumDepth is the length of the short sums. One long sum would have twice the error.
+	sumDepth = 128
+	// RowBlock is a good number of rows to multiply together, which stay in the cache while the panels pass.
+	RowBlock = 16 * kernelRows
 )
 
 // Rows is a matrix whose rows begin Stride elements apart.
@@ -24,11 +26,13 @@ type Rows struct {
 	Count, Stride int
 }
 
-func (r Rows) from(row, column int) Rows {
+// From is the part of the matrix that begins at an element.
+func (r Rows) From(row, column int) Rows {
 	return Rows{r.Data[row*r.Stride+column:], r.Count - row, r.Stride}
 }
 
-func (r Rows) first(count int) Rows { return Rows{r.Data, min(count, r.Count), r.Stride} }
+// First is at most so many of the rows.
+func (r Rows) First(count int) Rows { return Rows{r.Data, min(count, r.Count), r.Stride} }
 
 // Panels are adjacent ones of a matrix, which begin Pitch bytes apart.
 type Panels struct {
@@ -54,11 +58,21 @@ type productRun struct {
 	ahead      uintptr
 	aheadStep  int
 	accumulate int
+	// biases has that of four int8 weights, for a kernel with no register to spare.
+	biases uint32
+}
+
+// levelFor is that of a dtype's product kernel. All of int8's give the same bits.
+func levelFor(dtype nd.DType) isa.Level {
+	if dtype == nd.Int8 && !cpu.X86.HasAVX512VNNI {
+		return min(isa.Current(), isa.AVX2)
+	}
+	return isa.Current()
 }
 
 // streamsFor is how many of some panels a kernel takes at a time, for so many rows.
-func streamsFor(rows, panels int) int {
-	switch wide := isa.Current() == isa.AVX512; {
+func streamsFor(rows, panels int, dtype nd.DType) int {
+	switch wide := levelFor(dtype) == isa.AVX512; {
 	case wide && panels >= mostStreams:
 		return mostStreams
 	case panels >= 2 && (wide || 2*rows <= kernelRows):
@@ -69,15 +83,19 @@ func streamsFor(rows, panels int) int {
 
 // newRun takes as many of the panels as divide evenly into its streams.
 func newRun(out, x Rows, w Panels, accumulate bool) productRun {
-	_, _ = x.Data[(x.Count-1)*x.Stride+w.Depth-1], out.Data[(x.Count-1)*out.Stride+w.Count*PanelRows-1]
+	length := w.Depth
+	if w.DType == nd.Int8 {
+		length = QuantizedLength(length)
+	}
+	_, _ = x.Data[(x.Count-1)*x.Stride+length-1], out.Data[(x.Count-1)*out.Stride+w.Count*PanelRows-1]
 	_ = w.Data[(w.Count-1)*w.Pitch+PanelLength(w.DType, w.Depth)*w.DType.Size()-1]
-	weights, streams := unsafe.Pointer(&w.Data[0]), streamsFor(x.Count, w.Count)
+	weights, streams := unsafe.Pointer(&w.Data[0]), streamsFor(x.Count, w.Count, w.DType)
 	panels := w.Count / streams
 	run := productRun{
 		x: unsafe.Pointer(&x.Data[0]), weights: weights, out: unsafe.Pointer(&out.Data[0]),
 		xRow: 4 * x.Stride, outRow: 4 * out.Stride, pitch: w.Pitch, rows: x.Count, panels: panels, depth: w.Depth,
 		streams: streams, apart: panels * w.Pitch, outApart: 4 * panels * PanelRows,
-		ahead: uintptr(weights) + streamAhead, aheadStep: nd.Line,
+		ahead: uintptr(weights) + streamAhead, aheadStep: nd.Line, biases: biases,
 	}
 	if accumulate {
 		run.accumulate = 1
@@ -86,24 +104,23 @@ func newRun(out, x Rows, w Panels, accumulate bool) productRun {
 }
 
 // Multiply writes the first columns of the product of x with the panels' transpose.
+// For int8 panels, x is what [Quantize] gives.
 func Multiply(out, x Rows, w Panels, columns int) {
 	whole := columns / PanelRows
-	switch block := max(rowBytes/(4*w.Depth*kernelRows), 8) * kernelRows; {
-	case whole == 0:
-	case x.Count <= kernelRows:
+	if x.Count <= kernelRows {
 		stream(out, x, w.Slice(0, whole), false)
-	default:
-		block = kernelRows * ceilDiv(x.Count, kernelRows*ceilDiv(x.Count, block))
-		for row := 0; row < x.Count; row += block {
-			for panel, n := 0, 0; panel < whole; panel += n {
-				n = streamsFor(x.Count, whole-panel)
-				byPanels(out.from(row, panel*PanelRows), x.from(row, 0).first(block), w.Slice(panel, panel+n))
-			}
-		}
+	}
+	for panel := 0; x.Count > kernelRows && panel < whole; {
+		// Many rows pass by one panel of each stream, and meanwhile prefetch the next ones.
+		n := streamsFor(x.Count, whole-panel, w.DType)
+		run := newRun(out.From(0, panel*PanelRows), x, w.Slice(panel, panel+n), false)
+		run.ahead = uintptr(run.weights) + uintptr(n*w.Pitch)
+		inGroups(w.DType, run, w.Pitch)
+		panel += n
 	}
 	for row := 0; columns > whole*PanelRows && row < x.Count; row += kernelRows {
 		var edge [kernelRows * PanelRows]float32
-		rows := x.from(row, 0).first(kernelRows)
+		rows := x.From(row, 0).First(kernelRows)
 		stream(Rows{Data: edge[:], Stride: PanelRows}, rows, w.Slice(whole, whole+1), false)
 		for i := range rows.Count {
 			copy(out.Data[(row+i)*out.Stride:][whole*PanelRows:columns], edge[i*PanelRows:])
@@ -114,32 +131,9 @@ func Multiply(out, x Rows, w Panels, columns int) {
 // stream passes all the panels by a few rows.
 func stream(out, x Rows, w Panels, accumulate bool) {
 	for done := 0; done < w.Count; {
-		run := newRun(out.from(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
+		run := newRun(out.From(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
 		product(w.DType, &run)
 		done += run.streams * run.panels
-	}
-}
-
-// byPanels passes many rows by one panel of each stream, and meanwhile prefetches the next ones.
-func byPanels(out, x Rows, w Panels) {
-	run := newRun(out, x, w, false)
-	run.ahead = uintptr(run.weights) + uintptr(w.Count*w.Pitch)
-	if w.DType != nd.Int8 || x.Count < widenedRows {
-		inGroups(w.DType, run, w.Pitch)
-		return
-	}
-	const widenedBytes = 4 * widenedDepth * PanelRows
-	var room [mostStreams*widenedBytes + nd.Line]byte
-	wide := unsafe.Pointer(&room[-uintptr(unsafe.Pointer(&room))%nd.Line])
-	for k := 0; k < w.Depth; k += widenedDepth {
-		part, offset := run, PanelLength(nd.Int8, k)
-		part.depth = min(widenedDepth, w.Depth-k)
-		for i := range w.Count {
-			widen(&productRun{weights: unsafe.Add(run.weights, i*w.Pitch+offset), out: unsafe.Add(wide, i*widenedBytes), depth: part.depth})
-		}
-		part.x, part.weights, part.apart, part.accumulate = unsafe.Add(run.x, 4*k), wide, widenedBytes, min(k, 1)
-		part.ahead = run.ahead + uintptr(offset*w.Count)
-		inGroups(nd.Float32, part, PanelLength(nd.Int8, part.depth)*w.Count)
 	}
 }
 

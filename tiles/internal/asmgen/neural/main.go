@@ -17,7 +17,7 @@ func main() {
 		for _, c := range encodings {
 			productKernel(e, c)
 		}
-		widenKernel(e)
+		quantizeKernel(e)
 		weighKernel(e)
 	})
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -10,82 +12,82 @@ import (
 const (
 	panelRows  = 16
 	kernelRows = 6
-	blockDepth = 64
+	sumDepth   = 128
 	unrolled   = 4
 )
 
 var (
-	x, xBelow, xRow        = reg.RSI, reg.R9, reg.R8
-	weights, apart, scales = reg.RBX, reg.R10, reg.R14
-	ahead, aheadStep       = reg.R11, reg.R12
-	count, left, panel     = reg.RCX, reg.R15, reg.RDX
-	out                    = reg.R13
-	// spare holds three times apart, except while sums are moved.
+	x, xBelow, xRow    = reg.RSI, reg.R9, reg.R8
+	weights, apart     = reg.RBX, reg.R10
+	ahead, aheadStep   = reg.R11, reg.R12
+	count, left, panel = reg.RCX, reg.R15, reg.RDX
+	// adds is 0 until out has something to add to.
+	out, adds = reg.R13, reg.R14
+	// spare holds three times apart, except while sums are stored.
 	spare = reg.RAX
 )
 
-// The vector registers are the sums, then the widened weights, a factor from x, and a mask.
-func sumCount(e *emit.Emitter) int           { return 3 * e.Width / 8 }
-func widenedCount(e *emit.Emitter) int       { return sumCount(e) / kernelRows }
-func factor(e *emit.Emitter) reg.Register    { return e.V(sumCount(e) + widenedCount(e)) }
-func upperBits(e *emit.Emitter) reg.Register { return e.V(sumCount(e) + widenedCount(e) + 1) }
+// The vector registers are the sums, then the widened weights, a factor from x, and the encoding's constant.
+func sumCount(e *emit.Emitter) int          { return 3 * e.Width / 8 }
+func widenedCount(e *emit.Emitter) int      { return sumCount(e) / kernelRows }
+func factor(e *emit.Emitter) reg.Register   { return e.V(sumCount(e) + widenedCount(e)) }
+func constant(e *emit.Emitter) reg.Register { return e.V(sumCount(e) + widenedCount(e) + 1) }
 
 // parts is how many vectors the rows of a panel fill.
 func parts(e *emit.Emitter) int { return panelRows / e.Lanes() }
 
-// An encoding widens one vector of the weights that element k of x meets.
+// An encoding is how a panel holds its weights.
 type encoding struct {
-	name  string
-	size  int
-	widen func(e *emit.Emitter, from, scale operand.Mem, k, part int, to reg.Register)
+	name     string
+	constant uint32
+	// stretch sets the sums to the products of the next elements of each row, and counts them off from left.
+	stretch func(p product)
 }
 
-var (
-	quantized = encoding{"Int8", 1, func(e *emit.Emitter, from, scale operand.Mem, k, part int, to reg.Register) {
-		e.VPMOVSXBD(from.Offset(k*panelRows+part*e.Lanes()), to)
-		e.VCVTDQ2PS(to, to)
-		e.VMULPS(scale.Offset(part*e.Width), to, to)
-	}}
-	paired = encoding{"BFloat16", 2, func(e *emit.Emitter, from, _ operand.Mem, k, part int, to reg.Register) {
+var encodings = []encoding{
+	{"Int8", 0x00010001, product.quantizedBlock},
+	{"BFloat16", 0xffff0000, floats(2, 2, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
 		switch from = from.Offset(k/2*4*panelRows + part*e.Width); {
 		case k%2 == 1:
-			e.VANDPS(from, upperBits(e), to)
+			e.VANDPS(from, constant(e), to)
 		case e.AVX512():
 			e.VPSLLD(operand.U8(16), from, to)
 		default:
 			e.VMOVDQU(from, to)
 			e.VPSLLD(operand.U8(16), to, to)
 		}
-	}}
-	encodings = []encoding{
-		quantized, paired,
-		{"Float16", 2, func(e *emit.Emitter, from, _ operand.Mem, k, part int, to reg.Register) {
-			e.VCVTPH2PS(from.Offset(2*(k*panelRows+part*e.Lanes())), to)
-		}},
-		{"Float32", 4, func(e *emit.Emitter, from, _ operand.Mem, k, part int, to reg.Register) {
-			e.VMOVUPS(from.Offset(4*k*panelRows+part*e.Width), to)
-		}},
-	}
-)
+	})},
+	{"Float16", 0, floats(2, 1, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
+		e.VCVTPH2PS(from.Offset(2*(k*panelRows+part*e.Lanes())), to)
+	})},
+	{"Float32", 0, floats(4, 1, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
+		e.VMOVUPS(from.Offset(4*k*panelRows+part*e.Width), to)
+	})},
+}
 
-// alongDepth runs body for each stretch of a panel that has one scale, whose length is in count.
-func (c encoding) alongDepth(e *emit.Emitter, body func()) {
-	e.MOVQ(e.Arg("depth"), count)
-	if c.size > 1 {
-		body()
-		return
+// A widener gives one vector of the weights that element k of x meets.
+type widener func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register)
+
+// floats is for weights of a size, of which each row has some side by side.
+func floats(size, together int, widen widener) func(product) {
+	return func(p product) {
+		for i := range p.rows * p.columns() {
+			p.Zero(i)
+		}
+		p.MOVQ(operand.U32(sumDepth), count)
+		p.CMPQ(left, count)
+		p.CMOVQLT(left, count)
+		p.SUBQ(count, left)
+		for _, n := range slices.Compact([]int{unrolled, together, 1}) {
+			p.Repeat(count, n, func() { p.steps(n, size, widen) })
+		}
 	}
-	block := e.NewLabel("block")
-	e.MOVQ(count, left)
-	e.Mark(block)
-	e.MOVQ(operand.U32(blockDepth), count)
-	e.CMPQ(left, count)
-	e.CMOVQLT(left, count)
-	e.MOVQ(weights, scales)
-	e.ADDQ(emit.Int(4*panelRows), weights)
-	body()
-	e.SUBQ(emit.Int(blockDepth), left)
-	e.JG(block)
+}
+
+func fill(e *emit.Emitter, bits uint32, to reg.Register) {
+	e.MOVL(operand.U32(bits), reg.EAX)
+	e.VMOVD(reg.EAX, emit.X(0))
+	e.VBROADCASTSS(emit.X(0), to)
 }
 
 // productKernel has a loop for each number of rows of x and of streams of panels whose sums fit the registers.
@@ -97,9 +99,7 @@ func productKernel(e *emit.Emitter, c encoding) {
 	e.MOVQ(e.Arg("aheadStep"), aheadStep)
 	e.MOVQ(e.Arg("out"), out)
 	e.XORQ(panel, panel)
-	e.MOVL(operand.U32(0xffff0000), reg.EAX)
-	e.VMOVD(reg.EAX, emit.X(0))
-	e.VBROADCASTSS(emit.X(0), upperBits(e))
+	fill(e, c.constant, constant(e))
 	for streams := 1; streams <= widenedCount(e); streams *= 2 {
 		e.If(e.Arg("streams"), streams, func() {
 			for rows := 1; rows <= kernelRows && rows*streams*parts(e) <= sumCount(e); rows++ {
@@ -128,36 +128,38 @@ func inStream(base reg.Register, stream int) operand.Mem {
 	return emit.Strided(base, apart, spare, stream)
 }
 
+func inRow(row, offset int) operand.Mem {
+	return emit.Strided([]reg.Register{x, xBelow}[row/3], xRow, nil, row%3).Offset(offset)
+}
+
+// weightsOf is where a column's stream has got to, and which vector of it the column takes.
+func (p product) weightsOf(column int) (from operand.Mem, part int) {
+	return inStream(weights, column/parts(p.Emitter)), column % parts(p.Emitter)
+}
+
 func (p product) panels() {
-	next := p.NewLabel("panel")
-	p.Mark(next)
-	p.Either(p.Arg("accumulate"), 0, func() {
-		for i := range p.rows * p.columns() {
-			p.Zero(i)
-		}
-	}, func() { p.eachSum(func(sum reg.Register, at operand.Mem) { p.VMOVUPS(at, sum) }) })
-	p.LEAQ(emit.At(apart, 0).Idx(apart, 2), spare)
+	nextPanel, nextStretch := p.NewLabel("panel"), p.NewLabel("stretch")
+	p.Mark(nextPanel)
 	p.MOVQ(p.Arg("x"), x)
 	p.LEAQ(emit.At(x, 0).Idx(xRow, 2), xBelow)
 	p.ADDQ(xRow, xBelow)
 	p.MOVQ(p.Arg("pitch"), weights)
 	p.IMULQ(panel, weights)
 	p.ADDQ(p.Arg("weights"), weights)
-	p.alongDepth(p.Emitter, func() {
-		if p.size == 1 {
-			p.prefetch()
-		}
-		p.Repeat(count, unrolled, func() { p.steps(unrolled) })
-		if p.name == paired.name {
-			p.Repeat(count, 2, func() { p.steps(2) })
-		}
-		p.Repeat(count, 1, func() { p.steps(1) })
-	})
+	p.MOVQ(p.Arg("depth"), left)
+	p.MOVQ(p.Arg("accumulate"), adds)
+	p.Mark(nextStretch)
+	p.LEAQ(emit.At(apart, 0).Idx(apart, 2), spare)
+	p.stretch(p)
+	p.If(adds, 1, func() { p.eachSum(func(sum reg.Register, at operand.Mem) { p.Add(sum, at, sum) }) })
 	p.eachSum(func(sum reg.Register, at operand.Mem) { p.VMOVUPS(sum, at) })
+	p.MOVQ(operand.U32(1), adds)
+	p.TESTQ(left, left)
+	p.JG(nextStretch)
 	p.ADDQ(emit.Int(4*panelRows), out)
 	p.INCQ(panel)
 	p.CMPQ(panel, p.Arg("panels"))
-	p.JL(next)
+	p.JL(nextPanel)
 }
 
 func (p product) eachSum(move func(sum reg.Register, at operand.Mem)) {
@@ -183,8 +185,8 @@ func (p product) prefetch() {
 }
 
 // steps adds the products of the next n elements of each row.
-func (p product) steps(n int) {
-	e, stride := p.Emitter, panelRows*p.size
+func (p product) steps(n, size int, widen widener) {
+	e, stride := p.Emitter, panelRows*size
 	for k := range n {
 		if n == unrolled && k*stride%emit.Line == 0 {
 			p.prefetch()
@@ -192,12 +194,12 @@ func (p product) steps(n int) {
 		for first := 0; first < p.columns(); first += widenedCount(e) {
 			together := min(widenedCount(e), p.columns()-first)
 			for i := range together {
-				stream, part := (first+i)/parts(e), (first+i)%parts(e)
-				p.widen(e, inStream(weights, stream), inStream(scales, stream), k, part, p.V(sumCount(e)+i))
+				from, part := p.weightsOf(first + i)
+				widen(e, from, k, part, p.V(sumCount(e)+i))
 			}
 			for row := range p.rows {
 				if first == 0 || p.rows > 1 {
-					p.VBROADCASTSS(emit.Strided([]reg.Register{x, xBelow}[row/3], xRow, nil, row%3).Offset(4*k), factor(e))
+					p.VBROADCASTSS(inRow(row, 4*k), factor(e))
 				}
 				for i := range together {
 					p.MulAdd(factor(e), p.V(sumCount(e)+i), p.sum(row, first+i))
@@ -205,27 +207,13 @@ func (p product) steps(n int) {
 			}
 		}
 	}
-	p.ADDQ(emit.Int(n*stride), weights)
-	p.ADDQ(emit.Int(4*n), x)
-	if p.rows > 3 {
-		p.ADDQ(emit.Int(4*n), xBelow)
-	}
+	p.advance(n*stride, 4*n)
 }
 
-// widenKernel turns a stretch of a quantized panel into float32.
-func widenKernel(e *emit.Emitter) {
-	e.Kernel("widenInt8"+level(e), "productRun")
-	e.MOVQ(e.Arg("weights"), weights)
-	e.MOVQ(e.Arg("out"), out)
-	quantized.alongDepth(e, func() {
-		e.Repeat(count, 1, func() {
-			for part := range parts(e) {
-				quantized.widen(e, emit.At(weights, 0), emit.At(scales, 0), 0, part, e.V(part))
-				e.VMOVUPS(e.V(part), emit.At(out, part*e.Width))
-			}
-			e.ADDQ(emit.Int(panelRows), weights)
-			e.ADDQ(emit.Int(4*panelRows), out)
-		})
-	})
-	e.Return()
+func (p product) advance(weightBytes, xBytes int) {
+	p.ADDQ(emit.Int(weightBytes), weights)
+	p.ADDQ(emit.Int(xBytes), x)
+	if p.rows > 3 {
+		p.ADDQ(emit.Int(xBytes), xBelow)
+	}
 }

@@ -9,16 +9,30 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
 )
 
+// acrossLanes leaves in every lane of v the combination of them all.
+func acrossLanes(e *emit.Emitter, v, spare reg.Register, combine func(...operand.Op)) {
+	if e.AVX512() {
+		e.VSHUFF32X4(operand.U8(0x4e), v, v, spare)
+		combine(spare, v, v)
+		e.VSHUFF32X4(operand.U8(0xb1), v, v, spare)
+	} else {
+		e.VPERM2F128(operand.U8(1), v, v, spare)
+	}
+	combine(spare, v, v)
+	for _, order := range []operand.U8{0x4e, 0xb1} {
+		e.VPERMILPS(order, v, spare)
+		combine(spare, v, v)
+	}
+}
+
 // weighKernel finds the greatest score, and replaces each by the exponential of its distance from that.
 func weighKernel(e *emit.Emitter) {
 	const notLess = operand.U8(5)
 	value, power, result, kept, greatest, sum := e.V(0), e.V(1), e.V(2), e.V(3), e.V(4), e.V(5)
 	e.Kernel("weighScores"+level(e), "weighRun")
 	free := 6
-	constant := func(v float64) reg.Register {
-		e.MOVL(operand.U32(math.Float32bits(float32(v))), reg.EAX)
-		e.VMOVD(reg.EAX, emit.X(free))
-		e.VBROADCASTSS(emit.X(free), e.V(free))
+	held := func(v float64) reg.Register {
+		fill(e, math.Float32bits(float32(v)), e.V(free))
 		free++
 		return e.V(free - 1)
 	}
@@ -30,20 +44,6 @@ func weighKernel(e *emit.Emitter) {
 			e.ADDQ(emit.Int(e.Width*vectors), x)
 		})
 	}
-	acrossLanes := func(v reg.Register, combine func(...operand.Op)) {
-		if e.AVX512() {
-			e.VSHUFF32X4(operand.U8(0x4e), v, v, value)
-			combine(value, v, v)
-			e.VSHUFF32X4(operand.U8(0xb1), v, v, value)
-		} else {
-			e.VPERM2F128(operand.U8(1), v, v, value)
-		}
-		combine(value, v, v)
-		for _, order := range []operand.U8{0x4e, 0xb1} {
-			e.VPERMILPS(order, v, value)
-			combine(value, v, v)
-		}
-	}
 
 	e.VBROADCASTSS(e.Arg("greatest"), greatest)
 	e.VMOVAPS(greatest, result)
@@ -53,12 +53,12 @@ func weighKernel(e *emit.Emitter) {
 	})
 	e.Repeat(count, e.Lanes(), func() { e.VMAXPS(emit.At(x, 0), greatest, greatest) })
 	e.VMAXPS(result, greatest, greatest)
-	acrossLanes(greatest, e.VMAXPS)
+	acrossLanes(e, greatest, value, e.VMAXPS)
 	e.VMOVSS(emit.X(4), e.Arg("greatest"))
 
 	const ln2High = 0.693359375 // few enough bits that its multiples are exact
-	log2e, high, low := constant(math.Log2E), constant(ln2High), constant(math.Ln2-ln2High)
-	series := []reg.Register{constant(1. / 720), constant(1. / 120), constant(1. / 24), constant(1. / 6), constant(1. / 2), constant(1)}
+	log2e, high, low := held(math.Log2E), held(ln2High), held(math.Ln2-ln2High)
+	series := []reg.Register{held(1. / 720), held(1. / 120), held(1. / 24), held(1. / 6), held(1. / 2), held(1)}
 	series = append(series, series[len(series)-1])
 	least := e.V(free)
 	e.VBROADCASTSS(e.Arg("least"), least)
@@ -91,7 +91,7 @@ func weighKernel(e *emit.Emitter) {
 		e.VMOVUPS(result, emit.At(x, 0))
 		e.Add(sum, result, sum)
 	})
-	acrossLanes(sum, e.VADDPS)
+	acrossLanes(e, sum, value, e.VADDPS)
 	e.VMOVSS(emit.X(5), e.Arg("sum"))
 	e.Return()
 }
