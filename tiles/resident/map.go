@@ -1,0 +1,182 @@
+package resident
+
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/internal/elementwise"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
+
+// Code is compiled elementwise code.
+type Code struct {
+	program *elementwise.Program
+	cost    int
+	runners []*elementwise.Runner // by hand
+	// Single has the arguments of [Code.RunSingle], and result its value.
+	Single []Bits
+	result Bits
+	rows   []elementwise.Row
+	lone   *elementwise.Lone
+}
+
+// Compile prepares code of some arguments, of which an element costs about so many additions.
+func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, error) {
+	program, err := elementwise.Compile(code)
+	if err != nil {
+		return nil, err
+	}
+	c := &Code{program: program, cost: max(cost, 1), runners: make([]*elementwise.Runner, len(m.hands)), Single: make([]Bits, args)}
+	for i := range c.Single {
+		c.rows = append(c.rows, elementwise.Row{First: unsafe.Pointer(&c.Single[i])})
+	}
+	if c.lone = program.NewLone(); c.lone != nil {
+		c.lone.Bind(&c.result, c.Single)
+	}
+	return c, nil
+}
+
+func (c *Code) runner(hand int) *elementwise.Runner {
+	if c.runners[hand] == nil {
+		c.runners[hand] = c.program.NewRunner()
+	}
+	return c.runners[hand]
+}
+
+// RunSingle is the code's value for the elements in c.Single.
+func (c *Code) RunSingle() (_ Bits, err error) {
+	if c.lone != nil {
+		err = c.lone.Run()
+	} else {
+		err = c.runner(0).RunFlat(unsafe.Pointer(&c.result), c.rows, 1, false)
+	}
+	return c.result, err
+}
+
+// streamBytes is the size from which an output bypasses the cache.
+const streamBytes = 24 << 20
+
+// Map evaluates code into out. The arguments broadcast to out's shape. One may be the
+// very same elements as out, but may not otherwise overlap it.
+func (m *Machine) Map(c *Code, out *View, args []*View) error {
+	n := out.Len()
+	if n == 0 {
+		return nil
+	}
+	stream, flat := n*out.DType.Size() >= streamBytes, isFlat(out, args, n)
+	switch shared := m.worthSharing(n * c.cost); {
+	case flat && !shared:
+		return m.hands[0].mapFlat(c, out, args, 0, n, stream)
+	case flat:
+		const run = 256
+		return m.share(ceilDiv(n, run), run*c.cost, func(h *hand, lo, hi int) error {
+			return h.mapFlat(c, out, args, lo*run, min(hi*run, n), stream)
+		})
+	case !m.worthSharing(n * (c.cost + stridedCost(out, args))):
+		h := m.hands[0]
+		h.views.reset()
+		return c.runner(0).Run(*out, h.views.stretched(args, out.Shape), stream)
+	}
+	axis := outerAxis(out)
+	return m.share(out.Shape[axis], n/out.Shape[axis]*(c.cost+stridedCost(out, args)), func(h *hand, lo, hi int) error {
+		h.views.reset()
+		to := *out
+		to.Shape, to.Offset = h.views.copyOf(out.Shape), out.Offset+lo*out.Strides[axis]
+		parts := h.views.stretched(args, to.Shape)
+		advance(parts, axis, lo)
+		to.Shape[axis] = hi - lo
+		return c.runner(h.index).Run(to, parts, stream)
+	})
+}
+
+// stridedCost is what it adds to an element's cost that rows are short or not adjacent.
+func stridedCost(out *View, args []*View) (cost int) {
+	const shortRow, perOperand = 8, 3
+	for _, v := range args {
+		if last := len(v.Shape) - 1; last >= 0 && v.Shape[last] > 1 && (v.Strides[last] != 1 || out.Shape[len(out.Shape)-1] < shortRow) {
+			cost += perOperand
+		}
+	}
+	return cost
+}
+
+// isFlat reports whether out is one row of n elements, and each argument the same or a single element.
+func isFlat(out *View, args []*View, n int) bool {
+	for _, v := range args {
+		if size := v.Len(); size != 1 && (size != n || !v.IsPacked()) {
+			return false
+		}
+	}
+	return out.IsPacked()
+}
+
+func (h *hand) mapFlat(c *Code, out *View, args []*View, lo, hi int, stream bool) error {
+	h.rows = h.rows[:0]
+	for _, v := range args {
+		if v.Len() == 1 {
+			h.rows = append(h.rows, elementwise.Row{First: elementsOf(v, 0, 1), Repeated: true})
+		} else {
+			h.rows = append(h.rows, elementwise.Row{First: elementsOf(v, lo, hi)})
+		}
+	}
+	return c.runner(h.index).RunFlat(elementsOf(out, lo, hi), h.rows, hi-lo, stream)
+}
+
+// elementsOf checks a range of a packed view, and points at its first element.
+func elementsOf(v *View, lo, hi int) unsafe.Pointer {
+	size := v.DType.Size()
+	return unsafe.Pointer(&v.Data[(v.Offset+lo)*size : (v.Offset+hi)*size : len(v.Data)][0])
+}
+
+// outerAxis is the axis along which to share a view: the outermost in memory that is long enough to cut evenly.
+func outerAxis(v *View) (best int) {
+	const long = 8
+	for axis, length := range v.Shape {
+		if longest := v.Shape[best]; longest < long && length > longest || length >= long && abs(v.Strides[axis]) > abs(v.Strides[best]) {
+			best = axis
+		}
+	}
+	return best
+}
+
+// Copy sets out to from, which broadcasts to its shape, has its dtype and does not overlap it.
+func (m *Machine) Copy(out, from *View) {
+	n, size := out.Len(), out.DType.Size()
+	if n == 0 {
+		return
+	}
+	cost := (size+7)/8 + stridedCost(out, []*View{from})
+	if !m.worthSharing(n * cost) {
+		m.hands[0].copyPart(out, from, 0, 0, -1)
+		return
+	}
+	axis := outerAxis(out)
+	must(m.share(out.Shape[axis], n/out.Shape[axis]*cost, func(h *hand, lo, hi int) error {
+		h.copyPart(out, from, axis, lo, hi)
+		return nil
+	}))
+}
+
+// copyPart copies a range of an axis or, if hi is negative, everything.
+func (h *hand) copyPart(out, from *View, axis, lo, hi int) {
+	if hi < 0 && out.IsPacked() && from.IsPacked() && from.Len() == out.Len() {
+		copy(out.Bytes(), from.Bytes())
+		return
+	}
+	h.views.reset()
+	to := *out
+	to.Shape = h.views.copyOf(out.Shape)
+	source := h.views.stretched([]*View{from}, to.Shape)
+	if hi >= 0 {
+		advance(source, axis, lo)
+		to.Shape[axis], to.Offset = hi-lo, to.Offset+lo*to.Strides[axis]
+	}
+	nd.Copy(to, source[0])
+}
+
+// must passes on the panic of a thread whose work cannot otherwise fail.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
