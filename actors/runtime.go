@@ -10,9 +10,11 @@ import (
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // A Runtime evaluates arrays. It is safe for concurrent use. When a call's
@@ -96,6 +98,18 @@ func (r *Runtime) Settle(ctx context.Context, named []expr.Array, wanted ...expr
 // Seam: for interpreters.
 func (r *Runtime) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
 	return r.do(ctx, func() error { return r.planner.Anticipate(ctx, named, coming...) })
+}
+
+// Direct says what an interpreter may compute by itself, and lends it the idle threads.
+//
+// Seam: for interpreters.
+func (r *Runtime) Direct() direct.Terms {
+	terms, x := r.planner.Direct(), r.executor
+	terms.Memory = max(int(x.budget/4), 2*terms.Resident)
+	if world, ok := x.world.(env.Divider); ok {
+		terms.Team = resident.Team{Threads: x.traits.Threads, Divide: world.Divide}
+	}
+	return terms
 }
 
 // Resolve returns an equal array whose shape is known. If the shape depends on

@@ -65,7 +65,7 @@ func TestAFunctionsErrorReachesTheCaller(t *testing.T) {
 
 func TestAPanicThatKeepsComingBackFailsTheJob(t *testing.T) {
 	skipIfShort(t)
-	rt := start(t, actors.Config{OnTask: func(actors.Task) { panic("always") }})
+	rt := start(t, actors.Config{Tile: 64, OnTask: func(actors.Task) { panic("always") }})
 	_, err := rt.Glom(t.Context(), normal(1, 100).Sum())
 	if wantError(t, err, actors.ErrPanic); !strings.Contains(err.Error(), "always") {
 		t.Errorf("the error %q lacks the cause", err)

@@ -32,12 +32,13 @@ func TestOneHotProductsEqualDenseOnes(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				for _, tile := range []int64{0, 200} {
+				// Neither holds the whole one-hot matrix, which so takes a job.
+				for _, tile := range []int64{1100, 200} {
 					grouped := false
 					got, err := plantest.Glom(t, plans.Options{Tile: tile, Observe: func(p *plans.Plan) {
 						grouped = grouped || strings.Contains(p.Program.String(), "selection")
 					}}, product)
-					if err != nil || !grouped && (tile == 0 || name != "reversed") {
+					if err != nil || !grouped && (tile > 200 || name != "reversed") {
 						t.Fatalf("%s of %v × %d in tiles of %d: grouped is %v, error %v", name, dtype, width, tile, grouped, err)
 					}
 					for i := range want.Size() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/troupe-array/troupe/plans/expr"
@@ -23,6 +24,8 @@ type Planner struct {
 	// owner tells this planner's kept arrays from another's.
 	owner uint64
 	kept  keptArrays
+	// evaluators gather small graphs.
+	evaluators sync.Pool
 }
 
 var planners atomic.Uint64

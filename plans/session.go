@@ -24,7 +24,7 @@ func (p *Planner) session(ctx context.Context) *session {
 	s := &session{Planner: p, ctx: ctx, unclaimed: map[uint64]bool{}}
 	s.lowering = optimize.Lowering{
 		Host: s, Limits: p.limits, Owner: p.owner,
-		Fold: p.options.runs(constantFolding), Share: p.options.runs(commonSubexpressions), OneHot: p.options.runs(oneHotProducts),
+		Share: p.options.runs(commonSubexpressions), OneHot: p.options.runs(oneHotProducts),
 	}
 	return s
 }
@@ -93,6 +93,14 @@ func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets [
 	graph.Check(context.Cause(s.ctx))
 	nodes = s.shallow(nodes)
 	outcomes, shapes := make([]outcome, len(nodes)), make([][]int, len(nodes))
+	if !slices.ContainsFunc(deliveries, func(d Delivery) bool { return d != Gather }) {
+		if values := s.gatherSmall(nodes); values != nil {
+			for i, value := range values {
+				outcomes[i].value = value
+			}
+			return outcomes
+		}
+	}
 	var requests []request
 	askers := map[request][]int{}
 	for i, n := range nodes {
@@ -103,11 +111,6 @@ func (s *session) evaluate(nodes []*graph.Node, deliveries []Delivery, targets [
 			s.checkKept(n.Kept)
 			outcomes[i].node = n
 			continue
-		}
-		if deliveries[i] == Gather && s.lowering.Fold {
-			if outcomes[i].value = optimize.Known(n); outcomes[i].value != nil {
-				continue
-			}
 		}
 		if askers[r] == nil {
 			requests = append(requests, r)

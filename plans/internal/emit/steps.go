@@ -103,24 +103,3 @@ func read(n *graph.Node, i int, step int32) *messages.Read {
 	}
 	return r
 }
-
-// Alone is a program of one task that computes a small tree of primitives. Its leaves, in order, are its sources.
-func Alone(root *graph.Node) *messages.Program {
-	node, leaves := &messages.Node{Domain: &messages.Grid{}}, int32(0)
-	var add func(n *graph.Node) int32
-	add = func(n *graph.Node) int32 {
-		def := define(n, n.Op)
-		if len(n.Args) == 0 {
-			def.Op = &messages.Op{Kind: &messages.Op_FileRead{FileRead: &messages.FileRead{Source: leaves}}}
-			leaves++
-		}
-		for i, arg := range n.Args {
-			def.Reads = append(def.Reads, read(n, i, add(arg)))
-		}
-		node.Steps = append(node.Steps, def)
-		return int32(len(node.Steps) - 1)
-	}
-	last := add(root)
-	node.Outputs = []*messages.Output{output(stage.New(nil).AddOutput(root, nil), last, node.Domain)}
-	return &messages.Program{Nodes: []*messages.Node{node}}
-}

@@ -48,24 +48,6 @@ func (h *Hasher) Add(n *Node) Hash {
 	return sum
 }
 
-// Outline hashes a small tree, with nothing of its leaves but their dtypes and shapes.
-func (h *Hasher) Outline(n *Node) Hash {
-	h.buffer = h.buffer[:0]
-	h.outline(n)
-	return xxh3.Hash128(h.buffer)
-}
-
-func (h *Hasher) outline(n *Node) {
-	if h.ints(int(n.DType), len(n.Args)); len(n.Args) == 0 {
-		h.ints(n.Shape...)
-		return
-	}
-	h.describe(n)
-	for _, arg := range n.Args {
-		h.outline(arg)
-	}
-}
-
 // describe adds all of n but its arguments.
 func (h *Hasher) describe(n *Node) {
 	h.ints(int(n.DType), flag(n.Weak), flag(n.Stored), flag(n.Checkpoint), flag(n.Site != nil), len(n.Args), len(n.Cuts))

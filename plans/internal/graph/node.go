@@ -19,6 +19,7 @@ import (
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // MaxRank is the most axes that an array may have, as in NumPy.
@@ -87,7 +88,7 @@ type Hints struct {
 	Site *messages.Site
 }
 
-// Kept is an array that a runtime holds.
+// Kept is an array that a runtime holds, or that an interpreter has lent.
 type Kept struct {
 	// Owner identifies the planner that made it.
 	Owner  uint64
@@ -98,6 +99,17 @@ type Kept struct {
 	// Fingerprint names its contents, if the planner makes fingerprints.
 	Fingerprint []byte
 	Released    atomic.Bool
+	// Lent is the memory of a loan while that lasts, and Instead the array that has then taken its place.
+	Lent    *resident.View
+	Instead *Node
+}
+
+// Resolved is n or, if that was a loan, the array that has taken its place.
+func (n *Node) Resolved() *Node {
+	if n.Kept != nil && n.Kept.Instead != nil {
+		return n.Kept.Instead
+	}
+	return n
 }
 
 // Size is the number of elements.

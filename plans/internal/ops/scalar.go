@@ -65,6 +65,9 @@ func Strong(x *Node) *Node {
 	if x.Name == hugeInt {
 		checkFits(x, tiles.Int64)
 	}
+	if !x.IsConst() {
+		return graph.Map("cast", x.DType, x)
+	}
 	return graph.Scalar(Constant(x))
 }
 
@@ -123,10 +126,10 @@ func checkFits(x *Node, dtype tiles.DType) {
 	if x.Name == hugeInt && isInteger(dtype) {
 		graph.Fail(tiles.ErrOverflow, "Python int too large to convert to %v", dtype)
 	}
-	if !isInteger(dtype) {
+	v := Constant(x)
+	if !isInteger(dtype) || v == nil { // A stand-in's number is checked when it is given.
 		return
 	}
-	v := Constant(x)
 	switch f := v.Float64(0); {
 	case math.IsNaN(f):
 		graph.Fail(tiles.ErrValue, "cannot convert float NaN to integer")
@@ -166,7 +169,7 @@ func inRange(v *tiles.Dense, dtype tiles.DType) bool {
 
 // overflows reports whether x is a weak integer that an integer dtype cannot hold.
 func overflows(x *Node, dtype tiles.DType) bool {
-	return x.Weak && isInteger(dtype) && !inRange(Constant(x), dtype)
+	return x.Weak && isInteger(dtype) && Constant(x) != nil && !inRange(Constant(x), dtype)
 }
 
 // extreme is the lowest or highest scalar of a dtype.

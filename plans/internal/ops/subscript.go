@@ -220,3 +220,9 @@ func (s *subscript) replace(x, view *Node) *Node {
 	part.Node = Flip(graph.Reshape(view, shape), reversed)
 	return graph.Assemble("assign", x.Shape, graph.Part{Node: x, At: make([]int, x.Rank())}, part)
 }
+
+// Clipped is the indices that a slice takes of an axis. Its step is not zero.
+func Clipped(start, stop, step, length int) (first, by, count int) {
+	t := Item{Start: start, Stop: stop, Step: step}.resolve(length)
+	return t.start, t.step, t.count
+}

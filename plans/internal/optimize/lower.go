@@ -14,6 +14,8 @@ import (
 type Host interface {
 	Values(nodes []*graph.Node) []*tiles.Dense
 	Keep(nodes []*graph.Node) []*graph.Node
+	// AtOnce is Values with no job, or nil if that cannot be or fails.
+	AtOnce(n *graph.Node) *tiles.Dense
 }
 
 // Lowering rewrites each node once, after its arguments.
@@ -22,8 +24,8 @@ type Lowering struct {
 	Limits stage.Limits
 	// Owner identifies the planner.
 	Owner uint64
-	// Fold computes small constants now, and Share makes equal nodes one.
-	Fold, Share bool
+	// Share makes equal nodes one.
+	Share bool
 	// OneHot turns products with a one-hot matrix, and its sums, into sums by group.
 	OneHot bool
 	// SawValues is set once an expansion has depended on an array's values.
@@ -36,7 +38,7 @@ type Lowering struct {
 
 // Lower is n in primitives. It fails as graph.Fail does.
 func (l *Lowering) Lower(n *graph.Node) *graph.Node {
-	if isLeaf(n) && n.Size() > 0 {
+	if n = n.Resolved(); isLeaf(n) && n.Size() > 0 {
 		return n
 	}
 	if done := l.lowered[n]; done != nil {
@@ -48,6 +50,20 @@ func (l *Lowering) Lower(n *graph.Node) *graph.Node {
 	done := l.rewrite(n)
 	l.lowered[n], l.lowered[done] = done, done
 	return done
+}
+
+// isLeaf reports whether n is a literal or a scalar constant.
+func isLeaf(n *graph.Node) bool {
+	return n.Op.GetLiteral() != nil || n.Op.GetMap() != nil && len(n.Args) == 0
+}
+
+// isConstant reports whether n is a little arithmetic on constants, which is not worth a step of a job.
+func isConstant(n *graph.Node, args []*graph.Node) bool {
+	const few = 256
+	return len(args) > 0 && n.Op.GetCall() == nil && n.Tile == nil && n.Cuts == nil && !n.Stored && graph.Count(n.Space) <= few &&
+		!slices.ContainsFunc(args, func(arg *graph.Node) bool { return !isLeaf(arg) && (!arg.IsView() || !isLeaf(arg.Args[0])) }) &&
+		// A repeated scalar is best left as it is.
+		(!n.IsView() || args[0].Op.GetLiteral() != nil)
 }
 
 func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
@@ -66,10 +82,8 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 	if n.Expansion != nil {
 		return l.shared(n.WithArgs(args), func() *graph.Node { return l.expand(n, args) })
 	}
-	if l.Fold && isFoldable(n, args, l.Limits) {
-		rebuilt := *n
-		rebuilt.Args = args
-		if value := fold(&rebuilt); value != nil {
+	if isConstant(n, args) {
+		if value := l.Host.AtOnce(n.WithArgs(args)); value != nil {
 			constant := graph.FromDense(value)
 			constant.Weak, constant.Place = n.Weak, n.Place
 			return constant

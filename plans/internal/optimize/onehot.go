@@ -87,13 +87,17 @@ func (o operand) counts(axis int, space []int) bool {
 	if call := o.node.Op.GetCall(); call != nil {
 		return call.GetName() == "iota" && call.GetVersion() == ""
 	}
-	known := Known(o.node)
-	for i := 0; known != nil && i < known.Size(); i++ {
+	literal := o.node.Op.GetLiteral()
+	if literal == nil {
+		return false
+	}
+	known := tiles.WrapBytes(o.node.DType, literal.GetData(), o.node.Shape...)
+	for i := range known.Size() {
 		if known.Int64(i) != int64(i) {
 			return false
 		}
 	}
-	return known != nil
+	return true
 }
 
 // oneHot is index, if o is index[k] == m as a number, and else nil.

@@ -1,0 +1,45 @@
+package direct
+
+import (
+	"github.com/troupe-array/troupe/plans/internal/stage"
+	"github.com/troupe-array/troupe/tiles/resident"
+)
+
+// Terms say what is computed at once, and by whom. The sizes are in bytes. All but Memory follow
+// from the user's options alone, so that every machine makes the same choices.
+type Terms struct {
+	// Small is the size of the largest array that is computed at once.
+	Small int
+	// Resident is the size of the largest that moves to the caller's memory, when it is used piece by piece.
+	Resident int
+	// Reach is the size up to which work on such an array counts as small.
+	Reach int
+	// Memory is how much of the caller's memory those arrays may take between them.
+	Memory int
+	Team   resident.Team
+}
+
+// number is the size of the widest element, on which work is always done at once.
+const number = 16
+
+// TermsFor derives the terms from the largest tile and the budget, either of which may be 0. It leaves Memory and Team.
+func TermsFor(tile, memory int) Terms {
+	const resident = 256 << 20
+	limits := stage.NewLimits(tile, memory)
+	t := Terms{Small: 2 * limits.Tile, Resident: resident, Reach: resident}
+	if memory > 0 {
+		t.Small, t.Resident = min(t.Small, memory/32), min(resident, memory/8)
+		t.Reach = t.Resident
+	}
+	if t.Small = max(t.Small, number); limits.Strict {
+		return t.UpTo(limits.Tile)
+	}
+	return t
+}
+
+// UpTo leaves all work on larger arrays to jobs.
+func (t Terms) UpTo(size int) Terms {
+	t.Small = max(min(t.Small, size), number)
+	t.Reach = t.Small
+	return t
+}
