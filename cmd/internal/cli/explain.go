@@ -12,6 +12,7 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/numpy"
 	"github.com/troupe-array/troupe/cmd/internal/scriptfs"
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/plans/expr"
 )
 
@@ -76,6 +77,12 @@ func (e *explainer) observe(plan *plans.Plan) {
 	if len(plan.Targets) > 0 && e.skipSave != nil {
 		e.skipSave(errSkipped)
 	}
+}
+
+// Direct implements [numpy.Engine]. All but the smallest arrays stay lazy, so that there is a plan to show.
+func (e *explainer) Direct() direct.Terms {
+	const planned = 2 << 10
+	return e.Engine.Direct().UpTo(planned)
 }
 
 // Rehearse implements [numpy.Rehearser].

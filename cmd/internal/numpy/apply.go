@@ -3,10 +3,10 @@ package numpy
 import (
 	"slices"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // The functions that loop in the script, one element or row at a time.
@@ -32,7 +32,7 @@ var ndindexType = class("ndindex")
 
 // eachIndex is an iterator with an item for each index of a shape, in row-major order.
 func (c *call) eachIndex(shape []int, item func(index python.Tuple) (python.Value, error)) python.Value {
-	next, count := 0, strided.Count(c.broadcastShape(shape))
+	next, count := 0, resident.Count(c.broadcastShape(shape))
 	return c.th.NewIterator(ndindexType, func() (python.Value, error) {
 		if next == count {
 			return nil, nil
@@ -70,7 +70,11 @@ func applyAlongAxis(c *call) python.Value {
 	f, more, keywords := c.need("func1d"), c.items(c.need("args")), c.keywords("kwargs")
 	out := c.collected(c.items(c.eachIndex(others, func(index python.Tuple) (python.Value, error) {
 		lane := c.part(a, slices.Insert(index, axis, wholeAxis))
-		return c.th.CallWith(f, python.Args{Positional: append([]python.Value{lane}, more...), Keywords: keywords})
+		result := must(c.th.CallWith(f, python.Args{Positional: append([]python.Value{lane}, more...), Keywords: keywords}))
+		if isSequence(result) {
+			return c.copyOf(c.asArray(result)), nil // The function may use the same array again.
+		}
+		return result, nil
 	})), others)
 	order := allAxes(len(out.shape))
 	return c.transpose(out, slices.Concat(order[:axis], order[rank-1:], order[axis:rank-1]))
@@ -84,9 +88,9 @@ func vectorize(c *call) python.Value {
 			arrays = append(arrays, c.asArray(k.Value))
 		}
 		shape := c.broadcastShape(mapped(arrays, func(a *array) []int { return a.shape })...)
-		check(python.CheckLength(strided.Count(shape)))
+		check(python.CheckLength(resident.Count(shape)))
 		columns := c.gather(mapped(arrays, func(a *array) expr.Array { return a.expression().BroadcastTo(shape...) })...)
-		results := make([]python.Value, strided.Count(shape))
+		results := make([]python.Value, resident.Count(shape))
 		for i := range results {
 			numbers := mapped(columns, func(d *tiles.Dense) python.Value { return numberAt(d, i) })
 			args := python.Args{Positional: slices.Clip(numbers[:len(numbers)-len(keywords)])}

@@ -1,161 +1,132 @@
 package numpy
 
 import (
-	"slices"
-
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // An array is a script's ndarray, or one of NumPy's scalars.
 type array struct {
+	// There is one hold at first, for whoever has asked for the array.
+	python.Count
 	session *Session
-	dtype   tiles.DType
-	shape   []int
-	cell    *cell // nil for a scalar whose number is known
-	view    *view // nil if the array is all of its cell
-
+	// nd is nil for a scalar whose bits are known.
+	nd     *ndarray.Array
+	shape  []int
+	bits   resident.Bits
+	dtype  tiles.DType
 	scalar bool
-	number python.Value // a scalar's value, once it is known
 }
 
-// A view is the part of another array that a lens shows.
-type view struct {
-	// links counts the views between the parent and the owner, which is all of the cell.
-	parent, owner *array
-	links         int
-	lens
-	// layout is nil if the view has none in its cell, as a broadcast does not.
-	layout *strided.Layout
-	// value is the view's expression at a version of the cell.
-	value   expr.Array
-	version int
-}
+// maxSpare bounds the released arrays that a session keeps.
+const maxSpare = 256
 
-// A lens takes a part of an expression, and puts it back. Without put, the view is read-only.
-type lens struct {
-	get func(whole expr.Array) expr.Array
-	put func(whole, part expr.Array) expr.Array
-}
-
-// owner is an array with a new cell, which the caller fills.
-func (s *Session) owner(dtype tiles.DType, shape []int) *array {
-	s.cells++
-	return &array{session: s, dtype: dtype, shape: shape, cell: &cell{serial: s.cells, size: strided.Count(shape)}}
-}
-
-// fromMemory is an array that takes over d.
-func (s *Session) fromMemory(d *tiles.Dense) *array {
-	a := s.owner(d.DType(), d.Shape())
-	a.cell.memory = d
+func (s *Session) blankArray() (a *array) {
+	if last := len(s.spare) - 1; last >= 0 {
+		a, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		a = &array{session: s}
+	}
+	a.Holds = 1
 	return a
 }
 
-// scalarOf is a scalar with a number that the dtype holds exactly.
-func (s *Session) scalarOf(dtype tiles.DType, number python.Value) *array {
-	return &array{session: s, dtype: dtype, scalar: true, number: number}
-}
+func init() { python.SetCounted(&array{}) }
 
-func (a *array) size() int { return strided.Count(a.shape) }
-
-// through is a view of a.
-func (a *array) through(l lens, shape []int, layout *strided.Layout) *array {
-	v := &view{parent: a, owner: a, lens: l, layout: layout}
-	if a.view != nil {
-		v.owner, v.links = a.view.owner, a.view.links+1
+// Expire implements [python.Counted].
+func (a *array) Expire() {
+	if a.nd != nil {
+		a.nd.Release()
+		a.nd, a.shape = nil, nil
 	}
-	// A loop such as x = x[1:] would make the chain of views endless.
-	if v.links > 2*patience && layout != nil && layout.IsPacked() && strided.Count(shape) > 0 {
-		v.parent, v.links, v.lens = v.owner, 0, stretch(*layout, v.owner.shape)
-	}
-	if !a.writable() || l.put == nil {
-		v.put = nil
-	}
-	return &array{session: a.session, dtype: a.dtype, shape: shape, cell: a.cell, view: v}
-}
-
-// stretch is the lens for a packed part of an array of some shape.
-func stretch(part strided.Layout, shape []int) lens {
-	span := expr.Range(part.Offset, part.Offset+strided.Count(part.Shape))
-	return lens{
-		get: func(whole expr.Array) expr.Array { return whole.Ravel().Index(span).Reshape(part.Shape...) },
-		put: func(whole, changed expr.Array) expr.Array {
-			return whole.Ravel().Set(changed.Ravel(), span).Reshape(shape...)
-		},
+	if s := a.session; len(s.spare) < maxSpare {
+		s.spare = append(s.spare, a)
 	}
 }
 
-// layout places a in its cell's memory, if it can.
-func (a *array) layout() (strided.Layout, bool) {
-	switch {
-	case a.view == nil:
-		return strided.Packed(a.shape), true
-	case a.view.layout == nil:
-		return strided.Layout{}, false
-	}
-	return *a.view.layout, true
-}
-
-// hasOrder reports whether the elements of a shape can lie in memory in more than one order.
-func hasOrder(shape []int) bool {
-	first := slices.IndexFunc(shape, func(length int) bool { return length > 1 })
-	return first >= 0 && strided.Count(shape) > shape[first]
-}
-
-// isRowMajor reports whether NumPy's copy of a surely has its axes in row-major order.
-func (a *array) isRowMajor() bool {
-	if !hasOrder(a.shape) {
-		return true
-	}
-	return !a.cell.reordered && (a.view == nil || a.view.layout != nil && a.view.layout.IsRowMajor())
-}
-
-// known is a's elements if they are at hand, and otherwise nil. The caller must not keep or change them.
-func (a *array) known() *tiles.Dense {
-	if a.number != nil {
-		d := tiles.NewDense(a.dtype)
-		setNumber(d, 0, a.number)
-		return d
-	}
-	memory := a.cell.gathered()
-	switch {
-	case memory == nil || a.view == nil:
-		return memory
-	case a.view.layout == nil:
+// wrap takes over the caller's hold on nd. It is nil if that is.
+func (s *Session) wrap(nd *ndarray.Array) *array {
+	if nd == nil {
 		return nil
 	}
-	return a.view.layout.Read(memory)
+	a := s.blankArray()
+	a.nd, a.shape, a.dtype, a.scalar = nd, nd.Shape(), nd.DType(), false
+	return a
 }
 
-// expression is a's value now.
+// scalarWith is a scalar of some bits.
+func (s *Session) scalarWith(dtype tiles.DType, bits resident.Bits) *array {
+	a := s.blankArray()
+	a.dtype, a.bits, a.scalar = dtype, bits, true
+	return a
+}
+
+// take is the result of an operation of package ndarray, or nil if that has declined.
+func (s *Session) take(v ndarray.Value) *array {
+	if v.Array == nil && v.OK() {
+		return s.scalarWith(v.DType, v.Bits)
+	}
+	return s.wrap(v.Array)
+}
+
+// orNil keeps a nil array from becoming a value that is not nil.
+func orNil(a *array) python.Value {
+	if a == nil {
+		return nil
+	}
+	return a
+}
+
+// fromMemory is an array that takes over d.
+func (s *Session) fromMemory(d *tiles.Dense) *array { return s.wrap(s.space.FromDense(d)) }
+
+// scalarOf is a scalar with a number that the dtype holds.
+func (s *Session) scalarOf(dtype tiles.DType, number python.Value) *array {
+	return s.scalarWith(dtype, s.bitsOf(number, dtype))
+}
+
+// know gives a scalar its bits.
+func (a *array) know(bits resident.Bits) {
+	a.nd.Release()
+	a.nd, a.shape, a.bits = nil, nil, bits
+}
+
+// become makes a another view, whose hold it takes over. The old one's shape may still be in use.
+func (a *array) become(nd *ndarray.Array) { a.nd, a.shape, a.dtype = nd, nd.Shape(), nd.DType() }
+
+func (a *array) size() int {
+	if a.nd == nil {
+		return 1
+	}
+	return a.nd.Size()
+}
+
+// value is a as an operand.
+func (a *array) value() ndarray.Value {
+	return ndarray.Value{Array: a.nd, Bits: a.bits, DType: a.dtype}
+}
+
+// isLazy reports whether a job may be needed for a's elements.
+func (a *array) isLazy() bool { return a.nd != nil && a.nd.IsLazy() }
+
+// expression is a's value now. It lasts as long as the call.
 func (a *array) expression() expr.Array {
-	v := a.view
-	switch {
-	case a.number != nil:
-		return expr.FromDense(a.known())
-	case v == nil:
-		return a.cell.expression()
-	}
-	a.cell.checkSure()
-	if v.value == (expr.Array{}) || v.version != a.cell.version {
-		v.value, v.version = a.look(), a.cell.version
-	}
-	return v.value
+	v := a.value()
+	return v.Expression()
 }
 
-func (a *array) look() expr.Array {
-	// A part of a gathered cell need not drag all of it into the graph.
-	if a.cell.annotation == nil && (a.cell.value == (expr.Array{}) || a.cell.touches > patience) {
-		if d := a.known(); d != nil {
-			return expr.FromDense(d)
-		}
+// snapshot is a's expression, for a job.
+func (a *array) snapshot() expr.Array {
+	if a.nd == nil {
+		return a.expression()
 	}
-	return a.view.get(a.view.parent.expression())
+	return a.nd.Snapshot()
 }
 
-func (a *array) writable() bool { return !a.scalar && (a.view == nil || a.view.put != nil) }
+func (a *array) writable() bool { return !a.scalar && a.nd.Writable() }
 
 func (a *array) checkWritable() {
 	switch {
@@ -169,20 +140,7 @@ func (a *array) checkWritable() {
 // store makes x, which has a's dtype and shape, the value of a and so of all that share its memory.
 func (c *call) store(a *array, x expr.Array) {
 	a.checkWritable()
-	x = c.shaped(x)
-	if layout, ok := a.layout(); ok && c.piecemeal(a.cell, a.size()) {
-		c.poke(a.cell, layout, c.gather(x)[0])
-		return
-	}
-	if !a.cell.isSmallPart(a.size()) {
-		a.cell.touches = 0
-	}
-	for ; a.view != nil; a = a.view.parent {
-		x = a.view.put(a.view.parent.expression(), x)
-	}
-	if a.cell.write(c.placed(x)); x.Depth() > maxDepth {
-		c.cut(x)
-	}
+	a.nd.Store(x)
 }
 
 // into writes a function's result to its "out", and returns that.
@@ -194,13 +152,39 @@ func (c *call) into(out python.Value, x expr.Array) *array {
 	if !ok || a.scalar {
 		fail(python.TypeError, "return arrays must be of ArrayType")
 	}
-	c.store(a, x.Into(expr.Zeros(a.dtype, a.shape...)))
+	c.store(a, x.Into(blank(a)))
 	return a
 }
 
-// sameAs reports whether two arrays are the same elements of the same memory.
-func (a *array) sameAs(b *array) bool {
-	mine, ok := a.layout()
-	theirs, alsoOK := b.layout()
-	return a.cell != nil && a.cell == b.cell && ok && alsoOK && mine.Equal(theirs)
+// values is a's elements. The caller must not keep or change them.
+func (c *call) values(a *array) *tiles.Dense {
+	if a.nd == nil {
+		v := a.value()
+		return v.Dense()
+	}
+	return a.nd.Values()
 }
+
+// element is the one element of an array, which a scalar remembers.
+func (a *array) element() resident.Bits {
+	if a.nd == nil {
+		return a.bits
+	}
+	bits, ok := resident.Bits{}, false
+	if !a.isLazy() {
+		bits, ok = a.nd.Get(0)
+	}
+	if !ok {
+		bits = ndarray.NumberOf(a.nd.Values(), 0).Bits
+	}
+	if a.scalar {
+		a.know(bits)
+	}
+	return bits
+}
+
+// item is that element as a Python number.
+func (c *call) item(a *array) python.Value { return c.numberFrom(a.dtype, a.element()) }
+
+// numberOf evaluates an expression of one element.
+func (c *call) numberOf(x expr.Array) python.Value { return numberAt(c.gather(x)[0], 0) }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // attributes are what arrays and scalars have besides methods.
@@ -25,6 +25,8 @@ func init() {
 		"mT":       func(c *call, a *array) python.Value { return c.matrixTranspose(a) },
 		"real":     func(_ *call, a *array) python.Value { return a },
 		"imag":     func(c *call, a *array) python.Value { return c.result(blank(a)) },
+		"strides":  func(_ *call, a *array) python.Value { return a.strides() },
+		"flags":    func(_ *call, a *array) python.Value { return &flags{a} },
 		"flat":     func(c *call, a *array) python.Value { return &flat{c.ndarray(a)} },
 	}
 	arrayMethods.add(
@@ -34,14 +36,14 @@ func init() {
 			if a.scalar {
 				return a
 			}
-			return c.ordered(c.copyOf(a), a, "C")
+			return c.wrap(a.nd.Copy(c.orderFor(a, len(a.shape), "C")))
 		}),
 		lazy("compress(a, /, condition, axis?, out?)", compress),
 		fn("item(a, /, *args)", item),
 		fn("tolist(a, /)", func(c *call) python.Value {
 			a := c.held("a")
 			for axis := range a.shape { // an empty array may still need many lists
-				check(python.CheckLength(strided.Count(a.shape[:axis+1])))
+				check(python.CheckLength(resident.Count(a.shape[:axis+1])))
 			}
 			return listOf(c.values(a))
 		}),
@@ -61,7 +63,26 @@ func init() {
 }
 
 // absentAttributes are NumPy's that troupe's arrays lack, since they have no fixed memory.
-const absentAttributes = "base byteswap ctypes data dump dumps flags getfield resize setfield setflags strides tobytes tofile"
+const absentAttributes = "base byteswap ctypes data dump dumps getfield resize setfield tobytes tofile"
+
+// Field implements [python.Counted].
+func (a *array) Field(name string) python.Value {
+	switch name {
+	case "shape":
+		return intTuple(a.shape)
+	case "size":
+		return python.Int(a.size())
+	case "ndim":
+		return python.Int(len(a.shape))
+	case "dtype":
+		return dtype(a.dtype)
+	case "T":
+		if !a.scalar {
+			return a.session.wrap(a.nd.Transposed())
+		}
+	}
+	return nil
+}
 
 // Attr implements [python.HasAttrs].
 func (a *array) Attr(_ *python.Thread, name string) (python.Value, error) {
@@ -78,24 +99,6 @@ func (a *array) Attr(_ *python.Thread, name string) (python.Value, error) {
 // AttrNames implements [python.HasAttrs].
 func (*array) AttrNames() []string { return slices.Collect(maps.Keys(attributes)) }
 
-// SetAttr implements [python.HasSetAttr].
-func (*array) SetAttr(_ *python.Thread, name string, _ python.Value) error {
-	return python.Refusef("an array's '%s' cannot be set; make a new array with reshape or astype", name)
-}
-
-// ordered gives a new array the memory order that the argument "order" asks for. "K" and "A" follow a model.
-func (c *call) ordered(fresh, model *array, otherwise string) *array {
-	switch c.choice("order", otherwise, "C", "F", "A", "K") {
-	case "C":
-		fresh.cell.reordered = false
-	case "F":
-		fresh.cell.reordered = hasOrder(fresh.shape)
-	default:
-		fresh.cell.reordered = hasOrder(fresh.shape) && !model.isRowMajor()
-	}
-	return fresh
-}
-
 func astype(c *call) python.Value {
 	a, to := c.held("a"), c.toDType(c.need("dtype"))
 	if rule := c.casting("unsafe"); !canCast(a.dtype, to, rule) {
@@ -104,8 +107,10 @@ func astype(c *call) python.Value {
 	if !c.flagOr("copy", true) && to == a.dtype {
 		return a
 	}
-	converted := c.ordered(c.newArray(a.expression().AsType(to)), a, "K")
-	converted.scalar = a.scalar
+	converted := c.inOrder(a.expression().AsType(to), c.orderFor(a, len(a.shape), "K"))
+	if a.scalar {
+		return converted.asScalar()
+	}
 	return converted
 }
 
@@ -121,32 +126,4 @@ func item(c *call) python.Value {
 		fail(python.ValueError, "can only convert an array of size 1 to a Python scalar")
 	}
 	return c.item(a)
-}
-
-// A flat is an array's attribute of that name: its elements in row-major order.
-type flat struct{ of *array }
-
-var flatType = class("flatiter")
-
-func (*flat) Type() *python.Type { return flatType }
-
-func (f *flat) Len(*python.Thread) (int, error) { return f.of.size(), nil }
-
-func (f *flat) vector(c *call) *array { return c.copyOf(c.reshape(f.of, []int{-1})) }
-
-func (f *flat) Iter(th *python.Thread) (python.Iterator, error) {
-	return operate(f.of.session, func(c *call) python.Iterator { return must(f.vector(c).Iter(th)) })
-}
-
-func (f *flat) GetItem(_ *python.Thread, key python.Value) (python.Value, error) {
-	return operate(f.of.session, func(c *call) python.Value { return c.getItem(f.vector(c), key) })
-}
-
-func (f *flat) SetItem(_ *python.Thread, key, v python.Value) error {
-	_, err := operate(f.of.session, func(c *call) *array {
-		changed := c.setItem(f.vector(c), key, v)
-		c.store(f.of, changed.expression().Reshape(f.of.shape...))
-		return f.of
-	})
-	return err
 }

@@ -4,32 +4,32 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 )
 
 // A call is one function call or operator of the script. Its methods do not
-// return errors: they abandon the call, and [attempt] returns the error.
+// return errors: they abandon the call, and [Session.leave] returns the error.
 type call struct {
 	*Session
 	row    *row // nil for an operator
 	params []string
 	args   []python.Value
 	read   uint64 // a bit for each argument that the body has looked at
-	// reordered means that an operand is not row-major in NumPy's memory, so that the result may not be.
-	reordered bool
+	// operands are the arrays whose order in memory a result follows, unless it is row-major whatever they are.
+	operands   []ndarray.Value
+	isRowMajor bool
+	// dropped are the axes of those that a reduction has taken away.
+	dropped []int
+	// made is the last array that has been made from an expression, and evaluated what it was made with.
+	made      *array
+	evaluated *ndarray.Array
 }
-
-// failure carries an error from check to attempt.
-type failure struct{ err error }
 
 // check abandons the call if err is not nil.
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
+func check(err error) { ndarray.Check(err) }
 
 // must is v, unless err abandons the call.
 func must[T any](v T, err error) T {
@@ -43,23 +43,30 @@ func fail(class *python.Type, format string, a ...any) { check(python.Errorf(cla
 // refuse abandons a call that NumPy would have carried out.
 func refuse(format string, a ...any) { check(python.Refusef(format, a...)) }
 
-// attempt runs body, and returns the error that abandoned it.
-func attempt[T any](body func() T) (result T, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.err
-		default:
-			panic(r)
+// leave ends a call that has entered the session's space, and sets the error that has abandoned it. It must be deferred.
+func (s *Session) leave(err *error) {
+	if s.space.Leave(); *err == nil {
+		if recovered := recover(); recovered != nil {
+			*err = ndarray.Recover(recovered)
 		}
-	}()
-	return body(), nil
+	}
 }
 
-// operate is attempt for work that has no row.
-func operate[T any](s *Session, body func(c *call) T) (T, error) {
-	return attempt(func() T { return body(&call{Session: s}) })
+// operate makes a call that has no row.
+func operate[T any](s *Session, body func(c *call) T) (_ T, err error) {
+	s.space.Enter()
+	defer s.leave(&err)
+	return body(&call{Session: s}), nil
+}
+
+// isRead reports whether the body has looked at every argument that was given.
+func (c *call) isRead() bool {
+	for i, v := range c.args {
+		if c.read&(1<<i) == 0 && python.Given(v) {
+			return false
+		}
+	}
+	return true
 }
 
 // finish writes a row's result to its "out", and refuses the arguments that were not read.
@@ -260,20 +267,10 @@ func intTuple(values []int) python.Tuple {
 }
 
 // placed gives x the script's place, and fails with its error.
-func (c *call) placed(x expr.Array) expr.Array {
-	x = x.WithPlace(c.th.Place())
-	check(x.Err())
-	return x
-}
+func (c *call) placed(x expr.Array) expr.Array { return c.space.Placed(x) }
 
-// shaped is placed and checked, and finds a shape that depends on data.
-func (c *call) shaped(x expr.Array) expr.Array {
-	x = c.placed(x)
-	if _, err := x.DType(); err != nil {
-		x = c.resolve(x)
-	}
-	return c.checked(x)
-}
+// shaped is placed, and finds a shape that depends on data.
+func (c *call) shaped(x expr.Array) expr.Array { return c.space.Shaped(x) }
 
 func (c *call) shapeOf(x expr.Array) []int { return must(c.shaped(x).Shape()) }
 
@@ -282,9 +279,17 @@ func (c *call) rankOf(x expr.Array) int { return len(c.shapeOf(x)) }
 func (c *call) dtypeOf(x expr.Array) tiles.DType { return must(c.shaped(x).DType()) }
 
 // result is x as the script's array or, if it has no axes, as a scalar.
-func (c *call) result(x expr.Array) *array {
-	a := c.newArray(x)
-	a.scalar = len(a.shape) == 0
+func (c *call) result(x expr.Array) *array { return c.newArray(x).asScalar() }
+
+// asScalar makes a new array a scalar, if it has no axes.
+func (a *array) asScalar() *array {
+	if len(a.shape) > 0 {
+		return a
+	}
+	if a.scalar = true; !a.isLazy() {
+		// Reading it is no part of the call's recipe, which also needs the array.
+		a.bits, a.nd, a.shape = a.nd.Peek(), nil, nil
+	}
 	return a
 }
 
@@ -293,13 +298,20 @@ func (c *call) results(xs ...expr.Array) python.Tuple {
 	return mapped(xs, func(x expr.Array) python.Value { return c.result(x) })
 }
 
-// newArray gives x a cell of its own.
+// newArray is x as an array, whose order in memory follows the call's operands as NumPy's would.
 func (c *call) newArray(x expr.Array) *array {
 	x = c.shaped(x)
-	if x.Depth() > maxDepth {
-		c.cut(x)
+	if c.isRowMajor || !slices.ContainsFunc(c.operands, func(v ndarray.Value) bool { return !v.Array.IsRowMajor() }) {
+		return c.inOrder(x, nil)
 	}
-	a := c.owner(must(x.DType()), must(x.Shape()))
-	a.cell.value, a.cell.reordered = x, c.reordered && hasOrder(a.shape)
-	return a
+	rank := c.rankOf(x) + len(c.dropped)
+	alike := slices.DeleteFunc(slices.Clone(c.operands), func(v ndarray.Value) bool { return len(v.Array.Shape()) > rank })
+	return c.inOrder(x, ndarray.OrderOf(rank, alike).Without(c.dropped))
+}
+
+// inOrder is x as an array with a given order in memory.
+func (c *call) inOrder(x expr.Array, order ndarray.Order) *array {
+	c.evaluated = c.space.FromExpr(c.shaped(x), order)
+	c.made = c.wrap(c.evaluated)
+	return c.made
 }

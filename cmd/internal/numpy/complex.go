@@ -248,8 +248,8 @@ func (z *complexArray) Complex(*python.Thread) (python.Complex, error) {
 
 // loadParts gathers a small array's parts in one job, since they have most of their work in common.
 func (c *call) loadParts(z *complexArray) {
-	if z.re.cell != nil && z.im.cell != nil && z.re.cell.size <= maxSmall {
-		c.load(z.re.cell, z.im.cell)
+	if z.re.isLazy() && z.im.isLazy() {
+		c.space.Load(z.re.nd, z.im.nd)
 	}
 }
 

@@ -3,11 +3,13 @@ package numpy
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 const (
@@ -44,9 +46,33 @@ func (c *call) weak(v python.Value) expr.Array {
 
 // expression is the value of np.asarray(v).
 func (c *call) expression(v python.Value) expr.Array {
-	a := c.asArray(v)
-	c.reordered = c.reordered || !a.isRowMajor()
+	a, ok := v.(*array)
+	if !ok && (isNumber(v) || isPlainSequence(v, maxRank)) {
+		// Numbers are constants of the graph, which so reads no memory.
+		if n := c.takeApart(v, 0); !n.hasArrays {
+			return expr.FromDense(n.dense())
+		}
+	}
+	if !ok {
+		a = c.literal(v, 0)
+	}
+	if a.nd != nil {
+		c.operands = append(c.operands, a.value())
+	}
 	return a.expression()
+}
+
+// isPlainSequence reports whether v is lists and tuples of numbers and arrays, within some depth.
+func isPlainSequence(v python.Value, depth int) bool {
+	items, ok := plainItems(v)
+	for i := 0; ok && i < len(items); i++ {
+		switch item := items[i].(type) {
+		case python.Float, python.Int, python.Bool, *array:
+		default:
+			ok = depth > 0 && isPlainSequence(item, depth-1)
+		}
+	}
+	return ok
 }
 
 // asArray is v if it is an array or a scalar, and otherwise np.array(v).
@@ -59,23 +85,37 @@ func (c *call) asArray(v python.Value) *array {
 
 // literal is np.array(v, dtype) for a number or nested sequences. A dtype of 0 is inferred.
 func (c *call) literal(v python.Value, dtype tiles.DType) *array {
-	n := nest{call: c, wanted: dtype}
-	n.walk(v, 0)
-	if dtype == 0 {
-		dtype = n.dtype()
+	n := c.takeApart(v, dtype)
+	if len(n.lazy) > 0 && len(n.leaves) > maxStacked && !slices.ContainsFunc(n.lazy, func(a *ndarray.Array) bool { return a.Size() > 1 }) {
+		c.space.Load(n.lazy...)
 	}
-	lazyScalars := slices.DeleteFunc(slices.Clone(n.lazy), func(cell *cell) bool { return cell.size > 1 })
-	if len(n.lazy) > 0 && len(lazyScalars) == len(n.lazy) && len(n.leaves) > maxStacked {
-		c.load(lazyScalars...)
+	if a := c.wrap(n.inMemory()); a != nil {
+		return a
 	}
-	if d := n.inMemory(dtype); d != nil {
-		return c.fromMemory(d)
+	leaves, shape := slices.Clone(n.leaves), slices.Clone(n.shape)
+	dtype = n.dtype
+	parts := mapped(leaves, func(leaf python.Value) expr.Array { return c.weak(leaf).AsType(dtype) })
+	if slices.ContainsFunc(leaves, func(leaf python.Value) bool { return len(shapeOfLeaf(leaf)) != len(shapeOfLeaf(leaves[0])) }) {
+		return c.inOrder(expr.Concatenate(0, mapped(parts, expr.Array.Ravel)...).Reshape(shape...), nil)
 	}
-	parts := mapped(n.leaves, func(leaf python.Value) expr.Array { return c.weak(leaf).AsType(dtype) })
-	if slices.ContainsFunc(n.leaves, func(leaf python.Value) bool { return len(shapeOfLeaf(leaf)) != len(shapeOfLeaf(n.leaves[0])) }) {
-		return c.newArray(expr.Concatenate(0, mapped(parts, expr.Array.Ravel)...).Reshape(n.shape...))
+	return c.inOrder(expr.Stack(0, parts...).Reshape(shape...), nil)
+}
+
+// takeApart is good until the next call. Sequences that may run the script's code get a nest of their own.
+func (c *call) takeApart(v python.Value, dtype tiles.DType) *nest {
+	const mostKept = 1 << 10
+	n := &c.nest
+	if cap(n.leaves) > mostKept {
+		c.nest = nest{}
 	}
-	return c.newArray(expr.Stack(0, parts...).Reshape(n.shape...))
+	if !isNumber(v) && !isPlainSequence(v, maxRank) {
+		n = &nest{}
+	}
+	*n = nest{Session: c.Session, dtype: dtype, shape: n.shape[:0], leaves: n.leaves[:0], parts: n.parts[:0]}
+	if n.walk(v, 0); dtype == 0 {
+		n.dtype = n.narrowest()
+	}
+	return n
 }
 
 func shapeOfLeaf(v python.Value) []int {
@@ -87,12 +127,15 @@ func shapeOfLeaf(v python.Value) []int {
 
 // A nest is nested sequences, taken apart.
 type nest struct {
-	*call
-	wanted tiles.DType // 0 if it is to be inferred
+	*Session
+	dtype  tiles.DType // 0 until it is inferred
 	shape  []int
 	closed bool           // the rank is known
 	leaves []python.Value // numbers and arrays, in row-major order
-	lazy   []*cell        // those of the leaves that have yet to be gathered
+	// hasArrays is set if a leaf is more than a known number, and lazy has those that have yet to be computed.
+	hasArrays bool
+	lazy      []*ndarray.Array
+	parts     []ndarray.Value
 }
 
 func (n *nest) walk(v python.Value, depth int) {
@@ -104,11 +147,16 @@ func (n *nest) walk(v python.Value, depth int) {
 			n.shape, n.closed = append(n.shape, shape...), true
 		}
 		n.expect(slices.Equal(n.shape[depth:], shape), depth)
-		if n.leaves = append(n.leaves, v); isArray && a.cell != nil && a.cell.memory == nil {
-			n.lazy = append(n.lazy, a.cell)
+		if n.leaves = append(n.leaves, v); isArray && a.nd != nil {
+			if n.hasArrays = true; a.isLazy() {
+				n.lazy = append(n.lazy, a.nd)
+			}
 		}
 	case isSequence(v):
-		items := n.items(v)
+		items, ok := plainItems(v)
+		if !ok {
+			items = must(n.th.Items(v))
+		}
 		if depth == maxRank {
 			fail(python.ValueError, "setting an array element with a sequence. The requested array "+
 				"would exceed the maximum number of dimension of %d.", maxRank)
@@ -120,11 +168,11 @@ func (n *nest) walk(v python.Value, depth int) {
 		for _, item := range items {
 			n.walk(item, depth+1)
 		}
-	case v.Type() == python.StrType && n.wanted.Kind() == 'f':
+	case v.Type() == python.StrType && n.dtype.Kind() == 'f':
 		n.walk(must(n.th.Call(python.FloatType, v)), depth)
-	case v.Type() == python.StrType && isInteger(n.wanted):
+	case v.Type() == python.StrType && isInteger(n.dtype):
 		n.walk(must(n.th.Call(python.IntType, v)), depth)
-	case v == python.None && n.wanted.Kind() == 'f':
+	case v == python.None && n.dtype.Kind() == 'f':
 		n.walk(python.Float(math.NaN()), depth)
 	case isText(v):
 		refuse("troupe takes no strings here; use a list, or give dtype=float to np.array to read numbers from one")
@@ -150,26 +198,37 @@ func (n *nest) expect(regular bool, depth int) {
 	}
 }
 
-// dtype is the narrowest that holds every leaf.
-func (n *nest) dtype() tiles.DType {
-	var seen []tiles.DType
+// narrowest is the dtype that holds every leaf.
+func (n *nest) narrowest() tiles.DType {
+	seen := make([]tiles.DType, 0, 4)
 	for _, leaf := range n.leaves {
 		if t := dtypeOfLeaf(leaf); !slices.Contains(seen, t) {
 			seen = append(seen, t)
 		}
 	}
-	if seen == nil {
+	if len(seen) == 0 {
 		return tiles.Float64
 	}
 	return promoted(seen...)
 }
 
+// promotions remembers the answer for each pair of dtypes.
+var promotions [64][64]atomic.Uint32
+
 func promoted(dtypes ...tiles.DType) tiles.DType {
-	if len(dtypes) == 1 {
-		return dtypes[0]
+	known := &promotions[dtypes[0]][dtypes[len(dtypes)-1]]
+	if t := known.Load(); t != 0 && len(dtypes) <= 2 {
+		return tiles.DType(t)
 	}
-	zeros := mapped(dtypes, func(t tiles.DType) expr.Array { return expr.Zeros(t) })
-	return must(expr.ResultType(zeros[0], zeros[1:]...))
+	zeros := make([]expr.Array, len(dtypes))
+	for i, t := range dtypes {
+		zeros[i] = expr.Zeros(t)
+	}
+	t := must(expr.ResultType(zeros[0], zeros[1:]...))
+	if len(dtypes) <= 2 {
+		known.Store(uint32(t))
+	}
+	return t
 }
 
 func dtypeOfLeaf(v python.Value) tiles.DType {
@@ -189,30 +248,31 @@ func dtypeOfLeaf(v python.Value) tiles.DType {
 	return tiles.Float64
 }
 
-// inMemory lays out the leaves, or is nil if one has yet to be computed or converted.
-func (n *nest) inMemory(dtype tiles.DType) *tiles.Dense {
-	size := strided.Count(n.shape)
-	if slices.ContainsFunc(n.lazy, func(c *cell) bool { return c.memory == nil }) || size > max(len(n.leaves), maxGathered/dtype.Size()) {
-		return nil
+// inMemory lays out the leaves, or is nil if that is for a job.
+func (n *nest) inMemory() *ndarray.Array {
+	const fewNumbers = 64
+	if !n.hasArrays && len(n.leaves) > fewNumbers {
+		return n.space.FromDense(n.dense())
 	}
-	out, at := tiles.NewDense(dtype, n.shape...), 0
 	for _, leaf := range n.leaves {
-		a, ok := leaf.(*array)
-		if !ok {
-			setNumber(out, at, leaf)
-			at++
+		if a, ok := leaf.(*array); ok && a.nd != nil && (!a.scalar || a.isLazy()) {
+			n.parts = append(n.parts, a.value())
 			continue
+		} else if ok {
+			a.element()
 		}
-		d := a.known()
-		if d == nil || !a.scalar && a.dtype != dtype && dtype.Kind() != 'f' {
-			return nil
-		}
-		for i := range d.Size() {
-			setNumber(out, at+i, numberAt(d, i))
-		}
-		at += d.Size()
+		n.parts = append(n.parts, ndarray.Value{DType: n.dtype, Bits: n.bitsOf(leaf, n.dtype)})
 	}
-	return out
+	return n.space.FromParts(n.dtype, n.shape, n.parts)
+}
+
+// dense lays out leaves that are all known numbers.
+func (n *nest) dense() *tiles.Dense {
+	d := tiles.NewDense(n.dtype, n.shape...)
+	for i, leaf := range n.leaves {
+		resident.Store(d.Bytes(), i, n.dtype.Size(), n.bitsOf(leaf, n.dtype))
+	}
+	return d
 }
 
 // listOf is d's elements in nested lists.

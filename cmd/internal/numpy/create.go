@@ -101,15 +101,17 @@ func (c *call) convert(name string, copying python.Value, order string) *array {
 	}
 	switch always := python.Given(copying) && must(c.th.Truth(copying)); {
 	case to != 0 && to != a.dtype:
-		a = c.ordered(c.newArray(a.expression().AsType(to)), a, order)
-	case a.scalar || isArray && always:
-		a = c.ordered(c.copyOf(a), a, order)
+		a = c.inOrder(a.expression().AsType(to), c.orderFor(a, len(a.shape), order))
+	case a.scalar:
+		a = c.copyOf(a)
+	case isArray && always:
+		a = c.wrap(a.nd.Copy(c.orderFor(a, len(a.shape), order)))
 	case order == "C":
 		a = c.packed(a)
 	case order == "F":
 		a = c.transpose(c.packed(c.transpose(a, nil)), nil)
 	}
-	if given, _ := v.(*array); copying == python.Bool(false) && (!isArray || given.cell != a.cell) {
+	if given, _ := v.(*array); copying == python.Bool(false) && (!isArray || given.scalar || !given.nd.SharesBuffer(a.nd)) {
 		fail(python.ValueError, "Unable to avoid copy while creating an array as requested.")
 	}
 	if missing := min(c.intOr("ndmin", 0), maxRank+1) - len(a.shape); missing > 0 {
@@ -149,9 +151,9 @@ func filled(signature string, value func(c *call) python.Value) *row {
 		}
 		v := value(c)
 		if _, isFloat := v.(python.Float); isFloat {
-			v = c.literal(v, 0) // a float that the dtype cannot hold is cast, not refused
+			v = c.scalarOf(tiles.Float64, v) // a float that the dtype cannot hold is cast, not refused
 		}
-		return c.ordered(c.newArray(expr.Full(c.weak(v).AsType(to), shape...)), model, order)
+		return c.inOrder(expr.Full(c.weak(v).AsType(to), shape...), c.orderFor(model, len(shape), order))
 	})
 }
 

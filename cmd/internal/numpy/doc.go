@@ -15,14 +15,9 @@
 //
 // # Arrays
 //
-// A script's array is a mutable cell that holds an immutable expression. A view
-// shares the cell, through a lens that can take the view's part of an expression and put it back.
-//
-// # Evaluation
-//
-// A [Session] evaluates an array only when the script needs its value, when its shape
-// depends on data, or when its expression has grown deep. The arrays that the script's
-// variables name are then kept if they were computed on the way.
+// A script's array is one of package ndarray, which decides what is computed at once and what stays lazy.
+// A body builds the same expression either way. A call that repeats an earlier one, with arrays of the same
+// shapes, skips the body and follows its recipe. The commonest rows also have a [shortcut].
 package numpy
 
 //go:generate go test -run TestManual -update

@@ -70,7 +70,7 @@ func isFew(count int, shape []int) bool {
 
 // isAtHand reports whether a draw may read an array's values now. A rehearsal computes nothing for that.
 func (c *call) isAtHand(a *array) bool {
-	return a.size() <= maxDrawn && (!c.isRehearsal() || a.known() != nil)
+	return a.size() <= maxDrawn && (!c.isRehearsal() || !a.isLazy())
 }
 
 // parameter is a number or, failing that, an array.
@@ -103,7 +103,8 @@ func (c *call) parameter(sampler *variates.Sampler, i int, v python.Value) (vari
 			return variates.Int(int64(n.Big().Uint64())), nil
 		}
 	}
-	panic(failure{python.Errorf(python.ValueError, "%s is out of bounds for %v", param.Name, dtype)})
+	fail(python.ValueError, "%s is out of bounds for %v", param.Name, dtype)
+	return variates.Arg{}, nil
 }
 
 // drawsOf is the shape of an array of parameters, without the axis of a vector.

@@ -97,14 +97,16 @@ func (c *call) construct(t tiles.DType) python.Value {
 	if v == nil {
 		v = python.Int(0)
 	}
-	if a, ok := v.(*array); ok && (a.number == nil || isInteger(t) && a.dtype != t) {
+	a, isArray := v.(*array)
+	switch {
+	case isNumber(v) || isArray && a.nd == nil && !isInteger(t):
+		return c.scalarOf(t, v)
+	case isArray && a.nd == nil:
+		return c.take(c.space.Converted(a.value(), t))
+	case isArray:
 		return c.result(c.expression(a).AsType(t))
 	}
-	a := c.literal(v, t)
-	if a.scalar = len(a.shape) == 0; a.scalar {
-		c.item(a)
-	}
-	return a
+	return c.literal(v, t).asScalar()
 }
 
 // toDType converts what NumPy takes for a dtype.

@@ -86,6 +86,8 @@ func (c *call) inexact(x expr.Array) expr.Array {
 	return x.AsType(promoted(c.dtypeOf(x), tiles.Float16))
 }
 
+func clipped(x []expr.Array) expr.Array { return x[0].Clip(x[1], x[2]) }
+
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }
 
 func logSoftmax(c *call) expr.Array {

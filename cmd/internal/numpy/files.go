@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -43,8 +44,10 @@ func (c *call) opened(source *format.Source, err error) *array {
 	if source.DType().IsComplex() || source.DType().IsTime() {
 		refuse("a script cannot load %v", source.DType())
 	}
-	c.reordered = source.ColumnMajor()
-	return c.newArray(expr.FromSource(source))
+	if source.ColumnMajor() {
+		return c.inOrder(expr.FromSource(source), ndarray.ColumnMajor(len(source.Shape())))
+	}
+	return c.inOrder(expr.FromSource(source), nil)
 }
 
 func (c *call) save(path string, x expr.Array, options format.SaveOptions) {
@@ -70,8 +73,7 @@ func load(c *call) python.Value {
 	}
 	a := c.opened(format.Open(path, format.Options{Format: "npy"}))
 	if mode == "r" {
-		layout, _ := a.layout()
-		return a.through(lens{get: func(whole expr.Array) expr.Array { return whole }}, a.shape, &layout)
+		a.setWritable(false)
 	}
 	return a
 }

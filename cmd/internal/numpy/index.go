@@ -3,11 +3,14 @@ package numpy
 import (
 	"slices"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 )
+
+// usualItems is how many items of a subscript take no allocation.
+const usualItems = 5
 
 // GetItem implements [python.HasGetItem].
 func (a *array) GetItem(_ *python.Thread, key python.Value) (python.Value, error) {
@@ -20,114 +23,262 @@ func (a *array) SetItem(_ *python.Thread, key, v python.Value) error {
 	return err
 }
 
+// Part implements [python.Counted].
+func (a *array) Part(key []python.Subscript) (_ python.Value, err error) {
+	s := a.session
+	s.space.Enter()
+	defer s.leave(&err)
+	if part := a.partDirectly(key); part != nil {
+		return part, nil
+	}
+	return (&call{Session: s}).getItem(a, python.KeyOf(key)), nil
+}
+
+// SetPart implements [python.Counted].
+func (a *array) SetPart(key []python.Subscript, v python.Value) (err error) {
+	s := a.session
+	s.space.Enter()
+	defer s.leave(&err)
+	if !a.setDirectly(key, v, true) {
+		(&call{Session: s}).setItem(a, python.KeyOf(key), v)
+	}
+	return nil
+}
+
+// place is where one element is, if the key has an index in range for each axis.
+func (a *array) place(key []python.Subscript) (place int, ok bool) {
+	if len(key) != len(a.shape) {
+		return 0, false
+	}
+	for axis := range key {
+		index, isInt := key[axis].Value.(python.Int)
+		if !isInt {
+			n, ok := plainInt(key[axis].Value)
+			if index = python.Int(n); !ok {
+				return 0, false
+			}
+		}
+		if place, ok = a.nd.Move(place, axis, int(index)); !ok {
+			return 0, false
+		}
+	}
+	return place, true
+}
+
+// appendItems converts a key that runs none of the script's code. It counts the items that are arrays.
+func appendItems(items []ndarray.Item, key []python.Subscript) (_ []ndarray.Item, arrays int, ok bool) {
+	for i := range key {
+		part, item := &key[i], ndarray.Item{}
+		if part.Value == nil {
+			item.Kind = ndarray.Slice
+			ok = plainBound(part.Start, &item.Start) && plainBound(part.Stop, &item.Stop) && plainBound(part.Step, &item.Step)
+		} else if item.Start, ok = plainInt(part.Value); ok {
+			item.Kind = ndarray.Integer
+		} else if a, isArray := part.Value.(*array); isArray {
+			item.Kind, item.Array, arrays, ok = ndarray.Indices, a.nd, arrays+1, !a.scalar
+		} else if item.Kind, ok = ndarray.NewAxis, part.Value == python.None; !ok {
+			item.Kind, ok = ndarray.Ellipsis, part.Value == python.Ellipsis
+		}
+		if items = append(items, item); !ok {
+			return nil, 0, false
+		}
+	}
+	return items, arrays, true
+}
+
+// far is beyond every array, and as good a bound of a slice as any other such.
+const far = 1 << 62
+
+func plainBound(v python.Value, bound *int) bool {
+	if n, ok := plainInt(v); ok {
+		*bound = max(n, -far)
+		return true
+	}
+	*bound = expr.Omitted
+	return v == python.None
+}
+
+// partDirectly is nil for a key that is wrong or unusual, and for what is best left to a job.
+func (a *array) partDirectly(key []python.Subscript) *array {
+	s := a.session
+	if a.scalar {
+		return nil
+	}
+	if place, ok := a.place(key); ok {
+		if bits, ok := a.nd.Get(place); ok {
+			return s.scalarWith(a.dtype, bits)
+		}
+		return nil
+	}
+	var room [usualItems]ndarray.Item
+	items, arrays, ok := appendItems(room[:0], key)
+	switch {
+	case !ok:
+		return nil
+	case arrays == 0:
+		return s.wrap(a.nd.Index(items))
+	}
+	picked := s.wrap(a.nd.Pick(items))
+	if picked != nil {
+		picked.asScalar()
+	}
+	return picked
+}
+
+// setDirectly is as partDirectly. A value that is lent is released straight afterwards.
+func (a *array) setDirectly(key []python.Subscript, v python.Value, lent bool) bool {
+	var from ndarray.Value
+	s := a.session
+	if a.scalar || !a.nd.Writable() || !operandOf(v, lent, &from) {
+		return false
+	}
+	if from.Array == nil && from.DType != a.dtype {
+		from = ndarray.Value{DType: a.dtype, Bits: s.bitsOf(v, a.dtype)}
+	}
+	from.Weak = false
+	if place, ok := a.place(key); ok {
+		return from.Array == nil && a.nd.Set(place, from.Bits)
+	}
+	var room [usualItems]ndarray.Item
+	items, arrays, ok := appendItems(room[:0], key)
+	if !ok || from.Array != nil && v.(*array).scalar {
+		return false
+	}
+	if arrays > 0 {
+		return a.nd.Put(items, from)
+	}
+	part := a.nd.Index(items)
+	if part == nil {
+		return false
+	}
+	defer part.Release()
+	return part.Assign(from)
+}
+
 func (c *call) getItem(a *array, key python.Value) *array {
 	if a.scalar {
-		if isBasic := key == python.None || key == python.Ellipsis; !isBasic && !isSequence(key) {
+		if flag, ok := key.(*array); key != python.None && key != python.Ellipsis && key.Type() != python.BoolType && !isSequence(key) && (!ok || flag.dtype != tiles.Bool) {
 			fail(python.IndexError, "invalid index to scalar variable.")
 		}
-		a = c.newArray(a.expression())
+		a = c.copyOf(a)
 	}
 	items, basic := c.subscript(key)
-	if !basic {
-		x := c.expression(a).Index(c.toIndex(items)...)
-		c.reordered = c.reordered || !isArrayLike(items[0])
-		return c.result(x)
+	if part := a.partDirectly(python.Subscripts(items)); part != nil {
+		return part
 	}
-	if at, ok := a.position(items); ok && (a.cell.gathered() != nil || c.piecemeal(a.cell, 1)) {
-		return c.scalarOf(a.dtype, numberAt(a.cell.memory, at))
+	if basic {
+		return c.result(c.part(a, items).expression())
 	}
-	part := c.part(a, items)
-	if size := part.size(); 1 < size && size <= maxTiny {
-		c.piecemeal(a.cell, size)
+	x := c.shaped(a.snapshot().Index(c.toIndex(items)...))
+	a.nd.Touch(must(x.Size()))
+	return c.inOrder(x, pickedOrder(a, items, c.rankOf(x))).asScalar()
+}
+
+// pickedOrder is that of a[items], which has some rank: as in NumPy, the axes that arrays give are the outermost in memory.
+func pickedOrder(a *array, items []python.Value, rank int) ndarray.Order {
+	before, kept, runs, wasPick := 0, len(a.shape), 0, false
+	for _, item := range items {
+		x, isArray := item.(*array)
+		isPick := isArray || isNumber(item)
+		switch {
+		case isArray && x.dtype == tiles.Bool:
+			kept -= len(x.shape)
+		case isPick && item.Type() != python.BoolType:
+			kept--
+		case item == python.None:
+			kept++
+		}
+		if isPick && !wasPick {
+			runs++
+		}
+		if wasPick = isPick; runs == 0 {
+			before++
+		}
 	}
-	if len(part.shape) == 0 && !slices.Contains(items, python.Ellipsis) {
-		return c.result(part.expression())
+	if i := slices.Index(items, python.Ellipsis); i >= 0 && i < before {
+		others := 0
+		for _, item := range items {
+			if _, isSlice := item.(python.Slice); isSlice || item == python.None {
+				others++
+			}
+		}
+		before += kept - others - 1
 	}
-	return part
+	if runs > 1 || before == 0 || rank == kept {
+		return nil
+	}
+	axes := allAxes(rank)
+	return slices.Concat(axes[before:][:rank-kept], axes[:before], axes[before+rank-kept:])
 }
 
 func (c *call) setItem(a *array, key, v python.Value) *array {
 	a.checkWritable()
 	items, basic := c.subscript(key)
-	if !basic {
-		c.store(a, a.expression().Set(c.assigned(v, a.dtype), c.toIndex(items)...))
+	isElement := basic && len(items) == len(a.shape) && !slices.ContainsFunc(items, func(item python.Value) bool { return item.Type() != python.IntType })
+	if isElement && isSequence(v) && c.asArray(v).size() != 1 {
+		class := python.ValueError
+		if isInteger(a.dtype) && v.Type() != arrayType {
+			class = python.TypeError
+		}
+		fail(class, "setting an array element with a sequence.")
+	}
+	if rows, ok := plainItems(v); ok && basic && slices.ContainsFunc(rows, a.sharesBuffer) && c.assignRows(c.part(a, items), rows) {
 		return a
 	}
-	if at, ok := a.position(items); ok {
-		if number := knownNumber(v); number != nil && (a.cell.gathered() != nil || c.piecemeal(a.cell, 1)) {
-			setNumber(a.cell.memory, at, number)
-			a.cell.write(expr.Array{})
-			return a
-		}
-		if isSequence(v) && c.asArray(v).size() != 1 {
-			class := python.ValueError
-			if isInteger(a.dtype) && v.Type() != arrayType {
-				class = python.TypeError
-			}
-			fail(class, "setting an array element with a sequence.")
-		}
+	switch v = c.assignable(v, a.dtype); {
+	case a.setDirectly(python.Subscripts(items), v, false):
+	case basic:
+		c.assign(c.part(a, items), v)
+	default:
+		c.store(a, a.snapshot().Set(c.weak(v), c.toIndex(items)...))
 	}
-	c.assign(c.part(a, items), v)
 	return a
+}
+
+func (a *array) sharesBuffer(v python.Value) bool {
+	other, ok := v.(*array)
+	return ok && !other.scalar && a.nd.SharesBuffer(other.nd)
+}
+
+// assignRows assigns a list that has a's shape as NumPy does: row by row, so that a later one may show an earlier write.
+func (c *call) assignRows(a *array, rows []python.Value) bool {
+	if !slices.Equal(c.takeApart(python.Tuple(rows), a.dtype).shape, a.shape) {
+		return false
+	}
+	for i, row := range rows {
+		c.setItem(a, python.Int(i), row)
+	}
+	return true
 }
 
 // assign is a[...] = v.
 func (c *call) assign(a *array, v python.Value) {
 	a.checkWritable()
-	if other, ok := v.(*array); ok && a.sameAs(other) {
-		return // as after x[i] += 1, which has already written through the view
+	if v = c.assignable(v, a.dtype); !a.setDirectly([]python.Subscript{{Value: python.Ellipsis}}, v, false) {
+		c.store(a, blank(a).Set(c.weak(v), expr.Ellipsis()))
 	}
-	layout, ok := a.layout()
-	if ok && a.cell.gathered() != nil && (a.cell.touches > patience || a.cell.size <= maxSmall) {
-		if values := c.knownAs(v, a); values != nil {
-			c.poke(a.cell, layout, values)
-			return
-		}
-	}
-	c.store(a, expr.Zeros(a.dtype, a.shape...).Set(c.assigned(v, a.dtype), expr.Ellipsis()))
 }
 
-// knownAs is a copy of v's elements, if they are at hand and can be written to a as they are.
-func (c *call) knownAs(v python.Value, a *array) *tiles.Dense {
-	if number := knownNumber(v); number != nil {
-		d := tiles.NewDense(a.dtype)
-		setNumber(d, 0, number)
-		return d
-	}
-	from, ok := v.(*array)
-	if !ok && isSequence(v) {
-		from, ok = c.literal(v, a.dtype), true
-	}
-	if !ok || from.dtype != a.dtype || !slices.Equal(from.shape, a.shape) {
-		return nil
-	}
-	if d := from.known(); d != nil {
-		return strided.Packed(a.shape).Read(d)
-	}
-	return nil
-}
-
-// assigned is the right side of an assignment to an array of some dtype.
-func (c *call) assigned(v python.Value, dtype tiles.DType) expr.Array {
-	if _, ok := v.(*array); !ok && isSequence(v) {
-		return c.literal(v, dtype).expression()
-	}
-	return c.weak(v)
-}
-
-// knownNumber is a Python number or the value of a scalar, or nil if v is neither or has yet to be computed.
-func knownNumber(v python.Value) python.Value {
-	if a, ok := v.(*array); ok {
-		return a.number
-	}
-	if isNumber(v) {
+// assignable is the right side of an assignment to an array of some dtype, as an array or a number.
+// A scalar must fit, as a Python number must.
+func (c *call) assignable(v python.Value, dtype tiles.DType) python.Value {
+	a, isArray := v.(*array)
+	switch {
+	case isArray && a.scalar && isInteger(dtype) && promoted(a.dtype, dtype) != dtype && !c.isRehearsal():
+		return c.scalarOf(dtype, c.item(a))
+	case isArray || isNumber(v):
 		return v
 	}
-	return nil
+	return c.literal(v, dtype)
 }
 
-// subscript splits a key into items, with NumPy's integer scalars as Python's.
-// It is basic if it has only integers, slices, None and an ellipsis, and so gives a view.
+// assigned is the same as an expression.
+func (c *call) assigned(v python.Value, dtype tiles.DType) expr.Array {
+	return c.weak(c.assignable(v, dtype))
+}
+
+// subscript splits a key into items: integers, slices of integers, None, an ellipsis, booleans and arrays.
+// It is basic if it has none of the last two, and so gives a view.
 func (c *call) subscript(key python.Value) (items []python.Value, basic bool) {
 	tuple, ok := key.(python.Tuple)
 	if !ok {
@@ -136,15 +287,19 @@ func (c *call) subscript(key python.Value) (items []python.Value, basic bool) {
 	items, basic = slices.Clone(tuple), true
 	for i, item := range items {
 		switch item := item.(type) {
-		case python.Int, python.Slice:
+		case python.Int:
+		case python.Slice:
+			items[i] = c.frozen(item)
 		case *array:
 			if item.scalar && isInteger(item.dtype) {
 				items[i] = python.Int(c.index(item))
 			} else {
 				basic = false
 			}
-		case python.Bool, python.Tuple, *python.List, python.Range:
+		case python.Bool:
 			basic = false
+		case python.Tuple, *python.List, python.Range:
+			items[i], basic = c.indexList(item), false
 		default:
 			if item != python.None && item != python.Ellipsis {
 				fail(python.IndexError, "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) "+
@@ -159,32 +314,40 @@ func isInteger(t tiles.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }
 
 func (c *call) toIndex(items []python.Value) []expr.Index {
 	return mapped(items, func(item python.Value) expr.Index {
-		switch s, isSlice := item.(python.Slice); {
-		case isSlice:
-			return expr.Slice(c.bound(s.Start), c.bound(s.Stop), c.bound(s.Step))
-		case item == python.None:
+		switch item := item.(type) {
+		case python.Slice:
+			return expr.Slice(c.bound(item.Start), c.bound(item.Stop), c.bound(item.Step))
+		case *array:
+			return item.snapshot() // whose indices may be known as the graph is built
+		}
+		switch item {
+		case python.None:
 			return expr.NewAxis()
-		case item == python.Ellipsis:
+		case python.Ellipsis:
 			return expr.Ellipsis()
 		}
 		return c.indexArray(item)
 	})
 }
 
-// indexArray is an array of indices, for which an empty list counts as integers.
+// indexArray is an array of indices.
 func (c *call) indexArray(v python.Value) expr.Array {
 	if _, ok := v.(*array); ok || isNumber(v) {
 		return c.weak(v)
 	}
-	if a := c.asArray(v); a.size() > 0 {
-		return a.expression()
-	}
-	return c.literal(v, tiles.Int64).expression()
+	return c.indexList(v).snapshot()
 }
 
-// bound is one part of a slice. One that is beyond every array is as good as any other such.
+// indexList converts a sequence of indices. An empty one counts as integers.
+func (c *call) indexList(v python.Value) *array {
+	if a := c.asArray(v); a.size() > 0 {
+		return a
+	}
+	return c.literal(v, tiles.Int64)
+}
+
+// bound is one part of a slice.
 func (c *call) bound(v python.Value) int {
-	const far = 1 << 62
 	if v == python.None {
 		return expr.Omitted
 	}
@@ -200,105 +363,23 @@ func (c *call) bound(v python.Value) int {
 	return max(int(n.(python.Int)), -far)
 }
 
-// position is where one element is in a's cell, if the items are an index in range for each axis.
-func (a *array) position(items []python.Value) (at int, ok bool) {
-	if len(items) != len(a.shape) || a.view != nil && a.view.layout == nil {
-		return 0, false
-	}
-	if a.view != nil {
-		at = a.view.layout.Offset
-	}
-	for axis, item := range items {
-		n, isInt := item.(python.Int)
-		i, length := int(n), a.shape[axis]
-		if i < 0 {
-			i += length
-		}
-		switch {
-		case !isInt || i < 0 || i >= length:
-			return 0, false
-		case a.view == nil:
-			at = at*length + i
-		default:
-			at += i * a.view.layout.Strides[axis]
-		}
-	}
-	return at, true
-}
-
 // part is the view of a under a basic subscript.
 func (c *call) part(a *array, items []python.Value) *array {
-	place := c.th.Place()
-	items = mapped(items, c.frozen)
-	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Index(c.toIndex(items)...).WithPlace(place) },
-		put: func(whole, part expr.Array) expr.Array { return whole.Set(part, c.toIndex(items)...) },
+	items, _ = c.subscript(python.Tuple(items))
+	converted, _, _ := appendItems(nil, python.Subscripts(items))
+	view := c.ndarray(a).nd.Index(converted)
+	if view == nil {
+		c.placed(blank(a).Index(c.toIndex(items)...)) // This says what is wrong.
 	}
-	if whole, ok := a.layout(); ok {
-		if layout, ok := c.narrowed(whole, items); ok {
-			return a.through(l, layout.Shape, &layout)
-		}
-	}
-	// The subscript is wrong, and this says how; or a has no layout.
-	return a.through(l, c.shapeOf(l.get(a.expression())), nil)
+	return c.wrap(view)
 }
 
-// frozen is an item with the bounds of a slice as they are now.
-func (c *call) frozen(item python.Value) python.Value {
-	s, ok := item.(python.Slice)
-	if !ok {
-		return item
-	}
+// frozen is a slice with its bounds as they are now.
+func (c *call) frozen(s python.Slice) python.Slice {
 	for _, part := range []*python.Value{&s.Start, &s.Stop, &s.Step} {
 		if *part != python.None {
 			*part = python.Int(c.bound(*part))
 		}
 	}
 	return s
-}
-
-// narrowed is a layout under a basic subscript, unless that does not fit it.
-func (c *call) narrowed(whole strided.Layout, items []python.Value) (out strided.Layout, ok bool) {
-	spare, ellipses := len(whole.Shape), 0
-	for _, item := range items {
-		if item == python.Ellipsis {
-			ellipses++
-		} else if item != python.None {
-			spare--
-		}
-	}
-	if spare < 0 || ellipses > 1 {
-		return out, false
-	}
-	if ellipses == 0 {
-		items = append(slices.Clip(items), python.Ellipsis)
-	}
-	axis := 0
-	out.Offset = whole.Offset
-	for _, item := range items {
-		switch item := item.(type) {
-		case python.Int:
-			length := whole.Shape[axis]
-			if int(item) < -length || int(item) >= length {
-				return out, false
-			}
-			out.Offset += (int(item) + length) % length * whole.Strides[axis]
-			axis++
-		case python.Slice:
-			start, step, count, err := item.Indices(c.th, whole.Shape[axis])
-			check(err)
-			out.Offset += start * whole.Strides[axis]
-			out = out.With(count, step*whole.Strides[axis])
-			axis++
-		default:
-			if item == python.None {
-				out = out.With(1, 0)
-				continue
-			}
-			for end := axis + spare; axis < end; axis++ {
-				out = out.With(whole.Shape[axis], whole.Strides[axis])
-			}
-		}
-	}
-	return out, len(out.Shape) <= maxRank
 }

@@ -1,8 +1,12 @@
 package numpy
 
 import (
+	"math"
+
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // numberAt is an element as a Python number.
@@ -33,7 +37,7 @@ func setNumber(d *tiles.Dense, i int, number python.Value) {
 		}
 		d.SetFloat64(i, float64(n))
 	case python.Int:
-		if integer && !holds(d.DType(), int64(n)) {
+		if integer && !ndarray.Holds(d.DType(), int64(n)) {
 			fail(python.OverflowError, "Python integer %d out of bounds for %v", n, d.DType())
 		}
 		d.SetInt64(i, int64(n))
@@ -49,11 +53,46 @@ func setNumber(d *tiles.Dense, i int, number python.Value) {
 	}
 }
 
-// holds reports whether an integer dtype has the value n.
-func holds(dtype tiles.DType, n int64) bool {
-	spare := 64 - 8*dtype.Size()
-	if dtype.Kind() == 'u' {
-		return n >= 0 && uint64(n)<<spare>>spare == uint64(n)
+func floatBits(f float64) resident.Bits { return resident.Bits{math.Float64bits(f)} }
+
+func intBits(n int64) resident.Bits { return resident.Bits{uint64(n)} }
+
+// slot is scratch for one element.
+func (s *Session) slot(dtype tiles.DType) *tiles.Dense {
+	if s.numbers[dtype] == nil {
+		s.numbers[dtype] = tiles.NewDense(dtype)
 	}
-	return n<<spare>>spare == n
+	return s.numbers[dtype]
+}
+
+// numberFrom is numberAt for an element's bits.
+func (s *Session) numberFrom(dtype tiles.DType, bits resident.Bits) python.Value {
+	if dtype == tiles.Float64 {
+		return python.Float(math.Float64frombits(bits[0]))
+	}
+	d := s.slot(dtype)
+	resident.Store(d.Bytes(), 0, dtype.Size(), bits)
+	return numberAt(d, 0)
+}
+
+// bitsOf is setNumber for an element's bits. It takes a scalar that is known as the Python number of its value.
+func (s *Session) bitsOf(number python.Value, dtype tiles.DType) resident.Bits {
+	switch n := number.(type) {
+	case python.Float:
+		if dtype == tiles.Float64 {
+			return floatBits(float64(n))
+		}
+	case python.Int:
+		if dtype == tiles.Int64 {
+			return intBits(int64(n))
+		}
+	case *array:
+		if n.dtype == dtype {
+			return n.bits
+		}
+		number = s.numberFrom(n.dtype, n.bits)
+	}
+	d := s.slot(dtype)
+	setNumber(d, 0, number)
+	return ndarray.NumberOf(d, 0).Bits
 }

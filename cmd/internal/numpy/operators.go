@@ -1,6 +1,9 @@
 package numpy
 
 import (
+	"math"
+
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -17,14 +20,69 @@ var operators = [...]string{
 	python.Neg: "negative", python.Pos: "positive", python.Invert: "invert", python.Abs: "absolute",
 }
 
+// Operate implements [python.Counted].
+func (a *array) Operate(op python.Op, other python.Value, reflected bool) (python.Value, error) {
+	return a.operate(op, other, reflected, true)
+}
+
+// operate is nil unless other is a number, an array, or nil for a unary operator. Operands that are lent are released straight afterwards.
+func (a *array) operate(op python.Op, other python.Value, reflected, lent bool) (python.Value, error) {
+	var room [2]ndarray.Value
+	s, args, own := a.session, room[:], 0
+	if reflected {
+		own = 1
+	}
+	if room[own] = (ndarray.Value{Array: a.nd, Bits: a.bits, DType: a.dtype, Last: lent && a.Holds == 1}); other == nil {
+		args = room[:1]
+	} else if !operandOf(other, lent, &room[1-own]) || op == python.DivMod {
+		return nil, nil
+	}
+	if f := s.operators[op]; room[0].Array == nil && room[1].Array == nil && f != nil {
+		if bits, dtype := f.OnNumbers(args); dtype != 0 {
+			return s.scalarWith(dtype, bits), nil
+		}
+	}
+	return s.operate(op, args)
+}
+
+func (s *Session) operate(op python.Op, args []ndarray.Value) (_ python.Value, err error) {
+	s.space.Enter()
+	defer s.leave(&err)
+	var direct ndarray.Value
+	if op != python.MatMul {
+		direct = s.operators[op].Map(args...)
+	} else if args[0].Array != nil && args[1].Array != nil {
+		direct = s.space.MatMul(args[0], args[1])
+	}
+	if direct.OK() {
+		return s.take(direct), nil
+	}
+	c := &call{Session: s}
+	return c.result(c.applied(op, args)), nil
+}
+
+// applied is an operator's expression.
+func (c *call) applied(op python.Op, args []ndarray.Value) expr.Array {
+	operands := make([]expr.Array, len(args))
+	for i, v := range args {
+		if operands[i] = v.Operand(); v.Array != nil {
+			c.operands = append(c.operands, v)
+		}
+	}
+	if op == python.MatMul {
+		return c.product(operands[0].MatMul(operands[1]))
+	}
+	return expr.Apply(operators[op], operands...)
+}
+
 // Binary implements [python.HasBinary].
 func (a *array) Binary(th *python.Thread, op python.Op, other python.Value, reflected bool) (python.Value, error) {
 	x, y := python.Value(a), other
 	if reflected {
 		x, y = y, x
 	}
-	if result := a.session.quickBinary(op, x, y); result != nil {
-		return result, nil
+	if result, err := a.operate(op, other, reflected, false); result != nil || err != nil {
+		return result, err
 	}
 	if _, ok := other.(python.Object); ok && !isSequence(other) {
 		if a.scalar {
@@ -43,6 +101,8 @@ func (a *array) Binary(th *python.Thread, op python.Op, other python.Value, refl
 		switch {
 		case a.scalar && op == python.Mul && (other.Type() == python.ListType || other.Type() == python.TupleType):
 			return nil // a list times a scalar repeats, or fails
+		case isArrayLike(other) && !isNumber(other) && op != python.DivMod:
+			return must(a.operate(op, c.asArray(other), reflected, false))
 		case op == python.DivMod && isArrayLike(other):
 			return c.results(c.binary(python.FloorDiv, x, y), c.binary(python.Mod, x, y))
 		case isArrayLike(other):
@@ -63,8 +123,35 @@ func (c *call) binary(op python.Op, x, y python.Value) expr.Array {
 
 // product notes that a matrix product is row-major whatever its operands are.
 func (c *call) product(x expr.Array) expr.Array {
-	c.reordered = c.reordered && c.rankOf(x) > 2
+	c.isRowMajor = true
 	return x
+}
+
+// Update implements [python.Counted].
+func (a *array) Update(op python.Op, other python.Value) (python.Value, error) {
+	if a.scalar {
+		return a.operate(op, other, false, true)
+	}
+	return a.update(op, other, true)
+}
+
+// update is as operate, and writes the result to a.
+func (a *array) update(op python.Op, other python.Value, lent bool) (_ python.Value, err error) {
+	s, args := a.session, [2]ndarray.Value{a.value()}
+	if !operandOf(other, lent, &args[1]) {
+		return nil, nil
+	}
+	s.space.Enter()
+	defer s.leave(&err)
+	if !a.writable() {
+		fail(python.ValueError, "output array is read-only")
+	}
+	if op == python.MatMul || !s.operators[op].Into(a.nd, args[:]...) {
+		c := &call{Session: s}
+		c.into(a, c.applied(op, args[:]))
+	}
+	a.Hold()
+	return a, nil
 }
 
 // InPlace implements [python.HasInPlace].
@@ -76,25 +163,26 @@ func (a *array) InPlace(_ *python.Thread, op python.Op, other python.Value) (pyt
 		return nil, nil
 	}
 	return operate(a.session, func(c *call) python.Value {
-		if !a.writable() {
-			fail(python.ValueError, "output array is read-only")
+		if huge, ok := other.(*python.BigInt); ok {
+			return c.into(a, c.binary(op, a, huge))
+		} else if !isNumber(other) {
+			other = c.asArray(other)
 		}
-		return c.into(a, c.binary(op, a, other))
+		return must(a.update(op, other, false))
 	})
 }
 
 // Unary implements [python.HasUnary].
 func (a *array) Unary(_ *python.Thread, op python.Op) (python.Value, error) {
-	if result := a.session.quickUnary(operators[op], a); result != nil {
-		return result, nil
-	}
-	return operate(a.session, func(c *call) python.Value { return c.result(expr.Apply(operators[op], c.expression(a))) })
+	return a.operate(op, nil, false, false)
 }
 
 // Truth implements [python.HasTruth].
 func (a *array) Truth(th *python.Thread) (bool, error) {
-	if a.number != nil {
-		return th.Truth(a.number)
+	if a.nd == nil && a.dtype == tiles.Bool {
+		return a.bits[0]&1 != 0, nil
+	} else if a.nd == nil {
+		return th.Truth(a.session.numberFrom(a.dtype, a.bits))
 	}
 	return operate(a.session, func(c *call) bool {
 		if a.size() == 0 {
@@ -110,8 +198,8 @@ func (a *array) Truth(th *python.Thread) (bool, error) {
 
 // Number implements [python.HasNumber].
 func (a *array) Number(*python.Thread) (python.Value, error) {
-	if a.number != nil {
-		return a.number, nil
+	if a.nd == nil {
+		return a.session.numberFrom(a.dtype, a.bits), nil
 	}
 	if len(a.shape) > 0 {
 		return nil, python.Errorf(python.TypeError, "only 0-dimensional arrays can be converted to Python scalars")
@@ -148,9 +236,9 @@ func (a *array) Round(th *python.Thread, digits python.Value) (python.Value, err
 			return c.result(a.expression().Round(c.index(digits)))
 		}
 		if f, ok := c.item(a).(python.Float); ok {
-			return must(python.Truncate(unaryFloats["rint"](float64(f))))
+			return must(python.Truncate(math.RoundToEven(float64(f))))
 		}
-		return a.number
+		return c.item(a)
 	})
 }
 
@@ -173,47 +261,4 @@ func (a *array) Contains(th *python.Thread, item python.Value) (bool, error) {
 	return operate(a.session, func(c *call) bool {
 		return isArrayLike(item) && c.numberOf(c.binary(python.Eq, a, item).Any()) == python.Bool(true)
 	})
-}
-
-// Iter implements [python.Iterable].
-func (a *array) Iter(*python.Thread) (python.Iterator, error) {
-	switch {
-	case a.scalar:
-		return nil, python.Errorf(python.TypeError, "'%s' object is not iterable", a.Type().Name)
-	case len(a.shape) == 0:
-		return nil, python.Errorf(python.TypeError, "iteration over a 0-d array")
-	}
-	w := &walker{array: a}
-	return func() (python.Value, error) { return operate(a.session, w.step) }, nil
-}
-
-// A walker yields the rows of an array. It evaluates a long vector's elements a page at a time.
-type walker struct {
-	*array
-	next           int
-	page           *tiles.Dense
-	start, version int // of the page, and of the cell when it was read
-}
-
-const pageLength = 1 << 16
-
-func (w *walker) step(c *call) python.Value {
-	i := w.next
-	if i >= w.shape[0] {
-		return nil
-	}
-	w.next++
-	// A few elements are often unpacked into variables, and stay lazy.
-	if len(w.shape) > 1 || w.shape[0] <= patience {
-		return c.getItem(w.array, python.Int(i))
-	}
-	if _, ok := w.layout(); ok && w.cell.fitsInMemory() && w.cell.touches >= 0 {
-		c.load(w.cell)
-		return c.getItem(w.array, python.Int(i))
-	}
-	if w.page == nil || i >= w.start+pageLength || w.version != w.cell.version {
-		w.page = c.gather(w.expression().Index(expr.Range(i, i+pageLength)))[0]
-		w.start, w.version = i, w.cell.version
-	}
-	return c.scalarOf(w.dtype, numberAt(w.page, i-w.start))
 }

@@ -3,10 +3,11 @@ package numpy
 import (
 	"slices"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // The functions that make or use arrays of indices.
@@ -51,9 +52,8 @@ func init() {
 		}),
 		fn("nonzero(a)", func(c *call) python.Value { return c.nonzero(c.array("a")) }).method(),
 		lazy("flatnonzero(a)", func(c *call) expr.Array { return c.array("a").Ravel().Nonzero()[0] }),
-		lazy("argwhere(a)", func(c *call) expr.Array {
-			c.reordered = true
-			return c.array("a").ArgWhere()
+		fn("argwhere(a)", func(c *call) python.Value {
+			return c.inOrder(c.array("a").ArgWhere(), ndarray.ColumnMajor(2))
 		}),
 		fn("unravel_index(indices, shape)", unravelIndex),
 		lazy("ravel_multi_index(multi_index, dims, mode?, order?)", ravelMultiIndex),
@@ -104,7 +104,7 @@ func unravelIndex(c *call) python.Value {
 	if !isInteger(flat.dtype) {
 		fail(python.TypeError, "only int indices permitted")
 	}
-	x, size := flat.expression().AsType(tiles.Int64), strided.Count(shape)
+	x, size := flat.expression().AsType(tiles.Int64), resident.Count(shape)
 	if c.numberOf(x.Lt(expr.Int(0)).Or(x.Ge(expr.Int(size))).Any()) == python.Bool(true) {
 		fail(python.ValueError, "an index is out of bounds for array with size %d", size)
 	}

@@ -59,17 +59,12 @@ func einsum(c *call) python.Value {
 		refuse("einsum() takes its subscripts as a string, such as \"ij,jk->ik\"")
 	}
 	c.raw("optimize")
-	operands := mapped(c.arrays("operands"), c.cast)
-	c.reordered = true
-	if only := c.items(c.need("operands")); len(only) == 1 && !sums(string(subscripts)) && !c.has("out") {
-		operands = c.arrays("operands") // NumPy's view keeps its dtype
-	}
-	result := c.result(expr.Einsum(string(subscripts), operands...))
 	// Where it only rearranges one operand, NumPy gives a view.
-	if only, ok := c.items(c.need("operands"))[0].(*array); ok && len(operands) == 1 && only.cell != nil && !sums(string(subscripts)) {
-		only.cell.mayShare(result.cell, c.th.Place())
+	if only := c.items(c.need("operands")); len(only) == 1 && !sums(string(subscripts)) && !c.has("out") {
+		c.raw("dtype")
+		return c.wrap(c.ndarray(c.asArray(only[0])).nd.Through(func(x expr.Array) expr.Array { return expr.Einsum(string(subscripts), x) })).asScalar()
 	}
-	return result
+	return c.result(expr.Einsum(string(subscripts), mapped(c.arrays("operands"), c.cast)...))
 }
 
 // sums reports whether the subscripts of one operand leave out a letter.

@@ -59,6 +59,7 @@ func legacy(rows ...*row) {
 func withSelf(r *row) *row {
 	method := *r
 	method.signature = strings.Replace(r.signature, "(", "(self, ", 1)
+	method.params = parameters(method.signature)
 	return &method
 }
 
@@ -140,5 +141,6 @@ func (c *call) lazily(g *generator) *expr.Generator {
 	if !c.isRehearsal() {
 		c.source(g.bits)
 	}
+	c.space.Outlast() // The generator's next state depends on the parameters.
 	return g.bits.stream.Generator(g.legacy)
 }

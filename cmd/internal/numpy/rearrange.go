@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // The functions that fill an array from others by a rule.
@@ -64,7 +64,7 @@ func init() {
 
 // cycled repeats x's elements to fill a shape.
 func (c *call) cycled(x expr.Array, shape []int) expr.Array {
-	size, have := strided.Count(c.broadcastShape(shape)), must(c.shaped(x).Size())
+	size, have := resident.Count(c.broadcastShape(shape)), must(c.shaped(x).Size())
 	if have == 0 {
 		return expr.Zeros(c.dtypeOf(x), shape...)
 	}

@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
@@ -59,6 +60,9 @@ var combiners = map[string]string{
 func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.Array {
 	if strings.Contains(name, "arg") && c.has("axis") {
 		opts.Axes = []int{c.int("axis")}
+	}
+	if c.dropped = nil; !opts.KeepDims && c.rankOf(x) > 1 && opts.Axes != nil {
+		c.dropped = slices.Compact(slices.Sorted(slices.Values(mapped(opts.Axes, func(axis int) int { return axisOf(axis, c.rankOf(x)) }))))
 	}
 	if c.has("where") && c.arg("where") != python.Bool(true) {
 		mask := c.array("where").BroadcastTo(c.shapeOf(x)...)

@@ -27,7 +27,7 @@ func (s *Session) isRehearsal() bool {
 // rehearses plans the job that would print an array, if this is a rehearsal and a job is needed.
 func (c *call) rehearses(a *array) bool {
 	engine, ok := c.engine.(Rehearser)
-	if !ok || a.known() != nil {
+	if !ok || !a.isLazy() {
 		return false
 	}
 	x := a.expression()

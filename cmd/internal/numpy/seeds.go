@@ -125,7 +125,7 @@ func (*seedSequence) AttrNames() []string {
 }
 
 func (s *seedSequence) Repr(th *python.Thread) (string, error) {
-	return attempt(func() string {
+	return operate(sessionOf(th), func(*call) string {
 		text := "SeedSequence(\n"
 		for i, shown := range []bool{true, len(s.key) > 0, len(s.pool) != variates.PoolSize, s.spawned != 0} {
 			if name := s.AttrNames()[i]; shown {

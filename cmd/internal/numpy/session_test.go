@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/troupe-array/troupe/actors"
-	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/plans"
 )
 
@@ -22,7 +22,7 @@ func TestErrors(t *testing.T) {
 		"np.lineSpace(0, 1)":                                          "Did you mean 'linspace'?",
 		"np.float(1)":                                                 "Use float or np.float64",
 		"np.ones(2).summ()":                                           "Did you mean 'sum'?",
-		"np.ones(2).strides":                                          "have no 'strides'",
+		"np.ones(2).ctypes":                                           "have no 'ctypes'",
 		"np.ones(2).sum(axes=0)":                                      "unexpected keyword argument 'axes'",
 		"np.clip([1], 0, 1, min=0)":                                   "does not support the argument 'a_min'",
 		"np.array([{}])":                                              "a 'dict' cannot become one",
@@ -33,11 +33,6 @@ func TestErrors(t *testing.T) {
 		"troupe.spacing(np.ones(2))":                                  "has no geometry",
 		"x = []\nx.append(x)\nnp.array(x)":                            "maximum number of dimension",
 		"try:\n  np.array([{}])\nexcept:\n  pass":                     "cannot become one",
-
-		// NumPy keeps the memory order of the transpose, so that the reshape is a copy or a view.
-		"x = np.eye(2, 3).T + 1\ny = x.reshape(6)\ny[0] = 9\nprint(x)": "add .copy() at job.py:4:",
-		"x = np.eye(2, 3).T + 1\ny = x.T.ravel()\nx += 1\nprint(y)":    "may share memory",
-		"x = np.eye(2)\ny = np.einsum('ii->i', x)\ny += 1\nprint(x)":   "may share memory",
 	} {
 		if _, err := run(t, rt, imports+source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", source, err, want)
@@ -45,10 +40,13 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-// work runs a script, and counts its jobs and the steps of all their programs.
-func work(t *testing.T, source string) (printed string, stats actors.Stats, steps int) {
+// smallTile leaves arrays of more than 128 numbers to jobs.
+const smallTile = 1 << 10
+
+// work runs a script with tiles of some size, and counts its jobs and the steps of all their programs.
+func work(t *testing.T, tile int64, source string) (printed string, stats actors.Stats, steps int) {
 	t.Helper()
-	rt := start(t, actors.Config{Observe: func(plan *plans.Plan) {
+	rt := start(t, actors.Config{Tile: tile, Observe: func(plan *plans.Plan) {
 		for _, node := range plan.Program.GetNodes() {
 			steps += len(node.GetSteps())
 		}
@@ -70,8 +68,8 @@ func TestLoopsTakeLinearWork(t *testing.T) {
 		"record": "log[i] = x.mean()",
 	} {
 		loop := "x = np.arange(200.0)\nlog = np.zeros(99)\nfor i in range(%d):\n  x = x * 0.9 + 1\n  " + step + "\nprint(x.sum(), log.sum())"
-		_, _, short := work(t, fmt.Sprintf(loop, 15))
-		if _, _, long := work(t, fmt.Sprintf(loop, 60)); long > 6*short {
+		_, _, short := work(t, smallTile, fmt.Sprintf(loop, 15))
+		if _, _, long := work(t, smallTile, fmt.Sprintf(loop, 60)); long > 6*short {
 			t.Errorf("%s: 15 turns take %d steps, and 60 take %d", name, short, long)
 		}
 	}
@@ -79,14 +77,14 @@ func TestLoopsTakeLinearWork(t *testing.T) {
 
 func TestLongLoopsAreCut(t *testing.T) {
 	const source = "x = np.zeros(500)\nlog = []\nfor i in range(%d):\n  x = x + 1\n  log.append(x.max())\n"
-	const turns = 2*maxDepth + 100
-	if _, stats, _ := work(t, fmt.Sprintf(source, turns)); stats.Jobs != 2 {
+	const turns = 2*ndarray.MaxDepth + 100
+	if _, stats, _ := work(t, smallTile, fmt.Sprintf(source, turns)); stats.Jobs != 2 {
 		t.Errorf("a loop of %d turns ran %d jobs, want 2", turns, stats.Jobs)
 	}
 }
 
 func TestElementLoopsTakeFewJobs(t *testing.T) {
-	printed, stats, _ := work(t, `
+	printed, stats, _ := work(t, smallTile, `
 x = np.cumsum(np.ones(2000))
 rng = np.random.default_rng(0)
 for i in range(1, len(x)):
@@ -98,29 +96,15 @@ print(x[-1], x.sum(), sum(v for v in x * 2))
 	}
 }
 
-func TestGatheredArraysAreBounded(t *testing.T) {
-	ctx, modules := Attach(t.Context(), start(t, actors.Config{}), 0)
-	err := python.Run(ctx, imports+`
-arrays = [np.full(2**21, i, float) for i in range(3)]
-for x in arrays:
-    for j in range(20):
-        x[j] = -1
-assert [x[:40].sum() for x in arrays] == [-20, 0, 20]
-`, python.Options{Modules: modules})
-	if resident := ctx.Value(sessionKey{}).(*Session).resident; err != nil || len(resident) != maxResident/maxGathered {
-		t.Errorf("error %v, with %d arrays of 16 MiB in memory", err, len(resident))
-	}
-}
-
 func TestOnlyWhatIsNeededIsComputed(t *testing.T) {
-	printed, _, _ := work(t, "x = np.sqrt(np.arange(10**12).reshape(10**6, -1))\nprint(x.shape, x[0, 4])\nprint(x.astype(int))")
+	printed, _, _ := work(t, 0, "x = np.sqrt(np.arange(10**12).reshape(10**6, -1))\nprint(x.shape, x[0, 4])\nprint(x.astype(int))")
 	if !strings.HasPrefix(printed, "(1000000, 1000000) 2.0\n[[     0      1      1 ...    999    999    999]") {
 		t.Errorf("printed %s", printed)
 	}
 }
 
 func TestHintsKeepValuesAndAliases(t *testing.T) {
-	printed, _, _ := work(t, `
+	printed, _, _ := work(t, smallTile, `
 x = np.arange(6.0)
 a, b = troupe.eager(x, x[::2] + 1)
 c = troupe.checkpoint(troupe.retile(x, (4,)))
@@ -150,7 +134,7 @@ func TestErrorsInTheDataAreRaisedByTheirCall(t *testing.T) {
 }
 
 func TestACheckComputesOnlyItsOperand(t *testing.T) {
-	printed, _, _ := work(t, "rows = np.arange(10**14).reshape(10**3, -1)[np.arange(500) * 2]\nprint((rows ** np.arange(500)[:, None]).shape)")
+	printed, _, _ := work(t, 0, "rows = np.arange(10**14).reshape(10**3, -1)[np.arange(500) * 2]\nprint((rows ** np.arange(500)[:, None]).shape)")
 	if want := "(500, 100000000000)\n"; printed != want {
 		t.Errorf("printed %q, want %q", printed, want)
 	}

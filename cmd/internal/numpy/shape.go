@@ -3,7 +3,7 @@ package numpy
 import (
 	"slices"
 
-	"github.com/troupe-array/troupe/cmd/internal/numpy/strided"
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 )
@@ -12,7 +12,7 @@ import (
 func init() {
 	numpy.add(
 		fn("reshape(a, /, shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.indices(c.need("shape"))) }),
-		fn("ravel(a, order?)", func(c *call) python.Value { return c.ravel(c.held("a")) }).method().differs(onlyOrders),
+		fn("ravel(a, order?)", func(c *call) python.Value { return c.ravel(c.held("a")) }).method(),
 		fn("transpose(a, axes?)", func(c *call) python.Value { return c.transpose(c.held("a"), c.ints("axes")) }).alias("permute_dims"),
 		fn("swapaxes(a, axis1, axis2)", func(c *call) python.Value {
 			return c.permuted(c.held("a"), func(x expr.Array) expr.Array { return x.SwapAxes(c.int("axis1"), c.int("axis2")) })
@@ -75,13 +75,15 @@ func init() {
 	arrayMethods.add(
 		fn("reshape(a, /, *shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.spread("shape")) }),
 		fn("transpose(a, /, *axes)", func(c *call) python.Value { return c.transpose(c.held("a"), c.spread("axes")) }),
-		fn("flatten(a, /, order?)", func(c *call) python.Value { return c.copyOf(c.ravel(c.held("a"))) }).differs(onlyOrders),
-		fn("view(a, /, dtype?)", func(c *call) python.Value { return c.part(c.ndarray(c.held("a")), python.Tuple{python.Ellipsis}) }).
-			differs("It cannot change the dtype."),
+		fn("flatten(a, /, order?)", func(c *call) python.Value {
+			a := c.held("a")
+			if flat := c.ravel(a); a.scalar || !flat.nd.SharesBuffer(a.nd) {
+				return flat
+			}
+			return c.copyOf(c.ravel(a))
+		}),
 	)
 }
-
-const onlyOrders = "`order` is \"C\" or \"F\"."
 
 // blank is an expression of a's shape, on which to work out another shape.
 func blank(a *array) expr.Array { return expr.Zeros(a.dtype, a.shape...) }
@@ -114,45 +116,34 @@ func (c *call) ndarray(a *array) *array {
 	return a
 }
 
-// copyOf is a's value in a new, row-major cell.
+// copyOf is a's value in a new, row-major array.
 func (c *call) copyOf(a *array) *array {
-	if a.size() <= maxSmall && (a.cell == nil || a.cell.annotation == nil) {
-		if d := a.known(); d != nil {
-			return c.fromMemory(strided.Packed(a.shape).Read(d))
-		}
+	if a.nd == nil {
+		return c.wrap(c.space.FromParts(a.dtype, nil, []ndarray.Value{a.value()}))
 	}
-	fresh := c.newArray(a.expression())
-	fresh.cell.reordered = false
-	return fresh
+	return c.wrap(a.nd.Copy(nil))
+}
+
+// fitted is a new shape for a, with a length of -1 filled in.
+func (c *call) fitted(a *array, shape []int) []int {
+	if filled := slices.Clone(shape); fitShape(filled, a.size()) {
+		return filled
+	}
+	return c.shapeOf(blank(a).Reshape(shape...))
 }
 
 func (c *call) reshape(a *array, shape []int) *array {
-	a, shape = c.ndarray(a), c.shapeOf(blank(a).Reshape(shape...))
-	place, old := c.th.Place(), a.shape
-	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Reshape(shape...).WithPlace(place) },
-		put: func(_, part expr.Array) expr.Array { return part.Reshape(old...) },
+	a, shape = c.ndarray(a), c.fitted(a, shape)
+	if view := a.nd.Reshaped(shape); view != nil {
+		return c.wrap(view)
 	}
-	from, located := a.layout()
-	if !located {
-		from = strided.Packed(a.shape)
-	}
-	layout, merges, ok := from.Reshape(shape)
-	switch sure := located && !a.cell.reordered; {
-	case ok && located && (sure || !merges):
-		return a.through(l, shape, &layout)
-	case !merges:
-		return a.through(l, shape, nil)
-	case sure:
-		return c.copyOf(a.through(l, shape, nil))
-	}
-	unsure := c.copyOf(a.through(l, shape, nil))
-	a.cell.mayShare(unsure.cell, place)
-	return unsure
+	packed := a.nd.Copy(nil)
+	defer packed.Release()
+	return c.wrap(packed.Reshaped(shape))
 }
 
 func (c *call) reshapeInOrder(a *array, shape []int) *array {
-	if c.choice("order", "C", "F") == "C" {
+	if order := c.choice("order", "C", "F", "A"); order == "C" || order == "A" && !a.isFortran() {
 		return c.reshape(a, shape)
 	}
 	slices.Reverse(shape)
@@ -161,24 +152,28 @@ func (c *call) reshapeInOrder(a *array, shape []int) *array {
 
 // ravel is a view only where the elements lie side by side.
 func (c *call) ravel(a *array) *array {
-	return c.packed(c.reshapeInOrder(a, []int{a.size()}))
+	if order := c.orderFor(a, len(a.shape), "C"); order != nil {
+		a = c.transpose(a, order)
+	}
+	return c.reshape(c.packed(c.ndarray(a)), []int{a.size()})
 }
 
 // packed is a if its elements lie side by side in row-major order, and otherwise a copy.
 func (c *call) packed(a *array) *array {
-	layout, located := a.layout()
-	sure := located && !a.cell.reordered
-	if sure && layout.IsPacked() || a.size() < 2 {
+	if a.scalar || a.nd.IsPacked(nil) {
 		return a
 	}
-	fresh := c.copyOf(a)
-	if !sure {
-		a.cell.mayShare(fresh.cell, c.th.Place())
-	}
-	return fresh
+	return c.copyOf(a)
 }
 
 func (c *call) transpose(a *array, axes []int) *array {
+	if !a.scalar && axes == nil {
+		return c.wrap(a.nd.Transposed())
+	} else if !a.scalar {
+		if view := a.nd.Permuted(axes); view != nil {
+			return c.wrap(view)
+		}
+	}
 	return c.permuted(a, func(x expr.Array) expr.Array { return x.Transpose(axes...) })
 }
 
@@ -192,27 +187,18 @@ func (c *call) matrixTranspose(a *array) *array {
 // permuted is the view of a with its axes as move arranges them.
 func (c *call) permuted(a *array, move func(expr.Array) expr.Array) *array {
 	// Each axis of the probe is as long as its number, so the result's shape is the new order.
-	numbers := allAxes(len(a.shape))
-	order := c.shapeOf(move(expr.Zeros(a.dtype, numbers...)))
-	if len(order) < 2 {
+	order := c.shapeOf(move(expr.Zeros(a.dtype, allAxes(len(a.shape))...)))
+	if a.scalar {
 		return a
 	}
-	place := c.th.Place()
-	l := lens{
-		get: func(whole expr.Array) expr.Array { return whole.Transpose(order...).WithPlace(place) },
-		put: func(_, part expr.Array) expr.Array { return part.MoveAxes(numbers, order) },
-	}
-	if from, ok := a.layout(); ok {
-		layout := from.Permute(order)
-		return a.through(l, layout.Shape, &layout)
-	}
-	return a.through(l, mapped(order, func(axis int) int { return a.shape[axis] }), nil)
+	return c.wrap(a.nd.Permuted(order))
 }
 
+// readOnly is the view that a function of expressions gives.
 func (c *call) readOnly(a *array, get func(expr.Array) expr.Array) *array {
-	a = c.ndarray(a)
-	place := c.th.Place()
-	return a.through(lens{get: func(whole expr.Array) expr.Array { return get(whole).WithPlace(place) }}, c.shapeOf(get(blank(a))), nil)
+	view := c.ndarray(a).nd.Through(get)
+	defer view.Release()
+	return c.wrap(view.ReadOnly())
 }
 
 func (c *call) broadcast(a *array, shape []int) *array {

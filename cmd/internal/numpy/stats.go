@@ -180,7 +180,7 @@ func (f *findings) Attr(_ *python.Thread, name string) (python.Value, error) {
 }
 
 func (f *findings) Repr(th *python.Thread) (string, error) {
-	return attempt(func() string {
+	return operate(sessionOf(th), func(*call) string {
 		parts := slices.Clone(f.fields)
 		for i, v := range f.values {
 			parts[i] += "=" + must(th.Repr(v))

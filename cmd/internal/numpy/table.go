@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -18,22 +17,39 @@ type row struct {
 	aliases   []string
 	isMethod  bool // arrays have it too, with the array as its first argument
 	isUfunc   bool
+	arity     int    // of a ufunc
 	note      string // how it differs from NumPy's
+
+	params   []string
+	title    string
+	shortcut *shortcut
+	// index is its place among a session's states, if it has one.
+	index int
+	// isPure means that its result depends on its arguments alone, and borrows that the body keeps none of them.
+	isPure, borrows bool
+	// isRowMajor means that its result is, whatever its arguments are.
+	isRowMajor bool
 }
 
 // fn is a row for any function. A nil result is None.
 func fn(signature string, body func(c *call) python.Value) *row {
-	return &row{signature: signature, body: body}
+	return &row{signature: signature, body: body, params: parameters(signature), title: signature[:strings.IndexByte(signature, '(')]}
 }
 
 // lazy is a row whose result is a new array or, if that has no axes, a scalar.
 func lazy(signature string, body func(c *call) expr.Array) *row {
-	return fn(signature, func(c *call) python.Value { return c.result(body(c)) })
+	return fn(signature, func(c *call) python.Value { return c.result(body(c)) }).borrowing()
 }
 
 // creating is a row whose result is a new array, even if it has no axes.
 func creating(signature string, body func(c *call) expr.Array) *row {
-	return fn(signature, func(c *call) python.Value { return c.newArray(body(c)) })
+	return fn(signature, func(c *call) python.Value { return c.newArray(body(c)) }).borrowing()
+}
+
+// borrowing marks a body that keeps none of its arguments.
+func (r *row) borrowing() *row {
+	r.borrows = true
+	return r
 }
 
 // method makes the function a method of arrays too.
@@ -54,16 +70,14 @@ func (r *row) differs(note string) *row {
 	return r
 }
 
-func (r *row) name() string { return r.signature[:strings.IndexByte(r.signature, '(')] }
+func (r *row) name() string { return r.title }
 
 func (r *row) names() []string { return append([]string{r.name()}, r.aliases...) }
 
 // builtin is the row as a value of the script.
 func (r *row) builtin() *python.Builtin {
-	params := sync.OnceValue(func() []string { return parameters(r.signature) })
-	return python.Func(r.signature, func(th *python.Thread, args []python.Value) (python.Value, error) {
-		c := &call{Session: sessionOf(th), row: r, params: params(), args: args}
-		return attempt(func() python.Value { return c.finish(r.run(c)) })
+	return python.Borrower(r.signature, func(th *python.Thread, args []python.Value, lent bool) (python.Value, error) {
+		return r.invoke(sessionOf(th), args, lent)
 	})
 }
 
@@ -131,7 +145,7 @@ func (t *table) members(th *python.Thread) python.Members {
 	for _, r := range t.rows {
 		var f python.Value = r.builtin()
 		if r.isUfunc {
-			f = &ufunc{r.name(), r.builtin()}
+			f = &ufunc{r.name(), r, r.builtin()}
 		}
 		for _, name := range r.names() {
 			members[name] = f

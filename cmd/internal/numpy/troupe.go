@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -22,24 +23,14 @@ func init() {
 
 func eager(c *call) python.Value {
 	given := c.items(c.need("arrays"))
-	var cells []*cell
-	var wanted []expr.Array
+	var wanted []*ndarray.Array
 	for i, v := range given {
 		a := c.asArray(v)
-		// A part of a larger array is evaluated alone, and so becomes a copy.
-		if a.view != nil && a.size() < a.cell.size {
-			whole := a.cell
-			a = c.copyOf(a)
-			whole.mayShare(a.cell, c.th.Place())
-		}
-		if given[i] = a; pending(a) != nil {
-			cells, wanted = append(cells, a.cell), append(wanted, a.cell.expression())
+		if given[i] = a; a.nd != nil {
+			wanted = append(wanted, a.nd)
 		}
 	}
-	for i, kept := range must(c.engine.ForceAll(c.context(), wanted...)) {
-		cells[i].replace(kept)
-	}
-	if len(given) == 1 {
+	if c.space.Eager(wanted...); len(given) == 1 {
 		return given[0]
 	}
 	return python.Tuple(given)
@@ -48,16 +39,12 @@ func eager(c *call) python.Value {
 // hinted is "x", which from now on is computed as the hint says.
 func (c *call) hinted(hint func(expr.Array) expr.Array) *array {
 	a := c.held("x")
-	x := c.placed(hint(a.expression()))
-	if a.view == nil && a.cell != nil {
-		a.cell.replace(x)
-		return a
+	if a.nd == nil {
+		c.placed(hint(a.expression()))
+	} else {
+		a.nd.Hint(hint)
 	}
-	other := c.result(x)
-	if a.cell != nil {
-		a.cell.mayShare(other.cell, c.th.Place())
-	}
-	return other
+	return a
 }
 
 // geometry is that of an argument that is a volume, or the path of one.

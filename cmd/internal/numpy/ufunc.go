@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -56,13 +57,39 @@ func init() {
 			a, b := c.array("A"), c.array("B")
 			return expr.Apply(c.ufuncName(), a.Reshape(append(c.shapeOf(a), slices.Repeat([]int{1}, c.rankOf(b))...)...), b)
 		}),
-		fn("at(ufunc, a, indices, b, /)", func(c *call) python.Value {
-			a := c.target("a")
-			items, _ := c.subscript(c.need("indices"))
-			c.store(a, a.expression().Update(c.ufuncName(), c.operand("b"), c.toIndex(items)...))
-			return nil
-		}).differs("It is for `add`, `subtract`, `multiply`, `maximum`, `minimum`, `fmax` and `fmin`."),
+		fn("at(ufunc, a, indices, b, /)", at).differs("Where the array is too large for memory it is for `add`, `subtract`, `multiply`, `maximum`, `minimum`, `fmax` and `fmin`, in the array's own dtype."),
 	)
+}
+
+func at(c *call) python.Value {
+	a, f, operand := c.target("a"), c.functionOf(c.need("ufunc").(*ufunc).row), c.need("b")
+	a.checkWritable()
+	items, basic := c.subscript(c.need("indices"))
+	var b ndarray.Value
+	if !c.Session.operand(operand, false, &b) {
+		b = c.asArray(operand).value()
+	}
+	converted, _, ok := appendItems(nil, python.Subscripts(items))
+	// Tiles merge the updates first, which gives another answer where each is rounded to the array's dtype.
+	if to := c.dtypeOf(expr.Apply(c.ufuncName(), expr.Zeros(a.dtype), c.weakType(operand))); !basic && to.Kind() != a.dtype.Kind() && !c.isRehearsal() {
+		for _, item := range append(converted, ndarray.Item{Array: a.nd}, ndarray.Item{Array: b.Array}) {
+			if item.Array != nil {
+				item.Array.Reside()
+			}
+		}
+	}
+	if basic || !ok || !f.At(a.nd, converted, b) {
+		c.store(a, a.snapshot().Update(c.ufuncName(), c.weak(operand), c.toIndex(items)...))
+	}
+	return nil
+}
+
+// weakType is a number that promotes as v does.
+func (c *call) weakType(v python.Value) expr.Array {
+	if isNumber(v) {
+		return c.weak(v)
+	}
+	return expr.Zeros(c.asArray(v).dtype)
 }
 
 // elementwise is the row of a ufunc.
@@ -93,7 +120,7 @@ func elementwise(name string, arity int) *row {
 		}
 		return c.result(x)
 	})
-	r.isUfunc = true
+	r.isUfunc, r.arity, r.borrows = true, arity, true
 	return r.alias(ufuncAliases[name]...)
 }
 
@@ -129,6 +156,7 @@ func (c *call) fold(name string) string {
 // A ufunc is an elementwise function, with methods such as reduce.
 type ufunc struct {
 	name string
+	row  *row
 	call *python.Builtin
 }
 
@@ -139,13 +167,11 @@ func (u *ufunc) Signature() string { return u.call.Signature() }
 func (u *ufunc) Repr(*python.Thread) (string, error) { return "<ufunc '" + u.name + "'>", nil }
 
 func (u *ufunc) Call(th *python.Thread, args python.Args) (python.Value, error) {
-	if len(args.Keywords) == 0 {
-		if result := sessionOf(th).quickCall(u.name, args.Positional); result != nil {
-			return result, nil
-		}
-	}
 	return u.call.Call(th, args)
 }
+
+// Builtin implements [python.Wrapper].
+func (u *ufunc) Builtin() *python.Builtin { return u.call }
 
 func (u *ufunc) Attr(_ *python.Thread, name string) (python.Value, error) {
 	if name == "__name__" {

@@ -18,13 +18,13 @@ func init() {
 		QuickFunc("len(obj, /)", func(th *Thread, a []Value) (Value, error) {
 			n, err := th.Len(a[0])
 			return orError(th.NewInt(Int(n)), err)
-		}),
+		}).Borrowing(),
 		QuickFunc("repr(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.Repr(a[0])) }),
 		QuickFunc("ascii(obj, /)", func(th *Thread, a []Value) (Value, error) { return strResult(th.convert(a[0], 'a')) }),
 		QuickFunc("format(value, spec?, /)", formatValue),
 		QuickFunc("isinstance(obj, class, /)", func(th *Thread, a []Value) (Value, error) {
 			return boolResult(th.isSubclass(a[0].Type(), a[1]))
-		}),
+		}).Borrowing(),
 		QuickFunc("issubclass(class, base, /)", func(th *Thread, a []Value) (Value, error) {
 			if class, ok := a[0].(*Type); ok {
 				return boolResult(th.isSubclass(class, a[1]))

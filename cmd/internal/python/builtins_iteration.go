@@ -10,7 +10,7 @@ func iterationBuiltins() Members {
 		QuickFunc("next(iterator, default?, /)", nextItem),
 		QuickFunc("sorted(iterable, /, *, key?, reverse?)", sorted),
 		QuickFunc("sum(iterable, /, start?)", sum),
-		extreme("min", Lt), extreme("max", Gt), quantifier("any", true), quantifier("all", false),
+		extreme("min", Lt).Borrowing(), extreme("max", Gt).Borrowing(), quantifier("any", true), quantifier("all", false),
 	)
 	for _, t := range []*Type{
 		IteratorType("enumerate(iterable, start?)", enumerate),

@@ -13,7 +13,12 @@ import (
 
 func numberBuiltins() Members {
 	return Funcs(
-		QuickFunc("abs(x, /)", func(th *Thread, a []Value) (Value, error) { return th.Unary(Abs, a[0]) }),
+		Borrower("abs(x, /)", func(th *Thread, a []Value, lent bool) (Value, error) {
+			if lent && isCounted(a[0]) {
+				return a[0].(Counted).Operate(Abs, nil, false)
+			}
+			return held(th.Unary(Abs, a[0]))
+		}),
 		QuickFunc("divmod(x, y, /)", func(th *Thread, a []Value) (Value, error) { return th.Binary(DivMod, a[0], a[1]) }),
 		QuickFunc("pow(base, exp, mod?)", power),
 		QuickFunc("round(number, ndigits?)", round),
@@ -225,8 +230,8 @@ func integerMethod(name string, body func(*big.Int) Value) *Builtin {
 }
 
 func init() {
-	BoolType.New = QuickFunc("bool(x?, /)", func(th *Thread, a []Value) (Value, error) { return boolResult(th.Flag(a[0])) })
-	IntType.New = QuickFunc("int(x?, /, base?)", newInt)
+	BoolType.New = QuickFunc("bool(x?, /)", func(th *Thread, a []Value) (Value, error) { return boolResult(th.Flag(a[0])) }).Borrowing()
+	IntType.New = QuickFunc("int(x?, /, base?)", newInt).Borrowing()
 	IntType.Methods = Methods(
 		integerMethod("bit_length", func(n *big.Int) Value { return Int(n.BitLen()) }),
 		integerMethod("is_integer", func(*big.Int) Value { return Bool(true) }),
@@ -238,7 +243,7 @@ func init() {
 			return Int(count)
 		}),
 	)
-	FloatType.New = QuickFunc("float(x?, /)", newFloat)
+	FloatType.New = QuickFunc("float(x?, /)", newFloat).Borrowing()
 	FloatType.Methods = Methods(
 		Method("is_integer(self)", func(_ *Thread, f Float, _ []Value) (Value, error) {
 			return Bool(math.Mod(float64(f), 1) == 0), nil

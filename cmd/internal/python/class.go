@@ -62,7 +62,7 @@ func (s *scope) collect(f *frame, t *Type) *Type {
 		case v.name == classCell && v.shared:
 			value.(*cell).value = t
 		case value != nil:
-			t.Statics[v.name] = value
+			t.Statics[v.name] = hold(value)
 		}
 	}
 	return t

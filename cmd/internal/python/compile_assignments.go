@@ -10,12 +10,23 @@ func (c *compiler) assignment(n *syntax.Assign) statement {
 	if swap := c.parallelAssignment(n); swap != nil {
 		return swap
 	}
-	x, targets := c.expr(n.X), c.targets(n.Targets)
+	x := c.expr(n.X)
+	if item, ok := n.Targets[0].(*syntax.Subscript); ok && len(n.Targets) == 1 {
+		p := c.part(item)
+		return func(f *frame) (flow, error) {
+			v, err := x(f)
+			if err == nil {
+				err = p.assign(f, v)
+			}
+			return onward, err
+		}
+	}
+	targets := c.targets(n.Targets)
 	if slot := c.localSlot(n.Targets[0]); slot >= 0 && len(targets) == 1 {
 		return func(f *frame) (flow, error) {
 			v, err := x(f)
 			if err == nil {
-				f.locals[slot] = v
+				rebind(&f.locals[slot], v)
 			}
 			return onward, err
 		}
@@ -24,6 +35,9 @@ func (c *compiler) assignment(n *syntax.Assign) statement {
 		v, err := x(f)
 		for i := 0; i < len(targets) && err == nil; i++ {
 			err = targets[i](f, v)
+		}
+		if err == nil {
+			release(v)
 		}
 		return onward, err
 	}
@@ -44,6 +58,7 @@ func (c *compiler) parallelAssignment(n *syntax.Assign) statement {
 		err := items.fill(f, values[:])
 		for i := 0; i < len(targets) && err == nil; i++ {
 			err = targets[i](f, values[i])
+			release(values[i])
 		}
 		return onward, err
 	}
@@ -67,51 +82,7 @@ func (c *compiler) target(n syntax.Expr) assignment {
 		return c.unpacking(n)
 	}
 	p := c.part(n)
-	return func(f *frame, v Value) error {
-		container, key, err := both(f, &p.container, &p.key)
-		if err != nil {
-			return err
-		}
-		return p.set(f, container, key, v)
-	}
-}
-
-// A part is a target that is container[key] or container.key.
-type part struct {
-	container, key operand
-	attribute      *attribute // or nil
-	at             *site
-}
-
-func (c *compiler) part(n syntax.Expr) *part {
-	if attr, ok := n.(*syntax.Attribute); ok {
-		return &part{c.operand(attr.X), c.operand(nil), c.attribute(attr), c.site(n)}
-	}
-	item := n.(*syntax.Subscript)
-	return &part{c.operand(item.X), c.operand(item.Key), nil, c.site(n)}
-}
-
-func (p *part) get(f *frame, container, key Value) (Value, error) {
-	if item := listItem(container, key); item != nil {
-		return *item, nil
-	}
-	if p.attribute != nil {
-		return p.attribute.get(f, container)
-	}
-	f.at = p.at
-	return f.th.GetItem(container, key)
-}
-
-func (p *part) set(f *frame, container, key, v Value) error {
-	if item := listItem(container, key); item != nil {
-		*item = v
-		return nil
-	}
-	if p.attribute != nil {
-		return p.attribute.set(f, container, v)
-	}
-	f.at = p.at
-	return f.th.SetItem(container, key, v)
+	return func(f *frame, v Value) error { return p.assign(f, hold(v)) }
 }
 
 func (c *compiler) unpacking(n *syntax.Display) assignment {
@@ -186,7 +157,7 @@ func (c *compiler) augmented(n *syntax.Augmented) statement {
 			return v, nil
 		}
 		f.at = at
-		return f.th.inPlace(op, old, operand)
+		return f.th.update(op, old, operand)
 	}
 	if name, ok := n.Target.(*syntax.Name); ok {
 		x, store := c.operand(name), c.store(name)
@@ -198,26 +169,28 @@ func (c *compiler) augmented(n *syntax.Augmented) statement {
 			if err == nil {
 				v, err = update(f, v)
 			}
-			if err != nil {
-				return onward, err
+			if err == nil {
+				err = store(f, v)
+				release(v)
 			}
-			return onward, store(f, v)
+			return onward, err
 		}
 	}
 	p := c.part(n.Target)
 	return func(f *frame) (flow, error) {
-		container, key, err := both(f, &p.container, &p.key)
-		var v Value
-		if err == nil {
-			v, err = p.get(f, container, key)
+		container, key, base, err := p.find(f)
+		if err != nil {
+			return onward, err
 		}
+		v, err := p.get(f, container, key, base)
 		if err == nil {
 			v, err = update(f, v)
 		}
 		if err != nil {
+			f.pop(base)
 			return onward, err
 		}
-		return onward, p.set(f, container, key, v)
+		return onward, p.set(f, container, key, base, v)
 	}
 }
 
@@ -235,10 +208,11 @@ func (c *compiler) deletion(n syntax.Expr) statement {
 	case *syntax.Subscript:
 		p := c.part(n)
 		return func(f *frame) (flow, error) {
-			container, key, err := both(f, &p.container, &p.key)
+			container, key, base, err := p.find(f)
 			if err != nil {
 				return onward, err
 			}
+			f.pop(base)
 			f.at = p.at
 			return onward, f.th.deleteItem(container, key)
 		}

@@ -117,8 +117,14 @@ func (c *compiler) getAttribute(n *syntax.Attribute) expression {
 			}
 		}
 		if member != nil {
-			return member, nil
+			return hold(member), nil
 		}
-		return a.get(f, v)
+		if isCounted(v) {
+			if field := v.(Counted).Field(a.name); field != nil {
+				release(v)
+				return field, nil
+			}
+		}
+		return held(a.get(f, v))
 	}
 }

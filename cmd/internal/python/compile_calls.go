@@ -11,6 +11,7 @@ type call struct {
 	at         *site
 	starred    bool // whether any argument is
 	positional itemList
+	display    int // the first that is a list or tuple written out in the call, or -1
 	keywords   []keyword
 	placing    *placing // for the last callee
 }
@@ -42,6 +43,10 @@ func (c *compiler) call(n *syntax.Call) expression {
 		}
 	}
 	k.positional = c.items(positional)
+	k.display = slices.IndexFunc(positional, func(arg syntax.Expr) bool {
+		d, ok := arg.(*syntax.Display)
+		return ok && (d.Kind == syntax.List || d.Kind == syntax.Tuple) && !slices.ContainsFunc(d.Items, isStarred)
+	})
 	c.checkKeywords(n)
 	var method *attribute
 	subject := n.Func
@@ -82,7 +87,7 @@ func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
 		direct = named != nil
 	}
 	if !direct {
-		return k.callWithArgs(f, callee, self)
+		return held(k.callWithArgs(f, callee, self))
 	}
 	inner, rest := r.open(f.th, first+len(k.positional))
 	for i := range k.positional {
@@ -100,8 +105,42 @@ func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
 			return nil, err
 		}
 	}
-	f.at = k.at
-	return r.run(inner)
+	switch f.at = k.at; {
+	case r.function != nil:
+		return r.run(inner)
+	case r.builtin.borrower != nil:
+		return k.lend(r.builtin, inner, rest, first)
+	}
+	return held(r.run(inner))
+}
+
+// lend calls a [Borrower] with the arguments in a frame, and then releases them.
+func (k *call) lend(b *Builtin, f *frame, rest Tuple, first int) (Value, error) {
+	th := f.th
+	if th.stack >= maxStack {
+		return nil, tooDeep()
+	}
+	th.stack++
+	result, err := b.borrower(th, f.locals, true)
+	th.stack--
+	if i := first + k.display; k.display >= 0 && i < b.signature.positional {
+		for _, item := range plainItems(f.locals[i]) {
+			release(item)
+		}
+	}
+	for _, v := range rest {
+		release(v)
+	}
+	for i, v := range f.locals {
+		if v != nil {
+			f.locals[i] = nil
+			release(v)
+		}
+	}
+	if th.spare = append(th.spare, f); result == nil && err == nil {
+		return None, nil
+	}
+	return result, err
 }
 
 // place returns the slot of each keyword. It returns nil if the call is wrong, or fills a **parameter.

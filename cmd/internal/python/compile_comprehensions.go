@@ -52,7 +52,7 @@ func (l *loop) advance(f *frame, items *cursor) (found bool, err error) {
 			return false, err
 		}
 		if found = true; l.slot >= 0 {
-			f.locals[l.slot] = item
+			rebind(&f.locals[l.slot], hold(item))
 		} else {
 			err = l.target(f, item)
 		}

@@ -131,9 +131,9 @@ func (c *compiler) operand(n syntax.Expr) operand {
 // peek returns the operand's value, or nil if it has to be evaluated.
 func (x *operand) peek(f *frame) Value {
 	if x.slot >= 0 {
-		return f.locals[x.slot]
+		return hold(f.locals[x.slot])
 	}
-	return *x.fixed
+	return hold(*x.fixed)
 }
 
 // both evaluates two operands in order.
@@ -159,21 +159,6 @@ func (c *compiler) conditional(n *syntax.Conditional) expression {
 			return then(f)
 		}
 		return otherwise(f)
-	}
-}
-
-func (c *compiler) subscript(n *syntax.Subscript) expression {
-	x, key, at := c.operand(n.X), c.operand(n.Key), c.site(n)
-	return func(f *frame) (Value, error) {
-		container, k, err := both(f, &x, &key)
-		if err != nil {
-			return nil, err
-		}
-		if item := listItem(container, k); item != nil {
-			return *item, nil
-		}
-		f.at = at
-		return f.th.GetItem(container, k)
 	}
 }
 

@@ -19,7 +19,7 @@ func (c *compiler) load(n *syntax.Name) expression {
 		}
 		return func(f *frame) (Value, error) {
 			if global.value != nil {
-				return global.value, nil
+				return hold(global.value), nil
 			}
 			if builtin != nil {
 				return builtin, nil
@@ -29,7 +29,7 @@ func (c *compiler) load(n *syntax.Name) expression {
 	case v.shared:
 		return func(f *frame) (Value, error) {
 			if value := f.locals[slot].(*cell).value; value != nil {
-				return value, nil
+				return hold(value), nil
 			}
 			return nil, unbound(f)
 		}
@@ -38,14 +38,14 @@ func (c *compiler) load(n *syntax.Name) expression {
 		global := c.global(n.Name)
 		return func(f *frame) (Value, error) {
 			if value := cmp.Or(f.locals[slot], global.value, builtins[n.Name]); value != nil {
-				return value, nil
+				return hold(value), nil
 			}
 			return nil, unbound(f)
 		}
 	}
 	return func(f *frame) (Value, error) {
 		if value := f.locals[slot]; value != nil {
-			return value, nil
+			return hold(value), nil
 		}
 		return nil, unbound(f)
 	}
@@ -103,17 +103,17 @@ func (c *compiler) store(n *syntax.Name) assignment {
 	case v.owner == nil:
 		global := c.global(n.Name)
 		return func(_ *frame, value Value) error {
-			global.value = value
+			rebind(&global.value, hold(value))
 			return nil
 		}
 	case v.shared:
 		return func(f *frame, value Value) error {
-			f.locals[slot].(*cell).value = value
+			rebind(&f.locals[slot].(*cell).value, hold(value))
 			return nil
 		}
 	}
 	return func(f *frame, value Value) error {
-		f.locals[slot] = value
+		rebind(&f.locals[slot], hold(value))
 		return nil
 	}
 }

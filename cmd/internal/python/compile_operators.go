@@ -15,7 +15,7 @@ func (c *compiler) unary(n *syntax.Unary) expression {
 		return func(f *frame) (Value, error) { return boolResult(test(f)) }
 	}
 	op := Neg + Op(slices.Index(opNames[Neg:], n.Op))
-	return c.apply(n, n.X, func(f *frame, x Value) (Value, error) { return f.th.Unary(op, x) })
+	return c.apply(n, n.X, func(f *frame, x Value) (Value, error) { return f.th.operateOn(op, x) })
 }
 
 func (c *compiler) binary(n *syntax.Binary) expression {
@@ -46,7 +46,7 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 			return v, nil
 		}
 		f.at = at
-		return f.th.Binary(op, a, b)
+		return f.th.operate(op, a, b)
 	}
 }
 
@@ -70,7 +70,7 @@ func comparisonOf(symbol string) comparison {
 		if result, ok := quickCompare(op, x, y); ok {
 			return Bool(result), nil
 		}
-		return th.Binary(op, x, y)
+		return th.operate(op, x, y)
 	}
 }
 
@@ -95,7 +95,9 @@ func (c *compiler) compare(n *syntax.Compare) expression {
 			if err != nil {
 				return nil, err
 			}
-			f.at = l.at
+			if f.at = l.at; i < len(links)-1 {
+				hold(y) // for the next link
+			}
 			result, err := l.compare(f.th, x, y)
 			if err != nil || i == len(links)-1 {
 				return result, err
@@ -136,7 +138,7 @@ func (c *compiler) condition(n syntax.Expr) condition {
 			return bool(holds), err
 		}
 		f.at = at
-		return f.th.Truth(v)
+		return f.th.truthOf(v)
 	}
 }
 
@@ -161,11 +163,19 @@ func (c *compiler) test(first syntax.Expr, link syntax.Link) condition {
 			if holds, ok := quickCompare(op, a, b); ok {
 				return holds, nil
 			}
-			f.at = at
-			return f.th.Compare(op, a, b)
+			if f.at = at; !isCounted(a) && !isCounted(b) {
+				return f.th.Compare(op, a, b)
+			}
+			v, err := f.th.operate(op, a, b)
+			if err != nil {
+				return false, err
+			}
+			return f.th.truthOf(v)
 		}
 		if identity {
-			return Same(a, b) == want, nil
+			same := Same(a, b)
+			release(a)
+			return same == want, nil
 		}
 		f.at = at
 		found, err := f.th.Contains(b, a)

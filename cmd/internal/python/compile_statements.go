@@ -60,7 +60,10 @@ func sequence(steps []statement) statement {
 // effect evaluates x and drops its value.
 func effect(x expression) statement {
 	return func(f *frame) (flow, error) {
-		_, err := x(f)
+		v, err := x(f)
+		if err == nil {
+			release(v)
+		}
 		return onward, err
 	}
 }

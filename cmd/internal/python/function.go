@@ -68,6 +68,12 @@ func (fn *function) Call(th *Thread, args Args) (Value, error) {
 	if err := fn.signature.bind(th, args, f.locals); err != nil {
 		return nil, err
 	}
+	for _, v := range args.Positional {
+		hold(v)
+	}
+	for _, word := range args.Keywords {
+		hold(word.Value)
+	}
 	return fn.run(f)
 }
 
@@ -76,7 +82,7 @@ func (fn *function) run(f *frame) (result Value, err error) {
 	th := f.th
 	for i, v := range fn.defaults {
 		if f.locals[i] == nil {
-			f.locals[i] = v
+			f.locals[i] = hold(v)
 		}
 	}
 	fn.prepare(f, fn.free)
@@ -94,6 +100,9 @@ func (fn *function) run(f *frame) (result Value, err error) {
 	}
 	th.leave(f, fn.height)
 	f.result = nil
+	for _, v := range f.locals {
+		release(v)
+	}
 	th.recycle(f)
 	return result, err
 }

@@ -89,7 +89,7 @@ func (m *module) SetAttr(th *Thread, name string, v Value) error {
 	if m.source == nil {
 		return fatalf(AttributeError, "cannot set the attribute '%s' of troupe's module '%s'", name, m.Name)
 	}
-	m.global(th, name).value = v
+	m.global(th, name).value = hold(v)
 	return nil
 }
 

@@ -203,7 +203,7 @@ func (th *Thread) importAll(m, into *module) error {
 		}
 		v, err := th.importMember(m, name)
 		if err == nil {
-			into.global(th, name).value = v
+			into.global(th, name).value = hold(v)
 		}
 		return err
 	})

@@ -8,7 +8,7 @@ type Range struct{ start, stop, step int }
 var rangeType = &Type{Name: "range"}
 
 func init() {
-	rangeType.New = QuickFunc("range(start, stop?, step?, /)", NewRange)
+	rangeType.New = QuickFunc("range(start, stop?, step?, /)", NewRange).Borrowing()
 	rangeType.Methods = sequenceMethods()
 }
 

@@ -13,6 +13,11 @@ type route struct {
 	made      bool  // self is new, and is the call's result
 }
 
+// A Wrapper is called as its function is.
+type Wrapper interface {
+	Builtin() *Builtin
+}
+
 // find looks through classes and bound methods. Self may be nil.
 func (r *route) find(callee, self Value) {
 	switch fn := callee.(type) {
@@ -32,12 +37,14 @@ func (r *route) find(callee, self Value) {
 		}
 	case boundMethod:
 		if self == nil {
-			r.find(fn.fn, fn.self)
+			r.find(fn.fn, hold(fn.self))
 		}
 	case *method:
 		if self == nil && fn.receiver != nil {
-			r.find(fn.fn, fn.receiver)
+			r.find(fn.fn, hold(fn.receiver))
 		}
+	case Wrapper:
+		r.find(fn.Builtin(), self)
 	}
 }
 
@@ -91,7 +98,7 @@ func (th *Thread) Call(f Value, args ...Value) (Value, error) { return th.callOn
 // callOn calls with self, unless that is nil, and then args, which it does not keep.
 func (th *Thread) callOn(callee, self Value, args []Value) (Value, error) {
 	var r route
-	r.find(callee, self)
+	r.find(callee, hold(self))
 	first := r.first()
 	if r.signature == nil || !r.signature.takes(first+len(args)) {
 		if self != nil {
@@ -101,7 +108,7 @@ func (th *Thread) callOn(callee, self Value, args []Value) (Value, error) {
 	}
 	f, rest := r.open(th, first+len(args))
 	for i, v := range args {
-		r.put(f, rest, first+i, v)
+		r.put(f, rest, first+i, hold(v))
 	}
 	return r.run(f)
 }

@@ -25,6 +25,8 @@ type Builtin struct {
 	text  string
 	body  func(th *Thread, a []Value) (Value, error)
 	quick bool // the body does not keep a
+	// borrower, if set, takes the place of body where the caller holds the arguments.
+	borrower func(th *Thread, a []Value, lent bool) (Value, error)
 
 	parse     sync.Once
 	signature signature
@@ -49,6 +51,20 @@ func Func(signature string, body func(th *Thread, a []Value) (Value, error)) *Bu
 // It may keep the values in a.
 func QuickFunc(signature string, body func(th *Thread, a []Value) (Value, error)) *Builtin {
 	return &Builtin{text: signature, body: body, quick: true}
+}
+
+// Borrower is [QuickFunc] for a body that knows of [Counted] values. It gives a hold on its result. If the arguments
+// are lent, they and their items are released straight afterwards, so it must [Keep] any that it keeps.
+func Borrower(signature string, body func(th *Thread, a []Value, lent bool) (Value, error)) *Builtin {
+	b := QuickFunc(signature, func(th *Thread, a []Value) (Value, error) { return body(th, a, false) })
+	b.borrower = body
+	return b
+}
+
+// Borrowing makes a [Borrower] of a [QuickFunc] that keeps no argument, nor an item of one, but as its result.
+func (b *Builtin) Borrowing() *Builtin {
+	b.borrower = func(th *Thread, a []Value, _ bool) (Value, error) { return held(b.body(th, a)) }
+	return b
 }
 
 // Method is [QuickFunc] for a method whose receiver is a T. The signature starts

@@ -15,6 +15,8 @@ type Thread struct {
 	RecursionLimit int
 	// IgnoredWarnings has the categories that [Thread.Warn] drops. "Warning" is all of them.
 	IgnoredWarnings map[string]bool
+	// Companion is the state that the [Options.Modules] keep for this script.
+	Companion any
 
 	ctx         context.Context
 	outerLoop   outerLoop
@@ -61,6 +63,7 @@ type frame struct {
 	at     *site
 	locals []Value // a *cell where an inner function shares the variable
 	result Value
+	keys   []Subscript // the items of the keys that are being evaluated or used
 
 	iterating []Value    // the iterators that its loops and built-in functions are reading
 	generator *generator // whose frame it is, or nil
@@ -98,7 +101,7 @@ func (th *Thread) Flush() error {
 }
 
 // SetGlobal assigns a global variable of the script.
-func (th *Thread) SetGlobal(name string, v Value) { th.main.global(th, name).value = v }
+func (th *Thread) SetGlobal(name string, v Value) { th.main.global(th, name).value = hold(v) }
 
 // Place returns the place of the current call or operator, as "job.py:LINE:COLUMN".
 func (th *Thread) Place() string { return th.frame.at.String() }

@@ -81,7 +81,9 @@ func AssignStrided(x *Node, l Layout, part *Node) *Node {
 	}
 	// In memory's order, and with every step forwards, the layout is most likely a slice of some shape.
 	order := slices.DeleteFunc(interval(0, part.Rank()), func(axis int) bool { return l.Shape[axis] == 1 })
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(max(l.Strides[b], -l.Strides[b]), max(l.Strides[a], -l.Strides[a])) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(max(l.Strides[b], -l.Strides[b]), max(l.Strides[a], -l.Strides[a]))
+	})
 	sorted := Layout{Offset: l.Offset}
 	for _, axis := range order {
 		stride := l.Strides[axis]

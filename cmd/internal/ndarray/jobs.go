@@ -1,0 +1,103 @@
+package ndarray
+
+import (
+	"context"
+
+	"github.com/troupe-array/troupe/plans/direct"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// MaxDepth is the depth of expression at which an array is evaluated, which bounds the graph of a long loop.
+const MaxDepth = 1024
+
+// beforeJob readies the call's expressions for the engine, and gives the context for it.
+func (s *Space) beforeJob() context.Context {
+	s.Secure()
+	s.reads++
+	return s.host.Context()
+}
+
+// named is the values of the lazy buffers that the program's variables name, in the order of their making.
+func (s *Space) named() []expr.Array {
+	var buffers []*buffer
+	s.host.Named(func(a *Array) {
+		if a.IsLazy() {
+			buffers = append(buffers, a.buffer)
+		}
+	})
+	return valuesOf(bySerial(buffers))
+}
+
+func valuesOf(buffers []*buffer) []expr.Array {
+	values := make([]expr.Array, len(buffers))
+	for i, b := range buffers {
+		values[i] = b.value
+	}
+	return values
+}
+
+// gatherLazy has the engine evaluate arrays. It keeps the named ones that are computed on the way, if they are worth it.
+func (s *Space) gatherLazy(named, wanted []expr.Array) []*tiles.Dense {
+	values := must(s.engine.Settle(s.beforeJob(), named, wanted...))
+	// The engine looks through every named expression each time, so a loop that asks often keeps them shallow.
+	if s.gathers++; s.gathers%(2*patience) == 0 {
+		must(s.engine.Settle(s.beforeJob(), named))
+	}
+	return values
+}
+
+// Anticipate does that keeping for arrays that the caller is about to give to the engine.
+func (s *Space) Anticipate(coming ...expr.Array) {
+	for _, x := range coming {
+		s.Placed(x)
+	}
+	Check(s.engine.Anticipate(s.beforeJob(), s.named(), coming...))
+}
+
+// checked is x, once the values that may make it fail have been looked at, so that an error is raised by the call that causes it.
+func (s *Space) checked(x expr.Array) expr.Array {
+	probes, reused := x.Checks()
+	if probes == nil || s.Unchecked {
+		return x
+	}
+	// An operand may be small where the array is not.
+	sc := s.scope()
+	large := sc.large
+	sc.large = len(reused) > 0 && large
+	done := s.attempt(func(t *direct.Trace) error {
+		_, err := t.Values(probes...)
+		return err
+	})
+	if sc.large = large; !done {
+		must(s.engine.Settle(s.beforeJob(), append(s.named(), reused...), probes...))
+	}
+	return x
+}
+
+// cut evaluates an array that has grown deep. The small results that a loop has appended
+// to lists are evaluated with it, or each would hold on to its own past.
+func (s *Space) cut(x expr.Array) {
+	var logged []*buffer
+	s.host.Logged(func(a *Array) bool {
+		b := a.buffer
+		found := b.isLazy() && b.bytes() <= smallBytes && b.value.Depth() > 0
+		if found {
+			logged = append(logged, b)
+		}
+		return found
+	})
+	named, wanted := append(s.named(), x), []expr.Array(nil)
+	logged = bySerial(logged)
+	for _, b := range logged {
+		wanted = append(wanted, b.order.toMemory(b.value))
+	}
+	if wanted != nil {
+		for i, d := range must(s.engine.Settle(s.beforeJob(), named, wanted...)) {
+			s.settle(logged[i], d)
+		}
+	}
+	if x.Depth() > MaxDepth {
+		must(s.engine.Settle(s.beforeJob(), named))
+	}
+}

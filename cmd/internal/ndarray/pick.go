@@ -1,0 +1,139 @@
+package ndarray
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/direct"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
+)
+
+// Pick is a[items], for a subscript with arrays. It is nil if it declines.
+func (a *Array) Pick(items []Item) *Array {
+	s := a.space
+	if !s.isUsable(items, s.limit(a)) || !a.ready() {
+		return nil
+	}
+	if mask := a.wholeMask(items); mask != nil && a.IsPacked(nil) && mask.IsPacked(nil) && a.bytes() <= s.limit(a) {
+		out := s.empty(a.dtype, []int{s.picking.mask.Count(mask.memory())}, nil)
+		s.evaluator.Compress(out.show(&s.views[0]), a.show(&s.views[1]), &s.picking.mask)
+		return out
+	}
+	p := a.selected(items)
+	if p == nil {
+		return nil
+	}
+	out := p.newList(a.dtype)
+	item, list := p.views(out.Value())
+	s.evaluator.Gather(list, item, p.offsets)
+	p.item.Release()
+	return out
+}
+
+// wholeMask is the one item of a subscript, if that has a flag for each of a's elements.
+func (a *Array) wholeMask(items []Item) *Array {
+	if mask := items[0].Array; len(items) == 1 && mask.dtype == tiles.Bool && slices.Equal(mask.shape, a.shape) {
+		return mask
+	}
+	return nil
+}
+
+// Put is a[items] = v, for a subscript with arrays, unless it declines. A number must have a's dtype.
+func (a *Array) Put(items []Item, v Value) bool {
+	s := a.space
+	if mask := a.wholeMask(items); mask != nil && v.Array == nil && !a.tangled && len(a.shape) > 0 {
+		return s.choose.Into(a, mask.Value(), v, a.Value())
+	}
+	return s.Cast(a.dtype).of(v.DType) != nil && a.update(items, v, a.dtype, func(item, list *resident.View, offsets []int64) {
+		s.evaluator.Scatter(item, list, offsets)
+	})
+}
+
+// At is NumPy's ufunc.at, unless it declines: each update of an element sees the one before, in a's dtype.
+func (f *Function) At(a *Array, items []Item, v Value) bool {
+	s, formula := f.space, f.formula([]Value{a.Value(), v})
+	if formula == nil || formula.Args[1] == 0 {
+		return false
+	}
+	adds, dtype := f.name == "add" && formula.Result == a.dtype, formula.Args[1]
+	if adds {
+		// The kernel for sums takes updates in the array's own dtype.
+		dtype, formula = a.dtype, f.formula([]Value{a.Value(), a.Value()})
+	}
+	if v.Array == nil {
+		if v = s.Converted(v, dtype); !v.OK() {
+			return false
+		}
+	}
+	if formula.Result != a.dtype {
+		conversion := s.Cast(a.dtype).of(formula.Result)
+		if conversion == nil {
+			return false
+		}
+		formula = conversion.Compose([direct.MaxOperands]*direct.Formula{formula})
+	}
+	return a.update(items, v, dtype, func(item, list *resident.View, offsets []int64) {
+		Check(s.evaluator.Update(formula.Code(), adds, item, list, offsets))
+	})
+}
+
+// update has a kernel change what a subscript selects, by a list of values in some dtype.
+func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(item, list *resident.View, offsets []int64)) bool {
+	s := a.space
+	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && (v.Array.bytes() > s.limit(v.Array) || !v.Array.ready()) || !a.buffer.fetch(s) {
+		return false
+	}
+	p := a.selected(items)
+	if p == nil {
+		return false
+	}
+	defer p.item.Release()
+	if v.Array != nil {
+		var room [inlineRank]int
+		shape := p.resultShape(room[:0])
+		given := trimmed(v.Array, len(shape))
+		defer given.Release()
+		if v.Array = given; !fits(given.shape, shape) {
+			return false
+		}
+		if v.DType != dtype || len(p.shape) > 1 || given.buffer == a.buffer {
+			list := p.newList(dtype)
+			defer list.Release()
+			Check(s.run(s.Cast(dtype).of(v.DType), []Value{v}, list))
+			v = list.Value()
+		}
+	}
+	s.willWrite(a.buffer)
+	item, list := p.views(v)
+	kernel(item, list, p.offsets)
+	return true
+}
+
+// Nonzero has, for each axis, the indices of the elements that are not zero. It is nil if it declines.
+func (a *Array) Nonzero() []*Array {
+	s := a.space
+	if len(a.shape) == 0 || a.bytes() > s.limit(a) || !a.ready() {
+		return nil
+	}
+	mask := a.as(tiles.Bool)
+	defer mask.Release()
+	indices := make([]*Array, len(a.shape))
+	if indices[0] = s.positions(mask, s.limit(a)); indices[0] == nil {
+		return nil
+	}
+	rest := resident.Int64s(indices[0].buffer.data)
+	for axis := len(indices) - 1; axis > 0; axis-- {
+		indices[axis] = s.empty(tiles.Int64, indices[0].shape, nil)
+		along, length := resident.Int64s(indices[axis].buffer.data), int64(a.shape[axis])
+		// The positions ascend, so most lie in the row of the one before.
+		row, end := int64(0), length
+		for i, position := range rest {
+			if position >= end {
+				row = position / length
+				end = (row + 1) * length
+			}
+			rest[i], along[i] = row, position-row*length
+		}
+	}
+	return indices
+}

@@ -1,0 +1,98 @@
+package ndarray
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"weak"
+
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// trackedBytes is the size of the smallest buffer that is worth spilling.
+const trackedBytes = 16 << 10
+
+// A ledger keeps resident memory within the terms.
+type ledger struct {
+	// held is the bytes that were live at the last count, and all that have been allocated since.
+	held    int
+	tracked []weak.Pointer[buffer]
+	// snapshots is the bytes that expressions hold, and collected what it was after the last collection.
+	snapshots *atomic.Int64
+	collected int
+	disk      format.Scratch
+}
+
+func (s *Space) track(b *buffer) {
+	if b.lastRead = s.reads; b.tracked {
+		return
+	}
+	if len(s.tracked) == cap(s.tracked) {
+		s.tracked = slices.DeleteFunc(s.tracked, func(p weak.Pointer[buffer]) bool { return p.Value() == nil })
+		s.tracked = slices.Grow(s.tracked, len(s.tracked))
+	}
+	b.tracked, s.tracked = true, append(s.tracked, weak.Make(b))
+}
+
+// relieve spills the buffers that were used longest ago, if more than so many bytes may be held.
+// No operation may be writing to a buffer.
+func (s *Space) relieve(most int) {
+	if s.held <= most {
+		return
+	}
+	s.spareRooms, s.spareBytes, s.held = [classes][][]byte{}, 0, 0
+	runtime.GC()
+	var live []*buffer
+	for _, p := range s.tracked {
+		if b := p.Value(); b != nil && len(b.data) >= trackedBytes {
+			live, s.held = append(live, b), s.held+len(b.data)
+		}
+	}
+	slices.SortFunc(live, func(a, b *buffer) int { return cmp.Compare(a.lastRead, b.lastRead) })
+	for ; s.held > most/4*3; live = live[1:] {
+		b := live[0]
+		if b.spilled == nil {
+			b.spilled = must(s.disk.Put(b.dense()))
+		}
+		if b.frozen {
+			b.value = expr.Array{}
+		}
+		// A loan may still show the memory, so it is not used again.
+		s.held, b.data, b.room, b.frozen = s.held-len(b.data), nil, nil, false
+	}
+}
+
+// readBack keeps the spilled copy, which stays good until the buffer is written.
+func (s *Space) readBack(b *buffer) {
+	s.allocate(b)
+	if err := b.spilled.ReadRegion(tiles.Whole(b.memoryShape()...), b.dense()); err != nil {
+		s.deallocate(b)
+		Check(err)
+	}
+}
+
+// constant is an expression of values that will not change. They go to disk once expressions hold many.
+func (s *Space) constant(d *tiles.Dense) (x expr.Array, inMemory bool) {
+	size, most := len(d.Bytes()), s.terms.Memory/2
+	if size < trackedBytes {
+		return expr.FromDense(d), true
+	}
+	if s.snapshots == nil {
+		s.snapshots = new(atomic.Int64)
+	}
+	if int(s.snapshots.Load())+size > most {
+		// The count falls only once the collector has run.
+		if s.collected += size; s.collected > most {
+			s.collected = 0
+			runtime.GC()
+		}
+		return expr.FromSource(must(s.disk.Put(d))), false
+	}
+	total := s.snapshots
+	total.Add(int64(size))
+	runtime.AddCleanup(d, func(size int64) { total.Add(-size) }, int64(size))
+	return expr.FromDense(d), true
+}
