@@ -3,7 +3,6 @@ package troupe
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -56,10 +55,9 @@ func DecodeReadings(data []byte) (readings []Reading, _ error) {
 	return readings, nil
 }
 
-// A digester takes a digest of each region while that is still in the cache.
+// A digester takes a digest of each region while that is still in the cache. A task reads from one thread.
 type digester struct {
 	tiles.Files
-	mu       sync.Mutex
 	readings []byte
 }
 
@@ -68,8 +66,6 @@ func (d *digester) ReadRegion(source int, region tiles.Extent, into *tiles.Dense
 		return err
 	}
 	reading := Reading{source, region, xxh3.Hash(into.Bytes())}
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	d.readings = reading.Append(d.readings)
 	return nil
 }
