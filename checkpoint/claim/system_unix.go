@@ -26,12 +26,3 @@ func isMine(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) == os.Geteuid()
 }
-
-// DiskParent is where large temporary folders go. It avoids /tmp if it can, since that is often held in memory.
-func DiskParent() string {
-	const onDisk = "/var/tmp"
-	if os.Getenv("TMPDIR") == "" && unix.Access(onDisk, unix.W_OK|unix.X_OK) == nil {
-		return onDisk
-	}
-	return os.TempDir()
-}

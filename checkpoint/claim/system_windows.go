@@ -25,6 +25,3 @@ func removeLocked(f *os.File) error {
 
 // isMine is true of all, since each user has a temporary directory here.
 func isMine(fs.FileInfo) bool { return true }
-
-// DiskParent is where large temporary folders go.
-func DiskParent() string { return os.TempDir() }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 const (
@@ -113,3 +115,6 @@ func MakePrivate(dir string) {
 		_ = os.Chmod(dir, info.Mode()&^0o077)
 	}
 }
+
+// DiskParent is where large temporary folders go.
+func DiskParent() string { return format.TempDir() }

@@ -90,3 +90,12 @@ func CloseReplaced() {
 
 // unmatchable is the identity of contents that could not be examined.
 func unmatchable() []byte { return []byte(rand.Text()) }
+
+// Retain keeps the arrays that were opened at a path, or below it, readable when the caller then removes or renames it.
+// Without it they stay so only while the process has descriptors to spare. A [Target] does this for what it replaces.
+func Retain(path string) error { return disk.Retain(path) }
+
+// TempDir is where large temporary files go: $TMPDIR, or else a directory that is on disk.
+//
+// Seam: for package claim.
+func TempDir() string { return disk.TempDir() }

@@ -29,7 +29,7 @@ type Options struct {
 	Vector bool
 	// Format is an extension, such as "csv", that takes the place of the name's.
 	Format string
-	// TempDir is where compressed and text files are decoded. The default is [os.TempDir].
+	// TempDir is where compressed and text files are decoded. The default is $TMPDIR, or else /var/tmp.
 	TempDir string
 	// Root, if set, confines reading to regular files under it, wherever the path, a link or a
 	// header leads. The path must begin with the root's name, and the root must stay open.

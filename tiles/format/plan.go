@@ -69,7 +69,7 @@ func (p plan) gzipped(plain int64) plan {
 func (out output) start(p plan) (*Archive, error) {
 	path := out.name
 	if out.writer != nil || out.stream {
-		path = filepath.Join(os.TempDir(), rand.Text())
+		path = filepath.Join(disk.TempDir(), rand.Text())
 	}
 	draft, err := disk.NewDraft(path)
 	if err != nil {

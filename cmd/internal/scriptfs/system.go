@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A System's methods are those of package os, with its errors.
@@ -75,11 +77,21 @@ func (machine) List(name string) (names []string, err error) {
 
 func (machine) Mkdir(name string) error { return os.Mkdir(name, 0o777) }
 
-func (machine) Unlink(name string) error { return about(name, syscall.Unlink(name)) }
+func (machine) Unlink(name string) error {
+	if err := format.Retain(name); err != nil {
+		return err
+	}
+	return about(name, syscall.Unlink(name))
+}
 
 func (machine) Rmdir(name string) error { return about(name, syscall.Rmdir(name)) }
 
-func (machine) Rename(from, to string) error { return about(from, errors.Unwrap(os.Rename(from, to))) }
+func (machine) Rename(from, to string) error {
+	if err := errors.Join(format.Retain(from), format.Retain(to)); err != nil {
+		return err
+	}
+	return about(from, errors.Unwrap(os.Rename(from, to)))
+}
 
 func (machine) Locate(name, _ string) (string, error) { return name, nil }
 

@@ -64,7 +64,7 @@ func (v *Throwaway) adopt(n *node, name string) error {
 	switch {
 	case err != nil:
 	case n.own && !n.altered():
-		err = os.Rename(n.at, at) // the script may have it open
+		err = machine{}.Rename(n.at, at) // the script may have it open
 	case n.exists():
 		err = n.copyTo(at, false)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A node is a name in a throw-away view.
@@ -51,7 +53,7 @@ func (n *node) exists() bool {
 
 // remove frees the disk that only the view was using.
 func (n *node) remove() {
-	if n.own {
+	if n.own && format.Retain(n.at) == nil {
 		_ = os.RemoveAll(n.at) // or else it goes with the view
 	}
 	*n = node{}

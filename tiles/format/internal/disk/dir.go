@@ -3,6 +3,7 @@ package disk
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,10 +14,8 @@ import (
 // Dir is a directory held open. While it is, a [Draft] that replaces the
 // directory leaves the old contents on disk.
 type Dir struct {
-	file *os.File
-	path string
-	// root, if set, is the same directory, and keeps links from leading out of it.
-	root *os.Root
+	handle *handle
+	path   string
 }
 
 // OpenDir opens a directory.
@@ -29,25 +28,37 @@ func OpenDir(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newDir(f, nil, final, final)
+}
+
+// newDir takes over a descriptor, and a root that keeps links from leading out of it, if there is one.
+func newDir(f *os.File, root *os.Root, name, path string) (*Dir, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
 	_ = lock(f, false) // without the lock, a replaced directory is reported as changed
-	return &Dir{file: f, path: final}, nil
+	return &Dir{adopt(f, info, root, name), path}, nil
 }
 
 // Open opens a file or directory by its slash-separated name within d.
-func (d *Dir) Open(name string) (*os.File, error) {
-	if d.root != nil {
-		return openBelow(d.root, name)
+func (d *Dir) Open(name string) (f *os.File, err error) {
+	if root := d.handle.root; root != nil {
+		return openBelow(root, name)
 	}
-	return openAt(d.file, name)
+	err = d.handle.use(func(dir *os.File, _ io.ReaderAt) error {
+		f, err = openAt(dir, name)
+		return err
+	})
+	return f, err
 }
 
 // Opened is a time after the last change to d so far, even by the clock of a file server that is ahead.
 func (d *Dir) Opened() time.Time {
-	now := time.Now()
-	if info, err := d.file.Stat(); err == nil && info.ModTime().After(now) {
-		return info.ModTime()
+	if written := d.handle.opened.ModTime(); written.After(time.Now()) {
+		return written
 	}
-	return now
+	return time.Now()
 }
 
 // Exclusively runs a short change to a directory while no other process of troupe's does, where there are locks.
@@ -67,14 +78,16 @@ func Exclusively(dir string, change func() error) error {
 }
 
 // Replaced reports whether d's path now leads elsewhere.
-func (d *Dir) Replaced() bool { return !isAt(d.file, d.path) }
+func (d *Dir) Replaced() bool {
+	now, err := os.Stat(d.path)
+	return err != nil || !os.SameFile(now, d.handle.opened)
+}
 
 // Close releases the directory, and removes it if it has been replaced and no one else reads it.
-func (d *Dir) Close() error {
+func (d *Dir) Close() (err error) {
 	replaced := d.Replaced()
-	err := d.file.Close()
-	if d.root != nil {
-		err = errors.Join(err, d.root.Close())
+	if d.handle.close(); d.handle.root != nil {
+		err = d.handle.root.Close()
 	}
 	if replaced {
 		Sweep(filepath.Dir(d.path))

@@ -185,7 +185,7 @@ func (d *Draft) PublishAfter(last func() error) error {
 		sync, rename = func() error { return syncTree(d.File) }, d.renameDir
 	}
 	var err error
-	for _, step := range []func() error{d.inherit, sync, last, rename} {
+	for _, step := range []func() error{d.inherit, sync, last, func() error { return retain(d.final, false) }, rename} {
 		if err == nil {
 			err = step()
 		}

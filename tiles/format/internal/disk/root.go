@@ -2,7 +2,6 @@ package disk
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -38,7 +37,7 @@ func OpenIn(root *os.Root, path string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return &File{SectionReader: io.NewSectionReader(f, 0, info.Size()), file: f, opened: info}, nil
+	return pooled(f, info, root, name), nil
 }
 
 // OpenDirIn is [OpenDir] for a directory under a root. No link leads out of the directory.
@@ -54,6 +53,5 @@ func OpenDirIn(root *os.Root, path string) (*Dir, error) {
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	_ = lock(f, false) // as in OpenDir
-	return &Dir{file: f, path: path, root: root}, nil
+	return newDir(f, root, ".", path)
 }

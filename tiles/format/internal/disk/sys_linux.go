@@ -41,3 +41,12 @@ func syncTree(dir *os.File) error {
 func WriteBehind(f *os.File, offset, size int64) {
 	_ = unix.SyncFileRange(int(f.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE) // only a hint
 }
+
+// birth is when a file was made, in nanoseconds, or 0 if the file system does not say.
+func birth(f *os.File) int64 {
+	var stat unix.Statx_t
+	if unix.Statx(int(f.Fd()), "", unix.AT_EMPTY_PATH, unix.STATX_BTIME, &stat) != nil || stat.Mask&unix.STATX_BTIME == 0 {
+		return 0
+	}
+	return stat.Btime.Sec*1e9 + int64(stat.Btime.Nsec)
+}

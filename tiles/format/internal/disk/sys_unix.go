@@ -42,3 +42,26 @@ func openAt(dir *os.File, name string) (*os.File, error) {
 		}
 	}
 }
+
+func descriptorLimit() int {
+	limit := unix.Rlimit{Cur: 256}
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // the least of any system will do
+	return int(min(limit.Cur, 16<<10))
+}
+
+// TempDir is where large temporary files go. It avoids /tmp if it can, since that is often held in memory.
+func TempDir() string {
+	const onDisk = "/var/tmp"
+	if os.Getenv("TMPDIR") == "" && unix.Access(onDisk, unix.W_OK|unix.X_OK) == nil {
+		return onDisk
+	}
+	return os.TempDir()
+}
+
+func createNameless(dir string) (*os.File, error) {
+	f, err := os.CreateTemp(dir, "troupe-spool-")
+	if err == nil {
+		_ = os.Remove(f.Name()) // or else it stays, and is private
+	}
+	return f, err
+}

@@ -1,11 +1,14 @@
 package disk
 
 import (
+	"crypto/rand"
 	"errors"
 	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/windows"
 )
 
 func lock(*os.File, bool) error { return errors.ErrUnsupported }
@@ -38,3 +41,15 @@ func syncTree(dir *os.File) error { return syncEach(dir.Name()) }
 
 // WriteBehind does nothing on this system.
 func WriteBehind(*os.File, int64, int64) {}
+
+// birth is not needed, since NTFS counts the uses of a file's number.
+func birth(*os.File) int64 { return 0 }
+
+func descriptorLimit() int { return 16 << 10 }
+
+// TempDir is where large temporary files go.
+func TempDir() string { return os.TempDir() }
+
+func createNameless(dir string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(dir, "troupe-spool-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
+}

@@ -1,0 +1,153 @@
+package disk
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// smallFile is the most that Spool keeps in memory of one file, and smallFiles of all.
+	smallFile, smallFiles = 256 << 10, 16 << 20
+	// A segment is a nameless file that holds many, so that they need one descriptor.
+	segmentBytes, largestExtent = 1 << 30, 128 << 20
+)
+
+var inMemory atomic.Int64
+
+// segments has the one that is being filled in each directory, and guards them all.
+var segments = struct {
+	sync.Mutex
+	filling map[string]*segment
+}{filling: map[string]*segment{}}
+
+type segment struct {
+	file    *os.File
+	dir     string
+	size    int64
+	extents int
+}
+
+// An extent is a file's bytes in a segment.
+type extent struct {
+	*io.SectionReader
+	in *segment
+}
+
+func newExtent(dir string, contents *io.SectionReader) (*extent, error) {
+	segments.Lock()
+	s := segments.filling[dir]
+	if s == nil || s.size >= segmentBytes {
+		f, err := nameless(dir)
+		if err != nil {
+			segments.Unlock()
+			return nil, err
+		}
+		s = &segment{file: f, dir: dir}
+		segments.filling[dir] = s
+	}
+	offset := s.size
+	s.size, s.extents = offset+contents.Size(), s.extents+1
+	segments.Unlock()
+	e := &extent{io.NewSectionReader(s.file, offset, contents.Size()), s}
+	if _, err := io.CopyN(io.NewOffsetWriter(s.file, offset), contents, contents.Size()); err != nil {
+		e.release()
+		return nil, withoutRoom(err)
+	}
+	return e, nil
+}
+
+func (e *extent) release() {
+	segments.Lock()
+	defer segments.Unlock()
+	if e.in.extents--; e.in.extents > 0 {
+		return
+	}
+	if _ = e.in.file.Close(); segments.filling[e.in.dir] == e.in { // nothing in it is wanted
+		delete(segments.filling, e.in.dir)
+	}
+}
+
+func nameless(dir string) (*os.File, error) {
+	f, err := createNameless(cmp.Or(dir, TempDir()))
+	if err != nil {
+		return nil, withoutRoom(err)
+	}
+	return f, nil
+}
+
+func withoutRoom(err error) error {
+	return fmt.Errorf("%w; point TMPDIR at a directory with room", err)
+}
+
+// SpoolFrom is [Spool] of all that r holds.
+func SpoolFrom(dir string, r io.Reader) (*File, error) {
+	return Spool(dir, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+// Spool keeps what fill writes: in memory if it is little, and otherwise in a nameless file in dir, or in [TempDir] if dir is empty.
+func Spool(dir string, fill func(io.Writer) error) (*File, error) {
+	s := &spooler{dir: dir}
+	err := fill(s)
+	if s.file != nil {
+		return s.finish(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	size := int64(len(s.small))
+	contents := io.NewSectionReader(bytes.NewReader(s.small), 0, size)
+	if inMemory.Add(size) <= smallFiles {
+		return &File{SectionReader: contents, release: func() { inMemory.Add(-size) }}, nil
+	}
+	inMemory.Add(-size)
+	e, err := newExtent(dir, contents)
+	if err != nil {
+		return nil, err
+	}
+	return &File{SectionReader: e.SectionReader, release: e.release}, nil
+}
+
+type spooler struct {
+	dir   string
+	small []byte
+	file  *os.File
+	out   *bufio.Writer
+}
+
+func (s *spooler) Write(p []byte) (n int, err error) {
+	if s.file == nil && len(s.small)+len(p) <= smallFile {
+		s.small = append(s.small, p...)
+		return len(p), nil
+	}
+	if s.file == nil {
+		if s.file, err = nameless(s.dir); err != nil {
+			return 0, err
+		}
+		s.out = bufio.NewWriterSize(s.file, smallFile)
+		_, _ = s.out.Write(s.small) // it fits the buffer
+		s.small = nil
+	}
+	if n, err = s.out.Write(p); err != nil {
+		err = withoutRoom(err)
+	}
+	return n, err
+}
+
+func (s *spooler) finish(err error) (*File, error) {
+	err = cmp.Or(err, s.out.Flush())
+	info, failed := s.file.Stat()
+	if err = cmp.Or(err, failed); err != nil {
+		_ = s.file.Close() // the first error is the one to report
+		return nil, err
+	}
+	return pooled(s.file, info, nil, ""), nil
+}
