@@ -39,10 +39,18 @@ const NaT = math.MinInt64
 func (u Unit) String() string { return messages.TimeUnits[u] }
 
 // Datetime64 is the dtype of instants, each an int64 count of units since 1970 began in UTC.
-func Datetime64(u Unit) DType { return DType(nd.Datetime64) + DType(u) }
+func Datetime64(u Unit) DType { return u.after(nd.Datetime64) }
 
 // Timedelta64 is the dtype of spans of time, each an int64 count of units.
-func Timedelta64(u Unit) DType { return DType(nd.Timedelta64) + DType(u) }
+func Timedelta64(u Unit) DType { return u.after(nd.Timedelta64) }
+
+// after is no dtype if u is no unit.
+func (u Unit) after(generic nd.DType) DType {
+	if u > Nanosecond {
+		return 0
+	}
+	return DType(generic) + DType(u)
+}
 
 // IsTime reports whether t is a datetime64 or a timedelta64.
 func (t DType) IsTime() bool { return nd.DType(t).IsTime() }

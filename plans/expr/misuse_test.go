@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -31,13 +32,17 @@ func newOddArguments() oddArguments {
 		[]int{0, 0, 1, 1, 2, 3, -1, -2, 99, 1 << 40, math.MaxInt, math.MinInt},
 		[]float64{0, 1, 0.5, -1, 1e300, math.NaN(), math.Inf(1)},
 		[]string{"", "?", "add", "sum", "cumsum", "same", "full", "constant", "wrap", "bounds", "ij,jk", "ii->i"},
-		[]tiles.DType{0, 0, tiles.Bool, tiles.Int8, tiles.Float64, tiles.Float64, 99},
+		[]tiles.DType{0, 0, tiles.Bool, tiles.Int8, tiles.Float64, tiles.Float64, tiles.Complex64, tiles.Datetime64(tiles.Day), tiles.Timedelta64(0), 99},
+		[]tiles.Unit{tiles.Generic, tiles.Month, tiles.Nanosecond, 11, 255},
+		[]time.Time{{}, time.Unix(1e9, 1)},
 		[]*tiles.Dense{nil, {}, tiles.NewDense(tiles.Int8, 2)},
 		[]*big.Int{nil, new(big.Int).Lsh(big.NewInt(1), 2000)},
 		[]expr.Index{nil, expr.Whole(), expr.NewAxis(), expr.Ellipsis(), expr.Int(7), expr.Slice(0, 1, 0), expr.Slice(math.MaxInt, 0, -math.MaxInt), expr.Array{}},
 		[]expr.Array{
 			{}, expr.Int(1), expr.Float(0.5), count(), count(0), count(3), count(3), count(3, 3), count(3, 3), count(0, 3), count(2, 3), count(1, 1, 3, 3),
 			expr.Count(tiles.Int64, 3), expr.Ones(tiles.Bool, 3), count(3).Index(count(3).Gt(expr.Int(0))),
+			expr.Complex(1i), count(3).Mul(expr.Complex(1i)), count(3, 3).AsType(tiles.Complex64), count(0).AsType(tiles.Complex128),
+			expr.Datetime("2024"), count(3).AsType(tiles.Datetime64(tiles.Day)), count(3, 3).AsType(tiles.Timedelta64(tiles.Second)),
 		},
 	} {
 		o.pools[reflect.TypeOf(pool).Elem()] = reflect.ValueOf(pool)
@@ -76,6 +81,7 @@ func TestNoArgumentCausesAPanic(t *testing.T) {
 		expr.DAG, expr.Einsum, expr.Eye, expr.FromDense, expr.FromSlice[float64], expr.FromSource, expr.Full, expr.HStack,
 		expr.Histogram2D, expr.Lazify, expr.LexSort, expr.Linspace, expr.Listing, expr.Loop, expr.Map, expr.MeshGrid, expr.Ones,
 		expr.OuterProduct, expr.Read, expr.ResultType, expr.Rewrite, expr.Shuffle, expr.Stack, expr.Structure, expr.VStack, expr.Where,
+		expr.ArangeTimes, expr.Datetime, expr.FromParts, expr.FromTimes, expr.Timedelta,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
 		functions[name[strings.LastIndex(name, "/")+1:]] = reflect.ValueOf(f)

@@ -25,7 +25,7 @@ func Timedelta(count int64, unit tiles.Unit) Array {
 // FromTimes is a vector of instants, each rounded down to a unit.
 func FromTimes(times []time.Time, unit tiles.Unit) Array {
 	return op("array").leaf(func() *node {
-		d := tiles.NewDense(tiles.Datetime64(unit), len(times))
+		d := tiles.NewDense(ops.Time(tiles.Datetime64(unit), 0).DType, len(times))
 		for i, t := range times {
 			count, err := unit.Count(t)
 			graph.Check(err)

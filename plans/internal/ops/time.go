@@ -36,7 +36,7 @@ func relabel(x *Node, t tiles.DType) *Node {
 func counts(x *Node) *Node { return relabel(x, tiles.Int64) }
 
 // Time is a datetime or a timedelta.
-func Time(dtype tiles.DType, count int64) *Node { return graph.Const(dtype, uint64(count)) }
+func Time(dtype tiles.DType, count int64) *Node { return Cast(BigInt(big.NewInt(count)), dtype) }
 
 func isNaT(x *Node) *Node { return Apply("equal", counts(x), Int(tiles.NaT)) }
 
@@ -183,7 +183,7 @@ func ArangeTimes(dtype tiles.DType, start, stop, step *Node) *Node {
 	if isDatetime(start.DType) && !isDatetime(stop.DType) {
 		stop = Add(start, stop)
 	}
-	if dtype.Unit() == tiles.Generic {
+	if dtype == 0 || dtype.IsTime() && dtype.Unit() == tiles.Generic {
 		dtype = Add(Zeros(Promote(Promote(start.DType, stop.DType), dtype), nil), step).DType
 	}
 	if !dtype.IsTime() {
