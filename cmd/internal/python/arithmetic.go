@@ -14,10 +14,10 @@ func (th *Thread) arithmetic(op Op, x, y Value) (Value, error) {
 			z, _ := quickInt(op, a.asInt(), b.asInt())
 			return Bool(z == 1), nil
 		}
-		x = a.asInt()
+		x = th.NewInt(a.asInt())
 	}
 	if b, ok := y.(Bool); ok {
-		y = b.asInt()
+		y = th.NewInt(b.asInt())
 	}
 	if v := th.quickArithmetic(op, x, y); v != nil {
 		return v, nil

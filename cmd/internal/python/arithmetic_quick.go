@@ -28,21 +28,24 @@ func (n *numbers) quickArithmetic(op Op, left, right Value) Value {
 			return nil
 		}
 	}
-	switch {
-	case op == Mul:
-		x *= y
-	case op == Add:
-		x += y
-	case op == Sub:
-		x -= y
-	case op == Div && y != 0:
-		x /= y
-	case op == Pow && y == 2 && x < 1e150 && x > -1e150:
-		x *= x
-	default:
-		return nil
+	if z, ok := quickFloat(op, x, y); ok {
+		return n.NewFloat(z)
 	}
-	return n.NewFloat(x)
+	return nil
+}
+
+func quickFloat(op Op, x, y Float) (z Float, ok bool) {
+	switch op {
+	case Mul:
+		return Float(x * y), true //nolint:unconvert // the conversion forbids fusing with a later sum
+	case Add:
+		return x + y, true
+	case Sub:
+		return x - y, true
+	case Div:
+		return x / y, y != 0
+	}
+	return x * x, op == Pow && y == 2 && x*x < 1e300
 }
 
 func quickInt(op Op, x, y Int) (z Int, ok bool) {

@@ -46,8 +46,18 @@ func (n *numbers) NewFloat(x Float) Value {
 	return boxAt(Float(0), p)
 }
 
+var smallInts = func() (table [1024]Int) {
+	for i := range table {
+		table[i] = Int(i)
+	}
+	return table
+}()
+
 // NewInt is a quicker way to make x a Value.
 func (n *numbers) NewInt(x Int) Value {
+	if uint64(x) < uint64(len(smallInts)) {
+		return boxAt(Int(0), unsafe.Pointer(&smallInts[x]))
+	}
 	p := n.next()
 	*(*Int)(p) = x
 	return boxAt(Int(0), p)

@@ -74,6 +74,7 @@ func init() {
 	}
 	builtins["IOError"], builtins["Ellipsis"], builtins["__debug__"] = OSError, Ellipsis, Bool(true)
 	builtins["NotImplemented"] = notImplemented
+	addBareForms()
 	TypeType.New = QuickFunc("type(obj, /)", func(_ *Thread, a []Value) (Value, error) { return a[0].Type(), nil })
 	ObjectType.New = QuickFunc("object()", func(th *Thread, _ []Value) (Value, error) {
 		th.hashed++

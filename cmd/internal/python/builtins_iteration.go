@@ -65,6 +65,9 @@ func nextItem(th *Thread, a []Value) (Value, error) {
 	}
 	next, _ := th.Iter(a[0]) // cannot fail for these
 	if item, err := next(); item != nil || err != nil {
+		if it, ok := a[0].(*iterator); ok && err == nil {
+			err = th.closeTemporary(it)
+		}
 		return item, err
 	}
 	if a[1] == nil {

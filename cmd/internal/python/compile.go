@@ -31,8 +31,10 @@ func (f *faults) reject(n syntax.Node, err error) {
 // closure stores its site in the frame, where a traceback finds it.
 type compiler struct {
 	*resolver
-	th     *Thread
-	module *module
+	th       *Thread
+	module   *module
+	consumed syntax.Expr // what the for loop or the call of next that is being compiled reads
+	formulas map[syntax.Expr]*formula
 	surroundings
 }
 
@@ -54,7 +56,7 @@ func (th *Thread) compile(m *module, file *script, parse func(string) ([]syntax.
 		return nil, found.first
 	}
 	top := newScope("<module>", nil)
-	c := &compiler{resolver: resolve(found, top, body), th: th, module: m}
+	c := &compiler{resolver: resolve(found, top, body), th: th, module: m, formulas: map[syntax.Expr]*formula{}}
 	th.pathChanges = th.pathChanges || c.namesPath
 	if c.first != nil {
 		return nil, c.first

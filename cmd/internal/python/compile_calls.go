@@ -9,6 +9,7 @@ import (
 // A call is the compiled arguments of a call.
 type call struct {
 	at         *site
+	consumed   bool // whether only a for loop or next sees the result
 	starred    bool // whether any argument is
 	positional itemList
 	display    int // the first that is a list or tuple written out in the call, or -1
@@ -31,6 +32,7 @@ type placing struct {
 
 func (c *compiler) call(n *syntax.Call) expression {
 	k := &call{at: c.site(n), starred: slices.ContainsFunc(n.Args, isStarred)}
+	k.consumed = c.isConsumed(n)
 	var positional []syntax.Expr
 	for _, arg := range n.Args {
 		starred, _ := arg.(*syntax.Starred)
@@ -106,6 +108,8 @@ func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
 		}
 	}
 	switch f.at = k.at; {
+	case r.function != nil && k.consumed && r.function.generator:
+		return temporary(r.run(inner))
 	case r.function != nil:
 		return r.run(inner)
 	case r.builtin.borrower != nil:
@@ -193,24 +197,32 @@ func (a *Args) addKeywords(mapping Value) error {
 	if d == nil {
 		return Errorf(TypeError, "argument after ** must be a mapping, not %s", mapping.Type().Name)
 	}
+	before := slices.Clip(a.Keywords) // the keys cannot clash with each other
 	for key, v := range d.All() {
-		if err := a.addKeyword(key, v); err != nil {
+		name, err := newKeyword(before, key)
+		if err != nil {
 			return err
 		}
+		a.Keywords = append(a.Keywords, Keyword{name, v})
 	}
 	return nil
 }
 
 func (a *Args) addKeyword(key, v Value) error {
+	name, err := newKeyword(a.Keywords, key)
+	a.Keywords = append(a.Keywords, Keyword{name, v})
+	return err
+}
+
+func newKeyword(others []Keyword, key Value) (string, error) {
 	name, ok := key.(Str)
 	if !ok {
-		return Errorf(TypeError, "keywords must be strings")
+		return "", Errorf(TypeError, "keywords must be strings")
 	}
-	if slices.ContainsFunc(a.Keywords, func(k Keyword) bool { return k.Name == string(name) }) {
-		return Errorf(TypeError, "got multiple values for keyword argument '%s'", name)
+	if slices.ContainsFunc(others, func(k Keyword) bool { return k.Name == string(name) }) {
+		return "", Errorf(TypeError, "got multiple values for keyword argument '%s'", name)
 	}
-	a.Keywords = append(a.Keywords, Keyword{string(name), v})
-	return nil
+	return string(name), nil
 }
 
 // checkKeywords refuses a keyword that a module's function does not take.

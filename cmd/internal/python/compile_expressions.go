@@ -69,9 +69,9 @@ func (c *compiler) expr(n syntax.Expr) expression {
 	case *syntax.Comprehension:
 		return c.comprehension(n)
 	case *syntax.Unary:
-		return c.unary(n)
+		return c.withFormula(n, c.unary(n))
 	case *syntax.Binary:
-		return c.binary(n)
+		return c.withFormula(n, c.binary(n))
 	case *syntax.Compare:
 		return c.compare(n)
 	case *syntax.Conditional:
@@ -88,7 +88,7 @@ func (c *compiler) expr(n syntax.Expr) expression {
 	case *syntax.Slice:
 		return c.slice(n)
 	case *syntax.Call:
-		return c.call(n)
+		return c.withFormula(n, c.call(n))
 	case *syntax.Function:
 		return c.function(n)
 	case *syntax.Class:

@@ -129,8 +129,15 @@ func (c *compiler) condition(n syntax.Expr) condition {
 		}
 	}
 	if chain, ok := n.(*syntax.Compare); ok && len(chain.Links) == 1 {
-		return c.test(chain.First, chain.Links[0])
+		return c.withFormulas(chain, c.test(chain.First, chain.Links[0]))
 	}
+	if chain, ok := n.(*syntax.Compare); ok {
+		return c.withFormulas(chain, c.truth(n))
+	}
+	return c.truth(n)
+}
+
+func (c *compiler) truth(n syntax.Expr) condition {
 	x, at := c.expr(n), c.site(n)
 	return func(f *frame) (bool, error) {
 		v, err := x(f)

@@ -192,6 +192,7 @@ func (c *compiler) whileLoop(n *syntax.While) statement {
 }
 
 func (c *compiler) forLoop(n *syntax.For) statement {
+	c.consumed = n.Iterable
 	l := c.loop(n.Target, n.Iterable, c.expr(n.Iterable))
 	body, otherwise := c.loopBody(n.Body), c.block(n.Else)
 	return func(f *frame) (how flow, err error) {
@@ -206,6 +207,7 @@ func (c *compiler) forLoop(n *syntax.For) statement {
 				how, ends = how.ends()
 			}
 		}
+		source := items.iterator
 		items.end(f)
 		if !found && err == nil {
 			return otherwise(f)
@@ -215,6 +217,9 @@ func (c *compiler) forLoop(n *syntax.For) statement {
 			if err = e; e.fatal {
 				return onward, e
 			}
+		}
+		if source != nil {
+			err = cmp.Or(f.th.closeTemporary(source), err)
 		}
 		if f.th.generators.guarded > 0 {
 			err = cmp.Or(f.th.closeDropped(f.result), err)

@@ -29,6 +29,7 @@ type generator struct {
 	// The rest is for a function.
 	coroutine *coroutine // from its start to its end
 	closing   bool
+	temporary bool // only a for loop or next holds it
 	guarded   bool // it waits inside a statement that has something to do when it is closed
 	err       error
 	place     int // in generators.started

@@ -6,11 +6,14 @@ import (
 	"runtime"
 	"slices"
 	"weak"
+
+	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
 
 // CPython closes a generator as its last reference goes, and a script sees that if the generator waits
 // inside a with or a try. While one does, the thread looks for it among the variables after each statement
 // and call. If it is not there, Go's collector says whether it is gone, so a live one is never closed.
+// The commonest cases, for x in f() and next(f()), need neither.
 
 // generators are a thread's generator functions that have started and not ended.
 type generators struct {
@@ -151,29 +154,65 @@ func (th *Thread) sweep(collect bool) (closed bool, err error) {
 	return th.closeGenerators(func(g *generator) bool { return (collect || !g.guarded) && g.watch.Value() == nil })
 }
 
-// closeGenerators closes the waiting generators that pass a test, oldest first. As in CPython, their errors are only shown.
+// closeGenerators closes the waiting generators that pass a test, oldest first.
 func (th *Thread) closeGenerators(test func(*generator) bool) (closed bool, _ error) {
 	chosen := slices.DeleteFunc(slices.Clone(th.generators.started), func(g *generator) bool { return g.running || g.ended || !test(g) })
 	slices.SortFunc(chosen, func(a, b *generator) int { return cmp.Compare(a.serial, b.serial) })
 	for _, g := range chosen {
-		if g.running {
-			continue
+		if err := th.drop(g); err != nil {
+			return true, err
 		}
-		err := g.close()
-		if err == nil {
-			continue
-		}
-		e := th.capture(err)
-		if e.fatal {
-			return true, e
-		}
-		if g.coroutine != nil { // it has yielded again, and gets no second chance
-			g.coroutine.stop()
-			g.coroutine.next = nil
-			th.generators.finish(g)
-		}
-		g.end()
-		_ = th.stderr.WriteString(fmt.Sprintf("Exception ignored in the generator %s: %v\n", g.code.signature.name, e))
 	}
 	return len(chosen) > 0, nil
+}
+
+// drop closes a generator that nothing holds. As in CPython, its error is only shown.
+func (th *Thread) drop(g *generator) error {
+	if g.running {
+		return nil
+	}
+	err := g.close()
+	if err == nil {
+		return nil
+	}
+	e := th.capture(err)
+	if e.fatal {
+		return e
+	}
+	if g.coroutine != nil { // it has yielded again, and gets no second chance
+		g.coroutine.stop()
+		g.coroutine.next = nil
+		th.generators.finish(g)
+	}
+	g.end()
+	_ = th.stderr.WriteString(fmt.Sprintf("Exception ignored in the generator %s: %v\n", g.code.signature.name, e))
+	return nil
+}
+
+// isConsumed reports whether only a for loop or next sees the result of a call. It is asked before the arguments are compiled.
+func (c *compiler) isConsumed(n *syntax.Call) bool {
+	consumed := c.consumed == n
+	if name, ok := n.Func.(*syntax.Name); ok && name.Name == "next" && len(n.Args) > 0 {
+		c.consumed = n.Args[0]
+		if v := c.variables[name]; v.owner != nil || v.assignments > 0 || c.open {
+			c.consumed = nil
+		}
+	}
+	return consumed
+}
+
+// temporary marks a new generator as one that only its consumer holds.
+func temporary(v Value, err error) (Value, error) {
+	if it, ok := v.(*iterator); ok {
+		it.generator.temporary = true
+	}
+	return v, err
+}
+
+// closeTemporary is for a consumer that is done with an iterator.
+func (th *Thread) closeTemporary(it *iterator) error {
+	if it.generator == nil || !it.generator.temporary {
+		return nil
+	}
+	return th.drop(it.generator)
 }

@@ -125,7 +125,7 @@ func TestUnfinishedGeneratorsEndWithTheScript(t *testing.T) {
 }
 
 func TestDroppedGeneratorsDoNotCountTowardsTheLimit(t *testing.T) {
-	if out, err := run(t, "def f(): yield 1\nprint(sum(next(f()) for i in range(110_000)))"); out != "110000\n" || err != nil {
+	if out, err := run(t, "def f(): yield 1\nprint(sum(any(f()) for i in range(110_000)))"); out != "110000\n" || err != nil {
 		t.Errorf("printed %q and gave %v", out, err)
 	}
 }

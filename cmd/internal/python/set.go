@@ -24,7 +24,14 @@ var (
 
 const minSetTable = 8
 
-func emptySet(frozen bool) *Set { return &Set{table: make([]setEntry, minSetTable), frozen: frozen} }
+func emptySet(frozen bool) *Set {
+	both := new(struct {
+		Set
+		entries [minSetTable]setEntry
+	})
+	both.table, both.frozen = both.entries[:], frozen
+	return &both.Set
+}
 
 // newSet returns a set of the items of source, which may be nil.
 func (th *Thread) newSet(source Value, frozen bool) (*Set, error) {
@@ -182,6 +189,14 @@ func (s *Set) update(th *Thread, source Value) error {
 			}
 			return nil
 		}
+		for i := 0; i < len(other.table); i++ {
+			if key := other.table[i].key; key != nil {
+				if err := s.add(th, key); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	}
 	return th.Each(source, func(key Value) error { return s.add(th, key) })
 }

@@ -27,6 +27,7 @@ type Builtin struct {
 	quick bool // the body does not keep a
 	// borrower, if set, takes the place of body where the caller holds the arguments.
 	borrower func(th *Thread, a []Value, lent bool) (Value, error)
+	bare     bareForm // or nil
 
 	parse     sync.Once
 	signature signature

@@ -12,7 +12,7 @@ import (
 // A Str is only its bytes. So that a loop which indexes long ones, or appends to them, takes
 // linear time, a thread remembers what it has learnt about them by the address of those bytes.
 type texts struct {
-	last    indexedStr
+	recent  [2]indexedStr // a loop often compares two strs
 	long    map[uintptr]*longStr
 	weight  int // of long, in offsets and entries
 	pruneAt int
@@ -64,16 +64,22 @@ func (t *texts) prune() {
 }
 
 func (t *texts) index(s Str) indexedStr {
-	switch {
-	case len(s) == len(t.last.text) && unsafe.StringData(string(s)) == unsafe.StringData(string(t.last.text)):
-	case len(s) >= leastRemembered:
-		t.last = indexedStr{s, t.longOffsets(s)}
-	case text.IsASCII(string(s)):
-		return indexedStr{text: s}
-	default:
-		t.last = indexedStr{s, appendOffsets(make([]int32, 0, len(s)), s, 0)}
+	for _, x := range &t.recent {
+		if len(s) == len(x.text) && unsafe.StringData(string(s)) == unsafe.StringData(string(x.text)) {
+			return x
+		}
 	}
-	return t.last
+	x := indexedStr{text: s}
+	switch {
+	case len(s) >= leastRemembered:
+		x.offsets = t.longOffsets(s)
+	case !text.IsASCII(string(s)):
+		x.offsets = appendOffsets(make([]int32, 0, len(s)), s, 0)
+	case len(s) <= 16:
+		return x
+	}
+	t.recent[0], t.recent[1] = x, t.recent[0]
+	return x
 }
 
 func appendOffsets(offsets []int32, s Str, from int) []int32 {

@@ -19,7 +19,7 @@ func loadMath(*thread) python.Members {
 		logFunc("log2", rounded.Log2), logFunc("log10", rounded.Log10),
 		binaryFunc("atan2", rounded.Atan2), binaryFunc("copysign", math.Copysign), binaryFunc("fmod", rounded.Mod),
 		binaryFunc("remainder", math.Remainder), binaryFunc("nextafter", math.Nextafter), binaryFunc("pow", rounded.Pow),
-		python.QuickFunc("log(x, base?, /)", log),
+		python.QuickFunc("log(x, base?, /)", log).OnReals(rounded.Log),
 		python.QuickFunc("hypot(*coordinates)", func(th *thread, a []value) (value, error) {
 			xs, err := appendFloats(th, make([]float64, 0, 4), a[0])
 			return python.Float(rounded.Hypot(xs...)), err
@@ -62,7 +62,7 @@ func realFunc(name string, f func(float64) float64) *python.Builtin {
 			return th.NewFloat(python.Float(y)), nil
 		}
 		return checked(y, name == "log1p" || name == "atanh" || x <= 0 && (name == "gamma" || name == "lgamma"), x)
-	})
+	}).OnReals(f)
 }
 
 func realFuncs() map[string]func(float64) float64 {
@@ -175,7 +175,7 @@ func logFunc(name string, f func(float64) float64) *python.Builtin {
 	return python.QuickFunc(name+"(x, /)", func(th *thread, a []value) (value, error) {
 		y, err := logarithm(th, a[0], f)
 		return th.NewFloat(python.Float(y)), err
-	})
+	}).OnReals(f)
 }
 
 func log(th *thread, a []value) (value, error) {
