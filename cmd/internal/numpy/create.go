@@ -48,7 +48,7 @@ func init() {
 		lazy("diagflat(v, k?)", func(c *call) expr.Array { return c.array("v").Ravel().Diag(c.intOr("k", 0)) }),
 		lazy("tril(m, k?)", func(c *call) expr.Array { return c.array("m").Tril(c.intOr("k", 0)) }),
 		lazy("triu(m, k?)", func(c *call) expr.Array { return c.array("m").Triu(c.intOr("k", 0)) }),
-		fn("meshgrid(*xi, copy?, sparse?, indexing?)", meshgrid).differs("The results are always copies."),
+		fn("meshgrid(*xi, copy?, sparse?, indexing?)", meshgrid).differs("With `copy=False`, a result that repeats its values is read-only."),
 		fn("indices(dimensions, dtype?, sparse?)", func(c *call) python.Value {
 			counts := c.counts(c.ints("dimensions"), c.dtypeOr(tiles.Int64))
 			if c.flag("sparse") {
@@ -224,8 +224,11 @@ func geomspace(c *call) expr.Array {
 }
 
 func meshgrid(c *call) python.Value {
-	vectors, cartesian := c.arrays("xi"), c.choice("indexing", "xy", "ij") == "xy"
-	c.flag("copy")
+	cartesian := c.choice("indexing", "xy", "ij") == "xy"
+	if !c.flagOr("copy", true) {
+		return gridViews(c, cartesian)
+	}
+	vectors := c.arrays("xi")
 	if !c.flag("sparse") {
 		return c.results(expr.MeshGrid(cartesian, vectors...)...)
 	}
@@ -236,6 +239,26 @@ func meshgrid(c *call) python.Value {
 		}
 	}
 	return c.results(grids...)
+}
+
+// gridViews is meshgrid with no copies.
+func gridViews(c *call, cartesian bool) python.Value {
+	grids := mapped(c.items(c.need("xi")), c.asArray)
+	for i, vector := range grids {
+		shape, axis := slices.Repeat([]int{1}, len(grids)), i
+		if cartesian && len(grids) > 1 && i < 2 {
+			axis = 1 - i
+		}
+		shape[axis] = -1
+		grids[i] = c.reshape(c.ndarray(vector), shape)
+	}
+	sparse, shape := c.flag("sparse"), c.broadcastShape(mapped(grids, func(a *array) []int { return a.shape })...)
+	return python.Tuple(mapped(grids, func(a *array) python.Value {
+		if sparse || slices.Equal(a.shape, shape) {
+			return a
+		}
+		return c.broadcast(a, shape)
+	}))
 }
 
 func (c *call) counts(shape []int, dtype tiles.DType) []expr.Array {

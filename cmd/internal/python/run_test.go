@@ -168,9 +168,13 @@ f("?local")
 
 func BenchmarkScripts(b *testing.B) {
 	for name, source := range map[string]string{
-		"start": "import math\nprint(math.pi)",
-		"loop":  "total = 0.0\nfor i in range(1_000_000):\n  if i % 3: total += i * 0.5",
-		"calls": "def f(n): return n if n < 2 else f(n - 1) + f(n - 2)\nf(27)",
+		"start":      "import math\nprint(math.pi)",
+		"loop":       "total = 0.0\nfor i in range(1_000_000):\n  if i % 3: total += i * 0.5",
+		"objects":    "class P:\n  def __init__(self, x): self.x = x\n  def twice(self): return 2 * self.x\nsum(P(i).twice() for i in range(200_000))",
+		"table":      "row = [0] * 1000\nfor i in range(500):\n  for j in range(1, 1000): row[j] = max(row[j - 1] - 1, (row[j] + i) % 7)",
+		"text":       "counts, text = {}, ''\nfor i in range(100_000):\n  text += f'{i % 97} '\nfor w in text.split(): counts[w] = counts.get(w, 0) + 1",
+		"generators": "def f(n):\n  for i in range(n): yield i\nsum(sum(f(10)) for i in range(20_000))",
+		"calls":      "def f(n): return n if n < 2 else f(n - 1) + f(n - 2)\nf(27)",
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

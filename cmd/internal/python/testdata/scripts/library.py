@@ -107,3 +107,10 @@ for attempt in misordered, shared, lambda: setattr(Loose(1), "x", 2), lambda: se
         print("accepted")
     except (TypeError, ValueError, AttributeError) as e:
         print(type(e).__name__)
+
+import time
+
+before = time.process_time()
+while time.process_time() == before:
+    pass
+print(0 < time.process_time() - before < 1000, type(time.process_time_ns()))
