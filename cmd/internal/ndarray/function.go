@@ -133,6 +133,8 @@ func (v *Value) Operand() expr.Array {
 		return expr.Int(int(v.Bits[0]))
 	case v.Weak && v.DType == tiles.Float64:
 		return expr.Float(math.Float64frombits(v.Bits[0]))
+	case v.Weak && v.DType == tiles.Complex128:
+		return expr.Complex(complex(math.Float64frombits(v.Bits[0]), math.Float64frombits(v.Bits[1])))
 	}
 	return v.Expression()
 }

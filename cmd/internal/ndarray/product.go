@@ -12,7 +12,8 @@ import (
 func (s *Space) MatMul(x, y Value) Value {
 	a, b, args := x.Array, y.Array, []Value{x, y}
 	product := s.multiply.formula(args)
-	if product == nil || product.Result == tiles.Float16 || !strings.ContainsRune("iufc", rune(product.Result.Kind())) || len(a.shape) == 0 || len(b.shape) == 0 || a.size == 0 || b.size == 0 {
+	if product == nil || product.Result == tiles.Float16 || product.Result.IsTime() ||
+		!strings.ContainsRune("iufc", rune(product.Result.Kind())) || len(a.shape) == 0 || len(b.shape) == 0 || a.size == 0 || b.size == 0 {
 		return Value{}
 	}
 	left, right := max(len(a.shape)-2, 0), max(len(b.shape)-2, 0)

@@ -147,7 +147,7 @@ func (a *Array) Snapshot() expr.Array {
 	case a.own != nil && a.own.version == b.version:
 		return a.own.value
 	case b.isLazy():
-	case a.dtype != b.dtype || b.annotation == nil && a.size < b.size && a.bytes() <= max(b.bytes()/8, literalBytes):
+	case b.pinned && a.dtype != b.dtype || b.annotation == nil && a.size < b.size && a.bytes() <= max(b.bytes()/8, literalBytes):
 		x, _ := s.constant(a.copied())
 		return x.WithPlace(s.host.Place())
 	case !b.hasValue():
@@ -182,11 +182,17 @@ func (a *Array) partOf(whole expr.Array) expr.Array {
 	if a.isOwner() {
 		return whole
 	}
+	if a.isComplexPart() {
+		return a.complexPartOf(whole)
+	}
 	return direct.Part(a.buffer.order.toMemory(whole), a.show(&resident.View{})).WithPlace(a.space.host.Place())
 }
 
 // withPart is a value of a's buffer, with what a shows replaced.
 func (a *Array) withPart(x expr.Array) expr.Array {
+	if a.isComplexPart() {
+		return a.withComplexPart(x)
+	}
 	b := a.buffer
 	if !a.isOwner() {
 		whole := a.space.ownerOf(b)

@@ -125,6 +125,9 @@ func (a *Array) Strided(shape, strides []int) *Array {
 	if size := a.buffer.bytes() / a.dtype.Size(); !slices.Contains(shape, 0) && (lowest < 0 || highest >= float64(size)) {
 		Check(fmt.Errorf("%w: the strides reach elements %.0f to %.0f, outside the array's memory of %d", tiles.ErrValue, lowest, highest, size))
 	}
+	if a.isComplexPart() { // the strides may cross to the other part
+		a.Pin()
+	}
 	v := a.with(a.offset, shape, strides)
 	v.tangled = !v.nests()
 	return v

@@ -23,8 +23,8 @@ func init() {
 		"nbytes":   func(_ *call, a *array) python.Value { return python.Int(a.size() * a.dtype.Size()) },
 		"T":        func(c *call, a *array) python.Value { return c.transpose(a, nil) },
 		"mT":       func(c *call, a *array) python.Value { return c.matrixTranspose(a) },
-		"real":     func(_ *call, a *array) python.Value { return a },
-		"imag":     func(c *call, a *array) python.Value { return c.result(blank(a)) },
+		"real":     func(c *call, a *array) python.Value { return c.realPart(a) },
+		"imag":     func(c *call, a *array) python.Value { return c.imagPart(a) },
 		"strides":  func(_ *call, a *array) python.Value { return a.strides() },
 		"flags":    func(_ *call, a *array) python.Value { return &flags{a} },
 		"flat":     func(c *call, a *array) python.Value { return &flat{c.ndarray(a)} },
@@ -42,6 +42,7 @@ func init() {
 		fn("item(a, /, *args)", item),
 		fn("tolist(a, /)", func(c *call) python.Value {
 			a := c.held("a")
+			checkItems(a.dtype)
 			for axis := range a.shape { // an empty array may still need many lists
 				check(python.CheckLength(resident.Count(a.shape[:axis+1])))
 			}
@@ -58,7 +59,6 @@ func init() {
 			x := c.array("a")
 			return c.numberOf(x.Sub(expr.Apply("floor", x)).Eq(expr.Int(0)))
 		}),
-		fn("conj(a, /)", func(c *call) python.Value { return c.held("a") }).alias("conjugate"),
 	)
 }
 
@@ -100,6 +100,12 @@ func (a *array) Attr(_ *python.Thread, name string) (python.Value, error) {
 func (*array) AttrNames() []string { return slices.Collect(maps.Keys(attributes)) }
 
 func astype(c *call) python.Value {
+	if text, ok := c.need("a").(*labels); ok && c.need("dtype") != python.StrType {
+		return c.literal(text, c.toDType(c.need("dtype")))
+	}
+	if isTime(c.need("a")) && c.need("dtype") == python.StrType {
+		return c.timeTexts(c.held("a"))
+	}
 	a, to := c.held("a"), c.toDType(c.need("dtype"))
 	if rule := c.casting("unsafe"); !canCast(a.dtype, to, rule) {
 		fail(python.TypeError, "Cannot cast array data from dtype('%v') to dtype('%v') according to the rule '%s'", a.dtype, to, rule)
@@ -125,5 +131,6 @@ func item(c *call) python.Value {
 	if a.size() != 1 {
 		fail(python.ValueError, "can only convert an array of size 1 to a Python scalar")
 	}
+	checkItems(a.dtype)
 	return c.item(a)
 }

@@ -220,7 +220,12 @@ func (c *call) alongAxis(x expr.Array, otherwise ...int) (expr.Array, int) {
 
 func (c *call) index(v python.Value) int { return must(c.th.Index(v)) }
 
-func (c *call) float(v python.Value) float64 { return must(c.th.Float(v)) }
+func (c *call) float(v python.Value) float64 {
+	if a, ok := v.(*array); ok && (a.dtype.IsComplex() || a.dtype.IsTime()) {
+		fail(python.TypeError, "must be real number, not %v", a.dtype)
+	}
+	return must(c.th.Float(v))
+}
 
 func (c *call) items(v python.Value) []python.Value { return must(c.th.Items(v)) }
 
@@ -239,7 +244,7 @@ func isSequence(v python.Value) bool {
 	switch v := v.(type) {
 	case *array:
 		return len(v.shape) > 0
-	case python.Str, *archive, *complexArray, *labels:
+	case python.Str, *archive, *labels:
 		return false
 	case python.Object:
 		return v.IsSequence()

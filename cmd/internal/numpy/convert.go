@@ -20,7 +20,7 @@ const (
 
 func isNumber(v python.Value) bool {
 	switch v.(type) {
-	case python.Bool, python.Int, *python.BigInt, python.Float:
+	case python.Bool, python.Int, *python.BigInt, python.Float, python.Complex:
 		return true
 	}
 	return false
@@ -40,6 +40,8 @@ func (c *call) weak(v python.Value) expr.Array {
 		return expr.BigInt(v.Big())
 	case python.Float:
 		return expr.Float(float64(v))
+	case python.Complex:
+		return expr.Complex(complex128(v))
 	}
 	return c.expression(v)
 }
@@ -67,7 +69,7 @@ func isPlainSequence(v python.Value, depth int) bool {
 	items, ok := plainItems(v)
 	for i := 0; ok && i < len(items); i++ {
 		switch item := items[i].(type) {
-		case python.Float, python.Int, python.Bool, *array:
+		case python.Float, python.Int, python.Bool, python.Complex, *array:
 		default:
 			ok = depth > 0 && isPlainSequence(item, depth-1)
 		}
@@ -114,6 +116,8 @@ func (c *call) takeApart(v python.Value, dtype tiles.DType) *nest {
 	*n = nest{Session: c.Session, dtype: dtype, shape: n.shape[:0], leaves: n.leaves[:0], parts: n.parts[:0]}
 	if n.walk(v, 0); dtype == 0 {
 		n.dtype = n.narrowest()
+	} else if dtype.IsTime() && dtype.Unit() == tiles.Generic {
+		n.dtype = n.finest()
 	}
 	return n
 }
@@ -172,12 +176,16 @@ func (n *nest) walk(v python.Value, depth int) {
 		n.walk(must(n.th.Call(python.FloatType, v)), depth)
 	case v.Type() == python.StrType && isInteger(n.dtype):
 		n.walk(must(n.th.Call(python.IntType, v)), depth)
+	case v.Type() == python.StrType && n.dtype.IsComplex():
+		n.walk(must(n.th.Call(python.ComplexType, v)), depth)
+	case (v.Type() == python.StrType || v == python.None) && n.dtype.IsTime():
+		n.walk(n.parseTime(v, n.dtype), depth)
+	case v.Type() == labelsType && n.dtype != 0 && n.dtype != tiles.Bool:
+		n.walk(v.(*labels).parsed(&call{Session: n.Session}, n.dtype), depth)
 	case v == python.None && n.dtype.Kind() == 'f':
 		n.walk(python.Float(math.NaN()), depth)
 	case isText(v):
 		refuse("troupe takes no strings here; use a list, or give dtype=float to np.array to read numbers from one")
-	case isComplex(v):
-		refuse("troupe takes no complex numbers here; use z.real, z.imag, abs(z) or np.angle(z)")
 	default:
 		refuse("troupe's arrays hold only numbers or strings, so a '%s' cannot become one%s",
 			v.Type().Name, conversionAdvice(v))
@@ -212,6 +220,17 @@ func (n *nest) narrowest() tiles.DType {
 	return promoted(seen...)
 }
 
+// finest is the nest's kind of time, in the finest unit of the leaves.
+func (n *nest) finest() tiles.DType {
+	t := n.dtype
+	for _, leaf := range n.leaves {
+		if own := dtypeOfLeaf(leaf); own.Kind() == t.Kind() {
+			t = promoted(t, own)
+		}
+	}
+	return t
+}
+
 // promotions remembers the answer for each pair of dtypes.
 var promotions [64][64]atomic.Uint32
 
@@ -239,6 +258,8 @@ func dtypeOfLeaf(v python.Value) tiles.DType {
 		return tiles.Bool
 	case python.Int:
 		return tiles.Int64
+	case python.Complex:
+		return tiles.Complex128
 	case *python.BigInt:
 		if !v.Big().IsUint64() {
 			refuse("%v needs more than 64 bits, and troupe has no arrays of objects; convert it with float()", v.Big())

@@ -152,6 +152,8 @@ func filled(signature string, value func(c *call) python.Value) *row {
 		v := value(c)
 		if _, isFloat := v.(python.Float); isFloat {
 			v = c.scalarOf(tiles.Float64, v) // a float that the dtype cannot hold is cast, not refused
+		} else if to.IsTime() && !isArrayLike(v) {
+			v = c.literal(v, to)
 		}
 		return c.inOrder(expr.Full(c.weak(v).AsType(to), shape...), c.orderFor(model, len(shape), order))
 	})
@@ -164,6 +166,9 @@ func arange(c *call) expr.Array {
 		fail(python.TypeError, "arange() requires stop to be specified.")
 	case stop == nil:
 		start, stop = nil, start
+	}
+	if t := c.dtypeOr(0); t.IsTime() || isTime(start) || isTime(stop) || isTime(c.arg("step")) {
+		return c.steppingTimes(t, start, stop, c.arg("step"))
 	}
 	return c.stepping(c.dtypeOr(0), start, stop, c.arg("step"))
 }

@@ -27,7 +27,7 @@ func (c *call) distances(a, b expr.Array) expr.Array {
 	if c.rankOf(a) != 2 || c.rankOf(b) != 2 || c.shapeOf(a)[1] != c.shapeOf(b)[1] {
 		fail(python.ValueError, "%s() takes 2-dimensional arrays with the same number of columns", c.row.name())
 	}
-	a, b = a.AsType(tiles.Float64), b.AsType(tiles.Float64)
+	a, b = c.doubles(a), c.doubles(b)
 	gaps := a.ExpandDims(1).Sub(b)
 	switch c.choice("metric", "euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine") {
 	case "sqeuclidean":

@@ -23,15 +23,14 @@ var (
 	numberType   = class("number", genericType)
 	integerType  = class("integer", numberType)
 	inexactType  = class("inexact", numberType)
-	kindTypes    = map[byte]*python.Type{'b': genericType, 'i': class("signedinteger", integerType), 'u': class("unsignedinteger", integerType), 'f': class("floating", inexactType)}
-	complexType  = class("complexfloating", inexactType)
-	scalarTypes  [tiles.Float64 + 1]*python.Type
-	builtinTypes = map[*python.Type]tiles.DType{python.BoolType: tiles.Bool, python.IntType: tiles.Int64, python.FloatType: tiles.Float64}
+	kindTypes    = map[byte]*python.Type{'b': genericType, 'i': class("signedinteger", integerType), 'u': class("unsignedinteger", integerType), 'f': class("floating", inexactType), 'c': class("complexfloating", inexactType)}
+	scalarTypes  [64]*python.Type
+	builtinTypes = map[*python.Type]tiles.DType{python.BoolType: tiles.Bool, python.IntType: tiles.Int64, python.FloatType: tiles.Float64, python.ComplexType: tiles.Complex128}
 )
 
 func init() {
-	types := []*python.Type{arrayType, dtypeType, numberType, integerType, inexactType, complexType}
-	for t := tiles.Bool; t <= tiles.Float64; t++ {
+	types := []*python.Type{arrayType, dtypeType, numberType, integerType, inexactType, timeClass(tiles.Datetime64, genericType), timeClass(tiles.Timedelta64, kindTypes['i'])}
+	for t := tiles.Bool; t <= tiles.Complex128; t++ {
 		scalarTypes[t] = class(t.String(), kindTypes[t.Kind()])
 		if isInteger(t) {
 			scalarTypes[t].Absent = "bit_count denominator numerator"
@@ -43,12 +42,13 @@ func init() {
 		numpy.define(python.Members{strings.TrimPrefix(t.Name, "numpy."): t})
 	}
 	scalarTypes[tiles.Float64].Bases = append(scalarTypes[tiles.Float64].Bases, python.FloatType)
+	scalarTypes[tiles.Complex128].Bases = append(scalarTypes[tiles.Complex128].Bases, python.ComplexType)
 	dtypeType.New = fn("dtype(dtype)", func(c *call) python.Value { return dtype(c.dtypeOr(tiles.Float64)) }).builtin()
 	for alias, t := range map[string]tiles.DType{
 		"bool_": tiles.Bool, "byte": tiles.Int8, "ubyte": tiles.Uint8, "short": tiles.Int16, "ushort": tiles.Uint16,
 		"intc": tiles.Int32, "uintc": tiles.Uint32, "int_": tiles.Int64, "intp": tiles.Int64, "long": tiles.Int64,
 		"longlong": tiles.Int64, "uint": tiles.Uint64, "uintp": tiles.Uint64,
-		"half": tiles.Float16, "single": tiles.Float32, "double": tiles.Float64,
+		"half": tiles.Float16, "single": tiles.Float32, "double": tiles.Float64, "csingle": tiles.Complex64, "cdouble": tiles.Complex128,
 	} {
 		numpy.define(python.Members{alias: scalarTypes[t]})
 	}
@@ -72,7 +72,7 @@ func init() {
 		}),
 		fn("isscalar(element)", func(c *call) python.Value {
 			v := c.need("element")
-			return python.Bool(isNumber(v) || v.Type() == python.ComplexType || v.Type() == python.StrType || v.Type().Is(genericType))
+			return python.Bool(isNumber(v) || v.Type() == python.StrType || v.Type().Is(genericType))
 		}),
 		fn("iterable(y)", func(c *call) python.Value {
 			_, err := c.th.Iter(c.need("y"))
@@ -118,9 +118,6 @@ func (c *call) toDType(v python.Value) tiles.DType {
 		t, err := tiles.ParseDType(string(v))
 		if err != nil && strings.ContainsAny(string(v[:min(len(v), 1)]), "><USOMmcsod") {
 			refuse("%s", strings.TrimPrefix(err.Error(), "TypeError: "))
-		}
-		if t.IsComplex() || t.IsTime() {
-			refuse("troupe's arrays take no dtype %v here", t)
 		}
 		return must(t, err)
 	case *python.Type:
@@ -176,7 +173,8 @@ func (c *call) casting(otherwise string) string {
 func canCast(from, to tiles.DType, rule string) bool {
 	switch rule {
 	case "safe":
-		return promoted(from, to) == to
+		common, _ := expr.ResultType(expr.Zeros(from), expr.Zeros(to)) // a time and a number may have none
+		return common == to
 	case "same_kind":
 		return expr.Zeros(from).Into(expr.Zeros(to)).Err() == nil
 	}
@@ -191,6 +189,9 @@ func (dtype) Type() *python.Type { return dtypeType }
 func (t dtype) Str(*python.Thread) (string, error) { return tiles.DType(t).String(), nil }
 
 func (t dtype) Repr(*python.Thread) (string, error) {
+	if tiles.DType(t).IsTime() {
+		return fmt.Sprintf("dtype('%s')", t.descr()), nil
+	}
 	return fmt.Sprintf("dtype('%v')", tiles.DType(t)), nil
 }
 
@@ -207,14 +208,27 @@ func (t dtype) Binary(th *python.Thread, op python.Op, other python.Value, _ boo
 	return python.Bool((named == tiles.DType(t)) == (op == python.Eq)), nil
 }
 
-func (t dtype) attrs() python.Members {
+// descr is NumPy's type string, such as "<f4".
+func (t dtype) descr() string {
 	d, order := tiles.DType(t), "<"
 	if d.Size() == 1 {
 		order = "|"
 	}
+	if d.Unit() != tiles.Generic {
+		return fmt.Sprintf("<%c8[%v]", d.Kind(), d.Unit())
+	}
+	return fmt.Sprintf("%s%c%d", order, d.Kind(), d.Size())
+}
+
+func (t dtype) attrs() python.Members {
+	d := tiles.DType(t)
+	char := d.Kind()
+	if !d.IsTime() {
+		char = " ?bhilBHILefdFD"[t]
+	}
 	return python.Members{
-		"name": python.Str(d.String()), "kind": python.Str(rune(d.Kind())), "char": python.Str(" ?bhilBHILefd"[t : t+1]),
-		"str": python.Str(fmt.Sprintf("%s%c%d", order, d.Kind(), d.Size())), "itemsize": python.Int(d.Size()),
+		"name": python.Str(d.String()), "kind": python.Str(rune(d.Kind())), "char": python.Str(rune(char)),
+		"str": python.Str(t.descr()), "itemsize": python.Int(d.Size()),
 		"type": scalarTypes[t], "names": python.None,
 	}
 }
@@ -238,7 +252,7 @@ func (r *record) AttrNames() []string { return slices.Collect(maps.Keys(r.attrs)
 var finfoType, iinfoType = class("finfo"), class("iinfo")
 
 func finfo(c *call) python.Value {
-	t := c.dtypeOrArray(c.need("dtype"))
+	t := c.dtypeOrArray(c.need("dtype")).Part()
 	if t.Kind() != 'f' {
 		fail(python.ValueError, "data type %v not inexact", t)
 	}

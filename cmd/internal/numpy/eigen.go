@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"github.com/troupe-array/troupe/cmd/internal/numpy/complexes"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -12,18 +11,8 @@ var eigResult = stdlib.NamedTuple("EigResult", "eigenvalues", "eigenvectors")
 func init() {
 	const note = "The order, and a vector's sign, may differ from NumPy's."
 	linalg.add(
-		fn("eig(a)", func(c *call) python.Value {
-			values, vectors := c.array("a").Eig()
-			return eigResult(python.Tuple{c.spectrum(values), c.spectrum(vectors)})
-		}).differs(note),
-		fn("eigvals(a)", func(c *call) python.Value { return c.spectrum(c.array("a").EigVals()) }).differs(note),
+		fn("eig(a)", func(c *call) python.Value { return eigResult(c.results(c.array("a").Eig())) }).differs(note),
+		lazy("eigvals(a)", func(c *call) expr.Array { return c.array("a").EigVals() }).differs(note),
 	)
-	numpy.add(fn("roots(p)", func(c *call) python.Value { return c.spectrum(c.shaped(c.array("p").Roots())) }))
-}
-
-func (c *call) spectrum(z expr.Array) python.Value {
-	if !c.dtypeOf(z).IsComplex() {
-		return c.result(z)
-	}
-	return c.complexResult(complexes.Array{Re: z.Real(), Im: z.Imag()})
+	numpy.add(lazy("roots(p)", func(c *call) expr.Array { return c.array("p").Roots() }))
 }

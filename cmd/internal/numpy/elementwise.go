@@ -48,7 +48,6 @@ func init() {
 		}),
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
-		lazy("imag(val)", func(c *call) expr.Array { return blank(c.held("val")) }),
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
 		fn("array_equal(a1, a2, equal_nan?)", func(c *call) python.Value {
@@ -69,7 +68,7 @@ func init() {
 			return expr.Apply("erfc", c.array("x").Mul(expr.Float(-1/math.Sqrt2))).Mul(expr.Float(0.5))
 		}),
 		lazy("factorial(n)", func(c *call) expr.Array {
-			n := c.array("n").AsType(tiles.Float64)
+			n := c.doubles(c.array("n"))
 			return expr.Where(n.Lt(expr.Int(0)), expr.Int(0), expr.Apply("gamma", n.Add(expr.Int(1))))
 		}),
 		lazy("xlogy(x, y, /, out?)", func(c *call) expr.Array {

@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"github.com/troupe-array/troupe/cmd/internal/numpy/complexes"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 )
@@ -51,7 +50,7 @@ func alongAxes(c *call) (axes, lengths []int) { return c.ints("axes"), c.ints("s
 func (t transform) bind(name, extents string, read func(c *call) (axes, lengths []int)) {
 	body := func(c *call) python.Value {
 		axes, lengths := read(c)
-		return c.signalResult(t(c.signal(c.need("a")), expr.FFTOptions{Axes: axes, Lengths: lengths, Norm: c.textOr("norm", "")}))
+		return c.result(t(c.array("a"), expr.FFTOptions{Axes: axes, Lengths: lengths, Norm: c.textOr("norm", "")}))
 	}
 	fft.add(fn(name+"(a, "+extents+", norm?, out?)", body))
 	scipyFFT.add(fn(name+"(a, "+extents+", norm?, overwrite_x?, workers?)", func(c *call) python.Value {
@@ -69,21 +68,4 @@ func frequencies(name string, of func(n int, spacing float64) expr.Array) *row {
 		}
 		return of(n, spacing)
 	})
-}
-
-// signal is an argument that may be complex.
-func (c *call) signal(v python.Value) expr.Array {
-	if !isComplex(v) {
-		return c.expression(v)
-	}
-	z := c.evened(c.pair(v))
-	return expr.FromParts(z.Re, z.Im)
-}
-
-// signalResult is a result that may be complex.
-func (c *call) signalResult(x expr.Array) python.Value {
-	if !c.dtypeOf(x).IsComplex() {
-		return c.result(x)
-	}
-	return c.complexResult(complexes.Array{Re: x.Real(), Im: x.Imag()})
 }

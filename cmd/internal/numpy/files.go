@@ -41,9 +41,6 @@ func withExtension(path, extension string) string {
 // opened is the array in a file.
 func (c *call) opened(source *format.Source, err error) *array {
 	check(err)
-	if source.DType().IsComplex() || source.DType().IsTime() {
-		refuse("a script cannot load %v", source.DType())
-	}
 	if source.ColumnMajor() {
 		return c.inOrder(expr.FromSource(source), ndarray.ColumnMajor(len(source.Shape())))
 	}

@@ -6,18 +6,11 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
 )
 
-// run is the row's body, or its form for complex numbers or for strings.
+// run is the row's body, or its form for strings.
 func (r *row) run(c *call) python.Value {
 	if form, ok := textForms[r.name()]; ok {
 		if result := c.onCodes(form); result != nil {
 			return result
-		}
-	}
-	if form := complexForms[r.name()]; form != nil {
-		for i, v := range c.args {
-			if isComplex(v) || c.params[i] == "dtype" && complexPart(v) != 0 {
-				return form(c)
-			}
 		}
 	}
 	return r.body(c)

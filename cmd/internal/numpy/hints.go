@@ -24,7 +24,7 @@ var numpyHints = hints(map[string]string{
 	"fromfile frombuffer fromstring":       "Use np.load, np.loadtxt or troupe.load",
 	"float128 longdouble":                  "Use np.float64, which is the widest",
 	"str_ bytes_ object_ char strings rec": "Use a list for objects, and for work on the text of strings",
-	"datetime64 timedelta64":               "Keep times as numbers, such as seconds or days",
+	"busday_count busday_offset is_busday": "Find the weekday as (t.astype(\"datetime64[D]\").astype(int) + 3) % 7, which is 0 on Monday",
 })
 
 // hints gives each name of a group the group's advice.

@@ -51,7 +51,7 @@ func (c *call) estimateBins(x expr.Array) int {
 	if n == 0 {
 		return 1
 	}
-	wide := x.AsType(tiles.Float64)
+	wide := c.doubles(x)
 	found := c.gather(wide.Percentile(expr.FromSlice([]float64{0, 25, 75, 100}, 4), expr.QuantileOptions{}), wide.Std())
 	q := tiles.Values[float64](found[0])
 	span := q[3] - q[0]

@@ -263,7 +263,13 @@ func (c *call) assign(a *array, v python.Value) {
 // A scalar must fit, as a Python number must.
 func (c *call) assignable(v python.Value, dtype tiles.DType) python.Value {
 	a, isArray := v.(*array)
+	if isArray {
+		a = c.convertible(a, dtype)
+		v = a
+	}
 	switch {
+	case isArray && a.dtype.Kind() != dtype.Kind() && (a.dtype.IsTime() || dtype.IsTime()):
+		return c.result(a.expression().AsType(dtype))
 	case isArray && a.scalar && isInteger(dtype) && promoted(a.dtype, dtype) != dtype && !c.isRehearsal():
 		return c.scalarOf(dtype, c.item(a))
 	case isArray || isNumber(v):

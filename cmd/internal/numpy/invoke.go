@@ -125,6 +125,9 @@ func (s *Session) spellOne(v python.Value, depth int) (kind byte, ok bool) {
 	case python.Float:
 		k.AddInt(int(math.Float64bits(float64(v))))
 		return 'f', true
+	case python.Complex:
+		k.Text = append(k.Text, new(complexBits(complex128(v))).Bytes()...)
+		return 'j', true
 	case python.Bool:
 		if v {
 			return 'T', true

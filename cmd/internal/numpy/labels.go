@@ -7,6 +7,8 @@ import (
 
 	"github.com/troupe-array/troupe/cmd/internal/numpy/printing"
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 // A labels is a read-only array of strings, held as indices into a vocabulary.
@@ -92,6 +94,17 @@ func (c *call) decode(v python.Value, in vocabulary) python.Value {
 		}
 	}
 	return python.Str(in.words[c.index(v)])
+}
+
+// parsed reads each string as a number or a time.
+func (l *labels) parsed(c *call, dtype tiles.DType) *array {
+	used, _, codes, _ := l.codes.expression().Unique(expr.UniqueOptions{})
+	d := c.gather(used)[0]
+	words := make(python.Tuple, d.Size())
+	for i := range words {
+		words[i] = python.Str(l.words[d.Int64(i)])
+	}
+	return c.newArray(c.literal(words, dtype).expression().Index(codes))
 }
 
 func (*labels) Type() *python.Type { return labelsType }

@@ -93,6 +93,10 @@ func (a *array) SetAttr(_ *python.Thread, name string, v python.Value) error {
 				fail(python.AttributeError, "Incompatible shape for in-place modification. Use `.reshape()` to make a copy with the desired shape.")
 			}
 			a.become(view)
+		case name == "imag" && !a.dtype.IsComplex():
+			fail(python.TypeError, "array does not have imaginary part to set")
+		case name == "real" || name == "imag":
+			c.assign(attributes[name](c, a).(*array), v)
 		case name == "flat":
 			c.store(a, c.cycled(c.assigned(v, a.dtype), a.shape).AsType(a.dtype))
 		default:

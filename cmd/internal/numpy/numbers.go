@@ -9,13 +9,15 @@ import (
 	"github.com/troupe-array/troupe/tiles/resident"
 )
 
-// numberAt is an element as a Python number.
+// numberAt is an element as a Python number. That of a time is its count.
 func numberAt(d *tiles.Dense, i int) python.Value {
 	switch d.DType().Kind() {
 	case 'b':
 		return python.Bool(d.Int64(i) != 0)
-	case 'i':
+	case 'i', 'M', 'm':
 		return python.Int(d.Int64(i))
+	case 'c':
+		return python.Complex(d.Complex128(i))
 	case 'u':
 		return python.FromUint64(uint64(d.Int64(i)))
 	}
@@ -24,8 +26,16 @@ func numberAt(d *tiles.Dense, i int) python.Value {
 
 // setNumber sets an element to a Python number, as NumPy converts it.
 func setNumber(d *tiles.Dense, i int, number python.Value) {
-	integer := isInteger(d.DType())
+	integer := isInteger(d.DType()) || d.DType().IsTime()
+	if d.DType() == tiles.Datetime64(tiles.Generic) && number != python.Int(tiles.NaT) {
+		fail(python.ValueError, "Converting an integer to a NumPy datetime requires a specified unit")
+	}
 	switch n := number.(type) {
+	case python.Complex:
+		if t := d.DType(); !t.IsComplex() && t != tiles.Bool {
+			fail(python.TypeError, "a complex number cannot become %v; take its real part", t)
+		}
+		d.SetComplex128(i, complex128(n))
 	case python.Bool:
 		if d.SetInt64(i, 0); n {
 			d.SetInt64(i, 1)
@@ -54,6 +64,10 @@ func setNumber(d *tiles.Dense, i int, number python.Value) {
 }
 
 func floatBits(f float64) resident.Bits { return resident.Bits{math.Float64bits(f)} }
+
+func complexBits(z complex128) resident.Bits {
+	return resident.Bits{math.Float64bits(real(z)), math.Float64bits(imag(z))}
+}
 
 func intBits(n int64) resident.Bits { return resident.Bits{uint64(n)} }
 
@@ -90,6 +104,10 @@ func (s *Session) bitsOf(number python.Value, dtype tiles.DType) resident.Bits {
 		if n.dtype == dtype {
 			return n.bits
 		}
+		if n.dtype.IsTime() || dtype.IsTime() {
+			return s.timeBits(n, dtype)
+		}
+		n = s.convertible(n, dtype)
 		number = s.numberFrom(n.dtype, n.bits)
 	}
 	d := s.slot(dtype)

@@ -59,7 +59,7 @@ func TestCasesInSmallTiles(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the same cases run in whole tiles")
 	}
-	for _, name := range []string{"functions", "views", "sorting", "linalg", "ndimage", "edges"} {
+	for _, name := range []string{"functions", "views", "sorting", "linalg", "ndimage", "edges", "complex", "times"} {
 		t.Run(name, func(t *testing.T) { checkCases(t, name, actors.Config{Tile: 56}) })
 	}
 }

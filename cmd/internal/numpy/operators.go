@@ -94,9 +94,6 @@ func (a *array) Binary(th *python.Thread, op python.Op, other python.Value, refl
 	if text, ok := other.(*labels); ok {
 		return text.Binary(th, op, a, !reflected)
 	}
-	if isComplex(other) {
-		return a.session.complexBinary(op, a, other, reflected)
-	}
 	return operate(a.session, func(c *call) python.Value {
 		switch {
 		case a.scalar && op == python.Mul && (other.Type() == python.ListType || other.Type() == python.TupleType):
@@ -156,9 +153,6 @@ func (a *array) update(op python.Op, other python.Value, lent bool) (_ python.Va
 
 // InPlace implements [python.HasInPlace].
 func (a *array) InPlace(_ *python.Thread, op python.Op, other python.Value) (python.Value, error) {
-	if !a.scalar && isComplex(other) {
-		return nil, python.Errorf(python.TypeError, "Cannot cast ufunc '%s' output from a complex dtype to dtype('%v')", operators[op], a.dtype)
-	}
 	if a.scalar || !isArrayLike(other) {
 		return nil, nil
 	}
@@ -197,7 +191,10 @@ func (a *array) Truth(th *python.Thread) (bool, error) {
 }
 
 // Number implements [python.HasNumber].
-func (a *array) Number(*python.Thread) (python.Value, error) {
+func (a *array) Number(th *python.Thread) (python.Value, error) {
+	if a.dtype.IsComplex() {
+		return a.session.realPart(a).Number(th)
+	}
 	if a.nd == nil {
 		return a.session.numberFrom(a.dtype, a.bits), nil
 	}
@@ -223,12 +220,20 @@ func (a *array) Key(th *python.Thread) (python.Value, error) {
 	if !a.scalar {
 		return nil, nil
 	}
-	return a.Number(th)
+	if !a.dtype.IsTime() && !a.dtype.IsComplex() {
+		return a.Number(th)
+	}
+	return operate(a.session, func(c *call) python.Value {
+		if z, ok := c.item(a).(python.Complex); ok {
+			return must(z.Key(th))
+		}
+		return timeKey(int64(a.bits[0]), a.dtype)
+	})
 }
 
 // Round implements [python.HasRound].
 func (a *array) Round(th *python.Thread, digits python.Value) (python.Value, error) {
-	if !a.scalar || a.dtype == tiles.Bool {
+	if !a.scalar || a.dtype == tiles.Bool || a.dtype.IsComplex() || a.dtype.IsTime() {
 		return nil, python.Errorf(python.TypeError, "type %s doesn't define __round__ method", a.Type().Name)
 	}
 	return operate(a.session, func(c *call) python.Value {
@@ -254,10 +259,7 @@ func (a *array) Len(*python.Thread) (int, error) {
 }
 
 // Contains implements [python.Container].
-func (a *array) Contains(th *python.Thread, item python.Value) (bool, error) {
-	if isComplex(item) {
-		return a.session.complexContains(th, a, item)
-	}
+func (a *array) Contains(_ *python.Thread, item python.Value) (bool, error) {
 	return operate(a.session, func(c *call) bool {
 		return isArrayLike(item) && c.numberOf(c.binary(python.Eq, a, item).Any()) == python.Bool(true)
 	})

@@ -21,7 +21,7 @@ func findPeaks(c *call) python.Value {
 	if isSequence(c.arg("height")) {
 		refuse("find_peaks() takes one number as 'height'; filter the peaks afterwards")
 	}
-	x := tiles.Values[float64](c.gather(c.array("x").AsType(tiles.Float64))[0])
+	x := tiles.Values[float64](c.gather(c.doubles(c.array("x")))[0])
 	height, gap := c.floatOr("height", math.Inf(-1)), c.floatOr("distance", 1)
 	if gap < 1 {
 		fail(python.ValueError, "`distance` must be greater or equal to 1")

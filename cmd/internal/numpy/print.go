@@ -150,8 +150,8 @@ func (c *call) formatter(o printStyle, t tiles.DType) python.Value {
 	if o.formatters == nil {
 		return nil
 	}
-	kind := map[byte]string{'b': "bool", 'i': "int", 'u': "int", 'f': "float"}[t.Kind()]
-	for _, key := range []string{kind, kind + "_kind", "all"} {
+	kind := map[byte]string{'b': "bool", 'i': "int", 'u': "int", 'f': "float", 'c': "complex", 'M': "datetime", 'm': "timedelta"}[t.Kind()]
+	for _, key := range []string{kind, kind + "_kind", kind + "float", "all"} {
 		if f := must(o.formatters.Get(c.th, python.Str(key))); python.Given(f) {
 			return f
 		}
@@ -196,6 +196,12 @@ func (c *call) single(a *array) *tiles.Dense {
 // Format implements [python.HasFormat].
 func (a *array) Format(th *python.Thread, spec string) (string, error) {
 	switch {
+	case len(a.shape) == 0 && a.dtype.IsTime():
+		text, err := a.Str(th)
+		if err != nil {
+			return "", err
+		}
+		return th.Format(python.Str(text), spec)
 	case len(a.shape) == 0:
 		return operate(a.session, func(c *call) string {
 			if c.rehearses(a) {

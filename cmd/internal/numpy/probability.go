@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 // A symmetric is a distribution about 0. Each function also gets the degrees of freedom, if there are any.
@@ -40,8 +39,8 @@ func (d symmetric) bind(module *table, shape string) {
 	add := func(name string, body func(x, freedom, loc, scale expr.Array) expr.Array) {
 		module.add(lazy(name+", "+shape+"loc?, scale?)", func(c *call) expr.Array {
 			scale := c.operandOr("scale", expr.Int(1))
-			scale = expr.Where(scale.Gt(expr.Int(0)), scale.AsType(tiles.Float64), expr.Float(math.NaN()))
-			return body(c.array(c.params[0]).AsType(tiles.Float64), c.optional("df"), c.operandOr("loc", expr.Int(0)), scale)
+			scale = expr.Where(scale.Gt(expr.Int(0)), c.doubles(scale), expr.Float(math.NaN()))
+			return body(c.doubles(c.array(c.params[0])), c.optional("df"), c.operandOr("loc", expr.Int(0)), scale)
 		}))
 	}
 	logDensity := func(x, df, loc, scale expr.Array) expr.Array {

@@ -16,7 +16,7 @@ func init() {
 			return c.product(c.cast(c.array("x1")).MatMul(c.cast(c.array("x2"))))
 		}),
 		lazy("outer(a, b, out?)", func(c *call) expr.Array { return c.product(c.array("a").Outer(c.array("b"))) }),
-		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Ravel().Dot(c.array("b").Ravel()) }),
+		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Conj().Ravel().Dot(c.array("b").Ravel()) }),
 		lazy("inner(a, b, /)", func(c *call) expr.Array {
 			a, b := c.array("a"), c.array("b")
 			if c.rankOf(a) == 0 || c.rankOf(b) == 0 {
@@ -26,7 +26,7 @@ func init() {
 		}),
 		lazy("vecdot(x1, x2, /, *, axis?)", func(c *call) expr.Array {
 			axis := []int{c.intOr("axis", -1)}
-			return expr.Einsum("...i,...i->...", c.array("x1").MoveAxes(axis, []int{-1}), c.array("x2").MoveAxes(axis, []int{-1}))
+			return expr.Einsum("...i,...i->...", c.array("x1").Conj().MoveAxes(axis, []int{-1}), c.array("x2").MoveAxes(axis, []int{-1}))
 		}),
 		lazy("cross(a, b, *, axis?)", func(c *call) expr.Array { return c.array("a").Cross(c.array("b"), c.intOr("axis", -1)) }),
 		lazy("kron(a, b)", func(c *call) expr.Array { return c.array("a").Kron(c.array("b")) }),

@@ -99,7 +99,7 @@ func (c *call) neutral(name string, x expr.Array) expr.Array {
 // maskedMoment skips what the mask leaves out as it would skip NaN, and then lets the true NaNs tell.
 func maskedMoment(name string, x, mask expr.Array, opts expr.ReduceOptions) expr.Array {
 	nan := expr.Float(math.NaN())
-	if opts.DType.Kind() != 'f' {
+	if opts.DType.Kind() != 'f' && !opts.DType.IsComplex() {
 		opts.DType = 0
 	}
 	bare, skips := strings.CutPrefix(name, "nan")

@@ -56,12 +56,6 @@ func init() {
 			}
 			return c.result(a.expression().Diag(k))
 		}),
-		fn("real(val)", func(c *call) python.Value {
-			if v := c.need("val"); isNumber(v) {
-				return v
-			}
-			return c.held("val")
-		}),
 		fn("shape(a)", func(c *call) python.Value { return intTuple(c.held("a").shape) }),
 		fn("ndim(a)", func(c *call) python.Value { return python.Int(len(c.held("a").shape)) }),
 		fn("size(a, axis?)", func(c *call) python.Value {

@@ -117,6 +117,8 @@ func operandOf(v python.Value, lent bool, to *ndarray.Value) bool {
 		*to = ndarray.Value{Array: v.nd, Bits: v.bits, DType: v.dtype, Last: lent && v.Holds == 1}
 	case python.Float:
 		*to = ndarray.Value{Bits: floatBits(float64(v)), DType: tiles.Float64, Weak: true}
+	case python.Complex:
+		*to = ndarray.Value{Bits: complexBits(complex128(v)), DType: tiles.Complex128, Weak: true}
 	case python.Int:
 		*to = ndarray.Value{Bits: intBits(int64(v)), DType: tiles.Int64, Weak: true}
 	case python.Bool:

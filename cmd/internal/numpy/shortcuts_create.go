@@ -65,7 +65,7 @@ func fillDirectly(s *Session, a *arguments) *array {
 	if a.v[1] != nil {
 		to = plainDType(a.v[1])
 	}
-	if !ok || to == 0 {
+	if !ok || to == 0 || fill.Weak && fill.DType.IsComplex() && !to.IsComplex() || to.IsTime() && to.Unit() == tiles.Generic {
 		return nil
 	}
 	if fill = s.space.Converted(fill, to); !fill.OK() {

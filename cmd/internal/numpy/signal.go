@@ -30,8 +30,8 @@ func init() {
 		convolution("correlate(in1, in2, mode?, method?)", expr.Array.CorrelateWith),
 		convolution("fftconvolve(in1, in2, mode?, axes?)", expr.Array.FFTConvolve).alias("oaconvolve"),
 		fn("convolve2d(in1, in2, mode?, boundary?, fillvalue?)", func(c *call) python.Value {
-			x, kernel := c.signal(c.need("in1")), c.signal(c.need("in2"))
-			return c.signalResult(x.Convolve2D(kernel, c.textOr("mode", "full"), c.textOr("boundary", "fill"), c.optional("fillvalue")))
+			x, kernel := c.array("in1"), c.array("in2")
+			return c.result(x.Convolve2D(kernel, c.textOr("mode", "full"), c.textOr("boundary", "fill"), c.optional("fillvalue")))
 		}),
 	)
 	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {
@@ -53,7 +53,7 @@ func init() {
 func convolution(signature string, of func(x, kernel expr.Array, opts expr.ConvolveOptions) expr.Array) *row {
 	return fn(signature, func(c *call) python.Value {
 		opts := expr.ConvolveOptions{Mode: c.textOr("mode", ""), Method: c.textOr("method", ""), Axes: c.ints("axes")}
-		return c.signalResult(of(c.signal(c.need("in1")), c.signal(c.need("in2")), opts))
+		return c.result(of(c.array("in1"), c.array("in2"), opts))
 	})
 }
 

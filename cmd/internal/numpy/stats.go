@@ -59,7 +59,7 @@ func (c *call) samples(name string) (expr.Array, expr.ReduceOptions) {
 		opts.Axes = []int{0}
 	}
 	if c.dtypeOf(x).Kind() != 'f' {
-		x = x.AsType(tiles.Float64)
+		x = c.doubles(x)
 	}
 	return x, opts
 }

@@ -136,7 +136,7 @@ func (c *call) castInput(x expr.Array, to tiles.DType) expr.Array {
 func (c *call) target(name string) *array {
 	a, ok := c.need(name).(*array)
 	if !ok && c.need(name).Type().Is(arrayType) {
-		refuse("%s() cannot change an array of strings or complex numbers; make a new one by indexing", c.row.name())
+		refuse("%s() cannot change an array of strings; make a new one by indexing", c.row.name())
 	}
 	if !ok || a.scalar {
 		fail(python.TypeError, "%s() argument '%s' must be a numpy.ndarray, not %s", c.row.name(), name, c.need(name).Type().Name)

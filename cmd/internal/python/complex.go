@@ -184,16 +184,11 @@ func (Complex) AttrNames() []string { return []string{"real", "imag"} }
 
 // Repr implements [HasRepr].
 func (z Complex) Repr(*Thread) (string, error) {
-	return ComplexRepr(FloatRepr(real(z)), FloatRepr(imag(z))), nil
-}
-
-// ComplexRepr joins the reprs of two floats into that of a complex.
-func ComplexRepr(re, im string) string {
-	re, im = strings.TrimSuffix(re, ".0"), strings.TrimSuffix(im, ".0")
+	re, im := strings.TrimSuffix(FloatRepr(real(z)), ".0"), strings.TrimSuffix(FloatRepr(imag(z)), ".0")
 	if re == "0" {
-		return im + "j"
+		return im + "j", nil
 	}
-	return "(" + joinParts(re, im) + ")"
+	return "(" + joinParts(re, im) + ")", nil
 }
 
 func joinParts(re, im string) string {
