@@ -90,7 +90,6 @@ func (s *Space) settle(b *buffer, d *tiles.Dense) {
 	if s.adopt(b, d.Bytes()); !direct.IsAtHand(b.value) || b.bytes() <= literalBytes {
 		b.value = expr.Array{}
 	}
-	b.touches = 0
 }
 
 // Load makes those arrays resident, together, that are lazy and whose buffers are small.
@@ -186,6 +185,7 @@ func (a *Array) Hint(hint func(expr.Array) expr.Array) {
 	s, b := a.space, a.buffer
 	if x := s.Placed(hint(a.Snapshot())); a.isOwner() && !b.pinned {
 		s.becomeLazy(b, x)
+		b.touches = 0
 	} else {
 		a.own = &ownValue{x, b.version}
 	}
