@@ -1,6 +1,7 @@
 package resident
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/troupe-array/troupe/messages"
@@ -30,9 +31,7 @@ func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, 
 	for i := range c.Single {
 		c.rows = append(c.rows, elementwise.Row{First: unsafe.Pointer(&c.Single[i])})
 	}
-	if c.lone = program.NewLone(); c.lone != nil {
-		c.lone.Bind(&c.result, c.Single)
-	}
+	c.lone = program.NewLone(&c.result, c.Single)
 	return c, nil
 }
 
@@ -59,21 +58,26 @@ const streamBytes = 24 << 20
 // Map evaluates code into out. The arguments broadcast to out's shape. One may be the
 // very same elements as out, but may not otherwise overlap it.
 func (m *Machine) Map(c *Code, out *View, args []*View) error {
-	n := out.Len()
+	n, h := nd.Count(out.Shape), m.hands[0]
 	if n == 0 {
 		return nil
 	}
-	stream, flat := n*out.DType.Size() >= streamBytes, isFlat(out, args, n)
+	stream, flat := n*out.DType.Size() >= streamBytes, h.findRows(out, args, n)
 	switch shared := m.worthSharing(n * c.cost); {
 	case flat && !shared:
-		return m.hands[0].mapFlat(c, out, args, 0, n, stream)
+		return c.runner(0).RunFlat(elementsOf(out, 0, n), h.rows, n, stream)
 	case flat:
 		const run = 256
 		return m.share(ceilDiv(n, run), run*c.cost, func(h *hand, lo, hi int) error {
-			return h.mapFlat(c, out, args, lo*run, min(hi*run, n), stream)
+			h.findRows(out, args, n)
+			for i, v := range args {
+				if !h.rows[i].Repeated {
+					h.rows[i].First = elementsOf(v, lo*run, n)
+				}
+			}
+			return c.runner(h.index).RunFlat(elementsOf(out, lo*run, n), h.rows, min(hi*run, n)-lo*run, stream)
 		})
 	case !m.worthSharing(n * (c.cost + stridedCost(out, args))):
-		h := m.hands[0]
 		h.views.reset()
 		return c.runner(0).Run(*out, h.views.stretched(args, out.Shape), stream)
 	}
@@ -100,26 +104,40 @@ func stridedCost(out *View, args []*View) (cost int) {
 	return cost
 }
 
-// isFlat reports whether out is one row of n elements, and each argument the same or a single element.
-func isFlat(out *View, args []*View, n int) bool {
-	for _, v := range args {
-		if size := v.Len(); size != 1 && (size != n || !v.IsPacked()) {
+// findRows reports whether out is one stretch of n elements, and each argument lies alike or is a single element. It lists those.
+func (h *hand) findRows(out *View, args []*View, n int) bool {
+	if !isStretch(out) {
+		return false
+	}
+	h.rows = slices.Grow(h.rows[:0], len(args))[:len(args)]
+	for i, v := range args {
+		size, extra := 1, len(out.Shape)-len(v.Shape)
+		for axis, length := range v.Shape {
+			if size *= length; length != 1 && v.Strides[axis] != out.Strides[extra+axis] {
+				return false
+			}
+		}
+		if size != 1 && size != n {
 			return false
 		}
+		h.rows[i].First, h.rows[i].Repeated = elementsOf(v, 0, size), size == 1
 	}
-	return out.IsPacked()
+	return true
 }
 
-func (h *hand) mapFlat(c *Code, out *View, args []*View, lo, hi int, stream bool) error {
-	h.rows = h.rows[:0]
-	for _, v := range args {
-		if v.Len() == 1 {
-			h.rows = append(h.rows, elementwise.Row{First: elementsOf(v, 0, 1), Repeated: true})
-		} else {
-			h.rows = append(h.rows, elementwise.Row{First: elementsOf(v, lo, hi)})
+// isStretch reports whether a view is packed, in row-major or column-major order.
+func isStretch(v *View) bool {
+	rows, columns, last := 1, 1, len(v.Shape)-1
+	for axis, length := range v.Shape {
+		if length != 1 && v.Strides[axis] != columns {
+			columns = 0
 		}
+		if v.Shape[last-axis] != 1 && v.Strides[last-axis] != rows {
+			rows = 0
+		}
+		rows, columns = rows*v.Shape[last-axis], columns*length
 	}
-	return c.runner(h.index).RunFlat(elementsOf(out, lo, hi), h.rows, hi-lo, stream)
+	return rows != 0 || columns != 0
 }
 
 // elementsOf checks a range of a packed view, and points at its first element.

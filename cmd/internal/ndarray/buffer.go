@@ -47,7 +47,7 @@ func (b *buffer) bytes() int { return b.size * b.dtype.Size() }
 
 func (b *buffer) isLazy() bool { return b.data == nil && b.pending == nil && b.spilled == nil }
 
-func (b *buffer) hasValue() bool { return b.value != expr.Array{} }
+func (b *buffer) hasValue() bool { return b.value != (expr.Array{}) }
 
 // pools hold what has been released.
 type pools struct {

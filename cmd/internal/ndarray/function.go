@@ -17,6 +17,7 @@ type Function struct {
 	// isPower marks a function that has cheaper forms for some exponents.
 	isPower  bool
 	variants []variant
+	exacts   []exact
 }
 
 type variant struct {
@@ -120,7 +121,7 @@ func (f *Function) of(dtype tiles.DType) *direct.Formula {
 func (s *Space) exponentKey(exponent *Value) uint64 {
 	const far = 8
 	bits, _ := s.converted(exponent, tiles.Float64)
-	if halves := 2 * math.Float64frombits(bits[0]); !exponent.DType.IsComplex() && math.Abs(halves) <= 2*far && halves == math.Trunc(halves) {
+	if halves := 2 * math.Float64frombits(bits.Low); !exponent.DType.IsComplex() && math.Abs(halves) <= 2*far && halves == math.Trunc(halves) {
 		return uint64(halves + 2*far + 1)
 	}
 	return 0
@@ -130,11 +131,11 @@ func (s *Space) exponentKey(exponent *Value) uint64 {
 func (v *Value) Operand() expr.Array {
 	switch {
 	case v.Weak && v.DType == tiles.Int64:
-		return expr.Int(int(v.Bits[0]))
+		return expr.Int(int(v.Bits.Low))
 	case v.Weak && v.DType == tiles.Float64:
-		return expr.Float(math.Float64frombits(v.Bits[0]))
+		return expr.Float(math.Float64frombits(v.Bits.Low))
 	case v.Weak && v.DType == tiles.Complex128:
-		return expr.Complex(complex(math.Float64frombits(v.Bits[0]), math.Float64frombits(v.Bits[1])))
+		return expr.Complex(complex(math.Float64frombits(v.Bits.Low), math.Float64frombits(v.Bits.High)))
 	}
 	return v.Expression()
 }
@@ -152,8 +153,8 @@ func (s *Space) converted(v *Value, to tiles.DType) (_ resident.Bits, ok bool) {
 	case v.DType == to || to == 0:
 		return v.Bits, true
 	case v.DType == tiles.Int64 && to == tiles.Float64:
-		return resident.Bits{math.Float64bits(float64(int64(v.Bits[0])))}, true
-	case v.Weak && (to.Kind() == 'i' || to.Kind() == 'u') && (v.DType != tiles.Int64 || !Holds(to, int64(v.Bits[0]))):
+		return resident.Bits{Low: math.Float64bits(float64(int64(v.Bits.Low)))}, true
+	case v.Weak && (to.Kind() == 'i' || to.Kind() == 'u') && (v.DType != tiles.Int64 || !Holds(to, int64(v.Bits.Low))):
 		return resident.Bits{}, false
 	}
 	formula := s.Cast(to).of(v.DType)
@@ -175,30 +176,17 @@ func Holds(dtype tiles.DType, n int64) bool {
 	return n<<spare>>spare == n
 }
 
-// OnNumbers is [Function.Map] for operands of which none is an array. It never fails.
-func (f *Function) OnNumbers(args []Value) (_ resident.Bits, _ tiles.DType) {
-	formula := f.formula(args)
-	if formula == nil {
-		return resident.Bits{}, 0
-	}
-	return f.space.single(formula, args)
-}
-
 // single is a formula's value for numbers. The dtype is 0 if there is none.
 func (s *Space) single(formula *direct.Formula, args []Value) (_ resident.Bits, _ tiles.DType) {
-	// A conversion may be the very code that is to run.
-	var given [direct.MaxOperands]resident.Bits
+	code := formula.Code()
 	for i := range args {
-		ok := args[i].DType == formula.Args[i]
-		if given[i] = args[i].Bits; !ok {
-			if given[i], ok = s.converted(&args[i], formula.Args[i]); !ok {
+		bits, ok := args[i].Bits, true
+		if args[i].DType != formula.Args[i] {
+			if bits, ok = s.converted(&args[i], formula.Args[i]); !ok {
 				return resident.Bits{}, 0
 			}
 		}
-	}
-	code := formula.Code()
-	for i := range args {
-		code.Single[i] = given[i]
+		code.Single[i] = bits
 	}
 	bits, err := code.RunSingle()
 	if err != nil {

@@ -104,8 +104,16 @@ func (a *Array) Move(place, axis, index int) (int, bool) {
 
 // Get is the element at a place, unless that is best left to a job.
 func (a *Array) Get(place int) (_ resident.Bits, ok bool) {
+	if a.buffer.data == nil {
+		a.isPiecemeal(1)
+	}
+	return a.GetResident(place)
+}
+
+// GetResident is [Array.Get] where there is nothing else to do. It never fails.
+func (a *Array) GetResident(place int) (_ resident.Bits, ok bool) {
 	b := a.buffer
-	if b.data == nil && !a.isPiecemeal(1) {
+	if b.data == nil {
 		return resident.Bits{}, false
 	}
 	a.space.reads++
@@ -123,11 +131,15 @@ func (a *Array) Peek() resident.Bits {
 
 // Set changes the element at a place, unless that is best left to a job.
 func (a *Array) Set(place int, bits resident.Bits) bool {
-	b := a.buffer
-	if a.readOnly || b.data == nil && !a.isPiecemeal(1) {
+	if a.readOnly || a.buffer.data == nil && !a.isPiecemeal(1) {
 		return false
 	}
-	a.space.willWrite(b)
-	resident.Store(b.data, a.offset+place, a.dtype.Size(), bits)
+	a.space.willWrite(a.buffer)
+	resident.Store(a.buffer.data, a.offset+place, a.dtype.Size(), bits)
 	return true
+}
+
+// SetResident is [Array.Set] where there is nothing else to do. It never fails.
+func (a *Array) SetResident(place int, bits resident.Bits) bool {
+	return a.buffer.data != nil && !a.buffer.isShared() && a.Set(place, bits)
 }

@@ -60,7 +60,11 @@ func (f *Function) onElements(args []Value) Value {
 			numbers[i].Bits, _ = v.Array.Get(0)
 		}
 	}
-	bits, dtype := f.OnNumbers(numbers[:len(args)])
+	formula := f.formula(numbers[:len(args)])
+	if formula == nil {
+		return Value{}
+	}
+	bits, dtype := f.space.single(formula, numbers[:len(args)])
 	return Value{Bits: bits, DType: dtype}
 }
 

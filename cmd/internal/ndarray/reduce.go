@@ -99,7 +99,7 @@ func (s *Space) reduce(plan *direct.Reduction, formula *direct.Formula, operands
 
 // finish makes a reduction's result from its kernel's, which it releases.
 func (s *Space) finish(after *direct.Formula, total Value, terms int) Value {
-	args := []Value{total, {DType: tiles.Int64, Bits: resident.Bits{uint64(terms)}}}[:len(after.Args)]
+	args := []Value{total, {DType: tiles.Int64, Bits: resident.Bits{Low: uint64(terms)}}}[:len(after.Args)]
 	a := total.Array
 	if a == nil {
 		bits, dtype := s.single(after, args)

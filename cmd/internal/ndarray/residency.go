@@ -205,10 +205,13 @@ func (s *Space) becomeLazy(b *buffer, x expr.Array) {
 // willWrite comes before any change to a resident buffer's memory.
 func (s *Space) willWrite(b *buffer) {
 	s.reads++
-	if b.version, b.lastRead = b.version+1, s.reads; b.readers > 0 || b.hasValue() || b.spilled != nil {
+	if b.version, b.lastRead = b.version+1, s.reads; b.isShared() {
 		s.detach(b)
 	}
 }
+
+// isShared reports whether anything else relies on a resident buffer's present values.
+func (b *buffer) isShared() bool { return b.readers > 0 || b.hasValue() || b.spilled != nil }
 
 // detach leaves a resident buffer's present values to all that still read them.
 func (s *Space) detach(b *buffer) {

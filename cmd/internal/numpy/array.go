@@ -59,6 +59,12 @@ func (s *Session) wrap(nd *ndarray.Array) *array {
 
 // scalarWith is a scalar of some bits.
 func (s *Session) scalarWith(dtype tiles.DType, bits resident.Bits) *array {
+	if dtype == tiles.Bool {
+		// Most are tested once, by code that does not release them.
+		truth := &s.truths[bits.Low&1]
+		truth.Hold()
+		return truth
+	}
 	a := s.blankArray()
 	a.dtype, a.bits, a.scalar = dtype, bits, true
 	return a

@@ -45,6 +45,50 @@ func (a *array) SetPart(key []python.Subscript, v python.Value) (err error) {
 	return nil
 }
 
+// Element implements [python.Counted].
+func (a *array) Element(i, j python.Value) python.Value {
+	if place, ok := a.placeOfPair(i, j); ok {
+		if bits, ok := a.nd.GetResident(place); ok {
+			return a.session.scalarWith(a.dtype, bits)
+		}
+	}
+	return nil
+}
+
+// SetElement implements [python.Counted].
+func (a *array) SetElement(i, j, v python.Value) bool {
+	var from ndarray.Value
+	if !operandOf(v, false, &from) || from.Array != nil {
+		return false
+	}
+	if from.DType == tiles.Int64 && a.dtype == tiles.Float64 {
+		from.DType, from.Bits = a.dtype, floatBits(float64(int64(from.Bits.Low)))
+	}
+	place, ok := a.placeOfPair(i, j)
+	return ok && from.DType == a.dtype && a.nd.SetResident(place, from.Bits)
+}
+
+// placeOfPair is place for one index, or for two unless j is nil.
+func (a *array) placeOfPair(i, j python.Value) (place int, ok bool) {
+	if len(a.shape) != 2 && (len(a.shape) != 1 || j != nil) {
+		return 0, false
+	}
+	for axis := range a.shape {
+		index, isInt := i.(python.Int)
+		if !isInt {
+			n, ok := plainInt(i)
+			if index = python.Int(n); !ok {
+				return 0, false
+			}
+		}
+		if place, ok = a.nd.Move(place, axis, int(index)); !ok {
+			return 0, false
+		}
+		i = j
+	}
+	return place, true
+}
+
 // place is where one element is, if the key has an index in range for each axis.
 func (a *array) place(key []python.Subscript) (place int, ok bool) {
 	if len(key) != len(a.shape) {

@@ -63,13 +63,13 @@ func setNumber(d *tiles.Dense, i int, number python.Value) {
 	}
 }
 
-func floatBits(f float64) resident.Bits { return resident.Bits{math.Float64bits(f)} }
+func floatBits(f float64) resident.Bits { return resident.Bits{Low: math.Float64bits(f)} }
 
 func complexBits(z complex128) resident.Bits {
-	return resident.Bits{math.Float64bits(real(z)), math.Float64bits(imag(z))}
+	return resident.Bits{Low: math.Float64bits(real(z)), High: math.Float64bits(imag(z))}
 }
 
-func intBits(n int64) resident.Bits { return resident.Bits{uint64(n)} }
+func intBits(n int64) resident.Bits { return resident.Bits{Low: uint64(n)} }
 
 // slot is scratch for one element.
 func (s *Session) slot(dtype tiles.DType) *tiles.Dense {
@@ -82,7 +82,7 @@ func (s *Session) slot(dtype tiles.DType) *tiles.Dense {
 // numberFrom is numberAt for an element's bits.
 func (s *Session) numberFrom(dtype tiles.DType, bits resident.Bits) python.Value {
 	if dtype == tiles.Float64 {
-		return python.Float(math.Float64frombits(bits[0]))
+		return python.Float(math.Float64frombits(bits.Low))
 	}
 	d := s.slot(dtype)
 	resident.Store(d.Bytes(), 0, dtype.Size(), bits)

@@ -27,22 +27,52 @@ func (a *array) Operate(op python.Op, other python.Value, reflected bool) (pytho
 
 // operate is nil unless other is a number, an array, or nil for a unary operator. Operands that are lent are released straight afterwards.
 func (a *array) operate(op python.Op, other python.Value, reflected, lent bool) (python.Value, error) {
+	if a.nd == nil {
+		if result := a.onNumbers(op, other, reflected); result != nil {
+			return result, nil
+		}
+	}
 	var room [2]ndarray.Value
 	s, args, own := a.session, room[:], 0
 	if reflected {
 		own = 1
 	}
-	if room[own] = (ndarray.Value{Array: a.nd, Bits: a.bits, DType: a.dtype, Last: lent && a.Holds == 1}); other == nil {
+	self := &room[own]
+	if self.Array, self.Bits, self.DType, self.Last = a.nd, a.bits, a.dtype, lent && a.Holds == 1; other == nil {
 		args = room[:1]
 	} else if !operandOf(other, lent, &room[1-own]) || op == python.DivMod {
 		return nil, nil
 	}
-	if f := s.operators[op]; room[0].Array == nil && room[1].Array == nil && f != nil {
-		if bits, dtype := f.OnNumbers(args); dtype != 0 {
-			return s.scalarWith(dtype, bits), nil
+	return s.operate(op, args)
+}
+
+// onNumbers is operate for a scalar that is known. It is nil unless the other operand is one too, or a Python number.
+func (a *array) onNumbers(op python.Op, other python.Value, reflected bool) *array {
+	x, y := ndarray.Number{Bits: a.bits, Kind: ndarray.KindOf(a.dtype)}, ndarray.Number{}
+	switch v := other.(type) {
+	case *array:
+		if y = (ndarray.Number{Bits: v.bits, Kind: ndarray.KindOf(v.dtype)}); v.nd != nil {
+			return nil
+		}
+	case python.Float:
+		y = ndarray.Number{Bits: floatBits(float64(v)), Kind: ndarray.WeakFloat}
+	case python.Int:
+		y = ndarray.Number{Bits: intBits(int64(v)), Kind: ndarray.WeakInt}
+	case python.Complex:
+		y = ndarray.Number{Bits: complexBits(complex128(v)), Kind: ndarray.WeakComplex}
+	case nil:
+	default:
+		return nil
+	}
+	if reflected {
+		x, y = y, x
+	}
+	if f := a.session.operators[op]; f != nil {
+		if bits, dtype := f.OnNumbers(x, y); dtype != 0 {
+			return a.session.scalarWith(dtype, bits)
 		}
 	}
-	return s.operate(op, args)
+	return nil
 }
 
 func (s *Session) operate(op python.Op, args []ndarray.Value) (_ python.Value, err error) {
@@ -174,7 +204,7 @@ func (a *array) Unary(_ *python.Thread, op python.Op) (python.Value, error) {
 // Truth implements [python.HasTruth].
 func (a *array) Truth(th *python.Thread) (bool, error) {
 	if a.nd == nil && a.dtype == tiles.Bool {
-		return a.bits[0]&1 != 0, nil
+		return a.bits.Low&1 != 0, nil
 	} else if a.nd == nil {
 		return th.Truth(a.session.numberFrom(a.dtype, a.bits))
 	}
@@ -227,7 +257,7 @@ func (a *array) Key(th *python.Thread) (python.Value, error) {
 		if z, ok := c.item(a).(python.Complex); ok {
 			return must(z.Key(th))
 		}
-		return timeKey(int64(a.bits[0]), a.dtype)
+		return timeKey(int64(a.bits.Low), a.dtype)
 	})
 }
 

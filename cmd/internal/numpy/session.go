@@ -28,6 +28,7 @@ type Session struct {
 	operators [len(operators)]*ndarray.Function
 	rows      []*rowState
 	spare     []*array
+	truths    [2]array
 	// bare is a call of no row, and the others are scratch for work that runs none of the script's code.
 	bare    call
 	given   arguments
@@ -59,6 +60,9 @@ var completeTypes = sync.OnceFunc(func() {
 func Attach(ctx context.Context, engine Engine, entropy uint64) (context.Context, []python.Module) {
 	completeTypes()
 	s := &Session{engine: engine, entropy: entropy, style: printStyle{Options: printing.Defaults()}}
+	for i := range s.truths {
+		s.truths[i] = array{Count: python.Count{Holds: 1}, session: s, bits: intBits(int64(i)), dtype: tiles.Bool, scalar: true}
+	}
 	if engine != nil {
 		s.prepare()
 	}

@@ -110,20 +110,20 @@ func addShortcuts() {
 	}})
 }
 
-// operandOf is v as an operand, if it is an array or a Python number that needs no more than 64 bits.
+// operandOf sets a zero operand to v, if that is an array or a Python number that needs no more than 64 bits.
 func operandOf(v python.Value, lent bool, to *ndarray.Value) bool {
 	switch v := v.(type) {
 	case *array:
-		*to = ndarray.Value{Array: v.nd, Bits: v.bits, DType: v.dtype, Last: lent && v.Holds == 1}
+		to.Array, to.Bits, to.DType, to.Last = v.nd, v.bits, v.dtype, lent && v.Holds == 1
 	case python.Float:
-		*to = ndarray.Value{Bits: floatBits(float64(v)), DType: tiles.Float64, Weak: true}
+		to.Bits, to.DType, to.Weak = floatBits(float64(v)), tiles.Float64, true
 	case python.Complex:
-		*to = ndarray.Value{Bits: complexBits(complex128(v)), DType: tiles.Complex128, Weak: true}
+		to.Bits, to.DType, to.Weak = complexBits(complex128(v)), tiles.Complex128, true
 	case python.Int:
-		*to = ndarray.Value{Bits: intBits(int64(v)), DType: tiles.Int64, Weak: true}
+		to.Bits, to.DType, to.Weak = intBits(int64(v)), tiles.Int64, true
 	case python.Bool:
-		if *to = (ndarray.Value{DType: tiles.Bool}); v {
-			to.Bits[0] = 1
+		if to.DType = tiles.Bool; v {
+			to.Bits.Low = 1
 		}
 	default:
 		return false
@@ -155,7 +155,7 @@ func plainInt(v python.Value) (int, bool) {
 		return int(v), true
 	case *array:
 		if v.nd == nil && v.dtype == tiles.Int64 {
-			return int(v.bits[0]), true
+			return int(v.bits.Low), true
 		} else if v.nd == nil && isInteger(v.dtype) {
 			n, ok := v.session.numberFrom(v.dtype, v.bits).(python.Int)
 			return int(n), ok

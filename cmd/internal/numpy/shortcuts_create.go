@@ -48,10 +48,11 @@ func fillDirectly(s *Session, a *arguments) *array {
 	var room [4]int
 	var shape []int
 	var order ndarray.Order
-	name, fill := a.row.name(), ndarray.Value{DType: tiles.Int64, Weak: true}
-	if name[0] == 'o' {
-		fill.Bits[0] = 1
-	} else if name[0] == 'f' && (!operandOf(a.v[2], false, &fill) || fill.Array != nil) {
+	name, fill := a.row.name(), ndarray.Value{}
+	if name[0] != 'f' {
+		a.v[2] = python.Bool(name[0] == 'o')
+	}
+	if !operandOf(a.v[2], false, &fill) || fill.Array != nil {
 		return nil
 	}
 	to, ok := tiles.Float64, false

@@ -261,9 +261,16 @@ func extreme(name string, beats Op) *Builtin {
 			return nil, Errorf(TypeError, "%s expected at least 1 argument, got 0", name)
 		case len(values) == 1:
 			source = values[0]
-		case len(values) == 2 && a[1] == nil && a[2] == nil:
-			second, err := th.Compare(beats, values[1], values[0])
-			return orError(values[Bool(second).asInt()], err)
+		case a[1] == nil && a[2] == nil:
+			best := values[0]
+			for _, v := range values[1:] {
+				if better, err := th.Compare(beats, v, best); err != nil {
+					return nil, err
+				} else if better {
+					best = v
+				}
+			}
+			return best, nil
 		case a[2] != nil:
 			return nil, Errorf(TypeError, "Cannot specify a default for %s() with multiple positional arguments", name)
 		}

@@ -15,7 +15,7 @@ func numberBuiltins() Members {
 	return Funcs(
 		Borrower("abs(x, /)", func(th *Thread, a []Value, lent bool) (Value, error) {
 			if lent && isCounted(a[0]) {
-				return a[0].(Counted).Operate(Abs, nil, false)
+				return asCounted(a[0]).Operate(Abs, nil, false)
 			}
 			return held(th.Unary(Abs, a[0]))
 		}),

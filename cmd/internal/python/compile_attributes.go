@@ -120,7 +120,7 @@ func (c *compiler) getAttribute(n *syntax.Attribute) expression {
 			return hold(member), nil
 		}
 		if isCounted(v) {
-			if field := v.(Counted).Field(a.name); field != nil {
+			if field := asCounted(v).Field(a.name); field != nil {
 				release(v)
 				return field, nil
 			}

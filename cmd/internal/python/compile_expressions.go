@@ -136,6 +136,13 @@ func (x *operand) peek(f *frame) Value {
 	return hold(*x.fixed)
 }
 
+func (x *operand) value(f *frame) (Value, error) {
+	if v := x.peek(f); v != nil {
+		return v, nil
+	}
+	return x.evaluate(f)
+}
+
 // both evaluates two operands in order.
 func both(f *frame, x, y *operand) (a, b Value, err error) {
 	if a = x.peek(f); a == nil {

@@ -52,6 +52,8 @@ type key struct {
 	isTuple bool
 	// whole is the key as one operand, if it is neither a tuple nor a slice, or is a constant.
 	whole *operand
+	// first and second are the items, if there are one or two and none is a slice.
+	first, second *operand
 }
 
 func (c *compiler) key(n syntax.Expr) key {
@@ -72,26 +74,89 @@ func (c *compiler) key(n syntax.Expr) key {
 	} else if c.literal(n) != nil {
 		k.whole = new(c.operand(n))
 	}
+	if len(k.items) <= 2 && len(k.items[0]) == 1 && len(k.items[len(k.items)-1]) == 1 {
+		if k.first = &k.items[0][0]; len(k.items) == 2 {
+			k.second = &k.items[1][0]
+		}
+	}
 	return k
+}
+
+// pair evaluates the first item, and the second if there is one.
+func (k *key) pair(f *frame) (i, j Value, err error) {
+	if i = k.first.peek(f); i == nil {
+		if i, err = k.first.evaluate(f); err != nil {
+			return nil, nil, err
+		}
+	}
+	if k.second != nil {
+		if j = k.second.peek(f); j == nil {
+			j, err = k.second.evaluate(f)
+		}
+	}
+	return i, j, err
+}
+
+// pushPair is push for what pair has evaluated.
+func (f *frame) pushPair(i, j Value) (base int) {
+	base = len(f.keys)
+	if f.keys = append(f.keys, Subscript{Value: i}); j != nil {
+		f.keys = append(f.keys, Subscript{Value: j})
+	}
+	return base
+}
+
+// of is the part of a container that the key names.
+func (k *key) of(f *frame, container Counted, at *site) (v Value, err error) {
+	var base int
+	if k.first != nil {
+		i, j, err := k.pair(f)
+		if err != nil {
+			return nil, err
+		}
+		if v = container.Element(i, j); v != nil {
+			release(i)
+			release(j)
+			return v, nil
+		}
+		base = f.pushPair(i, j)
+	} else if base, err = k.push(f); err != nil {
+		return nil, err
+	}
+	f.at = at
+	v, err = container.Part(f.keys[base:])
+	f.pop(base)
+	return v, err
 }
 
 // push evaluates the items onto the frame's stack of them, from base on.
 func (k *key) push(f *frame) (base int, err error) {
 	base = len(f.keys)
 	for _, operands := range k.items {
-		var values [3]Value
-		for i := range operands {
-			if values[i] = operands[i].peek(f); values[i] == nil {
-				if values[i], err = operands[i].evaluate(f); err != nil {
-					f.pop(base)
-					return base, err
-				}
+		var value, start, stop, step Value
+		if len(operands) == 1 {
+			if value = operands[0].peek(f); value == nil {
+				value, err = operands[0].evaluate(f)
+			}
+		} else if start, stop, err = both(f, &operands[0], &operands[1]); err == nil {
+			if step = operands[2].peek(f); step == nil {
+				step, err = operands[2].evaluate(f)
 			}
 		}
-		if len(operands) == 1 {
-			f.keys = append(f.keys, Subscript{Value: values[0]})
+		if err != nil {
+			f.pop(base)
+			return base, err
+		}
+		// Setting the fields one by one is much quicker than appending.
+		top := len(f.keys)
+		if top == cap(f.keys) {
+			f.keys = slices.Grow(f.keys, len(k.items))
+		}
+		f.keys = f.keys[:top+1]
+		if item := &f.keys[top]; value != nil {
+			item.Value = value
 		} else {
-			f.keys = append(f.keys, Subscript{nil, values[0], values[1], values[2]})
+			item.Value, item.Start, item.Stop, item.Step = nil, start, stop, step
 		}
 	}
 	return base, nil
@@ -113,10 +178,7 @@ func (f *frame) pop(base int) {
 // value evaluates the key for any other container.
 func (k *key) value(f *frame) (v Value, err error) {
 	if k.whole != nil {
-		if v = k.whole.peek(f); v == nil {
-			return k.whole.evaluate(f)
-		}
-		return v, nil
+		return k.whole.value(f)
 	}
 	base, err := k.push(f)
 	if err != nil {
@@ -141,12 +203,7 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 			}
 		}
 		if isCounted(container) {
-			base, err := key.push(f)
-			if err == nil {
-				f.at = at
-				v, err = container.(Counted).Part(f.keys[base:])
-				f.pop(base)
-			}
+			v, err = key.of(f, asCounted(container), at)
 			release(container)
 			return v, err
 		}
@@ -184,11 +241,13 @@ func (c *compiler) part(n syntax.Expr) *part {
 
 // find evaluates the container and the key. The key is nil for an attribute, and where its items are on the frame's stack from base on.
 func (p *part) find(f *frame) (container, key Value, base int, err error) {
-	if container = p.container.peek(f); container == nil {
-		if container, err = p.container.evaluate(f); err != nil {
-			return nil, nil, 0, err
-		}
+	if container, err = p.container.value(f); err == nil {
+		key, base, err = p.findIn(f, container)
 	}
+	return container, key, base, err
+}
+
+func (p *part) findIn(f *frame, container Value) (key Value, base int, err error) {
 	switch base = len(f.keys); {
 	case p.attribute != nil:
 	case isCounted(container):
@@ -196,7 +255,7 @@ func (p *part) find(f *frame) (container, key Value, base int, err error) {
 	default:
 		key, err = p.key.value(f)
 	}
-	return container, key, base, err
+	return key, base, err
 }
 
 // get gives a hold on what has been found.
@@ -208,7 +267,7 @@ func (p *part) get(f *frame, container, key Value, base int) (Value, error) {
 		return held(p.attribute.get(f, container))
 	}
 	if f.at = p.at; key == nil {
-		return container.(Counted).Part(f.keys[base:])
+		return asCounted(container).Part(f.keys[base:])
 	}
 	return held(f.th.GetItem(container, key))
 }
@@ -225,7 +284,7 @@ func (p *part) set(f *frame, container, key Value, base int, v Value) error {
 	if f.at = p.at; key != nil {
 		return f.th.SetItem(container, key, v)
 	}
-	err := container.(Counted).SetPart(f.keys[base:], v)
+	err := asCounted(container).SetPart(f.keys[base:], v)
 	f.pop(base)
 	release(v)
 	release(container)
@@ -234,9 +293,27 @@ func (p *part) set(f *frame, container, key Value, base int, v Value) error {
 
 // assign takes over a hold on v.
 func (p *part) assign(f *frame, v Value) error {
-	container, key, base, err := p.find(f)
+	container, err := p.container.value(f)
 	if err != nil {
 		return err
 	}
-	return p.set(f, container, key, base, v)
+	if p.key.first == nil || !isCounted(container) {
+		key, base, err := p.findIn(f, container)
+		if err != nil {
+			return err
+		}
+		return p.set(f, container, key, base, v)
+	}
+	i, j, err := p.key.pair(f)
+	switch {
+	case err != nil:
+		return err
+	case !asCounted(container).SetElement(i, j, v):
+		return p.set(f, container, nil, f.pushPair(i, j), v)
+	}
+	release(i)
+	release(j)
+	release(v)
+	release(container)
+	return nil
 }

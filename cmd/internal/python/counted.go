@@ -12,6 +12,8 @@ import "unsafe"
 // and else give a hold on their result.
 type Counted interface {
 	Value
+	HasTruth
+	HasBinary
 	// Counter is the value's first field.
 	Counter() *Count
 	// Expire is called when the last hold is released.
@@ -23,6 +25,9 @@ type Counted interface {
 	// Part and SetPart are as [HasGetItem] and [HasSetItem]. They do not decline, and keep nothing of the key.
 	Part(key []Subscript) (Value, error)
 	SetPart(key []Subscript, v Value) error
+	// Element and SetElement do the commonest of those quickly, for a key of one item or, unless j is nil, of two.
+	Element(i, j Value) Value
+	SetElement(i, j, v Value) bool
 	// Field is an attribute.
 	Field(name string) Value
 }
@@ -39,16 +44,26 @@ func (c *Count) Hold() { c.Holds++ }
 // countedMethods tells counted values from others in one comparison, since every variable that is read is tested.
 var countedMethods = unsafe.Pointer(new(int))
 
+// countedExample has the methods of every other.
+var countedExample Counted
+
 // SetCounted names the one type of [Counted] values, by an example. It must be called before any script runs.
 func SetCounted(example Counted) {
 	v := Value(example)
 	if countOf(v) != example.Counter() {
 		panic("python: a counted value must begin with its Count")
 	}
-	countedMethods = boxOf(&v).methods
+	countedMethods, countedExample = boxOf(&v).methods, example
 }
 
 func isCounted(v Value) bool { return boxOf(&v).methods == countedMethods }
+
+// asCounted is v.(Counted), with no search.
+func asCounted(v Value) Counted {
+	c := countedExample
+	(*box)(unsafe.Pointer(&c)).data = boxOf(&v).data
+	return c
+}
 
 func countOf(v Value) *Count { return (*Count)(boxOf(&v).data) }
 
@@ -71,7 +86,7 @@ func release(v Value) {
 func releaseCounted(v Value) {
 	count := countOf(v)
 	if count.Holds--; count.Holds == 0 {
-		v.(Counted).Expire()
+		asCounted(v).Expire()
 	}
 }
 
@@ -101,9 +116,9 @@ func plainItems(v Value) []Value {
 // operate is x op y, for an expression that holds both.
 func (th *Thread) operate(op Op, x, y Value) (v Value, err error) {
 	if isCounted(x) {
-		v, err = x.(Counted).Operate(op, y, false)
+		v, err = asCounted(x).Operate(op, y, false)
 	} else if isCounted(y) {
-		v, err = y.(Counted).Operate(op, x, true)
+		v, err = asCounted(y).Operate(op, x, true)
 	}
 	if v == nil && err == nil {
 		return held(th.Binary(op, x, y))
@@ -118,7 +133,7 @@ func (th *Thread) operateOn(op Op, x Value) (Value, error) {
 	if !isCounted(x) {
 		return held(th.Unary(op, x))
 	}
-	v, err := x.(Counted).Operate(op, nil, false)
+	v, err := asCounted(x).Operate(op, nil, false)
 	release(x)
 	return v, err
 }
@@ -126,9 +141,9 @@ func (th *Thread) operateOn(op Op, x Value) (Value, error) {
 // update is as operate, for the value that x op= y assigns.
 func (th *Thread) update(op Op, x, y Value) (v Value, err error) {
 	if isCounted(x) {
-		v, err = x.(Counted).Update(op, y)
+		v, err = asCounted(x).Update(op, y)
 	} else if isCounted(y) {
-		v, err = y.(Counted).Operate(op, x, true)
+		v, err = asCounted(y).Operate(op, x, true)
 	}
 	if v == nil && err == nil {
 		return held(th.inPlace(op, x, y))
@@ -140,7 +155,10 @@ func (th *Thread) update(op Op, x, y Value) (v Value, err error) {
 
 // truthOf is the truth of an expression's value, which it releases.
 func (th *Thread) truthOf(v Value) (bool, error) {
-	holds, err := th.Truth(v)
+	if !isCounted(v) {
+		return th.Truth(v)
+	}
+	holds, err := asCounted(v).Truth(th)
 	release(v)
 	return holds, err
 }

@@ -140,6 +140,9 @@ func (th *Thread) Compare(op Op, x, y Value) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if isCounted(v) {
+		return asCounted(v).Truth(th)
+	}
 	return th.Truth(v)
 }
 

@@ -87,37 +87,47 @@ func (r *Runner) runShort() error {
 	return err
 }
 
-// Lone is the kernel of a program that is one exact primitive of its arguments, for single elements.
+// Lone runs a program of exact primitives on single elements, with nothing to set up.
 type Lone struct {
-	kernel   kernel
-	operands [3]int
-	call     call
+	kernels []kernel
+	calls   []call
 }
 
-// NewLone returns nil for any other program. Like a runner, it serves one goroutine at a time.
-func (p *Program) NewLone() *Lone {
-	root := &p.nodes[len(p.nodes)-1]
-	if !p.portable || root.leaf() || slices.ContainsFunc(p.nodes[:len(p.nodes)-1], func(n node) bool { return n.op != opArg }) {
+// NewLone fixes where the arguments and the result lie. It returns nil for any other program.
+// Like a runner, it serves one goroutine at a time.
+func (p *Program) NewLone(out *nd.Bits, args []nd.Bits) *Lone {
+	last := len(p.nodes) - 1
+	if !p.portable || p.nodes[last].leaf() {
 		return nil
 	}
-	l := &Lone{kernel: root.kernel, call: call{n: 1}}
-	for i, operand := range root.operands {
-		l.operands[i] = p.nodes[operand].arg
+	l, room, values := &Lone{}, make([]nd.Bits, len(p.nodes)), make([]unsafe.Pointer, len(p.nodes))
+	for i := range p.nodes {
+		n := &p.nodes[i]
+		if room[i].Low, values[i] = n.bits, unsafe.Pointer(&room[i]); n.op == opArg {
+			values[i] = unsafe.Pointer(&args[n.arg])
+		} else if i == last {
+			values[i] = unsafe.Pointer(out)
+		}
+		if n.kernel != nil {
+			c := call{n: 1, out: values[i]}
+			for k, operand := range n.operands {
+				c.in[k] = values[operand]
+			}
+			l.kernels, l.calls = append(l.kernels, n.kernel), append(l.calls, c)
+		}
 	}
 	return l
 }
 
-// Bind fixes where the arguments and the result lie.
-func (l *Lone) Bind(out *nd.Bits, args []nd.Bits) {
-	l.call.out = unsafe.Pointer(out)
-	for i, arg := range l.operands {
-		l.call.in[i] = unsafe.Pointer(&args[arg])
-	}
-}
-
 // Run computes the result.
 func (l *Lone) Run() error {
-	l.call.err = nil
-	l.kernel(&l.call)
-	return l.call.err
+	for i, run := range l.kernels {
+		c := &l.calls[i]
+		if run(c); c.err != nil {
+			err := c.err
+			c.err = nil
+			return err
+		}
+	}
+	return nil
 }

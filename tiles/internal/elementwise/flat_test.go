@@ -68,13 +68,12 @@ func TestShortRowsAndLoneElementsHaveTheBitsOfLongOnes(t *testing.T) {
 }
 
 func runLone(t *testing.T, p *Program, out nd.View, args []nd.View) bool {
-	l := p.NewLone()
+	var result nd.Bits
+	operands := make([]nd.Bits, len(args))
+	l := p.NewLone(&result, operands)
 	if l == nil {
 		return false
 	}
-	var result nd.Bits
-	operands := make([]nd.Bits, len(args))
-	l.Bind(&result, operands)
 	for i := range out.Len() {
 		for j, arg := range args {
 			operands[j] = nd.Load(arg.Data, i, arg.DType.Size())
