@@ -90,9 +90,7 @@ var emptyTuple Value = Tuple{}
 // NewTuple returns a tuple of a copy of the items.
 func NewTuple(items ...Value) Value {
 	v, t := newTuple(len(items))
-	for i, item := range items {
-		t[i] = item
-	}
+	copy(t, items)
 	return v
 }
 

@@ -83,8 +83,9 @@ func (d *Dict) find(th *Thread, key Value) (found *dictEntry, hash uint64, err e
 // locate returns the place of key among the entries, or -1.
 func (d *Dict) locate(th *Thread, key Value, hash uint64) (int, error) {
 	if d.table == nil {
-		for i := 0; i < len(d.entries); i++ {
-			if e := &d.entries[i]; e.hash == hash && e.key != nil {
+		entries := d.entries
+		for i := range entries {
+			if e := &entries[i]; e.hash == hash && e.key != nil {
 				if same, err := th.sameKey(e.key, key); same || err != nil {
 					return i, err
 				}

@@ -189,9 +189,9 @@ func (s *Set) update(th *Thread, source Value) error {
 			}
 			return nil
 		}
-		for i := 0; i < len(other.table); i++ {
-			if key := other.table[i].key; key != nil {
-				if err := s.add(th, key); err != nil {
+		for _, e := range other.table {
+			if e.key != nil {
+				if err := s.add(th, e.key); err != nil {
 					return err
 				}
 			}
