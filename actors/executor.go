@@ -48,6 +48,8 @@ type executor struct {
 	lastPlan atomic.Pointer[troupe.Plan]
 
 	driver *troupe.Driver
+	// workers are those of this process.
+	workers []*troupe.Worker
 	// These are the driver's stores. checkpoint may be nil.
 	scratch, checkpoint env.Store
 	registry            *fresh.Registry
@@ -98,6 +100,7 @@ func (x *executor) boot(config Config) {
 // bootWorkers returns their addresses.
 func (x *executor) bootWorkers(config Config) []string {
 	addresses := make([]string, config.Workers)
+	x.workers = make([]*troupe.Worker, config.Workers)
 	for i := range addresses {
 		addresses[i] = "worker-" + strconv.Itoa(i)
 		worker := troupe.WorkerConfig{
@@ -107,7 +110,11 @@ func (x *executor) bootWorkers(config Config) []string {
 		if config.OnTask != nil {
 			worker.OnTask = func(t troupe.TaskReport) { config.OnTask(taskOf(i, t)) }
 		}
-		x.world.Boot(addresses[i], func(e env.Env) env.Process { return troupe.StartWorker(e, worker) })
+		x.world.Boot(addresses[i], func(e env.Env) env.Process {
+			started := troupe.StartWorker(e, worker)
+			x.workers[i] = started
+			return started
+		})
 	}
 	return addresses
 }

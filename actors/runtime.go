@@ -101,6 +101,7 @@ func (r *Runtime) Anticipate(ctx context.Context, named []expr.Array, coming ...
 }
 
 // Direct says what an interpreter may compute by itself, and lends it the idle threads.
+// From then on the Go heap, where it keeps its arrays, counts against the budget.
 //
 // Seam: for interpreters.
 func (r *Runtime) Direct() direct.Terms {
@@ -108,6 +109,16 @@ func (r *Runtime) Direct() direct.Terms {
 	terms.Memory = max(int(x.budget/4), 2*terms.Resident)
 	if world, ok := x.world.(env.Divider); ok {
 		terms.Team = resident.Team{Threads: x.traits.Threads, Divide: world.Divide}
+	}
+	if world, ok := x.world.(env.Sharer); ok && x.workers != nil {
+		world.ShareWithHeap()
+		terms.Grown = func() {
+			x.tell(func() {
+				for _, w := range x.workers {
+					w.GiveWay()
+				}
+			})
+		}
 	}
 	return terms
 }

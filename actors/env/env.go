@@ -71,6 +71,18 @@ type Divider interface {
 	Divide(items, grain int, run func(lo, hi int))
 }
 
+// A Sharer is a [World] whose workers can leave a part of their budgets to the rest of their process.
+type Sharer interface {
+	// ShareWithHeap has the Go heap count against the budgets from now on.
+	ShareWithHeap()
+}
+
+// Crowded is the [Env] of a [Sharer].
+type Crowded interface {
+	// Crowding is the share of each budget that the heap takes now, up to a half.
+	Crowding() float64
+}
+
 // Env is one machine's view of its [World].
 type Env interface {
 	// Schedule has the turn taken once, later.

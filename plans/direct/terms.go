@@ -16,13 +16,15 @@ type Terms struct {
 	Reach int
 	// Memory is how much of the caller's memory those arrays may take between them.
 	Memory int
-	Team   resident.Team
+	// Grown, if set, is told whenever they have taken a good deal more, so that the engine gives way.
+	Grown func()
+	Team  resident.Team
 }
 
 // number is the size of the widest element, on which work is always done at once.
 const number = 16
 
-// TermsFor derives the terms from the largest tile and the budget, either of which may be 0. It leaves Memory and Team.
+// TermsFor derives the terms from the largest tile and the budget, either of which may be 0. It leaves Memory, Grown and Team.
 func TermsFor(tile, memory int) Terms {
 	const resident = 256 << 20
 	limits := stage.NewLimits(tile, memory)

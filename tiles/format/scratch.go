@@ -1,7 +1,6 @@
 package format
 
 import (
-	"io"
 	"os"
 	"runtime"
 
@@ -51,12 +50,5 @@ func (s *Scratch) Put(d *tiles.Dense) (_ *Source, err error) {
 		return nil, err
 	}
 	s.end = layout.End()
-	return newSource(array{
-		info: Info{Format: "memory", DType: d.DType(), Shape: d.Shape()},
-		read: func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(file, region, into) },
-		identify: func(w io.Writer) error {
-			_, err := io.Copy(w, io.NewSectionReader(file, layout.Offset, layout.Size()))
-			return err
-		},
-	}, "array", &holdings{}), nil
+	return scratchSource(file, layout), nil
 }

@@ -113,7 +113,14 @@ func (b *buffers) free(buffer []byte) {
 	slab := slices.IndexFunc(b.slabs, func(slab []byte) bool { return at-addressOf(slab) < uintptr(len(slab)) })
 	lo := int(at - addressOf(b.slabs[slab]))
 	b.warm.add(span{slab: slab, lo: lo, hi: lo + length})
-	b.used -= int64(length)
+	if b.used -= int64(length); b.used > b.limit { // the limit has been lowered
+		b.trim(warmSlack)
+	}
+}
+
+func (b *buffers) setLimit(limit int64) {
+	b.limit = limit
+	b.trim(max(limit-b.used, 0) + warmSlack)
 }
 
 // trim gives warm memory back to the system until at most keep bytes are left.

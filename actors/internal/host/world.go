@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -44,6 +45,7 @@ type World struct {
 	checkpoint *store
 	background sync.WaitGroup
 	closing    chan struct{}
+	sharing    atomic.Bool
 
 	// machines belongs to the loop.
 	machines map[string]env.Process

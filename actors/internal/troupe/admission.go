@@ -144,6 +144,9 @@ func (a *admission) findRoom(op *operation) bool {
 	if op.pinned = true; op.work.Bytes == 0 {
 		op.work.Bytes = total
 	}
+	if l.used+need > l.budget/2 {
+		l.survey(total)
+	}
 	switch {
 	case total > l.budget:
 		op.err = fmt.Errorf("%w: a task needs %d bytes at once, and the budget is %d; use smaller tiles or raise --memory",

@@ -82,7 +82,9 @@ func (l *cellList) remove(c *cell) {
 type ledger struct {
 	worker             *worker
 	budget, used, peak int64
-	cells              []*cell
+	// room is the part of the budget that is not crowded out. It is at least half.
+	room  int64
+	cells []*cell
 	// Unpinned cells in memory are spare if they can be dropped, and else cold.
 	spare, cold cellList
 
@@ -95,7 +97,9 @@ type ledger struct {
 	tidying bool
 }
 
-func newLedger(w *worker) *ledger { return &ledger{worker: w, budget: w.config.Memory} }
+func newLedger(w *worker) *ledger {
+	return &ledger{worker: w, budget: w.config.Memory, room: w.config.Memory}
+}
 
 // allocate returns a pinned cell. The caller has made room.
 func (l *ledger) allocate(size int64, s *session) *cell {
@@ -180,28 +184,44 @@ func (l *ledger) key(c *cell) env.Key {
 	return env.Key{Name: "spill " + strconv.FormatUint(l.worker.incarnation, 16), Index: c.spilled}
 }
 
+// survey finds how much of the budget is the ledger's now. An operation of so many bytes gets them in any case.
+func (l *ledger) survey(least int64) {
+	l.room = l.budget
+	if crowded, ok := l.worker.env.(env.Crowded); ok {
+		l.room = max(l.budget-int64(crowded.Crowding()*float64(l.budget)), least)
+	}
+}
+
+// giveWay evicts what the rest of the process has crowded out, unless an operation is finding room and will do so.
+func (l *ledger) giveWay() {
+	if l.worker.admission.next == nil && l.spillErr == nil {
+		l.survey(0)
+		l.makeRoom(0)
+	}
+}
+
 // fits reports whether need more bytes are within the budget as it stands.
-func (l *ledger) fits(need int64) bool { return l.used+need <= l.budget }
+func (l *ledger) fits(need int64) bool { return l.used+need <= l.room }
 
 // makeRoom evicts until need more bytes fit, or will once the spills have ended.
 // It evicts nothing if that could not be enough. It returns the bytes that it spills.
 func (l *ledger) makeRoom(need int64) (spilled int64) {
-	if l.used-l.spilling-l.spare.bytes-l.cold.bytes+need > l.budget {
+	if l.used-l.spilling-l.spare.bytes-l.cold.bytes+need > l.room {
 		return 0
 	}
-	for l.spare.oldest != nil && l.used-l.spilling+need > l.budget {
+	for l.spare.oldest != nil && l.used-l.spilling+need > l.room {
 		c := l.spare.oldest
 		l.spare.remove(c)
 		l.lose(c)
 	}
-	if l.used-l.spilling+need <= l.budget {
+	if l.used-l.spilling+need <= l.room {
 		return 0
 	}
 	// Some slack lets the next tasks start while later spills are written.
 	need += l.budget / 16
 	var batch []*cell
 	var batchBytes int64
-	for l.cold.oldest != nil && l.used-l.spilling+need > l.budget {
+	for l.cold.oldest != nil && l.used-l.spilling+need > l.room {
 		c := l.cold.oldest
 		if c.spilled != 0 {
 			l.cold.remove(c)

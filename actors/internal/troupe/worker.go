@@ -158,6 +158,13 @@ type (
 	}
 )
 
+// GiveWay has the worker evict at once what the rest of its process has crowded out.
+func (p *Worker) GiveWay() {
+	if p.current != nil {
+		p.current.ledger.giveWay()
+	}
+}
+
 // worker is the actor that owns the budget, the compute pool, the stores and the outboxes.
 type worker struct {
 	*stage
@@ -240,6 +247,7 @@ func (w *worker) tick() {
 	for _, s := range inOrder(w.sessions) {
 		s.tick()
 	}
+	w.ledger.giveWay()
 	w.archivist.tick()
 	w.health.tick()
 	w.depart()

@@ -15,8 +15,10 @@ import (
 type buffer struct {
 	// data is set while the buffer is resident, and room is the memory around it if that can be used again.
 	data, room []byte
-	pending    *pending
-	spilled    *format.Source
+	// file is set if data is a mapping of it.
+	file    *format.ScratchArray
+	pending *pending
+	spilled *format.Source
 	// value, if set, is the elements in the buffer's own shape. It is all that a lazy buffer has.
 	value expr.Array
 	// annotation is what a file said of the array, which only expressions know how to pass on.
@@ -36,8 +38,8 @@ type buffer struct {
 	holders, readers int
 	// serial orders buffers alike in every run.
 	serial, version, lastRead int
-	// touches counts the small operations that have used it while it was lazy.
-	touches int
+	// touches counts the small operations that have used it while it was lazy, and writes those that changed it.
+	touches, writes int
 
 	dims [inlineRank]int
 	tiny [8]uint64
@@ -102,13 +104,17 @@ func (s *Space) allocate(b *buffer) {
 		b.data = unsafe.Slice((*byte)(unsafe.Pointer(&b.tiny)), size)
 		return
 	}
+	if size > max(s.terms.Resident, s.terms.Memory/2) {
+		s.allocateMapped(b)
+		return
+	}
 	class, rounded := classOf(size)
 	if last := len(s.spareRooms[class]) - 1; last >= 0 {
 		b.room, s.spareRooms[class][last] = s.spareRooms[class][last], nil
 		s.spareRooms[class], s.spareBytes = s.spareRooms[class][:last], s.spareBytes-rounded
 	} else {
 		b.room = resident.Allocate(rounded)
-		s.held += rounded
+		s.hold(rounded)
 	}
 	if b.data = b.room[:size]; size >= trackedBytes {
 		s.track(b)
@@ -122,7 +128,8 @@ func (s *Space) adopt(b *buffer, data []byte) {
 		copy(b.data, data)
 		return
 	}
-	if b.data, s.held = data, s.held+len(data); len(data) >= trackedBytes {
+	s.hold(len(data))
+	if b.data = data; len(data) >= trackedBytes {
 		s.track(b)
 	}
 }
@@ -136,7 +143,7 @@ func (s *Space) deallocate(b *buffer) {
 		class, _ := classOf(len(room))
 		s.spareRooms[class], s.spareBytes, b.room = append(s.spareRooms[class], room), s.spareBytes+len(room), nil
 	}
-	b.data, b.frozen = nil, false
+	b.data, b.file, b.frozen = nil, nil, false
 }
 
 // recycle takes back a buffer that no array shows.
@@ -148,7 +155,7 @@ func (s *Space) recycle(b *buffer) {
 	if b.hasValue() || b.spilled != nil || b.order != nil || b.annotation != nil {
 		b.value, b.spilled, b.order, b.annotation = expr.Array{}, nil, nil, nil
 	}
-	if b.pinned, b.touches = false, 0; len(s.spareBuffers) < maxSpare {
+	if b.pinned, b.touches, b.writes = false, 0, 0; len(s.spareBuffers) < maxSpare {
 		s.spareBuffers = append(s.spareBuffers, b)
 	}
 }

@@ -17,6 +17,7 @@
 // Whether a buffer is lazy follows from the program and from [direct.Terms], never from timing or from free
 // memory, so the bits do not either. A small result of resident operands is resident, and any other is lazy.
 // A lazy buffer becomes resident when its values are needed, or when small operations keep using it.
+// One that is larger than memory does so only if they keep writing to it, and then lies in a mapped file.
 //
 // # Two paths
 //

@@ -146,9 +146,16 @@ func (a *Array) Store(x expr.Array) {
 	if isPart {
 		b.touches++
 	}
+	isPatch := a.size <= b.size/16 && a.bytes() <= s.terms.Resident
+	if (isPatch || s.patched == b) && b.isLazy() && b.bytes() > s.terms.Resident {
+		b.writes++
+	} else {
+		b.writes = 0
+	}
+	s.patched = nil
 	var values *Array
 	if a.isWhole() || b.fetch(s) {
-		if values = s.evaluate(x, nil); values == nil && !b.isLazy() && (b.pinned || isPart && b.touches > patience) {
+		if values = s.evaluate(x, nil); values == nil && !b.isLazy() && (b.pinned || isPart && b.touches > patience || isPatch && b.bytes() > s.terms.Resident) {
 			values = s.FromDense(s.Gather(x)[0])
 		}
 	}

@@ -80,7 +80,11 @@ func (f *Function) At(a *Array, items []Item, v Value) bool {
 // update has a kernel change what a subscript selects, by a list of values in some dtype.
 func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(item, list *resident.View, offsets []int64)) bool {
 	s := a.space
-	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && (v.Array.bytes() > s.limit(v.Array) || !v.Array.ready()) || !a.buffer.fetch(s) {
+	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && (v.Array.bytes() > s.limit(v.Array) || !v.Array.ready()) {
+		return false
+	}
+	inMemory := a.buffer.fetch(s)
+	if !inMemory && a.buffer.bytes() <= s.terms.Resident {
 		return false
 	}
 	p := a.selected(items)
@@ -88,6 +92,10 @@ func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(ite
 		return false
 	}
 	defer p.item.Release()
+	if !inMemory {
+		s.patched = a.buffer
+		return false
+	}
 	if v.Array != nil {
 		var room [inlineRank]int
 		shape := p.resultShape(room[:0])

@@ -14,6 +14,9 @@ import (
 // patience is how many small operations use a lazy buffer before it becomes resident. A large one waits longer.
 const patience = 8
 
+// bytesPerJob can be gathered in the time that a small job takes.
+const bytesPerJob = 4 << 20
+
 // ready reports whether an operation may read a's memory, which it then has.
 func (a *Array) ready() bool { return a.buffer.annotation == nil && a.buffer.fetch(a.space) }
 
@@ -32,13 +35,14 @@ func (s *Space) bring(b *buffer) bool {
 		s.readBack(b)
 	case s.isWanted(b) || b.bytes() <= s.terms.Small && direct.IsAtHand(b.value):
 		s.load(b)
+	case s.isRewritten(b):
+		s.loadLarge(b)
 	}
 	return b.data != nil
 }
 
 // isWanted reports whether small operations have cost a lazy buffer as much as gathering it would.
 func (s *Space) isWanted(b *buffer) bool {
-	const bytesPerJob = 4 << 20
 	return b.bytes() <= s.terms.Resident && b.touches > patience+b.bytes()/bytesPerJob
 }
 

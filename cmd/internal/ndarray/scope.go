@@ -147,7 +147,7 @@ func (a *Array) Snapshot() expr.Array {
 	case a.own != nil && a.own.version == b.version:
 		return a.own.value
 	case b.isLazy():
-	case b.pinned && a.dtype != b.dtype || b.annotation == nil && a.size < b.size && a.bytes() <= max(b.bytes()/8, literalBytes):
+	case b.pinned && a.dtype != b.dtype || b.annotation == nil && a.size < b.size && a.bytes() <= max(min(b.bytes()/8, s.terms.Resident), literalBytes):
 		x, _ := s.constant(a.copied())
 		return x.WithPlace(s.host.Place())
 	case !b.hasValue():
@@ -164,6 +164,10 @@ func (a *Array) Snapshot() expr.Array {
 func (s *Space) freeze(b *buffer) expr.Array {
 	if b.spilled != nil {
 		return expr.FromSource(b.spilled)
+	}
+	if b.file != nil {
+		b.frozen = true
+		return expr.FromSource(b.file.Source())
 	}
 	if b.fetch(s); b.bytes() <= literalBytes {
 		own := tiles.NewDense(b.dtype, b.memoryShape()...)

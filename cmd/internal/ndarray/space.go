@@ -6,6 +6,7 @@ import (
 	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
 	"github.com/troupe-array/troupe/tiles/resident"
 )
 
@@ -16,6 +17,7 @@ type Engine interface {
 	Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error
 	Resolve(ctx context.Context, a expr.Array) (expr.Array, error)
 	ForceAll(ctx context.Context, arrays ...expr.Array) ([]expr.Array, error)
+	Write(ctx context.Context, targets []*format.Target, arrays []expr.Array) error
 }
 
 // A Host is the front end that runs a user's program.
@@ -43,6 +45,8 @@ type Space struct {
 	pools
 	ledger
 	pendings []*buffer
+	// patched is a lazy buffer whose next value will differ in only a few elements.
+	patched *buffer
 	// scopes has one for each depth of calls.
 	scopes []*scope
 	depth  int

@@ -18,12 +18,23 @@ const trackedBytes = 16 << 10
 // A ledger keeps resident memory within the terms.
 type ledger struct {
 	// held is the bytes that were live at the last count, and all that have been allocated since.
-	held    int
+	held int
+	// grown is what has been allocated since the engine was last told.
+	grown   int
 	tracked []weak.Pointer[buffer]
 	// snapshots is the bytes that expressions hold, and collected what it was after the last collection.
 	snapshots *atomic.Int64
 	collected int
 	disk      format.Scratch
+	mapped    *mappings
+}
+
+// hold counts new memory.
+func (s *Space) hold(bytes int) {
+	if s.held, s.grown = s.held+bytes, s.grown+bytes; s.grown > s.terms.Memory/8 && s.terms.Grown != nil {
+		s.grown = 0
+		s.terms.Grown()
+	}
 }
 
 func (s *Space) track(b *buffer) {
@@ -45,9 +56,10 @@ func (s *Space) relieve(most int) {
 	}
 	s.spareRooms, s.spareBytes, s.held = [classes][][]byte{}, 0, 0
 	runtime.GC()
+	s.mapped.undoUnused()
 	var live []*buffer
 	for _, p := range s.tracked {
-		if b := p.Value(); b != nil && len(b.data) >= trackedBytes {
+		if b := p.Value(); b != nil && b.file == nil && len(b.data) >= trackedBytes {
 			live, s.held = append(live, b), s.held+len(b.data)
 		}
 	}

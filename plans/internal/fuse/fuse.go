@@ -161,7 +161,9 @@ func (c *class) bind(step *stage.Step) {
 		step.Reach = make([]stage.Reach, step.Node.Rank())
 	}
 	c.stage.Steps = append(c.stage.Steps, step)
-	for _, u := range c.uses {
-		u.reader.Args[u.arg] = step
+	readers := make([]*stage.Step, len(c.uses))
+	for i, u := range c.uses {
+		u.reader.Args[u.arg], readers[i] = step, u.reader
 	}
+	step.FindPatch(c.stage.Domain, readers)
 }

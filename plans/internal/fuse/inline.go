@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/stage"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 const (
@@ -51,6 +52,9 @@ func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {
 	if isReadByRanks(n, classes) {
 		return true
 	}
+	if len(classes) > 2 && isReadInPieces(n, classes) {
+		return true
+	}
 	if len(n.Args) == 0 {
 		// A large file or generated array is passed over twice rather than held.
 		var stages []*stage.Stage
@@ -67,6 +71,24 @@ func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {
 		return about.cost <= 8*cheapCost
 	}
 	return len(classes) <= maxRepeats && about.cost <= cheapCost && about.bytes <= 2*float64(n.DType.Size())
+}
+
+// isReadInPieces reports whether many uses each read a little of n, so that to serve them one by one repeats little.
+func isReadInPieces(n *graph.Node, classes []*class) bool {
+	const pieceShare, fewest = 8, 4
+	mostPasses := 1.25
+	if n.Source != nil {
+		mostPasses = 4
+	}
+	total, pieces := 0.0, 0
+	for _, c := range classes {
+		lo, hi := demand(n, []*class{c})
+		size := float64(tiles.Extent{Lo: lo, Hi: hi}.Size())
+		if total += size; size*pieceShare <= float64(n.Size()) {
+			pieces++
+		}
+	}
+	return pieces > fewest && len(classes)-pieces <= 2 && total <= mostPasses*float64(n.Size())
 }
 
 // isAllowed reports whether the passes that are on can fuse n into all the class's readers.

@@ -90,6 +90,11 @@ func takeChecked(x, positions *Node, axis int) *Node {
 	}
 	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
 		x, positions := args[0], args[1]
+		if hasWideRows(e, x, axis) && positions.Size() <= mostListed && x.Kept == nil {
+			if rows := takeRuns(x, tiles.Values[int64](calls.Value(e, positions)), axis); rows != nil {
+				return graph.Reshape(rows, shape)
+			}
+		}
 		// A few rows of many are not worth making all the others.
 		if length := x.Shape[axis]; length > heldRows(e, x, axis) || (length > 4*chunkLength(e, x, axis) && positions.Size() < min(length/64, fewPositions)) {
 			return graph.Reshape(takeFromLarge(e, x, Ravel(positions), axis), shape)

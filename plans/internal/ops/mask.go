@@ -14,6 +14,11 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	if mask.Size() == 0 {
 		return x
 	}
+	if hasWideRows(e, x, axis) && mask.Size() <= mostListed {
+		if rows := compressRuns(e, x, mask, axis); rows != nil {
+			return rows
+		}
+	}
 	chunk := min(chunkLength(e, x, axis), mask.Size())
 	whole := mask.Size() / chunk
 	ones := Cast(mask, tiles.Int64)

@@ -2,6 +2,7 @@
 package optimize
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -32,8 +33,10 @@ type Lowering struct {
 	SawValues bool
 
 	lowered map[*graph.Node]*graph.Node
-	hasher  graph.Hasher
-	equal   map[graph.Hash]*graph.Node
+	// joined has the assemblies that are part of a flattened chain.
+	joined map[*graph.Node]bool
+	hasher graph.Hasher
+	equal  map[graph.Hash]*graph.Node
 }
 
 // Lower is n in primitives. It fails as graph.Fail does.
@@ -45,7 +48,7 @@ func (l *Lowering) Lower(n *graph.Node) *graph.Node {
 		return done
 	}
 	if l.lowered == nil {
-		l.lowered, l.equal = map[*graph.Node]*graph.Node{}, map[graph.Hash]*graph.Node{}
+		l.lowered, l.joined, l.equal = map[*graph.Node]*graph.Node{}, map[*graph.Node]bool{}, map[graph.Hash]*graph.Node{}
 	}
 	done := l.rewrite(n)
 	l.lowered[n], l.lowered[done] = done, done
@@ -74,6 +77,9 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 	}
 	if !n.IsConst() && !n.Unshaped && n.Size() == 0 && n.Op.GetFileWrite() == nil {
 		return l.replace(n, graph.Broadcast(graph.Const(n.DType, 0), n.Shape))
+	}
+	if patches := cmp.Or(narrowed(n), l.flattened(n)); patches != nil {
+		return l.replace(n, patches)
 	}
 	args := make([]*graph.Node, len(n.Args))
 	for i, arg := range n.Args {

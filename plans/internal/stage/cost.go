@@ -44,7 +44,10 @@ func (s *Step) Moves() bool {
 }
 
 // Bytes is the size of the step's value for a tile of the domain.
-func (s *Step) Bytes(tile []int) float64 {
+// Of a step that most tiles miss, it is the average.
+func (s *Step) Bytes(tile []int) float64 { return s.presence(tile) * s.bytes(tile) }
+
+func (s *Step) bytes(tile []int) float64 {
 	return Volume(s.Reach, tile, s.Node.Shape) * float64(s.Node.DType.Size())
 }
 
@@ -86,7 +89,7 @@ func (s *Step) work(box []int, tile bool) float64 {
 	}
 	work, runCost := 0.0, float64(bufferRunCost)
 	if s.From != nil || s.Sink != nil || s.IsFile() {
-		work, runCost = s.Bytes(box)*ByteCost, memoryRunCost
+		work, runCost = s.bytes(box)*ByteCost, memoryRunCost
 	}
 	switch {
 	case s.From != nil:
@@ -105,7 +108,7 @@ func (s *Step) work(box []int, tile bool) float64 {
 			work += Volume(s.Reach, box, n.Shape) * stateCost
 		}
 	}
-	return work + stepCost + runCost*s.runs(box)
+	return s.presence(box) * (work + stepCost + runCost*s.runs(box))
 }
 
 // TaskWork is the cost of one task with the given tile.

@@ -47,6 +47,8 @@ type Step struct {
 	Partial, Shifted bool
 	// Picked marks an input whose readers each take a little from its tiles, so that its size is no cost.
 	Picked bool
+	// within is set if most tasks do not need the step.
+	within *patch
 }
 
 // Source is the output whose tiles an input step reads.

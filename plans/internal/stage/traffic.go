@@ -4,7 +4,7 @@ import "math"
 
 // Touched is the size of the stored tiles, of a given shape, that an input step reads for a tile of the domain.
 func (s *Step) Touched(tile, stored []int) float64 {
-	bytes := float64(s.Node.DType.Size())
+	bytes := s.presence(tile) * float64(s.Node.DType.Size())
 	for axis, r := range s.Reach {
 		size, side := s.From.Step.Node.Shape[axis], float64(max(stored[axis], 1))
 		length, advance := r.Length(tile, size), r.Advance(tile)

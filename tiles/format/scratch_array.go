@@ -1,0 +1,56 @@
+package format
+
+import (
+	"io"
+	"os"
+
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+)
+
+// A ScratchArray is a temporary file of one row-major array, which goes once it and its sources are unreachable.
+//
+// Seam: for package ndarray, which maps the file.
+type ScratchArray struct {
+	file   *scratchFile
+	layout raw.Layout
+}
+
+// NewScratchArray makes an empty file, for the caller to fill.
+//
+// Seam: for package ndarray.
+func NewScratchArray(dtype tiles.DType, shape []int) (*ScratchArray, error) {
+	file, err := newScratchFile()
+	return &ScratchArray{file, raw.Layout{Stored: dtype, Shape: append([]int{}, shape...)}}, err
+}
+
+// File must not be closed.
+func (a *ScratchArray) File() *os.File { return a.file.File }
+
+// Source is like [InMemory] of the elements, which must not change afterwards.
+func (a *ScratchArray) Source() *Source { return scratchSource(a.file, a.layout) }
+
+func scratchSource(file *scratchFile, layout raw.Layout) *Source {
+	return newSource(array{
+		info: Info{Format: memoryFormat, DType: layout.Stored, Shape: layout.Shape},
+		read: func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(file, region, into) },
+		identify: func(w io.Writer) error {
+			_, err := io.Copy(w, io.NewSectionReader(file, layout.Offset, layout.Size()))
+			return err
+		},
+	}, "array", &holdings{})
+}
+
+// Into is a target that fills d. It needs no Commit.
+//
+// Seam: for package ndarray.
+func Into(d *tiles.Dense) *Target {
+	whole := tiles.Whole(d.Shape()...)
+	return &Target{
+		name: "array", dtype: d.DType(), shape: d.Shape(), member: true, ending: &ending{},
+		write: func(region tiles.Extent, data *tiles.Dense) error {
+			tiles.CopyOverlap(d, whole, data, region)
+			return nil
+		},
+	}
+}
