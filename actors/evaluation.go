@@ -178,8 +178,8 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
 	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e}, Failed: e.fail}
-	if x.terms != nil {
-		e.job.Manifest, e.job.Files = x.manifest(r), e.loaded.Files
+	if e.job.Files = e.loaded.Files; x.terms != nil {
+		e.job.Manifest = x.manifest(r)
 	}
 	if !x.traits.Fallible {
 		e.loaded.Gather = e.gather

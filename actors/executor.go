@@ -119,13 +119,18 @@ func (x *executor) bootWorkers(config Config) []string {
 	return addresses
 }
 
-// load serves the workers of this process, which share the driver's kernels and files.
-func (x *executor) load(_, _ *messages.Member, begin *messages.Begin) (*troupe.Loaded, error) {
+// load serves the workers of this process, which share the driver's kernels, and its files unless they are simulated.
+func (x *executor) load(begin *messages.Begin, stream *troupe.Stream) (*troupe.Loaded, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	e := x.evaluations[begin.Job]
 	if e == nil {
 		return nil, fmt.Errorf("job %d has ended", begin.Job)
+	}
+	if x.traits.Fallible {
+		streamed := e.loaded
+		streamed.Files = stream
+		return &streamed, nil
 	}
 	return &e.loaded, nil
 }

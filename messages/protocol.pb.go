@@ -113,11 +113,9 @@ type Envelope struct {
 	Singles []*SingleEdge `protobuf:"bytes,8,rep,name=singles,proto3" json:"singles,omitempty"`
 	Notes   []*Note       `protobuf:"bytes,9,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The sender has made room for this many more bytes of tiles.
-	Credit      int64        `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
-	Ping        *Ping        `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
-	Pong        *Pong        `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
-	FileRequest *FileRequest `protobuf:"bytes,13,opt,name=file_request,json=fileRequest,proto3" json:"file_request,omitempty"`
-	FileReply   *FileReply   `protobuf:"bytes,14,opt,name=file_reply,json=fileReply,proto3" json:"file_reply,omitempty"`
+	Credit int64 `protobuf:"varint,10,opt,name=credit,proto3" json:"credit,omitempty"`
+	Ping   *Ping `protobuf:"bytes,11,opt,name=ping,proto3" json:"ping,omitempty"`
+	Pong   *Pong `protobuf:"bytes,12,opt,name=pong,proto3" json:"pong,omitempty"`
 	// The user at the other end of the connection. The receiver's transport sets it, whatever was sent.
 	Sender        string `protobuf:"bytes,16,opt,name=sender,proto3" json:"sender,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -234,20 +232,6 @@ func (x *Envelope) GetPing() *Ping {
 func (x *Envelope) GetPong() *Pong {
 	if x != nil {
 		return x.Pong
-	}
-	return nil
-}
-
-func (x *Envelope) GetFileRequest() *FileRequest {
-	if x != nil {
-		return x.FileRequest
-	}
-	return nil
-}
-
-func (x *Envelope) GetFileReply() *FileReply {
-	if x != nil {
-		return x.FileReply
 	}
 	return nil
 }
@@ -825,9 +809,11 @@ type Note struct {
 	//	*Note_Gone
 	//	*Note_Flush
 	//	*Note_Introduction
+	//	*Note_FileReply
 	//	*Note_Progress
 	//	*Note_Flushed
 	//	*Note_Timeline
+	//	*Note_FileRequest
 	//	*Note_Want
 	Kind          isNote_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
@@ -925,6 +911,15 @@ func (x *Note) GetIntroduction() *Introduction {
 	return nil
 }
 
+func (x *Note) GetFileReply() *FileReply {
+	if x != nil {
+		if x, ok := x.Kind.(*Note_FileReply); ok {
+			return x.FileReply
+		}
+	}
+	return nil
+}
+
 func (x *Note) GetProgress() *Progress {
 	if x != nil {
 		if x, ok := x.Kind.(*Note_Progress); ok {
@@ -947,6 +942,15 @@ func (x *Note) GetTimeline() *Timeline {
 	if x != nil {
 		if x, ok := x.Kind.(*Note_Timeline); ok {
 			return x.Timeline
+		}
+	}
+	return nil
+}
+
+func (x *Note) GetFileRequest() *FileRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Note_FileRequest); ok {
+			return x.FileRequest
 		}
 	}
 	return nil
@@ -990,6 +994,10 @@ type Note_Introduction struct {
 	Introduction *Introduction `protobuf:"bytes,9,opt,name=introduction,proto3,oneof"`
 }
 
+type Note_FileReply struct {
+	FileReply *FileReply `protobuf:"bytes,11,opt,name=file_reply,json=fileReply,proto3,oneof"`
+}
+
 type Note_Progress struct {
 	// To the driver.
 	Progress *Progress `protobuf:"bytes,6,opt,name=progress,proto3,oneof"`
@@ -1001,6 +1009,10 @@ type Note_Flushed struct {
 
 type Note_Timeline struct {
 	Timeline *Timeline `protobuf:"bytes,10,opt,name=timeline,proto3,oneof"`
+}
+
+type Note_FileRequest struct {
+	FileRequest *FileRequest `protobuf:"bytes,12,opt,name=file_request,json=fileRequest,proto3,oneof"`
 }
 
 type Note_Want struct {
@@ -1020,11 +1032,15 @@ func (*Note_Flush) isNote_Kind() {}
 
 func (*Note_Introduction) isNote_Kind() {}
 
+func (*Note_FileReply) isNote_Kind() {}
+
 func (*Note_Progress) isNote_Kind() {}
 
 func (*Note_Flushed) isNote_Kind() {}
 
 func (*Note_Timeline) isNote_Kind() {}
+
+func (*Note_FileRequest) isNote_Kind() {}
 
 func (*Note_Want) isNote_Kind() {}
 
@@ -1752,6 +1768,75 @@ func (x *Failure) GetPlace() string {
 	return ""
 }
 
+// Answers a FileRequest.
+type FileReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           uint64                 `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	Id            uint64                 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	Data          []byte                 `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	Failure       *Failure               `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileReply) Reset() {
+	*x = FileReply{}
+	mi := &file_troupe_protocol_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileReply) ProtoMessage() {}
+
+func (x *FileReply) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_protocol_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileReply.ProtoReflect.Descriptor instead.
+func (*FileReply) Descriptor() ([]byte, []int) {
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *FileReply) GetJob() uint64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *FileReply) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *FileReply) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *FileReply) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
 // Asks the owner for tiles, which come back in frames.
 type Want struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1771,7 +1856,7 @@ type Want struct {
 
 func (x *Want) Reset() {
 	*x = Want{}
-	mi := &file_troupe_protocol_proto_msgTypes[20]
+	mi := &file_troupe_protocol_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1783,7 +1868,7 @@ func (x *Want) String() string {
 func (*Want) ProtoMessage() {}
 
 func (x *Want) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[20]
+	mi := &file_troupe_protocol_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1796,7 +1881,7 @@ func (x *Want) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Want.ProtoReflect.Descriptor instead.
 func (*Want) Descriptor() ([]byte, []int) {
-	return file_troupe_protocol_proto_rawDescGZIP(), []int{20}
+	return file_troupe_protocol_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Want) GetJob() uint64 {
@@ -1863,7 +1948,7 @@ type Timeline_Task struct {
 
 func (x *Timeline_Task) Reset() {
 	*x = Timeline_Task{}
-	mi := &file_troupe_protocol_proto_msgTypes[21]
+	mi := &file_troupe_protocol_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1875,7 +1960,7 @@ func (x *Timeline_Task) String() string {
 func (*Timeline_Task) ProtoMessage() {}
 
 func (x *Timeline_Task) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_protocol_proto_msgTypes[21]
+	mi := &file_troupe_protocol_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1944,7 +2029,7 @@ var File_troupe_protocol_proto protoreflect.FileDescriptor
 
 const file_troupe_protocol_proto_rawDesc = "" +
 	"\n" +
-	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\x89\x05\n" +
+	"\x15troupe/protocol.proto\x12\x0ftroupe.messages\x1a\x13troupe/frames.proto\x1a\x14troupe/program.proto\x1a\x1btroupe/remote_workers.proto\"\x8d\x04\n" +
 	"\bEnvelope\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12/\n" +
 	"\x06driver\x18\x02 \x01(\v2\x17.troupe.messages.MemberR\x06driver\x12+\n" +
@@ -1958,11 +2043,8 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\x06credit\x18\n" +
 	" \x01(\x03R\x06credit\x12)\n" +
 	"\x04ping\x18\v \x01(\v2\x15.troupe.messages.PingR\x04ping\x12)\n" +
-	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\x12?\n" +
-	"\ffile_request\x18\r \x01(\v2\x1c.troupe.messages.FileRequestR\vfileRequest\x129\n" +
-	"\n" +
-	"file_reply\x18\x0e \x01(\v2\x1a.troupe.messages.FileReplyR\tfileReply\x12\x16\n" +
-	"\x06sender\x18\x10 \x01(\tR\x06senderJ\x04\b\x0f\x10\x10\"T\n" +
+	"\x04pong\x18\f \x01(\v2\x15.troupe.messages.PongR\x04pong\x12\x16\n" +
+	"\x06sender\x18\x10 \x01(\tR\x06senderJ\x04\b\r\x10\x10\"T\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12 \n" +
@@ -2017,18 +2099,21 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\n" +
 	"held_bytes\x18\n" +
 	" \x01(\x03R\theldBytes\x12!\n" +
-	"\fqueued_tasks\x18\v \x01(\x03R\vqueuedTasks\"\x95\x04\n" +
+	"\fqueued_tasks\x18\v \x01(\x03R\vqueuedTasks\"\x95\x05\n" +
 	"\x04Note\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.troupe.messages.BeginH\x00R\x05begin\x12(\n" +
 	"\x03end\x18\x02 \x01(\v2\x14.troupe.messages.EndH\x00R\x03end\x124\n" +
 	"\arelease\x18\x03 \x01(\v2\x18.troupe.messages.ReleaseH\x00R\arelease\x12+\n" +
 	"\x04gone\x18\x04 \x01(\v2\x15.troupe.messages.GoneH\x00R\x04gone\x12.\n" +
 	"\x05flush\x18\x05 \x01(\v2\x16.troupe.messages.FlushH\x00R\x05flush\x12C\n" +
-	"\fintroduction\x18\t \x01(\v2\x1d.troupe.messages.IntroductionH\x00R\fintroduction\x127\n" +
+	"\fintroduction\x18\t \x01(\v2\x1d.troupe.messages.IntroductionH\x00R\fintroduction\x12;\n" +
+	"\n" +
+	"file_reply\x18\v \x01(\v2\x1a.troupe.messages.FileReplyH\x00R\tfileReply\x127\n" +
 	"\bprogress\x18\x06 \x01(\v2\x19.troupe.messages.ProgressH\x00R\bprogress\x124\n" +
 	"\aflushed\x18\a \x01(\v2\x18.troupe.messages.FlushedH\x00R\aflushed\x127\n" +
 	"\btimeline\x18\n" +
-	" \x01(\v2\x19.troupe.messages.TimelineH\x00R\btimeline\x12+\n" +
+	" \x01(\v2\x19.troupe.messages.TimelineH\x00R\btimeline\x12A\n" +
+	"\ffile_request\x18\f \x01(\v2\x1c.troupe.messages.FileRequestH\x00R\vfileRequest\x12+\n" +
 	"\x04want\x18\b \x01(\v2\x15.troupe.messages.WantH\x00R\x04wantB\x06\n" +
 	"\x04kind\"B\n" +
 	"\fIntroduction\x12\x16\n" +
@@ -2094,7 +2179,12 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\aFailure\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05class\x18\x02 \x01(\tR\x05class\x12\x14\n" +
-	"\x05place\x18\x03 \x01(\tR\x05place\"\xc5\x01\n" +
+	"\x05place\x18\x03 \x01(\tR\x05place\"u\n" +
+	"\tFileReply\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\x04R\x02id\x12\x12\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\x122\n" +
+	"\afailure\x18\x04 \x01(\v2\x18.troupe.messages.FailureR\afailure\"\xc5\x01\n" +
 	"\x04Want\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x04R\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x04R\aattempt\x12\x14\n" +
@@ -2117,7 +2207,7 @@ func file_troupe_protocol_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_protocol_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_troupe_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_troupe_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_troupe_protocol_proto_goTypes = []any{
 	(Progress_Stage)(0),   // 0: troupe.messages.Progress.Stage
 	(*Envelope)(nil),      // 1: troupe.messages.Envelope
@@ -2140,13 +2230,13 @@ var file_troupe_protocol_proto_goTypes = []any{
 	(*Flushed)(nil),       // 18: troupe.messages.Flushed
 	(*Progress)(nil),      // 19: troupe.messages.Progress
 	(*Failure)(nil),       // 20: troupe.messages.Failure
-	(*Want)(nil),          // 21: troupe.messages.Want
-	(*Timeline_Task)(nil), // 22: troupe.messages.Timeline.Task
-	(*EdgeFrame)(nil),     // 23: troupe.messages.EdgeFrame
-	(*SingleEdge)(nil),    // 24: troupe.messages.SingleEdge
-	(*FileRequest)(nil),   // 25: troupe.messages.FileRequest
-	(*FileReply)(nil),     // 26: troupe.messages.FileReply
-	(*Terms)(nil),         // 27: troupe.messages.Terms
+	(*FileReply)(nil),     // 21: troupe.messages.FileReply
+	(*Want)(nil),          // 22: troupe.messages.Want
+	(*Timeline_Task)(nil), // 23: troupe.messages.Timeline.Task
+	(*EdgeFrame)(nil),     // 24: troupe.messages.EdgeFrame
+	(*SingleEdge)(nil),    // 25: troupe.messages.SingleEdge
+	(*Terms)(nil),         // 26: troupe.messages.Terms
+	(*FileRequest)(nil),   // 27: troupe.messages.FileRequest
 	(*Program)(nil),       // 28: troupe.messages.Program
 	(*Manifest)(nil),      // 29: troupe.messages.Manifest
 	(*Ref)(nil),           // 30: troupe.messages.Ref
@@ -2156,28 +2246,28 @@ var file_troupe_protocol_proto_depIdxs = []int32{
 	2,  // 0: troupe.messages.Envelope.driver:type_name -> troupe.messages.Member
 	2,  // 1: troupe.messages.Envelope.from:type_name -> troupe.messages.Member
 	2,  // 2: troupe.messages.Envelope.to:type_name -> troupe.messages.Member
-	23, // 3: troupe.messages.Envelope.frame:type_name -> troupe.messages.EdgeFrame
-	24, // 4: troupe.messages.Envelope.singles:type_name -> troupe.messages.SingleEdge
+	24, // 3: troupe.messages.Envelope.frame:type_name -> troupe.messages.EdgeFrame
+	25, // 4: troupe.messages.Envelope.singles:type_name -> troupe.messages.SingleEdge
 	8,  // 5: troupe.messages.Envelope.notes:type_name -> troupe.messages.Note
 	3,  // 6: troupe.messages.Envelope.ping:type_name -> troupe.messages.Ping
 	4,  // 7: troupe.messages.Envelope.pong:type_name -> troupe.messages.Pong
-	25, // 8: troupe.messages.Envelope.file_request:type_name -> troupe.messages.FileRequest
-	26, // 9: troupe.messages.Envelope.file_reply:type_name -> troupe.messages.FileReply
-	7,  // 10: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
-	27, // 11: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
-	5,  // 12: troupe.messages.Pong.backlogs:type_name -> troupe.messages.Backlog
-	6,  // 13: troupe.messages.Backlog.effort:type_name -> troupe.messages.Effort
-	11, // 14: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
-	14, // 15: troupe.messages.Note.end:type_name -> troupe.messages.End
-	15, // 16: troupe.messages.Note.release:type_name -> troupe.messages.Release
-	16, // 17: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
-	17, // 18: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
-	9,  // 19: troupe.messages.Note.introduction:type_name -> troupe.messages.Introduction
-	19, // 20: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
-	18, // 21: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
-	10, // 22: troupe.messages.Note.timeline:type_name -> troupe.messages.Timeline
-	21, // 23: troupe.messages.Note.want:type_name -> troupe.messages.Want
-	22, // 24: troupe.messages.Timeline.tasks:type_name -> troupe.messages.Timeline.Task
+	7,  // 8: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
+	26, // 9: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
+	5,  // 10: troupe.messages.Pong.backlogs:type_name -> troupe.messages.Backlog
+	6,  // 11: troupe.messages.Backlog.effort:type_name -> troupe.messages.Effort
+	11, // 12: troupe.messages.Note.begin:type_name -> troupe.messages.Begin
+	14, // 13: troupe.messages.Note.end:type_name -> troupe.messages.End
+	15, // 14: troupe.messages.Note.release:type_name -> troupe.messages.Release
+	16, // 15: troupe.messages.Note.gone:type_name -> troupe.messages.Gone
+	17, // 16: troupe.messages.Note.flush:type_name -> troupe.messages.Flush
+	9,  // 17: troupe.messages.Note.introduction:type_name -> troupe.messages.Introduction
+	21, // 18: troupe.messages.Note.file_reply:type_name -> troupe.messages.FileReply
+	19, // 19: troupe.messages.Note.progress:type_name -> troupe.messages.Progress
+	18, // 20: troupe.messages.Note.flushed:type_name -> troupe.messages.Flushed
+	10, // 21: troupe.messages.Note.timeline:type_name -> troupe.messages.Timeline
+	27, // 22: troupe.messages.Note.file_request:type_name -> troupe.messages.FileRequest
+	22, // 23: troupe.messages.Note.want:type_name -> troupe.messages.Want
+	23, // 24: troupe.messages.Timeline.tasks:type_name -> troupe.messages.Timeline.Task
 	28, // 25: troupe.messages.Begin.program:type_name -> troupe.messages.Program
 	2,  // 26: troupe.messages.Begin.members:type_name -> troupe.messages.Member
 	12, // 27: troupe.messages.Begin.kept:type_name -> troupe.messages.Kept
@@ -2188,12 +2278,13 @@ var file_troupe_protocol_proto_depIdxs = []int32{
 	20, // 32: troupe.messages.Progress.failure:type_name -> troupe.messages.Failure
 	7,  // 33: troupe.messages.Progress.usage:type_name -> troupe.messages.Usage
 	6,  // 34: troupe.messages.Progress.effort:type_name -> troupe.messages.Effort
-	31, // 35: troupe.messages.Want.parts:type_name -> troupe.messages.Region
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	20, // 35: troupe.messages.FileReply.failure:type_name -> troupe.messages.Failure
+	31, // 36: troupe.messages.Want.parts:type_name -> troupe.messages.Region
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_troupe_protocol_proto_init() }
@@ -2211,9 +2302,11 @@ func file_troupe_protocol_proto_init() {
 		(*Note_Gone)(nil),
 		(*Note_Flush)(nil),
 		(*Note_Introduction)(nil),
+		(*Note_FileReply)(nil),
 		(*Note_Progress)(nil),
 		(*Note_Flushed)(nil),
 		(*Note_Timeline)(nil),
+		(*Note_FileRequest)(nil),
 		(*Note_Want)(nil),
 	}
 	type x struct{}
@@ -2222,7 +2315,7 @@ func file_troupe_protocol_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_protocol_proto_rawDesc), len(file_troupe_protocol_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -409,10 +409,10 @@ func (x *Region) GetData() []byte {
 	return nil
 }
 
-// Asks the driver to read or write a region. It is repeated until it is answered.
+// Asks the driver to read or write a region. It takes the link's credit, as a tile of that size does.
 type FileRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unique among the requests of the worker's process.
+	// Unique among the member's requests for the job.
 	Id  uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	Job uint64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
 	// A target if write is set, and else a source.
@@ -420,7 +420,9 @@ type FileRequest struct {
 	Write  bool    `protobuf:"varint,4,opt,name=write,proto3" json:"write,omitempty"`
 	Region *Region `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
 	// If there is no region, file is a watched node, and these are the digests of what one of its tasks has read.
-	Readings      []byte `protobuf:"bytes,30,opt,name=readings,proto3" json:"readings,omitempty"`
+	Readings []byte `protobuf:"bytes,30,opt,name=readings,proto3" json:"readings,omitempty"`
+	// The credit to repay.
+	Postage       int64 `protobuf:"varint,6,opt,name=postage,proto3" json:"postage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -497,66 +499,11 @@ func (x *FileRequest) GetReadings() []byte {
 	return nil
 }
 
-// Answers a FileRequest.
-type FileReply struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Data  []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
-	// Set if the request failed.
-	Error         string `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *FileReply) Reset() {
-	*x = FileReply{}
-	mi := &file_troupe_remote_workers_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *FileReply) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*FileReply) ProtoMessage() {}
-
-func (x *FileReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_remote_workers_proto_msgTypes[6]
+func (x *FileRequest) GetPostage() int64 {
 	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use FileReply.ProtoReflect.Descriptor instead.
-func (*FileReply) Descriptor() ([]byte, []int) {
-	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *FileReply) GetId() uint64 {
-	if x != nil {
-		return x.Id
+		return x.Postage
 	}
 	return 0
-}
-
-func (x *FileReply) GetData() []byte {
-	if x != nil {
-		return x.Data
-	}
-	return nil
-}
-
-func (x *FileReply) GetError() string {
-	if x != nil {
-		return x.Error
-	}
-	return ""
 }
 
 var File_troupe_remote_workers_proto protoreflect.FileDescriptor
@@ -596,18 +543,15 @@ const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\x05dtype\x18\x01 \x01(\x0e2\x16.troupe.messages.DTypeR\x05dtype\x12\x0e\n" +
 	"\x02lo\x18\x02 \x03(\x03R\x02lo\x12\x0e\n" +
 	"\x02hi\x18\x03 \x03(\x03R\x02hi\x12\x12\n" +
-	"\x04data\x18\x04 \x01(\fR\x04data\"\xa6\x01\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\"\xc0\x01\n" +
 	"\vFileRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\x04R\x03job\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\x05R\x04file\x12\x14\n" +
 	"\x05write\x18\x04 \x01(\bR\x05write\x12/\n" +
 	"\x06region\x18\x05 \x01(\v2\x17.troupe.messages.RegionR\x06region\x12\x1a\n" +
-	"\breadings\x18\x1e \x01(\fR\breadings\"E\n" +
-	"\tFileReply\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\x12\x14\n" +
-	"\x05error\x18\x03 \x01(\tR\x05errorB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
+	"\breadings\x18\x1e \x01(\fR\breadings\x12\x18\n" +
+	"\apostage\x18\x06 \x01(\x03R\apostageB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_remote_workers_proto_rawDescOnce sync.Once
@@ -621,7 +565,7 @@ func file_troupe_remote_workers_proto_rawDescGZIP() []byte {
 	return file_troupe_remote_workers_proto_rawDescData
 }
 
-var file_troupe_remote_workers_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_troupe_remote_workers_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_troupe_remote_workers_proto_goTypes = []any{
 	(*Terms)(nil),       // 0: troupe.messages.Terms
 	(*Manifest)(nil),    // 1: troupe.messages.Manifest
@@ -629,14 +573,13 @@ var file_troupe_remote_workers_proto_goTypes = []any{
 	(*TargetFile)(nil),  // 3: troupe.messages.TargetFile
 	(*Region)(nil),      // 4: troupe.messages.Region
 	(*FileRequest)(nil), // 5: troupe.messages.FileRequest
-	(*FileReply)(nil),   // 6: troupe.messages.FileReply
-	(DType)(0),          // 7: troupe.messages.DType
+	(DType)(0),          // 6: troupe.messages.DType
 }
 var file_troupe_remote_workers_proto_depIdxs = []int32{
 	2, // 0: troupe.messages.Manifest.sources:type_name -> troupe.messages.SourceFile
 	3, // 1: troupe.messages.Manifest.targets:type_name -> troupe.messages.TargetFile
 	4, // 2: troupe.messages.SourceFile.whole:type_name -> troupe.messages.Region
-	7, // 3: troupe.messages.Region.dtype:type_name -> troupe.messages.DType
+	6, // 3: troupe.messages.Region.dtype:type_name -> troupe.messages.DType
 	4, // 4: troupe.messages.FileRequest.region:type_name -> troupe.messages.Region
 	5, // [5:5] is the sub-list for method output_type
 	5, // [5:5] is the sub-list for method input_type
@@ -657,7 +600,7 @@ func file_troupe_remote_workers_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_remote_workers_proto_rawDesc), len(file_troupe_remote_workers_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

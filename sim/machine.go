@@ -169,12 +169,19 @@ func (m *machine) run(work *env.Work, track int, cost time.Duration, then func()
 	if work.Compute {
 		w.expectUntil(start + cost)
 	}
-	w.after(cost, m, func() {
-		work.Run()
+	end := func() {
 		span := env.Span{Start: start, End: w.now}
 		w.trace.span(span, m.number, track, work.Label)
 		work.Done(span)
 		then()
+	}
+	w.after(cost, m, func() {
+		if work.Awaits {
+			w.runSuspendable(work.Run, end)
+			return
+		}
+		work.Run()
+		end()
 	})
 }
 

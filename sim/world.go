@@ -36,6 +36,9 @@ type world struct {
 	// hopeUntil is when the job is taken to hang.
 	hopeUntil time.Duration
 	callers   callers
+	// suspended has the work that has begun and may wait, of which one may be running.
+	suspended []*suspension
+	running   *suspension
 }
 
 func newWorld(t *trial) *world {
@@ -155,6 +158,7 @@ func (w *world) living() (machines []*machine) {
 func (w *world) Close() error {
 	w.pumping.Lock()
 	defer w.pumping.Unlock()
+	defer w.abandonSuspended()
 	w.attend()
 	if w.elapsed = w.now; w.halted != nil {
 		return nil

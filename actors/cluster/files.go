@@ -13,7 +13,7 @@ import (
 
 // files is a job's sources and targets on one worker. What it cannot open, the driver streams.
 type files struct {
-	stream *stream
+	stream *troupe.Stream
 	// Each of these opens its file at the first call, and returns nil if it cannot.
 	sources []func() *format.Source
 	targets []func() *format.Target
@@ -26,7 +26,7 @@ type files struct {
 	closed bool
 }
 
-func newFiles(m *messages.Manifest, root *dataRoot, s *stream) (*files, error) {
+func newFiles(m *messages.Manifest, root *dataRoot, s *troupe.Stream) (*files, error) {
 	f := &files{stream: s, enclosed: map[int32]bool{}}
 	for i, source := range m.Sources {
 		open := func() *format.Source { return root.source(source) }
@@ -90,15 +90,11 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.stream.WriteRegion(target, region, from)
 }
 
-// Note implements [troupe.Notary]. The driver answers once its checkpoint has the readings.
-func (f *files) Note(node int, readings []byte) error {
-	_, err := f.stream.ask(&messages.FileRequest{File: int32(node), Readings: readings})
-	return err
-}
+// Note implements [troupe.Notary].
+func (f *files) Note(node int, readings []byte) error { return f.stream.Note(node, readings) }
 
 // close makes a finished job's regions durable, for the driver to publish.
 func (f *files) close(finished bool) (bytesRead int64, err error) {
-	close(f.stream.ended)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.closed = true

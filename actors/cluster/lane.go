@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"time"
+	"weak"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -17,8 +19,12 @@ import (
 	"github.com/troupe-array/troupe/messages"
 )
 
-// A lane that has carried nothing for idleLane is closed.
-const idleLane = time.Minute
+const (
+	// A lane that has carried nothing for idleLane is closed.
+	idleLane = time.Minute
+	// For underWayFor, a large envelope on a stream that still stands is taken to be late, not lost.
+	underWayFor = 10 * time.Second
+)
 
 // A route has a connection of its own, so that a heartbeat or a bare acknowledgement never waits behind tiles.
 type route struct {
@@ -31,11 +37,14 @@ type route struct {
 type lane struct {
 	waiting queue.Queue[*messages.Envelope]
 	queued  map[*messages.Envelope]bool
+	// written has the large envelopes that have gone to the stream, in this and the last period of underWayFor.
+	written [2]map[weak.Pointer[messages.Envelope]]bool
+	period  time.Time
 	// filled has a token after a push.
 	filled chan struct{}
 }
 
-// send never blocks. It drops the repeat of an envelope that is still queued: on a slow
+// send never blocks. It drops the repeat of an envelope that is still on its way: on a slow
 // link repeats would delay acknowledgements, and so breed more repeats.
 func (t *transport) send(address string, e *messages.Envelope) {
 	to := route{address, e.Ping != nil || e.Pong != nil || e.Sequence == 0 && e.Acknowledged != 0}
@@ -50,7 +59,7 @@ func (t *transport) send(address string, e *messages.Envelope) {
 		t.lanes[to] = l
 		t.running.Go(func() { t.serveLane(to, l) })
 	}
-	if !l.queued[e] {
+	if !l.queued[e] && !l.isUnderWay(e) {
 		l.queued[e] = true
 		l.waiting.Push(e)
 	}
@@ -108,8 +117,31 @@ func (t *transport) next(l *lane) *messages.Envelope {
 		return nil
 	}
 	e := l.waiting.Pop()
-	delete(l.queued, e)
+	if delete(l.queued, e); isLarge(e) {
+		l.age()
+		l.written[0][weak.Make(e)] = true
+	}
 	return e
+}
+
+func (l *lane) isUnderWay(e *messages.Envelope) bool {
+	if !isLarge(e) {
+		return false
+	}
+	l.age()
+	return l.written[0][weak.Make(e)] || l.written[1][weak.Make(e)]
+}
+
+func (l *lane) age() {
+	if time.Since(l.period) > underWayFor {
+		l.written[0], l.written[1], l.period = map[weak.Pointer[messages.Envelope]]bool{}, l.written[0], time.Now()
+	}
+}
+
+func isLarge(e *messages.Envelope) bool {
+	return len(e.GetFrame().GetPayload()) >= leastShared || slices.ContainsFunc(e.Notes, func(n *messages.Note) bool {
+		return len(n.GetFileReply().GetData())+len(n.GetFileRequest().GetRegion().GetData()) >= leastShared
+	})
 }
 
 // connect checks each address, since peers name some of them.

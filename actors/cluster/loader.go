@@ -14,16 +14,14 @@ import (
 // A loader makes jobs out of what drivers send.
 type loader struct {
 	// root is nil if the worker opens no files.
-	root    *dataRoot
-	streams streams
+	root *dataRoot
 	// last is compiled already, for a prepared job's next run.
 	last *program
 	// instructionSets are those that the worker offers.
 	instructionSets []string
 }
 
-func (l *loader) open(dataRoot string, t *transport) (err error) {
-	l.streams.open(t)
+func (l *loader) open(dataRoot string) (err error) {
 	if dataRoot != "" {
 		l.root, err = openDataRoot(dataRoot)
 	}
@@ -31,7 +29,7 @@ func (l *loader) open(dataRoot string, t *transport) (err error) {
 }
 
 // load runs in the worker's turn, so it waits for nothing. Files are opened by the tasks that need them.
-func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe.Loaded, error) {
+func (l *loader) load(b *messages.Begin, stream *troupe.Stream) (*troupe.Loaded, error) {
 	if err := l.checkBegin(b); err != nil {
 		return nil, err
 	}
@@ -49,7 +47,7 @@ func (l *loader) load(driver, self *messages.Member, b *messages.Begin) (*troupe
 	if err != nil {
 		return nil, err
 	}
-	files, err := newFiles(b.Manifest, l.root, l.streams.to(driver, self, b.Job))
+	files, err := newFiles(b.Manifest, l.root, stream)
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func (w *Worker) start(config WorkerConfig) error {
 	t := &transport{security: security, log: config.Logger, receive: w.receive}
 	t.calls = []grpc.MethodDesc{unary(statusMethod, w.serveStatus), unary(cancelMethod, w.serveCancel)}
 	w.transport = t
-	if err := w.jobs.open(config.DataRoot, t); err != nil {
+	if err := w.jobs.open(config.DataRoot); err != nil {
 		return err
 	}
 	if err := t.listen(config.Listen); err != nil {
@@ -183,10 +183,7 @@ func (w *Worker) boot(config WorkerConfig) (err error) {
 }
 
 func (w *Worker) receive(e *messages.Envelope) {
-	switch {
-	case e.FileReply != nil:
-		w.jobs.streams.answer(e.FileReply)
-	case w.serving.Load():
+	if w.serving.Load() {
 		w.world.Deliver(machineName, e)
 	}
 }

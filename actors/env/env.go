@@ -95,9 +95,12 @@ type Env interface {
 	Now() time.Duration
 	// Do starts work.
 	Do(*Work)
-	// Divide is the one method of an Env that work may call. It has run cover the items in ranges of at least
+	// Divide is for work to call. It has run cover the items in ranges of at least
 	// grain, some perhaps on idle threads, and returns when all have ended. Run must not panic.
 	Divide(items, grain int, run func(lo, hi int))
+	// Await is the other method that work may call, if it has set Awaits. It calls start on the
+	// machine, and blocks until done has been called there, once, or the world has closed.
+	Await(start func(done func()))
 	// NewBrake returns a brake that is off.
 	NewBrake() Brake
 	// Send offers an envelope, which must not change afterwards, to the network.
@@ -163,6 +166,8 @@ type Work struct {
 	Brief bool
 	// Overtaking work starts at once, on a thread beyond the pool. The caller pauses other work to make up for it.
 	Overtaking bool
+	// Awaits is set if the work may call [Env.Await].
+	Awaits bool
 	// Operations and Bytes are its rough size, for modelled costs.
 	Operations float64
 	Bytes      int64

@@ -193,6 +193,12 @@ func (m machine) Divide(items, grain int, run func(lo, hi int)) {
 	m.world.loop.divide(items, grain, run)
 }
 
+func (m machine) Await(start func(done func())) {
+	done := make(chan struct{})
+	m.world.loop.post(func() { start(func() { close(done) }) })
+	<-done
+}
+
 func (m machine) Send(address string, e *messages.Envelope) {
 	if process := m.world.machines[address]; process != nil {
 		process.Receive(e)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/queue"
+	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -19,14 +20,15 @@ func (c *courier) linkCredit() int64 {
 // toDriver is the reader of a gathered tile.
 const toDriver = -1
 
-// A shipment is a tile on its way out of a worker.
+// A shipment is a tile on its way out of a worker, or else a request for a part of a file.
 type shipment struct {
-	share  *share
-	to     *link
-	tile   tiles.Tile
-	part   part
-	cell   *cell
-	reader int
+	share   *share
+	to      *link
+	tile    tiles.Tile
+	part    part
+	cell    *cell
+	reader  int
+	request *messages.FileRequest
 }
 
 // A courier moves tiles between a session's cells and its links.
@@ -51,10 +53,13 @@ func (c *courier) gather(sh *shipment) {
 }
 
 func (c *courier) ship(sh *shipment) {
-	if sh.to.closed {
-		return
+	if !sh.to.closed {
+		c.session.worker.ledger.retain(sh.cell)
+		c.enqueue(sh)
 	}
-	c.session.worker.ledger.retain(sh.cell)
+}
+
+func (c *courier) enqueue(sh *shipment) {
 	line := c.waiting[sh.to.peer.Id]
 	if line == nil {
 		line = &queue.Queue[*shipment]{}
@@ -88,6 +93,12 @@ func (c *courier) dispatch() {
 func (sh *shipment) postage() int64 { return postage(sh.share.Plan.partSize(sh.tile, sh.part)) }
 
 func (c *courier) send(sh *shipment) {
+	if sh.request != nil {
+		c.lend(sh.to, sh.request.Postage)
+		sh.to.note(&messages.Note{Kind: &messages.Note_FileRequest{FileRequest: sh.request}})
+		sh.to.seal()
+		return
+	}
 	c.lend(sh.to, sh.postage())
 	plan := sh.share.Plan
 	p := &parcel{job: sh.share.id, tile: sh.tile, size: plan.partSize(sh.tile, sh.part)}
@@ -147,7 +158,9 @@ func (c *courier) repaid(l *link, bytes int64) {
 func (c *courier) forget(l *link) {
 	c.lent -= l.lent
 	for line := c.waiting[l.peer.Id]; line != nil && line.Len() > 0; {
-		c.session.worker.ledger.release(line.Pop().cell)
+		if sh := line.Pop(); sh.cell != nil {
+			c.session.worker.ledger.release(sh.cell)
+		}
 	}
 	delete(c.waiting, l.peer.Id)
 	c.dispatch()

@@ -35,8 +35,6 @@ type driver struct {
 	stopped  bool
 	// cancelled is the error of every job, once somebody has cancelled the driver.
 	cancelled error
-	// serving has the requests for files that are under way.
-	serving map[fileErrand]bool
 
 	// flushed is called when no member in flushing is left.
 	flushed  func()
@@ -141,8 +139,6 @@ func (d *driver) receive(e *messages.Envelope) {
 				d.strike(j, &remoteError{text: cause, class: ErrPanic})
 			}
 		}
-	} else if e.FileRequest != nil {
-		d.serveFile(e.From, e.FileRequest)
 	} else if l := d.roster.links[e.From.Id]; l != nil {
 		l.accept(e, func(e *messages.Envelope) { d.open(l, e) })
 	}
@@ -165,6 +161,8 @@ func (d *driver) open(l *link, e *messages.Envelope) {
 			if j := d.jobs[n.Progress.GetJob()]; j != nil {
 				d.send(j.pid, report{l.peer.Id, n.Progress})
 			}
+		case *messages.Note_FileRequest:
+			d.serveFile(l, n.FileRequest)
 		case *messages.Note_Timeline:
 			d.hearTimeline(s, n.Timeline)
 		case *messages.Note_Flushed:
@@ -198,6 +196,7 @@ func (d *driver) gather(l *link, p *parcel) {
 }
 
 func (d *driver) startFlush(done func()) {
+	d.roster.closing = d.config.Terms != nil
 	d.flushed, d.flushing = done, map[uint32]*link{}
 	for _, l := range inOrder(d.roster.links) {
 		d.flushing[l.peer.Id] = l

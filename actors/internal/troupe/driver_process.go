@@ -38,7 +38,7 @@ type Driver struct{ actor *driver }
 
 // StartDriver spawns a driver's actors.
 func StartDriver(e env.Env, config DriverConfig) *Driver {
-	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}, serving: map[fileErrand]bool{}}
+	d := &driver{stage: newStage(e, config.Logger), config: config, jobs: map[uint64]*Job{}}
 	d.roster.terms, d.roster.log = config.Terms, config.Logger
 	if config.Terms != nil {
 		d.roster.introduction = &messages.Introduction{Script: config.Script, Timeline: config.OnTask != nil}

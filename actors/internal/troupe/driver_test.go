@@ -22,7 +22,7 @@ func TestADriversPanicFailsItsJobsAndNotTheNext(t *testing.T) {
 		t.Fatal(err)
 	}
 	world.Boot("worker", func(e env.Env) env.Process {
-		load := func(_, _ *messages.Member, _ *messages.Begin) (*troupe.Loaded, error) {
+		load := func(*messages.Begin, *troupe.Stream) (*troupe.Loaded, error) {
 			return &troupe.Loaded{Plan: plan}, nil
 		}
 		return troupe.StartWorker(e, troupe.WorkerConfig{Threads: 1, Memory: 1, Load: load})

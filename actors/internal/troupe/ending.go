@@ -33,7 +33,7 @@ func (s *session) endJob(h *holdings, interrupted bool, then func(error)) {
 }
 
 func (h *holdings) unload(finished bool, then func(error)) {
-	if h.Close == nil {
+	if h.stream.close(); h.Close == nil {
 		then(nil)
 		return
 	}

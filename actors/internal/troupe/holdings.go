@@ -16,6 +16,7 @@ type holdings struct {
 	*Loaded
 	id      uint64
 	session *session
+	stream  *Stream
 	ledger  *ledger
 	share   *share
 	shelves []shelf
@@ -64,9 +65,10 @@ type entry struct {
 	partial bool
 }
 
-func newHoldings(s *session, id uint64, loaded *Loaded) *holdings {
+func newHoldings(stream *Stream, loaded *Loaded) *holdings {
+	s := stream.session
 	return &holdings{
-		Loaded: loaded, id: id, session: s, ledger: s.worker.ledger, shelves: make([]shelf, len(loaded.Plan.nodes)),
+		Loaded: loaded, id: stream.job, session: s, stream: stream, ledger: s.worker.ledger, shelves: make([]shelf, len(loaded.Plan.nodes)),
 		checkpointed: s.worker.archivist.store != nil, effort: &messages.Effort{},
 	}
 }

@@ -31,7 +31,7 @@ type Job struct {
 	Gather func(tiles.Tile, *tiles.Dense) error
 	// Report takes the outcome. One with a lost array is not the last.
 	Report func(Outcome)
-	// Workers in other processes are given the manifest, and reach through Files what they cannot open.
+	// Workers in other processes are given the manifest. Files serves the members' streams.
 	Manifest *messages.Manifest
 	Files    tiles.Files
 

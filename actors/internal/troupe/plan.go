@@ -25,6 +25,7 @@ type planNode struct {
 	tasks  int
 	// unbounded is set if a task may take any time: it runs a user's function, or waits for another machine.
 	unbounded bool
+	usesFiles bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
 	results           []*messages.Result
@@ -53,6 +54,7 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 			return nil, fmt.Errorf("%w: node %d is on rank %d of %d", messages.ErrMalformed, i, site.Rank, site.Ranks)
 		}
 		n.unbounded = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
+		n.usesFiles = n.Writes || n.Watched || slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetFileRead() != nil })
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
 			if n.Writes && n.Kept == nil {

@@ -82,6 +82,8 @@ type roster struct {
 	deserted int
 	// changed is set when jobs should look at the members again.
 	changed bool
+	// closing is set once the driver has said farewell.
+	closing bool
 	// departed is the usage of former members.
 	departed messages.Usage
 }
@@ -210,7 +212,7 @@ func (r *roster) hear(from *messages.Member, pong *messages.Pong) (panicked stri
 	case pong.Stalling && r.hasSteadyMember():
 		r.warnOnce(s, "passing over a worker", errStalling)
 		r.remove(s)
-	case s.link == nil && s.benched == 0 && !s.refused && !pong.Leaving && !r.seated(from.Incarnation):
+	case s.link == nil && s.benched == 0 && !s.refused && !pong.Leaving && !r.closing && !r.seated(from.Incarnation):
 		r.admit(s)
 	case s.link != nil && s.link.peer.Id == from.Id:
 		s.record(pong.Usage)
@@ -295,7 +297,7 @@ func (r *roster) expel(s *seat, cause string) {
 		return
 	}
 	level := zerolog.WarnLevel
-	if s.needless >= dismissAfter {
+	if s.needless >= dismissAfter || r.closing {
 		level = zerolog.InfoLevel
 	}
 	r.log.WithLevel(level).Str("worker", s.address).Str("cause", cause).Msg("going on without a worker")

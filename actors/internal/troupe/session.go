@@ -170,6 +170,10 @@ func (s *session) obey(note *messages.Note) {
 		s.about(s.worker.log.Info()).Msg("joined a driver")
 	case *messages.Note_Begin:
 		s.begin(n.Begin)
+	case *messages.Note_FileReply:
+		if h := s.jobs[n.FileReply.Job]; h != nil {
+			h.stream.answer(n.FileReply)
+		}
 	case *messages.Note_End:
 		s.end(n.End)
 	case *messages.Note_Release:
@@ -217,11 +221,12 @@ func (s *session) holdingsFor(b *messages.Begin) (*holdings, error) {
 		h.forgetAttempt()
 		return h, nil
 	}
-	loaded, err := s.worker.config.Load(s.driver, s.self, b)
+	stream := &Stream{session: s, job: b.Job, pending: map[uint64]*fileErrand{}}
+	loaded, err := s.worker.config.Load(b, stream)
 	if err != nil {
 		return nil, err
 	}
-	s.jobs[b.Job] = newHoldings(s, b.Job, loaded)
+	s.jobs[b.Job] = newHoldings(stream, loaded)
 	return s.jobs[b.Job], nil
 }
 

@@ -2,7 +2,6 @@ package troupe
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/messages"
@@ -12,35 +11,29 @@ import (
 // RegionBytes bounds a region that crosses the network.
 const RegionBytes = 1 << 20
 
-// A fileErrand names a request, which its worker repeats until it is answered.
-type fileErrand struct {
-	worker string
-	id     uint64
-}
-
-// serveFile reads or writes a region for a worker that cannot open the file. Each of the
-// worker's threads has one request at a time, which bounds the memory that they take.
-func (d *driver) serveFile(worker *messages.Member, r *messages.FileRequest) {
-	errand, j := fileErrand{worker.Address, r.Id}, d.jobs[r.Job]
-	if j == nil || d.serving[errand] {
-		return // an End is on its way, or the answer is
+// serveFile reads or writes a region for a member that cannot open the file.
+func (d *driver) serveFile(l *link, r *messages.FileRequest) {
+	j := d.jobs[r.Job]
+	if j == nil {
+		l.repay(r.Postage) // an End is on its way
+		return
 	}
-	d.serving[errand] = true
-	reply := &messages.FileReply{Id: r.Id}
+	reply := &messages.FileReply{Job: r.Job, Id: r.Id}
 	d.env.Do(&env.Work{
-		Label: "stream",
+		Label: "stream", Bytes: r.Postage,
 		Run: func() {
 			err := Safely(func() (err error) {
 				reply.Data, err = transfer(j.Files, r)
 				return err
 			})
 			if err != nil {
-				reply.Data, reply.Error = nil, strings.ToValidUTF8(err.Error(), "?")
+				reply.Data, reply.Failure = nil, encodeFailure(err)
 			}
 		},
 		Done: func(env.Span) {
-			delete(d.serving, errand)
-			d.env.Send(worker.Address, &messages.Envelope{Version: ProtocolVersion, FileReply: reply})
+			l.repay(r.Postage)
+			l.note(&messages.Note{Kind: &messages.Note_FileReply{FileReply: reply}})
+			l.seal() // an envelope stays near the size of a frame
 		},
 	})
 }

@@ -100,6 +100,7 @@ func (t *tile) gatherInputs() {
 
 func (t *tile) submit() {
 	t.op.share, t.op.node, t.op.task, t.op.done = t.share, t.node.index, t.index, t.shelve
+	t.op.work.Awaits = t.node.usesFiles
 	t.share.worker.admission.submit(&t.op)
 }
 

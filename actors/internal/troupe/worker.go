@@ -24,7 +24,7 @@ type WorkerConfig struct {
 	Memory int64
 	Logger zerolog.Logger
 	// Load prepares a job at its first attempt on this worker.
-	Load func(driver, self *messages.Member, begin *messages.Begin) (*Loaded, error)
+	Load func(*messages.Begin, *Stream) (*Loaded, error)
 	// Payloads may be set if the worker shares no envelope with its peers.
 	Payloads Payloads
 	// BeforeCheckpoint, if set, is called beside the actors before any tile goes to the checkpoint.
@@ -196,6 +196,8 @@ func (w *worker) Receive(ctx actor.Context) {
 		}
 	case *messages.Envelope:
 		w.receive(m)
+	case *fileErrand:
+		m.post()
 	case *workDone:
 		if m.of == w {
 			m.then(m.err, m.span)

@@ -1,0 +1,120 @@
+package troupe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+var errJobEnded = errors.New("the job has ended")
+
+// A Stream reads and writes one job's files through its driver, over the link and within the credit that tiles have.
+// It implements [tiles.Files] and [Notary], for the job's tasks, each of which waits for one request at a time.
+type Stream struct {
+	session *session
+	job     uint64
+	// These belong to the worker's machine.
+	pending map[uint64]*fileErrand
+	lastID  uint64
+	closed  bool
+}
+
+// A fileErrand is a request that a task waits for.
+type fileErrand struct {
+	stream  *Stream
+	request *messages.FileRequest
+	// reply stays nil if the job ends first.
+	reply *messages.FileReply
+	done  func()
+}
+
+func (s *Stream) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {
+	return inPieces(region, into.Bytes(), func(piece tiles.Extent, data []byte) error {
+		got, err := s.ask(&messages.FileRequest{File: int32(source), Region: EncodeRegion(into.DType(), piece, nil)}, len(data))
+		if err == nil && len(got) != len(data) {
+			err = fmt.Errorf("%w: the driver sent %d bytes for a region of %d", messages.ErrMalformed, len(got), len(data))
+		}
+		copy(data, got)
+		return err
+	})
+}
+
+// WriteRegion copies the data, since a repeat may still be queued when it returns.
+func (s *Stream) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
+	return inPieces(region, from.Bytes(), func(piece tiles.Extent, data []byte) error {
+		_, err := s.ask(&messages.FileRequest{
+			File: int32(target), Write: true, Region: EncodeRegion(from.DType(), piece, slices.Clone(data)),
+		}, len(data))
+		return err
+	})
+}
+
+// Note returns once the driver's checkpoint has the readings.
+func (s *Stream) Note(node int, readings []byte) error {
+	_, err := s.ask(&messages.FileRequest{File: int32(node), Readings: readings}, len(readings))
+	return err
+}
+
+// inPieces halves a region along its slowest axis, which keeps each piece's bytes together, until the pieces can be sent.
+func inPieces(region tiles.Extent, data []byte, visit func(tiles.Extent, []byte) error) error {
+	if len(data) <= RegionBytes {
+		return visit(region, data)
+	}
+	shape := region.Shape()
+	axis := slices.IndexFunc(shape, func(length int) bool { return length > 1 })
+	half := shape[axis] / 2
+	first, second := tiles.Extent{Lo: region.Lo, Hi: slices.Clone(region.Hi)}, tiles.Extent{Lo: slices.Clone(region.Lo), Hi: region.Hi}
+	first.Hi[axis], second.Lo[axis] = region.Lo[axis]+half, region.Lo[axis]+half
+	cut := len(data) / shape[axis] * half
+	if err := inPieces(first, data[:cut], visit); err != nil {
+		return err
+	}
+	return inPieces(second, data[cut:], visit)
+}
+
+func (s *Stream) ask(r *messages.FileRequest, size int) ([]byte, error) {
+	e, w := &fileErrand{stream: s, request: r}, s.session.worker
+	w.env.Await(func(done func()) {
+		if s.closed {
+			done()
+			return
+		}
+		s.lastID++
+		r.Job, r.Id, r.Postage = s.job, s.lastID, postage(int64(size))
+		e.done, s.pending[r.Id] = done, e
+		w.send(w.root, e)
+	})
+	switch {
+	case e.reply == nil:
+		return nil, errJobEnded
+	case e.reply.Failure != nil:
+		return nil, decodeFailure(e.reply.Failure)
+	}
+	return e.reply.Data, nil
+}
+
+// post takes the errand in the worker's turn.
+func (e *fileErrand) post() {
+	if s := e.stream.session; !e.stream.closed {
+		s.courier.enqueue(&shipment{to: s.link(s.driver), request: e.request})
+	}
+}
+
+func (s *Stream) answer(reply *messages.FileReply) {
+	if e := s.pending[reply.Id]; e != nil {
+		delete(s.pending, reply.Id)
+		e.reply = reply
+		e.done()
+	}
+}
+
+// close is also how a task learns that the driver has died.
+func (s *Stream) close() {
+	for _, e := range inOrder(s.pending) {
+		e.done()
+	}
+	s.pending, s.closed = nil, true
+}
