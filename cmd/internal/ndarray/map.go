@@ -150,6 +150,16 @@ func (s *Space) Full(shape []int, order Order, number Value) *Array {
 	return s.apply(s.Cast(number.DType).of(number.DType), args, shape, order).Array
 }
 
+// Small is the size of the largest array that is computed at once.
+func (s *Space) Small() int { return s.terms.Small }
+
+// Written is a new resident array, all of whose bytes write must set.
+func (s *Space) Written(dtype tiles.DType, shape []int, write func(data []byte)) *Array {
+	a := s.empty(dtype, shape, nil)
+	write(a.buffer.data)
+	return a
+}
+
 // Copy is a's value in a buffer of its own.
 func (a *Array) Copy(order Order) *Array {
 	s, v := a.space, a.Value()

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 	"github.com/troupe-array/troupe/tiles/variates"
 )
 
@@ -17,8 +18,8 @@ type bitGenerator struct {
 	stream  expr.Stream
 	twister bool
 	seeds   *seedSequence // nil after np.random.seed's kind of seeding
-	// one has room for a single value of each dtype, so that drawing it allocates nothing.
-	one [tiles.Float64 + 1]*tiles.Dense
+	// one is room for a single value, so that drawing it allocates nothing.
+	one resident.Bits
 }
 
 var (

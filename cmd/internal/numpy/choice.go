@@ -3,6 +3,7 @@ package numpy
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -27,29 +28,33 @@ func init() {
 var orders = findSampler("order")
 
 // ordersAtOnce has the indices below n in a random order, for each index of a shape.
-func (c *call) ordersAtOnce(g *generator, n int, shape ...int) *tiles.Dense {
+func (c *call) ordersAtOnce(g *generator, n int, shape ...int) *array {
 	return c.drawAtOnce(g, &draw{Sampler: orders, shape: shape, row: n, args: [variates.MaxParameters]variates.Arg{variates.Int(1)}})
 }
 
 // order is the indices below n in a random order.
 func (c *call) order(g *generator, n int) *array {
-	if n <= maxDrawn {
-		return c.fromMemory(c.ordersAtOnce(g, max(n, 0)))
+	if n < 1 || c.isFew(n, nil) {
+		return c.ordersAtOnce(g, max(n, 0))
 	}
 	return c.newArray(c.lazily(g).Order(n))
 }
 
 // drawnFrom is x at indices that were drawn for it, and so need no check.
-func (c *call) drawnFrom(x expr.Array, indices *array, axis int) expr.Array {
-	taken := x.Take(c.expression(indices), axis)
+func (c *call) drawnFrom(x, indices *array, axis int) *array {
+	if axis == 0 && indices.nd != nil && len(indices.shape) > 0 && x.nd.IsRowMajor() {
+		if picked := x.nd.Pick([]ndarray.Item{{Kind: ndarray.Indices, Array: indices.nd}}); picked != nil {
+			return c.wrap(picked)
+		}
+	}
+	taken := c.expression(x).Take(c.expression(indices), axis)
 	taken.Checks()
-	return taken
+	return c.newArray(taken)
 }
 
-func (c *call) shuffled(g *generator, x expr.Array, axis int) expr.Array {
-	shape := c.shapeOf(x)
-	axis = axisOf(axis, len(shape))
-	return c.drawnFrom(x, c.order(g, shape[axis]), axis)
+func (c *call) shuffled(g *generator, x *array, axis int) *array {
+	axis = axisOf(axis, len(x.shape))
+	return c.drawnFrom(x, c.order(g, x.shape[axis]), axis)
 }
 
 func permutation(c *call) python.Value {
@@ -57,20 +62,20 @@ func permutation(c *call) python.Value {
 	if x := c.need("x"); x.Type().Is(python.IntType) || x.Type().Is(integerType) {
 		return c.order(g, c.index(x))
 	}
-	return c.newArray(c.shuffled(g, c.array("x"), axis))
+	return c.shuffled(g, c.held("x"), axis)
 }
 
 func permuted(c *call) python.Value {
 	g, x := c.generator(), c.array("x")
 	shape := c.shapeOf(x)
 	if !c.has("axis") {
-		return c.newArray(c.shuffled(g, x.Ravel(), 0).Reshape(shape...))
+		return c.reshape(c.shuffled(g, c.newArray(x.Ravel()), 0), shape)
 	}
 	axis := axisOf(c.int("axis"), len(shape))
-	if !isFew(1, shape) {
+	if !c.isFew(1, shape) {
 		return c.newArray(c.lazily(g).Permuted(x, axis))
 	}
-	orders := c.expression(c.fromMemory(c.ordersAtOnce(g, shape[axis], slices.Delete(slices.Clone(shape), axis, axis+1)...)))
+	orders := c.expression(c.ordersAtOnce(g, shape[axis], slices.Delete(slices.Clone(shape), axis, axis+1)...))
 	return c.newArray(x.TakeAlongAxis(orders.MoveAxes([]int{-1}, []int{axis}), axis))
 }
 
@@ -80,14 +85,21 @@ func shuffle(c *call) python.Value {
 	case x.Type().Is(arrayType):
 		// NumPy takes no bits for an empty array, however long its axis.
 		if target := c.target("x"); target.size() > 0 {
-			c.store(target, c.shuffled(g, c.expression(target), axis))
+			c.assign(target, c.shuffled(g, target, axis))
 		}
 	case axis != 0:
 		fail(python.NotImplementedError, "Axis argument is only supported on ndarray objects")
 	default:
 		items := c.items(x)
-		for i, from := range tiles.Values[int64](c.ordersAtOnce(g, min(n, len(items)))) {
-			check(c.th.SetItem(x, python.Int(i), items[from]))
+		order := tiles.NewDense(tiles.Int64, min(n, len(items)))
+		check(orders.Draw(c.source(g.bits), order.Bytes(), order.Size(), []variates.Arg{variates.Int(1)}))
+		list, isList := x.(*python.List)
+		for i, from := range tiles.Values[int64](order) {
+			if isList {
+				list.Items[i] = items[from]
+			} else {
+				check(c.th.SetItem(x, python.Int(i), items[from]))
+			}
 		}
 	}
 	return nil
@@ -119,12 +131,12 @@ func choice(c *call) python.Value {
 	if size == nil && len(shape) == 1 {
 		return c.getItem(x, c.item(indices))
 	}
-	return c.newArray(c.drawnFrom(c.expression(x), indices, axis))
+	return c.drawnFrom(x, indices, axis)
 }
 
 // chosen is the indices of a choice, with the argument "p".
 func (c *call) chosen(plan variates.Choice, shape []int) *array {
-	g, direct := c.generator(), isFew(1, shape)
+	g, direct := c.generator(), c.isFew(1, shape)
 	var p *array
 	if c.has("p") {
 		p = c.held("p")
@@ -135,8 +147,8 @@ func (c *call) chosen(plan variates.Choice, shape []int) *array {
 		if p != nil {
 			plan.Chances = uint8(c.values(p).DType())
 		}
-		if recipe := must(plan.Recipe(g.legacy)); recipe.Length <= maxDrawn {
-			return c.fromMemory(tiles.Wrap(c.follow(g, recipe, p)[recipe.From:][:plan.Count], shape...))
+		if recipe := must(plan.Recipe(g.legacy)); c.isFew(recipe.Length, nil) {
+			return c.follow(g, recipe, p, shape)
 		}
 	}
 	options := expr.ChoiceOptions{Distinct: plan.Distinct, Unshuffled: plan.Unshuffled}
@@ -146,9 +158,9 @@ func (c *call) chosen(plan variates.Choice, shape []int) *array {
 	return c.newArray(c.lazily(g).Choice(plan.Population, options, shape...))
 }
 
-// follow draws all of a recipe's indices at once.
-func (c *call) follow(g *generator, recipe variates.Recipe, p *array) []int64 {
-	d, args := draw{Sampler: recipe.Sampler, shape: []int{recipe.Length}, row: 1}, recipe.Args
+// follow draws a recipe's indices at once.
+func (c *call) follow(g *generator, recipe variates.Recipe, p *array, shape []int) *array {
+	d, args := draw{Sampler: recipe.Sampler, shape: shape, row: 1}, recipe.Args
 	if d.HasRows() {
 		d.shape, d.row = nil, recipe.Length
 	}
@@ -156,5 +168,10 @@ func (c *call) follow(g *generator, recipe variates.Recipe, p *array) []int64 {
 		d.arrays[0], args = p, append([]variates.Arg{{}}, args...)
 	}
 	copy(d.args[:], args)
-	return tiles.Values[int64](c.drawAtOnce(g, &d))
+	drawn := c.drawAtOnce(g, &d)
+	if !d.HasRows() {
+		return drawn
+	}
+	wanted := tiles.Values[int64](c.values(drawn))[recipe.From:][:tiles.Whole(shape...).Size()]
+	return c.fromMemory(tiles.Wrap(slices.Clone(wanted), shape...))
 }

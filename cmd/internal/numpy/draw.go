@@ -7,11 +7,9 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
 	"github.com/troupe-array/troupe/tiles/variates"
 )
-
-// maxDrawn is the most values that are drawn at once, with no job. Either way they have the same bits.
-const maxDrawn = 1 << 15
 
 // A draw is one call of a sampler.
 type draw struct {
@@ -45,7 +43,7 @@ func (c *call) draw(g *generator, sampler variates.Sampler, shape []int, params 
 		}
 	}
 	switch single := d.shape == nil && !d.HasRows(); {
-	case !direct || !isFew(d.row, d.shape):
+	case !direct || !c.isFew(d.row, d.shape):
 		x := c.drawLazily(g, &d)
 		if single {
 			return c.item(x)
@@ -54,23 +52,25 @@ func (c *call) draw(g *generator, sampler variates.Sampler, shape []int, params 
 	case single:
 		return c.drawOne(g, &d)
 	}
-	return c.fromMemory(c.drawAtOnce(g, &d))
+	return c.drawAtOnce(g, &d)
 }
 
-// isFew reports whether so many values for each index of a shape are at least one and at most maxDrawn.
-func isFew(count int, shape []int) bool {
+// isFew reports whether so many values for each index of a shape are at least one, and few enough
+// to be drawn at once, with no job. Either way they have the same bits.
+func (s *Session) isFew(count int, shape []int) bool {
+	most := s.space.Small() / 8
 	for _, length := range shape {
-		if length < 1 || length > maxDrawn || count > maxDrawn {
+		if length < 1 || length > most || count > most {
 			return false
 		}
 		count *= length
 	}
-	return 0 < count && count <= maxDrawn && len(shape) < maxRank
+	return 0 < count && count <= most && len(shape) < maxRank
 }
 
 // isAtHand reports whether a draw may read an array's values now. A rehearsal computes nothing for that.
 func (c *call) isAtHand(a *array) bool {
-	return a.size() <= maxDrawn && (!c.isRehearsal() || !a.isLazy())
+	return a.size() <= c.space.Small()/8 && (!c.isRehearsal() || !a.isLazy())
 }
 
 // parameter is a number or, failing that, an array.
@@ -141,22 +141,26 @@ func (c *call) argsOf(d *draw) []variates.Arg {
 
 func (c *call) drawOne(g *generator, d *draw) python.Value {
 	args := c.argsOf(d)
-	one := &g.bits.one[d.DType]
-	if *one == nil {
-		*one = tiles.NewDense(tiles.DType(d.DType))
-	}
-	check(d.Draw(c.source(g.bits), (*one).Bytes(), 1, args))
-	return numberAt(*one, 0)
+	return must(c.next(g.bits, c.source(g.bits), &d.Sampler, args))
 }
 
-func (c *call) drawAtOnce(g *generator, d *draw) *tiles.Dense {
-	args, shape := c.argsOf(d), d.shape
+// next draws one number.
+func (s *Session) next(bits *bitGenerator, source *variates.Source, sampler *variates.Sampler, args []variates.Arg) (python.Value, error) {
+	dtype := tiles.DType(sampler.DType)
+	bits.one = resident.Bits{}
+	if err := sampler.Draw(source, bits.one.Bytes()[:dtype.Size()], 1, args); err != nil {
+		return nil, err
+	}
+	return s.numberFrom(dtype, bits.one), nil
+}
+
+func (c *call) drawAtOnce(g *generator, d *draw) *array {
+	source, shape := c.source(g.bits), d.shape
+	args := c.argsOf(d)
 	if d.HasRows() {
 		shape = append(slices.Clip(shape), d.row)
 	}
-	out := tiles.NewDense(tiles.DType(d.DType), shape...)
-	check(d.Draw(c.source(g.bits), out.Bytes(), d.row, args))
-	return out
+	return c.wrap(c.space.Written(tiles.DType(d.DType), shape, func(data []byte) { check(d.Draw(source, data, d.row, args)) }))
 }
 
 func (c *call) drawLazily(g *generator, d *draw) *array {

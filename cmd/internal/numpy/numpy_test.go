@@ -59,9 +59,10 @@ func TestCasesInSmallTiles(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the same cases run in whole tiles")
 	}
-	for _, name := range []string{"functions", "views", "sorting", "linalg", "ndimage", "edges", "complex", "times"} {
+	for _, name := range []string{"functions", "views", "sorting", "linalg", "ndimage", "edges", "complex", "times", "signal"} {
 		t.Run(name, func(t *testing.T) { checkCases(t, name, actors.Config{Tile: 56}) })
 	}
+	t.Run("splines", func(t *testing.T) { checkCases(t, "splines", actors.Config{Tile: 2048}) })
 }
 
 func checkCases(t *testing.T, pattern string, config actors.Config) {

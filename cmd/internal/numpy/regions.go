@@ -37,8 +37,7 @@ func init() {
 		lazy("sum_labels"+labelled, func(c *call) expr.Array { return c.measure("sum") }).alias("sum"),
 	)
 	ndimage.hints = hints(map[string]string{
-		"gaussian_laplace gaussian_gradient_magnitude":       "Combine the derivatives from gaussian_filter(order=...)",
-		"zoom shift rotate affine_transform map_coordinates": "There is no spline interpolation: use slices, np.repeat, np.roll or integer indices",
+		"gaussian_laplace gaussian_gradient_magnitude": "Combine the derivatives from gaussian_filter(order=...)",
 		"generic_filter": "Reduce the windows from np.lib.stride_tricks.sliding_window_view",
 	})
 	for _, name := range []string{"mean", "variance", "standard_deviation", "median", "minimum", "maximum"} {

@@ -97,6 +97,7 @@ func addShortcuts() {
 	}})
 	numpy.cut("take", "a indices axis", shortcut{run: takeDirectly})
 	addCreationShortcuts()
+	addRandomShortcuts()
 	troupe.cut("eager", "arrays", shortcut{run: func(s *Session, a *arguments) *array {
 		if given := a.v[0].(python.Tuple); len(given) == 1 {
 			if x, ok := given[0].(*array); ok && !x.isLazy() {

@@ -113,12 +113,13 @@ var (
 	scipyFFT       = &table{name: "scipy.fft"}
 	scipyLinalg    = &table{name: "scipy.linalg"}
 	signal         = &table{name: "scipy.signal"}
+	signalWindows  = &table{name: "scipy.signal.windows"}
 	distance       = &table{name: "scipy.spatial.distance"}
 	troupe         = &table{name: "troupe"}
 
 	modules = []*table{
 		numpy, linalg, fft, random, asserts, strideTricks, errs,
-		special, ndimage, stats, normalStats, studentStats, chiSquareStats, signal, distance, scipyFFT, scipyLinalg, troupe,
+		special, ndimage, stats, normalStats, studentStats, chiSquareStats, signal, signalWindows, distance, scipyFFT, scipyLinalg, troupe,
 	}
 
 	// arrayMethods are those that are not also functions.

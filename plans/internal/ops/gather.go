@@ -46,7 +46,7 @@ func isIota(x *Node) bool {
 // Take picks along one axis, which the axes of the indices replace.
 func Take(x, indices *Node, axis int) *Node {
 	axis = Axis(axis, x.Rank())
-	return takeChecked(x, checkedIndices(indices, axis, x.Shape[axis]), axis)
+	return TakeWithin(x, checkedIndices(indices, axis, x.Shape[axis]), axis)
 }
 
 // TakeAlongAxis picks along one axis, with indices of x's rank that broadcast against its other axes.
@@ -76,8 +76,8 @@ func gatheredShape(x, positions *Node, axis int) []int {
 	return graph.BroadcastShape(&Node{Shape: calls.With(x.Shape, axis, 1)}, positions)
 }
 
-// takeChecked is Take for int64 positions that are in range.
-func takeChecked(x, positions *Node, axis int) *Node {
+// TakeWithin is Take for int64 positions that are in range.
+func TakeWithin(x, positions *Node, axis int) *Node {
 	shape := slices.Concat(x.Shape[:axis], positions.Shape, x.Shape[axis+1:])
 	if graph.Count(shape) == 0 {
 		return Zeros(x.DType, shape)

@@ -131,7 +131,7 @@ func (s *subscript) positions() *Node {
 
 func (s *subscript) gather(view *Node) *Node {
 	positions := s.positions()
-	return s.place(takeChecked(s.merged(view), positions, s.picks[0].axis), positions.Rank())
+	return s.place(TakeWithin(s.merged(view), positions, s.picks[0].axis), positions.Rank())
 }
 
 // Assign is x after x[items] = value, or, unless ufunc is empty, after ufunc.at(x, items, value).
@@ -228,5 +228,5 @@ func (s *subscript) fillMasked(e graph.Expander, view, value *Node) *Node {
 	}
 	rank := Apply("maximum", Sub(Scan("cumsum", mask, 0, 0), Int(1)), Int(0))
 	mask = ExpandDims(mask, interval(1, rows.Rank()-axis)...)
-	return s.unmerged(Where(mask, takeChecked(value, rank, axis), rows))
+	return s.unmerged(Where(mask, TakeWithin(value, rank, axis), rows))
 }

@@ -54,7 +54,7 @@ func Repeat(x, counts *Node, axis int) *Node {
 			}
 			return v
 		}
-		return takeChecked(x, sums(tally(sums(counts), nil, total)), axis)
+		return TakeWithin(x, sums(tally(sums(counts), nil, total)), axis)
 	})
 }
 

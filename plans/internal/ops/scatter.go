@@ -36,7 +36,7 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 		if values.IsConst() {
 			return Where(written, graph.Scalar(values.Constant()), x)
 		}
-		return Where(written, takeChecked(values, Apply("maximum", last, Int(0)), 0), x)
+		return Where(written, TakeWithin(values, Apply("maximum", last, Int(0)), 0), x)
 	})
 }
 
@@ -132,8 +132,8 @@ func (u *updates) cutAt(starts []int, positions, values *Node) {
 	ends := ExpandDims(Ints(starts[1:]), 1)
 	sources := Add(ExpandDims(Ints(starts[:len(starts)-1]), 1), graph.Iota(most))
 	ascending := Apply("minimum", sources, Apply("minimum", ends, Int(positions.Size()-1)))
-	u.positions = Where(Apply("less", sources, ends), takeChecked(positions, ascending, 0), Int(-1))
-	u.values = takeChecked(values, ascending, 0)
+	u.positions = Where(Apply("less", sources, ends), TakeWithin(positions, ascending, 0), Int(-1))
+	u.values = TakeWithin(values, ascending, 0)
 }
 
 // tally counts each position below length, or sums its weights.
