@@ -93,6 +93,18 @@ func (m *Machine) Compress(out, x *View, k *Mask) {
 	})
 }
 
+// Expand is the reverse of [Machine.Compress]. The mask's flags may be x itself.
+func (m *Machine) Expand(x, list *View, k *Mask) {
+	to, from, size := x.Bytes(), list.Bytes(), x.DType.Size()
+	if len(k.before) == 2 {
+		pick.Expand(to, from, k.flags, size)
+		return
+	}
+	m.eachChunk(k, func(lo, hi, first, end int) {
+		pick.Expand(to[lo*size:hi*size], from[first*size:end*size], k.flags[lo:hi], size)
+	})
+}
+
 // Positions fills out with those of the true flags.
 func (m *Machine) Positions(out []int64, k *Mask) {
 	m.eachChunk(k, func(lo, hi, first, end int) { pick.Positions(out[first:end], k.flags[lo:hi], lo) })

@@ -43,10 +43,27 @@ func (a *Array) Put(items []Item, v Value) bool {
 	s := a.space
 	if mask := a.wholeMask(items); mask != nil && v.Array == nil && !a.tangled && len(a.shape) > 0 {
 		return s.choose.Into(a, mask.Value(), v, a.Value())
+	} else if mask != nil && v.Array != nil && s.isUsable(items, s.limit(a)) && a.expand(mask, v.Array) {
+		return true
 	}
 	return s.Cast(a.dtype).of(v.DType) != nil && a.update(items, v, a.dtype, func(item, list *resident.View, offsets []int64) {
 		s.evaluator.Scatter(item, list, offsets)
 	})
+}
+
+// expand is a[mask] = list with no offsets, unless it declines. The mask is ready, and has a's shape.
+func (a *Array) expand(mask, list *Array) bool {
+	s := a.space
+	fits := list.dtype == a.dtype && len(list.shape) == 1 && list.size > 0 && a.IsPacked(nil) && mask.IsPacked(nil) && list.IsPacked(nil)
+	apart := list.buffer != a.buffer && (mask.buffer != a.buffer || mask.IsSame(a))
+	if !fits || !apart || a.readOnly || a.bytes() > s.limit(a) || !list.ready() || !a.buffer.fetch(s) {
+		return false
+	}
+	if s.willWrite(a.buffer); s.picking.mask.Count(mask.memory()) != list.size {
+		return false
+	}
+	s.evaluator.Expand(a.show(&s.views[0]), list.show(&s.views[1]), &s.picking.mask)
+	return true
 }
 
 // At is NumPy's ufunc.at, unless it declines: each update of an element sees the one before, in a's dtype.

@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -243,10 +244,16 @@ func promoted(dtypes ...tiles.DType) tiles.DType {
 	for i, t := range dtypes {
 		zeros[i] = expr.Zeros(t)
 	}
-	t := must(expr.ResultType(zeros[0], zeros[1:]...))
+	t := commonType(zeros)
 	if len(dtypes) <= 2 {
 		known.Store(uint32(t))
 	}
+	return t
+}
+
+func commonType(operands []expr.Array) tiles.DType {
+	t, err := expr.ResultType(operands[0], operands[1:]...)
+	check(errors.Unwrap(err)) // without this place in the source
 	return t
 }
 

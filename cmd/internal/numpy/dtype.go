@@ -163,7 +163,7 @@ func resultType(c *call) python.Value {
 	if len(operands) == 0 {
 		fail(python.ValueError, "at least one array or dtype is required")
 	}
-	return dtype(must(expr.ResultType(operands[0], operands[1:]...)))
+	return dtype(commonType(operands))
 }
 
 func (c *call) casting(otherwise string) string {

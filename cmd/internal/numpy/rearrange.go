@@ -38,7 +38,10 @@ func init() {
 		}).method(),
 		fn("piecewise(x, condlist, funclist)", piecewise).differs("`condlist` is a list."),
 		fn("trim_zeros(filt, trim?)", func(c *call) python.Value {
-			x, trim := c.vector("filt"), strings.ToLower(c.choice("trim", "fb", "f", "b", "bf"))
+			x, trim := c.array("filt"), strings.ToLower(c.choice("trim", "fb", "f", "b", "bf"))
+			if c.rankOf(x) != 1 {
+				refuse("trim_zeros() takes only a vector; call it for each row or column")
+			}
 			first, end := c.nonzeroSpan(x)
 			if !strings.Contains(trim, "f") {
 				first = 0

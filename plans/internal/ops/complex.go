@@ -73,6 +73,12 @@ func Conj(x *Node) *Node {
 	return graph.Map("conjugate", x.DType, Strong(x))
 }
 
+// overReal is what is left of a complex division when the divisor is real. Its products with zero spread a NaN as NumPy's do.
+func overReal(z, by *Node) *Node {
+	x, y, zero, scale := Real(z), Imag(z), Apply("copysign", Const(by.DType, 0), by), Apply("reciprocal", by)
+	return FromParts(Mul(Add(x, Mul(y, zero)), scale), Mul(Sub(y, Mul(x, zero)), scale))
+}
+
 // Angle is the argument of x, from -π to π, or in degrees.
 func Angle(x *Node, degrees bool) *Node {
 	im := Int(0)

@@ -157,7 +157,11 @@ func numberType(args []*Node) tiles.DType {
 func conjugate(_ string, args []*Node) *Node { return Conj(Cast(args[0], numberType(args))) }
 
 func divide(name string, args []*Node) *Node {
-	return mapAs(name, Inexact(ResultType(args...)), args...)
+	t := Inexact(ResultType(args...))
+	if t.IsComplex() && !args[1].DType.IsComplex() {
+		return overReal(Cast(args[0], t), Cast(args[1], t.Part()))
+	}
+	return mapAs(name, t, args...)
 }
 
 func power(name string, args []*Node) *Node {

@@ -27,7 +27,7 @@ func packed[T Scalar](data []T, rows, cols int) Matrix[T] {
 	return Matrix[T]{Data: data[:rows*cols], Rows: rows, Cols: cols, Down: cols, Across: 1}
 }
 
-func (m Matrix[T]) at(i, j int) T {
+func (m *Matrix[T]) at(i, j int) T {
 	x := m.Data[m.Offset+i*m.Down+j*m.Across]
 	if isComplex[T]() && m.conjugate {
 		return conj(x)
@@ -35,8 +35,8 @@ func (m Matrix[T]) at(i, j int) T {
 	return x
 }
 
-// row needs adjacent columns.
-func (m Matrix[T]) row(i int) []T { return m.Data[m.Offset+i*m.Down:][:m.Cols] }
+// row needs adjacent columns. Like at, it is in inner loops, where a copy of m would show.
+func (m *Matrix[T]) row(i int) []T { return m.Data[m.Offset+i*m.Down:][:m.Cols] }
 
 func (m Matrix[T]) rows(lo, hi int) Matrix[T] {
 	m.Offset, m.Rows = m.Offset+lo*m.Down, hi-lo
@@ -96,7 +96,7 @@ func conjugate[T Scalar](values []T) {
 
 func (m Matrix[T]) negate() {
 	for i := range m.Rows {
-		row := m.row(i)
+		row := flat(m.row(i))
 		for j, v := range row {
 			row[j] = 0 - v
 		}

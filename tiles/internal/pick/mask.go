@@ -39,33 +39,45 @@ func Positions(out []int64, flags []byte, first int) (n int) {
 	return n
 }
 
-// Compress fills out with those elements of x, of some size, whose flags are true.
-func Compress(out, x, flags []byte, size int) {
+// Compress fills list with those elements of x, of some size, whose flags are true.
+func Compress(list, x, flags []byte, size int) { moveFlagged(list, x, flags, size, false) }
+
+// Expand is the reverse of [Compress]. The flags may be x itself.
+func Expand(x, list, flags []byte, size int) { moveFlagged(list, x, flags, size, true) }
+
+func moveFlagged(list, x, flags []byte, size int, expand bool) {
 	switch size {
 	case 1:
-		compress(words[uint8](out), words[uint8](x), flags)
+		flagged(words[uint8](list), words[uint8](x), flags, expand)
 	case 2:
-		compress(words[uint16](out), words[uint16](x), flags)
+		flagged(words[uint16](list), words[uint16](x), flags, expand)
 	case 4:
-		compress(words[uint32](out), words[uint32](x), flags)
+		flagged(words[uint32](list), words[uint32](x), flags, expand)
 	case 8:
-		compress(words[uint64](out), words[uint64](x), flags)
+		flagged(words[uint64](list), words[uint64](x), flags, expand)
 	default:
-		compress(words[[2]uint64](out), words[[2]uint64](x), flags)
+		flagged(words[[2]uint64](list), words[[2]uint64](x), flags, expand)
 	}
 }
 
-func compress[T word](out, x []T, flags []byte) {
+func flagged[T word](list, x []T, flags []byte, expand bool) {
 	n := 0
 	for at := 0; at < len(flags); at += group {
-		word := packed(flags[at:])
-		if word == 1<<group-1 {
-			n += copy(out[n:], x[at:at+group])
-			continue
-		}
-		for from := x[at:]; word != 0; word &= word - 1 {
-			out[n] = from[bits.TrailingZeros64(word)]
-			n++
+		switch word, part := packed(flags[at:]), x[at:]; {
+		case word == 1<<group-1 && expand:
+			n += copy(part[:group], list[n:])
+		case word == 1<<group-1:
+			n += copy(list[n:], part[:group])
+		case expand:
+			for ; word != 0; word &= word - 1 {
+				part[bits.TrailingZeros64(word)] = list[n]
+				n++
+			}
+		default:
+			for ; word != 0; word &= word - 1 {
+				list[n] = part[bits.TrailingZeros64(word)]
+				n++
+			}
 		}
 	}
 }

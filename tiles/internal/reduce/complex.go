@@ -32,7 +32,10 @@ type partwise[P float] struct {
 	readers        [2]*elementwise.Runner
 	values         []P
 	shape, strides [2]int
-	packed         [2]int
+	interleaved    []uint64
+	folds          bool
+	layout         [4]int
+	out            nd.View
 	arg            [1]nd.View
 }
 
@@ -53,7 +56,7 @@ const partBand = 4096
 
 func (m *partwise[P]) start(s states, p plane) {
 	if p.down {
-		m.startBand(s, p)
+		m.startColumns(s, p)
 		return
 	}
 	step := max(partBand/p.columns, 1)
@@ -64,12 +67,33 @@ func (m *partwise[P]) start(s states, p plane) {
 	}
 }
 
+// startColumns reduces twice as many real columns, where they lie.
+func (m *partwise[P]) startColumns(s states, p plane) {
+	words := len(m.part.identity())
+	both := states{data: sized(&m.interleaved, 2*s.n*words), stride: 2 * s.n, n: 2 * s.n}
+	p.offset, p.stride, p.columns = 2*p.offset, 2*p.stride, 2*p.columns
+	m.part.start(both, p)
+	for k := range words {
+		pairs, re, im := both.word(k), s.word(k), s.word(words+k)
+		for i := range re {
+			re[i], im[i] = pairs[2*i], pairs[2*i+1]
+		}
+	}
+}
+
 func (m *partwise[P]) startBand(s states, p plane) {
-	m.shape, m.strides, m.packed = [2]int{p.rows, p.columns}, [2]int{p.stride, 1}, [2]int{p.columns, 1}
+	m.shape, m.strides = [2]int{p.rows, p.columns}, [2]int{p.stride, 1}
 	m.arg[0] = nd.View{DType: m.dtype, Data: p.data, Offset: p.offset, Shape: m.shape[:], Strides: m.strides[:]}
-	p.data, p.offset, p.stride = nd.BytesOf(sized(&m.values, p.rows*p.columns)), 0, p.columns
+	p.data, p.offset = nd.BytesOf(sized(&m.values, p.rows*p.columns)), 0
 	for which := range 2 {
-		mustRun(m.reader(which), nd.View{DType: m.dtype.Part(), Data: p.data, Shape: m.shape[:], Strides: m.packed[:]}, m.arg[:])
+		m.layout = [4]int{m.shape[0], m.shape[1], m.shape[1], 1}
+		m.out = nd.View{DType: m.dtype.Part(), Data: p.data, Shape: m.layout[:2], Strides: m.layout[2:]}
+		if r := m.reader(which); !m.folds {
+			mustRun(r, m.out, m.arg[:])
+		} else if err := r.Fold(&m.out, m.arg[:], 1); err != nil {
+			panic(err) // The views are its own.
+		}
+		p.columns, p.stride = m.out.Shape[1], m.out.Shape[1]
 		m.part.start(m.half(s, which), p)
 	}
 }
@@ -83,7 +107,7 @@ func (m *partwise[P]) reader(which int) *elementwise.Runner {
 		if err != nil {
 			panic(err) // Every complex dtype has parts.
 		}
-		m.readers[which] = program.NewRunner()
+		m.readers[which], m.folds = program.NewRunner(), program.CanFold()
 	}
 	return m.readers[which]
 }
