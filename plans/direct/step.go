@@ -10,6 +10,7 @@ type kind uint8
 const (
 	constant kind = iota
 	borrowing
+	guarding
 	viewing
 	merging
 	// The kinds from here on write elements.
@@ -26,10 +27,10 @@ type step struct {
 	node     *node
 	kind     kind
 	isResult bool
-	// argument is a borrowing step's place among a recipe's arguments.
-	argument int
-	args     []*step
-	reads    [][]graph.Span
+	// place is a borrowing step's among a recipe's loans, and a result's or a guard's among the outputs.
+	place int
+	args  []*step
+	reads [][]graph.Span
 
 	code      *resident.Code
 	reduction *resident.Reduction
@@ -107,7 +108,7 @@ func (s *step) borrow(from *resident.View) {
 }
 
 // run computes the step's value, into out if it is a result.
-func (s *step) run(e *Evaluator, out *resident.View) error {
+func (s *step) run(e *Evaluator, out []byte) error {
 	switch {
 	case s.kind == constant:
 		return nil
@@ -121,7 +122,7 @@ func (s *step) run(e *Evaluator, out *resident.View) error {
 		s.value.Data, s.value.Offset = s.args[0].value.Data, s.args[0].value.Offset
 		return nil
 	case s.isResult:
-		s.value.Data, s.value.Offset = out.Bytes(), 0
+		s.value.Data, s.value.Offset = out, 0
 	default:
 		s.value.Data, s.value.Offset = e.arena.take(s.node.Bytes()), 0
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"slices"
 
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -23,8 +22,11 @@ type Trace struct {
 	// expanded has the primitives that each composite stands for.
 	expanded map[*node]*node
 
-	nodes, bytes, results int
-	work                  float64
+	// outputs has, for each array that has been delivered, what was in it if the caller has looked.
+	outputs [][]byte
+
+	nodes, bytes int
+	work         float64
 	// varies is set once the steps have depended on more than dtypes and shapes.
 	varies bool
 }
@@ -71,11 +73,6 @@ func (t *Trace) Shaped(x expr.Array) (shaped expr.Array, err error) {
 	return shaped, err
 }
 
-// Check evaluates an array for its errors.
-func (t *Trace) Check(x expr.Array) error {
-	return t.attempt([]expr.Array{x}, func(roots []*node) { t.value(roots[0]) })
-}
-
 // Evaluate computes arrays that have their shapes into packed views of as many elements.
 func (t *Trace) Evaluate(arrays []expr.Array, outs []*resident.View) error {
 	return t.attempt(arrays, func(roots []*node) { t.deliver(roots, outs) })
@@ -88,7 +85,6 @@ func (t *Trace) Values(arrays ...expr.Array) (values []*tiles.Dense, err error) 
 }
 
 func (t *Trace) values(roots []*node) []*tiles.Dense {
-	t.varies = true
 	values, outs := make([]*tiles.Dense, len(roots)), make([]*resident.View, len(roots))
 	for i, n := range roots {
 		if n = t.primitive(n); n.Bytes() > t.Limit {
@@ -98,6 +94,14 @@ func (t *Trace) values(roots []*node) []*tiles.Dense {
 		outs[i] = new(resident.ViewOf(values[i]))
 	}
 	t.deliver(roots, outs)
+	// What follows may depend on these values, so a recipe holds only where they come out the same.
+	for i, value := range values {
+		output := len(t.outputs) - len(values) + i
+		if t.varies = t.varies || len(value.Bytes()) > maxGuard; !t.varies {
+			t.outputs[output] = append([]byte{}, value.Bytes()...)
+			t.steps = append(t.steps, &step{kind: guarding, place: output})
+		}
+	}
 	return values
 }
 
@@ -114,18 +118,22 @@ func (t *Trace) deliver(roots []*node, outs []*resident.View) {
 		}
 		makers[i] = n
 	}
-	first := len(t.steps)
+	first, results := len(t.steps), make([]*step, len(roots))
 	for i, n := range makers {
-		if n.Size() == 0 {
-			continue
-		}
-		if t.known[n] == nil && computes(n) {
-			t.finish(t.stepFor(n), outs[i])
-		} else {
-			t.finish(&step{node: n, kind: copying, args: []*step{t.value(n)}}, outs[i])
+		switch {
+		case n.Size() == 0:
+		case t.known[n] == nil && computes(n):
+			results[i] = t.finish(t.stepFor(n), outs[i])
+		default:
+			results[i] = t.finish(&step{node: n, kind: copying, args: []*step{t.value(n)}}, outs[i])
 		}
 	}
-	t.results += len(roots)
+	for _, s := range results {
+		if s != nil {
+			s.place = len(t.outputs)
+		}
+		t.outputs = append(t.outputs, nil)
+	}
 	// The results are the caller's now, so nothing that is known may lie in them.
 	if len(t.steps) > first {
 		maps.DeleteFunc(t.known, func(_ *node, s *step) bool { return s.isResult || s.kind == viewing || s.kind == merging })
@@ -161,7 +169,11 @@ func (t *Trace) finish(s *step, out *resident.View) *step {
 	if t.steps = append(t.steps, s); s.kind != copying {
 		t.known[s.node] = s
 	}
-	if err := s.run(t.Evaluator, out); err != nil {
+	var memory []byte
+	if out != nil {
+		memory = out.Bytes()
+	}
+	if err := s.run(t.Evaluator, memory); err != nil {
 		delete(t.known, s.node)
 		graph.Check(&tiles.PlacedError{Place: s.node.Place.String(), Err: err})
 	}
@@ -222,61 +234,4 @@ func (x expander) Keep(nodes ...*node) []*node {
 		x.value(n)
 	}
 	return nodes
-}
-
-// A Recipe is the steps that made one array from some loans, ready to be taken for others of their dtypes and shapes.
-type Recipe struct {
-	evaluator *Evaluator
-	steps     []*step
-}
-
-// Varies reports whether the steps have depended on more than dtypes and shapes.
-func (t *Trace) Varies() bool { return t.varies }
-
-// Recipe is nil unless the trace has made one result, into some memory, from nothing but loans for which position gives an index.
-func (t *Trace) Recipe(result []byte, position func(lent *resident.View) int) *Recipe {
-	if t.varies || t.results != 1 || len(result) == 0 || len(t.steps) == 0 {
-		return nil
-	}
-	if last := t.steps[len(t.steps)-1]; !last.isResult || &last.value.Data[0] != &result[0] {
-		return nil
-	}
-	for _, s := range t.steps {
-		if s.kind == borrowing {
-			if s.argument = position(s.node.Kept.Lent); s.argument < 0 {
-				return nil
-			}
-		}
-	}
-	r := &Recipe{t.Evaluator, slices.Clip(t.steps)}
-	r.letGo()
-	t.Forget()
-	return r
-}
-
-// Run takes the steps for other arguments, into a packed view.
-func (r *Recipe) Run(out *resident.View, args []*resident.View) (err error) {
-	start := r.evaluator.arena.arenaMark
-	for _, s := range r.steps {
-		if s.kind == borrowing {
-			s.borrow(args[s.argument])
-		} else if err = s.run(r.evaluator, out); err != nil {
-			break
-		}
-	}
-	r.evaluator.arena.arenaMark = start
-	r.letGo()
-	return err
-}
-
-// letGo keeps a recipe from holding on to the memory of its last run.
-func (r *Recipe) letGo() {
-	for _, s := range r.steps {
-		if s.kind != constant {
-			s.value.Data = nil
-		}
-		for i := range s.operands {
-			s.operands[i].Data = nil
-		}
-	}
 }

@@ -57,7 +57,7 @@ func (s *Space) Gather(wanted ...expr.Array) (values []*tiles.Dense) {
 	for i, x := range wanted {
 		placed[i] = s.Placed(x)
 	}
-	if s.reads++; s.attempt(func(t *direct.Trace) (err error) {
+	if s.attempt(func(t *direct.Trace) (err error) {
 		values, err = t.Values(placed...)
 		return err
 	}) {
@@ -77,7 +77,7 @@ func (s *Space) FromExpr(x expr.Array, order Order) *Array {
 	}
 	if streak := s.noteUse(a.bytes()); a.IsLazy() {
 		a.buffer.touches = streak
-	} else if len(s.scope().loans) == 0 && len(s.scope().lazy) == 0 && a.bytes() > literalBytes && x.Depth() <= recipeDepth && !s.scope().trace.Varies() {
+	} else if len(s.scope().loans) == 0 && len(s.scope().lazy) == 0 && a.bytes() > literalBytes && x.Depth() <= recipeDepth && !s.scope().trace.Varies() && !s.scope().trace.IsGuarded() {
 		a.buffer.value = x
 	}
 	return a
@@ -99,7 +99,12 @@ func (s *Space) evaluate(x expr.Array, order Order) (a *Array) {
 		a.Release()
 		return nil
 	}
-	a.buffer.annotation = x.Annotation()
+	sc := s.scope()
+	if a.buffer.annotation = x.Annotation(); sc.target == nil && len(sc.made) < maxMade {
+		sc.made = append(sc.made, a.Hold())
+	} else {
+		s.reads++ // No recipe can be made.
+	}
 	return a
 }
 
@@ -154,14 +159,13 @@ func (a *Array) Store(x expr.Array) {
 	}
 	s.patched = nil
 	var values *Array
-	if a.isWhole() || b.fetch(s) {
+	if a.isWhole() || !b.isLazy() || b.fetch(s) {
 		if values = s.evaluate(x, nil); values == nil && !b.isLazy() && (b.pinned || isPart && b.touches > patience || isPatch && b.bytes() > s.terms.Resident) {
 			values = s.FromDense(s.Gather(x)[0])
 		}
 	}
 	if values != nil {
-		a.readyToWrite(nil)
-		a.copyFrom(values.Value())
+		s.noteStore(a, values)
 		values.Release()
 		return
 	}
@@ -171,5 +175,18 @@ func (a *Array) Store(x expr.Array) {
 	s.Secure()
 	if s.becomeLazy(b, x); x.Depth() > MaxDepth {
 		s.cut(x)
+	}
+}
+
+// noteStore copies new values to an array. A recipe may end with one such copy.
+func (s *Space) noteStore(a, values *Array) {
+	sc, reads := s.scope(), s.reads
+	isLast := sc.target == nil && len(sc.made) > 0 && sc.made[len(sc.made)-1] == values
+	if isLast {
+		sc.target, sc.recipe = a.Hold(), sc.steps()
+	}
+	a.readyToWrite(nil)
+	if a.copyFrom(values.Value()); isLast {
+		sc.accounted += s.reads - reads
 	}
 }

@@ -14,7 +14,6 @@ const MaxDepth = 1024
 // beforeJob readies the call's expressions for the engine, and gives the context for it.
 func (s *Space) beforeJob() context.Context {
 	s.Secure()
-	s.reads++
 	return s.host.Context()
 }
 

@@ -162,3 +162,28 @@ func (a *Array) Nonzero() []*Array {
 	}
 	return indices
 }
+
+// BinCount sums weights, which are an array or the number 1, by the integers of a vector. It is nil if it declines.
+func (s *Space) BinCount(x *Array, weights Value, least int) *Array {
+	total := Value{DType: tiles.Int64}
+	if weights.Array != nil {
+		total.DType = tiles.Float64
+	}
+	if len(x.shape) != 1 || x.dtype.Kind() != 'i' || weights.Array != nil && (weights.DType.IsComplex() || !slices.Equal(weights.Array.shape, x.shape)) {
+		return nil
+	}
+	lowest, highest := s.lowest.Of(x.Value(), nil, false), s.highest.Of(x.Value(), nil, false)
+	if !lowest.OK() || int64(s.Converted(lowest, tiles.Int64).Bits.Low) < 0 {
+		return nil
+	}
+	last := int(s.Converted(highest, tiles.Int64).Bits.Low)
+	if last >= s.terms.Small {
+		return nil
+	}
+	bins := s.Full([]int{max(last+1, least)}, nil, total)
+	if bins != nil && !s.add.At(bins, []Item{{Kind: Indices, Array: x}}, weights) {
+		bins.Release()
+		return nil
+	}
+	return bins
+}

@@ -1,7 +1,6 @@
 package ndarray
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/direct"
@@ -11,115 +10,204 @@ import (
 )
 
 // Recipes remember what one function has done with small arrays, so that it need not build its graph again.
-type Recipes struct {
-	byKey map[string]*recipe
-	// credit falls with each recipe that is made, and rises with each that is used.
-	credit int
+// Each has a note of the caller's, which says what to make of the results.
+type Recipes[Note any] struct {
+	// byKey has each under its call's key, followed by the values that have surprised the recipes before it.
+	byKey map[string]*noted[Note]
+	// debt rises with each recipe that is made, and falls with each that is used.
+	debt int
 }
 
+type noted[Note any] struct {
+	recipe
+	note Note
+}
+
+const (
+	// maxRecipes bounds those of one function, and maxMade the arrays of one.
+	maxRecipes, maxMade = 4096, 16
+	// A recipe that depends on values may be begun in vain, so it costs guardDebt, and is for arguments of up to guardedBytes.
+	guardDebt, guardedBytes = 8, 128 << 10
+)
+
+// A recipe works on slots: the key's arrays, and then those that it makes.
 type recipe struct {
-	*direct.Recipe
+	steps   *direct.Recipe // nil if it only takes views
+	made    []blank
+	loans   []ref
+	target  *ref
+	results []ref
+
+	views  []resident.View
+	memory [][]byte
+}
+
+type blank struct {
 	dtype tiles.DType
 	shape []int
 	order Order
-	// origin is the result's expression, if that reads no array.
+	// origin is the array's expression, if that reads no other.
 	origin expr.Array
-	out    resident.View
-	views  []resident.View
-	args   []*resident.View
 }
 
-// maxRecipes bounds those of one function.
-const maxRecipes = 4096
-
-// A Key spells out all that a call's result depends on, but the elements of its arrays.
-type Key struct {
-	Text   []byte
-	arrays []*Array
-	// reads is the time at which the call's own work began.
-	reads int
+// A ref is the array in a slot or, if it has a layout, a view of that.
+type ref struct {
+	slot     int
+	layout   *resident.View
+	readOnly bool
 }
 
-// Reset empties the key.
-func (k *Key) Reset() { k.Text, k.arrays = k.Text[:0], k.arrays[:0] }
-
-// AddInt adds a number.
-func (k *Key) AddInt(n int) { k.Text = binary.AppendVarint(k.Text, int64(n)) }
-
-// AddArray adds an argument, and reports whether a recipe could take it.
-func (k *Key) AddArray(a *Array) bool {
-	if a.IsLazy() || a.buffer.annotation != nil || a.bytes() > a.space.terms.Small {
-		return false
+func (r *ref) in(slots []*Array) *Array {
+	a := slots[r.slot]
+	if r.layout == nil {
+		return a.Hold()
 	}
-	k.Text = append(k.Text, byte(a.dtype), byte(len(a.shape)), byte(slices.Index(k.arrays, a)))
-	for _, length := range a.shape {
-		k.AddInt(length)
-	}
-	if k.Text = append(k.Text, 0); !a.IsRowMajor() {
-		k.Text[len(k.Text)-1] = 1
-		for _, stride := range a.strides {
-			k.AddInt(stride)
+	view := a.with(a.offset+r.layout.Offset, r.layout.Shape, r.layout.Strides)
+	view.readOnly = r.readOnly
+	return view
+}
+
+// Replay does a call for which there is a recipe. It appends the results, which the caller then holds.
+// If it returns nil, the caller does the work, and may then record it.
+func (rs *Recipes[Note]) Replay(s *Space, k *Key, results []*Array) ([]*Array, *Note) {
+	for r := rs.byKey[string(k.Text)]; r != nil; r = rs.byKey[string(k.Text)] {
+		length := len(k.Text)
+		done, err := r.follow(s, k, &results)
+		if done {
+			rs.debt = max(rs.debt-1, 0)
+			return results, &r.note
+		} else if err != nil || len(k.Text) == length {
+			return results, nil // Doing the work says what is wrong.
 		}
 	}
-	const mostArrays = 64
-	k.arrays = append(k.arrays, a)
-	return len(k.arrays) <= mostArrays
+	if rs.debt < 2*maxRecipes {
+		s.scope().key, k.reads = k, s.reads
+	} else {
+		rs.byKey = nil
+	}
+	return results, nil
 }
 
-// Replay is the result for a key that has been recorded, or else nil. The caller may then do the work, and record it.
-func (s *Space) Replay(recipes *Recipes, k *Key) *Array {
-	r := recipes.byKey[string(k.Text)]
-	if r == nil {
-		k.reads = s.reads
-		return nil
+// follow adds a surprise to the key, if there is one.
+func (r *recipe) follow(s *Space, k *Key, results *[]*Array) (done bool, err error) {
+	var room [8]*Array
+	slots, length := append(room[:0], k.arrays...), len(k.Text)
+	if r.steps != nil {
+		for _, a := range slots {
+			a.buffer.fetch(s)
+		}
+		for i := range r.made {
+			a := s.empty(r.made[i].dtype, r.made[i].shape, r.made[i].order)
+			slots, r.memory[i], a.buffer.value = append(slots, a), a.buffer.data, r.made[i].origin
+		}
+		for i := range r.loans {
+			a := r.loans[i].in(slots)
+			r.views[i].Data, r.views[i].Offset = a.buffer.data, a.offset
+			a.Release()
+		}
+		k.Text, err = r.steps.Run(r.memory, r.views, k.Text)
+		for i := range r.views {
+			r.views[i].Data = nil
+		}
+		clear(r.memory)
 	}
-	for _, a := range k.arrays {
-		a.buffer.fetch(s)
+	if done = err == nil && len(k.Text) == length; done {
+		r.deliver(slots, results)
 	}
-	for i, a := range k.arrays {
-		a.show(&r.views[i])
-	}
-	a := s.empty(r.dtype, r.shape, r.order)
-	r.out.Data = a.buffer.data
-	err := r.Run(&r.out, r.args)
-	for i := range r.views {
-		r.views[i].Data = nil
-	}
-	if r.out.Data, recipes.credit = nil, min(recipes.credit+1, 0); err != nil {
-		// Doing the work says what is wrong.
+	for _, a := range slots[len(k.arrays):] {
 		a.Release()
-		k.reads = -1
-		return nil
 	}
-	a.buffer.value = r.origin
-	return a
+	return done, err
 }
 
-// Record remembers how the call has made a result, unless it has looked at more than the key has.
-func (s *Space) Record(recipes *Recipes, k *Key, result *Array) {
-	sc, b := s.scope(), result.buffer
-	if sc.trace == nil || b.isLazy() || len(sc.lazy) > 0 || s.reads != k.reads+sc.lendings || !result.isOwner() || recipes.credit < -2*maxRecipes {
+func (r *recipe) deliver(slots []*Array, results *[]*Array) {
+	if r.target != nil {
+		to := r.target.in(slots)
+		to.readyToWrite(nil)
+		to.copyFrom(slots[len(slots)-1].Value())
+		to.Release()
+	}
+	for i := range r.results {
+		*results = append(*results, r.results[i].in(slots))
+	}
+}
+
+// Record remembers how the call has made its results, unless it has looked at more than the key has.
+func (rs *Recipes[Note]) Record(s *Space, results []*Array, note Note) {
+	sc := s.scope()
+	if sc.key == nil || s.reads != sc.key.reads+sc.accounted {
 		return
 	}
-	steps := sc.trace.Recipe(b.data, func(lent *resident.View) int {
+	r := sc.recipe
+	if sc.target == nil {
+		r = sc.steps()
+	}
+	if r == nil || len(results) == 0 && r.steps == nil {
+		return
+	}
+	ok := true
+	for _, a := range results {
+		result, found := sc.refTo(a)
+		r.results, ok = append(r.results, result), ok && found
+	}
+	if sc.target != nil {
+		target, found := sc.refTo(sc.target)
+		r.target, ok = &target, ok && found
+	}
+	if !ok {
+		return
+	}
+	if rs.byKey == nil || len(rs.byKey) == maxRecipes {
+		rs.byKey = map[string]*noted[Note]{}
+	}
+	rs.byKey[string(sc.key.Text)] = &noted[Note]{*r, note}
+	if rs.debt++; sc.trace != nil && sc.trace.IsGuarded() {
+		rs.debt += guardDebt
+	}
+}
+
+// steps is a recipe for what the call has evaluated so far, or nil.
+func (sc *scope) steps() *recipe {
+	r := &recipe{}
+	switch {
+	case sc.key == nil || len(sc.lazy) > 0 || sc.large:
+		return nil
+	case sc.trace == nil:
+		return r
+	case sc.trace.IsGuarded() && sc.lent > guardedBytes:
+		return nil
+	}
+	r.steps = sc.trace.Recipe(func(lent *resident.View) int {
 		for _, l := range sc.loans {
-			if &l.view == lent {
-				return slices.Index(k.arrays, l.of)
+			if loan, ok := sc.refTo(l.of); ok && &l.view == lent {
+				r.loans, r.views = append(r.loans, loan), append(r.views, resident.View{Strides: slices.Clone(lent.Strides)})
+				return len(r.loans) - 1
 			}
 		}
 		return -1
 	})
-	if steps == nil {
-		return
+	if r.steps == nil {
+		return nil
 	}
-	r := &recipe{Recipe: steps, dtype: b.dtype, shape: slices.Clone(b.shape), order: b.order, origin: b.value, views: make([]resident.View, len(k.arrays))}
-	r.out = resident.View{DType: resident.DType(b.dtype), Shape: []int{b.size}, Strides: []int{1}}
-	for i := range r.views {
-		r.args = append(r.args, &r.views[i])
+	for _, a := range sc.made {
+		b := a.buffer
+		r.made = append(r.made, blank{b.dtype, slices.Clone(b.shape), b.order, b.value})
 	}
-	if recipes.byKey == nil || len(recipes.byKey) == maxRecipes {
-		recipes.byKey = map[string]*recipe{}
+	r.memory = make([][]byte, len(r.made))
+	return r
+}
+
+// refTo finds an array among the slots, or else the only one of which it can be a view.
+func (sc *scope) refTo(a *Array) (r ref, ok bool) {
+	slots := slices.Concat(sc.key.arrays, sc.made)
+	if r.slot = slices.Index(slots, a); r.slot >= 0 {
+		return r, true
 	}
-	recipes.byKey[string(k.Text)] = r
-	recipes.credit--
+	r.slot = slices.IndexFunc(slots, a.SharesBuffer)
+	if r.slot < 0 || a.size == 0 || a.tangled || a.dtype != slots[r.slot].dtype || slices.ContainsFunc(slots[r.slot+1:], a.SharesBuffer) {
+		return r, false
+	}
+	r.layout = &resident.View{Offset: a.offset - slots[r.slot].offset, Shape: slices.Clone(a.shape), Strides: slices.Clone(a.strides)}
+	r.readOnly = a.readOnly
+	return r, true
 }

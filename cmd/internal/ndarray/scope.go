@@ -13,6 +13,8 @@ import (
 type scope struct {
 	used  bool
 	loans []*loan
+	// key is set if a recipe is wanted.
+	key *Key
 	// lazy has the other arrays that the expressions read.
 	lazy  []*Array
 	trace *direct.Trace
@@ -22,8 +24,13 @@ type scope struct {
 	outlasts bool
 	// lent is the bytes of the loans, and limit the size of the largest array to compute at once.
 	lent, limit int
-	// lendings counts the reads of memory that loans account for.
-	lendings int
+	// made has the arrays that the trace has evaluated, and target the one to which the last of them was then copied.
+	made   []*Array
+	target *Array
+	// recipe has the steps up to that copy.
+	recipe *recipe
+	// accounted counts the uses of memory that are in this record.
+	accounted int
 }
 
 // A loan lets an expression read an array's memory, with no copy, for as long as one call lasts.
@@ -55,8 +62,14 @@ func (s *Space) end(sc *scope) {
 	for _, a := range sc.lazy {
 		a.Release()
 	}
+	for _, a := range sc.made {
+		a.Release()
+	}
+	if sc.target != nil {
+		sc.target.Release()
+	}
 	clear(sc.loans)
-	*sc = scope{loans: sc.loans[:0], lazy: sc.lazy[:0]}
+	*sc = scope{loans: sc.loans[:0], lazy: sc.lazy[:0], made: sc.made[:0]}
 }
 
 func (l *loan) giveBack() {
@@ -106,7 +119,7 @@ func (sc *scope) lend(a *Array) (index int) {
 	a.buffer.readers++
 	l := &loan{of: a.Hold()}
 	l.Loan = a.space.evaluator.Lend(a.show(&l.view))
-	sc.loans, sc.lendings = append(sc.loans, l), sc.lendings+1
+	sc.loans, sc.accounted = append(sc.loans, l), sc.accounted+1
 	return len(sc.loans) - 1
 }
 
@@ -114,7 +127,10 @@ func (sc *scope) lend(a *Array) (index int) {
 func (s *Space) Outlast() { s.scope().outlasts = true }
 
 // Secure lets the expressions of the calls under way outlast them, or go to the engine.
-func (s *Space) Secure() { s.secure(nil) }
+func (s *Space) Secure() {
+	s.reads++
+	s.secure(nil)
+}
 
 // secure replaces the loans of a buffer, or of all if that is nil, by snapshots.
 func (s *Space) secure(b *buffer) {

@@ -47,15 +47,16 @@ type Space struct {
 	pendings []*buffer
 	// patched is a lazy buffer whose next value will differ in only a few elements.
 	patched *buffer
-	// scopes has one for each depth of calls.
+	// scopes and keys have one for each depth of calls.
 	scopes []*scope
+	keys   []*Key
 	depth  int
 	// reads counts the uses of resident memory, and so tells the time.
 	reads, serial, gathers int
 
-	casts, outputs   [dtypes]*Function
-	multiply, choose *Function
-	sum              *Reduction
+	casts, outputs        [dtypes]*Function
+	add, multiply, choose *Function
+	sum, lowest, highest  *Reduction
 	scratch
 }
 
@@ -79,7 +80,8 @@ const maxRank = 64
 func NewSpace(engine Engine, host Host) *Space {
 	terms := engine.Direct()
 	s := &Space{engine: engine, host: host, terms: terms, evaluator: direct.NewEvaluator(terms.Team, terms.Small), scopes: []*scope{{}}}
-	s.multiply, s.sum = s.Ufunc("multiply"), s.Reduction("sum")
+	s.add, s.multiply = s.Ufunc("add"), s.Ufunc("multiply")
+	s.sum, s.lowest, s.highest = s.Reduction("sum"), s.Reduction("min"), s.Reduction("max")
 	s.choose = s.Function(func(x []expr.Array) expr.Array { return expr.Where(x[0], x[1], x[2]) })
 	for i := range s.pointers {
 		s.pointers[i] = &s.views[i]

@@ -32,6 +32,11 @@ func (a *Array) Transposed() *Array {
 	return v
 }
 
+// Diagonal is that of a matrix.
+func (a *Array) Diagonal() *Array {
+	return a.with(a.offset, []int{min(a.shape[0], a.shape[1])}, []int{a.strides[0] + a.strides[1]})
+}
+
 // Permuted makes axis order[i] the view's axis i. It is nil unless they name each axis once.
 func (a *Array) Permuted(order []int) *Array {
 	rank, seen := len(a.shape), uint64(0)

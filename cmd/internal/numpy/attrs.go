@@ -76,6 +76,8 @@ func (a *array) Field(name string) python.Value {
 		return python.Int(len(a.shape))
 	case "dtype":
 		return dtype(a.dtype)
+	case "nbytes":
+		return python.Int(a.size() * a.dtype.Size())
 	case "T":
 		if !a.scalar {
 			return a.session.wrap(a.nd.Transposed())

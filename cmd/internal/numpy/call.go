@@ -18,14 +18,18 @@ type call struct {
 	params []string
 	args   []python.Value
 	read   uint64 // a bit for each argument that the body has looked at
+	tested uint64 // and for each of which it has only asked whether it is there
 	// operands are the arrays whose order in memory a result follows, unless it is row-major whatever they are.
 	operands   []ndarray.Value
 	isRowMajor bool
 	// dropped are the axes of those that a reduction has taken away.
 	dropped []int
-	// made is the last array that has been made from an expression, and evaluated what it was made with.
-	made      *array
-	evaluated *ndarray.Array
+	// made is the last array that has been made from an expression, and scalars has what each such scalar was read from.
+	made    *array
+	scalars map[*array]*ndarray.Array
+	// converted has a bit for each number that the body has taken as an array, which loose may have in its place.
+	converted uint64
+	loose     [maxLoose]*ndarray.Array
 }
 
 // check abandons the call if err is not nil.
@@ -59,24 +63,14 @@ func operate[T any](s *Session, body func(c *call) T) (_ T, err error) {
 	return body(&call{Session: s}), nil
 }
 
-// isRead reports whether the body has looked at every argument that was given.
-func (c *call) isRead() bool {
-	for i, v := range c.args {
-		if c.read&(1<<i) == 0 && python.Given(v) {
-			return false
-		}
-	}
-	return true
-}
-
 // finish writes a row's result to its "out", and refuses the arguments that were not read.
 func (c *call) finish(result python.Value) python.Value {
 	var out python.Value
-	if i := slices.Index(c.params, "out"); i >= 0 && c.read&(1<<i) == 0 {
+	if i := slices.Index(c.params, "out"); i >= 0 && (c.read|c.tested)&(1<<i) == 0 {
 		out = c.arg("out")
 	}
 	for i, v := range c.args {
-		if c.read&(1<<i) == 0 && python.Given(v) {
+		if (c.read|c.converted|c.tested)&(1<<i) == 0 && python.Given(v) {
 			refuse("%s() does not support the argument '%s' here; leave it out", c.row.name(), c.params[i])
 		}
 	}
@@ -105,7 +99,14 @@ func (c *call) arg(name string) python.Value {
 }
 
 // has reports whether an argument is neither omitted nor None.
-func (c *call) has(name string) bool { return c.arg(name) != nil }
+func (c *call) has(name string) bool {
+	i := slices.Index(c.params, name)
+	if i < 0 {
+		return false
+	}
+	c.tested |= 1 << i
+	return python.Given(c.args[i])
+}
 
 // need is an argument that cannot be left out here.
 func (c *call) need(name string) python.Value {
@@ -117,10 +118,27 @@ func (c *call) need(name string) python.Value {
 }
 
 // array is an argument as np.asarray converts it.
-func (c *call) array(name string) expr.Array { return c.expression(c.need(name)) }
+func (c *call) array(name string) expr.Array {
+	var number ndarray.Value
+	i := slices.Index(c.params, name)
+	if i < 0 || i >= maxLoose || !operandOf(c.args[i], false, &number) || number.Array != nil {
+		return c.expression(c.need(name))
+	}
+	if c.converted |= 1 << i; c.loose[i] != nil {
+		return c.loose[i].Expression()
+	}
+	return c.expression(c.args[i])
+}
 
 // operand is array, but a Python number stays weak.
-func (c *call) operand(name string) expr.Array { return c.weak(c.need(name)) }
+func (c *call) operand(name string) expr.Array {
+	if i := slices.Index(c.params, name); i >= 0 {
+		if _, isArray := c.args[i].(*array); isArray {
+			return c.array(name)
+		}
+	}
+	return c.weak(c.need(name))
+}
 
 // optional is operand, or the zero Array if the argument is omitted or None.
 func (c *call) optional(name string) expr.Array {
@@ -284,7 +302,16 @@ func (c *call) rankOf(x expr.Array) int { return len(c.shapeOf(x)) }
 func (c *call) dtypeOf(x expr.Array) tiles.DType { return must(c.shaped(x).DType()) }
 
 // result is x as the script's array or, if it has no axes, as a scalar.
-func (c *call) result(x expr.Array) *array { return c.newArray(x).asScalar() }
+func (c *call) result(x expr.Array) *array {
+	a := c.newArray(x)
+	if len(a.shape) == 0 && c.row != nil {
+		if c.scalars == nil {
+			c.scalars = map[*array]*ndarray.Array{}
+		}
+		c.scalars[a] = a.nd
+	}
+	return a.asScalar()
+}
 
 // asScalar makes a new array a scalar, if it has no axes.
 func (a *array) asScalar() *array {
@@ -316,7 +343,6 @@ func (c *call) newArray(x expr.Array) *array {
 
 // inOrder is x as an array with a given order in memory.
 func (c *call) inOrder(x expr.Array, order ndarray.Order) *array {
-	c.evaluated = c.space.FromExpr(c.shaped(x), order)
-	c.made = c.wrap(c.evaluated)
+	c.made = c.wrap(c.space.FromExpr(c.shaped(x), order))
 	return c.made
 }

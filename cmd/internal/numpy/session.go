@@ -30,11 +30,13 @@ type Session struct {
 	spare     []*array
 	truths    [2]array
 	// bare is a call of no row, and the others are scratch for work that runs none of the script's code.
-	bare    call
-	given   arguments
-	key     ndarray.Key
-	numbers [64]*tiles.Dense
-	nest    nest
+	bare     call
+	given    arguments
+	key      *ndarray.Key
+	loose    [maxLoose]*ndarray.Array
+	replayed []*ndarray.Array
+	numbers  [64]*tiles.Dense
+	nest     nest
 
 	style   printStyle
 	entropy uint64     // the seed of the next generator that is given none

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/plans"
@@ -154,6 +156,76 @@ func TestACheckedFactorisationRunsOnce(t *testing.T) {
 	printed, err := run(t, rt, imports+"print(np.linalg.inv(np.eye(600) * 2).sum())")
 	if printed != "300.0\n" || err != nil || count > 1 {
 		t.Errorf("printed %q with error %v, after solving %d times", printed, err, count)
+	}
+}
+
+// The direct path, tiles, spilling and plain jobs must all give what NumPy gave.
+func TestRandomProgramsOfViewsAndWrites(t *testing.T) {
+	source := readAll(t, "testdata/aliasing.py")["aliasing.py"]
+	for side, recorded := range readAll(t, "testdata/aliasing/*.txt") {
+		side, seeds := strings.TrimSuffix(side, ".txt"), strings.SplitAfter(strings.TrimSuffix(recorded, "\n"), "\n")
+		for name, config := range map[string]actors.Config{
+			"at once": {}, "spilled": {Memory: 2 << 20}, "in tiles": {Tile: 4 << 10}, "in plain jobs": {Without: []string{"all"}},
+		} {
+			t.Run(side+" "+name, func(t *testing.T) {
+				count := len(seeds)
+				if name != "at once" {
+					count = (count + 9) / 10
+				}
+				arguments := fmt.Sprintf("import sys\nsys.argv[1:] = %s, 1, %d\n", side, count)
+				printed, err := run(t, start(t, config), arguments+source)
+				if diff := cmp.Diff(strings.TrimSpace(strings.Join(seeds[:count], "")), strings.TrimSpace(printed)); diff != "" || err != nil {
+					t.Errorf("error %v; output (-NumPy +troupe):\n%s", err, diff)
+				}
+			})
+		}
+	}
+}
+
+func TestSmallWorkTakesNoJob(t *testing.T) {
+	_, stats, _ := work(t, 0, `
+x = np.linspace(0, 1, 90000).reshape(300, 300)
+for i in range(1, 300):
+    x[i, 1:] -= 0.5 * x[i - 1, :-1] * np.sort(x[:i, 0]).sum() / np.unique(x[i] > 0).size
+print(np.linalg.solve(x + 999 * np.eye(300), x[0]).max(), x[x > 0].mean())
+`)
+	if stats.Jobs != 0 {
+		t.Errorf("ran %d jobs", stats.Jobs)
+	}
+}
+
+func TestRowsOfALargeArrayAreUpdatedInPlace(t *testing.T) {
+	printed, stats, _ := work(t, 0, "x = np.ones((2100, 1100))\nfor i in range(1, len(x)):\n  x[i, 1:] += x[i - 1, 1:]\nprint(x[-1, -1], x.sum())")
+	if want := "2100.0 2424451050.0\n"; printed != want || stats.Jobs > 9 {
+		t.Errorf("printed %q in %d jobs, want %q in a few", printed, stats.Jobs, want)
+	}
+}
+
+// A call that is repeated follows a recipe, which must give what the first call of its kind does.
+func TestRecipesHoldForOtherValues(t *testing.T) {
+	const script = `
+calls = [
+    lambda x, k, t: np.unique(k, return_counts=True), lambda x, k, t: np.argwhere(x > t), lambda x, k, t: np.searchsorted(np.sort(x[0]), t),
+    lambda x, k, t: np.interp(t, np.sort(x[0]), x[1]), lambda x, k, t: np.delete(x, k[0], 0), lambda x, k, t: np.allclose(x[0, 0], t, atol=1),
+    lambda x, k, t: np.flip(x[k[1]:], 0), lambda x, k, t: np.cross(x[k[0], :3], x[k[1], :3]), lambda x, k, t: np.meshgrid(x[0], k),
+    lambda x, k, t: np.cumsum(x, axis=0, out=x[::-1]), lambda x, k, t: (x.T.sort(), x)[1], lambda x, k, t: np.unravel_index(k[0], (2, 2)),
+    lambda x, k, t: np.split(x, 2), lambda x, k, t: np.linalg.cholesky(x[:2, :2] + 1), lambda x, k, t: np.round(np.float64(t), 1),
+    lambda x, k, t: np.bincount(k - 1, x[0]), lambda x, k, t: np.einsum("ij,ij", x, x if t > 0 else x + 1), lambda x, k, t: np.nan_to_num(t),
+]
+rng = np.random.default_rng(1)
+for turn in range(40):
+    for call in calls:
+        x, k, t = np.round(rng.normal(size=(6, 4)) * 8) / 8, rng.integers(6, size=4), float(rng.normal())
+        try:
+            print(repr(call(x, k, t)))
+        except Exception as e:
+            print(type(e).__name__)
+`
+	// An array of more than 16 bytes is then lazy, and takes no recipe.
+	want, _ := run(t, start(t, actors.Config{Without: []string{"constant-folding"}}), imports+script)
+	got, err := run(t, start(t, actors.Config{}), imports+script)
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("error %v; output (-jobs +recipes):\n%s", err, diff)
 	}
 }
 

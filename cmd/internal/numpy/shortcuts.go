@@ -96,6 +96,21 @@ func addShortcuts() {
 		return s.outer(s.functionOf(a.v[0].(*ufunc).row), a.v[1], a.v[2])
 	}})
 	numpy.cut("take", "a indices axis", shortcut{run: takeDirectly})
+	numpy.cut("bincount", "x weights minlength", shortcut{run: binCountDirectly})
+	numpy.cut("fill_diagonal", "a val", shortcut{runAny: fillDiagonalDirectly})
+	numpy.cut("copyto", "dst src", shortcut{runAny: func(s *Session, a *arguments) python.Value {
+		if to, ok := a.v[0].(*array); ok && dtypeOfArray(a.v[1]) == to.dtype {
+			return assignDirectly(s, a)
+		}
+		return nil
+	}})
+	arrayMethods.cut("fill", "a value", shortcut{runAny: func(s *Session, a *arguments) python.Value {
+		if isSequence(a.v[1]) {
+			return nil
+		}
+		return assignDirectly(s, a)
+	}})
+	ufuncMethods.cut("at", "ufunc a indices b", shortcut{runAny: atDirectly})
 	addCreationShortcuts()
 	addRandomShortcuts()
 	troupe.cut("eager", "arrays", shortcut{run: func(s *Session, a *arguments) *array {
@@ -327,4 +342,57 @@ func takeDirectly(s *Session, a *arguments) *array {
 		return nil
 	}
 	return s.wrap(x.Array.Pick([]ndarray.Item{{Kind: ndarray.Indices, Array: indices.Array}}))
+}
+
+// dtypeOfArray is 0 for what is none.
+func dtypeOfArray(v python.Value) tiles.DType {
+	if a, ok := v.(*array); ok {
+		return a.dtype
+	}
+	return 0
+}
+
+// assignDirectly sets all of the first argument to the second.
+func assignDirectly(_ *Session, a *arguments) python.Value {
+	if to, ok := a.v[0].(*array); ok && to.setDirectly([]python.Subscript{{Value: python.Ellipsis}}, a.v[1], a.lent) {
+		return python.None
+	}
+	return nil
+}
+
+func fillDiagonalDirectly(s *Session, a *arguments) python.Value {
+	x, ok := a.v[0].(*array)
+	if !ok || len(x.shape) != 2 || len(shapeOfLeaf(a.v[1])) > 1 {
+		return nil
+	}
+	diagonal := x.nd.Diagonal()
+	a.v[0] = s.wrap(diagonal)
+	defer a.v[0].(*array).Expire()
+	return assignDirectly(s, a)
+}
+
+func atDirectly(s *Session, a *arguments) python.Value {
+	var indices, values ndarray.Value
+	x, ok := a.v[1].(*array)
+	if !ok || x.scalar || dtypeOfArray(a.v[2]) == 0 || !s.arrayOperand(a.v[2], false, &indices) || !s.operand(a.v[3], false, &values) ||
+		!s.functionOf(a.v[0].(*ufunc).row).At(x.nd, []ndarray.Item{{Kind: ndarray.Indices, Array: indices.Array}}, values) {
+		return nil
+	}
+	return python.None
+}
+
+func binCountDirectly(s *Session, a *arguments) *array {
+	var x ndarray.Value
+	weights := ndarray.Value{DType: tiles.Int64, Bits: intBits(1)}
+	least, ok := plainInt(a.v[2])
+	if a.v[1] != nil {
+		weights = ndarray.Value{}
+		if !s.arrayOperand(a.v[1], false, &weights) {
+			return nil
+		}
+	}
+	if !ok && a.v[2] != nil || least < 0 || !s.arrayOperand(a.v[0], false, &x) {
+		return nil
+	}
+	return s.wrap(s.space.BinCount(x.Array, weights, least))
 }

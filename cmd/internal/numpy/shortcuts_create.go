@@ -25,6 +25,8 @@ func addCreationShortcuts() {
 	}})
 	numpy.cut("reshape", "a shape", shortcut{run: reshapeDirectly})
 	arrayMethods.cut("reshape", "a shape", shortcut{run: reshapeDirectly})
+	numpy.cut("ravel", "a", shortcut{run: flattenDirectly})
+	arrayMethods.cut("flatten", "a", shortcut{run: flattenDirectly})
 	numpy.cut("concatenate stack", "arrays axis", shortcut{run: joinDirectly})
 	numpy.cut("hstack vstack column_stack", "tup axis", shortcut{run: joinDirectly})
 	numpy.cut("append", "arr values axis", shortcut{run: appendDirectly})
@@ -109,6 +111,19 @@ func reshapeDirectly(s *Session, a *arguments) *array {
 		return nil
 	}
 	return s.wrap(x.nd.Reshaped(shape))
+}
+
+func flattenDirectly(s *Session, a *arguments) *array {
+	x, ok := a.v[0].(*array)
+	if !ok || x.scalar {
+		return nil
+	}
+	packed := x.nd
+	if a.row.name() == "flatten" || !packed.IsPacked(nil) {
+		packed = packed.Copy(nil)
+		defer packed.Release()
+	}
+	return s.wrap(packed.Reshaped([]int{x.size()}))
 }
 
 // fitShape fills in a length of -1, and reports whether a shape has so many elements, which are some.

@@ -1,16 +1,15 @@
 package numpy
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/troupe-array/troupe/actors"
 )
 
-// A view has two accounts of itself: a lens on expressions, and a layout in memory. They must agree.
+// A view's strides must mean the same for an expression as for memory.
 func TestLazyAndGatheredViewsAgree(t *testing.T) {
-	rt := start(t, actors.Config{})
+	rt, inMemory := start(t, actors.Config{Tile: 256}), start(t, actors.Config{})
 	steps := []string{
 		".T", "[::-1]", "[..., 1:]", "[..., ::2]", "[None]", "[..., None]", "[-1, ...]", ".reshape(-1)", ".ravel()",
 		".reshape(1, -1)", ".swapaxes(0, -1)", ".ravel('F')",
@@ -21,17 +20,17 @@ func TestLazyAndGatheredViewsAgree(t *testing.T) {
 		for range 1 + picks.IntN(4) {
 			chain += "[None]" + steps[picks.IntN(len(steps))]
 		}
-		script := imports + "x = np.arange(120).reshape(4, 5, 6)\n%s\nv = x" + chain +
+		script := imports + "x = np.arange(120).reshape(4, 5, 6)\nv = x" + chain +
 			"\nv[...] = -1 - np.array(list(range(v.size)), int).reshape(v.shape).copy()\nx[1] = 0\nprint(x.tolist(), v.tolist())"
-		lazy, err := run(t, rt, fmt.Sprintf(script, ""))
-		gathered, _ := run(t, rt, fmt.Sprintf(script, "x.tolist()"))
+		lazy, err := run(t, rt, script)
+		gathered, _ := run(t, inMemory, script)
 		if err != nil || lazy != gathered {
 			t.Fatalf("x%s: error %v\n    lazy: %s\ngathered: %s", chain, err, lazy, gathered)
 		}
 	}
 }
 
-// Arithmetic on known scalars takes a short cut, which must give what the kernels give.
+// Scalars take the kernels by another way than arrays do.
 func TestKnownScalarsAgreeWithArrays(t *testing.T) {
 	const script = `
 numbers = [True, 3, -2.5, 300, np.True_, np.int8(-100), np.uint8(7), np.int64(-7), np.int64(0), np.float32(0.1), np.float64(2)]

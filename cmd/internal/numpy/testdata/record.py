@@ -49,3 +49,6 @@ if __name__ == "__main__":
             record(cases)
         for job in HERE.glob("jobs/*.py"):
             job.with_suffix(".out").write_bytes(subprocess.check_output([sys.executable, "-W", "ignore", job]))
+        for side, seeds in {3: 40, 17: 40, 180: 10}.items():
+            command = [sys.executable, "-W", "ignore", HERE / "aliasing.py", str(side), "1", str(seeds)]
+            (HERE / f"aliasing/{side}.txt").write_bytes(subprocess.check_output(command))
