@@ -9,7 +9,7 @@ import (
 )
 
 // passTokens is about the most that a pass reads, over all its rows. More would save no time, and take more memory.
-const passTokens = 8 * models.PageTokens
+const passTokens = 4 * models.PageTokens
 
 // A batch is one call of Generate. Shorter prompts are padded at the front, so
 // that all its rows fill the same slot of the cache at each step.

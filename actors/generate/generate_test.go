@@ -80,6 +80,10 @@ func checkTokens(t *testing.T, g loaded, dir string, count int) {
 			t.Errorf("prompt %d: got %v (%s), want %v", i, r.IDs, r.Stop, want[i])
 		}
 	}
+	// Without the logits of every position, a pass is longer and computes less.
+	if r := must(g.Generate(t.Context(), prompts[:1], generate.Options{MaxTokens: 1}))[0]; r.IDs[0] != want[0][0] {
+		t.Errorf("alone, the first prompt gives %v, want %v", r.IDs, want[0][:1])
+	}
 	logits := must(must(format.Open(filepath.Join(dir, "logits.npy"), format.Options{})).ReadAll())
 	for i := range logits.Size() {
 		if got := results[0].Logits.Float64(i); !(math.Abs(got-logits.Float64(i)) < 1e-4) {

@@ -6,7 +6,7 @@ import (
 	"github.com/troupe-array/troupe/plans/shard"
 )
 
-// blockInputs are those of a layer and of its attention. Where nothing turns, there are no turns.
+// blockInputs are those of an attention block. Where nothing turns, there are no turns.
 var blockInputs = []string{"hidden_states", "places", "turns"}
 
 // attend adds the keys and values to the rank's cache, and gives what the queries find there.

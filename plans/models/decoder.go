@@ -129,7 +129,7 @@ func (d *decoder) build(c config, w *weights) *network {
 			if d.embeddingScale != 0 {
 				x = x.Mul(expr.Float(d.embeddingScale))
 			}
-			inputs := []expr.Array{x, placesOf(in[0])}
+			inputs := []expr.Array{x, in[1], placesOf(in[0])}
 			for _, r := range n.rotaries {
 				inputs = append(inputs, r.turns(in[0]))
 			}
@@ -154,15 +154,20 @@ func (d *decoder) layer(b builder, index int) *shard.Module {
 		first = append(first, second[0])
 		second = []*shard.Module{norm("pre_feedforward_layernorm"), second[1], norm("post_feedforward_layernorm")}
 	}
-	m := residual(first, second)
-	body := m.Forward
-	m.Forward = func(s *shard.Scope, in ...expr.Array) []expr.Array {
-		if own, turns := d.rotaryOf(index); turns {
-			return body(s, in[0], in[1], in[2+own])
-		}
-		return body(s, in[:2]...)
+	return &shard.Module{
+		Inputs: []string{"hidden_states", "wanted", "places", "turns"}, Children: slices.Concat(first, second),
+		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
+			tokens := []expr.Array{in[2]}
+			if own, turns := d.rotaryOf(index); turns {
+				tokens = append(tokens, in[3+own])
+			}
+			x := branch(s, first, in[0], tokens...)
+			if index == d.layers-1 {
+				x = onlyWanted(x, in[1])
+			}
+			return []expr.Array{branch(s, second, x)}
+		},
 	}
-	return m
 }
 
 func (d *decoder) attention(b builder, layer int) *shard.Module {

@@ -67,25 +67,24 @@ func (g *gpt2) layer(b builder, index int) *shard.Module {
 	if g.scaleByLayer {
 		scale /= float64(index + 1)
 	}
-	return residual(
-		[]*shard.Module{
-			b.norm("ln_1", g.norm, g.hidden),
-			{
-				Name: "attn", Inputs: blockInputs[:2], Forward: fusedAttention(scale),
-				Attrs: map[string]int{"num_heads": g.heads, "head_dim": g.hidden / g.heads},
-				Children: []*shard.Module{
-					attention.linear("c_attn", 3*g.hidden, g.hidden, true), attention.linear("c_proj", g.hidden, g.hidden, true),
-				},
+	children := []*shard.Module{
+		b.norm("ln_1", g.norm, g.hidden),
+		{
+			Name: "attn", Inputs: blockInputs[:2], Forward: fusedAttention(scale),
+			Attrs: map[string]int{"num_heads": g.heads, "head_dim": g.hidden / g.heads},
+			Children: []*shard.Module{
+				attention.linear("c_attn", 3*g.hidden, g.hidden, true), attention.linear("c_proj", g.hidden, g.hidden, true),
 			},
 		},
-		[]*shard.Module{
-			b.norm("ln_2", g.norm, g.hidden),
-			{
-				Name: "mlp", Forward: g.mlp, Attrs: map[string]int{"intermediate_size": g.inner},
-				Children: []*shard.Module{mlp.linear("c_fc", g.inner, g.hidden, true), mlp.linear("c_proj", g.hidden, g.inner, true)},
-			},
+		b.norm("ln_2", g.norm, g.hidden),
+		{
+			Name: "mlp", Forward: g.mlp, Attrs: map[string]int{"intermediate_size": g.inner},
+			Children: []*shard.Module{mlp.linear("c_fc", g.inner, g.hidden, true), mlp.linear("c_proj", g.hidden, g.inner, true)},
 		},
-	)
+	}
+	return &shard.Module{Inputs: blockInputs[:2], Children: children, Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
+		return []expr.Array{branch(s, children[2:], branch(s, children[:2], in[0], in[1]))}
+	}}
 }
 
 func (g *gpt2) mlp(s *shard.Scope, in ...expr.Array) []expr.Array {

@@ -112,35 +112,26 @@ func embed(s *shard.Scope, in ...expr.Array) []expr.Array {
 	return []expr.Array{neural.Lookup(s.Param("weight"), in[0], s.Offset("weight"))}
 }
 
-// predict gives the logits. If only the last position's are wanted, and the rank has them all, it skips the rest.
+// predict gives the logits.
 func predict(s *shard.Scope, in ...expr.Array) []expr.Array {
-	hidden, wanted := in[0], in[1]
-	if shape := shapeOf(wanted, 3); shape[2] == 0 && shapeOf(hidden, 3)[1] == shape[1] {
-		hidden = hidden.Index(expr.Whole(), expr.Range(-1, expr.Omitted))
-	}
-	return shard.Linear(s, hidden)
+	return shard.Linear(s, onlyWanted(in[0], in[1]))
 }
 
-// residual is a layer of two chains of modules, each of which adds to what it is given.
-// The first chain's second module is attention, which takes the layer's other inputs too.
-func residual(first, second []*shard.Module) *shard.Module {
-	return &shard.Module{
-		Inputs: blockInputs, Children: slices.Concat(first, second),
-		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
-			x := in[0]
-			for _, chain := range [][]*shard.Module{first, second} {
-				y := []expr.Array{x}
-				for _, m := range chain {
-					if m == first[1] {
-						y = append(y[:1:1], in[1:]...)
-					}
-					y = s.Call(m.Name, y...)
-				}
-				x = x.Add(y[0])
-			}
-			return []expr.Array{x}
-		},
+// onlyWanted leaves out all but the last position, if only its logits are wanted and the rank has them all.
+func onlyWanted(hidden, wanted expr.Array) expr.Array {
+	if shape := shapeOf(wanted, 3); shape[2] == 0 && shapeOf(hidden, 3)[1] == shape[1] {
+		return hidden.Index(expr.Whole(), expr.Range(-1, expr.Omitted))
 	}
+	return hidden
+}
+
+// branch adds to x what a chain of modules makes of it. The second module also takes the extra inputs.
+func branch(s *shard.Scope, chain []*shard.Module, x expr.Array, extra ...expr.Array) expr.Array {
+	y := s.Call(chain[1].Name, append(s.Call(chain[0].Name, x)[:1:1], extra...)...)
+	for _, m := range chain[2:] {
+		y = s.Call(m.Name, y...)
+	}
+	return x.Add(y[0])
 }
 
 // sections cuts the last axis of [batch, tokens, length] in some proportions.

@@ -100,6 +100,31 @@ func TestReport(t *testing.T) {
 	}
 }
 
+func TestPlansWithExperts(t *testing.T) {
+	model, mesh := open(t, "testdata/mixtral"), shard.Mesh{CP: 2, EP: 2}
+	report := must(model.Plan(shard.Options{Mesh: mesh})).Explain("")
+	for _, want := range []string{
+		"keys: {cp: shard(1), ep: shard(1)} -> {cp: replicate, ep: replicate} [all_gather]",
+		"{ep: shard(0)}  experts 3 -> [2 1]",
+		"output: {ep: partial} -> {ep: shard(1)} [reduce_scatter]",
+	} {
+		if !strings.Contains(report, want) {
+			t.Errorf("the report lacks %q:\n%s", want, report)
+		}
+	}
+	const others = `"experts.w3.weight": {"tp": "shard(1)"}, "experts.w2.weight": {"tp": "shard(2)"}`
+	for params, want := range map[string]string{
+		`"gate.weight": {}, "experts.w1.weight": {"tp": "shard(1)", "ep": "shard(0)"}`: "must have one placement along ep",
+		`"gate.weight": {}, "experts.w1.weight": {"tp": "shard(0)"}`:                   "only ep, splits a stack of experts",
+		`"gate.weight": {"tp": "shard(0)"}, "experts.w1.weight": {"tp": "shard(1)"}`:   "is a router's",
+	} {
+		overrides := must(shard.ParseOverrides([]byte(`{"*.block_sparse_moe": {"params": {` + params + `, ` + others + `}}}`)))
+		if _, err := model.Plan(shard.Options{Mesh: mesh, Overrides: overrides}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s:\n got %v\nwant %s", params, err, want)
+		}
+	}
+}
+
 // edited is a copy of a model with other settings, given as JSON.
 func edited(t *testing.T, name, settings string) string {
 	t.Helper()

@@ -65,13 +65,13 @@ func placesOf(tokens expr.Array) expr.Array {
 	return tokens.Index(expr.Ellipsis(), expr.Range(positionColumn, settledColumn+1))
 }
 
-// causal is the root of a language model, whose base takes the tokens.
+// causal is the root of a language model, whose base takes the same inputs.
 func causal(head, base *shard.Module) *shard.Module {
-	base.Inputs = []string{"tokens"}
+	base.Inputs = []string{"tokens", "wanted"}
 	return &shard.Module{
-		Children: []*shard.Module{base, head}, Inputs: []string{"tokens", "wanted"},
+		Children: []*shard.Module{base, head}, Inputs: base.Inputs,
 		Forward: func(s *shard.Scope, in ...expr.Array) []expr.Array {
-			return s.Call(head.Name, s.Call(base.Name, in[0])[0], in[1])
+			return s.Call(head.Name, s.Call(base.Name, in...)[0], in[1])
 		},
 	}
 }

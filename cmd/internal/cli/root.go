@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,13 +25,13 @@ const (
 	statusInterrupted = 130
 )
 
-const ballast = 16 << 20
+// A script's heap is small and its garbage plentiful, so the collector would hardly
+// ever pause. Memory that is never touched spaces the collections out.
+var ballast []byte
 
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
-	// A script's heap is small and its garbage plentiful, so the collector would hardly
-	// ever pause. Memory that is never touched spaces the collections out.
-	defer runtime.KeepAlive(make([]byte, ballast))
+	ballast = make([]byte, 16<<20)
 	ctx, stop := interruptible()
 	defer stop()
 	defer format.CloseReplaced()
