@@ -116,10 +116,15 @@ func isListOrTuple(v python.Value) bool {
 // sameScalars is ==, except that NaN equals NaN, and zeros of opposite signs differ.
 func (c *call) sameScalars(actual, desired python.Value) bool {
 	equal := must(c.th.Compare(python.Eq, actual, desired))
+	if !equal && (must(c.th.Compare(python.Eq, actual, actual)) || must(c.th.Compare(python.Eq, desired, desired))) {
+		return false
+	}
+	if actual.Type().Is(python.ComplexType) && desired.Type().Is(python.ComplexType) {
+		return !slices.ContainsFunc([]string{"real", "imag"}, func(part string) bool {
+			return !c.sameScalars(must(c.th.Attr(actual, part)), must(c.th.Attr(desired, part)))
+		})
+	}
 	x, xErr := c.th.Float(actual)
 	y, yErr := c.th.Float(desired)
-	if xErr != nil || yErr != nil {
-		return equal
-	}
-	return equal && math.Signbit(x) == math.Signbit(y) || x != x && y != y
+	return !equal || xErr != nil || yErr != nil || math.Signbit(x) == math.Signbit(y)
 }
