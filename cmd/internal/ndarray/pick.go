@@ -19,6 +19,9 @@ func (a *Array) Pick(items []Item) *Array {
 		s.evaluator.Compress(out.show(&s.views[0]), a.show(&s.views[1]), &s.picking.mask)
 		return out
 	}
+	if indices := items[0].Array; len(items) == 1 && len(a.shape) == 1 && len(indices.shape) == 1 && indices.dtype == tiles.Int64 {
+		return a.pickElements(indices)
+	}
 	p := a.selected(items)
 	if p == nil {
 		return nil
@@ -27,6 +30,18 @@ func (a *Array) Pick(items []Item) *Array {
 	item, list := p.views(out.Value())
 	s.evaluator.Gather(list, item, p.offsets)
 	p.item.Release()
+	return out
+}
+
+// pickElements is the commonest pick, of a vector by a vector, with less to work out.
+func (a *Array) pickElements(indices *Array) *Array {
+	s, p := a.space, &a.space.picking
+	p.offsets = slices.Grow(p.offsets[:0], indices.size)[:indices.size]
+	if indices.size*a.dtype.Size() > s.limit(a) || !p.add(a, pick{indices, 0}, true) {
+		return nil
+	}
+	out := s.empty(a.dtype, indices.shape, nil)
+	s.evaluator.Gather(out.show(&s.views[0]), a.show(&s.views[1]), p.offsets)
 	return out
 }
 

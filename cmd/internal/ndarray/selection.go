@@ -154,23 +154,48 @@ func (p *selection) add(a *Array, k pick, isFirst bool) bool {
 		defer from.Release()
 		Check(s.run(s.Cast(tiles.Int64).of(k.array.dtype), []Value{k.array.Value()}, from))
 	}
-	if isFirst {
-		clear(p.offsets)
-	}
-	indices, at := resident.Int64s(from.buffer.data), from.offset
-	if k.axis < 0 {
+	axis := max(k.axis, 0)
+	length, stride := int64(a.shape[axis]), int64(a.strides[axis])
+	indices := resident.Int64s(from.buffer.data)
+	switch {
+	case k.axis < 0 && isFirst:
+		copy(p.offsets, indices[from.offset:])
+	case k.axis < 0:
 		for i := range p.offsets {
-			p.offsets[i] += indices[at+i]
+			p.offsets[i] += indices[from.offset+i]
 		}
-		return true
+	case isFirst && step == 1:
+		return scale(p.offsets, indices[from.offset:], length, stride)
+	default:
+		if isFirst {
+			clear(p.offsets)
+		}
+		return addScaled(p.offsets, indices, from.offset, step, length, stride)
 	}
-	length, stride := int64(a.shape[k.axis]), int64(a.strides[k.axis])
-	for i, offset := range p.offsets {
+	return true
+}
+
+// scale sets offsets to indices of an axis times its stride, and reports whether all are in range.
+func scale(offsets, indices []int64, length, stride int64) bool {
+	for i, index := range indices[:len(offsets)] {
+		if uint64(index) >= uint64(length) {
+			if index += length; uint64(index) >= uint64(length) {
+				return false
+			}
+		}
+		offsets[i] = index * stride
+	}
+	return true
+}
+
+// addScaled is scale, but adds to the offsets, and takes indices by some step.
+func addScaled(offsets, indices []int64, at, step int, length, stride int64) bool {
+	for i, offset := range offsets {
 		index := indices[at]
 		if index += index >> 63 & length; uint64(index) >= uint64(length) {
 			return false
 		}
-		p.offsets[i], at = offset+index*stride, at+step
+		offsets[i], at = offset+index*stride, at+step
 	}
 	return true
 }

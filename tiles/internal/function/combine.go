@@ -103,17 +103,19 @@ type arithmetic interface {
 type arithmeticOn[T element] struct {
 	// choose applies the combiners that order their operands.
 	choose func(op combiner, old, v T) T
+	// runExtreme, if set, is a quicker scan by least or greatest.
+	runExtreme func(op combiner, out, in []T)
 }
 
-func ordered[T number]() arithmetic { return arithmeticOn[T]{chooseNumber[T]} }
+func ordered[T number]() arithmetic { return arithmeticOn[T]{chooseNumber[T], runExtreme[T]} }
 
 var arithmetics = map[nd.DType]arithmetic{
 	nd.Bool: ordered[uint8](), nd.Int8: ordered[int8](), nd.Int16: ordered[int16](),
 	nd.Int32: ordered[int32](), nd.Int64: ordered[int64](), nd.Uint8: ordered[uint8](),
 	nd.Uint16: ordered[uint16](), nd.Uint32: ordered[uint32](), nd.Uint64: ordered[uint64](),
 	nd.Float32: ordered[float32](), nd.Float64: ordered[float64](),
-	nd.Complex64:  arithmeticOn[complex64]{chooseComplex[complex64]},
-	nd.Complex128: arithmeticOn[complex128]{chooseComplex[complex128]},
+	nd.Complex64:  arithmeticOn[complex64]{choose: chooseComplex[complex64]},
+	nd.Complex128: arithmeticOn[complex128]{choose: chooseComplex[complex128]},
 	// Halves are only ever replaced.
 	nd.Float16: ordered[uint16](),
 }

@@ -54,10 +54,32 @@ func (a arithmeticOn[T]) continueScan(op combiner, out, in []T, width int) {
 			total += in[i]
 			out[i] = total
 		}
+	case op == multiply:
+		for i := 1; i < len(in); i++ {
+			total *= in[i]
+			out[i] = total
+		}
+	case (op == least || op == greatest) && a.runExtreme != nil:
+		a.runExtreme(op, out, in)
 	default:
 		for i := 1; i < len(in); i++ {
 			total = a.combine(op, total, in[i])
 			out[i] = total
 		}
+	}
+}
+
+func runExtreme[T number](op combiner, out, in []T) {
+	best := out[0]
+	if op == least {
+		for i := 1; i < len(in); i++ {
+			best = min(best, in[i])
+			out[i] = best
+		}
+		return
+	}
+	for i := 1; i < len(in); i++ {
+		best = max(best, in[i])
+		out[i] = best
 	}
 }
