@@ -115,6 +115,7 @@ func (b *batch) commit() error {
 	if err := b.txn.Commit(); err != nil {
 		return err
 	}
+	s.allowed -= int64(b.indexBytes + b.dataBytes)
 	s.live, s.dead = s.live+b.live, s.dead+b.dead
 	clear(b.records)
 	b.txn, b.indexBytes, b.dataBytes, b.live, b.dead = s.db.NewTransaction(true), 0, 0, 0, 0

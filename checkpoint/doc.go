@@ -13,8 +13,8 @@
 //
 // A directory serves one process at a time, and only its owner can read it. Badger writes through
 // memory maps, so the store checks for free space before every write and keeps a margin; a
-// disk quota, or another program that takes the whole margin during one write,
-// can still end the process with SIGBUS.
+// quota that the system will not reveal, or another program that takes the whole margin
+// during one write, can still end the process with SIGBUS.
 //
 // Seam: for package actors and the troupe command.
 package checkpoint

@@ -21,15 +21,31 @@ const (
 
 func (s *Store) requireSpace(need int64) error {
 	free, err := s.options.freeSpace(s.dir)
-	if err != nil || free >= need {
+	if err != nil || free >= need && s.withinQuota(need) {
 		return err
 	}
 	remedy := "free some space, run 'troupe checkpoint prune', or choose another disk"
 	if s.temporary != nil {
 		remedy = "free some space, or set TMPDIR to another disk"
 	}
+	if free >= need {
+		return fmt.Errorf("%w: %s more would exceed the user's quota; %s", ErrDiskFull, humanize.IBytes(uint64(need)), remedy)
+	}
 	return fmt.Errorf("%w: %s is free and %s is needed; %s",
 		ErrDiskFull, humanize.IBytes(uint64(free)), humanize.IBytes(uint64(need)), remedy)
+}
+
+// withinQuota asks the system for more than is needed, so that it need not ask at every write.
+func (s *Store) withinQuota(need int64) bool {
+	const ahead = 32 << 20
+	switch {
+	case s.allowed >= need:
+	case !s.options.exceedsQuota(s.dir, need+ahead):
+		s.allowed = need + ahead
+	default:
+		return !s.options.exceedsQuota(s.dir, need)
+	}
+	return true
 }
 
 // Closing writes a table, and so needs room even if another program has filled
@@ -157,7 +173,7 @@ func (s *Store) reopenDatabase() error {
 // collectLog rewrites the value log with the most waste, if it has enough.
 func (s *Store) collectLog(deadShare float64) (rewrote bool, err error) {
 	free, err := s.options.freeSpace(s.dir)
-	if err != nil || free < upkeepReserve {
+	if err != nil || free < upkeepReserve || s.options.exceedsQuota(s.dir, upkeepReserve) {
 		return false, err
 	}
 	// The log's live values are copied before it is deleted, and have to fit.

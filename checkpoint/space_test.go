@@ -200,3 +200,19 @@ func TestLargeTileAllocatesLittle(t *testing.T) {
 		t.Errorf("a 64 MiB tile's round trip allocated %d bytes, want at most 16 MiB", allocated)
 	}
 }
+
+func TestAQuotaIsAnError(t *testing.T) {
+	const quota = writeReserve + 40*mib
+	written := int64(0)
+	s := open(t, t.TempDir(), Options{exceedsQuota: func(_ string, size int64) bool { return written+size > quota }})
+	first := tileOf("a", 0, mib)
+	err := s.Put(first)
+	for ; err == nil && written < quota; err = s.Put(Tile{Key{first.Key.Fingerprint, written}, first.Data}) {
+		written += mib
+	}
+	wantError(t, err, ErrDiskFull, "quota")
+	if written < 36*mib || written > 41*mib {
+		t.Errorf("%d bytes were written", written)
+	}
+	wantTiles(t, s, first)
+}

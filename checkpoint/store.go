@@ -26,9 +26,10 @@ type Options struct {
 	Limit int64
 
 	// Tests replace the disk and the clock, and scale the store down.
-	freeSpace func(dir string) (int64, error)
-	now       func() time.Time
-	logBytes  int64 // the size of a value log
+	freeSpace    func(dir string) (int64, error)
+	exceedsQuota func(dir string, size int64) bool
+	now          func() time.Time
+	logBytes     int64 // the size of a value log
 }
 
 // A Store holds tiles in a directory. It is safe for concurrent use: reads run
@@ -47,6 +48,8 @@ type Store struct {
 	writer sync.Mutex
 	// Estimates of the disk that stored and deleted tiles take, under writer.
 	live, dead int64
+	// allowed is what the quota was last found to leave, less what has been written since.
+	allowed int64
 
 	// readers is shared by readers. A writer takes it to be alone.
 	readers sync.RWMutex
@@ -71,6 +74,9 @@ func Open(dir string, options Options) (*Store, error) {
 func newStore(dir string, options Options) *Store {
 	if options.freeSpace == nil {
 		options.freeSpace = freeSpace
+	}
+	if options.exceedsQuota == nil {
+		options.exceedsQuota = exceedsQuota
 	}
 	if options.now == nil {
 		options.now = time.Now

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package checkpoint
+
+func exceedsQuota(string, int64) bool { return false }
