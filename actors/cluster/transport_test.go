@@ -65,7 +65,7 @@ func TestOnASlowLinkHeartbeatsPassAndRepeatsDoNotPileUp(t *testing.T) {
 	for e := <-arrived; e.Credit == 0; e = <-arrived {
 		frames, pinged = frames+1, pinged || e.Ping != nil
 	}
-	if !pinged || frames != len(burst) {
+	if !pinged || frames != len(burst)+1 {
 		t.Errorf("%d envelopes came before the last; was the ping among them? %t", frames, pinged)
 	}
 }
