@@ -34,10 +34,10 @@ func (x *executor) manifest(r *recipe) *messages.Manifest {
 	return m
 }
 
-// describe leaves a source to be streamed if it has no name that protobuf can hold, and no room.
+// describe leaves a source to be streamed if it has no files that a message can name, and no room.
 func describe(source *format.Source, room int) *messages.SourceFile {
-	if path, o := source.Path(), source.Options(); path != "" && utf8.ValidString(path+o.Key+o.Format) {
-		return &messages.SourceFile{Path: path, Key: o.Key, Strict: o.Strict, Format: o.Format, Identity: source.Identity()}
+	if recipe := source.Recipe(); recipe != nil && len(recipe) <= enclosedBytes {
+		return &messages.SourceFile{Recipe: recipe, Identity: source.Identity()}
 	}
 	if whole := tiles.Whole(source.Shape()...); whole.Size()*source.DType().Size() <= room {
 		if all, err := source.ReadAll(); err == nil { // the task that streams it will report an error

@@ -202,12 +202,10 @@ func (x *Manifest) GetTargets() []*TargetFile {
 
 // A source: a file by its absolute path, or else perhaps the array itself.
 type SourceFile struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Path   string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Key    string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
-	Strict bool                   `protobuf:"varint,3,opt,name=strict,proto3" json:"strict,omitempty"`
-	Format string                 `protobuf:"bytes,4,opt,name=format,proto3" json:"format,omitempty"`
-	// What the worker finds at the path must have this identity.
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which files to open, and how. It is opaque.
+	Recipe []byte `protobuf:"bytes,7,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	// What the worker finds there must have this identity.
 	Identity []byte `protobuf:"bytes,5,opt,name=identity,proto3" json:"identity,omitempty"`
 	// The elements of the region that is the whole array.
 	Whole         *Region `protobuf:"bytes,6,opt,name=whole,proto3" json:"whole,omitempty"`
@@ -245,32 +243,11 @@ func (*SourceFile) Descriptor() ([]byte, []int) {
 	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *SourceFile) GetPath() string {
+func (x *SourceFile) GetRecipe() []byte {
 	if x != nil {
-		return x.Path
+		return x.Recipe
 	}
-	return ""
-}
-
-func (x *SourceFile) GetKey() string {
-	if x != nil {
-		return x.Key
-	}
-	return ""
-}
-
-func (x *SourceFile) GetStrict() bool {
-	if x != nil {
-		return x.Strict
-	}
-	return false
-}
-
-func (x *SourceFile) GetFormat() string {
-	if x != nil {
-		return x.Format
-	}
-	return ""
+	return nil
 }
 
 func (x *SourceFile) GetIdentity() []byte {
@@ -526,15 +503,12 @@ const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\bManifest\x12'\n" +
 	"\x0finstruction_set\x18\x01 \x01(\tR\x0einstructionSet\x125\n" +
 	"\asources\x18\x02 \x03(\v2\x1b.troupe.messages.SourceFileR\asources\x125\n" +
-	"\atargets\x18\x03 \x03(\v2\x1b.troupe.messages.TargetFileR\atargets\"\xad\x01\n" +
+	"\atargets\x18\x03 \x03(\v2\x1b.troupe.messages.TargetFileR\atargets\"u\n" +
 	"\n" +
-	"SourceFile\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\tR\x04path\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\x12\x16\n" +
-	"\x06strict\x18\x03 \x01(\bR\x06strict\x12\x16\n" +
-	"\x06format\x18\x04 \x01(\tR\x06format\x12\x1a\n" +
+	"SourceFile\x12\x16\n" +
+	"\x06recipe\x18\a \x01(\fR\x06recipe\x12\x1a\n" +
 	"\bidentity\x18\x05 \x01(\fR\bidentity\x12-\n" +
-	"\x05whole\x18\x06 \x01(\v2\x17.troupe.messages.RegionR\x05whole\"8\n" +
+	"\x05whole\x18\x06 \x01(\v2\x17.troupe.messages.RegionR\x05wholeJ\x04\b\x01\x10\x05\"8\n" +
 	"\n" +
 	"TargetFile\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +

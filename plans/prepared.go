@@ -96,6 +96,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 	data := make([]*graph.Node, len(sources))
 	for i, source := range sources {
 		data[i] = graph.FromSource(source)
+		data[i].Replaceable = true
 	}
 	if j.step == nil {
 		graph.Fail(tiles.ErrValue, "the step of a prepared job is nil")

@@ -71,15 +71,14 @@ func (d *dataRoot) locate(path string) (resolved string, ok bool) {
 
 // source returns nil unless the very file that the driver has open is under the root.
 func (d *dataRoot) source(file *messages.SourceFile) *format.Source {
-	path, ok := d.locate(file.Path)
-	if !ok {
+	if d == nil || file.Recipe == nil {
 		return nil
 	}
-	key := [2]string{path, string(file.Identity)}
+	key := [2]string{string(file.Recipe), string(file.Identity)}
 	if s := d.recall(key); s != nil {
 		return s
 	}
-	s, err := format.Open(path, format.Options{Key: file.Key, Strict: file.Strict, Format: file.Format, Root: d.root})
+	s, err := format.OpenRecipe(file.Recipe, d.root, d.locate)
 	if err != nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -29,6 +30,16 @@ func TestFilesAreOpenedUnderTheRootAndElseStreamed(t *testing.T) {
 				t.Errorf("of %s the worker has read %d bytes itself", path, read)
 			}
 		}
+	}
+	var frames, planes []expr.Array
+	for i := range 8 {
+		path := filepath.Join(root, fmt.Sprint(i, ".npy"))
+		check(t, d.Save(t.Context(), path, x, format.SaveOptions{}))
+		frames, planes = append(frames, expr.Load(path)), append(planes, x)
+	}
+	before := seeing.metric(t, "read_bytes_total")
+	if d.expect(t, d.Submit(t.Context(), expr.Stack(-1, frames...)), expr.Stack(-1, planes...)); seeing.metric(t, "read_bytes_total") == before {
+		t.Error("the worker has read nothing of a stack of files itself")
 	}
 	if read := blind.metric(t, "read_bytes_total"); read > 0 || d.Stats().BytesRead < 6*700*601*8 {
 		t.Errorf("the worker without a root has read %d bytes, and the job %d", read, d.Stats().BytesRead)
@@ -97,7 +108,7 @@ func TestNothingLeadsOutOfTheRoot(t *testing.T) {
 	} {
 		source, err := format.Open(path, format.Options{})
 		check(t, err)
-		if opened := root.source(&messages.SourceFile{Path: path, Identity: source.Identity()}) != nil; opened != want {
+		if opened := root.source(&messages.SourceFile{Recipe: source.Recipe(), Identity: source.Identity()}) != nil; opened != want {
 			t.Errorf("opening %s: got %t, want %t", path, opened, want)
 		}
 		check(t, source.Close())

@@ -40,7 +40,7 @@ func openCSV(in *input) (array, error) {
 		sheet.Shape = sheet.Shape[:1]
 	}
 	// With the shape, the picks tell one reading of a file from any other.
-	a, err := in.parsed("CSV", parsed, raw.Layout{Stored: tiles.Float64, Shape: sheet.Shape}, fmt.Sprintf("%#v %t", picks, in.Header != nil && *in.Header))
+	a, err := in.parsed(tableFormat, parsed, raw.Layout{Stored: sheet.DType, Shape: sheet.Shape}, fmt.Sprintf("%#v %t", picks, in.Header != nil && *in.Header))
 	a.info.Columns = sheet.Columns
 	return a, err
 }

@@ -120,6 +120,7 @@ func TestPickedColumns(t *testing.T) {
 		{birds, []format.Column{{Position: 2}, {Name: "MASS"}}, "[3 2] [3.5 3.5 NaN NaN 4 4]"},
 		{birds, last, "line 2, column 4: '-' is not a number"},
 		{birds, []format.Column{{Name: "beak"}}, "its columns are ['day', 'Site', 'Mass', 'wing']"},
+		{birds, []format.Column{{Position: 0}, {Position: 2}}, "load the columns ['day'] on their own"},
 		{birds, []format.Column{{Position: 4}}, "no column 4"},
 		{birds + "Total,,7.5,15\n", mass, "line 5 could be a row of totals"},
 		{"tern;a;b;1,5\ngull;a;b;2,5\n", last, "[2 1] [1.5 2.5]"},
@@ -135,6 +136,34 @@ func TestPickedColumns(t *testing.T) {
 	} {
 		if got := outcome(format.Decode(strings.NewReader(tc.text), "a.csv", format.Options{Columns: tc.columns})); !strings.Contains(got, tc.want) {
 			t.Errorf("%v of %q: got %s, want %s", tc.columns, tc.text, got, tc.want)
+		}
+	}
+}
+
+func TestDateColumns(t *testing.T) {
+	for _, tc := range []struct{ cells, want string }{
+		{"2024-02-29;;2024/3/1", "[2024-02-29 NaT 2024-03-01]"},
+		{"01/02/2024;13.02.2024", "[2024-02-01 2024-02-13]"},
+		{"01/02/2024;2/13/2024 1:05 PM", "[2024-01-02T00:00:00 2024-02-13T13:05:00]"},
+		{"5 Jan 2024;\"March 7, 2024\";NA;08-Sep-2024", "[2024-01-05 2024-03-07 NaT 2024-09-08]"},
+		{"2024-01-05T10:00:00.25+01:00", "[2024-01-05T09:00:00.250]"},
+		{"03/03/2024;01/02/2024", "line 3: the day and the month of '01/02/2024' could be swapped"},
+		{"13/02/2024;02/13/2024", "line 2 has the day before the month, and line 3 after it"},
+		{"2024-01-05;2023-02-29", "line 3, column 2: '2023-02-29' is not a date"},
+		{"2024-01-05;1/2/24", "'1/2/24' is not a date"},
+	} {
+		text := "site,day\nnorth," + strings.ReplaceAll(tc.cells, ";", "\nsouth,")
+		s, err := format.Decode(strings.NewReader(text), "a.csv", format.Options{Columns: []format.Column{{Position: 1}}})
+		got := fmt.Sprint(err)
+		if err == nil {
+			var dates []string
+			for d, i := must(s.ReadAll()), 0; i < d.Size(); i++ {
+				dates = append(dates, tiles.FormatTime(d.Int64(i), d.DType()))
+			}
+			got = fmt.Sprint(dates)
+		}
+		if !strings.Contains(got, tc.want) {
+			t.Errorf("%s: got %s, want %s", tc.cells, got, tc.want)
 		}
 	}
 }

@@ -138,9 +138,9 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 		in.held.release()
 		return nil, failure("open", in.name, err)
 	}
-	identify := a.identify
+	identify, key, strict, stored := a.identify, a.info.Key, in.Strict, in.Raw
 	a.identify = func(w io.Writer) error {
-		if _, err := fmt.Fprintf(w, "%q %t %t", a.info.Key, in.Strict, in.Raw); err != nil || identify == nil {
+		if _, err := fmt.Fprintf(w, "%q %t %t", key, strict, stored); err != nil || identify == nil {
 			return err
 		}
 		return identify(w)

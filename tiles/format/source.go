@@ -22,15 +22,19 @@ var ErrChanged = disk.ErrChanged
 // identityVersion changes when the same file and options may come to give other values.
 const identityVersion = 2
 
-const memoryFormat = "memory"
+const memoryFormat, tableFormat = "memory", "CSV"
 
 // Source is an array that can be read region by region. It is safe for concurrent use.
 type Source struct {
 	array
-	name, path string
-	options    Options
-	held       *holdings
-	identity   func() []byte
+	name, path    string
+	options       Options
+	held          *holdings
+	hash, encoded once[[]byte]
+	// A source is made of others if it has a joint, or is the turned form of one.
+	joint    *joint
+	unturned *Source
+	turned   once[*Source]
 }
 
 // array is what a format makes of a file.
@@ -42,29 +46,46 @@ type array struct {
 	identify func(w io.Writer) error // writes what identifies the array beyond its files
 }
 
+// once is a value that is made when it is first needed. It takes less room than [sync.OnceValue], since sources may be very many.
+type once[T any] struct {
+	made  sync.Once
+	value T
+}
+
+func (o *once[T]) get(make func() T) T {
+	o.made.Do(func() { o.value = make() })
+	return o.value
+}
+
 func newSource(a array, name string, held *holdings) *Source {
 	s := &Source{array: a, name: name, held: held}
-	files := slices.Clone(held.files)
-	s.identity = sync.OnceValue(func() []byte {
-		hash := blake3.New()
-		_, err := fmt.Fprintln(hash, identityVersion, a.info.Format, a.info.DType, a.info.Shape)
-		for _, f := range files {
+	held.register()
+	runtime.AddCleanup(s, (*holdings).release, held)
+	return s
+}
+
+func (s *Source) identity() []byte {
+	return s.hash.get(func() []byte {
+		hash := hashers.Get().(*blake3.Hasher)
+		defer hashers.Put(hash)
+		hash.Reset()
+		_, err := fmt.Fprintln(hash, identityVersion, s.info.Format, s.info.DType, s.info.Shape)
+		for _, f := range s.held.files {
 			version, failed := f.Version()
 			_, _ = hash.Write(version) // a hash never fails
 			err = errors.Join(err, failed)
 		}
-		if a.identify != nil {
-			err = errors.Join(err, a.identify(hash))
+		if s.identify != nil {
+			err = errors.Join(err, s.identify(hash))
 		}
 		if err != nil {
 			return unmatchable()
 		}
 		return hash.Sum(nil)
 	})
-	held.register()
-	runtime.AddCleanup(s, (*holdings).release, held)
-	return s
 }
+
+var hashers = sync.Pool{New: func() any { return blake3.New() }}
 
 // InMemory reads an array that is already in memory. It is not copied, and must not change afterwards.
 func InMemory(d *tiles.Dense) *Source {
@@ -172,8 +193,8 @@ func fitRegion(dtype tiles.DType, shape []int, region tiles.Extent, data *tiles.
 
 // failure names the file in an error, once. It is nil if err is.
 func failure(op, name string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || name == "" { // a source that is made of others has their errors
+		return err
 	}
 	if inner, ok := errors.AsType[*fs.PathError](err); ok && inner.Path == name {
 		return inner

@@ -65,10 +65,15 @@ func load(c *call) python.Value {
 	if x := c.unsaved(path, ""); x != nil {
 		return c.newArray(*x)
 	}
-	if path = c.readable(path, ""); isZip(path) {
+	path = c.readable(path, "")
+	source, err := format.Open(path, format.Options{Format: "npy"})
+	if (err != nil || source.Info().Key != "") && isZip(path) {
+		if err == nil {
+			defer source.Close()
+		}
 		return &archive{session: c.Session, name: c.path("file"), members: must(format.OpenCollection(path, format.Options{Format: "npz"}))}
 	}
-	a := c.opened(format.Open(path, format.Options{Format: "npy"}))
+	a := c.opened(source, err)
 	if mode == "r" {
 		a.setWritable(false)
 	}

@@ -82,6 +82,10 @@ type Hints struct {
 	Checkpoint bool
 	// ColumnMajor marks a file whose first axis is the fastest.
 	ColumnMajor bool
+	// Replaceable marks a source for which later runs of the plan have others.
+	Replaceable bool
+	// Planes marks an array of planes from files, or what is computed from one, which is best walked in its own order.
+	Planes bool
 	// Cost is the rough number of additions that one element takes. 0 counts as 1.
 	Cost float64
 	// Site, with Stored, has the node computed on one rank of a mesh.

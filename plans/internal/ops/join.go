@@ -18,9 +18,12 @@ func Concatenate(arrays []*Node, axis int) *Node {
 	}
 	axis = Axis(axis, arrays[0].Rank())
 	t, shape := ResultType(arrays...), calls.With(arrays[0].Shape, axis, 0)
-	parts := make([]graph.Part, len(arrays))
 	for i, x := range arrays {
 		checkJoinable(arrays[0], x, i, axis)
+	}
+	arrays = joinFiles(arrays, axis)
+	parts := make([]graph.Part, len(arrays))
+	for i, x := range arrays {
 		parts[i] = graph.Part{Node: Cast(x, t), At: calls.With(make([]int, len(shape)), axis, shape[axis])}
 		shape[axis] += x.Shape[axis]
 	}

@@ -96,6 +96,9 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 		}
 	}
 	rebuilt := boundRows(throughViews(n.WithArgs(args)), l.Limits)
+	if inOrder := turned(rebuilt); inOrder != nil {
+		return l.replace(n, inOrder)
+	}
 	if l.OneHot {
 		if grouped := byGroup(rebuilt); grouped != nil {
 			return l.replace(n, grouped)

@@ -16,6 +16,8 @@ const (
 	bufferRunCost = 30
 	memoryRunCost = 300
 	fileRunCost   = 8000
+	// pieceCost is the cost of turning to another of many files, which may have to be opened again.
+	pieceCost = 150e3
 	// stateCost is the cost of starting one result of a reduction down columns, and merging it with that of other rows.
 	stateCost = 50
 	// productCost is the cost of a multiplication and an addition in a product, for each byte of the dtype.
@@ -73,12 +75,24 @@ func (s *Step) runs(tile []int) float64 {
 			axis = i
 		}
 		length := s.Reach[axis].Length(tile, shape[axis])
+		if along, pieces := s.pieces(); axis == along && pieces == shape[axis] {
+			runs *= length // each index is another file
+			continue
+		}
 		if split {
 			runs *= length
 		}
 		split = split || length < float64(shape[axis])
 	}
 	return runs
+}
+
+// pieces is the axis along which the step reads one file after another, and their number, or 0.
+func (s *Step) pieces() (axis, count int) {
+	if s.From != nil || s.Node.Source == nil {
+		return 0, 0
+	}
+	return s.Node.Source.Pieces()
 }
 
 // work is the cost of the step for one box of the domain.
@@ -94,9 +108,14 @@ func (s *Step) work(box []int, tile bool) float64 {
 	switch {
 	case s.From != nil:
 	case s.IsFile():
-		// A task reads all its region at once if the blocks' runs are short.
-		if tile || n.Source == nil {
+		// A task reads all its region at once if the blocks' runs are short. A chunk is read whole, whatever its rows.
+		if n.Source == nil || tile && n.Source.Chunk() == nil {
 			runCost = fileRunCost
+		} else if tile {
+			runCost = 0
+		}
+		if axis, pieces := s.pieces(); pieces > 0 {
+			work += pieceCost * max(s.Reach[axis].Length(box, n.Shape[axis])*float64(pieces)/float64(n.Shape[axis]), 1)
 		}
 	case n.Op.GetContract().GetSelection():
 		work += s.Args[1].Bytes(box)/8 + 2*s.Args[0].Bytes(box)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -20,10 +21,10 @@ var pool = struct {
 	idle    list.List // of *handle, the latest first
 	open    int
 	pinned  int
-	byInode map[uint64]map[*handle]bool
+	byInode map[uint64][]*handle
 	// retired measures the files that have lost their names since the last collection, in bytes.
 	retired int64
-}{byInode: map[uint64]map[*handle]bool{}}
+}{byInode: map[uint64][]*handle{}}
 
 // poolSize leaves half of the process's descriptors for all else.
 var poolSize = sync.OnceValue(func() int { return max(descriptorLimit()/2, 8) })
@@ -49,10 +50,7 @@ func adopt(f *os.File, opened fs.FileInfo, root *os.Root, path string) *handle {
 	h := &handle{path: path, root: root, opened: opened, file: f}
 	pool.Lock()
 	defer pool.Unlock()
-	if pool.byInode[lineage(opened)] == nil {
-		pool.byInode[lineage(opened)] = map[*handle]bool{}
-	}
-	pool.byInode[lineage(opened)][h] = true
+	pool.byInode[lineage(opened)] = append(pool.byInode[lineage(opened)], h)
 	pool.open++
 	h.rest()
 	return h
@@ -201,8 +199,9 @@ func (h *handle) close() {
 		h.copied.release()
 	}
 	h.err, h.pinned, h.copied = fs.ErrClosed, false, nil
-	if delete(pool.byInode[lineage(h.opened)], h); len(pool.byInode[lineage(h.opened)]) == 0 {
-		delete(pool.byInode, lineage(h.opened))
+	inode := lineage(h.opened)
+	if pool.byInode[inode] = slices.DeleteFunc(pool.byInode[inode], func(other *handle) bool { return other == h }); len(pool.byInode[inode]) == 0 {
+		delete(pool.byInode, inode)
 	}
 }
 
@@ -242,7 +241,7 @@ func retain(path string, below bool) error {
 }
 
 func handlesAt(path string, info fs.FileInfo, below bool) (found []*handle) {
-	for h := range pool.byInode[lineage(info)] {
+	for _, h := range pool.byInode[lineage(info)] {
 		if os.SameFile(info, h.opened) {
 			found = append(found, h)
 		}
@@ -252,7 +251,7 @@ func handlesAt(path string, info fs.FileInfo, below bool) (found []*handle) {
 	}
 	dir, _ := Resolve(path)
 	for _, handles := range pool.byInode {
-		for h := range handles {
+		for _, h := range handles {
 			if strings.HasPrefix(h.path, dir+string(filepath.Separator)) {
 				found = append(found, h)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,38 +24,60 @@ func (s *sheet) picksByName() bool {
 	return slices.ContainsFunc(s.picks, func(c Column) bool { return c.Name != "" })
 }
 
-// findLabels marks the columns in which the rows that have values have more text than values.
-func (s *sheet) findLabels() {
-	var surplus []int
+// kind is what most cells of a column hold.
+type kind int
+
+const (
+	numberKind kind = iota
+	dateKind
+	labelKind
+)
+
+// findKinds looks at the rows that have a number or a date.
+func (s *sheet) findKinds() {
+	var counts [][labelKind + 1]int
 	for cells := range s.cursor(s.separator).sample {
-		if values, _ := tally(cells); values == 0 {
+		if values, _ := tally(datesAsValues(cells)); values == 0 {
 			continue
 		}
 		for column, cell := range cells {
-			if column == len(surplus) {
-				surplus = append(surplus, 0)
+			if column == len(counts) {
+				counts = append(counts, [labelKind + 1]int{})
 			}
-			if isText(cell) {
-				surplus[column]++
-			} else if len(cell) > 0 {
-				surplus[column]--
+			switch value, isNumber := cellValue(cell, point); {
+			case isNumber && math.IsNaN(value):
+			case isValue(cell):
+				counts[column][numberKind]++
+			case isDate(cell):
+				counts[column][dateKind]++
+			default:
+				counts[column][labelKind]++
 			}
 		}
 	}
-	s.labels = make([]bool, len(surplus))
-	for column, n := range surplus {
-		s.labels[column] = n > 0
+	s.kinds = make([]kind, len(counts))
+	for column, count := range counts {
+		s.kinds[column] = kind(slices.Index(count[:], slices.Max(count[:])))
 	}
 }
 
-func (s *sheet) isLabel(column int) bool { return column < len(s.labels) && s.labels[column] }
+func (s *sheet) kindOf(column int) kind {
+	if column < len(s.kinds) {
+		return s.kinds[column]
+	}
+	return numberKind
+}
 
-// numeric is a row with its labels emptied.
+func (s *sheet) isNumeric(column int) bool { return s.kindOf(column) == numberKind }
+
+func (s *sheet) isDated(column int) bool { return s.kindOf(column) == dateKind }
+
+// numeric is a row with its labels emptied, and its dates as numbers.
 func (s *sheet) numeric(cells [][]byte) [][]byte {
-	if s.labels != nil {
-		cells = slices.Clone(cells)
+	if s.kinds != nil {
+		cells = datesAsValues(cells)
 		for column := range cells {
-			if s.isLabel(column) {
+			if s.kindOf(column) == labelKind {
 				cells[column] = nil
 			}
 		}
@@ -167,16 +190,25 @@ func (s *sheet) list(chosen func(column int) bool) string {
 // advice says which columns could be read, if the others are labels.
 func (s *sheet) advice() string {
 	other := &sheet{open: s.open, separator: s.separator, header: s.header, picks: []Column{}}
-	if other.findLabels(); !slices.Contains(other.labels, true) || other.findStart() != nil {
+	if other.findKinds(); !slices.ContainsFunc(other.kinds, func(k kind) bool { return k != numberKind }) || other.findStart() != nil {
 		return ""
 	}
-	return ". To read only the columns of numbers, give troupe.load columns=" + other.list(func(column int) bool { return !other.isLabel(column) })
+	var choices []string
+	for _, choice := range [][2]string{{other.list(other.isNumeric), "numbers"}, {other.list(other.isDated), "dates"}} {
+		if choice[0] != "[]" {
+			choices = append(choices, fmt.Sprintf("columns=%s for its %s", choice[0], choice[1]))
+		}
+	}
+	if choices == nil {
+		return ""
+	}
+	return ". Or give troupe.load " + strings.Join(choices, ", or ")
 }
 
 // isTotal reports whether a row is labelled as the sum of the others.
 func (s *sheet) isTotal(cells [][]byte) bool {
-	for column, cell := range cells[:min(len(cells), len(s.labels))] {
-		if s.labels[column] && len(cell) <= len("grand totals:") && totalLabel.Match(bytes.ToLower(cell)) {
+	for column, cell := range cells[:min(len(cells), len(s.kinds))] {
+		if !s.isNumeric(column) && len(cell) <= len("grand totals:") && totalLabel.Match(bytes.ToLower(cell)) {
 			return true
 		}
 	}

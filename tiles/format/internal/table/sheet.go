@@ -14,6 +14,7 @@ import (
 
 // Sheet describes a table that [ReadSheet] has converted.
 type Sheet struct {
+	DType tiles.DType
 	Shape []int
 	// Columns are the names in the header, if there is one.
 	Columns []string
@@ -26,25 +27,32 @@ type sheet struct {
 	picks  []Column
 
 	separator  string
-	labels     []bool // which columns have text, if some are picked
-	start      int    // the first line that may have data
-	fields     int    // the number of cells in the first row of values
-	first, end int    // the range of columns that are in use
+	kinds      []kind    // nil unless columns are picked
+	calendar   *calendar // nil unless they are dates
+	start      int       // the first line that may have data
+	fields     int       // the number of cells in the first row of values
+	first, end int       // the range of columns that are in use
 	wanted     []int
 	mark       byte // the decimal mark, or 0 until a cell needs one
 	markLine   int  // the line that showed which it is
 }
 
-// ReadSheet writes the float64s of a table to w: those of all its columns, if none are picked. Header, unless it is nil,
+// ReadSheet writes the numbers or dates of a table to w: those of all its columns, if none are picked. Header, unless it is nil,
 // says whether it has one. It reads the start of the text several times, each from a call of open, to work out how it is written.
 func ReadSheet(w io.Writer, open func() (io.Reader, error), header *bool, picks []Column) (Sheet, error) {
 	s := &sheet{open: open, header: header, picks: picks}
 	if s.findSeparator(); picks != nil {
-		s.findLabels()
+		s.findKinds()
 	}
 	err := s.findStart()
 	if err == nil {
 		err = s.pick()
+	}
+	if err == nil {
+		s.calendar, err = s.findCalendar()
+	}
+	if s.DType = tiles.Float64; s.calendar != nil {
+		s.DType = tiles.Datetime64(s.calendar.unit)
 	}
 	if err == nil {
 		err = s.convert(w)
@@ -82,11 +90,11 @@ func (s *sheet) convert(w io.Writer) error {
 			d.total, d.totals = c.number, d.totals+1
 		}
 		for _, column := range s.wanted {
-			value, err := s.value(c, column)
+			bits, err := s.bits(c, column)
 			if err != nil {
 				return err
 			}
-			out.add(math.Float64bits(value))
+			out.add(bits)
 		}
 		rows++
 		if err := out.flush(bufferSize); err != nil {
@@ -113,7 +121,7 @@ func (s *sheet) isData(c *cursor, d *doubts) bool {
 		// A label may start with the mark, and a spreadsheet fills a narrow cell with it. A row that is commented out starts with a value.
 		values, texts := tally(s.numeric(c.cells)[1:])
 		return s.separator != "" && len(c.cells) == s.fields && values > 0 && texts == 0 && !bytes.HasPrefix(first, []byte("# ")) &&
-			(s.isLabel(0) || len(bytes.Trim(first, "#")) == 0)
+			(s.kindOf(0) == labelKind || len(bytes.Trim(first, "#")) == 0)
 	}
 	return true
 }
@@ -139,6 +147,15 @@ func (s *sheet) checkWidth(c *cursor) error {
 	}
 	return fmt.Errorf("line %d, which starts with %s, has %d cells, but the table from line %d has columns %d to %d; "+
 		"correct or remove the line", c.number, repr(c.cells[0]), len(c.cells), s.start, s.first+1, s.end)
+}
+
+func (s *sheet) bits(c *cursor, column int) (uint64, error) {
+	if s.calendar != nil {
+		count, err := s.calendar.count(c, column)
+		return uint64(count), err
+	}
+	value, err := s.value(c, column)
+	return math.Float64bits(value), err
 }
 
 func (s *sheet) value(c *cursor, column int) (float64, error) {

@@ -101,6 +101,9 @@ func (s *sheet) findSeparator() {
 	for _, separator := range separators {
 		c, score, split := s.cursor(separator), 0.0, 0.0
 		for cells := range c.sample {
+			if s.picks != nil {
+				cells = datesAsValues(cells)
+			}
 			if values, texts := tally(cells); values > 0 {
 				worth := float64(values*values) / float64(values+texts)
 				if texts > 0 && slices.ContainsFunc(cells, func(cell []byte) bool { return bytes.ContainsAny(cell, "\t;|") }) {

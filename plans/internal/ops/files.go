@@ -1,0 +1,162 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/calls"
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles/format"
+)
+
+// fewestFiles is the shortest run of files that is read as one array. One task can read fewer side by side.
+const fewestFiles = 8
+
+// joinFiles replaces each long run of arrays that are boxes of files by one source, which costs no more to plan than a file does.
+// Where one elementwise step has been done to each of them, it is done to the whole.
+func joinFiles(arrays []*Node, axis int) []*Node {
+	var joined []*Node
+	for len(arrays) > 0 {
+		n := 1
+		for n < len(arrays) && areAlike(arrays[0], arrays[n], axis, 0) {
+			n++
+		}
+		if n >= fewestFiles {
+			joined = append(joined, joinAlike(arrays[:n], axis))
+		} else {
+			joined = append(joined, arrays[:n]...)
+		}
+		arrays = arrays[n:]
+	}
+	return joined
+}
+
+// pieceOf reports whether x is a box of a file, with its axes in order.
+func pieceOf(x *Node, axis int) (format.Piece, bool) {
+	file, spans := x.Resolved(), graph.Same(x.Rank())
+	if file.IsView() {
+		file, spans = file.Args[0].Resolved(), file.Reads[0]
+	}
+	if file.Source == nil || file.Replaceable || x.Size() == 0 {
+		return format.Piece{}, false
+	}
+	p := format.Piece{Source: file.Source, Lo: make([]int, len(spans)), Axes: slices.Repeat([]int{-1}, x.Rank()), Length: x.Shape[axis]}
+	last, size := -1, 1
+	for from, span := range spans {
+		if p.Lo[from] = span.Lo; len(span.Terms) == 0 {
+			continue
+		}
+		term := span.Terms[0]
+		if len(span.Terms) > 1 || term.Step != 1 || term.Axis <= last {
+			return p, false
+		}
+		p.Axes[term.Axis], last, size = from, term.Axis, size*x.Shape[term.Axis]
+	}
+	return p, size == x.Size()
+}
+
+// operandsOf gives the elementwise step that x is, or is a view of, and its operands in x's shape.
+func operandsOf(x *Node) (step *Node, operands []*Node) {
+	step = x
+	if x.IsView() {
+		step = x.Args[0]
+	}
+	if len(step.Op.GetMap().GetCode()) != len(step.Args)+1 || step.Stored || step.Checkpoint {
+		return nil, nil
+	}
+	for i, arg := range step.Args {
+		spans := step.Reads[i]
+		if step != x {
+			spans = graph.SpansThrough(spans, x.Reads[0])
+		}
+		operands = append(operands, graph.View("broadcast", arg, x.Shape, spans))
+	}
+	return step, operands
+}
+
+func instruction(step *Node) string { return step.Op.GetMap().GetCode()[len(step.Args)].GetOp() }
+
+// areAlike reports whether two arrays come from files in the same way.
+func areAlike(a, b *Node, axis, depth int) bool {
+	const deepest = 6
+	if a.DType != b.DType {
+		return false
+	}
+	if p, ok := pieceOf(a, axis); ok {
+		q, ok := pieceOf(b, axis)
+		// Slices of one file are better read together.
+		return ok && p.Source != q.Source && (p.Source.Chunk() == nil) == (q.Source.Chunk() == nil)
+	}
+	first, these := operandsOf(a)
+	second, those := operandsOf(b)
+	if depth == deepest || len(these) == 0 || len(these) != len(those) || instruction(first) != instruction(second) {
+		return false
+	}
+	files := 0
+	for i := range these {
+		if isShared(these[i], those[i], axis) {
+			continue
+		}
+		if files++; !areAlike(these[i], those[i], axis, depth+1) {
+			return false
+		}
+	}
+	return files > 0
+}
+
+// isShared reports whether two operands are the same, and would stay so if they were stretched along an axis.
+func isShared(a, b *Node, axis int) bool {
+	if a.IsConst() && b.IsConst() {
+		return a.DType == b.DType && slices.Equal(Constant(a).Bytes(), Constant(b).Bytes())
+	}
+	return a.IsView() && b.IsView() && a.Args[0] == b.Args[0] && slices.EqualFunc(a.Reads[0], b.Reads[0], func(s, t graph.Span) bool {
+		return s.Lo == t.Lo && slices.Equal(s.Terms, t.Terms) && !slices.ContainsFunc(s.Terms, func(term graph.Term) bool { return term.Axis == axis })
+	})
+}
+
+func joinAlike(arrays []*Node, axis int) *Node {
+	first, length := arrays[0], 0
+	for _, x := range arrays {
+		length += x.Shape[axis]
+	}
+	shape := calls.With(first.Shape, axis, length)
+	if _, ok := pieceOf(first, axis); ok {
+		return joinPieces(arrays, shape, axis).Around(first, make([]int, len(shape)))
+	}
+	step, operands := operandsOf(first)
+	columns := make([][]*Node, len(operands))
+	for _, x := range arrays {
+		_, theirs := operandsOf(x)
+		for i := range columns {
+			columns[i] = append(columns[i], theirs[i])
+		}
+	}
+	for i, column := range columns {
+		if slices.ContainsFunc(column, func(x *Node) bool { return !isShared(column[0], x, axis) }) {
+			operands[i] = Concatenate(column, axis)
+		} else {
+			operands[i] = graph.Broadcast(Range(column[0], axis, 0, 1), shape)
+		}
+	}
+	return graph.Map(instruction(step), step.DType, operands...)
+}
+
+// joinPieces stacks along the first axis, and then moves it, so that each file stays in one stretch of a tile.
+func joinPieces(arrays []*Node, shape []int, axis int) *Node {
+	pieces, stacked := make([]format.Piece, len(arrays)), true
+	for i, x := range arrays {
+		pieces[i], _ = pieceOf(x, axis)
+		stacked = stacked && pieces[i].Length == 1
+	}
+	along := axis
+	if stacked {
+		along, shape = 0, slices.Concat(shape[axis:axis+1], shape[:axis], shape[axis+1:])
+		for i, p := range pieces {
+			pieces[i].Axes = slices.Concat([]int{-1}, p.Axes[:axis], p.Axes[axis+1:])
+		}
+	}
+	source, err := format.Join(shape, along, pieces)
+	graph.Check(err)
+	joined := graph.FromSource(source)
+	joined.Planes = stacked && !joined.ColumnMajor
+	return MoveAxis(joined, along, axis)
+}
