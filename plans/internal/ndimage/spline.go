@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
@@ -21,11 +23,11 @@ type Spline struct {
 	DType      tiles.DType
 }
 
-// beyond says, for each mode, how the prefilter sees past an end, and how the coefficients go on there.
+// beyond has, for each mode, the modes of pad by which the prefilter sees past an end, and by which the coefficients go on there.
 var beyond = map[string]struct{ filter, pad string }{
-	"constant": {"mirror", "reflect"}, "mirror": {"mirror", "reflect"}, "wrap": {"mirror", "reflect"},
-	"reflect": {"reflect", "symmetric"}, "grid-mirror": {"reflect", "symmetric"}, "nearest": {"reflect", "edge"},
-	"grid-wrap": {"wrap", "wrap"}, "grid-constant": {"mirror", "constant"},
+	"constant": {"reflect", "reflect"}, "mirror": {"reflect", "reflect"}, "wrap": {"reflect", "reflect"},
+	"reflect": {"symmetric", "symmetric"}, "grid-mirror": {"symmetric", "symmetric"}, "nearest": {"symmetric", "edge"},
+	"grid-wrap": {"wrap", "wrap"}, "grid-constant": {"reflect", "constant"},
 }
 
 func (s Spline) checked(x *node) Spline {
@@ -49,28 +51,6 @@ var splinePoles = [][]float64{
 	5: {-0.430575347099973791851, -0.0430962882032646538227},
 }
 
-// prefilterWeights is that filter's response, as far as it is above rounding. So tiles need a halo, and not whole lines.
-func prefilterWeights(order int) []float64 {
-	radius := int(math.Log(0x1p-54) / math.Log(-splinePoles[order][0]))
-	weights := make([]float64, 4*radius+1)
-	weights[2*radius] = 1
-	for _, pole := range splinePoles[order] {
-		for range 2 {
-			previous := 0.0
-			for i, w := range weights {
-				previous = (1-pole)*w + pole*previous
-				weights[i] = previous
-			}
-			slices.Reverse(weights)
-		}
-	}
-	weights = weights[radius : 3*radius+1]
-	for i := range radius { // exact symmetry halves the products
-		weights[2*radius-i] = weights[i]
-	}
-	return weights
-}
-
 // Coefficients is SciPy's spline_filter along some axes, or all if those are nil.
 func (s Spline) Coefficients(x *node, axes []int) *node {
 	s.Mode, s.DType = cmp.Or(s.Mode, "mirror"), cmp.Or(s.DType, doubles(x).DType)
@@ -83,51 +63,60 @@ func (s Spline) Coefficients(x *node, axes []int) *node {
 
 func doubles(x *node) *node { return ops.Cast(x, ops.Promote(x.DType, tiles.Float64)) }
 
+// prefiltered does without a recursion, which would need whole lines: 1/(1 - q) is (1 + q)(1 + q²)(1 + q⁴)…,
+// so each pole is a few stencils of three points, which lie ever further apart and count ever less.
 func (s Spline) prefiltered(x *node, axis int) *node {
 	if s.Order < 2 || x.Shape[axis] == 1 {
 		return x
 	}
-	weights := prefilterWeights(s.Order)
-	return Options{Axes: []int{axis}, Modes: []string{beyond[s.Mode].filter}}.window(x, []int{len(weights)}).apply(x, weightedLine, 0, weights)
+	var distances []int
+	var weights []float64
+	reach := 0
+	for _, pole := range splinePoles[s.Order] {
+		for distance, q := 1, pole; math.Abs(q) > 0x1p-54; distance, q = 2*distance, q*q {
+			distances, weights, reach = append(distances, distance), append(weights, q/((1+q)*(1+q))), reach+distance
+		}
+	}
+	x = s.padded(x, axis, reach, beyond[s.Mode].filter)
+	for i, distance := range slices.Backward(distances) {
+		part := func(k int) *node { return ops.Range(x, axis, k*distance, x.Shape[axis]-(2-k)*distance) }
+		x = ops.Add(ops.Mul(part(1), ops.Float(1-2*weights[i])), ops.Mul(ops.Add(part(0), part(2)), ops.Float(weights[i])))
+	}
+	return x
 }
 
-func (s Spline) padded(x *node, axis, width int) *node {
-	widths, mode := make([][2]int, x.Rank()), beyond[s.Mode].pad
+func (s Spline) padded(x *node, axis, width int, mode string) *node {
+	widths := make([][2]int, x.Rank())
 	if widths[axis] = [2]int{width, width}; mode == "constant" {
 		return ops.Pad(x, widths, mode, ops.Float(s.Fill))
 	}
 	return ops.Pad(x, widths, mode, nil)
 }
 
-// taps say how to interpolate along one axis: the index of the first coefficient, and the weight of each from there on.
-type taps struct {
-	first   *node
-	weights []*node
+// places are coordinates along one axis, moved so that each one's whole part is the index of the first coefficient
+// that it reads. That index goes no further than from 0 to the limit.
+type places struct {
+	at    *node
+	limit int
 	// inside is nil, unless the mode gives the fill for what lies outside.
 	inside *node
 }
 
-// along has x's coefficients along an axis, extended far enough for any taps, and the taps for some coordinates.
-func (s Spline) along(x *node, axis int, at *node) (*node, taps) {
+// along has x's coefficients along an axis, extended far enough for any point, and the places of some coordinates.
+func (s Spline) along(x *node, axis int, at *node) (*node, places) {
 	if !s.Unfiltered && s.Order > 1 {
 		if settled := 12; s.Mode == "nearest" || s.Mode == "grid-constant" { // the prefilter has no such mode
-			x, at = s.padded(x, axis, settled), ops.Add(at, ops.Int(settled))
+			x, at = s.padded(x, axis, settled, beyond[s.Mode].pad), ops.Add(at, ops.Int(settled))
 		}
 		x = s.prefiltered(x, axis)
 	}
-	var t taps
 	length, margin := x.Shape[axis], s.Order+1
+	p := places{limit: length + margin}
 	if s.Mode == "constant" {
-		t.inside = ops.Apply("logical_and", ops.Apply("greater_equal", at, ops.Int(0)), ops.Apply("less_equal", at, ops.Int(length-1)))
+		p.inside = ops.Apply("logical_and", ops.Apply("greater_equal", at, ops.Int(0)), ops.Apply("less_equal", at, ops.Int(length-1)))
 	}
-	if at = s.folded(at, length); s.Order%2 == 0 {
-		at = ops.Add(at, ops.Float(0.5))
-	}
-	whole := ops.Apply("floor", at)
-	// These two take a NaN to an end.
-	first := ops.Apply("fmin", ops.Apply("fmax", ops.Add(whole, ops.Int(margin-s.Order/2)), ops.Int(0)), ops.Int(length+margin))
-	t.first, t.weights = ops.Cast(first, tiles.Int64), splineWeights(ops.Sub(at, whole), s.Order)
-	return s.padded(x, axis, margin), t
+	p.at = ops.Add(s.folded(at, length), ops.Float(float64(margin)-float64(s.Order-1)/2))
+	return s.padded(x, axis, margin, beyond[s.Mode].pad), p
 }
 
 // folded brings coordinates to within a point of an axis, in the modes that repeat it.
@@ -159,19 +148,27 @@ func (s Spline) folded(at *node, length int) *node {
 	return bounced(0.5)
 }
 
-// splineWeights is de Boor's recurrence for knots that are 1 apart.
-func splineWeights(share *node, order int) []*node {
-	weights := []*node{ops.Float(1)}
+// splinePieces has each coefficient's weight as a polynomial, highest power first, in the fraction
+// of a place. It is de Boor's recurrence for knots that are 1 apart.
+func splinePieces(order int) [][]float64 {
+	pieces := [][]float64{{1}}
 	for degree := 1; degree <= order; degree++ {
-		next, scale := make([]*node, degree+1), ops.Float(1/float64(degree))
-		for j, w := range weights {
-			w = ops.Mul(w, scale)
-			next[j] = sumOf(next[j], ops.Mul(w, ops.Sub(ops.Int(j+1), share)))
-			next[j+1] = ops.Mul(w, ops.Add(share, ops.Int(degree-j-1)))
+		next := make([][]float64, degree+1)
+		for j := range next {
+			next[j] = make([]float64, degree+1)
 		}
-		weights = next
+		for j, piece := range pieces {
+			for i, c := range piece { // these multiply by j+1 - x, and by x + degree-j-1
+				next[j][i], next[j][i+1] = next[j][i]-c, next[j][i+1]+c*float64(j+1)
+				next[j+1][i], next[j+1][i+1] = next[j+1][i]+c, next[j+1][i+1]+c*float64(degree-j-1)
+			}
+		}
+		pieces = next
 	}
-	return weights
+	for _, piece := range pieces {
+		floats.Scale(1/math.Gamma(float64(order+1)), piece)
+	}
+	return pieces
 }
 
 // sumOf takes nil for no terms.

@@ -1,6 +1,7 @@
 package ndimage
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -28,13 +29,20 @@ func (s Spline) onGrid(x *node, coordinates []*node) *node {
 		} else if at == nil {
 			continue
 		}
-		coefficients, t := s.along(x, axis, at)
+		coefficients, p := s.along(x, axis, at)
+		whole := ops.Apply("floor", p.at)
+		// These two take a NaN to an end.
+		first := ops.Cast(ops.Apply("fmin", ops.Apply("fmax", whole, ops.Int(0)), ops.Int(p.limit)), tiles.Int64)
 		x = nil
-		for j, weight := range t.weights {
-			x = sumOf(x, ops.Mul(ops.TakeWithin(coefficients, ops.Add(t.first, ops.Int(j)), axis), lying(weight, axis, len(coordinates))))
+		for j, piece := range splinePieces(s.Order) {
+			weight := ops.Float(piece[0])
+			for _, c := range piece[1:] {
+				weight = ops.Add(ops.Mul(weight, ops.Sub(p.at, whole)), ops.Float(c))
+			}
+			x = sumOf(x, ops.Mul(ops.TakeWithin(coefficients, ops.Add(first, ops.Int(j)), axis), lying(weight, axis, len(coordinates))))
 		}
-		if t.inside != nil {
-			inside = append(inside, lying(t.inside, axis, len(coordinates)))
+		if p.inside != nil {
+			inside = append(inside, lying(p.inside, axis, len(coordinates)))
 		}
 	}
 	return s.finished(x, inside)
@@ -47,37 +55,53 @@ func positions(n int) *node {
 
 // atPoints interpolates x's first axes, at coordinates of one shape for each. That shape takes their place.
 func (s Spline) atPoints(x *node, coordinates []*node) *node {
-	const mostTaps = 6 * 6 * 6 * 6
-	count, rest := len(coordinates), x.Shape[len(coordinates):]
+	const mostTaps = 1 << 20
+	count, points, rest := len(coordinates), coordinates[0].Shape, x.Shape[len(coordinates):]
 	if math.Pow(float64(s.Order+1), float64(count)) > mostTaps {
-		graph.Fail(tiles.ErrValue, "a spline of order %d over %d axes takes more than the limit of %d points; lower the order", s.Order, count, mostTaps)
+		graph.Fail(tiles.ErrValue, "a spline of order %d over %d axes reads more than the limit of %d points; lower the order", s.Order, count, mostTaps)
 	}
-	spread := func(a *node) *node { return graph.Reshape(a, slices.Concat(a.Shape, calls.Ones(len(rest)))) }
-	all := make([]taps, count)
-	var inside []*node
-	var first *node
+	var inside, args []*node
+	var limits []int
 	x = doubles(x)
 	for axis, at := range coordinates {
-		if x, all[axis] = s.along(x, axis, ops.Ravel(at)); all[axis].inside != nil {
-			inside = append(inside, spread(all[axis].inside))
+		var p places
+		if x, p = s.along(x, axis, at); p.inside != nil {
+			inside = append(inside, graph.Reshape(p.inside, slices.Concat(points, calls.Ones(len(rest)))))
 		}
-		if first != nil {
-			first = ops.Mul(first, ops.Int(x.Shape[axis]))
-		}
-		first = sumOf(first, all[axis].first)
+		args, limits = append(args, p.at), append(limits, p.limit)
 	}
-	flat := graph.Reshape(x, slices.Concat([]int{graph.Count(x.Shape[:count])}, rest))
-	var blend func(axis, offset int) *node
-	blend = func(axis, offset int) (sum *node) {
-		if axis == count {
-			return ops.TakeWithin(flat, ops.Add(first, ops.Int(offset)), 0)
+	x = graph.Reshape(x, append(slices.Clone(x.Shape[:count]), graph.Count(rest)))
+	y := ops.Partwise(x, func(part *node) *node {
+		shape := append(slices.Clone(points), graph.Count(rest))
+		if graph.Count(shape) == 0 {
+			return ops.Zeros(tiles.Float64, shape)
 		}
-		for j, weight := range all[axis].weights {
-			sum = sumOf(sum, ops.Mul(blend(axis+1, offset*x.Shape[axis]+j), spread(weight)))
-		}
-		return sum
+		return graph.Composite("spline", fmt.Sprint(s.Order, limits), tiles.Float64, shape, append([]*node{part}, args...), func(e graph.Expander, args []*node) *node {
+			return s.bySlabs(args[0], args[1:], limits, e.TaskBytes()/2)
+		})
+	})
+	return s.finished(graph.Reshape(y, slices.Concat(points, rest)), inside)
+}
+
+// bySlabs cuts the coefficients into overlapping slabs of some bytes, and adds up their answers.
+func (s Spline) bySlabs(x *node, places []*node, limits []int, bytes int) *node {
+	starts, rank := limits[0]+1, places[0].Rank()
+	count := calls.CeilDiv(starts, max(bytes/(x.Bytes()/x.Shape[0])-s.Order, 1))
+	hop := calls.CeilDiv(starts, count)
+	x = ops.Pad(x, calls.With(make([][2]int, x.Rank()), 0, [2]int{0, count*hop - starts}), "constant", nil)
+	slabs := ops.MoveAxis(graph.Slice(ops.Windows(x, hop+s.Order, 0), 0, 0, hop, count), -1, 1)
+	slabs = graph.Hinted("slabs", slabs, graph.Hints{Tile: calls.With(slabs.Shape, 0, 1), Stored: true})
+
+	spans := calls.With(graph.All(slabs.Shape), 0, graph.Along(0))
+	reads := []graph.Arg{{Node: slabs, Spans: calls.With(spans, len(spans)-1, graph.Along(rank+1))}}
+	for _, at := range places {
+		reads = append(reads, graph.Arg{Node: at, Spans: graph.Same(rank + 1)[1:]})
 	}
-	return graph.Reshape(s.finished(blend(0, 0), inside), slices.Concat(coordinates[0].Shape, rest))
+	call := calls.Builtin("spline", append([]int{s.Order + 1, hop}, limits...)...)
+	call.Floats = slices.Concat(splinePieces(s.Order)...)
+	shape := slices.Concat([]int{count}, places[0].Shape, x.Shape[len(places):])
+	cost := 20 + (40+4*math.Pow(float64(s.Order+1), float64(len(places))))/float64(count)
+	return ops.Sum(graph.Call(call, tiles.Float64, shape, graph.Hints{Cost: cost}, reads...), 0)
 }
 
 // MapCoordinates interpolates x at some points. The first axis of the coordinates runs over x's axes.

@@ -133,6 +133,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"solve":         bindFactoring,
 	"sort":          bindSort,
 	"sort_run":      bindSortRun,
+	"spline":        bindSpline,
 	"stencil":       bindStencil,
 	"svd":           bindFactoring,
 	"take_rows":     bindTakeRows,
