@@ -90,6 +90,12 @@ func (a Array) Scan(name string, axis int, dtype tiles.DType) Array {
 	return op(name, axis, dtype).on(a, func(x *node) *node { return ops.Scan(name, x, axis, dtype) })
 }
 
+// ReduceAt reduces by "add", "multiply", "maximum", "minimum", "fmax" or "fmin" along an axis, from each of some starts up to the next.
+// Where a is more than one tile, the starts must not fall.
+func (a Array) ReduceAt(ufunc string, starts Array, axis int) Array {
+	return op("reduceat", ufunc, axis).pair(a, starts, func(x, starts *node) *node { return sorting.ReduceAt(ufunc, x, starts, axis) })
+}
+
 // CumSum is the running sum along an axis.
 func (a Array) CumSum(axis int) Array {
 	return op("cumsum", axis, tiles.DType(0)).on(a, func(x *node) *node { return ops.Scan("cumsum", x, axis, 0) })

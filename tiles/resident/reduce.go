@@ -52,6 +52,11 @@ const (
 	mostParts, fewResults = 16, 4 << 10
 )
 
+// OfRow reduces a few adjacent elements, but not just one, with the bits that [Machine.Reduce] gives. It may decline.
+func (r *Reduction) OfRow(out *Bits, data []byte, offset, n int) bool {
+	return n > 1 && n <= blockElements && r.reducers[0].ReduceRow(out.Bytes()[:r.Result().Size()], data, offset, n)
+}
+
 // Reduce reduces elements, of which there are some.
 func (m *Machine) Reduce(w *Reducing) error {
 	n := nd.Count(w.Shape)

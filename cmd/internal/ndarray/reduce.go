@@ -58,6 +58,10 @@ func (r *Reduction) Of(v Value, axes []int, keepDims bool) Value {
 		}
 	} else if !a.ready() {
 		return Value{}
+	} else if total := &s.numbers[maxFused]; reduced == 1<<rank-1 && !keepDims && a.IsPacked(nil) {
+		if *total = (resident.Bits{}); plan.Kernel.OfRow(total, a.buffer.data, a.offset, a.size) {
+			return s.finish(plan.After, Value{Bits: *total, DType: tiles.DType(plan.Kernel.Result())}, a.size)
+		}
 	}
 	return s.reduce(plan, formula, args, a.shape, reduced, keepDims, order)
 }
@@ -91,14 +95,15 @@ func (s *Space) reduce(plan *direct.Reduction, formula *direct.Formula, operands
 		s.reducing.Code = formula.Code()
 	}
 	Check(s.evaluator.Reduce(&s.reducing))
-	if total.Bits = s.numbers[maxFused]; plan.After == nil {
-		return total
-	}
+	total.Bits = s.numbers[maxFused]
 	return s.finish(plan.After, total, terms)
 }
 
 // finish makes a reduction's result from its kernel's, which it releases.
 func (s *Space) finish(after *direct.Formula, total Value, terms int) Value {
+	if after == nil {
+		return total
+	}
 	args := []Value{total, {DType: tiles.Int64, Bits: resident.Bits{Low: uint64(terms)}}}[:len(after.Args)]
 	a := total.Array
 	if a == nil {

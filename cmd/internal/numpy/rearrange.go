@@ -62,7 +62,7 @@ func init() {
 			return expr.Apply("bitwise_and", x.ExpandDims(-1), bitValues()).Minimum(expr.Int(1)).Reshape(shape...).SwapAxes(axis, -1)
 		}),
 	)
-	ufuncMethods.add(lazy("reduceat(ufunc, /, array, indices, axis?)", reduceAt).differs("It is for `add`, `multiply`, `maximum` and `minimum`, with indices that do not fall."))
+	ufuncMethods.add(lazy("reduceat(ufunc, /, array, indices, axis?)", reduceAt).differs("It is for `add`, `multiply`, `maximum`, `minimum`, `fmax` and `fmin`. In an array of more than one tile, the indices must not fall."))
 }
 
 // cycled repeats x's elements to fill a shape.
@@ -128,16 +128,9 @@ func packBits(c *call) expr.Array {
 	return x.Pad(widths, "constant", expr.Array{}).Reshape(append(shape, 8)...).Mul(bitValues()).Sum(-1).AsType(tiles.Uint8).SwapAxes(axis, -1)
 }
 
-// reduceAt starts each result with its segment's first element, and scatters the others onto it.
 func reduceAt(c *call) expr.Array {
-	x, starts, axis := c.array("array"), c.indexArray(c.need("indices")), c.intOr("axis", 0)
-	if c.numberOf(starts.Diff(1, 0).Lt(expr.Int(0)).Any().Or(starts.Lt(expr.Int(0)).Any())) == python.Bool(true) {
-		refuse("reduceat() takes only indices that are not negative and do not fall; use slices")
+	if folds[c.ufuncName()].scan == "" {
+		c.fold("")
 	}
-	x = x.SwapAxes(0, axis)
-	x = x.AsType(c.dtypeOf(x.ExpandDims(0).Reduce(c.fold(folds[c.ufuncName()].reduction), expr.ReduceOptions{Axes: []int{0}})))
-	at := expr.Count(tiles.Int64, c.shapeOf(x)[0])
-	after := starts.SearchSorted(at, true)
-	inner := after.Gt(expr.Int(0)).And(after.Eq(starts.SearchSorted(at, false)))
-	return x.Take(starts, 0).Update(c.ufuncName(), x.Index(inner), after.Index(inner).Sub(expr.Int(1))).SwapAxes(0, axis)
+	return c.array("array").ReduceAt(c.ufuncName(), c.indexArray(c.need("indices")), c.intOr("axis", 0))
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// checkedIndices is indices as int64, counted from the start of an axis.
+// CheckedIndices is indices as int64, counted from the start of an axis.
 // One that is out of bounds fails now if it is known, and otherwise when it is evaluated.
-func checkedIndices(indices *Node, axis, length int) *Node {
+func CheckedIndices(indices *Node, axis, length int) *Node {
 	if IsInexact(indices.DType) {
 		graph.Fail(tiles.ErrType, "Cannot cast array data from dtype('%v') to dtype('int64') to use it as indices", indices.DType)
 	}
@@ -46,7 +46,7 @@ func isIota(x *Node) bool {
 // Take picks along one axis, which the axes of the indices replace.
 func Take(x, indices *Node, axis int) *Node {
 	axis = Axis(axis, x.Rank())
-	return TakeWithin(x, checkedIndices(indices, axis, x.Shape[axis]), axis)
+	return TakeWithin(x, CheckedIndices(indices, axis, x.Shape[axis]), axis)
 }
 
 // TakeAlongAxis picks along one axis, with indices of x's rank that broadcast against its other axes.
@@ -66,7 +66,7 @@ func TakeAlongAxis(x, indices *Node, axis int) *Node {
 	if graph.Count(shape) == 0 {
 		return Zeros(x.DType, shape)
 	}
-	args := []*Node{x, checkedIndices(indices, axis, x.Shape[axis])}
+	args := []*Node{x, CheckedIndices(indices, axis, x.Shape[axis])}
 	return graph.Composite("take_along_axis", fmt.Sprint(axis), x.DType, shape, args, func(e graph.Expander, args []*Node) *Node {
 		return gatherAnywhere(e, args[0], args[1], axis)
 	})

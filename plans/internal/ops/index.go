@@ -120,7 +120,7 @@ func (s *subscript) positions() *Node {
 	var flat *Node
 	for _, p := range s.picks {
 		length := s.shape[p.axis]
-		if next := checkedIndices(p.Array, p.source, length); flat == nil {
+		if next := CheckedIndices(p.Array, p.source, length); flat == nil {
 			flat = next
 		} else {
 			flat = Add(Mul(flat, Int(length)), next)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
@@ -26,6 +27,24 @@ func Interp(x, xp, fp, left, right *node) *node {
 		return ops.FromParts(along(ops.Real), along(ops.Imag))
 	}
 	x, xp, fp = ops.Cast(x, tiles.Float64), ops.Cast(xp, tiles.Float64), ops.Cast(fp, tiles.Float64)
+	end := func(value *node, at int) *node {
+		return ops.Reshape(ops.Cast(cmp.Or(value, ops.Range(fp, 0, at, at+1)), tiles.Float64), nil)
+	}
+	args := []*node{x, xp, fp, end(left, 0), end(right, fp.Size()-1)}
+	return graph.Composite("interp", "", tiles.Float64, x.Shape, args, func(e graph.Expander, args []*node) *node {
+		if 2*args[1].Bytes() > e.TileBytes() {
+			return interpInTiles(args[0], args[1], args[2], args[3], args[4])
+		}
+		reads := []graph.Arg{calls.Aligned(args[0])}
+		for _, whole := range args[1:] {
+			reads = append(reads, graph.Arg{Node: whole, Spans: graph.All(whole.Shape)})
+		}
+		return graph.Call(calls.Builtin("interp"), tiles.Float64, args[0].Shape, graph.Hints{Cost: 12}, reads...)
+	})
+}
+
+// interpInTiles gives the kernel's values, for points that no task could hold.
+func interpInTiles(x, xp, fp, left, right *node) *node {
 	segment := ops.Apply("maximum", ops.Sub(SearchSorted(xp, x, true), ops.Int(1)), ops.Int(0))
 	// Planning each pick from long vectors looks at the segments.
 	long := xp.Bytes()
@@ -38,8 +57,7 @@ func Interp(x, xp, fp, left, right *node) *node {
 	run, start := ops.Sub(x, ops.Take(xp, segment, 0)), ops.Take(fp, segment, 0)
 	y := ops.Where(ops.Apply("equal", run, ops.Int(0)), start, ops.Add(ops.Mul(ops.Take(slopes(xp, fp), segment, 0), run), start))
 	beyond := func(y *node, comparison string, end int, value *node) *node {
-		at := func(v *node) *node { return ops.Reshape(ops.Range(v, 0, end, end+1), nil) }
-		return ops.Where(ops.Apply(comparison, x, at(xp)), ops.Reshape(ops.Cast(cmp.Or(value, at(fp)), tiles.Float64), nil), y)
+		return ops.Where(ops.Apply(comparison, x, ops.Reshape(ops.Range(xp, 0, end, end+1), nil)), value, y)
 	}
 	return beyond(beyond(y, "less", 0, left), "greater", xp.Size()-1, right)
 }

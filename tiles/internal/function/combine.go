@@ -97,6 +97,7 @@ func (a arithmeticOn[T]) combineRow(op combiner, out, old, updates []T) {
 // arithmetic is the functions that combine elements of one type.
 type arithmetic interface {
 	scan(b *Block, op combiner, axis, chunk int)
+	segments(b *Block, op combiner)
 	scatter(b *Block, op combiner, out []byte, rows, updates [2]int)
 }
 

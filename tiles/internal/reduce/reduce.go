@@ -244,3 +244,22 @@ func fill[T any](values []T, v T) {
 		copy(values[n:], values[:n])
 	}
 }
+
+// ReduceRow is Reduce for n > 0 adjacent elements, with nothing to work out. It reports false for a dtype that must be converted.
+func (r *Reducer) ReduceRow(out, data []byte, offset, n int) bool {
+	if r.widen != nil {
+		return false
+	}
+	p := plane{data: data, offset: offset, rows: 1, columns: n}
+	if r.indexed {
+		p.weight = 1
+	}
+	if m, ok := r.method.(shortcut); ok {
+		m.direct(out, p)
+		return true
+	}
+	s := r.scratchStates(&r.whole, 1)
+	r.method.start(s, p)
+	r.method.finish(out, s)
+	return true
+}
