@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -27,11 +28,11 @@ const (
 
 // A script's heap is small and its garbage plentiful, so the collector would hardly
 // ever pause. Memory that is never touched spaces the collections out.
-var ballast []byte
+var ballast atomic.Pointer[[16 << 20]byte]
 
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
-	ballast = make([]byte, 16<<20)
+	ballast.Store(new([16 << 20]byte))
 	ctx, stop := interruptible()
 	defer stop()
 	defer format.CloseReplaced()

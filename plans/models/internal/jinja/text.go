@@ -17,7 +17,7 @@ func (m *machine) text(v Value) string {
 	case undefined:
 		return ""
 	}
-	return m.capture(func() { printer{machine: m, comma: ", ", colon: ": "}.print(v, "") })
+	return m.capture(func() { printer{machine: m, comma: ", ", colon: ": "}.show(v, "") })
 }
 
 // A printer writes values as Python's repr does, or as its json.dumps.
@@ -35,7 +35,7 @@ func toJSON(c call) Value {
 	if separators := c.arg(2, "separators", nil); separators != nil {
 		p.comma, p.colon = as[string](c.item(separators, 0)), as[string](c.item(separators, 1))
 	}
-	return c.capture(func() { p.print(c.subject, "") })
+	return c.capture(func() { p.show(c.subject, "") })
 }
 
 func (m *machine) indentation(v Value) string {
@@ -45,7 +45,7 @@ func (m *machine) indentation(v Value) string {
 	return as[string](v)
 }
 
-func (p printer) print(v Value, margin string) {
+func (p printer) show(v Value, margin string) {
 	defer p.descend()()
 	either := func(python, json string) {
 		if p.json {
@@ -65,7 +65,7 @@ func (p printer) print(v Value, margin string) {
 	case string:
 		p.write(p.quote(v))
 	case []Value:
-		p.sequence("[", "]", len(v), margin, func(i int, margin string) { p.print(v[i], margin) })
+		p.sequence("[", "]", len(v), margin, func(i int, margin string) { p.show(v[i], margin) })
 	case *Dict:
 		keys := v.Keys
 		if p.sorted {
@@ -73,12 +73,12 @@ func (p printer) print(v Value, margin string) {
 		}
 		p.sequence("{", "}", len(keys), margin, func(i int, margin string) {
 			if p.json {
-				p.print(p.text(keys[i]), margin)
+				p.show(p.text(keys[i]), margin)
 			} else {
-				p.print(keys[i], margin)
+				p.show(keys[i], margin)
 			}
 			p.write(p.colon)
-			p.print(p.get(v, keys[i], nil), margin)
+			p.show(p.get(v, keys[i], nil), margin)
 		})
 	default:
 		fail("troupe's templates cannot print %s", typeName(v))
