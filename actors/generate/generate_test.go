@@ -142,6 +142,17 @@ func TestQuantizedLogitsAreClose(t *testing.T) {
 	}
 }
 
+// So many prompts make products of several blocks of rows, and steps that threads share.
+func TestALargeBatch(t *testing.T) {
+	prompts, want := recorded(fixtures + "llama")
+	g := load(t, fixtures+"llama", actors.Config{Threads: 3}, shard.Options{})
+	for i, r := range must(g.Generate(t.Context(), slices.Repeat(prompts, 8), generate.Options{MaxTokens: 2})) {
+		if !slices.Equal(r.IDs, want[i%len(want)][:2]) {
+			t.Errorf("prompt %d: got %v, want %v", i, r.IDs, want[i%len(want)][:2])
+		}
+	}
+}
+
 // The prompt takes several passes, and the cache outgrows its room. Its last token must be what the tokens before it predict.
 func TestALongTextGivesTheSameHoweverItIsRead(t *testing.T) {
 	g := load(t, parseEdits(`{"config": {"max_position_embeddings": 1000}}`).on(t, "llama"), actors.Config{}, shard.Options{})

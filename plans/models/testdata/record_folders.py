@@ -7,7 +7,15 @@ from pathlib import Path
 
 import torch
 import transformers
-from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import (
+    Tokenizer,
+    decoders,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
 
 HERE = Path(__file__).parent
 CORPUS = ["the cat sat  on 12 mats,  1 by 1.\nit's the hat", " a café <s>"]
@@ -67,7 +75,6 @@ ENCODINGS = [
 
 def generations(plain, text):
     """Settings that each change the plain continuation."""
-    rope = json.loads((HERE / "llama/config.json").read_text())["rope_parameters"]
     end = {"eos_token_id": plain[1]}
     return [
         ("qwen2", generation(repetition_penalty=1.7, do_sample=True, temperature=0.7, top_k=20, typical_p=0.5)),

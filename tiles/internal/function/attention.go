@@ -69,6 +69,7 @@ func bindCache(spec Spec) (Func, error) {
 				return err
 			}
 			b.divide(b.Out.Shape[0]*heads, 1, func(lo, hi int) {
+				room := make([]float32, dim)
 				for item := lo; item < hi; item++ {
 					own, kept := out[item*pages*length:][:pages*length], 0
 					if old != nil {
@@ -77,7 +78,7 @@ func bindCache(spec Spec) (Func, error) {
 					clear(own[kept:])
 					for i := item / heads * count; i < (item/heads+1)*count; i++ {
 						slot, at := t.place(i).slot-t.place(i).settled, (i*heads+item%heads)*dim
-						neural.Store(own[slot/neural.PageSlots*length:], slot%neural.PageSlots, keys[at:][:dim], values[at:][:dim], t.turn(i))
+						neural.Store(own[slot/neural.PageSlots*length:], slot%neural.PageSlots, keys[at:][:dim], values[at:][:dim], t.turn(i), room)
 					}
 				}
 			})

@@ -67,7 +67,7 @@ func (a *Attention) Attend(page func(number int) []float32, scale float32) {
 	clear(a.mixed.Data)
 	for i := range a.Queries {
 		q := &a.Queries[i]
-		rotate(a.turned.row(i), 1, q.Vector, q.Turn, scale)
+		rotate(a.turned.row(i), q.Vector, q.Turn, scale)
 		q.greatest, q.sum, first, end = -math.MaxFloat32, 0, min(first, q.First), max(end, q.End)
 	}
 	for lo, end := first-first%PanelRows, wholePanels(end); lo < end; {

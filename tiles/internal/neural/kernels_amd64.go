@@ -61,6 +61,18 @@ func weigh(run *weighRun) {
 	}
 }
 
+// turnSome returns how many pairs it has turned.
+func turnSome(run *turnRun) int {
+	if isa.Current() == isa.Go {
+		return 0
+	}
+	turnPairs(run)
+	return run.pairs &^ 7
+}
+
+//go:noescape
+func turnPairs(args *turnRun)
+
 //go:noescape
 func productFloat32AVX2(args *productRun)
 

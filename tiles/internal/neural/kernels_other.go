@@ -9,3 +9,5 @@ func product(dtype nd.DType, run *productRun) { portableProduct(dtype, run) }
 func quantize(run *quantizeRun) { portableQuantize(run) }
 
 func weigh(run *weighRun) { portableWeigh(run) }
+
+func turnSome(*turnRun) int { return 0 }

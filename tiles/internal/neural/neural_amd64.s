@@ -6986,6 +6986,45 @@ done6:
 	VZEROUPPER
 	RET
 
+// func turnPairs(args *byte)
+// Requires: AVX
+TEXT ·turnPairs(SB), NOSPLIT, $0-8
+	MOVQ         args+0(FP), DI
+	MOVQ         turnRun_x+0(DI), SI
+	MOVQ         turnRun_turn+0(DI), BX
+	MOVQ         turnRun_to+0(DI), R13
+	MOVQ         turnRun_pairs+0(DI), R10
+	MOVQ         R10, CX
+	VBROADCASTSS turnRun_scale+0(DI), Y6
+	SUBQ         $0x08, CX
+	JL           done2
+
+loop1:
+	VMOVUPS (SI), Y0
+	VMOVUPS (SI)(R10*4), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS (BX)(R10*4), Y3
+	VMULPS  Y2, Y0, Y5
+	VMULPS  Y3, Y1, Y4
+	VSUBPS  Y4, Y5, Y5
+	VMULPS  Y6, Y5, Y5
+	VMOVUPS Y5, (R13)
+	VMULPS  Y2, Y1, Y5
+	VMULPS  Y3, Y0, Y4
+	VADDPS  Y4, Y5, Y5
+	VMULPS  Y6, Y5, Y5
+	VMOVUPS Y5, (R13)(R10*4)
+	ADDQ    $0x20, SI
+	ADDQ    $0x20, BX
+	ADDQ    $0x20, R13
+	SUBQ    $0x08, CX
+	JGE     loop1
+
+done2:
+	ADDQ $0x08, CX
+	VZEROUPPER
+	RET
+
 // func productInt8AVX512(args *byte)
 // Requires: AVX, AVX512F, AVX512VNNI, MMX+
 TEXT ·productInt8AVX512(SB), NOSPLIT, $0-8

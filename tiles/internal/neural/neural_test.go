@@ -132,6 +132,23 @@ func checkZerosAndInfinities(t *testing.T, _ *rand.Rand) {
 	}
 }
 
+func TestRotate(t *testing.T) {
+	eachLevel(t, func(t *testing.T, r *rand.Rand) {
+		for _, pairs := range []int{0, 3, 8, 21} {
+			x, turn, got := normal(r, 2*pairs+1), normal(r, 2*pairs), make([]float32, 2*pairs+2)
+			rotate(got, x, turn, 2)
+			want := append(make([]float32, 2*pairs), 2*x[2*pairs], 0)
+			for i := range pairs {
+				turned := 2 * complex(x[i], x[pairs+i]) * complex(turn[i], turn[pairs+i])
+				want[i], want[pairs+i] = real(turned), imag(turned)
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		}
+	})
+}
+
 func TestAttend(t *testing.T) {
 	eachLevel(t, func(t *testing.T, r *rand.Rand) {
 		for _, tc := range []struct{ dim, slots, queries, window int }{{2, 1, 1, 1}, {6, 70, 3, 70}, {16, 600, 7, 600}, {40, 1100, 50, 530}, {64, 130, 20, 5}} {
@@ -139,7 +156,7 @@ func TestAttend(t *testing.T) {
 			keys, values, cache := normal(r, tc.slots*dim), normal(r, tc.slots*dim), make([]float32, ceilDiv(tc.slots, PageSlots)*length)
 			page := func(number int) []float32 { return cache[number*length:][:length] }
 			for slot := range tc.slots {
-				Store(page(slot/PageSlots), slot%PageSlots, keys[slot*dim:][:dim], values[slot*dim:][:dim], nil)
+				Store(page(slot/PageSlots), slot%PageSlots, keys[slot*dim:][:dim], values[slot*dim:][:dim], nil, make([]float32, dim))
 			}
 			a, alone := NewAttention(), NewAttention()
 			for i := range tc.queries {

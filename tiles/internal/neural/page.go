@@ -1,6 +1,10 @@
 package neural
 
-import "github.com/troupe-array/troupe/tiles/internal/nd"
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // PageSlots is how many tokens a page of the cache holds.
 const PageSlots = 64
@@ -11,26 +15,34 @@ func PageLength(dim int) int { return PageSlots * (dim + wholePanels(dim)) }
 
 func wholePanels(rows int) int { return ceilDiv(rows, PanelRows) * PanelRows }
 
-// Store puts a token's key, once it is turned, and its value in a slot of a page.
-func Store(page []float32, slot int, key, value, turn []float32) {
+// Store puts a token's key, once it is turned, and its value in a slot of a page. room is as long as a key.
+func Store(page []float32, slot int, key, value, turn, room []float32) {
 	dim := len(key)
-	rotate(page[slot/PanelRows*PanelRows*dim+slot%PanelRows:], PanelRows, key, turn, 1)
+	rotate(room, key, turn, 1)
+	spread(page[slot/PanelRows*PanelRows*dim+slot%PanelRows:], room)
 	for i := 0; i < dim; i += PanelRows {
 		copy(page[PageSlots*(dim+i)+slot*PanelRows:][:PanelRows], value[i:])
 	}
 }
 
+// turnRun is the argument of the kernel that does most of [rotate].
+type turnRun struct {
+	to, x, turn *float32
+	pairs       int
+	scale       float32
+}
+
 // rotate scales x and turns its first elements: each of one half with its like in the other half.
-// turn has the angles' cosines and then their sines. The results lie a stride apart.
-func rotate(to []float32, stride int, x, turn []float32, scale float32) {
+// turn has the angles' cosines and then their sines.
+func rotate(to, x, turn []float32, scale float32) {
 	pairs := len(turn) / 2
-	first, second, sines := x[:pairs], x[pairs:][:pairs], turn[pairs:][:pairs]
-	for i, cos := range turn[:pairs] {
-		a, b, sin := first[i], second[i], sines[i]
-		to[i*stride], to[(pairs+i)*stride] = (a*cos-b*sin)*scale, (b*cos+a*sin)*scale
+	run := turnRun{unsafe.SliceData(to[:len(x)]), unsafe.SliceData(x[:2*pairs]), unsafe.SliceData(turn), pairs, scale}
+	for i := turnSome(&run); i < pairs; i++ {
+		a, b, cos, sin := x[i], x[pairs+i], turn[i], turn[pairs+i]
+		to[i], to[pairs+i] = (a*cos-b*sin)*scale, (b*cos+a*sin)*scale
 	}
 	for i := 2 * pairs; i < len(x); i++ {
-		to[i*stride] = x[i] * scale
+		to[i] = x[i] * scale
 	}
 }
 

@@ -18,6 +18,8 @@ func main() {
 			productKernel(e, c)
 		}
 		quantizeKernel(e)
-		weighKernel(e)
+		if weighKernel(e); !e.AVX512() {
+			turnKernel(e)
+		}
 	})
 }
