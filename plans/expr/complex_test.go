@@ -148,10 +148,10 @@ func TestBranchCutsMatchNumPy(t *testing.T) {
 		tolerance, wrong := tolerances[want.DType().Part()], 0
 		for i := 0; i < want.Size() && wrong < 4; i++ {
 			z, g, w := in.Complex128(i), got.Complex128(i), want.Complex128(i)
-			if (z != z || cmplx.IsInf(z)) && w != w && g != g && cmplx.IsInf(g) == cmplx.IsInf(w) {
+			if (hasNaN(z) || cmplx.IsInf(z)) && hasNaN(w) && hasNaN(g) && cmplx.IsInf(g) == cmplx.IsInf(w) {
 				continue // C libraries differ on the part beside a NaN
 			}
-			if z != z {
+			if hasNaN(z) {
 				g, w = complex(math.Abs(real(g)), math.Abs(imag(g))), complex(math.Abs(real(w)), math.Abs(imag(w)))
 			}
 			slack := 0.0

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/cmplx"
 	"os"
 	"slices"
@@ -111,13 +112,15 @@ func difference(got, want *tiles.Dense) string {
 	tolerance, isFloat := tolerances[want.DType().Part()]
 	for i := range want.Size() {
 		g, w := got.Complex128(i), want.Complex128(i)
-		near := g == w || (g != g && w != w) || (!cmplx.IsInf(w) && cmplx.Abs(g-w) <= tolerance*max(cmplx.Abs(w), 1))
+		near := g == w || (hasNaN(g) && hasNaN(w)) || (!cmplx.IsInf(w) && cmplx.Abs(g-w) <= tolerance*max(cmplx.Abs(w), 1))
 		if !near || (!isFloat && got.Int64(i) != want.Int64(i)) {
 			return fmt.Sprintf("element %d is %v, want %v", i, g, w)
 		}
 	}
 	return ""
 }
+
+func hasNaN(z complex128) bool { return math.IsNaN(real(z)) || math.IsNaN(imag(z)) }
 
 func tilings() []plans.Options {
 	if testing.Short() {

@@ -2,6 +2,7 @@ package expr_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -85,5 +86,13 @@ func TestADateBeyondNanosecondsIsRefused(t *testing.T) {
 		if _, err := plantest.Glom(t, plans.Options{}, a); !errors.Is(err, tiles.ErrOverflow) {
 			t.Errorf("error %v, want an overflow", err)
 		}
+	}
+}
+
+func TestADateBeyondNanosecondsComparesTrulyAndHasNoDistance(t *testing.T) {
+	now, far := expr.Datetime("2024-01-01T00:00:00.000000001"), expr.Stack(0, expr.Datetime("9999"), expr.Datetime("1000"))
+	got, err := plantest.Glom(t, plans.Options{}, expr.Concatenate(0, now.Lt(far), expr.Apply("isnat", far.Sub(now))))
+	if err != nil || !slices.Equal(tiles.Values[bool](got), []bool{true, false, true, true}) {
+		t.Errorf("got %v, with error %v", got, err)
 	}
 }

@@ -97,8 +97,21 @@ func castTime(x *Node, to tiles.DType) *Node {
 	case from.Unit() == tiles.Generic:
 		return relabel(x, to)
 	}
-	return unlessNaT(isNaT(x), recount(Where(isNaT(x), Int(0), counts(x)), x.DType.Unit(), to.Unit(), isDatetime(to)), to)
+	if x = inUnit(x, to.Unit()); to.Unit() == tiles.Nanosecond {
+		return requireRange(x, Apply("logical_not", isFar(x)), "nanoseconds reach only 292 years either way; use a longer unit")
+	}
+	return x
 }
+
+// inUnit converts times from another unit. Those that nanoseconds cannot hold become the furthest that they can, which keeps their order.
+// The next unit reaches 292,000 years, and is spared that.
+func inUnit(x *Node, unit tiles.Unit) *Node {
+	to := withUnit(x.DType, unit)
+	return unlessNaT(isNaT(x), recount(Where(isNaT(x), Int(0), counts(x)), x.DType.Unit(), unit, isDatetime(to)), to)
+}
+
+// isFar marks the times that [inUnit] could not hold.
+func isFar(x *Node) *Node { return Apply("equal", Apply("absolute", counts(x)), Int(math.MaxInt64)) }
 
 // convertTime is [AsType] between a time and another kind.
 func convertTime(x *Node, to tiles.DType) *Node {
@@ -126,9 +139,9 @@ func recount(n *Node, from, to tiles.Unit, dates bool) *Node {
 	case !dates || onCalendar(from) == onCalendar(to):
 		ratio := big.NewRat(int64(from.Duration()), int64(to.Duration()))
 		times := int(ratio.Num().Int64())
-		if to == tiles.Nanosecond { // the next unit reaches 292,000 years, which spares it the check
+		if to == tiles.Nanosecond {
 			fits := Apply("less_equal", Apply("absolute", n), Int(math.MaxInt64/times))
-			n = requireRange(n, fits, "nanoseconds reach only 292 years either way; use a longer unit")
+			return Where(fits, Mul(n, Int(times)), Where(Apply("less", n, Int(0)), Int(-math.MaxInt64), Int(math.MaxInt64)))
 		}
 		return floorDiv(Mul(n, Int(times)), int(ratio.Denom().Int64()))
 	case onCalendar(from):

@@ -65,8 +65,9 @@ func ofTwoTimes(name string, a, b *Node) *Node {
 		return nil
 	}
 	unit := commonUnit(a.DType, b.DType)
-	a, b = Cast(a, withUnit(a.DType, unit)), Cast(b, withUnit(b.DType, unit))
-	x, y, missing := counts(a), counts(b), Apply("logical_or", isNaT(a), isNaT(b))
+	a, aLost := timeOperand(a, unit)
+	b, bLost := timeOperand(b, unit)
+	x, y, missing := counts(a), counts(b), Apply("logical_or", aLost, bLost)
 	undefined := Apply("logical_or", missing, Apply("equal", y, Int(0)))
 	switch kinds := string([]byte{a.DType.Kind(), b.DType.Kind()}); {
 	case name == "add" && kinds == "mM":
@@ -84,7 +85,7 @@ func ofTwoTimes(name string, a, b *Node) *Node {
 	case kinds[0] != kinds[1]:
 		return nil
 	}
-	switch name {
+	switch missing = Apply("logical_or", isNaT(a), isNaT(b)); name {
 	case "minimum", "fmax": // NaT is the least count
 		return relabel(Apply(name, x, y), a.DType)
 	case "maximum", "fmin":
@@ -95,6 +96,19 @@ func ofTwoTimes(name string, a, b *Node) *Node {
 		return Apply("logical_and", Apply("logical_not", missing), Apply(name, x, y))
 	}
 	return nil
+}
+
+// timeOperand is x in a unit, and where that is of no use to arithmetic. Unlike [Cast], it is elementwise code and cannot fail.
+func timeOperand(x *Node, unit tiles.Unit) (converted, lost *Node) {
+	if x.DType.Unit() == tiles.Generic || x.DType.Unit() == unit {
+		x = Cast(x, withUnit(x.DType, unit))
+		return x, isNaT(x)
+	}
+	x = inUnit(x, unit)
+	if unit == tiles.Nanosecond {
+		return x, Apply("logical_or", isNaT(x), isFar(x))
+	}
+	return x, isNaT(x)
 }
 
 // scaledSpan multiplies or divides a timedelta by a number. Both kinds of division round towards zero.

@@ -66,7 +66,7 @@ func (f *lu[T]) eliminate(lo, j int) {
 	for i, most := lo, 0.0; i < panel.Rows; i++ {
 		row, sum := panel.row(i), T(0)
 		for k, multiplier := range row[:min(i-lo, last)] {
-			sum += T(multiplier * above[k])
+			sum += T(multiplier * above[k]) //nolint:unconvert // It forbids a fused multiply-add.
 		}
 		if row[last] -= sum; i < j {
 			above[i-lo] = row[last]
