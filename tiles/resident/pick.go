@@ -3,6 +3,7 @@ package resident
 import (
 	"bytes"
 
+	"github.com/troupe-array/troupe/tiles/internal/combine"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 	"github.com/troupe-array/troupe/tiles/internal/pick"
 )
@@ -32,10 +33,23 @@ func (m *Machine) Scatter(x, values *View, offsets []int64) {
 	}
 }
 
-// Update is [Machine.Scatter], but sets each element to code's value for it and its update, one after another.
-// With adds set, the code only adds two elements of x's dtype.
-func (m *Machine) Update(c *Code, adds bool, x, values *View, offsets []int64) (err error) {
-	if len(offsets) == 0 || values.Len() == 0 || adds && pick.Add(x, values, offsets) {
+// Combines reports whether [Machine.Combine] takes a ufunc for a dtype.
+func Combines(ufunc string, t DType) bool {
+	op, ok := combine.Ufunc(ufunc)
+	// The sum of bools is no sum of bytes, and complex numbers have their own elementwise product.
+	return ok && pick.Combines(t) && (t != nd.Bool || op != combine.Add) && (t != nd.Complex64 && t != nd.Complex128 || op != combine.Multiply)
+}
+
+// Combine is [Machine.Scatter], but sets each element to a ufunc of it and its update, one after another. Both have one dtype.
+func (m *Machine) Combine(ufunc string, x, values *View, offsets []int64) {
+	if op, _ := combine.Ufunc(ufunc); len(offsets) > 0 && values.Len() > 0 {
+		pick.Combine(op, x, values, offsets)
+	}
+}
+
+// Update is [Machine.Combine] for any code, and is much slower.
+func (m *Machine) Update(c *Code, x, values *View, offsets []int64) (err error) {
+	if len(offsets) == 0 || values.Len() == 0 {
 		return nil
 	}
 	size, valueSize := x.DType.Size(), values.DType.Size()

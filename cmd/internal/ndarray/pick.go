@@ -87,10 +87,9 @@ func (f *Function) At(a *Array, items []Item, v Value) bool {
 	if formula == nil || formula.Args[1] == 0 {
 		return false
 	}
-	adds, dtype := f.name == "add" && formula.Result == a.dtype, formula.Args[1]
-	if adds {
-		// The kernel for sums takes updates in the array's own dtype.
-		dtype, formula = a.dtype, f.formula([]Value{a.Value(), a.Value()})
+	combines, dtype := formula.Result == a.dtype && resident.Combines(f.name, resident.DType(a.dtype)), formula.Args[1]
+	if combines {
+		dtype = a.dtype // as those kernels take their updates
 	}
 	if v.Array == nil {
 		if v = s.Converted(v, dtype); !v.OK() {
@@ -105,7 +104,11 @@ func (f *Function) At(a *Array, items []Item, v Value) bool {
 		formula = conversion.Compose([direct.MaxOperands]*direct.Formula{formula})
 	}
 	return a.update(items, v, dtype, func(item, list *resident.View, offsets []int64) {
-		Check(s.evaluator.Update(formula.Code(), adds, item, list, offsets))
+		if combines {
+			s.evaluator.Combine(f.name, item, list, offsets)
+		} else {
+			Check(s.evaluator.Update(formula.Code(), item, list, offsets))
+		}
 	})
 }
 

@@ -1,10 +1,10 @@
 package function
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
+	"github.com/troupe-array/troupe/tiles/internal/pick"
 )
 
 // bindCompress keeps the indices of axis Ints[0] at which a vector is true. Chunks of
@@ -27,8 +27,7 @@ func bindCompress(spec Spec) (Func, error) {
 				positions.Shape, positions.Strides = append(positions.Shape, 1), append(positions.Strides, 1)
 			}
 			positions.Shape[axis] = len(kept)
-			g, start := newGathering(b, &positions, axis)
-			g.run(0, start)
+			pick.Index{Positions: &positions, Axis: axis, First: b.ArgsAt[0][axis]}.Take(&b.Out, &b.Args[0])
 			return nil
 		},
 	}, nil
@@ -43,34 +42,8 @@ func bindNonzero(spec Spec) (Func, error) {
 func findKept(kept []int64, spec Spec, b *Block) error {
 	axis, chunk, mask := spec.param(0), spec.param(1), len(b.Args)-1
 	first := b.ArgsAt[mask][0]
-	if !findTrue(kept, &b.Args[mask], first, b.At[axis]-spec.param(2+first/chunk)) {
+	if pick.PositionsAfter(kept, &b.Args[mask], first, b.At[axis]-spec.param(2+first/chunk)) < len(kept) {
 		return fmt.Errorf("%w: a mask changed after it was counted; its inputs must stay as they are", nd.ErrValue)
 	}
 	return nil
-}
-
-// findTrue fills kept with the positions of a mask's true elements, but for the first
-// skip of them, and reports whether there were enough. The mask begins at position first.
-func findTrue(kept []int64, mask *nd.View, first, skip int) bool {
-	at, stride, end := mask.Offset, mask.Strides[0], first+mask.Shape[0]
-	for ; skip > 0 && first < end; first, at = first+1, at+stride {
-		skip -= int(mask.Data[at])
-	}
-	n := 0
-	// Each position is written, and the next replaces it unless it is true: there is no branch to mispredict.
-	const group = 8
-	for flags := mask.Data; stride == 1 && n+group <= len(kept) && first+group <= end; first, at = first+group, at+group {
-		if binary.NativeEndian.Uint64(flags[at:]) == 0 {
-			continue
-		}
-		for i, flag := range flags[at : at+group] {
-			kept[n] = int64(first + i)
-			n += int(flag)
-		}
-	}
-	for flags := mask.Data; n < len(kept) && first < end; first, at = first+1, at+stride {
-		kept[n] = int64(first)
-		n += int(flags[at])
-	}
-	return n == len(kept)
 }

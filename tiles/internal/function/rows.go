@@ -64,7 +64,21 @@ func rowMajor(v nd.View, room []byte) []byte {
 
 func byteLen(v nd.View) int { return v.Len() * v.DType.Size() }
 
-// word stands for any element of its size, where elements are only moved.
-type word interface {
-	uint8 | uint16 | uint32 | uint64 | complex128
+// repeat fills out with copies of a pattern.
+func repeat(out, pattern []byte) {
+	for done := copy(out, pattern); done < len(out); done *= 2 {
+		copy(out[done:], out[:done])
+	}
+}
+
+// slab is the part of v at one index of its first axis, which broadcasts.
+func slab(v *nd.View, i int) nd.View {
+	return nd.View{DType: v.DType, Data: v.Data, Offset: v.Offset + i*broadcastStride(v, 0), Shape: v.Shape[1:], Strides: v.Strides[1:]}
+}
+
+// narrowed is the part of v from lo up to hi along an axis. Its shape is appended to room.
+func narrowed(v nd.View, axis, lo, hi int, room []int) nd.View {
+	v.Shape, v.Offset = append(room, v.Shape...), v.Offset+lo*v.Strides[axis]
+	v.Shape[axis] = max(hi-lo, 0)
+	return v
 }

@@ -1,6 +1,9 @@
 package function
 
-import "github.com/troupe-array/troupe/tiles/internal/nd"
+import (
+	"github.com/troupe-array/troupe/tiles/internal/combine"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // bindScan runs the reduction in Data along axis Ints[0], afresh in each chunk of length Ints[1].
 // Regions hold whole chunks. A second argument has the value from which each chunk starts.
@@ -20,7 +23,7 @@ func bindScan(spec Spec) (Func, error) {
 	return fn, err
 }
 
-func (a arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
+func (a arithmeticOn[T]) scan(b *Block, op combine.Op, axis, chunk int) {
 	out, in := nd.As[T](b.Out.Bytes()), nd.As[T](rowMajor(b.Args[0], b.Out.Bytes()))
 	var carries []T
 	if len(b.Args) > 1 {
@@ -32,7 +35,7 @@ func (a arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
 			if carries == nil {
 				copy(out[:width], in)
 			} else {
-				a.combineRow(op, out[:width], carries, in)
+				a.Row(op, out[:width], carries, in)
 				carries = carries[width:]
 			}
 			n := min(chunk, length-done) * width
@@ -43,35 +46,35 @@ func (a arithmeticOn[T]) scan(b *Block, op combiner, axis, chunk int) {
 }
 
 // continueScan fills the rows of out after the first.
-func (a arithmeticOn[T]) continueScan(op combiner, out, in []T, width int) {
+func (a arithmeticOn[T]) continueScan(op combine.Op, out, in []T, width int) {
 	total := out[0]
 	switch {
 	case width > 1:
 		// Each element follows the one a row before it, which the same pass has written.
-		a.combineRow(op, out[width:], out, in[width:])
-	case op == add:
+		a.Row(op, out[width:], out, in[width:])
+	case op == combine.Add:
 		for i := 1; i < len(in); i++ {
 			total += in[i]
 			out[i] = total
 		}
-	case op == multiply:
+	case op == combine.Multiply:
 		for i := 1; i < len(in); i++ {
 			total *= in[i]
 			out[i] = total
 		}
-	case (op == least || op == greatest) && a.runExtreme != nil:
+	case (op == combine.Least || op == combine.Greatest) && a.runExtreme != nil:
 		a.runExtreme(op, out, in)
 	default:
 		for i := 1; i < len(in); i++ {
-			total = a.combine(op, total, in[i])
+			total = a.One(op, total, in[i])
 			out[i] = total
 		}
 	}
 }
 
-func runExtreme[T number](op combiner, out, in []T) {
+func runExtreme[T combine.Real](op combine.Op, out, in []T) {
 	best := out[0]
-	if op == least {
+	if op == combine.Least {
 		for i := 1; i < len(in); i++ {
 			best = min(best, in[i])
 			out[i] = best

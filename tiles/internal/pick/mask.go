@@ -1,14 +1,12 @@
 package pick
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"unsafe"
-)
 
-func words[T word](data []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(*new(T))))
-}
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // group is how many flags are packed into one word.
 const group = 64
@@ -39,28 +37,39 @@ func Positions(out []int64, flags []byte, first int) (n int) {
 	return n
 }
 
-// Compress fills list with those elements of x, of some size, whose flags are true.
-func Compress(list, x, flags []byte, size int) { moveFlagged(list, x, flags, size, false) }
-
-// Expand is the reverse of [Compress]. The flags may be x itself.
-func Expand(x, list, flags []byte, size int) { moveFlagged(list, x, flags, size, true) }
-
-func moveFlagged(list, x, flags []byte, size int, expand bool) {
-	switch size {
-	case 1:
-		flagged(words[uint8](list), words[uint8](x), flags, expand)
-	case 2:
-		flagged(words[uint16](list), words[uint16](x), flags, expand)
-	case 4:
-		flagged(words[uint32](list), words[uint32](x), flags, expand)
-	case 8:
-		flagged(words[uint64](list), words[uint64](x), flags, expand)
-	default:
-		flagged(words[[2]uint64](list), words[[2]uint64](x), flags, expand)
+// PositionsAfter is [Positions] for a vector with any stride, and leaves out its first skip true flags.
+func PositionsAfter(out []int64, mask *nd.View, first, skip int) (n int) {
+	var room [8 * group]byte
+	for at, stride := 0, mask.Strides[0]; at < mask.Shape[0] && n < len(out); at += len(room) {
+		flags, from := room[:min(len(room), mask.Shape[0]-at)], mask.Offset+at*stride
+		if stride == 1 {
+			flags = mask.Data[from:][:len(flags)]
+		} else {
+			copyRow(flags, mask.Data, 0, from, len(flags), 1, stride)
+		}
+		if skip > 0 {
+			if count := bytes.Count(flags, []byte{1}); count <= skip {
+				skip -= count
+				continue
+			}
+		}
+		passed := 0
+		for ; skip > 0; passed++ {
+			skip -= int(flags[passed])
+		}
+		n += Positions(out[n:], flags[passed:], first+at+passed)
 	}
+	return n
 }
 
-func flagged[T word](list, x []T, flags []byte, expand bool) {
+// Compress fills list with those elements of x, of some size, whose flags are true.
+func Compress(list, x, flags []byte, size int) { movers[size].flagged(list, x, flags, false) }
+
+// Expand is the reverse of [Compress]. The flags may be x itself.
+func Expand(x, list, flags []byte, size int) { movers[size].flagged(list, x, flags, true) }
+
+func (moves[T]) flagged(listBytes, xBytes, flags []byte, expand bool) {
+	list, x := words[T](listBytes), words[T](xBytes)
 	n := 0
 	for at := 0; at < len(flags); at += group {
 		switch word, part := packed(flags[at:]), x[at:]; {
