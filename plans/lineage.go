@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// bandDepth is the depth of the deepest graph that is planned as one job.
-	bandDepth = 2048
 	// A node no deeper than shortChain is computed again by each band that reads it.
 	shortChain = 4
 	// valueBytes is the size up to which an evaluated array is held by the graph, not by the executor.
@@ -17,8 +15,9 @@ const (
 )
 
 // shallow evaluates the lower parts of a deep graph, band by band, and returns the roots on top of what is left.
+// A graph that would not be deep without its first band is one job, as a front end's is once it has become deep.
 func (s *session) shallow(roots []*graph.Node) []*graph.Node {
-	if !slices.ContainsFunc(roots, func(n *graph.Node) bool { return n.Depth > bandDepth }) {
+	if !slices.ContainsFunc(roots, func(n *graph.Node) bool { return IsDeep(n.Depth - maxDepth) }) {
 		return roots
 	}
 	bands, lastRead := cutBands(roots)
@@ -62,7 +61,7 @@ func cutBands(roots []*graph.Node) (bands [][]*graph.Node, lastRead map[*graph.N
 		for _, arg := range n.Args {
 			depths[n] = max(depths[n], depths[arg]+1)
 		}
-		b := depths[n] / (bandDepth / 2)
+		b := depths[n] / maxDepth
 		if b == len(bands) {
 			bands = append(bands, nil)
 		}

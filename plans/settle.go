@@ -12,7 +12,7 @@ import (
 // Settle is Glom for an interpreter, which knows the arrays that its variables still name.
 // Those that would cost more to compute again than to keep are evaluated in the same job,
 // and change in place to stand for their results. A loop that prints at each step so takes
-// linear time. With nothing wanted, Settle evaluates the named arrays that are deep.
+// linear time. With nothing wanted, Settle evaluates the named arrays that are too deep to plan again and again.
 //
 // No other goroutine may be using these arrays, or any from which they were made.
 func (p *Planner) Settle(ctx context.Context, named []expr.Array, wanted ...expr.Array) (values []*tiles.Dense, err error) {
@@ -46,8 +46,6 @@ func (p *Planner) settle(ctx context.Context, named, coming, wanted []expr.Array
 }
 
 const (
-	// A chain of longChain nodes takes longer to plan again than most arrays take to keep.
-	longChain = 48
 	// smallBytes is the size up to which keeping an array costs nothing to speak of.
 	smallBytes = 64 << 10
 	// firstRun is how much the first computation of a node counts, since there may be no other.
@@ -121,7 +119,7 @@ func (p *Planner) shouldKeep(n *graph.Node, h history, share float64, onlyDeep b
 		huge = n.Bytes() > p.limits.Memory/4
 	}
 	switch {
-	case h.chain >= longChain && (onlyDeep || h.repeated):
+	case (onlyDeep || h.repeated) && IsDeep(replanned(h.chain)):
 		return true
 	case onlyDeep || n.Unshaped || share == 0 && !h.shared:
 		return false

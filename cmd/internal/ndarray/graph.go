@@ -111,9 +111,7 @@ func (s *Space) evaluate(x expr.Array, order Order) (a *Array) {
 // lazy leaves x to the engine.
 func (s *Space) lazy(x expr.Array, order Order) *Array {
 	s.Secure()
-	if x.Depth() > MaxDepth {
-		s.cut(x)
-	}
+	s.cutIfDeep(x)
 	a := s.blank(must(x.DType()), must(x.Shape()), order)
 	a.buffer.value, a.buffer.annotation = x, x.Annotation()
 	return a
@@ -173,9 +171,8 @@ func (a *Array) Store(x expr.Array) {
 		b.touches = streak
 	}
 	s.Secure()
-	if s.becomeLazy(b, x); x.Depth() > MaxDepth {
-		s.cut(x)
-	}
+	s.becomeLazy(b, x)
+	s.cutIfDeep(x)
 }
 
 // noteStore copies new values to an array. A recipe may end with one such copy.

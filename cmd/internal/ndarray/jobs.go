@@ -3,13 +3,11 @@ package ndarray
 import (
 	"context"
 
+	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 )
-
-// MaxDepth is the depth of expression at which an array is evaluated, which bounds the graph of a long loop.
-const MaxDepth = 1024
 
 // beforeJob readies the call's expressions for the engine, and gives the context for it.
 func (s *Space) beforeJob() context.Context {
@@ -74,9 +72,12 @@ func (s *Space) checked(x expr.Array) expr.Array {
 	return x
 }
 
-// cut evaluates an array that has grown deep. The small results that a loop has appended
-// to lists are evaluated with it, or each would hold on to its own past.
-func (s *Space) cut(x expr.Array) {
+// cutIfDeep evaluates an array that has grown deep, which bounds the graph of a long loop. The small
+// results that the loop has appended to lists are evaluated with it, or each would hold on to its own past.
+func (s *Space) cutIfDeep(x expr.Array) {
+	if !plans.IsDeep(x.Depth()) {
+		return
+	}
 	var logged []*buffer
 	s.host.Logged(func(a *Array) bool {
 		b := a.buffer
@@ -96,7 +97,7 @@ func (s *Space) cut(x expr.Array) {
 			s.settle(logged[i], d)
 		}
 	}
-	if x.Depth() > MaxDepth {
+	if plans.IsDeep(x.Depth()) {
 		must(s.engine.Settle(s.beforeJob(), named))
 	}
 }

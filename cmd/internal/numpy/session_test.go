@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/troupe-array/troupe/actors"
-	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/plans"
 )
 
@@ -79,7 +78,7 @@ func TestLoopsTakeLinearWork(t *testing.T) {
 
 func TestLongLoopsAreCut(t *testing.T) {
 	const source = "x = np.zeros(500)\nlog = []\nfor i in range(%d):\n  x = x + 1\n  log.append(x.max())\n"
-	const turns = 2*ndarray.MaxDepth + 100
+	const turns = 2*1024 + 100
 	if _, stats, _ := work(t, smallTile, fmt.Sprintf(source, turns)); stats.Jobs != 2 {
 		t.Errorf("a loop of %d turns ran %d jobs, want 2", turns, stats.Jobs)
 	}
