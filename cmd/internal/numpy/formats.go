@@ -2,6 +2,8 @@ package numpy
 
 import (
 	"encoding/json"
+	"path/filepath"
+	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -49,6 +51,9 @@ func (c *call) tableColumn(v python.Value) format.Column {
 
 func saveAnyFormat(c *call) python.Value {
 	path, options := c.path("path"), format.SaveOptions{Chunks: c.ints("chunks"), Key: c.textOr("key", ""), ZarrVersion: c.intOr("zarr_format", 0)}
+	if c.isZarr(path) {
+		options.Format = "zarr" // a rehearsal saves where there is no old array to show it
+	}
 	if c.has("compress") {
 		options.Compress, options.Uncompressed = c.flag("compress"), !c.flag("compress")
 	}
@@ -68,6 +73,13 @@ func saveAnyFormat(c *call) python.Value {
 	}
 	c.save(path, c.array("x"), options)
 	return nil
+}
+
+func (c *call) isZarr(path string) bool {
+	return slices.ContainsFunc([]string{"zarr.json", ".zarray", ".zgroup"}, func(metadata string) bool {
+		_, err := c.th.Files().Stat(filepath.Join(path, metadata))
+		return err == nil
+	})
 }
 
 // attribute is a value as package json takes it.

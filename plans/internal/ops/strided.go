@@ -49,16 +49,29 @@ func (l Layout) frame(shape []int) ([]int, []graph.Span) {
 	}
 }
 
+// memoryOrder lists the axes from the slowest. One of length 1 follows the longer one whose stride it has.
+func (l Layout) memoryOrder() []int {
+	slower := func(a, b int) int {
+		return cmp.Compare(max(l.Strides[b], -l.Strides[b]), max(l.Strides[a], -l.Strides[a]))
+	}
+	order := interval(0, len(l.Shape))
+	if slices.IsSortedFunc(slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return l.Shape[axis] == 1 }), slower) {
+		return order
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slower(a, b), cmp.Compare(l.Shape[b], l.Shape[a]), b-a) })
+	return order
+}
+
 // spansIn finds the layout's steps along each axis of a shape, or else the last axis that it overruns.
 func (l Layout) spansIn(shape []int) (spans []graph.Span, overrun int) {
-	spans, stride := make([]graph.Span, len(shape)), 1
+	spans, stride, order := make([]graph.Span, len(shape)), 1, l.memoryOrder()
 	for axis, length := range slices.Backward(shape) {
 		first := l.Offset / stride % length
 		span, lowest, highest := graph.Fixed(first, first+1), first, first
 		for own, count := range l.Shape {
 			if count == 1 {
 				// An axis of length 1 keeps its place, so that a crop is seen to be one.
-				if len(shape) == len(l.Shape) && own == axis {
+				if len(shape) == len(l.Shape) && own == order[axis] {
 					span.Terms = append(span.Terms, graph.Term{Axis: own, Step: 1})
 				}
 			} else if step := (l.Offset+l.Strides[own])/stride%length - first; step != 0 {
