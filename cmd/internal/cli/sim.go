@@ -68,6 +68,9 @@ func simCommand() *cobra.Command {
 		}
 		flags.stats.TraceHash, flags.stats.Faults = report.TraceHash, report.Faults
 		fmt.Fprintf(cmd.ErrOrStderr(), "troupe: %s\n", simSummary(max(config.Seeds, 1), report))
+		if report.Stats.Jobs == 0 {
+			fmt.Fprintln(cmd.ErrOrStderr(), "troupe: the arrays were too small for any job, so faults had nothing to strike; try --tile 4KiB")
+		}
 		return flags.stats.write(report.Stats)
 	}
 	return cmd
