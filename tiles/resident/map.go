@@ -19,6 +19,8 @@ type Code struct {
 	result Bits
 	rows   []elementwise.Row
 	lone   *elementwise.Lone
+	// given has the arguments of [Code.RunRows].
+	given []elementwise.Row
 }
 
 // Compile prepares code of some arguments, of which an element costs about so many additions.
@@ -31,6 +33,7 @@ func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, 
 	for i := range c.Single {
 		c.rows = append(c.rows, elementwise.Row{First: unsafe.Pointer(&c.Single[i])})
 	}
+	c.given = make([]elementwise.Row, args)
 	c.lone = program.NewLone(&c.result, c.Single)
 	return c, nil
 }
@@ -50,6 +53,21 @@ func (c *Code) RunSingle() (_ Bits, err error) {
 		err = c.runner(0).RunFlat(unsafe.Pointer(&c.result), c.rows, 1, false)
 	}
 	return c.result, err
+}
+
+// SetRow gives [Code.RunRows] adjacent elements as an argument.
+func (c *Code) SetRow(arg int, data []byte) {
+	c.given[arg].First, c.given[arg].Repeated = unsafe.Pointer(&data[0]), false
+}
+
+// SetNumber gives it one element for all.
+func (c *Code) SetNumber(arg int, bits Bits) {
+	c.Single[arg], c.given[arg].First, c.given[arg].Repeated = bits, unsafe.Pointer(&c.Single[arg]), true
+}
+
+// RunRows computes n > 0 elements on this thread. The caller has checked that out and each row have so many.
+func (c *Code) RunRows(out []byte, n int) error {
+	return c.runner(0).RunFlat(unsafe.Pointer(&out[0]), c.given, n, false)
 }
 
 // streamBytes is the size from which an output bypasses the cache.

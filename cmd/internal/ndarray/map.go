@@ -2,6 +2,7 @@ package ndarray
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/tiles"
@@ -9,7 +10,58 @@ import (
 )
 
 // Map applies the function to operands that broadcast together. A result without axes is a number.
-func (f *Function) Map(args ...Value) Value { return f.MapInOrder(nil, false, args) }
+func (f *Function) Map(args ...Value) Value {
+	if a := f.mapShort(args); a != nil {
+		return Value{Array: a, DType: a.dtype}
+	}
+	return f.MapInOrder(nil, false, args)
+}
+
+// mapShort is [Function.Map] with less to work out, for a few resident elements that lie alike in every array. It is nil for any others.
+func (f *Function) mapShort(args []Value) *Array {
+	var model *Array
+	for i := range args {
+		switch a := args[i].Array; {
+		case a == nil:
+		case a.size >= fuseFrom || a.buffer.data == nil || a.buffer.annotation != nil:
+			return nil
+		case model == nil:
+			model = a
+		case len(a.shape) != len(model.shape):
+			return nil
+		default:
+			for axis, length := range a.shape {
+				if length != model.shape[axis] || a.strides[axis] != model.strides[axis] {
+					return nil
+				}
+			}
+		}
+	}
+	if model == nil || model.size == 0 || len(model.shape) == 0 || !model.IsPacked(nil) {
+		return nil
+	}
+	s, formula := f.space, f.formula(args)
+	if formula == nil || model.size*int(unsafe.Sizeof(resident.Bits{})) > s.terms.Small {
+		return nil
+	}
+	code := formula.Code()
+	for i := range args {
+		if v := &args[i]; v.Array != nil {
+			code.SetRow(i, v.Array.memory())
+		} else if bits, ok := s.converted(v, formula.Args[i]); ok {
+			code.SetNumber(i, bits)
+		} else {
+			return nil
+		}
+	}
+	s.reads++
+	out := s.empty(formula.Result, model.shape, nil)
+	if code.RunRows(out.buffer.data, out.size) != nil {
+		out.Release()
+		return nil
+	}
+	return out
+}
 
 // MapInOrder is [Function.Map] with the result's order, if that is given, and else the operands'.
 func (f *Function) MapInOrder(order Order, given bool, args []Value) Value {

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/plans/direct"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles/format"
 )
@@ -40,8 +41,10 @@ func (s *Space) loadLarge(b *buffer) {
 	fresh := s.newBuffer(b.dtype, b.shape, b.order)
 	s.allocate(fresh)
 	Check(s.engine.Write(ctx, []*format.Target{format.Into(fresh.dense())}, []expr.Array{value}))
-	b.value, b.touches, b.writes = expr.Array{}, 0, 0
-	if b.data, b.file, fresh.data = fresh.data, fresh.file, nil; b.file == nil {
+	if b.writes = 0; !direct.IsAtHand(b.value) || fresh.file != nil {
+		b.value = expr.Array{}
+	}
+	if b.data, b.room, b.file, fresh.data = fresh.data, fresh.room, fresh.file, nil; b.file == nil {
 		s.track(b)
 	} else {
 		s.mapped.all[len(s.mapped.all)-1].owner = weak.Make(b)

@@ -36,8 +36,7 @@ func (a *Array) Pick(items []Item) *Array {
 // pickElements is the commonest pick, of a vector by a vector, with less to work out.
 func (a *Array) pickElements(indices *Array) *Array {
 	s, p := a.space, &a.space.picking
-	p.offsets = slices.Grow(p.offsets[:0], indices.size)[:indices.size]
-	if indices.size*a.dtype.Size() > s.limit(a) || !p.add(a, pick{indices, 0}, true) {
+	if k := (pick{indices, 0}); indices.size*a.dtype.Size() > s.limit(a) || !p.begin(a, k, true, indices.size) && !p.add(a, k, true) {
 		return nil
 	}
 	out := s.empty(a.dtype, indices.shape, nil)

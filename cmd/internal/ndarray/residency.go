@@ -33,9 +33,9 @@ func (s *Space) bring(b *buffer) bool {
 		s.materialize(b)
 	case b.spilled != nil:
 		s.readBack(b)
-	case s.isWanted(b) || b.bytes() <= s.terms.Small && direct.IsAtHand(b.value):
+	case b.bytes() <= s.terms.Small && (s.isWanted(b) || direct.IsAtHand(b.value)):
 		s.load(b)
-	case s.isRewritten(b):
+	case s.isWanted(b) || s.isRewritten(b):
 		s.loadLarge(b)
 	}
 	return b.data != nil

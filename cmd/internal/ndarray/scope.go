@@ -90,7 +90,7 @@ func (a *Array) Expression() expr.Array {
 	const loansPerLimit, mostLoans = 4, 1024
 	s, b, sc := a.space, a.buffer, a.space.scope()
 	if b.isLazy() && s.isWanted(b) {
-		s.load(b)
+		s.bring(b)
 	}
 	if b.isLazy() {
 		return a.Snapshot()

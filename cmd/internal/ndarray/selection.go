@@ -17,6 +17,7 @@ type selection struct {
 	// shape is that to which the picks broadcast, and offsets has an entry for each place in it.
 	shape   []int
 	offsets []int64
+	room    []int64
 	mask    resident.Mask
 	dims    [4][]int
 }
@@ -76,11 +77,9 @@ func (a *Array) selected(items []Item) *selection {
 		}
 	}
 	ok = ok && len(p.shape)+len(p.item.shape) <= maxRank && bytesOf(a.dtype, p.shape)*float64(max(p.item.size, 1)) <= float64(s.limit(a))
-	if ok {
-		p.offsets = slices.Grow(p.offsets[:0], resident.Count(p.shape))[:resident.Count(p.shape)]
-	}
+	ready := ok && p.begin(a, p.picks[0], len(p.picks) == 1, resident.Count(p.shape))
 	for i, k := range p.picks {
-		ok = ok && p.add(a, k, i == 0)
+		ok = ok && (ready || p.add(a, k, i == 0))
 		k.array.Release()
 	}
 	if !ok {
@@ -138,6 +137,32 @@ func (a *Array) offsetsOfTrue(mask *Array, first int) *Array {
 		offsets[i] = int64(offset + rest*strides[0])
 	}
 	return out
+}
+
+// begin makes room for so many offsets. It reports whether the only pick, which outlives the selection, can serve as them.
+func (p *selection) begin(a *Array, k pick, isOnly bool, count int) bool {
+	const many = 128
+	if from := k.array; count >= many && isOnly && k.axis >= 0 && a.strides[k.axis] == 1 && from.dtype == tiles.Int64 && from.buffer != a.buffer && from.IsPacked(nil) {
+		if p.offsets = resident.Int64s(from.memory()); a.space.areBelow(from, a.shape[k.axis]) {
+			return true
+		}
+	}
+	p.room = slices.Grow(p.room[:0], count)
+	p.offsets = p.room[:count]
+	return false
+}
+
+// areBelow reports whether packed indices are all from 0 up to a length.
+func (s *Space) areBelow(indices *Array, length int) bool {
+	const run = 4 << 10
+	highest, found := s.highest.plan(tiles.Uint64).Kernel, &s.numbers[maxFused]
+	for at := 0; at < indices.size; at += run {
+		first := min(at, max(indices.size-run, 0))
+		if !highest.OfRow(found, indices.buffer.data, indices.offset+first, min(run, indices.size)) || found.Low >= uint64(length) {
+			return false
+		}
+	}
+	return true
 }
 
 // add moves each offset by a pick, and reports whether all its indices are in range. A pick without an axis has offsets.

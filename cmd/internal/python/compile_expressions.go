@@ -3,6 +3,7 @@ package python
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
 )
@@ -130,10 +131,15 @@ func (c *compiler) operand(n syntax.Expr) operand {
 
 // peek returns the operand's value, or nil if it has to be evaluated.
 func (x *operand) peek(f *frame) Value {
+	variable := x.fixed
 	if x.slot >= 0 {
-		return hold(f.locals[x.slot])
+		variable = &f.locals[x.slot]
 	}
-	return hold(*x.fixed)
+	// This is hold, with no copy through memory.
+	if b := (*box)(unsafe.Pointer(variable)); b.methods == countedMethods {
+		(*Count)(b.data).Holds++
+	}
+	return *variable
 }
 
 func (x *operand) value(f *frame) (Value, error) {
