@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 )
 
@@ -23,17 +24,12 @@ const scratchBytes = 256 << 20
 type scratchFile struct{ *os.File }
 
 func newScratchFile() (*scratchFile, error) {
-	f, err := os.CreateTemp("", "troupe-arrays-")
+	f, err := disk.Nameless("")
 	if err != nil {
 		return nil, err
 	}
-	// Windows removes a file only once it is closed.
-	named, file := os.Remove(f.Name()) != nil, &scratchFile{f}
-	runtime.AddCleanup(file, func(f *os.File) {
-		if _ = f.Close(); named {
-			_ = os.Remove(f.Name())
-		}
-	}, f)
+	file := &scratchFile{f}
+	runtime.AddCleanup(file, func(f *os.File) { _ = f.Close() }, f)
 	return file, nil
 }
 

@@ -43,7 +43,7 @@ func newExtent(dir string, contents *io.SectionReader) (*extent, error) {
 	segments.Lock()
 	s := segments.filling[dir]
 	if s == nil || s.size >= segmentBytes {
-		f, err := nameless(dir)
+		f, err := Nameless(dir)
 		if err != nil {
 			segments.Unlock()
 			return nil, err
@@ -73,7 +73,8 @@ func (e *extent) release() {
 	}
 }
 
-func nameless(dir string) (*os.File, error) {
+// Nameless is a private file in dir, or else in [TempDir], which goes when it is closed.
+func Nameless(dir string) (*os.File, error) {
 	f, err := createNameless(cmp.Or(dir, TempDir()))
 	if err != nil {
 		return nil, withoutRoom(err)
@@ -129,7 +130,7 @@ func (s *spooler) Write(p []byte) (n int, err error) {
 		return len(p), nil
 	}
 	if s.file == nil {
-		if s.file, err = nameless(s.dir); err != nil {
+		if s.file, err = Nameless(s.dir); err != nil {
 			return 0, err
 		}
 		s.out = bufio.NewWriterSize(s.file, smallFile)

@@ -142,7 +142,7 @@ func unpack[From int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 	}
 	for i := len(to) - 1; i >= 0; i-- {
 		// The conversion forbids a fused multiply-add, which would round differently.
-		value := To(To(from[i])*scale) + offset
+		value := To(To(from[i])*scale) + offset //nolint:unconvert // see above
 		for _, mask := range masks {
 			if from[i] == mask {
 				value = missing
