@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
 )
 
@@ -44,6 +45,26 @@ func BenchmarkLargerThanMemory(b *testing.B) {
 		}{
 			{"standardize", standardized},
 			{"transpose", func(x expr.Array) expr.Array { return x.Div(x.Sum(0)).T().Add(x) }},
+			{"groups", func(x expr.Array) expr.Array {
+				day, usual := expr.Count(tiles.Int64, side).Mod(expr.Int(365)), make([]expr.Array, 365)
+				for d := range usual {
+					usual[d] = x.Index(day.Eq(expr.Int(d))).Mean(0)
+				}
+				return x.Sub(expr.Stack(0, usual...).Take(day, 0))
+			}},
+			{"updates", func(x expr.Array) expr.Array {
+				for row := range 200 {
+					x = x.Set(x.Index(expr.Int(row)).Div(x.Index(expr.Int(row)).Max()), expr.Int(row))
+				}
+				return x
+			}},
+			{"unique", func(x expr.Array) expr.Array {
+				_, _, _, counts := x.Mul(expr.Int(30)).AsType(tiles.Int32).Unique(expr.UniqueOptions{})
+				return counts
+			}},
+			{"window", func(x expr.Array) expr.Array {
+				return x.Reshape(-1).UniformFilter([]int{100_001}, expr.FilterOptions{})
+			}},
 		} {
 			b.Run(fmt.Sprintf("%s/%dMiB", job.name, side*side*8>>20), func(b *testing.B) {
 				rt := start(b, actors.Config{Memory: 128 << 20})

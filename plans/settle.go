@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -63,7 +64,7 @@ type history struct {
 // worthKeeping picks from the named nodes as one decides between renting and buying:
 // an array is kept once computing it has cost as much as keeping it would.
 func (p *Planner) worthKeeping(named, wanted []*graph.Node) (worth []*graph.Node) {
-	shares := demanded(wanted)
+	shares := demanded(wanted, p.limits.Tile)
 	isNamed := make(map[*graph.Node]bool, len(named))
 	for _, n := range named {
 		if isNamed[n] = true; n.IsView() && n.Bytes() > smallBytes {
@@ -132,7 +133,7 @@ func (p *Planner) shouldKeep(n *graph.Node, h history, share float64, onlyDeep b
 }
 
 // demanded estimates the share of each node's elements that the roots need.
-func demanded(roots []*graph.Node) map[*graph.Node]float64 {
+func demanded(roots []*graph.Node, tileBytes int) map[*graph.Node]float64 {
 	shares := map[*graph.Node]float64{}
 	for _, root := range roots {
 		shares[root] = 1
@@ -141,7 +142,9 @@ func demanded(roots []*graph.Node) map[*graph.Node]float64 {
 		shares[n] = min(shares[n], 1)
 		for i, arg := range n.Args {
 			share := 1.0
-			if n.Expansion == nil && !n.IsIrregular(i) {
+			if ops.PicksFromFiles(n, i, tileBytes) {
+				share = 0
+			} else if n.Expansion == nil && !n.IsIrregular(i) {
 				share = shares[n]
 				if n.IsView() {
 					share *= min(float64(n.Size())/float64(max(arg.Size(), 1)), 1)

@@ -81,6 +81,13 @@ func TestUpdatesAndGroupsCostWhatTheyTouch(t *testing.T) {
 			}
 			return x.Sub(expr.Stack(0, usual...).Take(day, 0))
 		},
+		"batches": func(x expr.Array) expr.Array {
+			y, total := x.Index(expr.Range(6, 256)).Mul(x.Index(expr.Range(0, 250))).Add(expr.Count(tiles.Int64, 250, 1)).Sub(x.Index(expr.Int(3))), expr.Int(0)
+			for i := range 40 {
+				total = total.Add(y.Take(vector([]int64{int64(i) * 6, 249, 7, 8, 7}), 0).Mul(expr.Count(tiles.Int64, 5, 1)))
+			}
+			return total
+		},
 	} {
 		if made := madeBytes(t, program); made > 6 {
 			t.Errorf("%s: the jobs make %.1f times the array", name, made)

@@ -90,8 +90,10 @@ func TakeWithin(x, positions *Node, axis int) *Node {
 	}
 	return graph.Composite("take", fmt.Sprint(axis), x.DType, shape, []*Node{x, positions}, func(e graph.Expander, args []*Node) *Node {
 		x, positions := args[0], args[1]
-		if hasWideRows(e, x, axis) && positions.Size() <= mostListed && x.Kept == nil {
-			if rows := takeRuns(x, tiles.Values[int64](calls.Value(e, positions)), axis); rows != nil {
+		if mayTakeRuns(e, x, positions, axis) && x.Kept == nil {
+			var known *tiles.Dense
+			positions, known = listed(e, positions)
+			if rows := takeRuns(e, x, runsAt(known), axis); rows != nil {
 				return graph.Reshape(rows, shape)
 			}
 		}

@@ -14,8 +14,10 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	if mask.Size() == 0 {
 		return x
 	}
-	if hasWideRows(e, x, axis) && mask.Size() <= mostListed {
-		if rows := compressRuns(e, x, mask, axis); rows != nil {
+	if mayTakeRuns(e, x, mask, axis) {
+		var flags *tiles.Dense
+		mask, flags = listed(e, mask)
+		if rows := takeRuns(e, x, runsWhere(flags), axis); rows != nil {
 			return rows
 		}
 	}

@@ -1,50 +1,171 @@
 package ops
 
 import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// A selection of wide rows from a large array is a join of slices. It then reads only
-// those rows, where a gather would pass over all the array for each group of a loop.
+// A selection of a few runs of rows from a large array is a join of slices, or of parts of
+// the files behind it. It then reads only those rows, where a gather would pass over all the array
+// for each group of a loop.
 const (
-	mostRuns = 1024
+	mostSlices, mostPieces = 1024, 64 << 10
+	// So many slices take as long to plan, and so many reads to start, as a tile takes to read.
+	slicesPerTile, readsPerTile = 32, 512
+	// An array is large from tilesInLarge up, and a row is worth a read from shortestRow bytes.
+	tilesInLarge, shortestRow = 4, 512
+	// mostSteps bounds the nodes that a selection is pushed through.
+	mostSteps = 32
 	// mostListed bounds the positions or flags that are looked at for that.
 	mostListed = 1 << 20
 )
 
-// hasWideRows reports whether one index of an axis is worth a read of its own.
-func hasWideRows(e graph.Expander, x *Node, axis int) bool {
-	const wide, tilesInLarge = 16 << 10, 4
-	return x.Bytes() > tilesInLarge*e.TileBytes() && graph.Count(x.Shape[axis+1:])*x.DType.Size() >= min(wide, e.TileBytes()/2)
+// mayTakeRuns reports whether it is worth a look at the positions or flags that pick along an axis.
+func mayTakeRuns(e graph.Expander, x, picks *Node, axis int) bool {
+	return picks.Size() <= mostListed && x.Bytes() > tilesInLarge*e.TileBytes() &&
+		graph.Count(x.Shape[axis+1:])*x.DType.Size() >= min(shortestRow, e.TileBytes()/2)
 }
 
-// takeRuns is the positions of an axis as slices. It is nil if they are none, or make too many runs.
-func takeRuns(x *Node, positions []int64, axis int) *Node {
-	var runs []*Node
-	for first := 0; first < len(positions); {
-		end := first + 1
-		for end < len(positions) && positions[end] == positions[end-1]+1 {
-			end++
-		}
-		if len(runs) == mostRuns {
-			return nil
-		}
-		runs, first = append(runs, graph.Slice(x, axis, int(positions[first]), 1, end-first)), end
+// listed is picks as a constant, which spares its other readers from computing it again.
+func listed(e graph.Expander, picks *Node) (*Node, *tiles.Dense) {
+	values := calls.Value(e, picks)
+	return graph.FromDense(values), values
+}
+
+// A run is adjacent indices.
+type run struct{ first, count int }
+
+func withIndex(runs []run, index int) []run {
+	if last := len(runs) - 1; last >= 0 && runs[last].first+runs[last].count == index {
+		runs[last].count++
+		return runs
 	}
-	if runs == nil {
+	return append(runs, run{index, 1})
+}
+
+func runsAt(positions *tiles.Dense) (runs []run) {
+	for _, position := range tiles.Values[int64](positions) {
+		runs = withIndex(runs, int(position))
+	}
+	return runs
+}
+
+func runsWhere(flags *tiles.Dense) (runs []run) {
+	for i, flag := range tiles.Values[bool](flags) {
+		if flag {
+			runs = withIndex(runs, i)
+		}
+	}
+	return runs
+}
+
+// takeRuns joins runs of an axis. It is nil if they are none, or too many.
+func takeRuns(e graph.Expander, x *Node, runs []run, axis int) *Node {
+	reads, tilesInX := len(runs)*graph.Count(x.Shape[:axis]), x.Bytes()/e.TileBytes()
+	if len(runs) == 0 || reads > tilesInX*readsPerTile {
 		return nil
 	}
-	return Concatenate(runs, axis)
-}
-
-// compressRuns is takeRuns for the places at which a vector is true.
-func compressRuns(e graph.Expander, x, mask *Node, axis int) *Node {
-	var positions []int64
-	for i, flag := range tiles.Values[bool](e.Values(mask)[0]) {
-		if flag {
-			positions = append(positions, int64(i))
+	p := &pushdown{Expander: e, steps: mostSteps}
+	for _, r := range runs {
+		p.count += r.count
+	}
+	if p.count <= x.Shape[axis] && len(runs) <= mostPieces {
+		if rows := p.take(x, runs, axis); rows != nil {
+			return rows
 		}
 	}
-	return takeRuns(x, positions, axis)
+	if len(runs) > min(mostSlices, tilesInX*slicesPerTile) {
+		return nil
+	}
+	return Concatenate(slicesOf(x, runs, axis), axis)
+}
+
+func slicesOf(x *Node, runs []run, axis int) []*Node {
+	parts := make([]*Node, len(runs))
+	for i, r := range runs {
+		parts[i] = graph.Slice(x, axis, r.first, 1, r.count)
+	}
+	return parts
+}
+
+// A pushdown takes runs, of count indices in all, from the files behind some elementwise steps.
+type pushdown struct {
+	graph.Expander
+	count, steps int
+}
+
+func isPlainFile(x *Node) bool {
+	return x.Source != nil && x.Source.Path() != "" && x.Source.Chunk() == nil && !x.ColumnMajor
+}
+
+func isElementwise(x *Node) bool {
+	return x.IsView() || x.Op.GetMap() != nil && x.Tile == nil && x.Cuts == nil && !x.Stored && !x.Checkpoint
+}
+
+// PicksFromFiles reports whether n is a selection of rows that will not compute its argument i, but go to the files behind that.
+func PicksFromFiles(n *Node, i, tileBytes int) bool {
+	if n.Expansion == nil || len(n.Args) != 2 || n.Args[i].Bytes() <= tilesInLarge*tileBytes {
+		return false
+	}
+	x, picks, row := n.Args[i], n.Args[1-i], 0
+	switch {
+	case n.Name == "index" && i == 1:
+		row = x.Size() / max(picks.Size(), 1)
+	case n.Name == "take" && i == 0 && n.Size() <= x.Size()/8:
+		row = n.Size() / max(picks.Size(), 1)
+	}
+	steps := mostSteps
+	var restsOnFiles func(x *Node) bool
+	restsOnFiles = func(x *Node) bool {
+		steps--
+		return x.Bytes() <= tileBytes || isPlainFile(x) ||
+			steps > 0 && isElementwise(x) && !slices.ContainsFunc(x.Args, func(arg *Node) bool { return !restsOnFiles(arg) })
+	}
+	return row*x.DType.Size() >= shortestRow && picks.Size() <= mostListed && restsOnFiles(x)
+}
+
+// take is nil if x rests on a large array that is not a plain file.
+func (p *pushdown) take(x *Node, runs []run, axis int) *Node {
+	switch p.steps--; {
+	case x.Bytes() <= p.TileBytes():
+		var positions []int
+		for _, r := range runs {
+			positions = append(positions, interval(r.first, r.first+r.count)...)
+		}
+		return TakeWithin(x, Ints(positions), axis)
+	case isPlainFile(x):
+		return joinAlike(slicesOf(x, runs, axis), axis)
+	case p.steps > 0 && isElementwise(x):
+		return p.takeFromArguments(x, runs, axis)
+	}
+	return nil
+}
+
+func (p *pushdown) takeFromArguments(x *Node, runs []run, axis int) *Node {
+	taken := *x
+	taken.Shape, taken.Reads, taken.Annotation = calls.With(x.Shape, axis, p.count), slices.Clone(x.Reads), nil
+	taken.Space, taken.Args = taken.Shape, slices.Clone(x.Args)
+	for i, spans := range x.Reads {
+		for own, span := range spans {
+			if !slices.ContainsFunc(span.Terms, func(t graph.Term) bool { return t.Axis == axis }) {
+				continue
+			}
+			if len(span.Terms) > 1 || span.Terms[0].Step != 1 {
+				return nil
+			}
+			shifted := slices.Clone(runs)
+			for j := range shifted {
+				shifted[j].first += span.Lo
+			}
+			if taken.Args[i] = p.take(taken.Args[i], shifted, own); taken.Args[i] == nil {
+				return nil
+			}
+			taken.Reads[i] = calls.With(taken.Reads[i], own, graph.Along(axis))
+		}
+	}
+	taken.Deepen()
+	return &taken
 }
