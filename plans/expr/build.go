@@ -147,3 +147,6 @@ func (c call) deferred(nodes []*node, build func(x []*node) *node) *node {
 		return ops.Strong(build(all))
 	})
 }
+
+// step is one of the calls that make up a function whose parts have shapes that depend on data.
+func (c call) step(name string) call { return call{c.place, c.name + "." + name, c.params} }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans"
@@ -25,6 +26,22 @@ func show(a expr.Array) {
 	defer rt.Close()
 	fmt.Println(tiles.Values[float64](must(rt.Glom(context.Background(), a.AsType(tiles.Float64)))))
 }
+
+// showAll prints arrays on one line, to three decimals.
+func showAll(arrays ...expr.Array) {
+	rt := must(actors.Start(actors.Config{}))
+	defer rt.Close()
+	var lists []string
+	for _, a := range arrays {
+		rounded := a.AsType(tiles.Float64).Round(3).Add(expr.Int(0)) // the sum has no -0
+		lists = append(lists, fmt.Sprint(tiles.Values[float64](must(rt.Glom(context.Background(), rounded)))))
+	}
+	fmt.Println(strings.Join(lists, " "))
+}
+
+func reals(values ...float64) expr.Array { return expr.FromSlice(values, len(values)) }
+
+func integers(values ...int64) expr.Array { return expr.FromSlice(values, len(values)) }
 
 func Example() {
 	rt := must(actors.Start(actors.Config{}))

@@ -108,3 +108,8 @@ func (a Array) Stencil(filters Array, stride int, padding string) Array {
 func (a Array) MaxPool(size, stride int) Array {
 	return op("maxpool", size, stride).on(a, func(x *node) *node { return ndimage.MaxPool(x, size, stride) })
 }
+
+// GreyDilate is the maximum under a mirrored footprint, and takes no Origins. The erosion that it pairs with is [Array.RankFilter] of rank 0.
+func (a Array) GreyDilate(footprint Array, opts FilterOptions) Array {
+	return op("grey_dilation").filter(a, footprint, opts, ndimage.GreyDilate)
+}

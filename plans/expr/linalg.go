@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/troupe-array/troupe/plans/internal/linalg"
+import (
+	"github.com/troupe-array/troupe/plans/internal/linalg"
+	"github.com/troupe-array/troupe/plans/internal/ops"
+)
 
 // Solve is the x with a @ x = b. A b of one axis is a vector.
 //
@@ -144,4 +147,20 @@ func (a Array) Cov(opts CovOptions) Array { return op("cov").moments(a, opts, li
 // CorrCoef is the matrix of the variables' correlation coefficients, or a scalar for one variable.
 func (a Array) CorrCoef(opts CovOptions) Array {
 	return op("corrcoef").moments(a, opts, linalg.CorrCoef)
+}
+
+// PolyDer is the coefficients of a derivative of the polynomial a.
+func (a Array) PolyDer(order int) Array {
+	return op("polyder", order).on(a, func(x *node) *node { return linalg.PolyDer(x, order) })
+}
+
+// MatrixNorm is the largest sum of magnitudes in a column for order 1, or in a row for infinity, or the largest singular value
+// for 2. A negative order gives the smallest. The matrices lie along the two Axes, or else the last two. [Array.Norm] has Frobenius's.
+func (a Array) MatrixNorm(order float64, opts ReduceOptions) Array {
+	return op("matrix_norm", order).summary(a, opts, func(x *node, o ops.ReduceOptions) *node { return linalg.MatrixNorm(x, order, o) })
+}
+
+// NuclearNorm is the sum of the singular values, with the options of [Array.MatrixNorm].
+func (a Array) NuclearNorm(opts ReduceOptions) Array {
+	return op("nuclear_norm").summary(a, opts, linalg.NuclearNorm)
 }

@@ -27,3 +27,11 @@ func (a Array) TensorDot(b Array, axesA, axesB []int) Array {
 func Einsum(subscripts string, operands ...Array) Array {
 	return op("einsum", subscripts).of(operands, func(x []*node) *node { return ops.Einsum(subscripts, x) })
 }
+
+// Inner sums the products over the last axis of each. With a scalar it only multiplies.
+func (a Array) Inner(b Array) Array { return op("inner").pair(a, b, ops.Inner) }
+
+// VecDot is the dot products of the vectors along an axis, with those of a conjugated. The other axes broadcast.
+func (a Array) VecDot(b Array, axis int) Array {
+	return op("vecdot", axis).pair(a, b, func(x, y *node) *node { return ops.VecDot(x, y, axis) })
+}

@@ -126,3 +126,19 @@ func (a Array) Histogram(edges, weights Array, density bool) Array {
 func (a Array) Digitize(edges Array, right bool) Array {
 	return op("digitize", right).pair(a, edges, func(x, e *node) *node { return sorting.Digitize(x, e, right) })
 }
+
+// ReduceWhere is [Array.Reduce] over the elements where a mask is true, starting from an initial value. Both are optional.
+// A sum, product, extreme, "any" or "all" takes both, and an extreme needs the value if it has the mask.
+// A mean, variance or deviation takes only the mask.
+func (a Array) ReduceWhere(name string, mask, initial Array, opts ReduceOptions) Array {
+	opts.Axes = slices.Clone(opts.Axes)
+	return op(name, opts).of([]Array{a, optional(mask), optional(initial)}, func(x []*node) *node {
+		return ops.ReduceWhere(name, x[0], x[1], x[2], ops.ReduceOptions(opts))
+	})
+}
+
+// TotalWeight is the sum of the weights by which [Array.Average] divides, or the count if there are none.
+func (a Array) TotalWeight(weights Array, opts ReduceOptions) Array {
+	opts.Axes = slices.Clone(opts.Axes)
+	return op("total_weight", opts).pair(a, optional(weights), func(x, w *node) *node { return ops.TotalWeight(x, w, ops.ReduceOptions(opts)) })
+}

@@ -95,14 +95,6 @@ func (a *array) Complex(th *python.Thread) (python.Complex, error) {
 	return operate(a.session, func(c *call) python.Complex { return c.item(a).(python.Complex) })
 }
 
-// doubles is x in float64, for a function of real numbers.
-func (c *call) doubles(x expr.Array) expr.Array {
-	if t := c.dtypeOf(x); t.IsComplex() || t.IsTime() {
-		fail(python.TypeError, "%s() takes real numbers, not %v", c.row.name(), t)
-	}
-	return x.AsType(tiles.Float64)
-}
-
 // convertible is what NumPy keeps of an array that it stores in a dtype: in a real one, the real part.
 func (s *Session) convertible(a *array, dtype tiles.DType) *array {
 	if dtype.IsComplex() || dtype == tiles.Bool {

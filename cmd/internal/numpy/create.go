@@ -37,7 +37,9 @@ func init() {
 		lazy("logspace(start, stop, num?, endpoint?, base?, dtype?)", func(c *call) expr.Array {
 			return c.cast(c.operandOr("base", expr.Float(10)).Pow(c.spaced(c.operand("start"), c.operand("stop"))))
 		}),
-		lazy("geomspace(start, stop, num?, endpoint?, dtype?)", geomspace).differs("`start` and `stop` are numbers."),
+		lazy("geomspace(start, stop, num?, endpoint?, dtype?)", func(c *call) expr.Array {
+			return c.cast(expr.Geomspace(c.floatOr("start", 0), c.floatOr("stop", 0), c.intOr("num", defaultSamples), c.flagOr("endpoint", true)))
+		}).differs("`start` and `stop` are numbers."),
 		lazy("eye(N, M?, k?, dtype?)", func(c *call) expr.Array {
 			return expr.Eye(c.dtypeOr(tiles.Float64), c.int("N"), c.intOr("M", c.int("N")), c.intOr("k", 0))
 		}),
@@ -52,7 +54,7 @@ func init() {
 		fn("indices(dimensions, dtype?, sparse?)", func(c *call) python.Value {
 			counts := c.counts(c.ints("dimensions"), c.dtypeOr(tiles.Int64))
 			if c.flag("sparse") {
-				return c.results(c.openGrid(counts)...)
+				return c.results(expr.OpenGrid(counts...)...)
 			}
 			return c.result(expr.Stack(0, expr.MeshGrid(false, counts...)...))
 		}),
@@ -61,14 +63,14 @@ func init() {
 			return must(c.th.Call(c.need("function"), c.results(grids...)...))
 		}),
 		fn("ix_(*args)", func(c *call) python.Value {
-			return c.results(c.openGrid(mapped(c.items(c.need("args")), func(v python.Value) expr.Array {
+			return c.results(expr.OpenGrid(mapped(c.items(c.need("args")), func(v python.Value) expr.Array {
 				if x := c.indexArray(v); c.rankOf(x) != 1 {
 					fail(python.ValueError, "Cross index must be 1 dimensional")
 				} else if c.dtypeOf(x) != tiles.Bool {
 					return x
 				}
 				return c.expression(v).Nonzero()[0]
-			}))...)
+			})...)...)
 		}),
 	)
 	numpy.define(python.Members{
@@ -82,7 +84,7 @@ func init() {
 			if _, ok := key.(python.Tuple); !ok {
 				return c.result(c.sliceRange(key))
 			}
-			return c.results(c.openGrid(mapped(c.items(key), c.sliceRange))...)
+			return c.results(expr.OpenGrid(mapped(c.items(key), c.sliceRange)...)...)
 		}),
 		"r_": indexer("r_", func(c *call, key python.Value) python.Value { return c.result(expr.Concatenate(0, c.pieces(key)...)) }),
 		"c_": indexer("c_", func(c *call, key python.Value) python.Value { return c.result(expr.ColumnStack(c.pieces(key)...)) }),
@@ -214,20 +216,6 @@ func linspace(c *call) python.Value {
 	return c.results(c.cast(x), stop.Sub(start).Div(expr.Int(gaps)))
 }
 
-func geomspace(c *call) expr.Array {
-	start, stop := c.floatOr("start", 0), c.floatOr("stop", 0)
-	if start == 0 || stop == 0 {
-		fail(python.ValueError, "Geometric sequence cannot include zero")
-	}
-	sign := expr.Apply("sign", expr.Float(start))
-	log := func(f float64) expr.Array { return expr.Apply("log10", expr.Float(f).Div(sign)) }
-	x := expr.Float(10).Pow(c.spaced(log(start), log(stop))).Mul(sign).Set(expr.Float(start), expr.Range(0, 1))
-	if count := c.shapeOf(x)[0]; count > 1 && c.flagOr("endpoint", true) {
-		x = x.Set(expr.Float(stop), expr.Int(-1))
-	}
-	return c.cast(x)
-}
-
 func meshgrid(c *call) python.Value {
 	cartesian := c.choice("indexing", "xy", "ij") == "xy"
 	if !c.flagOr("copy", true) {
@@ -237,7 +225,7 @@ func meshgrid(c *call) python.Value {
 	if !c.flag("sparse") {
 		return c.results(expr.MeshGrid(cartesian, vectors...)...)
 	}
-	grids := c.openGrid(vectors)
+	grids := expr.OpenGrid(vectors...)
 	for i := range grids {
 		if cartesian && len(grids) > 1 {
 			grids[i] = grids[i].SwapAxes(0, 1)
@@ -268,17 +256,6 @@ func gridViews(c *call, cartesian bool) python.Value {
 
 func (c *call) counts(shape []int, dtype tiles.DType) []expr.Array {
 	return mapped(shape, func(length int) expr.Array { return expr.Count(dtype, length) })
-}
-
-// openGrid lays each vector along an axis of its own.
-func (c *call) openGrid(vectors []expr.Array) []expr.Array {
-	grids := make([]expr.Array, len(vectors))
-	for axis, vector := range vectors {
-		shape := slices.Repeat([]int{1}, len(vectors))
-		shape[axis] = c.shapeOf(vector.Ravel())[0]
-		grids[axis] = vector.Reshape(shape...)
-	}
-	return grids
 }
 
 // A subscriptable is a function that is called with square brackets, as np.mgrid is.

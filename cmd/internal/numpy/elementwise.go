@@ -2,11 +2,9 @@ package numpy
 
 import (
 	"math"
-	"slices"
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 // The elementwise functions that are not ufuncs.
@@ -21,12 +19,10 @@ func init() {
 			}
 			return c.newArray(expr.Where(c.array("condition"), c.operand("x"), c.operand("y")))
 		}),
-		fn("modf(x, /)", func(c *call) python.Value {
-			x := c.inexact(c.array("x"))
-			whole := expr.Apply("trunc", x)
-			return c.results(expr.Apply("copysign", expr.Where(x.Eq(whole), expr.Int(0), x.Sub(whole)), x), whole)
+		fn("modf(x, /)", func(c *call) python.Value { return c.results(c.array("x").Modf()) }),
+		lazy("select(condlist, choicelist, default?)", func(c *call) expr.Array {
+			return expr.Select(c.arrays("condlist"), mapped(c.items(c.need("choicelist")), c.weak), c.operandOr("default", expr.Int(0)))
 		}),
-		lazy("select(condlist, choicelist, default?)", choose),
 		lazy("clip(a, a_min?, a_max?, out?, *, min?, max?)", func(c *call) expr.Array {
 			if c.has("min") || c.has("max") {
 				return clip(c)
@@ -51,7 +47,7 @@ func init() {
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
 		fn("array_equal(a1, a2, equal_nan?)", func(c *call) python.Value {
-			return python.Bool(c.equal(c.array("a1"), c.array("a2"), c.flag("equal_nan")))
+			return c.numberOf(c.array("a1").ArrayEqual(c.array("a2"), c.flag("equal_nan")))
 		}),
 		fn("copyto(dst, src, casting?, where?)", func(c *call) python.Value {
 			to := c.target("dst")
@@ -62,67 +58,20 @@ func init() {
 	)
 	special.add(
 		lazy("logsumexp(a, axis?, *, keepdims?)", func(c *call) expr.Array { return c.array("a").LogSumExp(c.reduceOptions()) }),
-		lazy("log_softmax(x, axis?)", logSoftmax),
-		lazy("softmax(x, axis?)", func(c *call) expr.Array { return logSoftmax(c).Exp() }),
-		lazy("ndtr(x, /, out?)", func(c *call) expr.Array {
-			return expr.Apply("erfc", c.array("x").Mul(expr.Float(-1/math.Sqrt2))).Mul(expr.Float(0.5))
-		}),
-		lazy("factorial(n)", func(c *call) expr.Array {
-			n := c.doubles(c.array("n"))
-			return expr.Where(n.Lt(expr.Int(0)), expr.Int(0), expr.Apply("gamma", n.Add(expr.Int(1))))
-		}),
-		lazy("xlogy(x, y, /, out?)", func(c *call) expr.Array {
-			x, y := c.operand("x"), c.operand("y")
-			return expr.Where(x.Eq(expr.Int(0)).And(y.Eq(y)), expr.Int(0), x.Mul(y.Log()))
-		}),
+		lazy("log_softmax(x, axis?)", func(c *call) expr.Array { return c.array("x").LogSoftmax(c.reduceOptions()) }),
+		lazy("softmax(x, axis?)", func(c *call) expr.Array { return c.array("x").LogSoftmax(c.reduceOptions()).Exp() }),
+		lazy("ndtr(x, /, out?)", func(c *call) expr.Array { return c.array("x").Ndtr() }),
+		lazy("factorial(n)", func(c *call) expr.Array { return c.array("n").Factorial() }),
+		lazy("xlogy(x, y, /, out?)", func(c *call) expr.Array { return c.operand("x").XLogY(c.operand("y")) }),
 	)
 	special.hints = hints(map[string]string{"comb binom perm": "Use math.comb or math.perm, or gammaln for arrays"})
 	arrayMethods.add(lazy("clip(a, /, min?, max?, out?)", clip))
-}
-
-// inexact is x in the narrowest float dtype that holds it.
-func (c *call) inexact(x expr.Array) expr.Array {
-	return x.AsType(promoted(c.dtypeOf(x), tiles.Float16))
 }
 
 func clipped(x []expr.Array) expr.Array { return x[0].Clip(x[1], x[2]) }
 
 func clip(c *call) expr.Array { return c.array("a").Clip(c.optional("min"), c.optional("max")) }
 
-func logSoftmax(c *call) expr.Array {
-	x, opts := c.array("x"), expr.ReduceOptions{Axes: c.ints("axis"), KeepDims: true}
-	x = x.Sub(x.Reduce("max", opts))
-	return x.Sub(x.Exp().Reduce("sum", opts).Log())
-}
-
 func isClose(c *call) expr.Array {
 	return c.operand("a").IsClose(c.operand("b"), c.floatOr("rtol", 1e-5), c.floatOr("atol", 1e-8), c.flag("equal_nan"))
-}
-
-// same is x == y, where NaN equals NaN.
-func same(x, y expr.Array) expr.Array { return x.Eq(y).Or(x.Ne(x).And(y.Ne(y))) }
-
-func (c *call) equal(x, y expr.Array, nanEqual bool) bool {
-	matches := x.Eq(y)
-	if nanEqual {
-		matches = same(x, y)
-	}
-	return slices.Equal(c.shapeOf(x), c.shapeOf(y)) && c.numberOf(matches.All()) == python.Bool(true)
-}
-
-// choose is np.select.
-func choose(c *call) expr.Array {
-	conditions, choices := c.arrays("condlist"), mapped(c.items(c.need("choicelist")), c.weak)
-	if len(conditions) != len(choices) || len(conditions) == 0 {
-		fail(python.ValueError, "list of cases must be same length as list of conditions, and not empty")
-	}
-	x := c.operandOr("default", expr.Int(0))
-	x = x.AsType(must(expr.ResultType(x, choices...)))
-	for i, condition := range slices.Backward(conditions) {
-		if c.dtypeOf(condition) != tiles.Bool {
-			fail(python.TypeError, "invalid entry %d in condlist: should be boolean ndarray", i)
-		}
-		x = expr.Where(condition, choices[i], x)
-	}
-	return x
 }

@@ -30,10 +30,15 @@ func init() {
 		ndimage.add(filter(name+"_filter(input, "+windowed, body).differs(nan),
 			lineFilter(name+"_filter1d(input, size, axis?, "+edges+", origin?)", body).differs(nan))
 	}
-	for name, ranks := range map[string][]int{"erosion": {0}, "dilation": {-1}, "opening": {0, -1}, "closing": {-1, 0}} {
+	erode := func(x, footprint expr.Array, opts expr.FilterOptions) expr.Array {
+		return x.RankFilter(footprint, 0, opts)
+	}
+	for name, steps := range map[string][]func(x, footprint expr.Array, opts expr.FilterOptions) expr.Array{
+		"erosion": {erode}, "dilation": {expr.Array.GreyDilate}, "opening": {erode, expr.Array.GreyDilate}, "closing": {expr.Array.GreyDilate, erode},
+	} {
 		ndimage.add(filter("grey_"+name+"(input, size?, footprint?, *, mode?, cval?)", func(c *call, x expr.Array, opts expr.FilterOptions) expr.Array {
-			for _, rank := range ranks {
-				x = c.greyStep(x, rank, opts)
+			for _, step := range steps {
+				x = step(x, c.footprint(x, opts), opts)
 			}
 			return x
 		}).differs(nan))
@@ -134,15 +139,6 @@ func (c *call) footprint(x expr.Array, opts expr.FilterOptions) expr.Array {
 		sizes = slices.Repeat(sizes, axes)
 	}
 	return expr.Full(expr.Scalar(true), sizes...)
-}
-
-// greyStep is an erosion or, for the last rank, a dilation, whose window is mirrored.
-func (c *call) greyStep(x expr.Array, rank int, opts expr.FilterOptions) expr.Array {
-	window := c.footprint(x, opts)
-	if rank < 0 {
-		window, opts.Origins = window.Flip(), mapped(c.shapeOf(window), func(length int) int { return length%2 - 1 })
-	}
-	return x.RankFilter(window, rank, opts)
 }
 
 func uniformFilter(c *call, x expr.Array, opts expr.FilterOptions) expr.Array {

@@ -1,11 +1,8 @@
 package numpy
 
 import (
-	"math"
-
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 func init() {
@@ -40,34 +37,9 @@ func (c *call) edges(x expr.Array, bins, span python.Value) expr.Array {
 		if bounds != nil || c.has("weights") || c.has("y") {
 			refuse("%s() estimates the number of bins only in one dimension, without a range or weights; give a number", c.row.name())
 		}
-		return x.BinEdges(c.estimateBins(x))
+		return c.shaped(x.EstimatedBinEdges(c.choice("bins", "auto", "fd", "rice", "scott", "sqrt", "sturges")))
 	}
 	return x.BinEdges(must(c.th.IndexOr(bins, defaultBins)), bounds...)
-}
-
-// estimateBins applies the rule that the argument "bins" names.
-func (c *call) estimateBins(x expr.Array) int {
-	rule, n := c.choice("bins", "auto", "fd", "rice", "scott", "sqrt", "sturges"), float64(must(c.shaped(x).Size()))
-	if n == 0 {
-		return 1
-	}
-	wide := c.doubles(x)
-	found := c.gather(wide.Percentile(expr.FromSlice([]float64{0, 25, 75, 100}, 4), expr.QuantileOptions{}), wide.Std())
-	q := tiles.Values[float64](found[0])
-	span := q[3] - q[0]
-	widths := map[string]float64{
-		"fd": 2 * (q[2] - q[1]) / math.Cbrt(n), "rice": span / (2 * math.Cbrt(n)), "sqrt": span / math.Sqrt(n),
-		"scott": math.Cbrt(24*math.SqrtPi/n) * found[1].Float64(0), "sturges": span / (math.Log2(n) + 1),
-	}
-	widths["auto"] = min(max(widths["fd"], widths["sqrt"]/2), widths["sturges"])
-	width := widths[rule]
-	if width == 0 || math.IsNaN(width) || math.IsInf(span, 0) {
-		return 1
-	}
-	if isInteger(c.dtypeOf(x)) {
-		width = max(width, 1)
-	}
-	return int(math.Ceil(span / width))
 }
 
 func histogram2D(c *call) python.Value {

@@ -1,11 +1,8 @@
 package numpy
 
 import (
-	"slices"
-
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 // The functions that copy elements into another arrangement.
@@ -30,9 +27,7 @@ func init() {
 		lazy("insert(arr, obj, values, axis?)", insert).differs("`obj` is a position, or a list of two or more."),
 		lazy("delete(arr, obj, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("arr"))
-			axis = axisOf(axis, c.rankOf(x))
-			kept := expr.Ones(tiles.Bool, c.shapeOf(x)[axis]).Set(expr.Scalar(false), c.toIndex([]python.Value{c.need("obj")})...)
-			return x.Index(along(axis, kept)...)
+			return x.Delete(c.toIndex([]python.Value{c.need("obj")})[0], axis)
 		}),
 		creating("tile(A, reps)", func(c *call) expr.Array { return c.array("A").Tile(c.ints("reps")...) }),
 		lazy("repeat(a, repeats, axis?)", func(c *call) expr.Array {
@@ -43,11 +38,6 @@ func init() {
 	)
 }
 
-// along is the subscript that applies one item to an axis, which is counted from the first.
-func along(axis int, item expr.Index) []expr.Index {
-	return append(slices.Repeat([]expr.Index{expr.Whole()}, axis), item)
-}
-
 func (c *call) concatenate(arrays []expr.Array) expr.Array {
 	if c.raw("axis") == python.None {
 		return expr.Concatenate(0, mapped(arrays, expr.Array.Ravel)...)
@@ -55,7 +45,6 @@ func (c *call) concatenate(arrays []expr.Array) expr.Array {
 	return expr.Concatenate(c.intOr("axis", 0), arrays...)
 }
 
-// block joins the innermost lists along the last axis, those around them along the last but one, and so on.
 func block(c *call) expr.Array {
 	var join func(v python.Value, levels int) expr.Array
 	join = func(v python.Value, levels int) expr.Array {
@@ -65,11 +54,7 @@ func block(c *call) expr.Array {
 		} else if !ok {
 			return c.expression(v)
 		}
-		parts, rank := mapped(list.Items, func(item python.Value) expr.Array { return join(item, levels-1) }), levels
-		for _, x := range parts {
-			rank = max(rank, c.rankOf(x))
-		}
-		return expr.Concatenate(-levels, mapped(parts, func(x expr.Array) expr.Array { return x.ExpandDims(allAxes(rank - c.rankOf(x))...) })...)
+		return expr.Block(levels, mapped(list.Items, func(item python.Value) expr.Array { return join(item, levels-1) })...)
 	}
 	levels := 0
 	for list, ok := c.need("arrays").(*python.List); ok && len(list.Items) > 0 && levels < maxRank; list, ok = list.Items[0].(*python.List) {
@@ -80,38 +65,14 @@ func block(c *call) expr.Array {
 
 func insert(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("arr"))
-	shape := c.shapeOf(x)
-	axis = axisOf(axis, len(shape))
-	if !isNumber(c.need("obj")) && !c.need("obj").Type().Is(integerType) {
-		return c.insertSeveral(x, axis)
+	at, values := c.need("obj"), c.assigned(c.need("values"), c.dtypeOf(x))
+	if isNumber(at) || at.Type().Is(integerType) {
+		return x.Insert(c.index(at), values, axis)
 	}
-	at := c.int("obj")
-	if at < -shape[axis] || at > shape[axis] {
-		fail(python.IndexError, "index %d is out of bounds for axis %d with size %d", at, axis, shape[axis])
-	}
-	values := c.assigned(c.need("values"), c.dtypeOf(x)).AsType(c.dtypeOf(x))
-	for c.rankOf(values) < len(shape) {
-		values = values.ExpandDims(0)
-	}
-	shape[axis] = c.shapeOf(values)[0]
-	values = values.MoveAxes([]int{0}, []int{axis}).BroadcastTo(shape...)
-	return expr.Concatenate(axis, x.Index(along(axis, expr.Range(0, at))...), values, x.Index(along(axis, expr.Range(at, expr.Omitted))...))
-}
-
-// insertSeveral sorts the new items in among the old ones, each before the item at its position.
-func (c *call) insertSeveral(x expr.Array, axis int) expr.Array {
-	if !isSequence(c.need("obj")) || len(c.held("obj").shape) != 1 || c.held("obj").size() < 2 || !isInteger(c.held("obj").dtype) {
+	if !isSequence(at) || len(c.held("obj").shape) != 1 || c.held("obj").size() < 2 || !isInteger(c.held("obj").dtype) {
 		refuse("insert() takes one integer, or a list of several, as its position")
 	}
-	shape, at := slices.Clone(c.shapeOf(x)), c.array("obj").AsType(tiles.Int64)
-	length := expr.Int(shape[axis])
-	if c.numberOf(at.Abs().Gt(length).Any()) == python.Bool(true) {
-		fail(python.IndexError, "an index is out of bounds for axis %d with size %d", axis, shape[axis])
-	}
-	keys := expr.Concatenate(0, expr.Where(at.Lt(expr.Int(0)), at.Add(length), at), expr.Count(tiles.Int64, shape[axis]))
-	shape[axis] = c.held("obj").size()
-	values := c.assigned(c.need("values"), c.dtypeOf(x)).AsType(c.dtypeOf(x)).BroadcastTo(shape...)
-	return expr.Concatenate(axis, values, x).Take(keys.ArgSort(0, expr.SortOptions{}), axis)
+	return x.InsertEach(c.array("obj"), values, axis)
 }
 
 func roll(c *call) expr.Array {

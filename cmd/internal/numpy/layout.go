@@ -98,7 +98,7 @@ func (a *array) SetAttr(_ *python.Thread, name string, v python.Value) error {
 		case name == "real" || name == "imag":
 			c.assign(attributes[name](c, a).(*array), v)
 		case name == "flat":
-			c.store(a, c.cycled(c.assigned(v, a.dtype), a.shape).AsType(a.dtype))
+			c.store(a, c.assigned(v, a.dtype).Resize(a.shape...).AsType(a.dtype))
 		default:
 			refuse("an array's '%s' cannot be set; make a new array with view, as_strided or astype", name)
 		}

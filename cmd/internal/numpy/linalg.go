@@ -152,12 +152,6 @@ func cond(c *call) expr.Array {
 	return c.normOfOrder(x, c.arg("p"), matrices).Mul(c.normOfOrder(x.Inv(), c.arg("p"), matrices))
 }
 
-// spectralNorm reduces the singular values of the matrices along two axes.
-func (c *call) spectralNorm(x expr.Array, reduction string, opts expr.ReduceOptions) expr.Array {
-	values := x.MoveAxes(opts.Axes, []int{-2, -1}).SVDVals()
-	return values.Reduce(reduction, expr.ReduceOptions{Axes: []int{-1}}).Reshape(c.shapeOf(x.Reduce("sum", opts))...)
-}
-
 func (c *call) covOptions() expr.CovOptions {
 	return expr.CovOptions{
 		Other: c.optional("y"), Columns: !c.flagOr("rowvar", true), DDof: 1,

@@ -1,8 +1,6 @@
 package numpy
 
 import (
-	"math"
-
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 )
@@ -32,26 +30,9 @@ func (c *call) normOfOrder(x expr.Array, order python.Value, opts expr.ReduceOpt
 	case word == "fro" || word == "f":
 		return x.Norm(2, opts)
 	case word == "nuc":
-		return c.spectralNorm(x, "sum", opts)
+		return x.NuclearNorm(opts)
 	case isWord:
 		fail(python.ValueError, "Invalid norm order for matrices.")
 	}
-	return c.matrixNorm(x, c.float(order), opts)
-}
-
-// matrixNorm is the largest sum of a column or a row or, for a negative order, the smallest.
-func (c *call) matrixNorm(x expr.Array, order float64, opts expr.ReduceOptions) expr.Array {
-	along, extreme := opts.Axes[:1], "max"
-	if order < 0 {
-		extreme = "min"
-	}
-	switch size := math.Abs(order); {
-	case math.IsInf(order, 0):
-		along = opts.Axes[1:]
-	case size == 2:
-		return c.spectralNorm(x, extreme, opts)
-	case size != 1:
-		fail(python.ValueError, "Invalid norm order for matrices.")
-	}
-	return x.Norm(1, expr.ReduceOptions{Axes: along, KeepDims: true}).Reduce(extreme, opts)
+	return x.MatrixNorm(c.float(order), opts)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
-	"github.com/troupe-array/troupe/tiles/resident"
 )
 
 // The functions that make or use arrays of indices.
@@ -20,15 +19,13 @@ func init() {
 		}),
 		fn("put_along_axis(arr, indices, values, axis)", func(c *call) python.Value {
 			a := c.target("arr")
-			index := c.openGrid(c.counts(a.shape, tiles.Int64))
-			index[axisOf(c.int("axis"), len(a.shape))] = c.array("indices")
-			c.store(a, a.expression().Set(c.assigned(c.need("values"), a.dtype), asIndex(index)...))
+			c.store(a, a.expression().PutAlongAxis(c.array("indices"), c.assigned(c.need("values"), a.dtype), c.int("axis")))
 			return nil
 		}),
 		fn("put(a, ind, v)", func(c *call) python.Value {
 			a, places := c.target("a"), c.indexArray(c.need("ind")).AsType(tiles.Int64).Ravel()
 			if values := c.assigned(c.need("v"), a.dtype); !slices.Contains(c.shapeOf(values), 0) {
-				check((&flat{a}).SetItem(c.th, c.newArray(places), c.newArray(c.cycled(values, c.shapeOf(places)))))
+				check((&flat{a}).SetItem(c.th, c.newArray(places), c.newArray(values.Resize(c.shapeOf(places)...))))
 			}
 			return nil
 		}).method(),
@@ -38,16 +35,7 @@ func init() {
 		}),
 		fn("fill_diagonal(a, val)", func(c *call) python.Value {
 			a := c.target("a")
-			if len(a.shape) != 2 {
-				cubical(a.shape)
-			}
-			n, values := slices.Min(a.shape), c.assigned(c.need("val"), a.dtype)
-			if shape := c.shapeOf(values); slices.Contains(shape, 0) {
-				return nil
-			} else if len(shape) > 0 {
-				values = c.cycled(values, []int{n})
-			}
-			c.store(a, a.expression().Set(values, slices.Repeat([]expr.Index{expr.Count(tiles.Int64, n)}, len(a.shape))...))
+			c.store(a, a.expression().FillDiagonal(c.assigned(c.need("val"), a.dtype)))
 			return nil
 		}),
 		fn("nonzero(a)", func(c *call) python.Value { return c.nonzero(c.array("a")) }).method(),
@@ -55,7 +43,10 @@ func init() {
 		fn("argwhere(a)", func(c *call) python.Value {
 			return c.inOrder(c.array("a").ArgWhere(), ndarray.ColumnMajor(2))
 		}),
-		fn("unravel_index(indices, shape)", unravelIndex),
+		fn("unravel_index(indices, shape)", func(c *call) python.Value {
+			shape := c.ints("shape")
+			return c.results(c.array("indices").UnravelIndex(shape...)...)[:len(shape)]
+		}),
 		lazy("ravel_multi_index(multi_index, dims, mode?, order?)", ravelMultiIndex),
 		fn("diag_indices(n, ndim?)", func(c *call) python.Value {
 			return c.results(slices.Repeat([]expr.Array{expr.Count(tiles.Int64, c.int("n"))}, min(max(c.intOr("ndim", 2), 0), maxRank))...)
@@ -76,10 +67,6 @@ func cubical(shape []int) []int {
 	return shape
 }
 
-func asIndex(arrays []expr.Array) []expr.Index {
-	return mapped(arrays, func(x expr.Array) expr.Index { return x })
-}
-
 func (c *call) nonzero(x expr.Array) python.Tuple { return c.results(x.Nonzero()...) }
 
 func compress(c *call) expr.Array {
@@ -89,30 +76,15 @@ func compress(c *call) expr.Array {
 
 func take(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("a"))
-	indices, length := c.indexArray(c.need("indices")), c.shapeOf(x)[axisOf(axis, c.rankOf(x))]
-	switch c.choice("mode", "raise", "wrap", "clip") {
-	case "wrap":
-		indices = indices.AsType(tiles.Int64).Mod(expr.Int(length))
-	case "clip":
-		indices = indices.Clip(expr.Int(0), expr.Int(length-1))
-	}
-	return x.Take(indices, axis)
+	return x.TakeWith(c.indexArray(c.need("indices")), axis, c.choice("mode", "raise", "wrap", "clip"))
 }
 
-func unravelIndex(c *call) python.Value {
-	flat, shape := c.held("indices"), c.ints("shape")
-	if !isInteger(flat.dtype) {
-		fail(python.TypeError, "only int indices permitted")
+func ravelMultiIndex(c *call) expr.Array {
+	opts := expr.RavelOptions{ColumnMajor: c.choice("order", "C", "F") == "F"}
+	if c.has("mode") {
+		opts.Modes = mapped(c.oneOrMany(c.arg("mode")), func(v python.Value) string { return must(c.th.TextOr(v, "raise")) })
 	}
-	x, size := flat.expression().AsType(tiles.Int64), resident.Count(shape)
-	if c.numberOf(x.Lt(expr.Int(0)).Or(x.Ge(expr.Int(size))).Any()) == python.Bool(true) {
-		fail(python.ValueError, "an index is out of bounds for array with size %d", size)
-	}
-	indices := make([]expr.Array, len(shape))
-	for axis, length := range slices.Backward(shape) {
-		indices[axis], x = x.Mod(expr.Int(length)), x.FloorDiv(expr.Int(length))
-	}
-	return c.results(indices...)
+	return expr.RavelIndex(c.arrays("multi_index"), c.ints("dims"), opts)
 }
 
 func triangleIndices(signature string, triangle func(expr.Array, int) expr.Array) *row {

@@ -5,23 +5,13 @@ import (
 
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
-	"github.com/troupe-array/troupe/tiles"
 )
 
 func init() {
 	numpy.add(
 		fn("poly1d(c_or_r)", newPolynomial).
 			differs("The result can be called, and has `coeffs`. It has no arithmetic, and cannot be printed."),
-		lazy("polyder(p, m?)", func(c *call) expr.Array {
-			p := c.array("p")
-			if c.rankOf(p) != 1 || c.intOr("m", 1) < 0 {
-				fail(python.ValueError, "polyder() takes a vector of coefficients, and an order that is not negative")
-			}
-			for range min(c.intOr("m", 1), c.shapeOf(p)[0]) {
-				p = p.Index(expr.Range(0, -1)).Mul(expr.Arange(tiles.Int64, c.shapeOf(p)[0]-1, 0, -1))
-			}
-			return p
-		}),
+		lazy("polyder(p, m?)", func(c *call) expr.Array { return c.array("p").PolyDer(c.intOr("m", 1)) }),
 	)
 }
 

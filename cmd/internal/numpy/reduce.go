@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -50,12 +49,6 @@ func (c *call) reduceOptions() expr.ReduceOptions {
 	}
 }
 
-// combiners has the ufunc that each reduction with an initial value repeats.
-var combiners = map[string]string{
-	"sum": "add", "nansum": "add", "prod": "multiply", "nanprod": "multiply",
-	"min": "minimum", "max": "maximum", "nanmin": "fmin", "nanmax": "fmax",
-}
-
 // reduce applies a reduction with the arguments "initial" and "where".
 func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.Array {
 	if strings.Contains(name, "arg") && c.has("axis") {
@@ -64,57 +57,11 @@ func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.A
 	if c.dropped = nil; !opts.KeepDims && c.rankOf(x) > 1 && opts.Axes != nil {
 		c.dropped = slices.Compact(slices.Sorted(slices.Values(mapped(opts.Axes, func(axis int) int { return axisOf(axis, c.rankOf(x)) }))))
 	}
+	var mask expr.Array
 	if c.has("where") && c.arg("where") != python.Bool(true) {
-		mask := c.array("where").BroadcastTo(c.shapeOf(x)...)
-		if combiners[name] == "" && name != "any" && name != "all" {
-			return c.cast(maskedMoment(name, x, mask, opts))
-		}
-		x = expr.Where(mask, x, c.neutral(name, x))
+		mask = c.array("where")
 	}
-	if !c.has("initial") {
-		return x.Reduce(name, opts)
-	}
-	if isExtreme := strings.HasSuffix(name, "min") || strings.HasSuffix(name, "max"); isExtreme && must(c.shaped(x).Size()) == 0 {
-		return expr.Full(c.operand("initial").AsType(c.dtypeOf(x)), c.shapeOf(x.Reduce("sum", opts))...)
-	}
-	x = x.Reduce(name, opts)
-	return expr.Apply(combiners[name], x, c.operand("initial").AsType(c.dtypeOf(x)))
-}
-
-// neutral is an element that does not change a reduction of x.
-func (c *call) neutral(name string, x expr.Array) expr.Array {
-	switch strings.TrimPrefix(name, "nan") {
-	case "sum", "any":
-		return expr.Scalar(false)
-	case "prod", "all":
-		return expr.Scalar(true)
-	}
-	if !c.has("initial") {
-		fail(python.ValueError, "reduction operation '%s' does not have an identity, "+
-			"so to use a where mask one has to specify 'initial'", combiners[name])
-	}
-	return c.operand("initial").AsType(c.dtypeOf(x))
-}
-
-// maskedMoment skips what the mask leaves out as it would skip NaN, and then lets the true NaNs tell.
-func maskedMoment(name string, x, mask expr.Array, opts expr.ReduceOptions) expr.Array {
-	nan := expr.Float(math.NaN())
-	if opts.DType.Kind() != 'f' && !opts.DType.IsComplex() {
-		opts.DType = 0
-	}
-	bare, skips := strings.CutPrefix(name, "nan")
-	kept := expr.Where(mask, x, nan)
-	moment := kept.Reduce("nan"+bare, opts)
-	if skips {
-		return moment
-	}
-	if opts.DDof > 0 { // with no freedom left, a spread is divided by zero, where the nan form gives up
-		plain := expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims}
-		spent := mask.Reduce("count_nonzero", plain).Le(expr.Float(opts.DDof))
-		plain.DType = opts.DType
-		moment = expr.Where(spent, kept.Reduce("nanvar", plain).Div(expr.Int(0)), moment)
-	}
-	return expr.Where(x.Ne(x).And(mask).Reduce("any", expr.ReduceOptions{Axes: opts.Axes, KeepDims: opts.KeepDims}), nan, moment)
+	return x.ReduceWhere(name, mask, c.optional("initial"), opts)
 }
 
 func average(c *call) python.Value {
@@ -123,13 +70,7 @@ func average(c *call) python.Value {
 	if !c.flag("returned") {
 		return c.result(mean)
 	}
-	total := expr.Int(must(c.shaped(x).Size()) / max(must(c.shaped(mean).Size()), 1))
-	if c.has("weights") && c.rankOf(weights) == c.rankOf(x) {
-		total = weights.Reduce("sum", opts)
-	} else if c.has("weights") {
-		total = weights.Sum()
-	}
-	return c.results(mean, mean.FullLike(total))
+	return c.results(mean, x.TotalWeight(weights, opts))
 }
 
 func scan(name string) *row {
@@ -141,19 +82,14 @@ func scan(name string) *row {
 
 func diff(c *call) expr.Array {
 	x, axis := c.array("a"), c.intOr("axis", -1)
-	end := func(name string) []expr.Array {
-		if !c.has(name) {
-			return nil
+	var ends [2]expr.Array
+	for i, name := range []string{"prepend", "append"} {
+		if c.has(name) {
+			ends[i] = c.array(name)
 		}
-		values := c.array(name)
-		if shape := c.shapeOf(x); c.rankOf(values) == 0 {
-			shape[axisOf(axis, len(shape))] = 1
-			values = values.BroadcastTo(shape...)
-		}
-		return []expr.Array{values}
 	}
-	if parts := append(append(end("prepend"), x), end("append")...); len(parts) > 1 {
-		x = expr.Concatenate(axis, parts...)
+	if c.has("prepend") || c.has("append") {
+		x = x.Extend(ends[0], ends[1], axis)
 	}
 	return x.Diff(c.intOr("n", 1), axis)
 }

@@ -39,34 +39,23 @@ func init() {
 			return uniqueInverse(c.results(values, inverse))
 		}),
 		fn("unique_all(x, /)", func(c *call) python.Value { return uniqueAll(c.results(c.array("x").Unique(nansApart))) }),
-		lazy("union1d(ar1, ar2)", func(c *call) expr.Array {
-			return distinct(expr.Concatenate(0, c.array("ar1").Ravel(), c.array("ar2").Ravel()))
-		}),
+		lazy("union1d(ar1, ar2)", func(c *call) expr.Array { return c.array("ar1").Union(c.array("ar2")) }),
 		lazy("intersect1d(ar1, ar2, assume_unique?, return_indices?)", func(c *call) expr.Array {
 			c.raw("assume_unique")
-			a, b := distinct(c.array("ar1")), c.array("ar2")
-			return a.Index(a.IsIn(b)).AsType(promoted(c.dtypeOf(c.array("ar1")), c.dtypeOf(b)))
+			return c.array("ar1").Intersection(c.array("ar2"))
 		}).differs("It returns no indices."),
 		lazy("setdiff1d(ar1, ar2, assume_unique?)", func(c *call) expr.Array {
 			if c.flag("assume_unique") {
-				return without(c.array("ar1").Ravel(), c.array("ar2"))
+				return c.array("ar1").Without(c.array("ar2"))
 			}
-			return without(distinct(c.array("ar1")), c.array("ar2"))
+			return c.array("ar1").Difference(c.array("ar2"))
 		}),
 		lazy("setxor1d(ar1, ar2, assume_unique?)", func(c *call) expr.Array {
 			c.raw("assume_unique")
-			a, b := c.array("ar1").Ravel(), c.array("ar2").Ravel()
-			return distinct(expr.Concatenate(0, without(a, b), without(b, a)))
+			return c.array("ar1").SymmetricDifference(c.array("ar2"))
 		}),
 	)
 }
-
-func distinct(x expr.Array) expr.Array {
-	values, _, _, _ := x.Unique(expr.UniqueOptions{})
-	return values
-}
-
-func without(x, set expr.Array) expr.Array { return x.Index(x.IsIn(set).Not()) }
 
 func unique(c *call) python.Value {
 	c.raw("sorted") // False only leaves the order open.

@@ -250,11 +250,8 @@ func rot90(c *call) python.Value {
 	if axes == nil {
 		axes = []int{0, 1}
 	}
-	if len(axes) != 2 || axisOf(axes[0], len(a.shape)) == axisOf(axes[1], len(a.shape)) {
+	if len(axes) != 2 {
 		fail(python.ValueError, "axes must be two different axes")
 	}
-	for range c.intOr("k", 1) & 3 {
-		a = c.permuted(c.flip(a, axes[1:]), func(x expr.Array) expr.Array { return x.SwapAxes(axes[0], axes[1]) })
-	}
-	return a
+	return c.wrap(c.ndarray(a).nd.Through(func(x expr.Array) expr.Array { return x.Rot90(c.intOr("k", 1), axes[0], axes[1]) }))
 }

@@ -14,7 +14,7 @@ func init() {
 		strict  = options + ", *, strict?)"
 	)
 	arrayEqual := fn("assert_array_equal(actual, desired, "+strict, func(c *call) python.Value {
-		return c.assertArrays("Arrays are not equal", c.array("actual"), c.array("desired"), same)
+		return c.assertArrays("Arrays are not equal", c.array("actual"), c.array("desired"), expr.Array.Same)
 	})
 	for _, r := range []*row{
 		arrayEqual,
@@ -67,7 +67,7 @@ func (c *call) assertionNote() string {
 func (c *call) assertAlmostEqual(decimals int) python.Value {
 	limit := expr.Float(1.5 * math.Pow(10, -c.floatOr("decimal", float64(decimals))))
 	return c.assertArrays("Arrays are not almost equal", c.array("actual"), c.array("desired"), func(x, y expr.Array) expr.Array {
-		return same(x, y).Or(x.Sub(y.Mul(expr.Float(1))).Abs().Lt(limit))
+		return x.Same(y).Or(x.Sub(y.Mul(expr.Float(1))).Abs().Lt(limit))
 	})
 }
 

@@ -138,3 +138,15 @@ func PolyVal(p, x *node) *node {
 	}
 	return y
 }
+
+// PolyDer is the coefficients of a polynomial's derivative of some order.
+func PolyDer(p *node, order int) *node {
+	if p.Rank() != 1 || order < 0 {
+		graph.Fail(tiles.ErrValue, "polyder() takes a vector of coefficients, and an order that is not negative")
+	}
+	for range min(order, p.Size()) {
+		degree := p.Size() - 1
+		p = ops.Mul(ops.Range(p, 0, 0, degree), ops.ArangeInts(tiles.Int64, int64(degree), 0, -1))
+	}
+	return p
+}

@@ -62,3 +62,12 @@ func (w window) pickInBox(x *node, count, rank int) *node {
 		return x
 	})
 }
+
+// GreyDilate is the maximum under a footprint that is mirrored, so that it undoes an erosion's shift.
+func GreyDilate(x, footprint *node, o Options) *node {
+	o.Origins = make([]int, footprint.Rank())
+	for axis, length := range footprint.Shape {
+		o.Origins[axis] = length%2 - 1
+	}
+	return Rank(x, ops.Flip(footprint, nil), -1, o)
+}

@@ -32,3 +32,15 @@ func Average(x, weights *Node, opts ReduceOptions) *Node {
 	total = Require(total, Apply("not_equal", total, Int(0)), "Weights sum to zero, can't be normalized")
 	return Cast(Div(Reduce("sum", Mul(x, weights), opts), total), t)
 }
+
+// TotalWeight is what [Average] divides by, in its dtype and shape.
+func TotalWeight(x, weights *Node, opts ReduceOptions) *Node {
+	mean := Average(x, weights, opts)
+	total := Int(x.Size() / max(mean.Size(), 1))
+	if weights != nil && weights.Rank() == x.Rank() {
+		total = Reduce("sum", weights, opts)
+	} else if weights != nil {
+		total = Reduce("sum", weights, ReduceOptions{})
+	}
+	return Full(Cast(total, mean.DType), mean.Shape)
+}

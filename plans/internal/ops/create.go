@@ -124,3 +124,18 @@ func Count(dtype tiles.DType, shape []int) *Node {
 	graph.CheckShape(shape)
 	return Cast(graph.Reshape(graph.Iota(graph.Count(shape)), shape), dtype)
 }
+
+// Geomspace is count numbers with a constant ratio, whose ends are exact.
+func Geomspace(start, stop float64, count int, endpoint bool) *Node {
+	if start == 0 || stop == 0 {
+		graph.Fail(tiles.ErrValue, "Geometric sequence cannot include zero")
+	}
+	sign := math.Copysign(1, start)
+	exponent := func(bound float64) *Node { return Apply("log10", Const(tiles.Float64, bound/sign)) }
+	x := Mul(Apply("power", Float(10), Linspace(exponent(start), exponent(stop), count, endpoint)), Float(sign))
+	x = Assign(x, []Item{{Start: 0, Stop: 1, Step: 1}}, Float(start), "")
+	if count > 1 && endpoint {
+		return Assign(x, Along(0, Int(-1)), Float(stop), "")
+	}
+	return x
+}

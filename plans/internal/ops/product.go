@@ -107,3 +107,16 @@ func matrices(x *Node, batch, rows, columns []int) *Node {
 	}
 	return graph.Reshape(graph.Permute(x, slices.Concat(batch, rows, columns)), shape)
 }
+
+// Inner sums the products over the last axis of each. With a scalar it only multiplies.
+func Inner(a, b *Node) *Node {
+	if a.Rank() == 0 || b.Rank() == 0 {
+		return Mul(Strong(a), Strong(b))
+	}
+	return TensorDot(a, b, []int{-1}, []int{-1})
+}
+
+// VecDot is the dot products of the vectors along an axis, with those of a conjugated.
+func VecDot(a, b *Node, axis int) *Node {
+	return Einsum("...i,...i->...", []*Node{MoveAxis(Conj(a), axis, -1), MoveAxis(b, axis, -1)})
+}

@@ -1,0 +1,48 @@
+package expr
+
+import (
+	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/plans/internal/sorting"
+)
+
+// distinct is the sorted values of the arrays together, each once.
+func (c call) distinct(arrays ...Array) Array {
+	return c.step("unique").of(arrays, func(x []*node) *node {
+		flat := make([]*node, len(x))
+		for i := range x {
+			flat[i] = ops.Ravel(ops.Strong(x[i]))
+		}
+		return sorting.Unique(ops.Concatenate(flat, 0), false)[0]
+	})
+}
+
+func without(x, set *node) *node {
+	x = ops.Ravel(ops.Strong(x))
+	return ops.Index(x, ops.Along(0, ops.Apply("logical_not", sorting.IsIn(x, set))))
+}
+
+// Union is the values that are in a or b, sorted and each once.
+func (a Array) Union(b Array) Array { return op("union1d").distinct(a, b) }
+
+// Intersection is the values that are in both a and b, sorted and each once.
+func (a Array) Intersection(b Array) Array {
+	c := op("intersect1d")
+	return c.pair(c.distinct(a), b, func(x, y *node) *node {
+		return ops.Index(ops.Cast(x, ops.Promote(x.DType, y.DType)), ops.Along(0, sorting.IsIn(x, y)))
+	})
+}
+
+// Difference is the values that are in a but not in b, sorted and each once.
+func (a Array) Difference(b Array) Array {
+	c := op("setdiff1d")
+	return c.pair(c.distinct(a), b, without)
+}
+
+// SymmetricDifference is the values that are in only one of a and b, sorted and each once.
+func (a Array) SymmetricDifference(b Array) Array {
+	c := op("setxor1d")
+	return c.distinct(c.pair(a, b, without), c.pair(b, a, without))
+}
+
+// Without is the elements of a that are not in b, in their order and with their repeats.
+func (a Array) Without(b Array) Array { return op("without").pair(a, b, without) }

@@ -1,0 +1,119 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/calls"
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// Along is the subscript that applies an array to one axis, which is counted from the first.
+func Along(axis int, index *Node) []Item {
+	return append(slices.Repeat([]Item{{Start: Omitted, Stop: Omitted, Step: 1}}, axis), Item{Kind: ArrayItem, Array: index})
+}
+
+// Block joins parts along the axis that is depth from the end, once they have the same rank, of at least that.
+func Block(parts []*Node, depth int) *Node {
+	if depth < 1 || depth > graph.MaxRank {
+		graph.Fail(tiles.ErrValue, "the depth of a block is from 1 to %d, not %d", graph.MaxRank, depth)
+	}
+	rank, raised := depth, make([]*Node, len(parts))
+	for _, x := range parts {
+		rank = max(rank, x.Rank())
+	}
+	for i, x := range parts {
+		raised[i] = AtLeast(Strong(x), rank)
+	}
+	return Concatenate(raised, -depth)
+}
+
+// Insert puts values before one position of an axis. Their first axis counts the new items.
+func Insert(x *Node, at int, values *Node, axis int) *Node {
+	axis = Axis(axis, x.Rank())
+	length := x.Shape[axis]
+	if at < -length || at > length {
+		graph.Fail(tiles.ErrIndex, "index %d is out of bounds for axis %d with size %d", at, axis, length)
+	} else if at < 0 {
+		at += length
+	}
+	values = AtLeast(AsType(values, x.DType), x.Rank())
+	values = BroadcastTo(MoveAxis(values, 0, axis), calls.With(x.Shape, axis, values.Shape[0]))
+	return Concatenate([]*Node{Range(x, axis, 0, at), values, Range(x, axis, at, length)}, axis)
+}
+
+// Delete drops the positions of an axis that one item of a subscript picks.
+func Delete(x *Node, item Item, axis int) *Node {
+	axis = Axis(axis, x.Rank())
+	kept := Assign(Full(Bool(true), []int{x.Shape[axis]}), []Item{item}, Bool(false), "")
+	return Index(x, Along(axis, kept))
+}
+
+// Resize repeats x's elements to fill a shape. Without any, it is zeros.
+func Resize(x *Node, shape []int) *Node {
+	if graph.CheckShape(shape); x.Size() == 0 {
+		return Zeros(x.DType, shape)
+	}
+	size := graph.Count(shape)
+	return Reshape(Range(Tile(Ravel(Strong(x)), []int{(size + x.Size() - 1) / x.Size()}), 0, 0, size), shape)
+}
+
+// PutMask takes the values, repeated to x's shape, where a mask of x's size is true.
+func PutMask(x, mask, values *Node) *Node {
+	return Where(Reshape(mask, x.Shape), AsType(Resize(values, x.Shape), x.DType), x)
+}
+
+// Place puts the values in turn, and again from the first, where a mask of x's size is true.
+func Place(x, mask, values *Node) *Node {
+	args := []*Node{Strong(x), Reshape(Cast(mask, tiles.Bool), x.Shape), AsType(values, x.DType)}
+	return graph.Composite("place", "", x.DType, x.Shape, args, func(e graph.Expander, args []*Node) *Node {
+		count := e.Values(Reduce("sum", args[1], ReduceOptions{}))[0].Int64(0)
+		return Assign(args[0], Along(0, args[1]), Resize(args[2], []int{int(count)}), "")
+	})
+}
+
+// PutAlongAxis sets the elements that [TakeAlongAxis] would pick.
+func PutAlongAxis(x, indices, values *Node, axis int) *Node {
+	items := make([]Item, x.Rank())
+	for i, length := range x.Shape {
+		items[i] = Item{Kind: ArrayItem, Array: onAxis(Count(tiles.Int64, []int{length}), i, x.Rank())}
+	}
+	items[Axis(axis, x.Rank())].Array = indices
+	return Assign(x, items, values, "")
+}
+
+// FillDiagonal sets the main diagonal to the values, which repeat.
+func FillDiagonal(x, values *Node) *Node {
+	if x.Rank() < 2 || x.Rank() > 2 && slices.Min(x.Shape) != slices.Max(x.Shape) {
+		graph.Fail(tiles.ErrValue, "the array must be at least 2-d, and all its dimensions of equal length")
+	}
+	length := []int{slices.Min(x.Shape)}
+	if values.Size() == 0 {
+		return x
+	} else if values.Rank() > 0 {
+		values = Resize(values, length)
+	}
+	return Assign(x, slices.Repeat(Along(0, Count(tiles.Int64, length)), x.Rank()), values, "")
+}
+
+// Rot90 turns x by quarters, from its axis i towards j.
+func Rot90(x *Node, quarters, i, j int) *Node {
+	if Axis(i, x.Rank()) == Axis(j, x.Rank()) {
+		graph.Fail(tiles.ErrValue, "axes must be two different axes")
+	}
+	for range quarters & 3 {
+		x = SwapAxes(Flip(x, []int{j}), i, j)
+	}
+	return x
+}
+
+// Extended joins values to each end of an axis, unless they are nil. A scalar stands for one item.
+func Extended(x, before, after *Node, axis int) *Node {
+	parts := slices.DeleteFunc([]*Node{before, x, after}, func(part *Node) bool { return part == nil })
+	for i, part := range parts {
+		if part.Rank() == 0 {
+			parts[i] = BroadcastTo(Strong(part), calls.With(x.Shape, Axis(axis, x.Rank()), 1))
+		}
+	}
+	return Concatenate(parts, axis)
+}

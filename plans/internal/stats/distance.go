@@ -1,0 +1,67 @@
+package stats
+
+import (
+	"math"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/ops"
+	"github.com/troupe-array/troupe/tiles"
+)
+
+// CDist is the distance from each row of a to each row of b.
+func CDist(a, b *node, metric string) *node {
+	if a.Rank() != 2 || b.Rank() != 2 || a.Shape[1] != b.Shape[1] {
+		graph.Fail(tiles.ErrValue, "distances are between the rows of 2-dimensional arrays with the same number of columns")
+	}
+	a, b = ops.Doubles("a distance", a), ops.Doubles("a distance", b)
+	gaps := ops.Sub(ops.ExpandDims(a, 1), b)
+	switch metric {
+	case "euclidean":
+		return sqrt(ops.Sum(square(gaps), 2))
+	case "sqeuclidean":
+		return ops.Sum(square(gaps), 2)
+	case "cityblock":
+		return ops.Sum(ops.Apply("absolute", gaps), 2)
+	case "chebyshev":
+		return ops.Reduce("max", ops.Apply("absolute", gaps), ops.ReduceOptions{Axes: []int{2}})
+	case "cosine":
+		lengths := ops.Outer(sqrt(ops.Sum(square(a), 1)), sqrt(ops.Sum(square(b), 1)))
+		return complement(ops.Clip(ops.Div(ops.MatMul(a, ops.SwapAxes(b, 0, 1)), lengths), ops.Int(-1), ops.Int(1)))
+	}
+	graph.Fail(tiles.ErrValue, "there is no metric %q; use euclidean, sqeuclidean, cityblock, chebyshev or cosine", metric)
+	return nil
+}
+
+// PDist is the distance between each row and each later one.
+func PDist(x *node, metric string) *node {
+	all := CDist(x, x, metric)
+	return ops.Index(all, aboveDiagonal(x.Shape[0]))
+}
+
+func aboveDiagonal(n int) []ops.Item {
+	return ops.Along(0, ops.Triangle(ops.Full(ops.Bool(true), []int{n, n}), 1, true))
+}
+
+// SquareForm turns a result of PDist into a symmetric matrix, or the reverse.
+func SquareForm(x *node) *node {
+	if x.Rank() != 1 {
+		return condensed(x)
+	}
+	n := max(int(math.Ceil(math.Sqrt(2*float64(x.Size())))), 1)
+	if n*(n-1)/2 != x.Size() {
+		graph.Fail(tiles.ErrValue, "Incompatible vector size. It must be a binomial coefficient n choose 2 for some integer n >= 2.")
+	}
+	upper := ops.Assign(ops.Zeros(x.DType, []int{n, n}), aboveDiagonal(n), x, "")
+	return ops.Add(upper, ops.SwapAxes(upper, 0, 1))
+}
+
+func condensed(x *node) *node {
+	const rule = "a distance matrix must be symmetric, with zeros on its diagonal"
+	if x.Rank() != 2 || x.Shape[0] != x.Shape[1] {
+		graph.Fail(tiles.ErrValue, rule)
+	}
+	valid := ops.Where(ops.Eye(tiles.Bool, x.Shape[0], x.Shape[0], 0), ops.Apply("logical_not", x), ops.Apply("equal", x, ops.SwapAxes(x, 0, 1)))
+	// The check is made while the elements are counted, since a matrix of one row leaves none to carry it.
+	above := aboveDiagonal(x.Shape[0])[0].Array
+	return ops.Index(x, ops.Along(0, ops.Require(above, valid, rule)))
+}
