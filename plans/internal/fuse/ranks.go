@@ -7,8 +7,9 @@ import (
 	"github.com/troupe-array/troupe/plans/internal/stage"
 )
 
-// joinedBytes is the most that joined stages read between them, which takes a task about a millisecond.
-const joinedBytes = 32 << 20
+// joinedBytes is the most that joined stages read between them. Like layers share a task's steps,
+// which are still in the cache only if so little has passed since.
+const joinedBytes = 10 << 20
 
 // isReadByRanks reports whether n is a file, perhaps converted, of which ranks keep parts. Each then reads its own.
 func isReadByRanks(n *graph.Node, classes []*class) bool {

@@ -66,8 +66,10 @@ func (b *Block) multiply(out, x neural.Rows, matrix int, room []byte) {
 	if blocks > 1 {
 		columns *= 2
 	}
-	across := (out.Stride + columns - 1) / columns
-	b.divide(blocks*across, max(worthSharing/(columns*depth*x.Count), 1), func(lo, hi int) {
+	// A few rows cost no more than reading the weights, which wants long runs.
+	const fewRows = 16
+	across, passes := (out.Stride+columns-1)/columns, (x.Count+fewRows-1)/fewRows
+	b.divide(blocks*across, max(2*worthSharing/(columns*depth*passes), 1), func(lo, hi int) {
 		for block := lo / across; block*across < hi; block++ {
 			row, from, to := block*neural.RowBlock, max(lo-block*across, 0)*columns, min((hi-block*across)*columns, out.Stride)
 			b.multiplyColumns(out.From(row, 0), x.From(row, 0).First(neural.RowBlock), matrix, depth, from, to)
