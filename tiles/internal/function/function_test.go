@@ -11,7 +11,7 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
-func vector[T nd.Element](t nd.DType, values ...T) nd.View {
+func packedOf[T nd.Element](t nd.DType, values ...T) nd.View {
 	return nd.Packed(t, nd.BytesOf(values), len(values))
 }
 
@@ -50,9 +50,9 @@ func prepare(tb testing.TB, def *messages.Call, at, shape []int, args ...nd.View
 }
 
 func TestRegionsOfStridedArguments(t *testing.T) {
-	ints := func(values ...int64) nd.View { return backwards(vector(nd.Int64, values...)) }
-	bools := func(values ...uint8) nd.View { return backwards(vector(nd.Bool, values...)) }
-	floats := func(values ...float64) nd.View { return backwards(vector(nd.Float64, values...)) }
+	ints := func(values ...int64) nd.View { return backwards(packedOf(nd.Int64, values...)) }
+	bools := func(values ...uint8) nd.View { return backwards(packedOf(nd.Bool, values...)) }
+	floats := func(values ...float64) nd.View { return backwards(packedOf(nd.Float64, values...)) }
 	for _, tc := range []struct {
 		call *messages.Call
 		at   int
@@ -94,17 +94,17 @@ func BenchmarkFunctions(b *testing.B) {
 	for i := range n {
 		positions[i], values[i], mask[4*i+rand.IntN(4)] = rand.Int64N(n), rand.Float64(), 1
 	}
-	x := vector(nd.Int64, positions...)
+	x := packedOf(nd.Int64, positions...)
 	for _, tc := range []struct {
 		call  *messages.Call
 		shape []int
 		args  []nd.View
 	}{
 		{call("gather", "", 0), []int{n}, []nd.View{x, x}},
-		{call("compress", "", 0, 4*n, 0, n), []int{n}, []nd.View{vector(nd.Int64, make([]int64, 4*n)...), vector(nd.Bool, mask...)}},
+		{call("compress", "", 0, 4*n, 0, n), []int{n}, []nd.View{packedOf(nd.Int64, make([]int64, 4*n)...), packedOf(nd.Bool, mask...)}},
 		{call("scan", "sum", 0, n), []int{n}, []nd.View{x}},
 		{call("scatter", "sum", n, 0), []int{1, n}, []nd.View{row(x), row(x)}},
-		{call("bin", ""), []int{n}, []nd.View{vector(nd.Float64, values...), vector(nd.Float64, 0, 0.25, 0.5, 0.75, 1)}},
+		{call("bin", ""), []int{n}, []nd.View{packedOf(nd.Float64, values...), packedOf(nd.Float64, 0, 0.25, 0.5, 0.75, 1)}},
 		{call("integers", "", 1, 2, 1000), []int{n}, nil},
 	} {
 		b.Run(tc.call.GetName(), func(b *testing.B) {
