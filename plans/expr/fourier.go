@@ -15,6 +15,9 @@ type FFTOptions struct {
 	Lengths []int
 	// Norm says which direction divides by the length: "backward", the default, "forward" or "ortho".
 	Norm string
+	// Single transforms float32 and complex64 in single precision, as scipy.fft does. That takes half of the time.
+	// Otherwise each axis is transformed in double precision and then rounded.
+	Single bool
 }
 
 func (c call) transform(a Array, o FFTOptions, build func(x *node, o spectral.Options) *node) Array {

@@ -53,6 +53,13 @@ func TestTransformsIgnoreTiles(t *testing.T) {
 	}
 }
 
+func TestSinglePrecision(t *testing.T) {
+	x := waves(3, 1000).AsType(tiles.Float32)
+	exact := x.AsType(tiles.Float64).RFFT(expr.FFTOptions{Axes: []int{1}}).AsType(tiles.Complex64)
+	checkClose(t, "double", plans.Options{}, x.RFFT(expr.FFTOptions{Axes: []int{1}}), exact, 0)
+	checkClose(t, "single", plans.Options{}, x.RFFT(expr.FFTOptions{Axes: []int{1}, Single: true}), exact, 1e-6)
+}
+
 func TestALineLongerThanTheBudget(t *testing.T) {
 	for name, transform := range transforms {
 		for _, shape := range [][]int{{20000}, {15625}, {10007}, {2, 12000, 2}} {

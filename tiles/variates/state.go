@@ -62,9 +62,6 @@ const (
 	twisterMark = markHeader + KeyLength/2
 )
 
-// IsTwister reports whether the source is MT19937.
-func (s *Source) IsTwister() bool { return s.twister != nil }
-
 // IsTwisterMark reports whether a mark of so many words is MT19937's.
 func IsTwisterMark(words int) bool { return words == twisterMark }
 

@@ -48,15 +48,15 @@ func alongAxes(c *call) (axes, lengths []int) { return c.ints("axes"), c.ints("s
 
 // bind adds a transform to NumPy's module and to SciPy's.
 func (t transform) bind(name, extents string, read func(c *call) (axes, lengths []int)) {
-	body := func(c *call) python.Value {
+	body := func(c *call, single bool) python.Value {
 		axes, lengths := read(c)
-		return c.result(t(c.array("a"), expr.FFTOptions{Axes: axes, Lengths: lengths, Norm: c.textOr("norm", "")}))
+		return c.result(t(c.array("a"), expr.FFTOptions{Axes: axes, Lengths: lengths, Norm: c.textOr("norm", ""), Single: single}))
 	}
-	fft.add(fn(name+"(a, "+extents+", norm?, out?)", body))
+	fft.add(fn(name+"(a, "+extents+", norm?, out?)", func(c *call) python.Value { return body(c, false) }))
 	scipyFFT.add(fn(name+"(a, "+extents+", norm?, overwrite_x?, workers?)", func(c *call) python.Value {
 		c.flag("overwrite_x") // these only permit, and the engine has its own threads
 		c.intOr("workers", 1)
-		return body(c)
+		return body(c, true)
 	}))
 }
 

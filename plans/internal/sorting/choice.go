@@ -42,14 +42,14 @@ func Choice(s ops.Stream, x, p *node, replace bool, shape []int) *node {
 	case replace:
 		indices = Weighted(p, s.Floats("uniform", tiles.Float64, shape))
 	default:
-		indices = earliest(s, CheckedProbabilities(p), count)
+		indices = earliest(s, checkedProbabilities(p), count)
 	}
 	return ops.Take(x, graph.Reshape(indices, shape), 0)
 }
 
 // Weighted turns uniform values into indices that have the probabilities p.
 func Weighted(p, uniforms *node) *node {
-	cumulative := ops.Scan("cumsum", CheckedProbabilities(p), 0, 0)
+	cumulative := ops.Scan("cumsum", checkedProbabilities(p), 0, 0)
 	return SearchSorted(ops.Div(cumulative, ops.Range(cumulative, 0, p.Size()-1, p.Size())), uniforms, true)
 }
 
@@ -82,8 +82,8 @@ func earliest(s ops.Stream, p *node, count int) *node {
 	return ops.Require(ops.Range(ArgSort(waits, 0, Options{}), 0, 0, count), enough, "Fewer non-zero entries in p than size")
 }
 
-// CheckedProbabilities is p as float64, which fails unless it is a distribution.
-func CheckedProbabilities(p *node) *node {
+// checkedProbabilities is p as float64, which fails unless it is a distribution.
+func checkedProbabilities(p *node) *node {
 	// As in NumPy, the sum may be off by the root of the dtype's epsilon.
 	tolerance := 0x1p-26
 	switch p.DType {

@@ -205,7 +205,7 @@ func summed(x, kernel *node, stretches []stretch) *node {
 
 // bySpectra is the method of overlap and save. Each axis that is convolved becomes two: the blocks, and their points.
 func bySpectra(x, kernel *node, stretches []stretch, shape []int) *node {
-	dtype, o := x.DType, Options{}
+	dtype, o := x.DType, Options{Single: true}
 	for i, s := range stretches {
 		axis := s.axis + i
 		if kernel = ops.ExpandDims(kernel, axis); s.hop == 0 {

@@ -22,6 +22,8 @@ type Options struct {
 	// Lengths are those of the whole signal. Each axis is cut or padded to suit, and -1 leaves it as it is.
 	Lengths []int
 	Norm    string
+	// Single transforms float32 in single precision, and not in double.
+	Single bool
 }
 
 // FFT is a transform of a kind along the last of the axes, and a complex one in the same direction along the others.
@@ -51,7 +53,12 @@ func FFT(x *node, kind fourier.Kind, o Options) *node {
 		}
 		t.scale = o.scale(t.n, kind.IsInverse())
 		length, _ := t.kind.Lengths(t.n)
-		x = t.of(resized(x, axis, length))
+		x = resized(x, axis, length)
+		dtype, _ := t.result(x)
+		if !o.Single {
+			x = ops.Cast(x, ops.Promote(x.DType, tiles.Float64))
+		}
+		x = ops.Cast(t.of(x), dtype)
 	}
 	return x
 }

@@ -37,7 +37,7 @@ func Analytic(x *node, axis, n int) *node {
 		n = x.Shape[axis]
 	}
 	// The inverse ignores the imaginary parts at the two ends of the spectrum, which must not count.
-	o := Options{Axes: []int{axis}, Lengths: []int{n}}
+	o := Options{Axes: []int{axis}, Lengths: []int{n}, Single: true}
 	spectrum := FFT(x, fourier.RealToHalf, o)
 	turned := ops.FromParts(ops.Imag(spectrum), ops.Apply("negative", ops.Real(spectrum)))
 	return ops.FromParts(resized(floats(x), axis, n), FFT(turned, fourier.HalfToReal, o))
@@ -107,7 +107,7 @@ func (s Segments) spectra(x, window *node) spectra {
 		kind, out.folded = fourier.RealToHalf, ops.Add(ops.Cast(inner, x.DType), ops.Int(1))
 	}
 	out.times = ops.Div(ops.Add(ops.Mul(graph.Iota(x.Shape[last]), ops.Int(hop)), ops.Float(start)), ops.Float(rate))
-	out.values = FFT(ops.Mul(x, ops.Cast(ops.Div(window, norm), x.DType.Part())), kind, Options{Lengths: []int{length}})
+	out.values = FFT(ops.Mul(x, ops.Cast(ops.Div(window, norm), x.DType.Part())), kind, Options{Lengths: []int{length}, Single: true})
 	return out
 }
 
