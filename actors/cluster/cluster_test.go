@@ -19,7 +19,7 @@ func TestThreeWorkersGiveTheBitsOfTheEmbeddedRun(t *testing.T) {
 	certificates := t.TempDir()
 	check(t, WriteCertificates(certificates))
 	workers, addresses := spawnWorkers(t, 3, WorkerConfig{TLS: certificates})
-	d := drive(t, Config{Workers: addresses, TLS: certificates, WaitFor: 3}, smallTiles)
+	d := drive(t, Config{Workers: addresses, TLS: certificates}, smallTiles)
 
 	x := quickly(normal(64, 64))
 	kept, err := d.Force(t.Context(), x)
@@ -120,7 +120,7 @@ func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
 	const budget, credit = 12 << 20, 8 << 20
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{Memory: budget})
 	narrow := newProxy(t, addresses[1], 200*time.Nanosecond)
-	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}, WaitFor: 2}, actors.Config{Tile: 512 << 10, Memory: budget})
+	d := drive(t, Config{Workers: []string{addresses[0], narrow.address()}}, actors.Config{Tile: 512 << 10, Memory: budget})
 	x := quickly(normal(3072, 3072))
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)
@@ -149,7 +149,7 @@ func TestAbsentWorkersAreNamed(t *testing.T) {
 	t.Parallel()
 	present, absent := spawnWorker(t, part{}), spawnWorker(t, part{})
 	absent.kill()
-	d := drive(t, Config{Workers: []string{present.address, absent.address}}, smallTiles)
+	d := drive(t, Config{Workers: []string{present.address, absent.address}, WaitFor: 1}, smallTiles)
 	d.log.await(t, "starting without", absent.address)
 	d.run(t, mixing(quickly))
 	_, err := Start(t.Context(), Config{Workers: []string{absent.address}}, smallTiles)

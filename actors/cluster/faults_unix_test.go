@@ -103,7 +103,7 @@ func TestADrainingWorkerFinishesItsJobAndTakesNoOther(t *testing.T) {
 		status, _ := workers[0].get(t, "/healthz")
 		return status == http.StatusServiceUnavailable
 	})
-	late := drive(t, Config{Workers: addresses}, smallTiles)
+	late := drive(t, Config{Workers: addresses, WaitFor: 1}, smallTiles)
 	late.run(t, normal(64, 64).Sum())
 	if late.log.find("has joined", addresses[0]) != nil {
 		t.Error("it has joined another driver")
@@ -152,7 +152,7 @@ func TestWorkersJoinAndLeaveThroughEtcd(t *testing.T) {
 func TestADrainingWorkerHandsItsKeptArraysOn(t *testing.T) {
 	t.Parallel()
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
-	d := drive(t, Config{Workers: addresses, WaitFor: 2}, smallTiles)
+	d := drive(t, Config{Workers: addresses}, smallTiles)
 	// Its source goes, so that it could not be computed again.
 	x, path := normal(96, 64), filepath.Join(t.TempDir(), "x.npy")
 	check(t, d.Save(t.Context(), path, x, format.SaveOptions{}))
@@ -171,7 +171,7 @@ func TestADrainingWorkerHandsItsKeptArraysOn(t *testing.T) {
 func TestAWorkerThatKeepsStandingStillIsPassedOverUntilItStops(t *testing.T) {
 	t.Parallel()
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{})
-	d := drive(t, Config{Workers: addresses, WaitFor: 2}, smallTiles)
+	d := drive(t, Config{Workers: addresses}, smallTiles)
 	eventually(t, "it is passed over", func() bool {
 		workers[0].signal(t, syscall.SIGSTOP)
 		time.Sleep(900 * time.Millisecond)

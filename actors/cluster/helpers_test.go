@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -103,6 +104,7 @@ func drive(t testing.TB, config Config, runtime actors.Config) *driver {
 	t.Helper()
 	d := &driver{log: &journal{}, tile: runtime.Tile}
 	runtime.Logger = zerolog.New(d.log).Level(zerolog.InfoLevel)
+	config.WaitFor = cmp.Or(config.WaitFor, len(config.Workers)) // on a busy machine, some would count as stragglers
 	var err error
 	d.Runtime, err = Start(t.Context(), config, runtime)
 	check(t, err)

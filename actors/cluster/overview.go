@@ -178,7 +178,7 @@ func callAll[Reply any](ctx context.Context, config Config, method string, reque
 	if len(workers) == 0 {
 		return nil, noneEnrolled(config.Etcd)
 	}
-	ctx, cancel := context.WithTimeout(ctx, answerLimit+time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 2*answerLimit)
 	defer cancel()
 	var calls sync.WaitGroup
 	answers := make([]answer[Reply], len(workers))

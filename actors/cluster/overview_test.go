@@ -51,7 +51,7 @@ func TestAJobIsShownAndOnlyItsOwnerOrAnOperatorCancelsIt(t *testing.T) {
 func TestADriverHearsOfItsOwnTasksAndPeak(t *testing.T) {
 	t.Parallel()
 	_, addresses := spawnWorkers(t, 2, WorkerConfig{})
-	config := Config{Workers: addresses, WaitFor: 2}
+	config := Config{Workers: addresses}
 	_, err := drive(t, config, actors.Config{}).Force(t.Context(), normal(1024, 1024))
 	check(t, err)
 	var mu sync.Mutex

@@ -24,7 +24,7 @@ func (d *driver) wantOneWarning(t *testing.T, words ...string) {
 func TestAJobRunsWhereItsFunctionIs(t *testing.T) {
 	t.Parallel()
 	plain, rich := spawnWorker(t, part{}), spawnWorker(t, part{Extra: true})
-	d := drive(t, Config{Workers: []string{plain.address, rich.address}, WaitFor: 2}, smallTiles)
+	d := drive(t, Config{Workers: []string{plain.address, rich.address}}, smallTiles)
 	x := normal(64, 64)
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)
@@ -43,7 +43,7 @@ func TestAJobRunsWhereItsFunctionIs(t *testing.T) {
 func TestAWorkerThatIsTooSmallIsPassedOver(t *testing.T) {
 	t.Parallel()
 	small, large := spawnWorker(t, part{Worker: WorkerConfig{Memory: 64 << 10}}), spawnWorker(t, part{})
-	d := drive(t, Config{Workers: []string{small.address, large.address}, WaitFor: 2}, actors.Config{Tile: 128 << 10})
+	d := drive(t, Config{Workers: []string{small.address, large.address}}, actors.Config{Tile: 128 << 10})
 	d.run(t, quickly(normal(512, 512)))
 	d.run(t, quickly(normal(512, 511)))
 	d.wantOneWarning(t, small.address, "budget")
@@ -54,7 +54,7 @@ func TestAWorkerThatCannotSpillIsUnwellUntilItCan(t *testing.T) {
 	disk := filepath.Join(t.TempDir(), "disk")
 	full, sound := spawnWorker(t, part{Worker: WorkerConfig{Memory: 256 << 10}, Env: []string{"TMPDIR=" + disk}}), spawnWorker(t, part{})
 	check(t, os.WriteFile(disk, nil, 0o600))
-	d := drive(t, Config{Workers: []string{full.address, sound.address}, WaitFor: 2}, smallTiles)
+	d := drive(t, Config{Workers: []string{full.address, sound.address}}, smallTiles)
 	x := normal(512, 256).Exp()
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)
@@ -72,7 +72,7 @@ func TestSharesFollowThreads(t *testing.T) {
 	t.Parallel()
 	narrow := spawnWorker(t, part{})
 	wide := spawnWorker(t, part{Worker: WorkerConfig{Listen: "127.0.0.1:0", Metrics: "127.0.0.1:0", Threads: 3}})
-	drive(t, Config{Workers: []string{narrow.address, wide.address}, WaitFor: 2}, smallTiles).run(t, normal(32*64, 8).Retile(64, 8))
+	drive(t, Config{Workers: []string{narrow.address, wide.address}}, smallTiles).run(t, normal(32*64, 8).Retile(64, 8))
 	if few, many := narrow.metric(t, "tiles_computed_total"), wide.metric(t, "tiles_computed_total"); few == 0 || many != 3*few {
 		t.Errorf("one thread has run %d tasks, and three %d", few, many)
 	}
@@ -81,7 +81,7 @@ func TestSharesFollowThreads(t *testing.T) {
 func TestOthersTakeOverFromASlowWorkerWhoseShareThenShrinks(t *testing.T) {
 	t.Parallel()
 	slow, fast := spawnWorker(t, part{Slowness: 8}), spawnWorker(t, part{})
-	d := drive(t, Config{Workers: []string{slow.address, fast.address}, WaitFor: 2}, smallTiles)
+	d := drive(t, Config{Workers: []string{slow.address, fast.address}}, smallTiles)
 	const tasks = 64
 	for range 2 {
 		before := slow.metric(t, "tiles_computed_total")
