@@ -10,7 +10,7 @@ import (
 const (
 	// LeastLimit is the smallest [Options.Limit].
 	LeastLimit = 32 << 20
-	// HalfTheRoom, as [Options.Limit], is half of what the disk has free or the store takes, when it is opened.
+	// HalfTheRoom is the [Options.Limit] that stands for half of what the disk has free or the store takes, when it is opened.
 	HalfTheRoom = -1
 	// Disk is given back a value log at a time, so there are at least so many within the limit.
 	logsInLimit = 16

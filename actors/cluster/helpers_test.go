@@ -119,12 +119,12 @@ func drive(t testing.TB, config Config, runtime actors.Config) *driver {
 var smallTiles = actors.Config{Tile: tileBytes}
 
 // slowness is 1, unless the process plays a slow worker.
-var slowness time.Duration = 1
+var slowness = 1
 
 // The two functions copy a tile, and one takes its time.
 var (
 	dawdle = expr.Register("cluster_test.dawdle", "1", func(task *expr.Task) error {
-		time.Sleep(slowness * 40 * time.Millisecond)
+		time.Sleep(time.Duration(slowness) * 40 * time.Millisecond)
 		return copyTile(task)
 	})
 	hurry = expr.Register("cluster_test.hurry", "1", copyTile)

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -31,7 +30,7 @@ type part struct {
 	Worker WorkerConfig
 	// Extra is a function that only this process and the test's own register.
 	Extra    bool
-	Slowness time.Duration
+	Slowness int
 	// Drives has the workers of a driver.
 	Drives []string
 	Env    []string
