@@ -48,11 +48,12 @@ func newBatch(t Transform, count int) batch {
 
 func (b batch) element(l Lines, parts, line, i int) complex128 {
 	at := l.Offset + line*l.Next + i*l.Step
-	if z := b.kernels.get(l.Data, at/(3-parts)); parts == 2 {
+	switch z := b.kernels.get(l.Data, at/(3-parts)); {
+	case parts == 2:
 		return z
-	} else if at%2 == 0 {
+	case at%2 == 0:
 		return complex(real(z), 0)
-	} else {
+	default:
 		return complex(imag(z), 0)
 	}
 }
@@ -108,10 +109,8 @@ func TestAgainstTheDefinition(t *testing.T) {
 				check := func(n, count int, columns bool) {
 					b := newBatch(Transform{kind, n, part, 0.25, count, columns}, count)
 					b.Run(b.out, b.in, count, b.scratch, inThrees)
-					size := len(b.out.Data) / (count*max(b.out.Next, 1) + 2*margin)
-					if _, length := kind.Lengths(n); columns {
-						size = len(b.out.Data) / (count*length + 2*margin)
-					}
+					_, length := kind.Lengths(n)
+					size := len(b.out.Data) / (count*length + 2*margin)
 					touched := slices.Max(slices.Concat(b.out.Data[:margin*size], b.out.Data[len(b.out.Data)-margin*size:])) != 0
 					if worst := max(b.error(0), b.error(count-1)); !(worst < tolerance) || touched {
 						t.Errorf("%v: %+v has an error of %.2g; margins touched: %v", level, b.Transform, worst, touched)

@@ -60,8 +60,8 @@ func (d draw) rounds(e graph.Expander, start *node, cut variates.Cutting) *node 
 		}
 	}
 	parts := []*node{ops.ExpandDims(start, 0)}
-	for first, end := 0, 0; first < cut.Chunks(); first = end {
-		end = min(first+max(chunks, 1), cut.Chunks())
+	for first := 0; first < cut.Chunks(); first += max(chunks, 1) {
+		end := min(first+max(chunks, 1), cut.Chunks())
 		reads := []graph.Arg{whole(lastMark(parts[len(parts)-1]))}
 		for i, x := range params {
 			if !shared[i] {
