@@ -28,6 +28,16 @@ func BenchmarkTinyJob(b *testing.B) {
 	}
 }
 
+func BenchmarkGlomSmallExpression(b *testing.B) {
+	rt, x := start(b, actors.Config{}), expr.FromSlice([]float64{3, 1, 4, 1, 5, 9, 2, 6}, 8)
+	b.ReportAllocs()
+	step := 0.0
+	for b.Loop() {
+		step++ // so that no result is remembered
+		glom(b, rt, x.Mul(x).Add(expr.Float(step)).Sqrt().Sum())
+	}
+}
+
 func BenchmarkTinyTiles(b *testing.B) {
 	const count = 50_000
 	rt := start(b, actors.Config{Tile: 80})

@@ -1,0 +1,235 @@
+package ndarray
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/plans/direct"
+	"github.com/troupe-array/troupe/plans/expr"
+	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/resident"
+)
+
+// program is a host with no variables, on a runtime whose resident arrays may take some memory.
+type program struct {
+	*actors.Runtime
+	t      *testing.T
+	memory int
+}
+
+func (p program) Context() context.Context { return p.t.Context() }
+func (program) Place() string              { return "test" }
+func (program) Named(func(*Array))         {}
+func (program) Logged(func(*Array) bool)   {}
+
+func (p program) Direct() direct.Terms {
+	terms := p.Runtime.Direct()
+	terms.Memory = p.memory
+	return terms
+}
+
+const ample = 1 << 28
+
+func newSpace(t *testing.T, memory int) *Space {
+	t.Helper()
+	rt, err := actors.Start(actors.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := rt.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	p := program{rt, t, memory}
+	return NewSpace(p, p)
+}
+
+// call is one call of a program's.
+func (s *Space) call(work func()) {
+	s.Enter()
+	defer s.Leave()
+	work()
+}
+
+func number(v float64) Value {
+	return Value{DType: tiles.Float64, Bits: resident.Bits{Low: math.Float64bits(v)}}
+}
+
+func counting(from, n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = float64(from + i)
+	}
+	return values
+}
+
+func (s *Space) vector(values []float64) *Array {
+	return s.FromDense(tiles.Wrap(slices.Clone(values), len(values)))
+}
+
+func (a *Array) floats() (values []float64) {
+	a.space.call(func() { values = slices.Clone(tiles.Values[float64](a.Values())) })
+	return values
+}
+
+func (a *Array) slice(start, stop int) *Array {
+	return a.Index([]Item{{Kind: Slice, Start: start, Stop: stop, Step: 1}})
+}
+
+func TestSpillingKeepsValues(t *testing.T) {
+	const count, length = 16, 4096
+	s, rng := newSpace(t, 6*8*length), rand.New(rand.NewPCG(1, 1))
+	subtract, arrays, want := s.Ufunc("subtract"), make([]*Array, count), make([][]float64, count)
+	for i := range arrays {
+		want[i] = counting(i*length, length)
+		s.call(func() { arrays[i] = s.vector(want[i]) })
+	}
+	spilled := 0
+	for turn := range 200 {
+		i, j, k, kind := rng.IntN(count), rng.IntN(count), rng.IntN(count), rng.IntN(4)
+		if arrays[j].buffer.data == nil && arrays[j].buffer.spilled != nil {
+			spilled++
+		}
+		difference, old := make([]float64, length), arrays[i]
+		for at := range difference {
+			difference[at] = want[j][at] - want[k][at]
+		}
+		s.call(func() {
+			switch x, y := arrays[j], arrays[k]; kind {
+			case 0: // pending, so that it must survive later writes to its operands
+				arrays[i], want[i] = subtract.Map(x.Value(), y.Value()).Array, difference
+				old.Release()
+			case 1:
+				arrays[i], want[i] = s.FromExpr(s.Shaped(x.Expression().Sub(y.Expression())), nil), difference
+				old.Release()
+			case 2:
+				subtract.Into(old, x.Value(), y.Value())
+				want[i] = difference
+			default:
+				to, from := old.slice(100, 300), x.slice(0, 200)
+				to.Assign(from.Value())
+				to.Release()
+				from.Release()
+				copy(want[i][100:300], want[j])
+			}
+		})
+		if k = rng.IntN(count); turn%4 == 0 && !slices.Equal(arrays[k].floats(), want[k]) {
+			t.Fatalf("turn %d: array %d has changed", turn, k)
+		}
+	}
+	for i, a := range arrays {
+		if !slices.Equal(a.floats(), want[i]) {
+			t.Errorf("array %d has changed", i)
+		}
+	}
+	if spilled < 20 {
+		t.Errorf("only %d operands had been spilled", spilled)
+	}
+}
+
+func TestMemoryIsUsedAgainOnceNothingShowsIt(t *testing.T) {
+	s := newSpace(t, ample)
+	x := s.vector(counting(0, 100))
+	first := x.Copy(nil)
+	memory, view := &first.buffer.data[0], first.slice(1, 3)
+	first.Release()
+	if other := s.Full([]int{100}, nil, number(7)); &other.buffer.data[0] == memory || !slices.Equal(view.floats(), []float64{1, 2}) {
+		t.Fatal("memory was used again while a view showed it")
+	}
+	if view.Release(); &x.Copy(nil).buffer.data[0] != memory {
+		t.Error("released memory was not used again")
+	}
+}
+
+func TestSnapshotOutlivesWritesAndRelease(t *testing.T) {
+	s := newSpace(t, ample)
+	x := s.vector(counting(0, 5000)).Copy(nil)
+	var before, after expr.Array
+	s.call(func() { before = x.Snapshot() })
+	s.call(func() { x.Assign(number(1)) })
+	s.call(func() { after = x.Snapshot() })
+	x.Release()
+	s.Full([]int{5000}, nil, number(7)).floats()
+	s.call(func() {
+		if sums := s.Gather(before.Sum(), after.Sum()); sums[0].Float64(0) != 5000*4999/2 || sums[1].Float64(0) != 5000 {
+			t.Errorf("the snapshots sum to %v", sums)
+		}
+	})
+}
+
+func TestSmallOperationsAllocateNothing(t *testing.T) {
+	s := newSpace(t, ample)
+	for _, length := range []int{3, 100, 4 * fuseFrom} {
+		x, y := s.vector(counting(0, length)), s.vector(counting(1, length))
+		indices := []Item{{Kind: Indices, Array: s.FromDense(tiles.Wrap([]int64{2, 0, 1}, 3))}}
+		for name, work := range map[string]func(){
+			"x + y":        func() { s.add.Map(x.Value(), y.Value()).Array.Release() },
+			"x += 2":       func() { s.add.Into(x, x.Value(), number(2)) },
+			"x[1:3]":       func() { x.slice(1, 3).Release() },
+			"x.sum()":      func() { s.sum.Of(x.Value(), nil, false) },
+			"x[indices]":   func() { x.Pick(indices).Release() },
+			"add.at(x, i)": func() { s.add.At(x, indices, number(1)) },
+		} {
+			if count := testing.AllocsPerRun(20, func() { s.call(work) }); count != 0 {
+				t.Errorf("%s on %d elements makes %v allocations", name, length, count)
+			}
+		}
+	}
+}
+
+// window is a random view of a vector of 40, and the places that it shows in row-major order.
+func window(rng *rand.Rand, base *Array, shape []int) (view *Array, places []int) {
+	first, strides := 15+rng.IntN(10), []int{rng.IntN(7) - 3, rng.IntN(5) - 2}
+	for i := range shape[0] * shape[1] {
+		places = append(places, first+i/shape[1]*strides[0]+i%shape[1]*strides[1])
+	}
+	return base.slice(first, 40).Strided(shape, strides), places
+}
+
+func TestOverlappingStridesReadBeforeTheyWrite(t *testing.T) {
+	s := newSpace(t, ample)
+	for seed := range uint64(500) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		shape, want := []int{1 + rng.IntN(4), 1 + rng.IntN(4)}, counting(0, 40)
+		base := s.vector(want)
+		to, written := window(rng, base, shape)
+		from, read := window(rng, base, shape)
+		if common := slices.ContainsFunc(read, func(p int) bool { return slices.Contains(written, p) }); to.Overlaps(from) != common {
+			t.Fatalf("seed %d: Overlaps is %v for %v and %v", seed, !common, written, read)
+		}
+		adds := seed%2 == 0
+		s.call(func() {
+			if adds && !s.add.Into(to, to.Value(), from.Value()) || !adds && !to.Assign(from.Value()) {
+				t.Fatalf("seed %d: the write was declined", seed)
+			}
+		})
+		for i, place := range written {
+			if want[place] = float64(read[i]); adds {
+				want[place] += float64(place)
+			}
+		}
+		if got := base.floats(); !slices.Equal(got, want) {
+			t.Fatalf("seed %d: writing %v from %v gives %v, want %v", seed, written, read, got, want)
+		}
+	}
+}
+
+func TestStridesStayInsideTheBuffer(t *testing.T) {
+	x := newSpace(t, ample).vector(counting(0, 10)).slice(2, 10)
+	for stride, want := range map[int]error{7: nil, 8: tiles.ErrValue, -2: nil, -3: tiles.ErrValue, math.MaxInt: tiles.ErrValue} {
+		func() {
+			defer func() {
+				if err := Recover(recover()); !errors.Is(err, want) {
+					t.Errorf("stride %d: got %v, want %v", stride, err, want)
+				}
+			}()
+			x.Strided([]int{2}, []int{stride})
+		}()
+	}
+}
