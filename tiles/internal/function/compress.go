@@ -13,10 +13,16 @@ func bindCompress(spec Spec) (Func, error) {
 	if err := spec.check(2, 3); err != nil {
 		return Func{}, err
 	}
+	// Elements that lie cache lines apart are quicker by their indices, since many can then be waited for at once.
+	const sparse = 8
 	axis := spec.param(0)
+	isDenseVector := len(spec.Out.Shape) == 1 && spec.Out.Shape[0] > spec.Args[0].Shape[0]/sparse
 	return Func{
 		Scratch: func(b *Block) int { return 8 * b.Out.Shape[axis] },
 		Run: func(b *Block) error {
+			if isDenseVector && b.Args[0].IsPacked() && b.Args[1].IsPacked() {
+				return compressPacked(spec, b)
+			}
 			kept := nd.As[int64](b.Scratch)[:b.Out.Shape[axis]]
 			if err := findKept(kept, spec, b); err != nil {
 				return err
@@ -38,12 +44,32 @@ func bindNonzero(spec Spec) (Func, error) {
 	return Func{Run: func(b *Block) error { return findKept(nd.As[int64](b.Out.Bytes()), spec, b) }}, spec.check(1, 3)
 }
 
-// findKept finds a block's indices in the mask, which is its last argument.
+var errMaskChanged = fmt.Errorf("%w: a mask changed after it was counted; its inputs must stay as they are", nd.ErrValue)
+
+// maskOf is a block's last argument, the position at which that begins, and how many of its true flags belong to earlier blocks.
+func maskOf(spec Spec, b *Block) (mask *nd.View, first, skip int) {
+	axis, chunk, last := spec.param(0), spec.param(1), len(b.Args)-1
+	first = b.ArgsAt[last][0]
+	return &b.Args[last], first, b.At[axis] - spec.param(2+first/chunk)
+}
+
+// findKept finds a block's indices in the mask.
 func findKept(kept []int64, spec Spec, b *Block) error {
-	axis, chunk, mask := spec.param(0), spec.param(1), len(b.Args)-1
-	first := b.ArgsAt[mask][0]
-	if pick.PositionsAfter(kept, &b.Args[mask], first, b.At[axis]-spec.param(2+first/chunk)) < len(kept) {
-		return fmt.Errorf("%w: a mask changed after it was counted; its inputs must stay as they are", nd.ErrValue)
+	if mask, first, skip := maskOf(spec, b); pick.PositionsAfter(kept, mask, first, skip) < len(kept) {
+		return errMaskChanged
 	}
+	return nil
+}
+
+// compressPacked is for vectors that need no indices.
+func compressPacked(spec Spec, b *Block) error {
+	mask, _, skip := maskOf(spec, b)
+	flags, size := mask.Bytes(), b.Out.DType.Size()
+	lo, _ := pick.Pass(flags, skip)
+	n, missing := pick.Pass(flags[lo:], b.Out.Len())
+	if missing > 0 {
+		return errMaskChanged
+	}
+	pick.Compress(b.Out.Bytes(), b.Args[0].Bytes()[lo*size:], flags[lo:lo+n], size)
 	return nil
 }

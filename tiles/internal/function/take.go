@@ -43,7 +43,6 @@ type rowStack struct {
 	// A row's high bits give a source that is the right one, or just before it.
 	guesses []int32
 	shift   int
-	spots   [256]pick.Spot
 }
 
 var rowStacks = sync.Pool{New: func() any { return new(rowStack) }}
@@ -89,8 +88,9 @@ func (s *rowStack) take(positions *nd.View) bool {
 		return pick.Index{Positions: positions, First: s.first}.Take(&s.out, &x)
 	}
 	s.arrange()
-	for done, step := 0, broadcastStride(positions, 0); done < s.out.Shape[0]; done += len(s.spots) {
-		spots := s.spots[:min(s.out.Shape[0]-done, len(s.spots))]
+	var room [256]pick.Spot
+	for done, step := 0, broadcastStride(positions, 0); done < s.out.Shape[0]; done += len(room) {
+		spots := room[:min(s.out.Shape[0]-done, len(room))]
 		if !s.find(spots, nd.As[int64](positions.Data), positions.Offset+done*step, step) {
 			return false
 		}
@@ -118,7 +118,7 @@ func (s *rowStack) arrange() {
 // find works out where some rows begin, unless one is out of range.
 func (s *rowStack) find(spots []pick.Spot, positions []int64, next, step int) bool {
 	for i := range spots {
-		row := int(positions[next+i*step])
+		row := int(positions[next])
 		if uint(row-s.first) >= uint(s.count) {
 			return false
 		}
@@ -126,7 +126,8 @@ func (s *rowStack) find(spots []pick.Spot, positions []int64, next, step int) bo
 		for s.sources[at].end <= row {
 			at++
 		}
-		spots[i] = pick.Spot{Part: at, Offset: s.sources[at].origin + row*s.sources[at].stride}
+		source := &s.sources[at]
+		spots[i], next = s.parts.Spot(at, source.origin+row*source.stride), next+step
 	}
 	return true
 }

@@ -47,7 +47,6 @@ func words[T word](data []byte) []T {
 type moving interface {
 	kernel
 	flagged(list, x, flags []byte, expand bool)
-	collect(p *Parts, list []byte, at, step int, spots []Spot)
 }
 
 type moves[T word] struct{}

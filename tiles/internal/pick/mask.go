@@ -47,19 +47,25 @@ func PositionsAfter(out []int64, mask *nd.View, first, skip int) (n int) {
 		} else {
 			copyRow(flags, mask.Data, 0, from, len(flags), 1, stride)
 		}
-		if skip > 0 {
-			if count := bytes.Count(flags, []byte{1}); count <= skip {
-				skip -= count
-				continue
-			}
-		}
-		passed := 0
-		for ; skip > 0; passed++ {
-			skip -= int(flags[passed])
-		}
-		n += Positions(out[n:], flags[passed:], first+at+passed)
+		passed, missing := Pass(flags, skip)
+		n, skip = n+Positions(out[n:], flags[passed:], first+at+passed), missing
 	}
 	return n
+}
+
+// Pass is the length of the shortest start of flags that has n true ones. If all of them have fewer, it says how many are missing.
+func Pass(flags []byte, n int) (length, missing int) {
+	for _, step := range [...]int{64 * group, group, 1} {
+		for n > 0 && length < len(flags) {
+			next := flags[length:min(length+step, len(flags))]
+			count := bytes.Count(next, []byte{1})
+			if count >= n && step > 1 {
+				break
+			}
+			length, n = length+len(next), n-count
+		}
+	}
+	return length, n
 }
 
 // Compress fills list with those elements of x, of some size, whose flags are true.

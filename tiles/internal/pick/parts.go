@@ -8,7 +8,10 @@ import (
 )
 
 // Parts are arrays that share out the items of x, as its tiles do. They keep their memory from use to use.
-type Parts struct{ parts []part }
+type Parts struct {
+	parts []part
+	size  int // of an element
+}
 
 type part struct {
 	data  []byte
@@ -16,8 +19,17 @@ type part struct {
 	row   loop
 }
 
-// A Spot is an offset into the data of one of the [Parts].
-type Spot struct{ Part, Offset int }
+// A Spot is where an item begins among the [Parts].
+type Spot struct {
+	first        unsafe.Pointer
+	part, offset int
+}
+
+// Spot is for an offset into the data of the part that was appended at some turn.
+func (p *Parts) Spot(part, offset int) Spot {
+	// Parts hold whole elements, so the first byte's bounds are those of all.
+	return Spot{unsafe.Pointer(&p.parts[part].data[offset*p.size]), part, offset}
+}
 
 // Reset lets go of the parts.
 func (p *Parts) Reset() {
@@ -31,26 +43,37 @@ func (p *Parts) Reset() {
 func (p *Parts) Append(list, x *nd.View) {
 	p.parts = slices.Grow(p.parts, 1)[:len(p.parts)+1]
 	last := &p.parts[len(p.parts)-1]
-	last.data = x.Data
+	last.data, p.size = x.Data, list.DType.Size()
 	last.outer, last.row = pop(itemLoops(last.outer[:0], x, list))
 }
 
 // Gather sets the list's items from first on to those at some spots, which should be few enough to stay in the cache.
 func (p *Parts) Gather(list *nd.View, spots []Spot, first int) {
-	movers[list.DType.Size()].collect(p, list.Data, list.Offset+first*list.Strides[0], list.Strides[0], spots)
+	// A call through a kernel would move the spots to the heap.
+	switch at, step := list.Offset+first*list.Strides[0], list.Strides[0]; p.size {
+	case 1:
+		collect(words[uint8](list.Data), p.parts, spots, at, step)
+	case 2:
+		collect(words[uint16](list.Data), p.parts, spots, at, step)
+	case 4:
+		collect(words[uint32](list.Data), p.parts, spots, at, step)
+	case 8:
+		collect(words[uint64](list.Data), p.parts, spots, at, step)
+	default:
+		collect(words[[2]uint64](list.Data), p.parts, spots, at, step)
+	}
 }
 
-func (moves[T]) collect(p *Parts, listBytes []byte, at, step int, spots []Spot) {
-	list, parts := words[T](listBytes), p.parts
-	firsts(list, parts, spots, at, step)
+func collect[T word](list []T, parts []part, spots []Spot, at, step int) {
+	firsts(list, spots, at, step)
 	for i := 0; i < len(spots) && parts[0].row.n > 1; i++ {
-		from := &parts[spots[i].Part]
+		from := &parts[spots[i].part]
 		x, row := words[T](from.data), &from.row
 		if len(from.outer) == 0 {
-			copyRow(list, x, at+i*step, spots[i].Offset, row.n, row.step.list, row.step.x)
+			copyRow(list, x, at+i*step, spots[i].offset, row.n, row.step.list, row.step.x)
 			continue
 		}
-		eachPlace(from.outer, place{x: spots[i].Offset, list: at + i*step}, func(at place) {
+		eachPlace(from.outer, place{x: spots[i].offset, list: at + i*step}, func(at place) {
 			copyRow(list, x, at.list, at.x, row.n, row.step.list, row.step.x)
 		})
 	}
@@ -59,10 +82,9 @@ func (moves[T]) collect(p *Parts, listBytes []byte, at, step int, spots []Spot) 
 // firsts copies each item's first element. A loop this short waits for many at once, and brings their lines into the cache.
 //
 //go:noinline
-func firsts[T word](list []T, parts []part, spots []Spot, at, step int) {
-	for _, spot := range spots {
-		// Parts hold whole elements, so the first byte's bounds are those of all.
-		list[at] = *(*T)(unsafe.Pointer(&parts[spot.Part].data[spot.Offset*int(unsafe.Sizeof(list[0]))]))
+func firsts[T word](list []T, spots []Spot, at, step int) {
+	for i := range spots {
+		list[at] = *(*T)(spots[i].first)
 		at += step
 	}
 }

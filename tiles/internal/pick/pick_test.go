@@ -186,6 +186,9 @@ func TestMasks(t *testing.T) {
 		if want := positions[skip:min(skip+len(found), len(positions))]; !slices.Equal(found[:count], want) {
 			t.Fatalf("seed %d: found %v, want %v", seed, found[:count], want)
 		}
+		if length, missing := pick.Pass(flags, skip); missing != 0 || skip > 0 && length != int(positions[skip-1])-7+1 {
+			t.Fatalf("seed %d: %d true flags take %d, with %d missing", seed, skip, length, missing)
+		}
 		list, back := nd.Aligned(len(kept)), nd.Aligned(len(x))
 		pick.Compress(list, x, flags, size)
 		if pick.Expand(back, list, flags, size); !bytes.Equal(list, kept) || !bytes.Equal(back, blanked) {
