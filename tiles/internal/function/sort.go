@@ -14,31 +14,37 @@ func laneBuffers(count int) func(b *Block) int {
 
 // bindSort sorts along the last axis. Any Ints are ascending ranks, at which it only partitions.
 func bindSort(spec Spec) (Func, error) {
+	if spec.Out.DType.Size() == 8 {
+		return sortByKeys[int64](spec, 8), spec.check(1, 0)
+	}
+	return sortByKeys[int32](spec, 4), spec.check(1, 0)
+}
+
+func sortByKeys[K order.Key](spec Spec, keySize int) Func {
 	ranks := spec.Call.GetInts()
-	// An element of eight bytes turns into its key in place.
-	inPlace := spec.Out.DType.Size() == 8
+	// An element as large as its key turns into it in place.
+	inPlace := spec.Out.DType.Size() == keySize
 	buffers := 2
 	if inPlace {
 		buffers = 1
 	}
-	return Func{Scratch: laneBuffers(buffers), Run: func(b *Block) error {
-		x, room := &b.Args[0], wordsOf(b)
-		spare := room.take(laneLength(x))
+	return Func{Scratch: func(b *Block) int { return keySize * buffers * laneLength(&b.Args[0]) }, Run: func(b *Block) error {
+		x, n := &b.Args[0], laneLength(&b.Args[0])
+		spare, keys := nd.As[K](b.Scratch)[:n], nd.As[K](b.Scratch)[n:]
 		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
-			keys := []int64(room)
 			if inPlace {
-				keys = nd.As[int64](out)
+				keys = nd.As[K](out)
 			}
-			keys = keys[:len(spare)]
-			if laneAt(x, at[0]).Keys(keys, order.Exact); len(ranks) == 0 {
-				order.Team(b.Divide).Sort(keys, spare)
+			keys = keys[:n]
+			if order.Keys(keys, laneAt(x, at[0]), order.Exact); len(ranks) == 0 {
+				order.SortWith(b.Divide, keys, spare)
 			} else {
 				order.Select(keys, spare, ranks)
 			}
 			order.Values(out, x.DType, keys)
 		})
 		return nil
-	}}, spec.check(1, 0)
+	}}
 }
 
 // bindArgSort gives the indices that would do what [bindSort] does. A full sort is stable.

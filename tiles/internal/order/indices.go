@@ -24,7 +24,7 @@ func (t Team) argSort(indices, keys, spare []int64) {
 	for i, key := range keys {
 		indices[i] = int64(uint64(key-least)>>lowBits)<<indexBits | int64(i)
 	}
-	t.Sort(indices, spare)
+	SortWith(t, indices, spare)
 	for start, end := 0, 0; start < len(indices); start = end {
 		for end++; end < len(indices) && indices[end]^indices[start] <= indexMask; {
 			end++
@@ -66,22 +66,59 @@ func (t Team) ArgSelect(indices, keys, spare, ranks []int64) {
 	copy(indices[below:], spare[:equal])
 }
 
-// Search replaces each key by the number of sorted keys that are below it, or with
-// inclusive set, not above it. It takes several at a time, so that their cache misses overlap.
+// together is how many keys are sought at a time, so that their cache misses overlap.
+const together = 16
+
+// Search replaces each key by the number of sorted keys that are below it, or with inclusive set, not above it.
 func Search(keys, sorted []int64, inclusive bool) {
-	const together = 16
-	for group := range slices.Chunk(keys, together) {
-		var found [together]int
-		for left := len(sorted); left > 0; {
-			step := (left + 1) / 2
-			for i, key := range group {
-				probe := sorted[found[i]+step-1]
-				found[i] += step & -(count(probe < key) | count(probe == key)&count(inclusive))
+	for block := range slices.Chunk(keys, together*together*together) {
+		if len(sorted) > 2*together && slices.IsSorted(block) {
+			searchAscending(block, sorted, 0, inclusive)
+			continue
+		}
+		for group := range slices.Chunk(block, together) {
+			searchGroup(group, sorted, 0, inclusive)
+		}
+	}
+}
+
+// searchAscending seeks a few of the keys first, and the others only between their places.
+func searchAscending(keys, sorted []int64, before int64, inclusive bool) {
+	if len(keys) <= together {
+		searchGroup(keys, sorted, before, inclusive)
+		return
+	}
+	step := max((len(keys)+together-1)/together, together)
+	var room [together]int64
+	ends := room[:0]
+	for part := range slices.Chunk(keys, step) {
+		ends = append(ends, part[len(part)-1])
+	}
+	searchGroup(ends, sorted, 0, inclusive)
+	var start int64
+	for i, end := range ends {
+		searchAscending(keys[i*step:min((i+1)*step, len(keys))], sorted[start:end], before+start, inclusive)
+		start = end
+	}
+}
+
+// searchGroup takes up to [together] keys, and adds to their places.
+func searchGroup(keys, sorted []int64, before int64, inclusive bool) {
+	var found [together]int
+	places := found[:len(keys)]
+	for left := len(sorted); left > 0; left /= 2 {
+		step := (left + 1) / 2
+		if probes := sorted[step-1:]; inclusive {
+			for i, at := range places {
+				places[i] = at + step&-count(probes[at] <= keys[i])
 			}
-			left -= step
+		} else {
+			for i, at := range places {
+				places[i] = at + step&-count(probes[at] < keys[i])
+			}
 		}
-		for i := range group {
-			group[i] = int64(found[i])
-		}
+	}
+	for i, at := range places {
+		keys[i] = before + int64(at)
 	}
 }

@@ -2,52 +2,82 @@
 
 package order
 
-import "github.com/troupe-array/troupe/tiles/internal/isa"
+import (
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/isa"
+)
 
 // splitRun is the argument of the kernels that split whole vectors.
 type splitRun struct {
-	to, from     *int64
+	to, from     unsafe.Pointer
 	count, below int
 	pivot        int64
 }
 
 // networkRun is the argument of the kernel that sorts a few keys.
 type networkRun struct {
-	to, from *int64
+	to, from unsafe.Pointer
 	count    int
 }
 
 // mirrorRun is the argument of the kernels that add to whole vectors before and after they mirror them.
 type mirrorRun struct {
-	to, from      *int64
+	to, from      unsafe.Pointer
 	count         int
 	before, after int64
 }
 
 // mirrorVectors returns how many words it has done.
-func mirrorVectors(to, from []int64, before, after int64) int {
-	count := inVectors(len(from))
-	switch {
-	case count == 0:
-	case isa.Current() == isa.AVX512:
-		mirror64AVX512(&mirrorRun{&to[:count][0], &from[0], count, before, after})
+func mirrorVectors[K Key](to, from []K, before, after K) int {
+	count := inVectors[K](len(from))
+	if count == 0 {
+		return 0
+	}
+	run := mirrorRun{start(to[:count]), start(from), count, int64(before), int64(after)}
+	switch wide := isa.Current() == isa.AVX512; {
+	case wide && isNarrow[K]():
+		mirror32AVX512(&run)
+	case wide:
+		mirror64AVX512(&run)
+	case isNarrow[K]():
+		mirror32AVX2(&run)
 	default:
-		mirror64AVX2(&mirrorRun{&to[:count][0], &from[0], count, before, after})
+		mirror64AVX2(&run)
 	}
 	return count
 }
 
-func splitVectors(to, from []int64, pivot int64) int {
-	run := splitRun{to: &to[0], from: &from[0], count: len(from), pivot: pivot}
-	if isa.Current() == isa.AVX512 {
+func splitVectors[K Key](to, from []K, pivot K) int {
+	run := splitRun{to: start(to), from: start(from), count: len(from), pivot: int64(pivot)}
+	switch wide := isa.Current() == isa.AVX512; {
+	case wide && isNarrow[K]():
+		split32AVX512(&run)
+	case wide:
 		split64AVX512(&run)
-	} else {
+	case isNarrow[K]():
+		split32AVX2(&run)
+	default:
 		split64AVX2(&run)
 	}
 	return run.below
 }
 
-func sortByNetwork(to, from []int64) { networkAVX512(&networkRun{&to[0], &from[0], len(from)}) }
+func sortByNetwork[K Key](to, from []K) {
+	if run := (networkRun{start(to), start(from), len(from)}); isNarrow[K]() {
+		network32AVX512(&run)
+	} else {
+		network64AVX512(&run)
+	}
+}
+
+func start[K Key](keys []K) unsafe.Pointer { return unsafe.Pointer(&keys[0]) }
+
+//go:noescape
+func mirror32AVX2(args *mirrorRun)
+
+//go:noescape
+func mirror32AVX512(args *mirrorRun)
 
 //go:noescape
 func mirror64AVX2(args *mirrorRun)
@@ -56,10 +86,19 @@ func mirror64AVX2(args *mirrorRun)
 func mirror64AVX512(args *mirrorRun)
 
 //go:noescape
+func split32AVX2(args *splitRun)
+
+//go:noescape
+func split32AVX512(args *splitRun)
+
+//go:noescape
 func split64AVX2(args *splitRun)
 
 //go:noescape
 func split64AVX512(args *splitRun)
 
 //go:noescape
-func networkAVX512(args *networkRun)
+func network32AVX512(args *networkRun)
+
+//go:noescape
+func network64AVX512(args *networkRun)

@@ -2,8 +2,8 @@
 
 package order
 
-func mirrorVectors(_, _ []int64, _, _ int64) int { return 0 }
+func mirrorVectors[K Key](_, _ []K, _, _ K) int { return 0 }
 
-func splitVectors(to, from []int64, pivot int64) int { return splitKeys(to, from, 0, pivot) }
+func splitVectors[K Key](to, from []K, pivot K) int { return splitKeys(to, from, 0, pivot) }
 
-func sortByNetwork(to, from []int64) { sortByInsertion(to, from) }
+func sortByNetwork[K Key](to, from []K) { sortByInsertion(to, from) }

@@ -2,6 +2,7 @@ package order
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -31,17 +32,16 @@ const (
 )
 
 // Keys fills keys from the start of the lane. They fit a signed integer of the dtype's size.
-func (l Lane) Keys(keys []int64, mapping Mapping) {
+func (l Lane) Keys(keys []int64, mapping Mapping) { Keys(keys, l, mapping) }
+
+// Keys is [Lane.Keys] for any keys that are no narrower than the elements.
+func Keys[K Key](keys []K, l Lane, mapping Mapping) {
 	switch l.DType {
 	case nd.Float16:
 		floatKeys(keys, l, mapping, infinity16, math.MaxInt16)
 	case nd.Float32:
 		floatKeys(keys, l, mapping, infinity32, math.MaxInt32)
 	case nd.Float64:
-		if mapping == Exact && l.Stride == 1 {
-			done := mirrorVectors(keys, nd.As[int64](l.Data)[l.Offset:][:len(keys)], 0, infinity64-math.MaxInt64)
-			keys, l.Offset = keys[done:], l.Offset+done
-		}
 		floatKeys(keys, l, mapping, infinity64, math.MaxInt64)
 	case nd.Int8:
 		integerKeys[int8](keys, l, 0)
@@ -63,7 +63,7 @@ func (l Lane) Keys(keys []int64, mapping Mapping) {
 }
 
 // Values turns exact keys back into packed elements of a dtype.
-func Values(out []byte, dtype nd.DType, keys []int64) {
+func Values[K Key](out []byte, dtype nd.DType, keys []K) {
 	flip := int64(0)
 	if dtype.Kind() != 'i' {
 		flip = -1 << (8*dtype.Size() - 1)
@@ -74,8 +74,7 @@ func Values(out []byte, dtype nd.DType, keys []int64) {
 	case dtype == nd.Float32:
 		floatValues(out, keys, infinity32, math.MaxInt32)
 	case dtype == nd.Float64:
-		done := mirrorVectors(nd.As[int64](out), keys, math.MaxInt64-infinity64, 0)
-		floatValues(out[8*done:], keys[done:], infinity64, math.MaxInt64)
+		floatValues(out, keys, infinity64, math.MaxInt64)
 	case size == 1:
 		integerValues(out, keys, int8(flip))
 	case size == 2:
@@ -90,28 +89,28 @@ func Values(out []byte, dtype nd.DType, keys []int64) {
 // word holds the bits of an element.
 type word interface{ int8 | int16 | int32 | int64 }
 
-func integerKeys[W word](keys []int64, l Lane, flip W) {
+func integerKeys[W word, K Key](keys []K, l Lane, flip W) {
 	data, at := nd.As[W](l.Data), l.Offset
 	for i := range keys {
-		keys[i] = int64(data[at] ^ flip)
+		keys[i] = K(data[at] ^ flip)
 		at += l.Stride
 	}
 }
 
-func integerValues[W word](out []byte, keys []int64, flip W) {
+func integerValues[W word, K Key](out []byte, keys []K, flip W) {
 	values := nd.As[W](out)[:len(keys)]
 	for i, key := range keys {
 		values[i] = W(key) ^ flip
 	}
 }
 
-func floatKeys[W word](keys []int64, l Lane, mapping Mapping, infinity, magnitude W) {
+func floatKeys[W word, K Key](keys []K, l Lane, mapping Mapping, infinity, magnitude W) {
 	data, at := nd.As[W](l.Data), l.Offset
 	if mapping == Tied {
 		for i := range keys {
 			size, sign := int64(data[at]&magnitude), int64(data[at])>>63
-			if keys[i] = size ^ sign - sign; size > int64(infinity) {
-				keys[i] = int64(magnitude)
+			if keys[i] = K(size ^ sign - sign); size > int64(infinity) {
+				keys[i] = K(magnitude)
 			}
 			at += l.Stride
 		}
@@ -119,14 +118,22 @@ func floatKeys[W word](keys []int64, l Lane, mapping Mapping, infinity, magnitud
 	}
 	// Negative NaNs would come first. Taking their number off wraps them round to the end.
 	nans := magnitude - infinity
+	if l.Stride == 1 && unsafe.Sizeof(nans) == unsafe.Sizeof(K(0)) {
+		done := mirrorVectors(keys, nd.As[K](l.Data)[at:][:len(keys)], 0, K(-nans))
+		keys, at = keys[done:], at+done
+	}
 	for i := range keys {
-		keys[i] = int64(mirrored(data[at], magnitude) - nans)
+		keys[i] = K(mirrored(data[at], magnitude) - nans)
 		at += l.Stride
 	}
 }
 
-func floatValues[W word](out []byte, keys []int64, infinity, magnitude W) {
+func floatValues[W word, K Key](out []byte, keys []K, infinity, magnitude W) {
 	values, nans := nd.As[W](out)[:len(keys)], magnitude-infinity
+	if unsafe.Sizeof(nans) == unsafe.Sizeof(K(0)) {
+		done := mirrorVectors(nd.As[K](out), keys, K(nans), 0)
+		values, keys = values[done:], keys[done:]
+	}
 	for i, key := range keys {
 		values[i] = mirrored(W(key)+nans, magnitude)
 	}

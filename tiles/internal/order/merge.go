@@ -24,7 +24,7 @@ func (p Pieces) Merge(out, spare []int64, skip int) {
 		gathered = append(gathered, list[from[i]*p.Words:to[i]*p.Words]...)
 	}
 	if p.Words == 1 {
-		keyRange{keys: gathered, spare: out, swapped: true, splits: splitsFor(n)}.sort()
+		keyRange[int64]{keys: gathered, spare: out, swapped: true, splits: splitsFor(n)}.sort()
 		return
 	}
 	keys, indices := spare[len(out):][:n], spare[len(out)+n:][:n]

@@ -51,6 +51,33 @@ func TestSort(t *testing.T) {
 	})
 }
 
+func TestSortOfNarrowKeys(t *testing.T) {
+	eachInput(t, func(t *testing.T, wide, _, _ []int64) {
+		keys := make([]int32, len(wide))
+		for i, key := range wide {
+			keys[i] = int32(key>>32) + int32(key)&3
+		}
+		want, guarded := append(slices.Sorted(slices.Values(keys)), 7), append(keys, 7)
+		if Sort(guarded[:len(keys)], make([]int32, len(keys))); !slices.Equal(guarded, want) {
+			t.Fatalf("%d keys sort to %v", len(keys), guarded)
+		}
+	})
+}
+
+func TestNarrowKeysAreTheWideOnes(t *testing.T) {
+	eachInput(t, func(t *testing.T, bits, _, wide []int64) {
+		for _, dtype := range []nd.DType{nd.Float32, nd.Float16, nd.Uint32, nd.Int8} {
+			lane, narrow, back := Lane{dtype, nd.BytesOf(bits), 0, 1}, make([]int32, len(bits)), nd.Aligned(len(bits)*dtype.Size())
+			Keys(narrow, lane, Exact)
+			Keys(wide, lane, Exact)
+			Values(back, dtype, narrow)
+			if !slices.EqualFunc(narrow, wide, func(a int32, b int64) bool { return int64(a) == b }) || !slices.Equal(back, lane.Data[:len(back)]) {
+				t.Fatalf("%v: the keys are %x, not %x, and give back %x", dtype, narrow, wide, back)
+			}
+		}
+	})
+}
+
 func TestTeamSortsOnManyThreads(t *testing.T) {
 	team := Team(func(items, _ int, run func(lo, hi int)) {
 		var threads sync.WaitGroup
@@ -65,7 +92,7 @@ func TestTeamSortsOnManyThreads(t *testing.T) {
 			keys[i] = pattern(r, i)
 		}
 		want := slices.Sorted(slices.Values(keys))
-		if team.Sort(keys, make([]int64, len(keys))); !slices.Equal(keys, want) {
+		if SortWith(team, keys, make([]int64, len(keys))); !slices.Equal(keys, want) {
 			t.Errorf("%s: the keys are out of order", name)
 		}
 	}
@@ -118,6 +145,9 @@ func TestSelect(t *testing.T) {
 func TestSearch(t *testing.T) {
 	eachInput(t, func(t *testing.T, keys, sorted, _ []int64) {
 		sorted = sorted[len(sorted)/4 : len(sorted)/2]
+		if len(keys)%2 == 0 {
+			slices.Sort(keys)
+		}
 		left, right := slices.Clone(keys), slices.Clone(keys)
 		Search(left, sorted, false)
 		Search(right, sorted, true)

@@ -1,6 +1,6 @@
 // Package order sorts, selects, merges and searches. It uses one thread and allocates nothing, unless a [Team] helps.
 //
-// It works on int64 keys, to which every dtype maps in NumPy's order (keys.go). One
+// It works on integer keys, to which every dtype maps in NumPy's order (keys.go). One
 // quicksort serves for all: it splits between two buffers, a vector at a time, and
 // finishes short ranges with a sorting network.
 package order
@@ -8,31 +8,39 @@ package order
 //go:generate go run -C ../asmgen ./order -out ../order/order_amd64.s
 
 import (
-	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/troupe-array/troupe/tiles/internal/isa"
 )
 
 const (
-	// few is the most keys that the network sorts. A selection sorts ranges so short too.
+	// fewVectors is the most that the network sorts.
+	fewVectors = 16
+	// few is the longest range that a selection sorts.
 	few = 128
 	// fewByInsertion takes its place without AVX-512.
 	fewByInsertion = 16
-	vectorKeys     = 8
 )
 
+// Key is what is sorted. A vector holds twice as many of the narrow ones.
+type Key interface{ int32 | int64 }
+
+func isNarrow[K Key]() bool { return unsafe.Sizeof(K(0)) == 4 }
+
+func vectorKeys[K Key]() int { return 64 / int(unsafe.Sizeof(K(0))) }
+
 // Sort puts keys in ascending order. Spare is as long, and is overwritten.
-func Sort(keys, spare []int64) { newRange(keys, spare).sort() }
+func Sort[K Key](keys, spare []K) { newRange(keys, spare).sort() }
 
 // Select puts the key of each rank where Sort would, with no larger key before it and no
 // smaller one after it. The ranks ascend.
-func Select(keys, spare, ranks []int64) { newRange(keys, spare).choose(ranks) }
+func Select[K Key](keys, spare []K, ranks []int64) { newRange(keys, spare).choose(ranks) }
 
 // keyRange is a part of the keys that is in its place as a whole.
-type keyRange struct {
-	keys, spare []int64
+type keyRange[K Key] struct {
+	keys, spare []K
 	// swapped is set while the keys lie in the caller's spare buffer.
 	swapped bool
 	first   int
@@ -40,13 +48,13 @@ type keyRange struct {
 	splits int
 }
 
-func newRange(keys, spare []int64) keyRange {
-	return keyRange{keys: keys, spare: spare[:len(keys)], splits: splitsFor(len(keys))}
+func newRange[K Key](keys, spare []K) keyRange[K] {
+	return keyRange[K]{keys: keys, spare: spare[:len(keys)], splits: splitsFor(len(keys))}
 }
 
 func splitsFor(n int) int { return 2 * bits.Len(uint(n)) }
 
-func (r keyRange) home() []int64 {
+func (r keyRange[K]) home() []K {
 	if r.swapped {
 		return r.spare
 	}
@@ -54,13 +62,13 @@ func (r keyRange) home() []int64 {
 }
 
 // settle leaves the keys in the order that they have.
-func (r keyRange) settle() {
+func (r keyRange[K]) settle() {
 	if r.swapped {
 		copy(r.spare, r.keys)
 	}
 }
 
-func (r keyRange) sort() {
+func (r keyRange[K]) sort() {
 	switch {
 	case sortFew(r.home(), r.keys):
 	case r.splits == 0:
@@ -73,7 +81,7 @@ func (r keyRange) sort() {
 	}
 }
 
-func (r keyRange) choose(ranks []int64) {
+func (r keyRange[K]) choose(ranks []int64) {
 	from, _ := slices.BinarySearch(ranks, int64(r.first))
 	to, _ := slices.BinarySearch(ranks, int64(r.first+len(r.keys)))
 	switch {
@@ -89,26 +97,26 @@ func (r keyRange) choose(ranks []int64) {
 }
 
 // split divides the range at a pivot. If no key is below it, those that equal it settle.
-func (r keyRange) split() (low, high keyRange) {
+func (r keyRange[K]) split() (low, high keyRange[K]) {
 	pivot := r.pivot()
 	below := Split(r.spare, r.keys, pivot)
 	equal := below == 0
 	if equal {
-		if below = len(r.keys); pivot < math.MaxInt64 {
+		if below = len(r.keys); pivot+1 > pivot {
 			below = Split(r.spare, r.keys, pivot+1)
 		}
 	}
-	low = keyRange{r.spare[:below], r.keys[:below], !r.swapped, r.first, r.splits - 1}
-	high = keyRange{r.spare[below:], r.keys[below:], !r.swapped, r.first + below, r.splits - 1}
+	low = keyRange[K]{r.spare[:below], r.keys[:below], !r.swapped, r.first, r.splits - 1}
+	high = keyRange[K]{r.spare[below:], r.keys[below:], !r.swapped, r.first + below, r.splits - 1}
 	if equal {
 		low.settle()
-		return keyRange{}, high
+		return keyRange[K]{}, high
 	}
 	return low, high
 }
 
 // pivot is the median of a sample.
-func (r keyRange) pivot() int64 {
+func (r keyRange[K]) pivot() K {
 	n := len(r.keys)
 	if n <= few {
 		a, b, c := r.keys[n/4], r.keys[n/2], r.keys[n-n/4]
@@ -124,9 +132,9 @@ func (r keyRange) pivot() int64 {
 }
 
 // sortFew sorts keys into a buffer that may be their own, and reports false if they are too many.
-func sortFew(to, from []int64) bool {
+func sortFew[K Key](to, from []K) bool {
 	switch n := len(from); {
-	case n > 1 && n <= few && isa.Current() == isa.AVX512:
+	case n > 1 && n <= fewVectors*vectorKeys[K]() && isa.Current() == isa.AVX512:
 		sortByNetwork(to, from)
 	case n <= fewByInsertion:
 		sortByInsertion(to, from)
@@ -137,7 +145,7 @@ func sortFew(to, from []int64) bool {
 }
 
 // sortByInsertion carries each key all the way down, since a branch would cost more.
-func sortByInsertion(to, from []int64) {
+func sortByInsertion[K Key](to, from []K) {
 	for i, key := range from {
 		for ; i > 0; i-- {
 			to[i], key = max(to[i-1], key), min(to[i-1], key)
@@ -148,8 +156,8 @@ func sortByInsertion(to, from []int64) {
 
 // Split copies the keys below the pivot to the start of a buffer, and the others
 // after them. It returns how many are below.
-func Split(to, from []int64, pivot int64) int {
-	vectors := inVectors(len(from))
+func Split[K Key](to, from []K, pivot K) int {
+	vectors := inVectors[K](len(from))
 	below := splitKeys(to[:len(from)], from[vectors:], vectors, pivot)
 	if vectors > 0 {
 		below += splitVectors(to[below:], from[:vectors], pivot)
@@ -158,15 +166,15 @@ func Split(to, from []int64, pivot int64) int {
 }
 
 // inVectors is how many of some keys the vector kernels take.
-func inVectors(n int) int {
+func inVectors[K Key](n int) int {
 	if isa.Current() == isa.Go {
 		return 0
 	}
-	return n - n%vectorKeys
+	return n - n%vectorKeys[K]()
 }
 
 // splitKeys is Split that leaves a gap between the two parts.
-func splitKeys(to, from []int64, gap int, pivot int64) (below int) {
+func splitKeys[K Key](to, from []K, gap int, pivot K) (below int) {
 	last := len(from) + gap - 1
 	for i, key := range from {
 		to[below], to[last-i+below] = key, key

@@ -6,20 +6,20 @@ type Team func(items, grain int, run func(lo, hi int))
 
 const (
 	// sharedKeys take long enough to sort that another thread is worth asking.
-	sharedKeys = 1 << 15
+	sharedKeys = 1 << 13
 	// sharedLevels of splits make enough ranges to keep threads equally busy.
-	sharedLevels = 8
+	sharedLevels = 6
 )
 
-// Sort is [Sort] with the team's help.
-func (t Team) Sort(keys, spare []int64) {
+// SortWith is [Sort] with a team's help.
+func SortWith[K Key](t Team, keys, spare []K) {
 	if t == nil || len(keys) < 4*sharedKeys {
 		Sort(keys, spare)
 		return
 	}
-	ranges := []keyRange{newRange(keys, spare)}
+	ranges := []keyRange[K]{newRange(keys, spare)}
 	for level := 0; level < sharedLevels && len(keys)>>level >= sharedKeys; level++ {
-		halves := make([]keyRange, 2*len(ranges))
+		halves := make([]keyRange[K], 2*len(ranges))
 		t(len(ranges), 1, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				if halves[2*i] = ranges[i]; len(ranges[i].keys) > few {

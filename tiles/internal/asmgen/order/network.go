@@ -3,8 +3,8 @@ package main
 import (
 	"math"
 	"math/bits"
+	"slices"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -16,17 +16,21 @@ const (
 	mostVectors = 16
 	spare       = mostVectors
 	largest     = spare + 1
-	eight       = spare + 2
+	stride      = spare + 2
 	count       = spare + 3
 	partner     = spare + 4
-	// Register swaps+d sends lane i to lane i^d.
+	// From swaps on, a register for each of the laneDistances d sends lane i to lane i^d.
 	swaps = spare + 5
 )
 
-// upperLanes has the masks of the lanes whose bit 0, 1 or 2 is set.
-var upperLanes = []reg.Register{reg.K2, reg.K3, reg.K4}
+// upperLanes has the masks of the lanes whose bit 0, 1, 2 or 3 is set.
+var upperLanes = []reg.Register{reg.K2, reg.K3, reg.K4, reg.K5}
 
-// network is a bitonic sort in registers. Key i is in lane i%8 of vector i/8.
+func laneDistances(e *emit.Emitter) []int {
+	return emit.ByType(e, []int{0, 1, 2, 3, 4, 7, 8, 15}, []int{0, 1, 2, 3, 4, 7})
+}
+
+// network is a bitonic sort in registers. The keys fill one vector after another.
 type network struct {
 	*emit.Emitter
 	// vectors numbers each vector's register, which changes so that no exchange needs a move.
@@ -34,28 +38,26 @@ type network struct {
 	free    int
 }
 
-// networkKernel sorts up to 128 keys with the smallest network that holds them.
+// networkKernel sorts up to mostVectors of keys with the smallest network that holds them.
 func networkKernel(e *emit.Emitter) {
-	table := e.StaticGlobal("swaps")
-	e.DataAttributes(attr.RODATA | attr.NOPTR)
-	for distance := range 8 {
-		e.AppendDatum(packBytes(func(lane int) int { return lane ^ distance }))
+	distances := laneDistances(e)
+	table := laneTable(e, "swaps", distances...)
+	e.Kernel("network"+e.Suffix(), "networkRun")
+	for i := range distances {
+		emit.ByType(e, e.VPMOVZXBD, e.VPMOVZXBQ)(table.Offset(i*e.Lanes()), e.V(swaps+i))
 	}
-	e.Kernel("networkAVX512", "networkRun")
-	for _, distance := range []int{0, 1, 2, 3, 4, 7} {
-		e.VPMOVZXBQ(table.Offset(8*distance), e.V(swaps+distance))
-	}
-	for bit, lanes := range []int{0xaa, 0xcc, 0xf0} {
+	for bit, lanes := range []int{0xaaaa, 0xcccc, 0xf0f0, 0xff00} {
 		e.MOVL(operand.U32(lanes), reg.EAX)
-		e.KMOVB(reg.EAX, upperLanes[bit])
+		e.KMOVW(reg.EAX, upperLanes[bit])
 	}
-	e.MOVQ(operand.U64(math.MaxInt64), reg.RAX)
-	e.VPBROADCASTQ(reg.RAX, e.V(largest))
-	e.MOVQ(operand.U32(8), reg.RAX)
-	e.VPBROADCASTQ(reg.RAX, e.V(eight))
+	word := emit.ByType[reg.Register](e, reg.EAX, reg.RAX)
+	e.MOVQ(emit.ByType[operand.U64](e, math.MaxInt32, math.MaxInt64), reg.RAX)
+	broadcast(e, word, e.V(largest))
+	e.MOVQ(operand.U32(e.Lanes()), reg.RAX)
+	broadcast(e, word, e.V(stride))
 	for vectors := 1; vectors <= mostVectors; vectors *= 2 {
 		larger := e.NewLabel("larger")
-		e.CMPQ(e.Arg("count"), emit.Int(8*vectors))
+		e.CMPQ(e.Arg("count"), emit.Int(e.Lanes()*vectors))
 		e.JG(larger)
 		(&network{Emitter: e, free: spare}).sort(vectors)
 		e.Return()
@@ -68,46 +70,50 @@ func (n *network) sort(vectors int) {
 	for i := range vectors {
 		n.vectors = append(n.vectors, i)
 	}
-	n.eachVector("from", func(v reg.Register, at operand.Mem) { n.VPBLENDMQ(at, n.V(largest), reg.K1, v) })
-	for size := 2; size <= 8*vectors; size *= 2 {
+	n.eachVector("from", func(v reg.Register, at operand.Mem) {
+		emit.ByType(n.Emitter, n.VPBLENDMD, n.VPBLENDMQ)(at, n.V(largest), reg.K1, v)
+	})
+	for size := 2; size <= n.Lanes()*vectors; size *= 2 {
 		n.exchange(size - 1)
 		for distance := size / 4; distance > 0; distance /= 2 {
 			n.exchange(distance)
 		}
 	}
-	n.eachVector("to", func(v reg.Register, at operand.Mem) { n.VMOVDQU64(v, reg.K1, at) })
+	n.eachVector("to", func(v reg.Register, at operand.Mem) { n.Write(v, reg.K1, at) })
 }
 
 // eachVector visits the vectors and their places in memory, with the lanes that hold keys in K1.
 func (n *network) eachVector(field string, visit func(v reg.Register, at operand.Mem)) {
 	n.MOVQ(n.Arg(field), reg.RSI)
-	n.VPBROADCASTQ(n.Arg("count"), n.V(count))
+	broadcast(n.Emitter, n.Arg("count"), n.V(count))
 	for i, v := range n.vectors {
-		n.VPCMPGTQ(n.V(swaps), n.V(count), reg.K1)
+		greater(n.Emitter, n.V(count), n.V(swaps), reg.K1)
 		visit(n.V(v), emit.At(reg.RSI, i*n.Width))
-		n.VPSUBQ(n.V(eight), n.V(count), n.V(count))
+		emit.ByType(n.Emitter, n.VPSUBD, n.VPSUBQ)(n.V(stride), n.V(count), n.V(count))
 	}
 }
 
 // exchange orders each key i with key i^distance.
 func (n *network) exchange(distance int) {
-	lanes := n.V(swaps + distance%8)
+	e := n.Emitter
+	permute, least, most := emit.ByType(e, e.VPERMD, e.VPERMQ), emit.ByType(e, e.VPMINSD, e.VPMINSQ), emit.ByType(e, e.VPMAXSD, e.VPMAXSQ)
+	lanes := n.V(swaps + slices.Index(laneDistances(e), distance%e.Lanes()))
 	for i := range n.vectors {
-		j := i ^ distance/8
+		j := i ^ distance/e.Lanes()
 		low, high, free := n.V(n.vectors[i]), n.V(n.vectors[j]), n.V(n.free)
 		switch {
 		case i == j:
-			n.VPERMQ(low, lanes, n.V(partner))
-			n.VPMINSQ(n.V(partner), low, free)
-			n.VPMAXSQ(n.V(partner), low, upperLanes[bits.Len(uint(distance))-1], free)
+			permute(low, lanes, n.V(partner))
+			least(n.V(partner), low, free)
+			most(n.V(partner), low, upperLanes[bits.Len(uint(distance))-1], free)
 			n.vectors[i], n.free = n.free, n.vectors[i]
 		case i < j:
-			if distance%8 != 0 {
+			if distance%e.Lanes() != 0 {
 				// The later exchanges sort the vector's lanes in either direction.
-				n.VPERMQ(high, lanes, high)
+				permute(high, lanes, high)
 			}
-			n.VPMINSQ(high, low, free)
-			n.VPMAXSQ(high, low, high)
+			least(high, low, free)
+			most(high, low, high)
 			n.vectors[i], n.free = n.free, n.vectors[i]
 		}
 	}
