@@ -29,6 +29,10 @@ func (m *Machine) Multiply(out, a, b *View) {
 		m.hands[0].multiply(matrixOf(out, out.Offset), matrixOf(a, a.Offset), matrixOf(b, b.Offset))
 		return
 	}
+	if x, y := matrixOf(a, a.Offset), matrixOf(b, b.Offset); gemm.SuitsTriangle(rows, depth) && gemm.AreMirrored(&x, &y) {
+		m.multiplySymmetric(matrixOf(out, out.Offset), x, y, cost)
+		return
+	}
 	// The kernels' choices follow from the sizes, so the parts may not follow from the threads.
 	const band, partWork = 24, 512 * grainWork
 	axis, length := 0, rows

@@ -52,12 +52,15 @@ func factors(a, b *Node) (left, right *Node, result tiles.DType) {
 
 // contract multiplies stacks of matrices of any dtype and size.
 func contract(a, b *Node) *Node {
+	symmetric := isLargeSymmetric(a, b)
 	a, b, t := factors(a, b)
 	rows, inner, columns := a.Shape[a.Rank()-2], a.Shape[a.Rank()-1], b.Shape[b.Rank()-1]
 	switch {
 	case a.Size() == 0 || b.Size() == 0:
 		batch := graph.BroadcastShape(&Node{Shape: a.Shape[:a.Rank()-2]}, &Node{Shape: b.Shape[:b.Rank()-2]})
 		return Zeros(t, append(batch, rows, columns))
+	case symmetric:
+		return Cast(timesOwnTranspose(a), t)
 	case inner == 1:
 		return Cast(Mul(a, b), t)
 	case rows == 1 && columns == 1:

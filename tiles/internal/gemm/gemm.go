@@ -81,6 +81,10 @@ func (t *Team) Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte)
 	case m < n && suitsDots(m, k) && p.b.byColumns():
 		p = p.transposed()
 		p.byDots(t)
+	case p.isSymmetric():
+		p.upper = true
+		p.byTiles(tileDepth)
+		p.reflect(p.c, n)
 	default:
 		if n == 1 && c.Strides[0] == 1 {
 			p = p.transposed() // a row fills vectors, which a column cannot
@@ -118,6 +122,7 @@ type product struct {
 	a, b         operand
 	roomA, roomB []byte
 	accumulate   bool
+	upper        bool // only that triangle of c is needed
 }
 
 func newProduct(c *nd.View, a, b *Matrix, accumulate bool, scratch []byte) (p product) {
@@ -134,7 +139,7 @@ func newProduct(c *nd.View, a, b *Matrix, accumulate bool, scratch []byte) (p pr
 
 // transposed turns c = a·b into cᵀ = bᵀ·aᵀ.
 func (p *product) transposed() product {
-	return product{p.kernels, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.roomB, p.roomA, p.accumulate}
+	return product{p.kernels, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.roomB, p.roomA, p.accumulate, false}
 }
 
 // adds is 1 if the block of the inner axis that starts at k adds to c, and 0 if it replaces c.

@@ -100,14 +100,18 @@ func (p *product) panelsOfB(inner, cols span) panels {
 // sweepA passes the given columns of A to s. A kernel broadcasts single elements
 // of A, so it needs a packed copy only if they are scattered.
 func (p *product) sweepA(s *sweep, inner span, j int) {
-	for i := 0; i < p.a.rows; {
+	for i := 0; i < p.a.rows && (!p.upper || i < j+s.cols); {
 		a, rows, cols := p.a.find(i, inner.lo)
 		if compact := abs(a.col) <= 512 || inner.len() <= streamDepth; !compact || !cols.covers(inner) {
 			rows = spanOf(i, min(len(p.roomA)/p.pitch(inner.len()), 4*band), p.a.rows)
 			a = p.packRows(p.roomA, &p.a, rows, inner)
 		}
 		c := p.c.from(i, j)
-		s.multiply(c, a, rows.hi-i)
+		if p.upper {
+			s.multiplyUpper(c, a, rows.hi-i, i-j)
+		} else {
+			s.multiply(c, a, rows.hi-i)
+		}
 		if p.dtype == nd.Bool {
 			saturate(c, rows.hi-i, s.cols)
 		}
