@@ -7,8 +7,8 @@ import "math"
 // Like NumPy it goes through logarithms. Scripts print the last digit that this
 // spoils, as in -2.0000000000000004, so they are rounded as well as the C library's.
 func Determinant[T Scalar](a Matrix[T], room Room[T]) (value, sign, logarithm T) {
-	f := newLU(a, Matrix[T]{}, room)
-	if f.factor(0, a.Rows); f.singular {
+	f := lu[T]{room: room}
+	if f.run(&a); f.singular {
 		return 0, 0, fromReal[T](math.Inf(-1))
 	}
 	sign, log := fromReal[T](float64(1-f.swaps%2*2)), 0.0

@@ -28,9 +28,9 @@ func Eig[T Scalar](out []complex128, a Matrix[T], room Room[T]) error {
 	}
 	var converged bool
 	if n := a.Rows; isComplex[T]() {
-		converged = complexEig(out, packed(reinterpret[complex128](a.Data), n, n), reinterpret[complex128](room))
+		converged = complexEig(out, packed(reinterpret[complex128](a.Data), n, n), roomOf[complex128](room))
 	} else {
-		converged = realEig(out, packed(flat(a.Data), n, n), flat(room))
+		converged = realEig(out, packed(flat(a.Data), n, n), roomOf[float64](room))
 	}
 	if !converged {
 		return fmt.Errorf("%w: Eigenvalues did not converge", nd.ErrLinAlg)
@@ -45,7 +45,7 @@ func realEig(out []complex128, a reals, room Room[float64]) bool {
 		job = lapack.RightEVCompute
 	}
 	re, im, columns := room.take(n), room.take(n), room.matrix(n, n)
-	if routines.Dgeev(lapack.LeftEVNone, job, n, a.Data, n, re, im, nil, 1, columns.Data, n, room, 3*workFor(n)) > 0 {
+	if routines.Dgeev(lapack.LeftEVNone, job, n, a.Data, n, re, im, nil, 1, columns.Data, n, room.free, 3*workFor(n)) > 0 {
 		return false
 	}
 	for j := range n {

@@ -3,11 +3,11 @@
 // LU, Cholesky and QR are recursions on the products of package gemm. So are the eigenvalue and singular
 // value decompositions, but for small matrices: those take NumPy's steps in gonum's LAPACK, so that signs agree.
 // So does the eigenvalue problem of a real matrix that is not symmetric.
+// Idle threads help with large matrices (room.go), which changes no bit.
 // Every function writes a row-major result, and reads arguments with any strides.
 package factor
 
 import (
-	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -71,14 +71,40 @@ func (m Matrix[T]) view() nd.View {
 }
 
 // copyTo packs m at the start of data.
-func (m Matrix[T]) copyTo(data []T) Matrix[T] {
-	to := packed(data, m.Rows, m.Cols)
-	to.set(m)
+func (m Matrix[T]) copyTo(data []T) (to Matrix[T]) {
+	to.pack(data, &m)
 	return to
 }
 
-func (m Matrix[T]) set(from Matrix[T]) {
-	if nd.Copy(m.view(), from.view()); m.conjugate == from.conjugate {
+// pack makes m, which is zero, a packed copy of another matrix.
+func (m *Matrix[T]) pack(data []T, from *Matrix[T]) {
+	m.Data, m.Rows, m.Cols, m.Down, m.Across = data[:from.Rows*from.Cols], from.Rows, from.Cols, from.Cols, 1
+	m.assign(from)
+}
+
+func (m Matrix[T]) set(from Matrix[T]) { m.assign(&from) }
+
+// assign is set for inner loops.
+func (m *Matrix[T]) assign(from *Matrix[T]) {
+	const few = 160 // elements take less time than setting up a general copy
+	switch {
+	case m.Rows == 0 || m.Cols == 0:
+	case m.Across == 1 && from.Across == 1 && m.Cols > narrow:
+		for i := range m.Rows {
+			copy(m.row(i), from.row(i))
+		}
+	case m.Rows*m.Cols <= few:
+		for i := range m.Rows {
+			to, at := m.Offset+i*m.Down, from.Offset+i*from.Down
+			for range m.Cols {
+				m.Data[to] = from.Data[at]
+				to, at = to+m.Across, at+from.Across
+			}
+		}
+	default:
+		nd.Copy(m.view(), from.view())
+	}
+	if m.conjugate == from.conjugate {
 		return
 	}
 	for i := range m.Rows {
@@ -110,36 +136,6 @@ func (m Matrix[T]) clearBelowDiagonal() {
 	}
 }
 
-// Room is scratch memory, aligned to 64 bytes.
-type Room[T Scalar] []T
-
-// take keeps the rest aligned.
-func (r *Room[T]) take(n int) []T {
-	part := (*r)[:n]
-	*r = (*r)[padded(n):]
-	return part
-}
-
-func (r *Room[T]) matrix(rows, cols int) Matrix[T] { return packed(r.take(rows*cols), rows, cols) }
-
-// identity has ones on its diagonal, whatever its shape.
-func (r *Room[T]) identity(rows, cols int) Matrix[T] {
-	m := r.matrix(rows, cols)
-	clear(m.Data)
-	for i := range min(rows, cols) {
-		m.row(i)[i] = 1
-	}
-	return m
-}
-
-func (r *Room[T]) copyOf(m Matrix[T]) Matrix[T] { return m.copyTo(r.take(m.Rows * m.Cols)) }
-
-// realIdentity is an identity of real numbers, in the room of one of T.
-func (r *Room[T]) realIdentity(rows, cols int) reals {
-	room := Room[float64](flat(r.take(padded(rows * cols))))
-	return room.identity(rows, cols)
-}
-
 // widened turns a realIdentity, whatever it now holds, into a matrix of T.
 func widened[T Scalar](m reals) Matrix[T] {
 	count := m.Rows * m.Cols
@@ -148,20 +144,4 @@ func widened[T Scalar](m reals) Matrix[T] {
 		wide[i] = fromReal[T](m.Data[i])
 	}
 	return packed(wide, m.Rows, m.Cols)
-}
-
-func padded(n int) int { return (n + 7) &^ 7 }
-
-// multiply sets c, which overlaps neither factor, to a·b, or adds that to it.
-func (r Room[T]) multiply(c, a, b Matrix[T], accumulate bool) {
-	operand := func(m Matrix[T]) gemm.Matrix {
-		return gemm.Matrix{Rows: m.Rows, Cols: m.Cols, Pieces: []gemm.Piece{{View: m.view()}}, Conjugate: m.conjugate}
-	}
-	gemm.Multiply(c.view(), operand(a), operand(b), accumulate, nd.BytesOf(r))
-}
-
-func (r Room[T]) subtractProduct(c, a, b Matrix[T]) {
-	c.negate()
-	r.multiply(c, a, b, true)
-	c.negate()
 }

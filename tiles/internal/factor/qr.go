@@ -61,17 +61,36 @@ func (h *householder[T]) product(buffer int, a, b Matrix[T]) Matrix[T] {
 }
 
 func (h *householder[T]) factor(lo, hi int) {
-	if hi-lo == 1 {
-		h.reflect(lo)
+	if hi-lo <= narrow {
+		for j := lo; j < hi; j++ {
+			h.reflect(j)
+			h.join(lo, j, hi)
+		}
 		return
 	}
-	middle := (lo + hi) / 2
+	middle := lo + half(hi-lo)
 	h.factor(lo, middle)
 	h.apply(lo, middle, h.v.rows(middle, hi))
 	h.factor(middle, hi)
 	v := h.v.columns(middle, h.v.Cols)
 	overlap := h.product(0, v.rows(lo, middle), v.rows(middle, hi).adjoint())
 	h.room.multiply(h.s.rows(lo, middle).columns(middle, hi), h.product(1, h.s.square(lo, middle), overlap), h.s.square(middle, hi), false)
+}
+
+// join gathers reflection j with those from lo, and passes the rows after it, up to hi, through it.
+func (h *householder[T]) join(lo, j, hi int) {
+	v := h.v.columns(j, h.v.Cols)
+	own := v.rows(j, j+1)
+	weights := h.product(0, v.rows(lo, hi), own.adjoint())
+	scale(weights.Data, h.s.at(j, j))
+	for i := lo; i < j; i++ {
+		row, sum := h.s.row(i), T(0)
+		for k := i; k < j; k++ {
+			sum += row[k] * weights.Data[k-lo]
+		}
+		row[j] = sum
+	}
+	h.room.multiply(v.rows(j+1, hi), weights.rows(j+1-lo, hi-lo), own, true)
 }
 
 // apply passes rows through the reflections from lo up to hi.

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/troupe-array/troupe/tiles/internal/gemm"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -22,11 +21,6 @@ func dtypeOf[T Scalar]() nd.DType {
 		return nd.Complex128
 	}
 	return nd.Float64
-}
-
-// productRoom is the room that a product takes.
-func productRoom[T Scalar](m, n, k int) int {
-	return gemm.Scratch(dtypeOf[T](), m, n, k) / dtypeOf[T]().Size()
 }
 
 func parts[T Scalar](x T) (re, im float64) {
@@ -68,6 +62,12 @@ func reinterpret[To, From Scalar](values []From) []To { return nd.As[To](nd.Byte
 func flat[T Scalar](values []T) []float64 { return reinterpret[float64](values) }
 
 func addScaled[T Scalar](to []T, by T, values []T) {
+	if len(to) < narrow {
+		for i, x := range values {
+			to[i] += T(by * x) //nolint:unconvert // It forbids a fused multiply-add.
+		}
+		return
+	}
 	if isComplex[T]() {
 		cmplxs.AddScaled(reinterpret[complex128](to), complex(parts(by)), reinterpret[complex128](values))
 		return
@@ -75,7 +75,19 @@ func addScaled[T Scalar](to []T, by T, values []T) {
 	floats.AddScaled(flat(to), realPart(by), flat(values))
 }
 
+func negate[T Scalar](values []T) {
+	for i, x := range values {
+		values[i] = -x
+	}
+}
+
 func scale[T Scalar](values []T, by T) {
+	if len(values) < narrow {
+		for i := range values {
+			values[i] *= by
+		}
+		return
+	}
 	if isComplex[T]() {
 		cmplxs.Scale(complex(parts(by)), reinterpret[complex128](values))
 		return
@@ -84,7 +96,7 @@ func scale[T Scalar](values []T, by T) {
 }
 
 func divide[T Scalar](values []T, by T) {
-	if isComplex[T]() && roughSize(by) > subnormalRisk {
+	if (isComplex[T]() || len(values) > 2*narrow) && roughSize(by) > subnormalRisk && roughSize(by) < 1/subnormalRisk {
 		scale(values, 1/by)
 		return
 	}

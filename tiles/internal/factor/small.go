@@ -23,7 +23,7 @@ func smallEigh(out []float64, a reals, upper bool, room Room[float64]) bool {
 	if upper {
 		half = blas.Upper
 	}
-	converged := routines.Dsyev(job, half, n, a.Data, n, out[:n], room, workFor(n))
+	converged := routines.Dsyev(job, half, n, a.Data, n, out[:n], room.free, workFor(n))
 	copy(out[n:], a.Data)
 	return converged
 }
@@ -63,7 +63,7 @@ func smallSVD(out []float64, a reals, uCols, vRows int, room Room[float64]) bool
 func (c *conqueror) iteratedEigen(vectors reals) bool {
 	n := vectors.Rows
 	columns := vectors.copyTo(c.spare)
-	converged := routines.Dsteqr(lapack.EVTridiag, n, c.diagonal, c.beside, columns.Data, n, c.room)
+	converged := routines.Dsteqr(lapack.EVTridiag, n, c.diagonal, c.beside, columns.Data, n, c.room.free)
 	vectors.set(columns.transposed())
 	return converged
 }
@@ -71,5 +71,5 @@ func (c *conqueror) iteratedEigen(vectors reals) bool {
 // iteratedSingular is the same for [conqueror.singular].
 func (c *conqueror) iteratedSingular(left, right reals) bool {
 	n := right.Rows
-	return routines.Dbdsqr(blas.Upper, n, n, 0, n, c.diagonal, c.beside, right.Data, n, nil, 1, left.Data, left.Cols, c.room)
+	return routines.Dbdsqr(blas.Upper, n, n, 0, n, c.diagonal, c.beside, right.Data, n, nil, 1, left.Data, left.Cols, c.room.free)
 }

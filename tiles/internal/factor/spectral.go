@@ -47,7 +47,7 @@ func Eigh[T Scalar](out []T, a Matrix[T], upper bool, room Room[T]) error {
 	switch {
 	case !converged:
 	case isSmall[T](a.Rows):
-		converged = smallEigh(flat(out), packed(flat(a.Data), a.Rows, a.Cols), upper, flat(room))
+		converged = smallEigh(flat(out), packed(flat(a.Data), a.Rows, a.Cols), upper, roomOf[float64](room))
 	default:
 		converged = largeEigh(out, a, room)
 	}
@@ -77,7 +77,7 @@ func largeEigh[T Scalar](out []T, a Matrix[T], room Room[T]) bool {
 		return converged
 	}
 	ofBand := room.realIdentity(n, n)
-	c := conqueror{t, flat(out), flat(room)}
+	c := conqueror{t, flat(out), roomOf[float64](room)}
 	if n > smallOrder {
 		c.eigen(ofBand, 0, n)
 	} else if !c.iteratedEigen(ofBand) {
@@ -127,7 +127,7 @@ func SVD[T Scalar](out []T, a Matrix[T], uCols, vRows int, room Room[T]) error {
 	case !converged:
 		return fmt.Errorf("%w: SVD did not converge, since the matrix holds a NaN or an infinity", nd.ErrLinAlg)
 	case isSmall[T](k):
-		converged = smallSVD(flat(out), packed(flat(a.Data), m, n), uCols, vRows, flat(room))
+		converged = smallSVD(flat(out), packed(flat(a.Data), m, n), uCols, vRows, roomOf[float64](room))
 	default:
 		converged = largeSVD(out, a, left, right, room)
 	}
@@ -145,12 +145,12 @@ func largeSVD[T Scalar](out []T, a, left, right Matrix[T], room Room[T]) bool {
 	n := a.Cols
 	b, fromLeft, fromRight := bidiagonalise(a, room)
 	if left.Rows == 0 {
-		converged := routines.Dbdsqr(blas.Upper, n, 0, 0, 0, b.diagonal, b.beside, nil, 1, nil, 1, nil, 1, flat(room))
+		converged := routines.Dbdsqr(blas.Upper, n, 0, 0, 0, b.diagonal, b.beside, nil, 1, nil, 1, nil, 1, flat(room.free))
 		putValues(out, b.diagonal, descending(b.diagonal))
 		return converged
 	}
 	bandLeft, bandRight := room.realIdentity(left.Rows, left.Cols), room.realIdentity(n, n)
-	c := conqueror{b, flat(out), flat(room)}
+	c := conqueror{b, flat(out), roomOf[float64](room)}
 	if n > smallOrder {
 		c.singular(bandLeft, bandRight, 0, n)
 	} else if !c.iteratedSingular(bandLeft, bandRight) {

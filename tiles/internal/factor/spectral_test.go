@@ -123,7 +123,7 @@ func testEigh[T Scalar](t *testing.T) {
 		for _, n := range []int{1, 7, smallOrder + 1, 33, 64, 101} {
 			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
 				a, out, alone := filled[T](n, n, e), dirty[T](n+n*n), dirty[T](n)
-				if err := Eigh(out, a, true, dirty[T](EighRoom[T](n, true))); err != nil || !slices.IsSortedFunc(out[:n], byRealPart) {
+				if err := Eigh(out, a, true, Room[T]{free: dirty[T](EighRoom[T](n, true))}); err != nil || !slices.IsSortedFunc(out[:n], byRealPart) {
 					t.Fatalf("values %v, error %v", out[:n], err)
 				}
 				hermitian := a.copyTo(dirty[T](n * n))
@@ -133,7 +133,7 @@ func testEigh[T Scalar](t *testing.T) {
 				}
 				vectors := packed(out[n:], n, n).transposed()
 				checkFactors(t, hermitian, vectors, vectors.conjugated(), out[:n])
-				if err := Eigh(alone, a.transposed(), false, dirty[T](EighRoom[T](n, false))); err != nil {
+				if err := Eigh(alone, a.transposed(), false, Room[T]{free: dirty[T](EighRoom[T](n, false))}); err != nil {
 					t.Fatal(err)
 				}
 				checkValues(t, flat(alone), flat(out[:n]))
@@ -154,12 +154,12 @@ func testSVD[T Scalar](t *testing.T) {
 				m, n, uCols, vRows := shape[0], shape[1], shape[2], shape[3]
 				k := min(m, n)
 				a, out, alone := filled[T](m, n, e), dirty[T](k+m*uCols+vRows*n), dirty[T](k)
-				err := SVD(out, a, uCols, vRows, dirty[T](SVDRoom[T](m, n, uCols, vRows)))
+				err := SVD(out, a, uCols, vRows, Room[T]{free: dirty[T](SVDRoom[T](m, n, uCols, vRows))})
 				if descending := slices.IsSortedFunc(out[:k], func(x, y T) int { return byRealPart(y, x) }); err != nil || !descending {
 					t.Fatalf("values %v, error %v", out[:k], err)
 				}
 				checkFactors(t, a, packed(out[k:], m, uCols).transposed(), packed(out[k+m*uCols:], vRows, n), out[:k])
-				if err := SVD(alone, a, 0, 0, dirty[T](SVDRoom[T](m, n, 0, 0))); err != nil {
+				if err := SVD(alone, a, 0, 0, Room[T]{free: dirty[T](SVDRoom[T](m, n, 0, 0))}); err != nil {
 					t.Fatal(err)
 				}
 				checkValues(t, flat(alone), flat(out[:k]))
@@ -182,7 +182,7 @@ func testEig[T Scalar](t *testing.T) {
 	for name, e := range matrices {
 		for _, n := range []int{1, 2, 7, 33, 90} {
 			a, out := filled[T](n, n, e), dirty[complex128](n+n*n)
-			if err := Eig(out, a, dirty[T](EigRoom[T](n))); err != nil {
+			if err := Eig(out, a, Room[T]{free: dirty[T](EigRoom[T](n))}); err != nil {
 				t.Fatalf("%s %d: %v", name, n, err)
 			}
 			vectors := packed(out[n:], n, n)
@@ -202,7 +202,7 @@ func testEig[T Scalar](t *testing.T) {
 func BenchmarkSpectral(b *testing.B) {
 	type T = float64
 	const n = 1024
-	a, out, room := filled[T](n, n, hardMatrices["random"]), dirty[T](n+2*n*n), dirty[T](SVDRoom[T](n, n, n, n))
+	a, out, room := filled[T](n, n, hardMatrices["random"]), dirty[T](n+2*n*n), Room[T]{free: dirty[T](SVDRoom[T](n, n, n, n))}
 	for name, decompose := range map[string]func() error{
 		"eigh":     func() error { return Eigh(out[:n+n*n], a, true, room) },
 		"eigvalsh": func() error { return Eigh(out[:n], a, true, room) },

@@ -26,7 +26,8 @@ func (f factoring[T]) bind(spec Spec) (Func, error) {
 		return Func{}, err
 	}
 	axes := len(spec.Args[0].Shape) - 2
-	scratch := spec.Args[0].DType.Size() * f.room(spec.Args[0].Shape[axes:], spec.Args[f.args-1].Shape[axes:])
+	first, last := spec.Args[0].Shape[axes:], spec.Args[f.args-1].Shape[axes:]
+	scratch := spec.Args[0].DType.Size() * (f.room(first, last) + factor.TeamRoom[T](first[0], first[1], last[1]))
 	return Func{Scratch: func(*Block) int { return scratch }, Run: func(b *Block) (err error) {
 		var m [2]factor.Matrix[T]
 		for j, v := range b.Args {
@@ -35,9 +36,10 @@ func (f factoring[T]) bind(spec Spec) (Func, error) {
 				Down: v.Strides[axes], Across: v.Strides[axes+1],
 			}
 		}
+		room := factor.NewRoom(nd.As[T](b.Scratch), first[0], first[1], last[1], b.Divide)
 		eachItem(b, axes, func(out []byte, at place) {
 			if m[0].Offset, m[1].Offset = at[0], at[1]; err == nil {
-				err = f.run(nd.As[T](out), m, nd.As[T](b.Scratch))
+				err = f.run(nd.As[T](out), m, room)
 			}
 		})
 		return err
