@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
@@ -57,7 +58,25 @@ func slide(a, weights *Node, mode string) *Node {
 	if !ok {
 		graph.Fail(tiles.ErrValue, "mode must be one of 'valid', 'same', or 'full' (got '%s')", mode)
 	}
-	a, weights = Cast(a, Widened(t)), ExpandDims(Cast(weights, Widened(t)), 1)
+	a, weights = Cast(a, Widened(t)), Cast(weights, Widened(t))
+	if a.DType.Kind() != 'f' {
+		return Cast(slideBySums(a, weights, margins), t)
+	}
+	shape := []int{a.Size() - taps + 1 + margins[0] + margins[1]}
+	return Cast(graph.Composite("slide", fmt.Sprint(margins), a.DType, shape, []*Node{a, weights}, func(e graph.Expander, args []*Node) *Node {
+		if 2*args[1].Bytes() > e.TileBytes() {
+			return slideBySums(args[0], args[1], margins)
+		}
+		return graph.Call(calls.Builtin("slide", margins[0]), args[0].DType, shape, graph.Hints{Cost: 2 + float64(taps)/4},
+			graph.Arg{Node: args[0], Spans: []graph.Span{graph.Window(0, 1, -margins[0], taps-margins[0])}},
+			graph.Arg{Node: args[1], Spans: graph.All(args[1].Shape)})
+	}), t)
+}
+
+// slideBySums takes any dtype, and weights that no task could hold. The margins count the shifts beyond each end.
+func slideBySums(a, weights *Node, margins [2]int) *Node {
+	taps := weights.Size()
+	weights = ExpandDims(weights, 1)
 	shifts := func(x *Node) *Node { return Transpose(Windows(x, taps, 0), nil) }
 	total := func(products *Node) *Node {
 		return Reduce("sum", products, ReduceOptions{Axes: []int{0}, DType: a.DType})
@@ -76,5 +95,5 @@ func slide(a, weights *Node, mode string) *Node {
 		products := Where(inside, Mul(padded(Range(a, 0, first, first+taps-1)), weights), Const(a.DType, 0))
 		parts = slices.Insert(parts, side*len(parts), total(products))
 	}
-	return Cast(Concatenate(parts, 0), t)
+	return Concatenate(parts, 0)
 }

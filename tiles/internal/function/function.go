@@ -131,6 +131,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"segments":      bindSegments,
 	"select":        bindSelect,
 	"set":           bindSet,
+	"slide":         bindSlide,
 	"slots":         bindSlots,
 	"solve":         bindFactoring,
 	"sort":          bindSort,
