@@ -24,7 +24,7 @@ func isLargeSymmetric(a, b *Node) bool {
 // Within a tile the kernels do the same.
 func timesOwnTranspose(a *Node) *Node {
 	return graph.Composite("matmul", "symmetric", a.DType, []int{a.Shape[0], a.Shape[0]}, []*Node{a}, func(e graph.Expander, args []*Node) *Node {
-		return symmetricBlocks(args[0], e.TaskBytes())
+		return symmetricBlocks(args[0], 4*e.TileBytes())
 	})
 }
 
