@@ -23,3 +23,8 @@ func (a Array) Conj() Array { return op("conjugate").on(a, ops.Conj) }
 func (a Array) Angle(degrees bool) Array {
 	return op("angle", degrees).on(a, func(x *node) *node { return ops.Angle(x, degrees) })
 }
+
+// IsNearlyReal is a scalar that tells whether all imaginary parts are below a tolerance. One above 1 counts the dtype's epsilons.
+func (a Array) IsNearlyReal(tolerance float64) Array {
+	return op("is_nearly_real", tolerance).on(a, func(x *node) *node { return ops.IsNearlyReal(x, tolerance) })
+}

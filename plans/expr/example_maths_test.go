@@ -31,8 +31,8 @@ func ExampleResultType() {
 
 func ExampleArray_Conj() {
 	z := expr.FromParts(reals(1), reals(1))
-	showAll(z.Real(), z.Conj().Imag(), z.Angle(true))
-	// Output: [1] [-1] [45]
+	showAll(z.Real(), z.Conj().Imag(), z.Angle(true), z.Mul(z.Conj()).IsNearlyReal(100))
+	// Output: [1] [-1] [45] [1]
 }
 
 func ExampleArray_LogSoftmax() {
@@ -101,6 +101,12 @@ func ExampleArray_PolyFit() {
 	// Output:
 	// [1 -3 2] [2 -3] [6] [1 2]
 	// [9 3 1]
+}
+
+func ExampleFit_ScaledCovariance() {
+	fit, covariance := reals(1, 2, 3, 4).PolyFit(reals(2, 1, 4, 9), expr.Array{}, 1, -1)
+	showAll(fit.Solution, fit.ScaledCovariance(covariance, 4).Diag(0).Sqrt())
+	// Output: [2.4 -2] [0.959 2.627]
 }
 
 func ExampleArray_FFT() {

@@ -114,6 +114,14 @@ func (a Array) PolyFit(y, weights Array, degree int, rcond float64) (fit Fit, co
 	return fitOf(parts), parts[4]
 }
 
+// ScaledCovariance estimates the coefficients' covariance from that of [Array.PolyFit], the residuals and the number of points.
+// If several sets of values were fitted, it has a last axis for them.
+func (f Fit) ScaledCovariance(covariance Array, points int) Array {
+	return op("scaled_covariance", points).of([]Array{covariance, f.Solution, f.Residuals}, func(x []*node) *node {
+		return linalg.ScaledCovariance(x[0], x[1], x[2], points)
+	})
+}
+
 // PolyVal evaluates at x the polynomial with the coefficients a. The highest power comes first.
 func (a Array) PolyVal(x Array) Array { return op("polyval").pair(a, x, linalg.PolyVal) }
 

@@ -21,11 +21,8 @@ func init() {
 			return x.Sort(-1, expr.SortOptions{}).AsType(promoted(c.dtypeOf(x), tiles.Complex64))
 		}),
 		fn("real_if_close(a, tol?)", func(c *call) python.Value {
-			a, limit := c.ndarray(c.held("a")), c.floatOr("tol", 100)
-			if limit > 1 {
-				limit *= map[tiles.DType]float64{tiles.Complex64: 0x1p-23, tiles.Complex128: 0x1p-52}[a.dtype]
-			}
-			if a.dtype.IsComplex() && c.numberOf(a.expression().Imag().Abs().Lt(expr.Float(limit)).All()) == python.Bool(true) {
+			a := c.ndarray(c.held("a"))
+			if c.numberOf(a.expression().IsNearlyReal(c.floatOr("tol", 100))) == python.Bool(true) {
 				return c.realPart(a)
 			}
 			return a

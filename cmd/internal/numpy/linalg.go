@@ -168,14 +168,10 @@ func polyFit(c *call) python.Value {
 		return append(c.fitResults(fit), python.Float(c.floatOr("rcond", float64(count)*0x1p-52)))
 	case !wanted:
 		return c.result(fit.Solution)
+	case c.arg("cov") != python.Str("unscaled"):
+		covariance = fit.ScaledCovariance(covariance, count)
 	case c.rankOf(y) == 2:
 		covariance = covariance.ExpandDims(-1)
 	}
-	if c.arg("cov") == python.Str("unscaled") {
-		return c.results(fit.Solution, covariance)
-	}
-	if count <= degree+1 {
-		fail(python.ValueError, "the number of data points must exceed order to scale the covariance matrix")
-	}
-	return c.results(fit.Solution, covariance.Mul(fit.Residuals.Div(expr.Int(count-degree-1))))
+	return c.results(fit.Solution, covariance)
 }

@@ -150,3 +150,14 @@ func PolyDer(p *node, order int) *node {
 	}
 	return p
 }
+
+// ScaledCovariance scales the covariance from [PolyFit] so that the reduced χ² of its points is 1.
+func ScaledCovariance(covariance, solution, residuals *node, points int) *node {
+	if solution.Rank() == 0 || points <= solution.Shape[0] {
+		graph.Fail(tiles.ErrValue, "the number of data points must exceed order to scale the covariance matrix")
+	}
+	if solution.Rank() == 2 {
+		covariance = ops.ExpandDims(covariance, -1)
+	}
+	return ops.Mul(covariance, ops.Div(residuals, ops.Int(points-solution.Shape[0])))
+}

@@ -28,8 +28,9 @@ func Choose(index *Node, choices []*Node) *Node {
 	if len(choices) == 0 {
 		graph.Fail(tiles.ErrValue, invalid)
 	}
-	index = inBounds(AsType(index, tiles.Int64), len(choices), invalid)
-	x := Zeros(ResultType(choices...), nil)
+	// What no index chooses carries the check, so that the rest fuses.
+	index = AsType(index, tiles.Int64)
+	x := Require(Zeros(ResultType(choices...), nil), Reduce("all", isBelow(index, len(choices)), ReduceOptions{}), invalid)
 	for i, choice := range choices {
 		x = Where(Apply("equal", index, Int(i)), choice, x)
 	}

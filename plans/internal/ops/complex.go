@@ -137,3 +137,14 @@ func constantComplexPower(z *Node, exponent complex128) *Node {
 	}
 	return power
 }
+
+// IsNearlyReal tests whether all imaginary parts are below a tolerance, which above 1 counts the dtype's epsilons.
+func IsNearlyReal(x *Node, tolerance float64) *Node {
+	if !x.DType.IsComplex() {
+		return Bool(true)
+	}
+	if tolerance > 1 {
+		tolerance *= map[tiles.DType]float64{tiles.Complex64: 0x1p-23, tiles.Complex128: 0x1p-52}[x.DType]
+	}
+	return Reduce("all", Apply("less", Apply("absolute", Imag(x)), Float(tolerance)), ReduceOptions{})
+}

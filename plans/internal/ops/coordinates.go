@@ -10,9 +10,13 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// inBounds is indices, which fail with a message unless they are from 0 up to a length.
+// isBelow tests whether indices are from 0 up to a length.
+func isBelow(indices *Node, length int) *Node {
+	return Apply("bitwise_and", Apply("greater_equal", indices, Int(0)), Apply("less", indices, Int(length)))
+}
+
 func inBounds(indices *Node, length int, message string) *Node {
-	return Require(indices, Apply("bitwise_and", Apply("greater_equal", indices, Int(0)), Apply("less", indices, Int(length))), message)
+	return Require(indices, isBelow(indices, length), message)
 }
 
 func integerIndices(x *Node) *Node {
@@ -88,7 +92,7 @@ func NonzeroSpan(x *Node) *Node {
 	if x.Size() == 0 {
 		return Zeros(tiles.Int64, []int{2})
 	}
-	set, all := Cast(x, tiles.Bool), ReduceOptions{}
-	ends := Stack([]*Node{Reduce("argmax", set, all), Sub(Int(x.Size()), Reduce("argmax", Flip(set, nil), all))}, 0)
-	return Where(Reduce("any", set, all), ends, Int(0))
+	at, all := Count(tiles.Int64, x.Shape), ReduceOptions{}
+	first, end := Reduce("min", Where(x, at, Int(x.Size())), all), Add(Reduce("max", Where(x, at, Int(-1)), all), Int(1))
+	return Stack([]*Node{Apply("minimum", first, end), end}, 0)
 }

@@ -60,16 +60,14 @@ func Resize(x *Node, shape []int) *Node {
 
 // PutMask takes the values, repeated to x's shape, where a mask of x's size is true.
 func PutMask(x, mask, values *Node) *Node {
-	return Where(Reshape(mask, x.Shape), AsType(Resize(values, x.Shape), x.DType), x)
+	return Where(Reshape(mask, x.Shape), Resize(AsType(values, x.DType), x.Shape), x)
 }
 
 // Place puts the values in turn, and again from the first, where a mask of x's size is true.
 func Place(x, mask, values *Node) *Node {
-	args := []*Node{Strong(x), Reshape(Cast(mask, tiles.Bool), x.Shape), AsType(values, x.DType)}
-	return graph.Composite("place", "", x.DType, x.Shape, args, func(e graph.Expander, args []*Node) *Node {
-		count := e.Values(Reduce("sum", args[1], ReduceOptions{}))[0].Int64(0)
-		return Assign(args[0], Along(0, args[1]), Resize(args[2], []int{int(count)}), "")
-	})
+	mask, values = Reshape(Cast(mask, tiles.Bool), x.Shape), Resize(AsType(values, x.DType), []int{max(values.Size(), 1)})
+	turns := Apply("maximum", Sub(Scan("cumsum", Ravel(mask), 0, 0), Int(1)), Int(0))
+	return Where(mask, Reshape(Take(values, Confined(turns, values.Size(), "wrap"), 0), x.Shape), x)
 }
 
 // PutAlongAxis sets the elements that [TakeAlongAxis] would pick.

@@ -60,8 +60,12 @@ func condensed(x *node) *node {
 	if x.Rank() != 2 || x.Shape[0] != x.Shape[1] {
 		graph.Fail(tiles.ErrValue, rule)
 	}
-	valid := ops.Where(ops.Eye(tiles.Bool, x.Shape[0], x.Shape[0], 0), ops.Apply("logical_not", x), ops.Apply("equal", x, ops.SwapAxes(x, 0, 1)))
-	// The check is made while the elements are counted, since a matrix of one row leaves none to carry it.
-	above := aboveDiagonal(x.Shape[0])[0].Array
-	return ops.Index(x, ops.Along(0, ops.Require(above, valid, rule)))
+	return graph.Unshaped("squareform", "", []*node{x}, func(e graph.Expander, args []*node) *node {
+		x := args[0]
+		found := e.Values(ops.ArrayEqual(x, ops.SwapAxes(x, 0, 1), false), overAll("any", ops.Diag(x, 0)))
+		if found[0].Int64(0) == 0 || found[1].Int64(0) != 0 {
+			graph.Fail(tiles.ErrValue, rule)
+		}
+		return ops.Index(x, aboveDiagonal(x.Shape[0]))
+	})
 }

@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -40,22 +41,24 @@ func maxima(x []float64) (peaks []int) {
 	return peaks
 }
 
-// spaced drops each peak that is nearer than gap to a higher one that stays.
+// spaced drops each peak that is nearer than gap to a higher one that stays. Of equal ones the later stays.
 func spaced(peaks []int, x []float64, gap float64) (kept []int) {
-	if gap <= 2 { // a lower value lies between any two
-		return peaks
-	}
-	order, dropped := make([]int, len(peaks)), make([]bool, len(peaks))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(x[peaks[i]], x[peaks[j]]) })
-	for _, i := range slices.Backward(order) {
-		for _, step := range []int{-1, 1} {
-			for j := i + step; !dropped[i] && 0 <= j && j < len(peaks) && float64((peaks[j]-peaks[i])*step) < gap; j += step {
-				dropped[j] = true
+	near := func(i, j int) bool { return math.Abs(float64(peaks[j]-peaks[i])) < gap }
+	dropped := make([]bool, len(peaks))
+	var crowd []int // a run of near peaks, which no other affects
+	for last := range peaks {
+		if crowd = append(crowd, last); last+1 < len(peaks) && near(last, last+1) {
+			continue
+		}
+		slices.SortFunc(crowd, func(i, j int) int { return cmp.Or(cmp.Compare(x[peaks[j]], x[peaks[i]]), j-i) })
+		for _, i := range crowd {
+			for _, step := range []int{-1, 1} {
+				for j := i + step; !dropped[i] && 0 <= j && j < len(peaks) && near(i, j); j += step {
+					dropped[j] = true
+				}
 			}
 		}
+		crowd = crowd[:0]
 	}
 	for i, peak := range peaks {
 		if !dropped[i] {
