@@ -83,3 +83,8 @@ func TestExtremeScales(t *testing.T) {
 		expectClose(t, plans.Options{}, fmt.Sprint("s at scale 2**", exponent), a.Mul(scale).SVDVals().Div(scale), a.SVDVals())
 	}
 }
+
+func TestLargeProductWithOwnTranspose(t *testing.T) {
+	x, v := random(1030*1025).Reshape(1030, 1025), random(1025)
+	expectClose(t, plans.Options{Tile: 1 << 20}, "xᵀx v", x.T().MatMul(x).MatMul(v), x.T().MatMul(x.MatMul(v)))
+}

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -17,14 +16,21 @@ func isLargeSymmetric(a, b *Node) bool {
 		return false
 	}
 	t := Transpose(a, nil)
-	return t == b || t.IsView() && b.IsView() && t.Args[0] == b.Args[0] && slices.Equal(t.Shape, b.Shape) && reflect.DeepEqual(t.Reads, b.Reads)
+	return t == b || t.IsView() && b.IsView() && t.Args[0] == b.Args[0] && slices.Equal(t.Shape, b.Shape) &&
+		slices.EqualFunc(t.Reads[0], b.Reads[0], pickAlike)
 }
 
-// timesOwnTranspose is a @ a.T. If that spans many tiles, it computes only those on one side of the diagonal.
+// pickAlike compares the spans of two views, whose terms may be in any order.
+func pickAlike(s, t graph.Span) bool {
+	return s.Lo == t.Lo && len(s.Terms) == len(t.Terms) &&
+		!slices.ContainsFunc(s.Terms, func(term graph.Term) bool { return !slices.Contains(t.Terms, term) })
+}
+
+// timesOwnTranspose is a @ a.T. If that spans several tiles, it computes only those on one side of the diagonal.
 // Within a tile the kernels do the same.
 func timesOwnTranspose(a *Node) *Node {
 	return graph.Composite("matmul", "symmetric", a.DType, []int{a.Shape[0], a.Shape[0]}, []*Node{a}, func(e graph.Expander, args []*Node) *Node {
-		return symmetricBlocks(args[0], 4*e.TileBytes())
+		return symmetricBlocks(args[0], e.TileBytes())
 	})
 }
 
