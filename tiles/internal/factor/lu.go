@@ -77,7 +77,7 @@ func (f *lu[T]) factor(lo, hi int) {
 // update brings column j up to date with those before it. They are the rows of the panel.
 func update[T Scalar](panel *Matrix[T], j int) {
 	column, data, down := panel.row(j), panel.Data, panel.Down
-	for k := 0; k < j-1; k++ {
+	for k := range j - 1 {
 		above, below := column[k], column[k+1:j]
 		for i, multiplier := range data[k*down+k+1:][:len(below)] {
 			below[i] += multiplier * above
