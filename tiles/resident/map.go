@@ -114,12 +114,23 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 // stridedCost is what it adds to an element's cost that rows are short or not adjacent.
 func stridedCost(out *View, args []*View) (cost int) {
 	const shortRow, perOperand = 8, 3
+	cost = columnCost(out)
 	for _, v := range args {
+		cost += columnCost(v)
 		if last := len(v.Shape) - 1; last >= 0 && v.Shape[last] > 1 && (v.Strides[last] != 1 || out.Shape[len(out.Shape)-1] < shortRow) {
 			cost += perOperand
 		}
 	}
 	return cost
+}
+
+// columnCost is what it adds that each element of a vector has a cache line to itself.
+func columnCost(v *View) int {
+	const perLine = 6
+	if len(v.Shape) == 1 && v.Shape[0] > 1 && abs(v.Strides[0])*v.DType.Size() >= nd.Line {
+		return perLine
+	}
+	return 0
 }
 
 // findRows reports whether out is one stretch of n elements, and each argument lies alike or is a single element. It lists those.
