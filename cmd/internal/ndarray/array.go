@@ -141,7 +141,7 @@ func (s *Space) blank(dtype tiles.DType, shape []int, order Order) *Array {
 func (s *Space) ownerOf(b *buffer) *Array {
 	a := s.header(b, b.dtype, len(b.shape))
 	a.size = b.size
-	for axis, length := range b.shape {
+	for axis, length := range b.shape { //nolint:staticcheck // for a few axes, this is quicker than a call of copy
 		a.shape[axis] = length
 	}
 	b.order.fill(a.strides, a.shape)

@@ -180,8 +180,9 @@ func Holds(dtype tiles.DType, n int64) bool {
 func (s *Space) single(formula *direct.Formula, args []Value) (_ resident.Bits, _ tiles.DType) {
 	code := formula.Code()
 	for i := range args {
-		bits, ok := args[i].Bits, true
+		bits := args[i].Bits
 		if args[i].DType != formula.Args[i] {
+			var ok bool
 			if bits, ok = s.converted(&args[i], formula.Args[i]); !ok {
 				return resident.Bits{}, 0
 			}

@@ -135,10 +135,7 @@ func broadcast(shape []int, args []Value) (_ []int, ok bool) {
 // stretch broadcasts a shape, which it may change, with another.
 func stretch(shape, other []int) (_ []int, ok bool) {
 	if len(shape) == 0 {
-		for _, length := range other {
-			shape = append(shape, length)
-		}
-		return shape, true
+		return append(shape, other...), true
 	}
 	if extra := len(other) - len(shape); extra > 0 {
 		shape = append(shape, other[:extra]...)

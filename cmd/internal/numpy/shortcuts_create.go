@@ -57,7 +57,8 @@ func fillDirectly(s *Session, a *arguments) *array {
 	if !operandOf(a.v[2], false, &fill) || fill.Array != nil {
 		return nil
 	}
-	to, ok := tiles.Float64, false
+	to := tiles.Float64
+	var ok bool
 	if model, isArray := a.v[0].(*array); !strings.HasSuffix(name, "_like") {
 		if shape, ok = plainInts(room[:0], a.v[0]); name == "full" {
 			to = fill.DType
