@@ -73,7 +73,8 @@ func take[T any](spare *[]*T) *T {
 		return new(T)
 	}
 	item := (*spare)[last]
-	*spare = (*spare)[:last]
+	// A pointer left behind would keep the item's memory from the collector.
+	(*spare)[last], *spare = nil, (*spare)[:last]
 	return item
 }
 

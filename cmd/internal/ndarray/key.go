@@ -24,6 +24,7 @@ func (s *Space) Key() *Key {
 	for _, a := range k.numbers {
 		a.Release()
 	}
+	clear(k.arrays)
 	k.Text, k.arrays, k.numbers = k.Text[:0], k.arrays[:0], k.numbers[:0]
 	return k
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
+	"weak"
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/plans/direct"
@@ -145,6 +147,22 @@ func TestMemoryIsUsedAgainOnceNothingShowsIt(t *testing.T) {
 	if view.Release(); &x.Copy(nil).buffer.data[0] != memory {
 		t.Error("released memory was not used again")
 	}
+}
+
+func TestAnArrayThatIsNeverReleasedIsCollected(t *testing.T) {
+	s := newSpace(t, 1<<20)
+	var early []*Array
+	for range 8 {
+		early = append(early, s.vector(counting(0, 100)))
+	}
+	for _, a := range early {
+		a.Release()
+	}
+	dropped := weak.Make(s.vector(counting(0, 100)).buffer)
+	if runtime.GC(); dropped.Value() != nil {
+		t.Error("a list of spares still reaches the array")
+	}
+	runtime.KeepAlive(s)
 }
 
 func TestSnapshotOutlivesWritesAndRelease(t *testing.T) {

@@ -121,7 +121,7 @@ func (s *Space) dismiss(b *buffer) {
 	for s.pendings[i] != b {
 		i--
 	}
-	b.pending, s.pendings = nil, append(s.pendings[:i], s.pendings[i+1:]...)
+	b.pending, s.pendings = nil, slices.Delete(s.pendings, i, i+1)
 	for i := range p.operands {
 		if a := p.operands[i].Array; a != nil {
 			a.buffer.readers--

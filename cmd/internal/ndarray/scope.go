@@ -69,6 +69,8 @@ func (s *Space) end(sc *scope) {
 		sc.target.Release()
 	}
 	clear(sc.loans)
+	clear(sc.lazy)
+	clear(sc.made)
 	*sc = scope{loans: sc.loans[:0], lazy: sc.lazy[:0], made: sc.made[:0]}
 }
 

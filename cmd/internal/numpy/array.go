@@ -26,7 +26,7 @@ const maxSpare = 256
 
 func (s *Session) blankArray() (a *array) {
 	if last := len(s.spare) - 1; last >= 0 {
-		a, s.spare = s.spare[last], s.spare[:last]
+		a, s.spare[last], s.spare = s.spare[last], nil, s.spare[:last]
 	} else {
 		a = &array{session: s}
 	}

@@ -114,6 +114,8 @@ func (c *call) takeApart(v python.Value, dtype tiles.DType) *nest {
 	if !isNumber(v) && !isPlainSequence(v, maxRank) {
 		n = &nest{}
 	}
+	clear(n.leaves)
+	clear(n.parts)
 	*n = nest{Session: c.Session, dtype: dtype, shape: n.shape[:0], leaves: n.leaves[:0], parts: n.parts[:0]}
 	if n.walk(v, 0); dtype == 0 {
 		n.dtype = n.narrowest()

@@ -131,7 +131,7 @@ func (th *Thread) newFrame(slots int) *frame {
 		return &frame{th: th, locals: make([]Value, slots)}
 	}
 	f := th.spare[n]
-	th.spare = th.spare[:n]
+	th.spare[n], th.spare = nil, th.spare[:n]
 	if cap(f.locals) < slots {
 		f.locals = make([]Value, slots)
 	}
