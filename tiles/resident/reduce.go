@@ -57,6 +57,11 @@ func (r *Reduction) OfRow(out *Bits, data []byte, offset, n int) bool {
 	return n > 1 && n <= blockElements && r.reducers[0].ReduceRow(out.Bytes()[:r.Result().Size()], data, offset, n)
 }
 
+// LocateInRows is argmin or argmax of each of a few adjacent rows. It may decline.
+func (r *Reduction) LocateInRows(out, data []byte, offset, rows, columns int) bool {
+	return r.reducers[0].LocateInRows(out, data, offset, rows, columns)
+}
+
 // Reduce reduces elements, of which there are some.
 func (m *Machine) Reduce(w *Reducing) error {
 	n := nd.Count(w.Shape)

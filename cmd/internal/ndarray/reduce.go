@@ -49,7 +49,8 @@ func (r *Reduction) Of(v Value, axes []int, keepDims bool) Value {
 		formula = s.Cast(a.dtype).of(a.dtype)
 	}
 	order := OrderOf(rank, args)
-	if r.name == "argmin" || r.name == "argmax" {
+	locates := r.name == "argmin" || r.name == "argmax"
+	if locates {
 		order = nil
 	}
 	if formula != nil {
@@ -62,6 +63,12 @@ func (r *Reduction) Of(v Value, axes []int, keepDims bool) Value {
 		if *total = (resident.Bits{}); plan.Kernel.OfRow(total, a.buffer.data, a.offset, a.size) {
 			return s.finish(plan.After, Value{Bits: *total, DType: tiles.DType(plan.Kernel.Result())}, a.size)
 		}
+	} else if locates && reduced == 1<<(rank-1) && !keepDims && a.size < fuseFrom && a.IsPacked(nil) {
+		found := s.empty(tiles.Int64, a.shape[:rank-1], nil)
+		if plan.Kernel.LocateInRows(found.buffer.data, a.buffer.data, a.offset, found.size, a.shape[rank-1]) {
+			return s.finish(plan.After, found.Value(), a.shape[rank-1])
+		}
+		found.Release()
 	}
 	return s.reduce(plan, formula, args, a.shape, reduced, keepDims, order)
 }

@@ -145,6 +145,8 @@ const smallBytes = 8 << 10
 
 // Eager evaluates arrays now, together. A part of a large lazy array is evaluated alone, and only that view remembers it.
 func (s *Space) Eager(arrays ...*Array) {
+	// A larger result stays in its tiles, since gathering it would cost about as much as the job.
+	const worthGathering = 4 << 20
 	var small, large []*buffer
 	var parts []*Array
 	for _, a := range arrays {
@@ -152,7 +154,7 @@ func (s *Space) Eager(arrays ...*Array) {
 		case b.pending != nil:
 			s.materialize(b)
 		case !b.isLazy():
-		case b.bytes() <= s.terms.Small:
+		case b.bytes() <= s.terms.Small && (b.bytes() <= worthGathering || direct.IsAtHand(b.value)):
 			small = append(small, b)
 		case a.size >= b.size:
 			large = append(large, b)

@@ -181,8 +181,28 @@ func (m *extremum[T, W]) start(s states, p plane) {
 }
 
 func (m *extremum[T, W]) direct(out []byte, p plane) {
+	const few = 24 // elements are compared before two vector passes have begun
+	if !p.down && p.rows*p.columns <= few {
+		m.compare(nd.As[int64](out), &p)
+		return
+	}
 	m.pass.run(sized(&m.values, p.results()), nil, &p, m.neutral)
 	m.find(nd.As[int64](out), p)
+}
+
+// compare finds each row's index in one pass.
+func (m *extremum[T, W]) compare(indices []int64, p *plane) {
+	elements, least := nd.As[T](p.data), m.op == opMin
+	for i := range p.rows {
+		row, at := elements[p.offset+i*p.stride:][:p.columns], 0
+		best := row[0]
+		for j := 1; j < len(row) && !isNaN(best); j++ {
+			if v := row[j]; least && v < best || !least && v > best || isNaN(v) {
+				best, at = v, j
+			}
+		}
+		indices[i] = int64(p.first + at*p.weight)
+	}
 }
 
 // find sets the indices of m.values.

@@ -245,6 +245,15 @@ func fill[T any](values []T, v T) {
 	}
 }
 
+// LocateInRows is argmin or argmax of each of some adjacent rows, with nothing to work out. It reports false for any other reduction.
+func (r *Reducer) LocateInRows(out, data []byte, offset, rows, columns int) bool {
+	m, ok := r.method.(shortcut)
+	if ok = ok && r.indexed && r.widen == nil; ok {
+		m.direct(out, plane{data: data, offset: offset, rows: rows, columns: columns, stride: columns, weight: 1})
+	}
+	return ok
+}
+
 // ReduceRow is Reduce for n > 0 adjacent elements, with nothing to work out. It reports false for a dtype that must be converted.
 func (r *Reducer) ReduceRow(out, data []byte, offset, n int) bool {
 	if r.widen != nil {
