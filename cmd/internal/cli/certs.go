@@ -29,7 +29,8 @@ func certsCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("revoke", "user")
 	cmd.MarkFlagsMutuallyExclusive("revoke", "authority")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		dir, advice := args[0], ""
+		dir := args[0]
+		var advice string
 		switch {
 		case *operator && !flags.Changed("user"):
 			return usagef("--operator needs --user")

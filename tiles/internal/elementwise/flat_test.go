@@ -43,8 +43,8 @@ func TestShortRowsAndLoneElementsHaveTheBitsOfLongOnes(t *testing.T) {
 				args := []nd.View{sample(rng, dtype, length), sample(rng, dtype, length)}[:len(c)-1]
 				want, r := c.eval(t, level, args...), c.runner(t, level)
 				got, lone := zeros(want.DType, length), zeros(want.DType, length)
-				for at, n := 0, 0; at < length; at += n {
-					n = min(1+rng.IntN(1+rng.IntN(70)), length-at)
+				for at := 0; at < length; {
+					n := min(1+rng.IntN(1+rng.IntN(70)), length-at)
 					var rows []Row
 					for _, arg := range args {
 						rows = append(rows, Row{First: unsafe.Pointer(&arg.Data[at*dtype.Size()])})
@@ -52,6 +52,7 @@ func TestShortRowsAndLoneElementsHaveTheBitsOfLongOnes(t *testing.T) {
 					if err := r.RunFlat(unsafe.Pointer(&got.Data[at*got.DType.Size()]), rows, n, false); err != nil {
 						t.Fatal(err)
 					}
+					at += n
 				}
 				if !runLone(t, r.program, lone, args) {
 					lone = got
