@@ -52,7 +52,7 @@ var plantedBugs = []plantedBug{
 		scene: "reduction", faults: []sim.Kind{sim.Delay}, caughtAs: sim.ErrBits,
 	},
 	{
-		name: "a task admitted without room", file: "ledger.go", line: "return l.used+need <= l.budget",
+		name: "a task admitted without room", file: "ledger.go", line: "return l.used+need <= l.room",
 		code:  "if planted { return true }",
 		scene: "spill", caughtAs: sim.ErrBudget,
 	},
