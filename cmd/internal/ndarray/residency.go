@@ -60,10 +60,15 @@ func (a *Array) isPiecemeal(size int) bool {
 	return a.buffer.fetch(a.space)
 }
 
-// Touch notes that a lazy operation picks so many of a's elements.
-func (a *Array) Touch(size int) {
-	if a.IsLazy() && size*a.dtype.Size() <= a.space.terms.Small {
-		a.space.touch(a.buffer, size)
+// Touch notes that a lazy operation picks so many of a's elements, by so many arrays.
+func (a *Array) Touch(size, arrays int) {
+	if !a.IsLazy() || size*a.dtype.Size() > a.space.terms.Small {
+		return
+	}
+	a.space.touch(a.buffer, size)
+	if arrays > 1 && size <= a.size/16 {
+		// A job that picks points passes over all of a.
+		a.buffer.touches += a.bytes() / bytesPerJob
 	}
 }
 

@@ -214,7 +214,13 @@ func (c *call) getItem(a *array, key python.Value) *array {
 		return c.result(c.part(a, items).expression())
 	}
 	x := c.shaped(a.snapshot().Index(c.toIndex(items)...))
-	a.nd.Touch(must(x.Size()))
+	arrays := 0
+	for _, item := range items {
+		if index, ok := item.(*array); ok && len(index.shape) > 0 {
+			arrays++
+		}
+	}
+	a.nd.Touch(must(x.Size()), arrays)
 	return c.inOrder(x, pickedOrder(a, items, c.rankOf(x))).asScalar()
 }
 

@@ -13,6 +13,7 @@ func bindInterp(spec Spec) (Func, error) {
 		out, xp, fp := nd.As[float64](b.Out.Bytes()), vectorOf(&b.Args[1]), vectorOf(&b.Args[2])
 		left, right, last := vectorOf(&b.Args[3]).at(0), vectorOf(&b.Args[4]).at(0), b.Args[1].Shape[0]-1
 		lowest, highest := xp.at(0), xp.at(last)
+		density := float64(last) / (highest - lowest)
 		// Most places lie on the line of the one before.
 		from, to, start, slope := math.NaN(), 0.0, 0.0, 0.0
 		for i, x := range nd.As[float64](rowMajor(b.Args[0], b.Out.Bytes())) {
@@ -25,8 +26,13 @@ func bindInterp(spec Spec) (Func, error) {
 				out[i] = right
 				continue
 			default:
-				segment := xp.lastUpTo(x, last+1)
+				// Evenly spaced points need no search.
+				segment := min(max(int((x-lowest)*density), 0), last)
 				next := min(segment+1, last)
+				if hit := xp.at(segment) <= x && x < xp.at(next); !hit {
+					segment = xp.lastUpTo(x, last+1)
+					next = min(segment+1, last)
+				}
 				from, to, start = xp.at(segment), xp.at(next), fp.at(segment)
 				if slope = slopeOf(to-from, start, fp.at(next)); x == from {
 					out[i] = start
