@@ -64,11 +64,25 @@ func splitVectors[K Key](to, from []K, pivot K) int {
 }
 
 func sortByNetwork[K Key](to, from []K) {
-	if run := (networkRun{start(to), start(from), len(from)}); isNarrow[K]() {
+	if isa.Current() == isa.AVX2 {
+		sortByColumns(to, from)
+	} else if run := (networkRun{start(to), start(from), len(from)}); isNarrow[K]() {
 		network32AVX512(&run)
 	} else {
 		network64AVX512(&run)
 	}
+}
+
+// sortByColumns lends its kernel room for whole vectors, since a masked store is slow under AVX2.
+func sortByColumns[K Key](to, from []K) {
+	var room [fewVectors * 4]int64
+	run := networkRun{start(room[:]), start(from), len(from)}
+	if isNarrow[K]() {
+		network32AVX2(&run)
+	} else {
+		network64AVX2(&run)
+	}
+	copy(to, unsafe.Slice((*K)(run.to), len(from)))
 }
 
 func start[K Key](keys []K) unsafe.Pointer { return unsafe.Pointer(&keys[0]) }
@@ -102,3 +116,9 @@ func network32AVX512(args *networkRun)
 
 //go:noescape
 func network64AVX512(args *networkRun)
+
+//go:noescape
+func network32AVX2(args *networkRun)
+
+//go:noescape
+func network64AVX2(args *networkRun)

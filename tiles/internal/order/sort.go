@@ -20,7 +20,7 @@ const (
 	fewVectors = 16
 	// few is the longest range that a selection sorts.
 	few = 128
-	// fewByInsertion takes its place without AVX-512.
+	// fewByInsertion takes its place without vectors.
 	fewByInsertion = 16
 )
 
@@ -29,7 +29,12 @@ type Key interface{ int32 | int64 }
 
 func isNarrow[K Key]() bool { return unsafe.Sizeof(K(0)) == 4 }
 
-func vectorKeys[K Key]() int { return 64 / int(unsafe.Sizeof(K(0))) }
+func vectorKeys[K Key]() int {
+	if isa.Current() == isa.AVX512 {
+		return 64 / int(unsafe.Sizeof(K(0)))
+	}
+	return 32 / int(unsafe.Sizeof(K(0)))
+}
 
 // Sort puts keys in ascending order. Spare is as long, and is overwritten.
 func Sort[K Key](keys, spare []K) { newRange(keys, spare).sort() }
@@ -134,7 +139,7 @@ func (r keyRange[K]) pivot() K {
 // sortFew sorts keys into a buffer that may be their own, and reports false if they are too many.
 func sortFew[K Key](to, from []K) bool {
 	switch n := len(from); {
-	case n > 1 && n <= fewVectors*vectorKeys[K]() && isa.Current() == isa.AVX512:
+	case n > 4 && n <= fewVectors*vectorKeys[K]() && isa.Current() != isa.Go:
 		sortByNetwork(to, from)
 	case n <= fewByInsertion:
 		sortByInsertion(to, from)
@@ -170,7 +175,7 @@ func inVectors[K Key](n int) int {
 	if isa.Current() == isa.Go {
 		return 0
 	}
-	return n - n%vectorKeys[K]()
+	return n & -vectorKeys[K]()
 }
 
 // splitKeys is Split that leaves a gap between the two parts.

@@ -16,6 +16,8 @@ func main() {
 		splitKernel(e)
 		if e.AVX512() {
 			networkKernel(e)
+		} else {
+			columnsKernel(e)
 		}
 	})
 }
