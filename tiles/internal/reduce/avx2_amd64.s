@@ -2871,18 +2871,80 @@ TEXT ·avx2LocateFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 
 loop2:
 	VPBROADCASTD (R11), Y1
-	MOVQ         task_columns+0(DI), CX
-	TESTQ        $+7, CX
-	JZ           whole
-	ANDQ         $-8, CX
-	VMASKMOVPS   (SI)(CX*4), Y0, Y2
-	VCMPPS       $+0, Y1, Y2, Y3
-	VCMPPS       $+3, Y2, Y2, Y2
-	VORPS        Y2, Y3, Y3
-	VMOVMSKPS    Y3, AX
-	TZCNTL       AX, AX
-	LEAQ         (AX)(CX*1), AX
-	CMOVQCC      AX, DX
+	CMPQ         task_columns+0(DI), $+128
+	JL           skip3
+	MOVQ         task_columns+0(DI), BX
+	SUBQ         $+32, BX
+	MOVQ         $-32, CX
+
+forwards:
+	CMPQ      CX, BX
+	JGE       found
+	ADDQ      $+32, CX
+	CMPQ      CX, BX
+	CMOVQGT   BX, CX
+	VMOVUPS   (SI)(CX*4), Y2
+	VCMPPS    $+8, Y1, Y2, Y2
+	VMOVUPS   32(SI)(CX*4), Y3
+	VCMPPS    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   64(SI)(CX*4), Y3
+	VCMPPS    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   96(SI)(CX*4), Y3
+	VCMPPS    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPS Y2, AX
+	TESTL     AX, AX
+	JZ        forwards
+	MOVQ      $+0, DX
+	VMOVUPS   96(SI)(CX*4), Y2
+	VCMPPS    $+0, Y1, Y2, Y3
+	VCMPPS    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPS Y3, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   64(SI)(CX*4), Y2
+	VCMPPS    $+0, Y1, Y2, Y3
+	VCMPPS    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPS Y3, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   32(SI)(CX*4), Y2
+	VCMPPS    $+0, Y1, Y2, Y3
+	VCMPPS    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPS Y3, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   (SI)(CX*4), Y2
+	VCMPPS    $+0, Y1, Y2, Y3
+	VCMPPS    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPS Y3, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	TZCNTQ    DX, DX
+	JCS       forwards
+	ADDQ      CX, DX
+	JMP       found
+
+skip3:
+	NOP
+	MOVQ       task_columns+0(DI), CX
+	TESTQ      $+7, CX
+	JZ         whole
+	ANDQ       $-8, CX
+	VMASKMOVPS (SI)(CX*4), Y0, Y2
+	VCMPPS     $+0, Y1, Y2, Y3
+	VCMPPS     $+3, Y2, Y2, Y2
+	VORPS      Y2, Y3, Y3
+	VMOVMSKPS  Y3, AX
+	TZCNTL     AX, AX
+	LEAQ       (AX)(CX*1), AX
+	CMOVQCC    AX, DX
 
 whole:
 	SUBQ $+8, CX
@@ -5800,18 +5862,80 @@ TEXT ·avx2LocateFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 
 loop2:
 	VPBROADCASTQ (R11), Y1
-	MOVQ         task_columns+0(DI), CX
-	TESTQ        $+3, CX
-	JZ           whole
-	ANDQ         $-4, CX
-	VMASKMOVPD   (SI)(CX*8), Y0, Y2
-	VCMPPD       $+0, Y1, Y2, Y3
-	VCMPPD       $+3, Y2, Y2, Y2
-	VORPS        Y2, Y3, Y3
-	VMOVMSKPD    Y3, AX
-	TZCNTL       AX, AX
-	LEAQ         (AX)(CX*1), AX
-	CMOVQCC      AX, DX
+	CMPQ         task_columns+0(DI), $+64
+	JL           skip3
+	MOVQ         task_columns+0(DI), BX
+	SUBQ         $+16, BX
+	MOVQ         $-16, CX
+
+forwards:
+	CMPQ      CX, BX
+	JGE       found
+	ADDQ      $+16, CX
+	CMPQ      CX, BX
+	CMOVQGT   BX, CX
+	VMOVUPS   (SI)(CX*8), Y2
+	VCMPPD    $+8, Y1, Y2, Y2
+	VMOVUPS   32(SI)(CX*8), Y3
+	VCMPPD    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   64(SI)(CX*8), Y3
+	VCMPPD    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   96(SI)(CX*8), Y3
+	VCMPPD    $+8, Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPD Y2, AX
+	TESTL     AX, AX
+	JZ        forwards
+	MOVQ      $+0, DX
+	VMOVUPS   96(SI)(CX*8), Y2
+	VCMPPD    $+0, Y1, Y2, Y3
+	VCMPPD    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPD Y3, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   64(SI)(CX*8), Y2
+	VCMPPD    $+0, Y1, Y2, Y3
+	VCMPPD    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPD Y3, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   32(SI)(CX*8), Y2
+	VCMPPD    $+0, Y1, Y2, Y3
+	VCMPPD    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPD Y3, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   (SI)(CX*8), Y2
+	VCMPPD    $+0, Y1, Y2, Y3
+	VCMPPD    $+3, Y2, Y2, Y2
+	VORPS     Y2, Y3, Y3
+	VMOVMSKPD Y3, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	TZCNTQ    DX, DX
+	JCS       forwards
+	ADDQ      CX, DX
+	JMP       found
+
+skip3:
+	NOP
+	MOVQ       task_columns+0(DI), CX
+	TESTQ      $+3, CX
+	JZ         whole
+	ANDQ       $-4, CX
+	VMASKMOVPD (SI)(CX*8), Y0, Y2
+	VCMPPD     $+0, Y1, Y2, Y3
+	VCMPPD     $+3, Y2, Y2, Y2
+	VORPS      Y2, Y3, Y3
+	VMOVMSKPD  Y3, AX
+	TZCNTL     AX, AX
+	LEAQ       (AX)(CX*1), AX
+	CMOVQCC    AX, DX
 
 whole:
 	SUBQ $+4, CX
@@ -7515,16 +7639,70 @@ TEXT ·avx2LocateInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 
 loop2:
 	VPBROADCASTD (R11), Y1
-	MOVQ         task_columns+0(DI), CX
-	TESTQ        $+7, CX
-	JZ           whole
-	ANDQ         $-8, CX
-	VMASKMOVPS   (SI)(CX*4), Y0, Y2
-	VPCMPEQD     Y1, Y2, Y2
-	VMOVMSKPS    Y2, AX
-	TZCNTL       AX, AX
-	LEAQ         (AX)(CX*1), AX
-	CMOVQCC      AX, DX
+	CMPQ         task_columns+0(DI), $+128
+	JL           skip3
+	MOVQ         task_columns+0(DI), BX
+	SUBQ         $+32, BX
+	MOVQ         $-32, CX
+
+forwards:
+	CMPQ      CX, BX
+	JGE       found
+	ADDQ      $+32, CX
+	CMPQ      CX, BX
+	CMOVQGT   BX, CX
+	VMOVUPS   (SI)(CX*4), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VMOVUPS   32(SI)(CX*4), Y3
+	VPCMPEQD  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   64(SI)(CX*4), Y3
+	VPCMPEQD  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   96(SI)(CX*4), Y3
+	VPCMPEQD  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPS Y2, AX
+	TESTL     AX, AX
+	JZ        forwards
+	MOVQ      $+0, DX
+	VMOVUPS   96(SI)(CX*4), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VMOVMSKPS Y2, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   64(SI)(CX*4), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VMOVMSKPS Y2, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   32(SI)(CX*4), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VMOVMSKPS Y2, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	VMOVUPS   (SI)(CX*4), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VMOVMSKPS Y2, AX
+	SHLQ      $+8, DX
+	ORQ       AX, DX
+	TZCNTQ    DX, DX
+	JCS       forwards
+	ADDQ      CX, DX
+	JMP       found
+
+skip3:
+	NOP
+	MOVQ       task_columns+0(DI), CX
+	TESTQ      $+7, CX
+	JZ         whole
+	ANDQ       $-8, CX
+	VMASKMOVPS (SI)(CX*4), Y0, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VMOVMSKPS  Y2, AX
+	TZCNTL     AX, AX
+	LEAQ       (AX)(CX*1), AX
+	CMOVQCC    AX, DX
 
 whole:
 	SUBQ $+8, CX
@@ -8910,16 +9088,70 @@ TEXT ·avx2LocateInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 
 loop2:
 	VPBROADCASTQ (R11), Y1
-	MOVQ         task_columns+0(DI), CX
-	TESTQ        $+3, CX
-	JZ           whole
-	ANDQ         $-4, CX
-	VMASKMOVPD   (SI)(CX*8), Y0, Y2
-	VPCMPEQQ     Y1, Y2, Y2
-	VMOVMSKPD    Y2, AX
-	TZCNTL       AX, AX
-	LEAQ         (AX)(CX*1), AX
-	CMOVQCC      AX, DX
+	CMPQ         task_columns+0(DI), $+64
+	JL           skip3
+	MOVQ         task_columns+0(DI), BX
+	SUBQ         $+16, BX
+	MOVQ         $-16, CX
+
+forwards:
+	CMPQ      CX, BX
+	JGE       found
+	ADDQ      $+16, CX
+	CMPQ      CX, BX
+	CMOVQGT   BX, CX
+	VMOVUPS   (SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVUPS   32(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   64(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   96(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPD Y2, AX
+	TESTL     AX, AX
+	JZ        forwards
+	MOVQ      $+0, DX
+	VMOVUPS   96(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   64(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   32(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   (SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	TZCNTQ    DX, DX
+	JCS       forwards
+	ADDQ      CX, DX
+	JMP       found
+
+skip3:
+	NOP
+	MOVQ       task_columns+0(DI), CX
+	TESTQ      $+3, CX
+	JZ         whole
+	ANDQ       $-4, CX
+	VMASKMOVPD (SI)(CX*8), Y0, Y2
+	VPCMPEQQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, AX
+	TZCNTL     AX, AX
+	LEAQ       (AX)(CX*1), AX
+	CMOVQCC    AX, DX
 
 whole:
 	SUBQ $+4, CX
@@ -10508,16 +10740,70 @@ TEXT ·avx2LocateUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 
 loop2:
 	VPBROADCASTQ (R11), Y1
-	MOVQ         task_columns+0(DI), CX
-	TESTQ        $+3, CX
-	JZ           whole
-	ANDQ         $-4, CX
-	VMASKMOVPD   (SI)(CX*8), Y0, Y2
-	VPCMPEQQ     Y1, Y2, Y2
-	VMOVMSKPD    Y2, AX
-	TZCNTL       AX, AX
-	LEAQ         (AX)(CX*1), AX
-	CMOVQCC      AX, DX
+	CMPQ         task_columns+0(DI), $+64
+	JL           skip3
+	MOVQ         task_columns+0(DI), BX
+	SUBQ         $+16, BX
+	MOVQ         $-16, CX
+
+forwards:
+	CMPQ      CX, BX
+	JGE       found
+	ADDQ      $+16, CX
+	CMPQ      CX, BX
+	CMOVQGT   BX, CX
+	VMOVUPS   (SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVUPS   32(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   64(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   96(SI)(CX*8), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPD Y2, AX
+	TESTL     AX, AX
+	JZ        forwards
+	MOVQ      $+0, DX
+	VMOVUPS   96(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   64(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   32(SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	VMOVUPS   (SI)(CX*8), Y2
+	VPCMPEQQ  Y1, Y2, Y2
+	VMOVMSKPD Y2, AX
+	SHLQ      $+4, DX
+	ORQ       AX, DX
+	TZCNTQ    DX, DX
+	JCS       forwards
+	ADDQ      CX, DX
+	JMP       found
+
+skip3:
+	NOP
+	MOVQ       task_columns+0(DI), CX
+	TESTQ      $+3, CX
+	JZ         whole
+	ANDQ       $-4, CX
+	VMASKMOVPD (SI)(CX*8), Y0, Y2
+	VPCMPEQQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, AX
+	TZCNTL     AX, AX
+	LEAQ       (AX)(CX*1), AX
+	CMOVQCC    AX, DX
 
 whole:
 	SUBQ $+4, CX

@@ -109,6 +109,9 @@ func (k *kernel) locateRows() {
 			k.Set("LEAQ", simd.At(reg.RAX, 0).Idx(column, 1), reg.RAX)
 			k.Emit("CMOVQCC", reg.RAX, found)
 		}
+		if !k.Wide {
+			k.IfAtLeast(field("columns"), 4*unroll*k.lanes(), func() { k.searchForwards(wanted, found) })
+		}
 		k.Set("MOVQ", field("columns"), column)
 		k.Emit("TESTQ", simd.Imm(k.lanes()-1), column)
 		k.Jump("JZ", "whole")
@@ -128,4 +131,42 @@ func (k *kernel) locateRows() {
 		k.Emit("ADDQ", stride, first)
 	})
 	k.Return()
+}
+
+// searchForwards serves a row so long that stopping at the match repays a wrong guess of the branch.
+// Its last step overlaps the one before.
+func (k *kernel) searchForwards(wanted op, found reg.Register) {
+	const equalOrUnordered = simd.Predicate(0x08)
+	column, last, step := columnsLeft, at, unroll*k.lanes()
+	vector := func(i int) op { return k.load(simd.At(first, i*k.Bytes).Idx(column, uint8(k.lane.Size)), nil) } // 4 or 8.
+	likely := simd.Equal
+	if k.lane.Float() {
+		likely = equalOrUnordered
+	}
+	k.Set("MOVQ", field("columns"), last)
+	k.Emit("SUBQ", simd.Imm(step), last)
+	k.Set("MOVQ", simd.Imm(-step), column)
+	k.Label("forwards")
+	k.Emit("CMPQ", column, last)
+	k.Jump("JGE", "found")
+	k.Emit("ADDQ", simd.Imm(step), column)
+	k.Emit("CMPQ", column, last)
+	k.Emit("CMOVQGT", last, column)
+	some := k.Compare(k.lane, likely, vector(0), wanted)
+	for i := 1; i < unroll; i++ {
+		k.Emit("VORPS", k.Compare(k.lane, likely, vector(i), wanted), some, some)
+	}
+	k.MaskBits(k.lane, some, reg.EAX)
+	k.Emit("TESTL", reg.EAX, reg.EAX)
+	k.Jump("JZ", "forwards")
+	k.Set("MOVQ", simd.Imm(0), found)
+	for i := unroll - 1; i >= 0; i-- {
+		k.MaskBits(k.lane, k.matches(vector(i), wanted), reg.EAX)
+		k.Emit("SHLQ", simd.Imm(k.lanes()), found)
+		k.Emit("ORQ", reg.RAX, found)
+	}
+	k.Emit("TZCNTQ", found, found)
+	k.Jump("JCS", "forwards") // only a NaN is wanted
+	k.Emit("ADDQ", column, found)
+	k.Jump("JMP", "found")
 }
