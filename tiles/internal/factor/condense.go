@@ -45,7 +45,7 @@ func (d deferred[T]) reflectFirstRow(v []T) (top float64, tau T) {
 }
 
 // times sets out to the matrix times v, times a number.
-func (d deferred[T]) times(out, v []T, by T) {
+func (d *deferred[T]) times(out, v []T, by T) {
 	x, y, weights := packed(v, 1, len(v)), packed(out, 1, len(out)), packed(d.weights, 1, d.left.Rows)
 	d.room.multiply(y, x, d.a.transposed(), false)
 	d.room.multiply(weights, x, d.right.transposed(), false)
@@ -84,11 +84,12 @@ func tridiagonalise[T Scalar](a Matrix[T], room Room[T]) (band, reflections[T]) 
 	return t, reflections[T]{a.columns(1, n), taus}
 }
 
-// corner is the real part of the first element.
-func (d deferred[T]) corner() float64 {
+// corner is the real part of the first element, of a matrix that is not an adjoint.
+func (d *deferred[T]) corner() float64 {
 	var sum T
+	left, right := d.left.Data[d.left.Offset:], d.right.Data[d.right.Offset:]
 	for i := range d.left.Rows {
-		sum += d.left.at(i, 0) * d.right.at(i, 0)
+		sum += left[i*d.left.Down] * right[i*d.right.Down]
 	}
 	return realPart(d.a.at(0, 0) + sum)
 }
@@ -105,7 +106,7 @@ func bidiagonalise[T Scalar](a Matrix[T], room Room[T]) (b band, left, right ref
 			return b, left, right
 		}
 		d, v = d.from(0, 1), v[1:]
-		d.adjoint().times(v, u, -left.taus[j])
+		new(d.adjoint()).times(v, u, -left.taus[j])
 		d.add(u, v)
 		b.beside[j], right.taus[j] = d.reflectFirstRow(v)
 		d, u = d.from(1, 0), u[1:]

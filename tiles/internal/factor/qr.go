@@ -11,9 +11,7 @@ func QRRoom[T Scalar](rows, cols, wanted int) int {
 // R gives the square or wide triangle of a = Q·R.
 func R[T Scalar](out []T, a Matrix[T], room Room[T]) {
 	h := newHouseholder(a, 0, room)
-	k := h.s.Rows
-	h.apply(0, k, h.v.rows(k, a.Cols))
-	for j := k; j < a.Cols; j++ {
+	for j := h.s.Rows; j < a.Cols; j++ {
 		copy(h.r.row(j), h.v.row(j))
 	}
 	h.r.transposed().copyTo(out)
@@ -22,20 +20,30 @@ func R[T Scalar](out []T, a Matrix[T], room Room[T]) {
 // Q gives the first columns of the unitary factor of a = Q·R: at least as many as R has rows.
 func Q[T Scalar](out []T, a Matrix[T], wanted int, room Room[T]) {
 	h := newHouseholder(a, wanted, room)
-	v, q := h.v.rows(0, h.s.Rows), packed(out, a.Rows, wanted)
-	h.room.multiply(q, v.transposed(), h.product(0, h.s, v.columns(0, wanted)).conjugated(), false)
+	k, q := h.s.Rows, packed(out, a.Rows, wanted)
+	clear(q.Data)
 	for i := range wanted {
-		q.row(i)[i]++
+		q.row(i)[i] = 1
+	}
+	for lo := (k - 1) / h.panel * h.panel; lo >= 0; lo -= h.panel {
+		hi := min(lo+h.panel, k)
+		v, corner := h.v.rows(lo, hi).columns(lo, a.Rows), q.rows(lo, a.Rows).columns(lo, wanted)
+		weights := v.columns(0, corner.Cols) // while the corner is an identity
+		if hi < k {
+			weights = h.product(1, v, corner.conjugated())
+		}
+		h.room.multiply(corner, v.transposed(), h.product(0, h.s.square(lo, hi), weights).conjugated(), true)
 	}
 }
 
-// householder is a QR factorisation by LAPACK's reflections, gathered as Qᴴ = (I + vᴴ·s·v)ᵀ.
-// It halves the columns recursively, so that nearly all its work is matrix products.
+// householder is a QR factorisation by LAPACK's reflections, each panel of which is gathered as Qᴴ = (I + vᴴ·s·v)ᵀ.
+// It halves a panel's columns recursively, so that nearly all its work is matrix products.
 type householder[T Scalar] struct {
 	// v starts as the transposed matrix, and each of its first rows turns into a reflection's vector.
 	v Matrix[T]
-	// s is an upper triangle, and r the transpose of R.
+	// s has an upper triangle on its diagonal for each panel, and r is the transpose of R.
 	s, r  Matrix[T]
+	panel int
 	spare [2][]T
 	room  Room[T]
 }
@@ -48,8 +56,12 @@ func newHouseholder[T Scalar](a Matrix[T], wanted int, room Room[T]) householder
 	}
 	clear(h.s.Data)
 	clear(h.r.Data)
-	h.room = room
-	h.factor(0, k)
+	h.room, h.panel = room, min(max(padded(k/8), 4*narrow), 128)
+	for lo := 0; lo < k; lo += h.panel {
+		hi := min(lo+h.panel, k)
+		h.factor(lo, hi, wanted > 0 || hi < a.Cols)
+		h.apply(lo, hi, h.v.rows(hi, a.Cols))
+	}
 	return h
 }
 
@@ -60,7 +72,8 @@ func (h *householder[T]) product(buffer int, a, b Matrix[T]) Matrix[T] {
 	return c
 }
 
-func (h *householder[T]) factor(lo, hi int) {
+// factor leaves the triangle in s unfinished, unless it is to gather the reflections.
+func (h *householder[T]) factor(lo, hi int, gather bool) {
 	if hi-lo <= narrow {
 		for j := lo; j < hi; j++ {
 			h.reflect(j)
@@ -69,9 +82,11 @@ func (h *householder[T]) factor(lo, hi int) {
 		return
 	}
 	middle := lo + half(hi-lo)
-	h.factor(lo, middle)
+	h.factor(lo, middle, true)
 	h.apply(lo, middle, h.v.rows(middle, hi))
-	h.factor(middle, hi)
+	if h.factor(middle, hi, gather); !gather {
+		return
+	}
 	v := h.v.columns(middle, h.v.Cols)
 	overlap := h.product(0, v.rows(lo, middle), v.rows(middle, hi).adjoint())
 	h.room.multiply(h.s.rows(lo, middle).columns(middle, hi), h.product(1, h.s.square(lo, middle), overlap), h.s.square(middle, hi), false)

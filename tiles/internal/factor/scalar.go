@@ -115,11 +115,11 @@ func inner[T Scalar](x, y []T) T {
 
 // largest is the greatest magnitude, or NaN if there is one.
 func largest(values []float64) float64 {
-	most := 0.0
+	var most uint64 // Without their signs, floats and their bits have one order.
 	for _, v := range values {
-		most = max(most, math.Abs(v))
+		most = max(most, math.Float64bits(v)<<1)
 	}
-	return most
+	return math.Float64frombits(most >> 1)
 }
 
 // scaleByPower multiplies by a power of two, which changes no digit.

@@ -38,10 +38,12 @@ func Eigh[T Scalar](out []T, a Matrix[T], upper bool, room Room[T]) error {
 	}
 	a = room.copyOf(a)
 	for i := range a.Rows {
+		row := a.row(i)
 		for j := range i {
-			a.row(i)[j] = conj(a.at(j, i))
+			row[j] = a.Data[j*a.Down+i]
 		}
-		a.row(i)[i] = fromReal[T](realPart(a.at(i, i)))
+		conjugate(row[:i])
+		row[i] = fromReal[T](realPart(row[i]))
 	}
 	exponent, converged := normalise(flat(a.Data))
 	switch {
