@@ -23,7 +23,7 @@ func (w *Worker) serveMetrics(address string) error {
 	if host, _, _ := splitAddress(address); !access.IsLoopback(host) {
 		listener = w.transport.admitProbes(listener)
 	}
-	w.metrics = &http.Server{Handler: w.metricsHandler(), ReadHeaderTimeout: answerLimit, ErrorLog: log.New(w.transport.log, "", 0)}
+	w.metrics = &http.Server{Handler: w.metricsHandler(), ReadTimeout: answerLimit, ErrorLog: log.New(w.transport.log, "", 0)}
 	go w.metrics.Serve(listener) //nolint:errcheck // it fails only when it is closed
 	w.transport.log.Info().Stringer("address", listener.Addr()).Msg("serving metrics")
 	return nil

@@ -92,7 +92,8 @@ func withPeerCheck(ctx context.Context, conn net.Conn) context.Context {
 func (s *Server) Serve(ctx context.Context, listener net.Listener, certificate *tls.Certificate) error {
 	web := &http.Server{
 		Handler: s, ErrorLog: log.New(s.Logger, "", 0),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		// ReadTimeout also ends net/http's wait for a body that no handler reads. A [body] puts it off.
+		ReadTimeout: s.requestLimit, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	if !s.AnyUser {
 		web.ConnContext = withPeerCheck

@@ -1,10 +1,17 @@
 package server
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"os"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/troupe-array/troupe/actors/access/accesstest"
 )
@@ -35,5 +42,41 @@ func TestWithoutCredentialsOnlyTheServersUserIsServed(t *testing.T) {
 		if reply.Body.Close(); reply.StatusCode != tc.want {
 			t.Errorf("%s: got %s", tc.name, reply.Status)
 		}
+	}
+}
+
+// impatient serves a rig with a short limit, and returns a function that sends it the start of a request.
+func impatient(t *testing.T, r *rig, limit time.Duration) (begin func(request string, length int) net.Conn) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	r.requestLimit = limit
+	go r.Serve(t.Context(), listener, nil) //nolint:errcheck // the request would fail too
+	return func(request string, length int) net.Conn {
+		conn := must(net.Dial("tcp", listener.Addr().String()))
+		t.Cleanup(func() { conn.Close() })
+		_ = conn.SetDeadline(time.Now().Add(stallLimit / 2))
+		must(fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n", request, length))
+		return conn
+	}
+}
+
+func TestARequestWhoseBodyNeverComesIsDropped(t *testing.T) {
+	for _, config := range []Config{{}, {Passwords: map[string]string{"ann": "sesame"}}} {
+		begin := impatient(t, newRig(t, config), 50*time.Millisecond)
+		for _, request := range []string{"GET /models", "POST /nowhere", "PUT /sessions/1/inputs/scan", "OPTIONS *"} {
+			if _, err := io.ReadAll(begin(request, 100)); errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Errorf("%s still has its connection", request)
+			}
+		}
+	}
+}
+
+func TestASlowUploadOutlastsTheLimitOnRequests(t *testing.T) {
+	const limit = time.Second
+	r, scan := newRig(t, Config{}), volume("scan.nrrd", 4, 4, 4)
+	conn := impatient(t, r, limit)("PUT "+r.begin("{}")+"/inputs/scan", scan.Len())
+	time.Sleep(limit + limit/5)
+	must(scan.WriteTo(conn))
+	if status := must(bufio.NewReader(conn).ReadString('\n')); !strings.Contains(status, "200") {
+		t.Errorf("got %q", status)
 	}
 }

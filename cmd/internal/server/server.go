@@ -58,6 +58,8 @@ type Config struct {
 type Server struct {
 	Config
 	routes *http.ServeMux
+	// requestLimit is how long a client may take to send a request, apart from a body that is being read.
+	requestLimit time.Duration
 	// root has a folder for each session.
 	root *claim.Temporary
 	// open ends with the server.
@@ -107,7 +109,7 @@ func New(c Config) (*Server, error) {
 		return nil, fmt.Errorf("cannot make a folder for the sessions: %w", err)
 	}
 	s := &Server{
-		Config: c, routes: http.NewServeMux(), root: root,
+		Config: c, routes: http.NewServeMux(), requestLimit: 10 * time.Second, root: root,
 		queue: make(chan *session, min(c.Queue, c.MaxSessions)), sessions: map[string]*session{},
 	}
 	s.open, s.stop = context.WithCancel(context.Background())
@@ -189,7 +191,7 @@ func reply(w http.ResponseWriter, data any) error {
 func writeJSON(w http.ResponseWriter, status int, key string, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{key: value}) // the client has gone
+	_ = json.NewEncoder(pacedWriter{w}).Encode(map[string]any{key: value}) // the client has gone
 }
 
 func unknownRequest(_ http.ResponseWriter, r *http.Request) error {
