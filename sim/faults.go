@@ -36,6 +36,8 @@ const (
 	FailedWrite  Kind = "failed-write"
 	TornWrite    Kind = "torn-write"
 	CorruptWrite Kind = "corrupt-write"
+	// FullDisk has a worker's spill store refuse every write for a while. A job may fail of it, so it is not among [All].
+	FullDisk Kind = "full-disk"
 	// Evict drops a share of the checkpoint's arrays, as a store at its cap does.
 	Evict Kind = "evict"
 	// Kill ends the driver and all the workers. The job starts again, with its checkpoint.
@@ -49,7 +51,7 @@ var (
 	storeKinds  = []Kind{SlowWrite, FailedWrite, TornWrite, CorruptWrite, Evict, Kill}
 )
 
-// All returns every kind of fault.
+// All returns every kind of fault that a job must survive.
 func All() []Kind { return slices.Concat(networkKinds, workerKinds, []Kind{Slow, Panic}, storeKinds) }
 
 // ParseKinds reads "none", "all", or kinds between commas.
@@ -68,9 +70,10 @@ func ParseKinds(text string) ([]Kind, error) {
 }
 
 func checkKinds(kinds []Kind) error {
+	known := append(All(), FullDisk)
 	for _, kind := range kinds {
-		if !slices.Contains(All(), kind) {
-			return fmt.Errorf("there is no fault %q; choose from %v", kind, All())
+		if !slices.Contains(known, kind) {
+			return fmt.Errorf("there is no fault %q; choose from %v", kind, known)
 		}
 	}
 	return nil
@@ -193,7 +196,7 @@ func newFault(random *rand.Rand, kind Kind, workers, spared int) *fault {
 		}
 	case Crash, Evict, Kill:
 		f.lasts = 0
-	case Slow, TornWrite, CorruptWrite, FailedWrite:
+	case Slow, TornWrite, CorruptWrite, FailedWrite, FullDisk:
 		f.lasts = between(random, time.Second, longestFault)
 	}
 	return f

@@ -207,7 +207,7 @@ func (m *machine) Free(buffer []byte) {
 	m.world.trace.memory(m.world.now, m.number, m.memory.used)
 }
 
-func (m *machine) Scratch() env.Store { return disk{m.scratch, m} }
+func (m *machine) Scratch() env.Store { return spillDisk{disk{m.scratch, m}} }
 
 func (m *machine) Checkpoint() env.Store {
 	if m.world.stored == nil {

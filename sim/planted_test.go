@@ -57,6 +57,16 @@ var plantedBugs = []plantedBug{
 		scene: "spill", caughtAs: sim.ErrBudget,
 	},
 	{
+		name: "a failed spill taken for a success", file: "ledger.go", line: "l.spilling -= bytes",
+		code:  "if planted { err = nil }",
+		scene: "spill", faults: []sim.Kind{sim.FullDisk}, caughtAs: sim.ErrLost,
+	},
+	{
+		name: "a failed write that is not tried again", file: "failure.go", line: "for range storeTries {",
+		code:  "if planted { _ = write(); return nil }",
+		scene: "spill", faults: []sim.Kind{sim.FailedWrite}, caughtAs: sim.ErrLost,
+	},
+	{
 		name: "a node actor that is never stopped", file: "share.go", line: "s.worker.stop(n.pid)",
 		code:  "if planted { continue }",
 		scene: "covariance", caughtAs: sim.ErrLeak,

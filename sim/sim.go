@@ -22,6 +22,7 @@ var (
 	ErrHang   = errors.New("the job does not end")
 	ErrBudget = errors.New("a worker exceeds its budget")
 	ErrLeak   = errors.New("something has leaked")
+	ErrLost   = errors.New("a worker has given up a tile that its disk never took")
 )
 
 // A Job is the code under test. It is called many times, each time with a new

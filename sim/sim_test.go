@@ -217,3 +217,21 @@ func TestDamagedSpillsChangeNothing(t *testing.T) {
 	}
 	sim.Test(t, config, spill(normal(3, 192, 192)))
 }
+
+func TestAFullDiskFailsAJobWithItsCause(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
+	config := sim.Config{Runtime: actors.Config{Memory: 192 << 10, Workers: 2}, Seed: *firstSeed, Seeds: *seeds / 2, Faults: []sim.Kind{sim.FullDisk}}
+	job, failed := spill(normal(3, 192, 192)), 0
+	sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+		err := job(ctx, rt)
+		if err != nil {
+			failed++
+		}
+		return err
+	})
+	if failed == 0 {
+		t.Error("no seed met the full disk")
+	}
+}

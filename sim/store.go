@@ -73,6 +73,27 @@ func (d disk) Put(records ...env.Record) (err error) {
 	return err
 }
 
+var errDiskFull = errors.New("the simulated disk is full")
+
+// A spillDisk is one worker's own, and nothing evicts from it.
+type spillDisk struct{ disk }
+
+func (d spillDisk) Put(records ...env.Record) error {
+	if d.machine.world.fault(FullDisk, d.machine.number) != nil {
+		return errDiskFull
+	}
+	return d.disk.Put(records...)
+}
+
+// Get halts the run on a missing tile. The worker would compute it again, which would hide the bug.
+func (d spillDisk) Get(key env.Key, into []byte) error {
+	err := d.disk.Get(key, into)
+	if errors.Is(err, checkpoint.ErrMissing) {
+		d.machine.world.halt(fmt.Errorf("%w: on %s, spilled %w", ErrLost, machineName(d.machine.number), err))
+	}
+	return err
+}
+
 func (s *store) Get(key env.Key, into []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"time"
 
@@ -102,6 +103,9 @@ func (t *trial) judge(ctx context.Context, config actors.Config, job Job, refere
 	err := t.run(ctx, config, job)
 	if wrong := missingFrom(reference.outputs, t.outputs); wrong != nil {
 		return fmt.Errorf("%w: %s", ErrBits, wrong.name)
+	}
+	if err != nil && strings.Contains(err.Error(), errDiskFull.Error()) { // it has crossed the network as text
+		return nil
 	}
 	if absent := missingFrom(t.outputs, reference.outputs); absent != nil && err == nil {
 		return fmt.Errorf("%w: %s never came", ErrBits, absent.name)
