@@ -127,8 +127,24 @@ func (r *Runner) runBoxes() error {
 // boxRows prefers a box of whole cache lines, which keeps the next one aligned.
 func (r *Runner) boxRows() int {
 	rows, rowBytes := boxLength/r.packed[0], r.packed[0]*r.operands[len(r.operands)-1].size
+	if len(r.box) == 1 && r.columnOperands() > 1 {
+		return columnLength
+	}
 	group := max(nd.Line>>bits.TrailingZeros(uint(rowBytes)), 1)
 	return cmp.Or(rows/group*group, rows)
+}
+
+// columnLength is the box for columns of a matrix. Its lines and pages are still cached when the next operand reads beside them.
+const columnLength = 512
+
+// columnOperands counts those in which each element of a row has a cache line to itself.
+func (r *Runner) columnOperands() (count int) {
+	for i := range r.operands {
+		if o := &r.operands[i]; o.dtype != 0 && o.strides[len(r.shape)-1]*o.size >= nd.Line {
+			count++
+		}
+	}
+	return count
 }
 
 func (r *Runner) runBox(cut int) error {
