@@ -47,8 +47,13 @@ func (w Window) values(n int, periodic bool) []float64 {
 	}
 	values, shape := make([]float64, n), w.shape(span)
 	for i := range values {
-		if values[i] = 1; n > 1 {
-			values[i] = shape(math.Abs(2*float64(i)-span) / span)
+		switch mirror := int(span) - i; {
+		case n == 1:
+			values[i] = 1
+		case mirror < i:
+			values[i] = values[mirror]
+		default:
+			values[i] = shape(float64(mirror-i) / span)
 		}
 	}
 	return values
