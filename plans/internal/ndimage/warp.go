@@ -90,7 +90,7 @@ func (s Spline) bySlabs(x *node, places []*node, limits []int, bytes int) *node 
 	hop := calls.CeilDiv(starts, count)
 	x = ops.Pad(x, calls.With(make([][2]int, x.Rank()), 0, [2]int{0, count*hop - starts}), "constant", nil)
 	slabs := ops.MoveAxis(graph.Slice(ops.Windows(x, hop+s.Order, 0), 0, 0, hop, count), -1, 1)
-	slabs = graph.Hinted("slabs", slabs, graph.Hints{Tile: calls.With(slabs.Shape, 0, 1), Stored: true})
+	slabs = graph.Hinted("slabs", slabs, graph.Hints{Tile: calls.With(slabs.Shape, 0, 1)})
 
 	spans := calls.With(graph.All(slabs.Shape), 0, graph.Along(0))
 	reads := []graph.Arg{{Node: slabs, Spans: calls.With(spans, len(spans)-1, graph.Along(rank+1))}}
