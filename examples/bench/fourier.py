@@ -1,53 +1,72 @@
-"""Times Fourier transforms under troupe, numpy.fft and scipy.fft with two workers. It needs troupe on the PATH."""
+"""Times Fourier transforms under troupe, numpy.fft and scipy.fft with two workers, and compares their errors."""
 
+import argparse
 import statistics
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = {
-    "powers of two": [(2**k,) for k in (6, 10, 14, 18, 22, 24)],
-    "smooth lengths": [(100,), (1000,), (30030,), (10**6,), (6 * 10**6,)],
-    "primes": [(67,), (1009,), (65537,), (1000003,)],
-    "2-D and 3-D": [(240, 240), (1024, 1024), (128, 128, 128)],
+import numpy as np
+from beside import PEER, SCRIPT, lines, numbers
+
+Shape = tuple[int, ...]
+
+GROUPS: dict[str, list[Shape]] = {
+    "powers": [(2**k,) for k in (6, 10, 14, 18, 22, 24)],
+    "smooth": [(100,), (1000,), (30030,), (10**6,), (6 * 10**6,), (15 * 10**6,)],
+    "primes": [(67,), (1009,), (65537,), (1000003,), (4194301,), (16777213,)],
+    "arrays": [(240, 240), (1024, 1024), (128, 128, 128)],
 }
 
-# The operand alternates, so that no result can be reused.
-JOB = """
-import time
-import numpy as np
-{setup}
-for shape in {shapes}:
-    x = eager(np.random.default_rng(0).random(shape))
-    turns, suffix = 1 + 20000 // x.size, "n" if len(shape) > 1 else ""
-    for name, operand in (("fft", eager(x + 1j)), ("rfft", x)):
-        transform, operands, times = getattr(fft, name + suffix), [operand, eager(operand + 1)], []
-        for run in range(min(3 + 3_000_000 // x.size, 20)):
-            start = time.perf_counter()
-            for turn in range(turns):
-                eager(transform(operands[(run + turn) % 2]{more}))
-            times.append((time.perf_counter() - start) / turns)
-        print(min(times))
+OPERANDS = """
+from {module} import fft
+x = eager(np.random.default_rng(0).random({shape}) - 0.5)
+cases = [(fft.fft{n}, eager(x + 1j * x[::-1] ** 3)), (fft.rfft{n}, x)]
+"""
+TIMES = """
+for transform, operand in cases:
+    print(best_time(lambda z: transform(z{more}), [(operand,), (eager(operand + 1),)], runs=10, patience=1))
+"""
+SAVES = """
+for i, (transform, operand) in enumerate(cases):
+    np.savez({folder!r} + f"/{{i}}.npz", operand, transform(operand))
 """
 
 
-def seconds(command: list[str], setup: str, shapes: list[tuple[int, ...]], more: str = "") -> list[float]:
-    """The best times of a complex transform and of a real one, for each shape."""
+def operands(module: str, shape: Shape) -> str:
+    return OPERANDS.format(module=module, shape=shape, n="n" * (len(shape) > 1))
+
+
+def time_ratios(shape: Shape) -> dict[str, list[float]]:
+    """troupe's best times over each peer's, for a complex transform and a real one."""
+    ours = np.array(numbers(SCRIPT, operands("numpy", shape) + TIMES.format(more="")))
+    peers = {"numpy": "", "scipy": ", workers=2"}
+    return {f"time over {peer}'s": list(ours / numbers(PEER, operands(peer, shape) + TIMES.format(more=more))) for peer, more in peers.items()}
+
+
+def error_ratios(shape: Shape) -> dict[str, list[float]]:
+    """The norm of troupe's error over that of NumPy's, against a transform in extended precision."""
+    ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        job = Path(folder, "job.py")
-        job.write_text(JOB.format(setup=setup, shapes=shapes, more=more))
-        return [float(line) for line in subprocess.check_output([*command, job], text=True).split()]
+        lines(SCRIPT, operands("numpy", shape) + SAVES.format(folder=folder))
+        for i, transform in enumerate((np.fft.fftn, np.fft.rfftn)):
+            operand, ours = np.load(Path(folder, f"{i}.npz")).values()
+            exact = transform(operand.astype(np.result_type(operand, np.longdouble)))
+            ratios.append(float(np.linalg.norm(ours - exact) / np.linalg.norm(transform(operand) - exact)))
+    return {"error over numpy's": ratios}
 
 
 def main() -> None:
-    for group, shapes in GROUPS.items():
-        ours = seconds(["troupe", "run", "-q"], "from numpy import fft\nfrom troupe import eager", shapes)
-        print(group)
-        for peer, more in (("numpy", ""), ("scipy", ", workers=2")):
-            theirs = seconds([sys.executable], f"from {peer} import fft\neager = lambda x: x", shapes, more)
-            ratios = [mine / other for mine, other in zip(ours, theirs, strict=True)]
-            print(f"  over {peer}: {statistics.geometric_mean(ratios):.2f} from", *(f"{ratio:.2f}" for ratio in ratios), flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"some of {', '.join(GROUPS)}, or lengths")
+    parser.add_argument("--errors", action="store_true", help="compare errors and not times")
+    args = parser.parse_args()
+    for group in args.groups or GROUPS:
+        found: dict[str, list[float]] = {}
+        for shape in GROUPS.get(group) or [(int(group),)]:
+            for what, ratios in (error_ratios if args.errors else time_ratios)(shape).items():
+                found.setdefault(what, []).extend(ratios)
+        for what, ratios in found.items():
+            print(f"{group}, {what}: {statistics.geometric_mean(ratios):.2f} from", *(f"{ratio:.2f}" for ratio in ratios), flush=True)
 
 
 if __name__ == "__main__":
