@@ -173,6 +173,9 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 		if plan, err = troupe.NewPlan(r.program, r.kernels, results); err != nil {
 			return nil, err
 		}
+		if f, ok := r.files.(*files); ok {
+			plan.Share(f.isForeign)
+		}
 		x.lastPlan.Store(plan)
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}

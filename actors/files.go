@@ -8,6 +8,7 @@ import (
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/fresh"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -42,6 +43,12 @@ func (f *files) show(witness env.Witness) {
 	for _, written := range f.copies {
 		witness.Witness(fmt.Sprintf("the file of a %v%v array", written.DType(), written.Shape()), written.Bytes())
 	}
+}
+
+// isForeign reports whether a step reads or writes through another process.
+func (f *files) isForeign(step *messages.Step) bool {
+	read, write := step.GetOp().GetFileRead(), step.GetOp().GetFileWrite()
+	return read != nil && f.sources[read.Source].IsForeign() || write != nil && f.targets[write.Target].IsForeign()
 }
 
 func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {

@@ -83,6 +83,12 @@ type Crowded interface {
 	Crowding() float64
 }
 
+// A Lender is an [Env] that has memory which the process of a foreign function can map.
+type Lender interface {
+	// AllocateShared is as Allocate, and Free takes its memory back too.
+	AllocateShared(size int) []byte
+}
+
 // Env is one machine's view of its [World].
 type Env interface {
 	// Schedule has the turn taken once, later.

@@ -27,6 +27,8 @@ type joint struct {
 	pieces []Piece
 	axis   int
 	ends   []int
+	// foreign is set if any piece is.
+	foreign bool
 }
 
 // Join is pieces of one dtype, one after another along an axis of a shape. A read touches only the files that it needs.
@@ -47,7 +49,7 @@ func Join(shape []int, axis int, pieces []Piece) (*Source, error) {
 		if a.chunk != nil {
 			a.chunk[axis] = min(a.chunk[axis], p.Length)
 		}
-		length += p.Length
+		length, j.foreign = length+p.Length, j.foreign || p.Source.IsForeign()
 		j.ends, a.info.ColumnMajor = append(j.ends, length), a.info.ColumnMajor && p.Source.ColumnMajor()
 	}
 	if length != shape[axis] {

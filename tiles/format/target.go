@@ -17,6 +17,7 @@ type Target struct {
 	draft       Draft
 	ending      *ending
 	member      bool // its Archive commits it
+	foreign     bool
 }
 
 // DType is the type of the elements.

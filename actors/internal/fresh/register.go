@@ -163,7 +163,8 @@ func (g *register) verify(ctx context.Context, notes []note) error {
 	for _, n := range notes {
 		source, key := g.sources[n.place], xxh3.Hash(n.readings)
 		current := &g.registry.loadOf(source).current
-		if _, known := current.Load(key); known {
+		// Nothing would show that a foreign array has changed since it was last read.
+		if _, known := current.Load(key); known && !source.IsForeign() {
 			continue
 		}
 		readings, err := troupe.DecodeReadings(n.readings)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"unsafe"
+
+	"github.com/troupe-array/troupe/actors/shared"
 )
 
 const (
@@ -27,12 +29,20 @@ const (
 // most kernels spend on the page.
 type buffers struct {
 	limit, used int64
-	slabs       [][]byte
+	slabs       []slab
+	// alone is set once shared memory has been refused.
+	alone bool
 	// Free memory is warm if it has been touched, and else cold.
 	warm, cold spans
 	active     bool
 	// small has free buffers from the heap, by their capacity in units of the alignment.
 	small [heapBytes/alignment + 1][][]byte
+}
+
+// A slab is one mapping. A shared one has no huge pages, so only tiles that another process will use lie there.
+type slab struct {
+	memory []byte
+	shared bool
 }
 
 func newBuffers(limit int64) *buffers { return &buffers{limit: limit} }
@@ -61,7 +71,7 @@ func spoil(buffer []byte) {
 	}
 }
 
-func (b *buffers) allocate(size int) []byte {
+func (b *buffers) allocate(size int, share bool) []byte {
 	if raceBuild {
 		return heapBuffer(size) // the detector does not watch mapped memory
 	}
@@ -76,27 +86,42 @@ func (b *buffers) allocate(size int) []byte {
 		return buffer[:size]
 	}
 	b.used, b.active = b.used+int64(length), true
-	s, ok := b.warm.take(length)
+	share = share && !b.alone
+	s, ok := b.warm.take(length, b.ofKind(share))
 	if !ok {
-		s = b.takeCold(length)
+		s = b.takeCold(length, share)
 	}
 	return b.memory(s)[:size:size]
 }
 
-func (b *buffers) takeCold(length int) span {
+func (b *buffers) ofKind(share bool) func(slab int) bool {
+	return func(slab int) bool { return b.slabs[slab].shared == share }
+}
+
+func (b *buffers) takeCold(length int, share bool) span {
 	b.trim(b.limit + warmSlack - b.used)
-	s, ok := b.cold.take(length)
+	s, ok := b.cold.take(length, b.ofKind(share))
 	if !ok {
-		slab := mapMemory(max(slabBytes, roundUp(length, hugePageBytes)) + hugePageBytes)
-		skipped := len(slab) - len(aligned(slab, hugePageBytes))
-		b.cold.add(span{slab: len(b.slabs), lo: skipped, hi: len(slab)})
-		b.slabs = append(b.slabs, slab)
-		s, _ = b.cold.take(length)
+		added := b.mapSlab(max(slabBytes, roundUp(length, hugePageBytes))+hugePageBytes, share)
+		skipped := len(added.memory) - len(aligned(added.memory, hugePageBytes))
+		b.cold.add(span{slab: len(b.slabs), lo: skipped, hi: len(added.memory)})
+		b.slabs = append(b.slabs, added)
+		s, _ = b.cold.take(length, b.ofKind(added.shared))
 	}
 	return s
 }
 
-func (b *buffers) memory(s span) []byte { return b.slabs[s.slab][s.lo:s.hi] }
+func (b *buffers) mapSlab(size int, share bool) slab {
+	if share {
+		if memory := shared.Map(size); memory != nil {
+			return slab{memory, true}
+		}
+		b.alone = true
+	}
+	return slab{memory: mapMemory(size)}
+}
+
+func (b *buffers) memory(s span) []byte { return b.slabs[s.slab].memory[s.lo:s.hi] }
 
 func (b *buffers) free(buffer []byte) {
 	if raceBuild {
@@ -110,9 +135,9 @@ func (b *buffers) free(buffer []byte) {
 		return
 	}
 	at, length := addressOf(buffer), roundUp(len(buffer), alignment)
-	slab := slices.IndexFunc(b.slabs, func(slab []byte) bool { return at-addressOf(slab) < uintptr(len(slab)) })
-	lo := int(at - addressOf(b.slabs[slab]))
-	b.warm.add(span{slab: slab, lo: lo, hi: lo + length})
+	index := slices.IndexFunc(b.slabs, func(s slab) bool { return at-addressOf(s.memory) < uintptr(len(s.memory)) })
+	lo := int(at - addressOf(b.slabs[index].memory))
+	b.warm.add(span{slab: index, lo: lo, hi: lo + length})
 	if b.used -= int64(length); b.used > b.limit { // the limit has been lowered
 		b.trim(warmSlack)
 	}
@@ -134,7 +159,11 @@ func (b *buffers) trim(keep int64) {
 		s.lo, s.hi = max(s.lo-pageBytes, whole.lo), min(s.hi+pageBytes, whole.hi)
 		if s.hi-s.lo >= pageBytes {
 			pages := aligned(b.memory(s), pageBytes)
-			discardPages(pages[:len(pages)/pageBytes*pageBytes])
+			if pages = pages[:len(pages)/pageBytes*pageBytes]; b.slabs[s.slab].shared {
+				shared.Discard(pages)
+			} else {
+				discardPages(pages)
+			}
 		}
 	}
 }
@@ -148,8 +177,12 @@ func (b *buffers) trimIfIdle() {
 }
 
 func (b *buffers) close() {
-	for _, slab := range b.slabs {
-		unmapMemory(slab)
+	for _, s := range b.slabs {
+		if s.shared {
+			shared.Unmap(s.memory)
+		} else {
+			unmapMemory(s.memory)
+		}
 	}
 	b.slabs = nil
 }
@@ -177,10 +210,10 @@ func (ss *spans) add(s span) span {
 	return s
 }
 
-// take cuts length bytes from the first span that has them.
-func (ss *spans) take(length int) (span, bool) {
+// take cuts length bytes from the first span that has them, in a slab that suits.
+func (ss *spans) take(length int, suits func(slab int) bool) (span, bool) {
 	for i, s := range ss.list {
-		if s.hi-s.lo < length {
+		if s.hi-s.lo < length || !suits(s.slab) {
 			continue
 		}
 		if ss.list[i].lo += length; ss.list[i].lo == s.hi {

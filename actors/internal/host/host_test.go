@@ -27,7 +27,7 @@ func TestBuffersNeverOverlapAndStayNearTheirLimit(t *testing.T) {
 			pool.free(held[i])
 			used, held = used-len(held[i]), slices.Delete(held, i, i+1)
 		}
-		buffer := pool.allocate(size)
+		buffer := pool.allocate(size, false)
 		if len(buffer) != size || addressOf(buffer)%alignment != 0 || pool.used+pool.warm.bytes > limit+warmSlack {
 			t.Fatalf("step %d: got %d bytes at %#x for %d, with %d touched", step, len(buffer), addressOf(buffer), size, pool.used+pool.warm.bytes)
 		}

@@ -185,7 +185,8 @@ func (m machine) Do(work *env.Work)               { m.world.loop.started = appen
 func (m machine) Now() time.Duration              { return time.Since(m.world.loop.epoch) }
 func (machine) NewBrake() env.Brake               { return &brake{} }
 func (machine) Random() uint64                    { return rand.Uint64() }
-func (m machine) Allocate(size int) []byte        { return m.world.buffers.allocate(size) }
+func (m machine) Allocate(size int) []byte        { return m.world.buffers.allocate(size, false) }
+func (m machine) AllocateShared(size int) []byte  { return m.world.buffers.allocate(size, true) }
 func (m machine) Free(buffer []byte)              { m.world.buffers.free(buffer) }
 func (m machine) Scratch() env.Store              { return m.world.scratch }
 

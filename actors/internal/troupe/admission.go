@@ -173,7 +173,7 @@ func (a *admission) begin(op *operation) {
 	a.enter(op)
 	op.outputs = make([]*cell, len(op.sizes))
 	for i, size := range op.sizes {
-		op.outputs[i] = l.allocate(size, op.share.session)
+		op.outputs[i] = l.allocate(size, op.share.session, op.shared)
 	}
 	for _, c := range op.inputs {
 		if !c.resident() {

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/troupe-array/troupe/actors/shared"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 )
@@ -17,7 +19,12 @@ var errDraining = errors.New("it is shutting down")
 func (j *Job) incapacity(s *seat) error {
 	if s.terms != nil {
 		for _, name := range j.Plan.functions {
-			if !slices.Contains(s.terms.Functions, name) {
+			switch version, isPython := strings.CutPrefix(name, shared.Function+"@"); {
+			case slices.Contains(s.terms.Functions, name):
+			case isPython:
+				return fmt.Errorf("%w: %s cannot run the job's Python functions; start it with `python -m troupe worker`, under Python %s",
+					ErrRefused, s.address, version)
+			default:
 				return fmt.Errorf("%w: %s has not registered the function %s; build it with the driver's functions", ErrRefused, s.address, name)
 			}
 		}

@@ -17,7 +17,9 @@ var errNoRoom = errors.New("cannot spill tiles to make room")
 // A cell is one buffer of a worker: in memory, spilled, or both. Once written
 // it never changes.
 type cell struct {
-	size int64
+	// shared is set if another process is to use the memory.
+	shared bool
+	size   int64
 	// data is nil while the cell is spilled, or if it is empty.
 	data []byte
 	// refs keep the cell's contents, and pins keep them in memory. Running
@@ -102,8 +104,8 @@ func newLedger(w *worker) *ledger {
 }
 
 // allocate returns a pinned cell. The caller has made room.
-func (l *ledger) allocate(size int64, s *session) *cell {
-	c := &cell{size: size, pins: 1, owner: s.usage, at: len(l.cells)}
+func (l *ledger) allocate(size int64, s *session, shared bool) *cell {
+	c := &cell{size: size, shared: shared, pins: 1, owner: s.usage, at: len(l.cells)}
 	l.cells = append(l.cells, c)
 	l.back(c)
 	return c
@@ -111,7 +113,11 @@ func (l *ledger) allocate(size int64, s *session) *cell {
 
 func (l *ledger) back(c *cell) {
 	if c.size > 0 {
-		c.data = l.worker.env.Allocate(int(c.size))
+		if lender, lends := l.worker.env.(env.Lender); lends && c.shared {
+			c.data = lender.AllocateShared(int(c.size))
+		} else {
+			c.data = l.worker.env.Allocate(int(c.size))
+		}
 		l.used += c.size
 		l.peak = max(l.peak, l.used)
 		c.owner.HeldBytes += c.size

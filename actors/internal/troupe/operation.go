@@ -27,6 +27,8 @@ const (
 // An operation is work that needs cells in memory. It pins nothing while it
 // waits its turn, and then reserves its inputs and outputs together.
 type operation struct {
+	// shared puts the outputs where another process can use them.
+	shared bool
 	// share, if set, cancels the operation by stopping.
 	share  *share
 	work   env.Work

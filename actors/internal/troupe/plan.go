@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/troupe-array/troupe/actors/shared"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -26,6 +27,8 @@ type planNode struct {
 	// unbounded is set if a task may take any time: it runs a user's function, or waits for another machine.
 	unbounded bool
 	usesFiles bool
+	// shared is set if another process uses the memory of the node's tasks.
+	shared bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
 	results           []*messages.Result
@@ -77,6 +80,7 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 			p.connect(i)
 		}
 	}
+	p.Share(func(s *messages.Step) bool { return s.GetOp().GetCall().GetName() == shared.Function })
 	return p, nil
 }
 
@@ -101,6 +105,24 @@ func (p *Plan) ExpectWaits(waits func(*messages.Step) bool) {
 	for i := range p.nodes {
 		n := &p.nodes[i]
 		n.unbounded = n.unbounded || slices.ContainsFunc(n.Steps, waits)
+	}
+}
+
+// Share tells a new plan which of its steps hand their regions to another process.
+func (p *Plan) Share(foreign func(*messages.Step) bool) {
+	for i := range p.nodes {
+		n := &p.nodes[i]
+		for _, step := range n.Steps {
+			if !foreign(step) {
+				continue
+			}
+			n.shared, n.unbounded = true, true
+			for _, read := range step.Reads {
+				if from := n.Steps[read.Step].GetOp().GetInput().GetFrom(); from != nil {
+					p.nodes[from.Node].shared = true
+				}
+			}
+		}
 	}
 }
 

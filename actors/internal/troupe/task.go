@@ -9,7 +9,7 @@ func (t *tile) compute() {
 	n := t.node
 	t.op = operation{
 		work:   env.Work{Label: n.Label, Compute: true, Operations: n.TaskOperations},
-		inputs: make([]*cell, len(t.inputs)), sizes: make([]int64, len(n.outputs)+1), run: t.run,
+		inputs: make([]*cell, len(t.inputs)), sizes: make([]int64, len(n.outputs)+1), run: t.run, shared: n.shared,
 	}
 	var read, consumed, produced int64
 	for i, e := range t.inputs {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-array/troupe/actors/cluster"
+	"github.com/troupe-array/troupe/cmd/internal/foreign"
 )
 
 // workerBallast is never touched. It spaces out the collections that frames in transit bring about.
@@ -48,6 +49,10 @@ func workerCommand() *cobra.Command {
 		if *idle < 0 {
 			return usagef("--exit-when-idle cannot be negative")
 		}
+		ctx, err := withPythonHost(cmd.Context(), config)
+		if err != nil {
+			return err
+		}
 		config.Logger = workerLogger(cmd)
 		worker, err := cluster.StartWorker(config)
 		if err != nil {
@@ -56,9 +61,9 @@ func workerCommand() *cobra.Command {
 		defer runtime.KeepAlive(make([]byte, workerBallast))
 		endsGracefully.Store(true)
 		if *idle > 0 {
-			worker.AwaitIdle(cmd.Context(), *idle)
+			worker.AwaitIdle(ctx, *idle)
 		} else {
-			<-cmd.Context().Done()
+			<-ctx.Done()
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), *drain)
 		defer cancel()
@@ -70,6 +75,23 @@ func workerCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// withPythonHost offers the functions of the Python process that started the worker, if one did. The context ends with that process.
+func withPythonHost(ctx context.Context, config cluster.WorkerConfig) (context.Context, error) {
+	host, err := foreign.Inherited()
+	if host == nil || err != nil {
+		return ctx, err
+	}
+	if config.AnyUser {
+		return nil, usagef("a Python worker runs its drivers' code, so it must know who they are; give it --tls in place of --any-user")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		<-host.Gone()
+		cancel()
+	}()
+	return ctx, nil
 }
 
 func workerLogger(cmd *cobra.Command) zerolog.Logger {

@@ -116,7 +116,10 @@ func isCheap(s *stage.Stage, work float64) bool {
 		stored += out.TileBytes(s.Tile)
 	}
 	return work <= storeCost*stored && !slices.ContainsFunc(s.Steps, func(step *stage.Step) bool {
-		return step.From != nil && step.Moves() || step.From == nil && step.Node.Op.GetCall().GetVersion() != ""
+		if step.From != nil {
+			return step.Moves()
+		}
+		return step.IsUsers() || step.Node.Source != nil && step.Node.Source.IsForeign()
 	})
 }
 

@@ -40,6 +40,9 @@ func (s *Step) IsFile() bool {
 	return s.From == nil && (s.Node.Source != nil || s.Node.Op.GetFileWrite() != nil)
 }
 
+// IsUsers reports whether the step calls a user's function.
+func (s *Step) IsUsers() bool { return s.From == nil && s.Node.Op.GetCall().GetVersion() != "" }
+
 // Moves reports whether the step's region changes from task to task.
 func (s *Step) Moves() bool {
 	return slices.ContainsFunc(s.Reach, func(r Reach) bool { return r.Steps != nil })

@@ -62,6 +62,8 @@ func (f *fitter) bound(step *stage.Step) int {
 		return max(min(4*l.Tile, l.Task/8), l.Tile)
 	case step.Sink != nil || step.From != nil || step.IsFile() || l.Strict:
 		return l.Tile
+	case f.OneBlock && f.Outputs[0].Step.IsUsers(): // it is given all of an argument's region at once
+		return l.Tile
 	}
 	return 0
 }
