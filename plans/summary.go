@@ -23,7 +23,7 @@ func estimateOf(s *stage.Stage) estimate {
 		tasks *= max(float64(length)/float64(s.Tile[axis]), 1)
 	}
 	return estimate{
-		task: needs.Total(), traffic: needs.Inputs * tasks, files: needs.Files * tasks, waits: s.Sweep,
+		task: needs.Total(), traffic: needs.Inputs * tasks, files: needs.Files * tasks, waits: s.Sweep && !s.Outputs[0].State,
 	}
 }
 

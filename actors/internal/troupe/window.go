@@ -38,6 +38,10 @@ func (n *node) startDemanded(ctx actor.Context) {
 	e := n.wanted[task]
 	if e != nil && n.Sweep && n.nextSwept == 0 && !n.restorable(task) {
 		n.sweeping = true
+		// Partial results are first demanded where an earlier run left off, and those before have been combined.
+		for n.Outputs[0].State && n.kernel.Nth(n.nextSwept) != task {
+			n.nextSwept++
+		}
 		return
 	}
 	if n.queue.Pop(); e != nil {

@@ -70,7 +70,32 @@ func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {
 	if about.bytes == 0 && len(classes) == 2 && f.isLarge(n) {
 		return about.cost <= 8*cheapCost
 	}
-	return len(classes) <= maxRepeats && about.cost <= cheapCost && about.bytes <= 2*float64(n.DType.Size())
+	return len(classes) <= maxRepeats && about.cost <= cheapCost && about.bytes <= 2*float64(n.DType.Size()) ||
+		len(classes) <= 2*maxRepeats && f.beatsSpilling(n)
+}
+
+// beatsSpilling reports whether n is a little elementwise work on an array so large that whatever else is stored would spill.
+func (f *fuser) beatsSpilling(n *graph.Node) bool {
+	const mostCost, mostInputs = 4 * cheapCost, 2
+	cost, inputs, largest := 0.0, 0, 0
+	seen := map[*graph.Node]bool{n: true}
+	for queue := []*graph.Node{n}; len(queue) > 0 && cost <= mostCost; queue = queue[1:] {
+		switch x := queue[0]; {
+		case x.Size() < n.Size()/8 || x.IsConst():
+		case f.facts[x].stored || x.Source != nil:
+			inputs, largest = inputs+1, max(largest, x.Bytes())
+		case x.Op.GetMap() == nil && !x.IsView():
+			return false
+		default:
+			cost += max(x.Cost, 1)
+			for _, arg := range x.Args {
+				if !seen[arg] {
+					seen[arg], queue = true, append(queue, arg)
+				}
+			}
+		}
+	}
+	return cost <= mostCost && inputs <= mostInputs && largest > f.limits.Task && n.Size() > f.limits.Task/8
 }
 
 // isReadInPieces reports whether many uses each read a little of n, so that to serve them one by one repeats little.

@@ -31,13 +31,15 @@ type group struct {
 type binding struct {
 	node *graph.Node
 	axes []int
+	// part is 0 if most of the node is read, and else tells one part from another.
+	part int
 }
 
 // findSiblings groups the stored nodes of one level that read the same large array.
 func (f *fuser) findSiblings(order []*graph.Node) {
 	type key struct {
-		level int
-		read  *graph.Node
+		level, part int
+		read        *graph.Node
 	}
 	readers := map[key][]*group{}
 	for _, n := range order {
@@ -48,7 +50,7 @@ func (f *fuser) findSiblings(order []*graph.Node) {
 		g := f.newGroup(n)
 		about.group = g
 		for _, read := range slices.Clone(g.reads) {
-			k := key{about.level, read.node}
+			k := key{about.level, read.part, read.node}
 			for _, other := range readers[k][max(len(readers[k])-4, 0):] {
 				for other.into != nil {
 					other = other.into
@@ -69,7 +71,7 @@ func canShare(n *graph.Node) bool {
 func (f *fuser) newGroup(n *graph.Node) *group {
 	axes := f.domainAxes(n)
 	g := &group{domain: lengths(n.Space, axes), members: map[*graph.Node][]int{n: axes}}
-	root := binding{n, make([]int, len(n.Space))}
+	root := binding{node: n, axes: make([]int, len(n.Space))}
 	for axis := range root.axes {
 		root.axes[axis] = slices.Index(axes, axis)
 	}
@@ -92,8 +94,13 @@ func (f *fuser) newGroup(n *graph.Node) *group {
 
 // follow is the binding of the node's argument i.
 func (b binding) follow(i int) binding {
-	arg := binding{b.node.Args[i], make([]int, len(b.node.Reads[i]))}
+	arg := binding{b.node.Args[i], make([]int, len(b.node.Reads[i])), b.part}
+	isPart := 2*graph.Count(b.node.Space) <= arg.node.Size()
 	for axis, span := range b.node.Reads[i] {
+		if isPart && slices.ContainsFunc(span.Terms, func(t graph.Term) bool { return t.Step == 1 }) {
+			// Slices that lie side by side have nothing to share. Those that are interleaved do.
+			arg.part = arg.part*arg.node.Shape[axis] + span.Lo
+		}
 		arg.axes[axis] = unbound
 		if len(span.Terms) == 1 && span.Terms[0].Step == 1 && span.Divisor <= 1 && !arg.node.IsWhole(axis) {
 			arg.axes[axis] = b.axes[span.Terms[0].Axis]
@@ -161,7 +168,7 @@ func (g *group) narrowed(keep []int) *group {
 		for axis, bound := range read.axes {
 			axes[axis] = slices.Index(keep, bound)
 		}
-		narrow.reads = append(narrow.reads, binding{read.node, axes})
+		narrow.reads = append(narrow.reads, binding{read.node, axes, read.part})
 	}
 	return narrow
 }

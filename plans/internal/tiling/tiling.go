@@ -36,6 +36,7 @@ func Choose(outputs []*stage.Output, limits stage.Limits, auto bool) {
 			combine(out, limits)
 		}
 		retileInputs(s, limits)
+		sweepChunks(s, limits)
 	}
 }
 
