@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/messages"
 )
@@ -37,6 +38,11 @@ type Stats struct {
 	// Collectives counts those of finished jobs by name, each once however many ranks take part.
 	Collectives map[string]int64 `json:"collectives"`
 }
+
+// MachineMemory is the bytes that the machine and the process's cgroups allow.
+//
+// Seam: for package bridge.
+func MachineMemory() int64 { return host.Memory() }
 
 // Progress counts the tasks of the jobs since the runtime was last idle. Both are 0 while it is idle.
 type Progress struct{ Done, Total int64 }

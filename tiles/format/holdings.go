@@ -95,6 +95,11 @@ func unmatchable() []byte { return []byte(rand.Text()) }
 // Without it they stay so only while the process has descriptors to spare. A [Target] does this for what it replaces.
 func Retain(path string) error { return disk.Retain(path) }
 
+// Detach is [Retain] for a file that the caller is about to write in place. It copies the file, if an array was opened there.
+//
+// Seam: for the front ends.
+func Detach(path string) error { return disk.Detach(path) }
+
 // TempDir is where large temporary files go: $TMPDIR, or else a directory that is on disk.
 //
 // Seam: for package claim.

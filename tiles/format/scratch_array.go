@@ -46,11 +46,15 @@ func scratchSource(file *scratchFile, layout raw.Layout) *Source {
 // Seam: for package ndarray.
 func Into(d *tiles.Dense) *Target {
 	whole := tiles.Whole(d.Shape()...)
-	return &Target{
-		name: "array", dtype: d.DType(), shape: d.Shape(), member: true, ending: &ending{},
-		write: func(region tiles.Extent, data *tiles.Dense) error {
-			tiles.CopyOverlap(d, whole, data, region)
-			return nil
-		},
-	}
+	return Through(d.DType(), d.Shape(), func(region tiles.Extent, data *tiles.Dense) error {
+		tiles.CopyOverlap(d, whole, data, region)
+		return nil
+	})
+}
+
+// Through is a target that hands each region to write, on several threads at once. It needs no Commit.
+//
+// Seam: for package bridge.
+func Through(dtype tiles.DType, shape []int, write func(region tiles.Extent, data *tiles.Dense) error) *Target {
+	return &Target{name: "array", dtype: dtype, shape: shape, member: true, ending: &ending{}, write: write}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +17,9 @@ import (
 
 // reportFile is the value of --report: where to write the page, if anywhere.
 type reportFile struct {
-	path     string
+	path string
+	// command, if set, is the title in place of the binary's own command line.
+	command  string
 	recorder report.Recorder
 	run      report.Run
 	// stale means that the next plan begins another run, which replaces the recorded one.
@@ -75,7 +78,7 @@ func (r *reportFile) write(cmd *cobra.Command, stats actors.Stats, outcome error
 		return nil
 	}
 	// The page may be passed round, and flags may hold a server's password.
-	r.run.Command = strings.Join(append([]string{cmd.CommandPath()}, cmd.Flags().Args()...), " ")
+	r.run.Command = cmp.Or(r.command, strings.Join(append([]string{cmd.CommandPath()}, cmd.Flags().Args()...), " "))
 	r.run.Version, r.run.Stats = version(), stats
 	if outcome != nil {
 		r.run.Failure, r.run.Interrupted = outcome.Error(), cmd.Context().Err() != nil

@@ -63,6 +63,7 @@ func Root() *cobra.Command {
 		checkpointCommand(),
 		workerCommand(),
 		slurmWorkerCommand(),
+		bridgeCommand(),
 		statusCommand(),
 		cancelCommand(),
 		certsCommand(),
@@ -108,7 +109,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "troupe: interrupted")
 		return statusInterrupted
-	case misused || !started:
+	case (misused || !started) && !errors.As(err, new(*python.ExitError)):
 		fmt.Fprintf(stderr, "Usage: %s\nRun '%s --help' for more.\ntroupe: %v\n", cmd.UseLine(), cmd.CommandPath(), oneLine(err))
 		return statusUsage
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -64,32 +65,37 @@ func (f *runtimeFlags) run(cmd *cobra.Command, s *script) error {
 	f.report.quote(s)
 	s.options.Progress = &python.Progress{}
 	f.loop = s.options.Progress.Loop
-	f.cluster.Script = filepath.Base(s.options.Name)
+	code := func() []string { return slices.Sorted(maps.Values(s.sources())) }
+	return f.runProgram(cmd, s.options.Name, code, func(ctx context.Context, rt *actors.Runtime) error { return s.run(ctx, rt) })
+}
+
+// runProgram is use for a user's program, whose saves are journalled under --checkpoint.
+func (f *runtimeFlags) runProgram(cmd *cobra.Command, name string, code func() []string, work func(context.Context, *actors.Runtime) error) error {
+	f.cluster.Script = filepath.Base(name)
 	return f.use(cmd, func(rt *actors.Runtime) error {
 		if f.config.Checkpoint == "" {
-			return s.run(cmd.Context(), rt)
+			return work(cmd.Context(), rt)
 		}
-		journal, err := f.openJournal(cmd, s)
+		journal, err := f.openJournal(cmd, name, code())
 		if err != nil {
 			return err
 		}
-		err = s.run(scriptfs.With(cmd.Context(), journal), rt)
+		err = work(scriptfs.With(cmd.Context(), journal), rt)
 		_, exited := errors.AsType[*python.ExitError](err)
 		return errors.Join(err, journal.Close(err == nil || exited))
 	})
 }
 
 // openJournal finds what earlier attempts at the same command did to files. Flags are no part of a run's name.
-func (f *runtimeFlags) openJournal(cmd *cobra.Command, s *script) (*scriptfs.Journal, error) {
+func (f *runtimeFlags) openJournal(cmd *cobra.Command, name string, code []string) (*scriptfs.Journal, error) {
 	here, err := scriptfs.Resolve(".")
 	if err != nil {
 		return nil, err
 	}
 	run := slices.Concat([]string{here, cmd.Name()}, cmd.Flags().Args())
-	if path, err := scriptfs.Resolve(s.options.Name); err == nil && cmd.Name() == "run" {
+	if path, err := scriptfs.Resolve(name); err == nil && cmd.Name() == "run" {
 		run[2] = path
 	}
-	code := slices.Sorted(maps.Values(s.sources()))
 	return scriptfs.OpenJournal(f.config.Checkpoint, fmt.Sprintf("%q", run), fmt.Sprintf("%q", code), func(text string) { f.config.Logger.Warn().Msg(text) })
 }
 

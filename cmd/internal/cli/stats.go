@@ -22,6 +22,7 @@ type statsFile struct {
 type figures struct {
 	Seconds float64 `json:"seconds"`
 	actors.Stats
+	Fallbacks map[string]int   `json:"fallbacks,omitzero"`
 	TraceHash string           `json:"trace_hash,omitempty"`
 	Faults    map[sim.Kind]int `json:"faults,omitzero"`
 }

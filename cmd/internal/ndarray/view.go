@@ -121,19 +121,10 @@ func (a *Array) WithAxis(place int) *Array {
 
 // Strided is any layout from a's first element that stays inside a's buffer.
 func (a *Array) Strided(shape, strides []int) *Array {
-	Check(expr.Zeros(a.dtype, shape...).Err())
-	lowest, highest := float64(a.offset), float64(a.offset)
-	for axis, stride := range strides {
-		reach := float64(shape[axis]-1) * float64(stride)
-		lowest, highest = lowest+min(reach, 0), highest+max(reach, 0)
-	}
-	if size := a.buffer.bytes() / a.dtype.Size(); !slices.Contains(shape, 0) && (lowest < 0 || highest >= float64(size)) {
-		Check(fmt.Errorf("%w: the strides reach elements %.0f to %.0f, outside the array's memory of %d", tiles.ErrValue, lowest, highest, size))
-	}
-	if a.isComplexPart() { // the strides may cross to the other part
+	v := a.with(a.offset, shape, strides)
+	if v.checkReach(); a.isComplexPart() { // the strides may cross to the other part
 		a.Pin()
 	}
-	v := a.with(a.offset, shape, strides)
 	v.tangled = !v.nests()
 	return v
 }

@@ -20,11 +20,6 @@ const (
 	listMarker = "<!-- The rest is generated: go generate ./cmd/internal/numpy -->\n"
 )
 
-func allTables() []*table {
-	arrays := &table{name: arrayMethods.name, rows: methodRows()}
-	return append(slices.Clone(modules), arrays, ufuncMethods, generatorMethods, bitGeneratorMethods, seedSequenceMethods, archiveMethods)
-}
-
 func TestManual(t *testing.T) {
 	old := readAll(t, manualPath)["functions.md"]
 	var manual strings.Builder

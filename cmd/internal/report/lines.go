@@ -30,6 +30,9 @@ func positionOf(place string) position {
 	return position{parts[1], number}
 }
 
+// FileOf is the file of a place.
+func FileOf(place string) string { return positionOf(place).file }
+
 // A line is a position, and what it has cost.
 type line struct {
 	position

@@ -40,6 +40,13 @@ type Run struct {
 	Interrupted bool
 	// Simulated means that the times are the simulator's.
 	Simulated bool
+	Fallbacks []Fallback
+}
+
+// A Fallback counts the calls of one function, at one place, that the Python package left to NumPy or SciPy.
+type Fallback struct {
+	Function, Place string
+	Calls           int
 }
 
 // A palette is the lines that have colours, in their order.
@@ -59,6 +66,7 @@ type page struct {
 	Spent                 time.Duration
 	Lines                 []lineRow
 	MoreLines             int
+	FallbackRows          []fallbackRow
 	Ticks                 []tick
 	Work, Memory, Traffic []chart
 	Drawings              []drawing
@@ -72,6 +80,11 @@ type lineRow struct {
 	Colour       int
 	Spent        time.Duration
 	Tasks        int64
+}
+
+type fallbackRow struct {
+	Name, Source, Function string
+	Calls                  int64
 }
 
 // Page makes the page for what has been recorded so far.
@@ -100,6 +113,10 @@ func (r *Recorder) page(run Run) (*page, error) {
 	p := &page{Run: run, Style: template.CSS(style)}
 	p.Command, p.Failure, p.Elapsed = clip(p.Command, longestText), clip(p.Failure, 10*longestText), r.timeline.end
 	p.list(r.lines.ranked())
+	for _, f := range run.Fallbacks {
+		l := &line{position: positionOf(f.Place)}
+		p.FallbackRows = append(p.FallbackRows, fallbackRow{p.name(l), p.source(l), clip(f.Function, longestText), int64(f.Calls)})
+	}
 	p.Ticks, p.Work = r.timeline.ticks(), r.timeline.workCharts(p.colours)
 	p.Memory, p.Traffic = r.timeline.memoryCharts(run.Stats), r.traffic.charts(&r.timeline)
 	observed := slices.DeleteFunc(r.graphs.ranked(), func(g *graph) bool { return g.explained == nil })
@@ -121,12 +138,15 @@ func (p *page) list(ranked []*line) {
 		if p.Spent += l.spent; i >= listedLines {
 			continue
 		}
-		row := lineRow{Name: p.name(l), Colour: p.colours.of(l), Spent: l.spent, Tasks: l.tasks}
-		if source := strings.Split(p.Sources[l.file], "\n"); l.number >= 1 && l.number <= len(source) {
-			row.Source = clip(strings.TrimSpace(source[l.number-1]), longestText)
-		}
-		p.Lines = append(p.Lines, row)
+		p.Lines = append(p.Lines, lineRow{Name: p.name(l), Source: p.source(l), Colour: p.colours.of(l), Spent: l.spent, Tasks: l.tasks})
 	}
+}
+
+func (p *page) source(l *line) string {
+	if source := strings.Split(p.Sources[l.file], "\n"); l.number >= 1 && l.number <= len(source) {
+		return clip(strings.TrimSpace(source[l.number-1]), longestText)
+	}
+	return ""
 }
 
 func (p *page) name(l *line) string {

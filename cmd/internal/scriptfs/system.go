@@ -58,6 +58,11 @@ func Of(ctx context.Context) System {
 type machine struct{}
 
 func (machine) OpenFile(name string, flag int) (io.ReadWriteCloser, error) {
+	if writes(flag) {
+		if err := format.Detach(name); err != nil {
+			return nil, err
+		}
+	}
 	file, err := os.OpenFile(name, flag, 0o666)
 	if err != nil {
 		return nil, err

@@ -240,6 +240,27 @@ func retain(path string, below bool) error {
 	return err
 }
 
+// Detach copies what is open at a path, which the caller is about to write in place. Nothing may be reading it.
+func Detach(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return nil
+	}
+	pool.Lock()
+	defer pool.Unlock()
+	for _, h := range handlesAt(path, info, false) {
+		if h.copied != nil || h.reopen() != nil || h.differs(info) {
+			continue
+		}
+		if h.copied, err = newExtent("", io.NewSectionReader(h.file, 0, h.opened.Size())); err != nil {
+			return fmt.Errorf("cannot keep the array that was loaded from %s: %w", h.path, err)
+		}
+		h.wake()
+		h.drop()
+	}
+	return nil
+}
+
 func handlesAt(path string, info fs.FileInfo, below bool) (found []*handle) {
 	for _, h := range pool.byInode[lineage(info)] {
 		if os.SameFile(info, h.opened) {

@@ -1,0 +1,34 @@
+"""NumPy's arrays on tiles: faster, inside a memory budget, and resumable.
+
+Run a program unchanged with `python -m troupe analysis.py`, write `import troupe.numpy as np`, or begin a notebook with
+`%load_ext troupe`. Arrays from a few megabytes up are then troupe's, and smaller ones stay NumPy's own.
+"""
+
+import sys
+
+# The array comes first, since the modules behind it refer to each other.
+from troupe._array import Array, compute  # isort: skip
+from troupe import _imports, _session, numpy
+from troupe._errors import EngineError, UnsupportedError
+from troupe._functions import checkpoint, dispatch, eager, load, maxpool, retile, save, spacing, stencil
+from troupe._session import configure
+
+__all__ = [
+    "Array", "EngineError", "UnsupportedError", "checkpoint", "compute", "configure", "dispatch", "eager", "load", "maxpool", "numpy", "retile",
+    "save", "spacing", "stencil",
+]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext troupe`: from now on the cells get troupe.numpy for numpy, also under the names that they have already given it."""
+    _imports.stand_in()
+    names = getattr(shell, "user_ns", {})
+    names.update({name: numpy for name, v in names.items() if v is sys.modules["numpy"]})
+
+
+def unload_ipython_extension(shell: object) -> None:
+    _imports.stand_down()
+
+
+if sys.argv[:1] != ["-m"] or "troupe" not in sys.orig_argv:  # python -m troupe starts the engine with its own flags
+    _session.start_if_set_by_environment()

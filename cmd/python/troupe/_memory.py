@@ -1,0 +1,196 @@
+"""Where an array's elements are: in the engine, or in a NumPy array."""
+
+import functools
+import math
+import sys
+import weakref
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from troupe import _session
+
+if TYPE_CHECKING:
+    from troupe._array import Array
+    from troupe._process import Engine
+
+# Costs are in bytes that could be moved between the processes in the same time.
+CALL_COST = 150_000
+_SAVING_PER_BYTE = 0.4
+# From this size, a buffer that is dropped is released at once and not with the next call.
+_PROMPT_RELEASE = 32 << 20
+
+
+class Layout(NamedTuple):
+    """Which elements of a buffer an array shows. The offset and strides are in bytes."""
+
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int = 0
+    writeable: bool = True
+
+    def over(self, memory: NDArray[Any]) -> NDArray[Any]:
+        if memory.size:
+            view: NDArray[Any] = np.ndarray(self.shape, self.dtype, memory, 0 if 0 in self.shape else self.offset, self.strides)
+        else:
+            view = np.empty(self.shape, self.dtype)
+        if not self.writeable:
+            view.flags.writeable = False
+        return view
+
+
+@functools.cache
+def engine_name(dtype: np.dtype[Any]) -> str:
+    """What the engine calls a dtype. It is empty if there is no such dtype there."""
+    if dtype.kind in "mM":
+        unit, multiple = np.datetime_data(dtype)
+        return dtype.name if dtype.isnative and multiple == 1 and unit not in ("ps", "fs", "as") else ""
+    return dtype.name if dtype.isnative and dtype.char in "?bhilqBHILQefdFD" else ""
+
+
+def in_memory_order(array: NDArray[Any]) -> tuple[NDArray[Any], list[int]]:
+    """The array with its longest strides first, and the axes in that order."""
+    axes = list(range(array.ndim))
+    if not array.flags.c_contiguous:
+        axes.sort(key=lambda axis: -abs(array.strides[axis]))
+    return array.transpose(axes), axes
+
+
+def owner_of(array: NDArray[Any]) -> NDArray[Any]:
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array
+
+
+def address_of(array: NDArray[Any]) -> int:
+    address: int = array.__array_interface__["data"][0]
+    return address
+
+
+class Buffer:
+    """The elements that an array and its views share. They are in one place at a time, so nothing is kept coherent.
+
+    They move to Python when something needs real memory, or a loop keeps using small parts of them. They move back
+    for large work, once nothing outside troupe has that memory.
+    """
+
+    __slots__ = (
+        "__weakref__", "balance", "dtype", "engine", "handle", "is_annotated", "is_pinned", "moves", "nbytes", "owner", "pieces", "shape",
+        "small_uses", "version", "viewers",
+    )
+    # The bytes that have moved to Python.
+    moved = 0
+    by_owner: "weakref.WeakValueDictionary[int, Buffer]" = weakref.WeakValueDictionary()
+
+    def __init__(self, dtype: np.dtype[Any], shape: tuple[int, ...], engine: "Engine | None" = None, handle: int = 0) -> None:
+        self.dtype, self.shape, self.nbytes = dtype, shape, math.prod(shape) * dtype.itemsize
+        self.engine, self.handle = engine, handle
+        # The engine knows more of it than its elements, such as a volume's geometry, and keeps the handle for that.
+        self.is_annotated = False
+        self.owner: NDArray[Any] | None = None
+        # Something has the bare address.
+        self.is_pinned = False
+        # What the recent uses would have saved, had it been in the other place.
+        self.balance = 0.0
+        self.small_uses = self.moves = self.version = 0
+        self.viewers: weakref.WeakValueDictionary[int, Array] | None = None
+        self.pieces: list[Piece] = []
+
+    def __del__(self) -> None:
+        if self.moves and self.owner is not None:
+            type(self).moved -= self.nbytes
+        if self.engine and self.handle:
+            self.engine.release(self.handle, self.nbytes >= _PROMPT_RELEASE)
+
+    @classmethod
+    def around(cls, array: NDArray[Any]) -> "tuple[Buffer, Layout] | None":
+        """The buffer that a NumPy array shows, unless the engine could never take it."""
+        owner = owner_of(array)
+        memory, _ = in_memory_order(owner)
+        offset = address_of(array) - address_of(owner)
+        dtypes = (owner.dtype, owner.real.dtype) if owner.dtype.kind == "c" else (owner.dtype,)
+        if not (owner.flags.owndata and memory.flags.c_contiguous and engine_name(owner.dtype) and array.dtype in dtypes):
+            return None
+        if any(step % array.itemsize for step in (offset, *array.strides)):
+            return None
+        buffer = cls.by_owner.get(id(owner))
+        if buffer is None:
+            buffer = cls(owner.dtype, memory.shape)
+            buffer.settle(owner)
+        return buffer, Layout(array.dtype, array.shape, array.strides, offset, array.flags.writeable)
+
+    def whole(self) -> Layout:
+        strides = tuple(math.prod(self.shape[axis + 1:]) * self.dtype.itemsize for axis in range(len(self.shape)))
+        return Layout(self.dtype, self.shape, strides)
+
+    def memory(self) -> NDArray[Any]:
+        """The elements, which are in Python, in row-major order."""
+        assert self.owner is not None
+        return in_memory_order(self.owner)[0].reshape(self.shape)
+
+    def settle(self, owner: NDArray[Any]) -> None:
+        self.owner, self.viewers = owner, weakref.WeakValueDictionary()
+        self.balance = self.small_uses = 0
+        self.by_owner[id(owner)] = self
+
+    def arrive(self, owner: NDArray[Any]) -> None:
+        """Takes the elements that the engine has sent."""
+        self.settle(owner)
+        self.moves += 1
+        Buffer.moved += self.nbytes
+        if self.engine and not self.is_annotated:
+            self.engine.release(self.handle, self.nbytes >= _PROMPT_RELEASE)
+            self.handle = 0
+
+    def leave(self, engine: "Engine", handle: int) -> None:
+        """Drops the elements, which the engine now has under a handle."""
+        if self.engine and self.handle:
+            self.engine.release(self.handle, False)
+        if self.moves:
+            Buffer.moved -= self.nbytes
+        self.by_owner.pop(id(self.owner), None)
+        self.engine, self.handle, self.owner, self.viewers, self.balance = engine, handle, None, None, 0
+
+    def is_unshared(self) -> bool:
+        """Whether nothing outside troupe can reach the memory. Every NumPy view of it holds its owner."""
+        assert self.viewers is not None
+        for array in list(self.viewers.values()):
+            array._view = None
+        self.viewers.clear()
+        return not self.is_pinned and _references(self) == _LONE_REFERENCES
+
+    def count_small_use(self) -> bool:
+        """Notes a call that used little of a buffer in the engine, and tells whether such calls have cost as much as a move."""
+        assert self.engine
+        self.balance += CALL_COST
+        return self.balance > self.nbytes and Buffer.moved + self.nbytes <= self.engine.greeting["allowance"]
+
+    def count_large_use(self, nbytes: int) -> bool:
+        """Notes large work, and tells whether a buffer in Python should go to the engine for it. Each return makes it wait twice as long."""
+        saving = nbytes * _SAVING_PER_BYTE
+        if self.owner is None:
+            self.balance = max(self.balance - saving, 0)
+            return False
+        self.balance, self.small_uses = max(self.balance - self.small_uses * CALL_COST, 0) + saving, 0
+        is_due = self.balance >= self.nbytes * 2.0 ** (min(self.moves, 30) - 1) or not _session.lazy_from
+        return is_due and self.is_unshared()
+
+
+class Piece:
+    """A small part of a large buffer in the engine, which something in Python may read and write."""
+
+    def __init__(self, layout: Layout, owner: NDArray[Any]) -> None:
+        self.layout, self.owner = layout, owner
+        self.agreed = owner.tobytes()
+
+    def is_dropped(self) -> bool:
+        return _references(self) == _LONE_REFERENCES
+
+
+def _references(holder: Buffer | Piece) -> int:
+    return sys.getrefcount(holder.owner)
+
+
+_LONE_REFERENCES = _references(Piece(Layout(np.dtype(bool), (), ()), np.empty(0)))

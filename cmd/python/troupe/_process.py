@@ -1,0 +1,180 @@
+"""The engine's process: starting it, talking to it, and ending it."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from troupe._channel import Channel, Message
+from troupe._errors import EngineError, exception_of
+from troupe._progress import Progress
+
+T = TypeVar("T")
+
+_BINARY = os.path.join(os.path.dirname(__file__), "bin", "troupe.exe" if sys.platform == "win32" else "troupe")
+
+
+class FlagsError(ValueError):
+    """The engine has not accepted its flags, or has only shown its help."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__("troupe has not accepted its settings, for the reason that it has printed")
+        self.status = status
+
+
+class Engine:
+    """A running engine. It ends when its standard input does, and so with this process, however that ends."""
+
+    def __init__(self, flags: Sequence[str]) -> None:
+        binary = os.environ.get("TROUPE_BINARY", _BINARY)
+        try:
+            # In a group of its own it does not get the terminal's Ctrl-C, which is for Python to handle.
+            self.process = subprocess.Popen(
+                [binary, "bridge", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise EngineError(f"cannot start troupe's engine, {binary}: {error.strerror}; install the package again") from None
+        assert self.process.stdin and self.process.stdout
+        self._lifeline = self.process.stdin
+        with self.process.stdout as output:
+            first = output.readline()
+            if not first.startswith(b"{"):
+                sys.stdout.write((first + output.read()).decode())
+                self._lifeline.close()
+                raise FlagsError(self.process.wait())
+        self.greeting: Message = json.loads(first)
+        self.flags = list(flags)
+        self.has_arrays = False
+        self._client = 0
+        self._channel: Channel | None = None
+        self._turn = threading.RLock()
+        self._is_busy = False
+        self._released: deque[int] = deque()
+        self._is_own = True
+        # A fork's arrays last as long as the connection that asked for them.
+        self._own_arrays: Channel | None = None
+        self._forked: tuple[Channel, int] | None = None
+
+    def exchange(
+        self, request: Message, arrays: Iterable[NDArray[Any]], read: Callable[[Message, Channel], T], into: Sequence[NDArray[Any]] = (),
+    ) -> T:
+        """Sends a request, fills `into` with the regions that come, and has `read` take the reply."""
+        with self._turn:
+            if self._is_busy:
+                raise RuntimeError("troupe was called from a signal handler or a finalizer while it was waiting for the engine")
+            self._is_busy, progress = True, None
+            try:
+                channel = self._send(request, arrays)
+                while "region" in (reply := channel.receive()) or "progress" in reply:
+                    if region := reply.get("region"):
+                        channel.receive_into(into[region["array"]][*map(slice, region["lo"] or (), region["hi"] or ()), ...])
+                    else:
+                        (progress := progress or Progress()).show(*reply["progress"])
+                if "error" not in reply:
+                    return read(reply, channel)
+            except BaseException as error:
+                self._hang_up()  # which cancels the job
+                if isinstance(error, ConnectionError | FileNotFoundError):
+                    raise self._death() from None
+                raise
+            finally:
+                self._is_busy = False
+                if progress:
+                    progress.close()
+        raise exception_of(reply["error"]["class"], reply["error"], request.get("place", ""))
+
+    def release(self, handle: int, at_once: bool) -> None:
+        """Drops a buffer, with the next request or at once. It may be called by the collector, in the middle of anything."""
+        self._released.append(handle)
+        if at_once and self._channel and self._turn.acquire(blocking=False):
+            was_busy, self._is_busy = self._is_busy, True
+            try:
+                if not was_busy:
+                    self._send({"op": "release"})
+            except BaseException as error:
+                self._hang_up()
+                if not isinstance(error, OSError):  # the next request will report that
+                    raise
+            finally:
+                self._is_busy = was_busy
+                self._turn.release()
+
+    def close(self, counts: Counter[tuple[str, str]], failure: str) -> int:
+        """Has the engine write its figures and end, and returns its exit status."""
+        if not self._is_own or self._lifeline.closed or self.process.poll() is not None:
+            return 0
+        fallbacks = [{"function": name, "place": place, "calls": calls} for (name, place), calls in counts.most_common()]
+        channel = None
+        try:
+            # A daemon thread may be waiting for a job, which this cancels.
+            if self._channel:
+                self._channel.shut_down()
+            channel = self._connect()
+            channel.send({"op": "close", "fallbacks": fallbacks, "failure": failure})
+            channel.receive()
+        except OSError:
+            pass  # it has ended, as it should
+        finally:
+            self._lifeline.close()
+            if channel:
+                channel.close()
+        if self._turn.acquire(blocking=False):
+            self._hang_up()
+            self._turn.release()
+        return self.process.wait()
+
+    def before_fork(self) -> None:
+        """Has the engine set aside the arrays as they are now, for the child."""
+        self._turn.acquire()
+        try:
+            channel = self._connect()
+            channel.send({"op": "fork", "client": self._client, "released": self._take_released()})
+            while "progress" in (reply := channel.receive()):
+                pass
+            self._forked = channel, reply["value"].get("int", -1)
+        except OSError:
+            self._forked = None  # the child hears of it if it uses an array
+
+    def after_fork(self, in_child: bool) -> None:
+        forked, self._forked = self._forked, None
+        if in_child:
+            self._hang_up()
+            self._lifeline.close()
+            self._is_own, self._turn = False, threading.RLock()
+            self._own_arrays, self._client = forked or (None, -1)
+            return
+        if forked:
+            forked[0].close()
+        self._turn.release()
+
+    def _connect(self) -> Channel:
+        return Channel(self.greeting["network"], self.greeting["address"], self.greeting["token"])
+
+    def _take_released(self) -> list[int]:
+        return [self._released.popleft() for _ in range(len(self._released))]
+
+    def _send(self, request: Message, arrays: Iterable[NDArray[Any]] = ()) -> Channel:
+        self._channel = self._channel or self._connect()
+        request["client"], request["released"] = self._client, self._take_released()
+        self._channel.send(request, arrays)
+        return self._channel
+
+    def _hang_up(self) -> None:
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.close()
+
+    def _death(self) -> EngineError:
+        try:
+            status = self.process.wait(1) if self._is_own else 0
+        except subprocess.TimeoutExpired:
+            return EngineError("troupe's engine has dropped the connection, perhaps for want of memory or of disk for an operand")
+        how = f"was killed by signal {-status}" if status < 0 else f"has ended with status {status}" if status else "has ended"
+        return EngineError(f"troupe's engine {how}, and its arrays are lost")
