@@ -7,7 +7,7 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/isa"
 )
 
-// InstructionSet names the kernels in use: "avx512", "avx2" or "go". Floats may
+// InstructionSet names the kernels in use: "avx512", "avx2", "neon" or "go". Floats may
 // round differently from one to another.
 //
 // Seam: for packages plans and actors.
@@ -17,8 +17,10 @@ func InstructionSet() string { return isa.Current().String() }
 //
 // Seam: for packages plans and actors.
 func InstructionSets() (names []string) {
-	for level := range isa.Allowed() + 1 {
-		names = append(names, level.String())
+	for _, level := range isa.Levels() {
+		if level <= isa.Allowed() {
+			names = append(names, level.String())
+		}
 	}
 	return names
 }
@@ -32,6 +34,6 @@ func UseInstructionSet(name string) error {
 	if level < 0 {
 		return fmt.Errorf("%w: this process has the instruction sets %v, and not %q", ErrValue, InstructionSets(), name)
 	}
-	isa.Use(isa.Level(level))
+	isa.Use(isa.Levels()[level])
 	return nil
 }

@@ -15,23 +15,23 @@ TEXT ·avx2Radix2Float32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      (SI)(BX*1), Y2
 	VMOVUPS      32(SI)(BX*1), Y3
-	VPBROADCASTD (DX), Y4
-	VPBROADCASTD 4(DX), Y5
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS 4(DX), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y2
@@ -47,31 +47,25 @@ loop5:
 	ADDQ         $+8, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (SI)(BX*1), Y2
@@ -87,18 +81,14 @@ loop9:
 	ADDQ    $+8, DX
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -112,29 +102,29 @@ TEXT ·avx2Radix3Float32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
-	VPBROADCASTD (DX), Y2
-	VPBROADCASTD 4(DX), Y3
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
 	VMULPS       Y2, Y0, Y4
 	VFNMADD231PS Y3, Y1, Y4
 	VMULPS       Y3, Y0, Y0
 	VFMADD231PS  Y2, Y1, Y0
 	VMOVUPS      (SI)(BX*2), Y1
 	VMOVUPS      32(SI)(BX*2), Y2
-	VPBROADCASTD 8(DX), Y3
-	VPBROADCASTD 12(DX), Y5
+	VBROADCASTSS 8(DX), Y3
+	VBROADCASTSS 12(DX), Y5
 	VMULPS       Y3, Y1, Y6
 	VFNMADD231PS Y5, Y2, Y6
 	VMULPS       Y5, Y1, Y1
@@ -145,10 +135,10 @@ loop5:
 	VSUBPS       Y1, Y0, Y0
 	VMOVUPS      (SI), Y1
 	VMOVUPS      32(SI), Y5
-	VPBROADCASTD (R12), Y6
+	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y2, Y6, Y1
 	VFMADD231PS  Y3, Y6, Y5
-	VPBROADCASTD 4(R12), Y6
+	VBROADCASTSS 4(R12), Y6
 	VMULPS       Y4, Y6, Y4
 	VMULPS       Y0, Y6, Y0
 	VADDPS       Y0, Y1, Y6
@@ -168,31 +158,25 @@ loop5:
 	ADDQ         $+16, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
 	VMOVUPS      (SI)(BX*2), Y2
@@ -203,10 +187,10 @@ loop9:
 	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
-	VPBROADCASTD (R12), Y6
+	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	VPBROADCASTD 4(R12), Y6
+	VBROADCASTSS 4(R12), Y6
 	VMULPS       Y0, Y6, Y0
 	VMULPS       Y1, Y6, Y1
 	VADDPS       Y1, Y2, Y6
@@ -226,18 +210,14 @@ loop9:
 	ADDQ         $+16, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop9
+	JGE          loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -247,28 +227,28 @@ TEXT ·avx2Radix4Float32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_span+0(DI), BX
 	IMUL3Q $+64, BX, BX
 	MOVQ   task_other+0(DI), R12
-	IMUL3Q $+3, BX, R9
+	LEAQ   (BX)(BX*2), R9
 	MOVQ   task_panel+0(DI), SI
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      (SI)(BX*2), Y2
 	VMOVUPS      32(SI)(BX*2), Y3
-	VPBROADCASTD 8(DX), Y4
-	VPBROADCASTD 12(DX), Y5
+	VBROADCASTSS 8(DX), Y4
+	VBROADCASTSS 12(DX), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y2
@@ -279,16 +259,16 @@ loop5:
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (SI)(BX*1), Y2
 	VMOVUPS      32(SI)(BX*1), Y5
-	VPBROADCASTD (DX), Y6
-	VPBROADCASTD 4(DX), Y7
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS 4(DX), Y7
 	VMULPS       Y6, Y2, Y8
 	VFNMADD231PS Y7, Y5, Y8
 	VMULPS       Y7, Y2, Y2
 	VFMADD231PS  Y6, Y5, Y2
 	VMOVUPS      (SI)(R9*1), Y5
 	VMOVUPS      32(SI)(R9*1), Y6
-	VPBROADCASTD 16(DX), Y7
-	VPBROADCASTD 20(DX), Y9
+	VBROADCASTSS 16(DX), Y7
+	VBROADCASTSS 20(DX), Y9
 	VMULPS       Y7, Y5, Y10
 	VFNMADD231PS Y9, Y6, Y10
 	VMULPS       Y9, Y5, Y5
@@ -316,31 +296,25 @@ loop5:
 	ADDQ         $+24, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (SI)(BX*2), Y2
@@ -376,18 +350,14 @@ loop9:
 	ADDQ    $+24, DX
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -397,34 +367,34 @@ TEXT ·avx2Radix5Float32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_span+0(DI), BX
 	IMUL3Q $+64, BX, BX
 	MOVQ   task_other+0(DI), R12
-	IMUL3Q $+3, BX, R9
+	LEAQ   (BX)(BX*2), R9
 	MOVQ   task_panel+0(DI), SI
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
-	VPBROADCASTD (DX), Y2
-	VPBROADCASTD 4(DX), Y3
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
 	VMULPS       Y2, Y0, Y4
 	VFNMADD231PS Y3, Y1, Y4
 	VMULPS       Y3, Y0, Y0
 	VFMADD231PS  Y2, Y1, Y0
 	VMOVUPS      (SI)(BX*4), Y1
 	VMOVUPS      32(SI)(BX*4), Y2
-	VPBROADCASTD 24(DX), Y3
-	VPBROADCASTD 28(DX), Y5
+	VBROADCASTSS 24(DX), Y3
+	VBROADCASTSS 28(DX), Y5
 	VMULPS       Y3, Y1, Y6
 	VFNMADD231PS Y5, Y2, Y6
 	VMULPS       Y5, Y1, Y1
@@ -435,16 +405,16 @@ loop5:
 	VSUBPS       Y1, Y0, Y0
 	VMOVUPS      (SI)(BX*2), Y1
 	VMOVUPS      32(SI)(BX*2), Y5
-	VPBROADCASTD 8(DX), Y6
-	VPBROADCASTD 12(DX), Y7
+	VBROADCASTSS 8(DX), Y6
+	VBROADCASTSS 12(DX), Y7
 	VMULPS       Y6, Y1, Y8
 	VFNMADD231PS Y7, Y5, Y8
 	VMULPS       Y7, Y1, Y1
 	VFMADD231PS  Y6, Y5, Y1
 	VMOVUPS      (SI)(R9*1), Y5
 	VMOVUPS      32(SI)(R9*1), Y6
-	VPBROADCASTD 16(DX), Y7
-	VPBROADCASTD 20(DX), Y9
+	VBROADCASTSS 16(DX), Y7
+	VBROADCASTSS 20(DX), Y9
 	VMULPS       Y7, Y5, Y10
 	VFNMADD231PS Y9, Y6, Y10
 	VMULPS       Y9, Y5, Y5
@@ -455,16 +425,16 @@ loop5:
 	VSUBPS       Y5, Y1, Y1
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y9
-	VPBROADCASTD (R12), Y10
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y2, Y10, Y5
 	VFMADD231PS  Y3, Y10, Y9
-	VPBROADCASTD 4(R12), Y10
+	VBROADCASTSS 4(R12), Y10
 	VMULPS       Y4, Y10, Y11
 	VMULPS       Y0, Y10, Y10
-	VPBROADCASTD 16(R12), Y12
+	VBROADCASTSS 16(R12), Y12
 	VFMADD231PS  Y6, Y12, Y5
 	VFMADD231PS  Y7, Y12, Y9
-	VPBROADCASTD 20(R12), Y12
+	VBROADCASTSS 20(R12), Y12
 	VFMADD231PS  Y8, Y12, Y11
 	VFMADD231PS  Y1, Y12, Y10
 	VADDPS       Y10, Y5, Y12
@@ -477,16 +447,16 @@ loop5:
 	VMOVUPS      Y9, 32(SI)(BX*4)
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y9
-	VPBROADCASTD 8(R12), Y10
+	VBROADCASTSS 8(R12), Y10
 	VFMADD231PS  Y2, Y10, Y5
 	VFMADD231PS  Y3, Y10, Y9
-	VPBROADCASTD 12(R12), Y10
+	VBROADCASTSS 12(R12), Y10
 	VMULPS       Y4, Y10, Y4
 	VMULPS       Y0, Y10, Y0
-	VPBROADCASTD 24(R12), Y10
+	VBROADCASTSS 24(R12), Y10
 	VFMADD231PS  Y6, Y10, Y5
 	VFMADD231PS  Y7, Y10, Y9
-	VPBROADCASTD 28(R12), Y10
+	VBROADCASTSS 28(R12), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y1, Y10, Y0
 	VADDPS       Y0, Y5, Y1
@@ -508,31 +478,25 @@ loop5:
 	ADDQ         $+32, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
 	VMOVUPS      (SI)(BX*4), Y2
@@ -551,16 +515,16 @@ loop9:
 	VSUBPS       Y7, Y3, Y3
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
-	VPBROADCASTD (R12), Y10
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y4, Y10, Y6
 	VFMADD231PS  Y5, Y10, Y7
-	VPBROADCASTD 4(R12), Y10
+	VBROADCASTSS 4(R12), Y10
 	VMULPS       Y0, Y10, Y11
 	VMULPS       Y1, Y10, Y10
-	VPBROADCASTD 16(R12), Y12
+	VBROADCASTSS 16(R12), Y12
 	VFMADD231PS  Y8, Y12, Y6
 	VFMADD231PS  Y9, Y12, Y7
-	VPBROADCASTD 20(R12), Y12
+	VBROADCASTSS 20(R12), Y12
 	VFMADD231PS  Y2, Y12, Y11
 	VFMADD231PS  Y3, Y12, Y10
 	VADDPS       Y10, Y6, Y12
@@ -573,16 +537,16 @@ loop9:
 	VMOVUPS      Y7, 32(SI)(BX*4)
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
-	VPBROADCASTD 8(R12), Y10
+	VBROADCASTSS 8(R12), Y10
 	VFMADD231PS  Y4, Y10, Y6
 	VFMADD231PS  Y5, Y10, Y7
-	VPBROADCASTD 12(R12), Y10
+	VBROADCASTSS 12(R12), Y10
 	VMULPS       Y0, Y10, Y0
 	VMULPS       Y1, Y10, Y1
-	VPBROADCASTD 24(R12), Y10
+	VBROADCASTSS 24(R12), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	VPBROADCASTD 28(R12), Y10
+	VBROADCASTSS 28(R12), Y10
 	VFMADD231PS  Y2, Y10, Y0
 	VFMADD231PS  Y3, Y10, Y1
 	VADDPS       Y1, Y6, Y2
@@ -604,18 +568,14 @@ loop9:
 	ADDQ         $+32, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop9
+	JGE          loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -628,17 +588,17 @@ TEXT ·avx2OddFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	LEAQ    (SI)(BX*1), R9
@@ -646,23 +606,23 @@ loop5:
 	ADDQ    SI, R10
 	MOVQ    task_data+0(DI), R11
 	MOVQ    task_radix+0(DI), AX
-	CMPQ    AX, $+2
-	JL      skip6
+	SUBQ    $+2, AX
+	JLT     done7
 
-loop7:
+loop6:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
-	VPBROADCASTD (DX), Y6
-	VPBROADCASTD 4(DX), Y7
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS 4(DX), Y7
 	VMULPS       Y6, Y2, Y8
 	VFNMADD231PS Y7, Y3, Y8
 	VMULPS       Y7, Y2, Y2
 	VFMADD231PS  Y6, Y3, Y2
 	LEAQ         (DX)(AX*4), R13
-	VPBROADCASTD -16(R13)(AX*4), Y3
-	VPBROADCASTD -12(R13)(AX*4), Y6
+	VBROADCASTSS (R13)(AX*4), Y3
+	VBROADCASTSS 4(R13)(AX*4), Y6
 	VMULPS       Y3, Y4, Y7
 	VFNMADD231PS Y6, Y5, Y7
 	VMULPS       Y6, Y4, Y4
@@ -678,17 +638,15 @@ loop7:
 	VMOVUPS      Y2, 96(R11)
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y5, Y1, Y1
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y1, Y1
+	VMOVAPS      Y0, Y0
+	VMOVAPS      Y1, Y1
 	ADDQ         BX, R9
 	SUBQ         BX, R10
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop7
+	JGE          loop6
 
-skip6:
-	NOP
+done7:
 	MOVQ    task_radix+0(DI), R13
 	LEAQ    -4(DX)(R13*4), DX
 	VMOVUPS Y0, (R11)
@@ -697,11 +655,11 @@ skip6:
 	MOVQ    task_step+0(DI), R10
 	ADDQ    SI, R10
 	MOVQ    task_other+0(DI), R12
-	INCQ    R13
-	CMPQ    R13, $+4
-	JL      skip8
+	ADDQ    $+1, R13
+	SUBQ    $+4, R13
+	JLT     done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPBROADCASTD constants<>+0(SB), Y2
@@ -712,35 +670,33 @@ loop9:
 	VPBROADCASTD constants<>+0(SB), Y7
 	MOVQ         task_data+0(DI), R11
 	MOVQ         task_radix+0(DI), AX
-	CMPQ         AX, $+2
-	JL           skip10
+	SUBQ         $+2, AX
+	JLT          done11
 
-loop11:
+loop10:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
 	VMOVUPS      96(R11), Y11
-	VPBROADCASTD (R12), Y12
+	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
-	VPBROADCASTD 4(R12), Y12
+	VBROADCASTSS 4(R12), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
 	ADDQ         $+8, R12
-	VPBROADCASTD (R12), Y12
+	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y8, Y12, Y4
 	VFMADD231PS  Y9, Y12, Y5
-	VPBROADCASTD 4(R12), Y8
+	VBROADCASTSS 4(R12), Y8
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y11, Y8, Y7
 	ADDQ         $+8, R12
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop11
+	JGE          loop10
 
-skip10:
-	NOP
+done11:
 	VADDPS  Y3, Y0, Y8
 	VSUBPS  Y2, Y1, Y9
 	VMOVUPS Y8, (R9)
@@ -762,42 +718,34 @@ skip10:
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	SUBQ    $+4, R13
-	CMPQ    R13, $+4
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop5
+	JGE     loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip12
+	SUBQ $+1, R8
+	JLT  done13
 
-loop13:
+loop12:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip14
+	SUBQ $+1, CX
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	LEAQ    (SI)(BX*1), R9
@@ -805,10 +753,10 @@ loop15:
 	ADDQ    SI, R10
 	MOVQ    task_data+0(DI), R11
 	MOVQ    task_radix+0(DI), AX
-	CMPQ    AX, $+2
-	JL      skip16
+	SUBQ    $+2, AX
+	JLT     done17
 
-loop17:
+loop16:
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
 	VMOVUPS (R10), Y4
@@ -823,17 +771,15 @@ loop17:
 	VMOVUPS Y3, 96(R11)
 	VADDPS  Y6, Y0, Y0
 	VADDPS  Y7, Y1, Y1
-	VMOVUPS Y0, Y0
-	VMOVUPS Y1, Y1
+	VMOVAPS Y0, Y0
+	VMOVAPS Y1, Y1
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	ADDQ    $+128, R11
 	SUBQ    $+2, AX
-	CMPQ    AX, $+2
-	JGE     loop17
+	JGE     loop16
 
-skip16:
-	NOP
+done17:
 	MOVQ    task_radix+0(DI), R13
 	LEAQ    -4(DX)(R13*4), DX
 	VMOVUPS Y0, (R11)
@@ -842,11 +788,11 @@ skip16:
 	MOVQ    task_step+0(DI), R10
 	ADDQ    SI, R10
 	MOVQ    task_other+0(DI), R12
-	INCQ    R13
-	CMPQ    R13, $+4
-	JL      skip18
+	ADDQ    $+1, R13
+	SUBQ    $+4, R13
+	JLT     done19
 
-loop19:
+loop18:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPBROADCASTD constants<>+0(SB), Y2
@@ -857,35 +803,33 @@ loop19:
 	VPBROADCASTD constants<>+0(SB), Y7
 	MOVQ         task_data+0(DI), R11
 	MOVQ         task_radix+0(DI), AX
-	CMPQ         AX, $+2
-	JL           skip20
+	SUBQ         $+2, AX
+	JLT          done21
 
-loop21:
+loop20:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
 	VMOVUPS      96(R11), Y11
-	VPBROADCASTD (R12), Y12
+	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
-	VPBROADCASTD 4(R12), Y12
+	VBROADCASTSS 4(R12), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
 	ADDQ         $+8, R12
-	VPBROADCASTD (R12), Y12
+	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y8, Y12, Y4
 	VFMADD231PS  Y9, Y12, Y5
-	VPBROADCASTD 4(R12), Y8
+	VBROADCASTSS 4(R12), Y8
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y11, Y8, Y7
 	ADDQ         $+8, R12
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop21
+	JGE          loop20
 
-skip20:
-	NOP
+done21:
 	VADDPS  Y3, Y0, Y8
 	VSUBPS  Y2, Y1, Y9
 	VMOVUPS Y8, (R9)
@@ -907,29 +851,23 @@ skip20:
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	SUBQ    $+4, R13
-	CMPQ    R13, $+4
-	JGE     loop19
+	JGE     loop18
 
-skip18:
-	NOP
+done19:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop15
+	JGE     loop14
 
-skip14:
-	NOP
+done15:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop13
+	JGE  loop12
 
-skip12:
-	NOP
+done13:
 	VZEROUPPER
 	RET
 
@@ -942,10 +880,10 @@ TEXT ·avx2LoadRowsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_placeStep+0(DI), R9
 	MOVQ task_swap+0(DI), R10
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip1
+	SUBQ $+8, CX
+	JLT  done2
 
-loop2:
+loop1:
 	MOVQ       task_rows+0(DI), AX
 	VMOVUPS    (SI)(AX*1), Y0
 	MOVQ       task_rows+8(DI), AX
@@ -1044,11 +982,9 @@ loop2:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       $+32, SI
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop2
+	JGE        loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1064,11 +1000,11 @@ TEXT ·avx2LoadRealsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_step+0(DI), R11
 	MOVQ task_lanes+0(DI), R8
 	CMPQ R8, $+8
-	JL   skip1
-	CMPQ CX, $+1
-	JL   skip2
+	JLT  skip1
+	SUBQ $+1, CX
+	JLT  done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	VMOVUPS    (SI), Y0
 	MOVL       (DX), AX
@@ -1077,22 +1013,18 @@ loop3:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*4), Y0
-	CMPQ    CX, $+1
-	JL      skip4
+	SUBQ    $+1, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	VMASKMOVPS (SI), Y0, Y1
 	MOVL       (DX), AX
@@ -1101,11 +1033,9 @@ loop5:
 	VMOVUPS    Y1, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
@@ -1121,11 +1051,11 @@ TEXT ·avx2LoadColumnsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_step+0(DI), R11
 	MOVQ task_lanes+0(DI), R8
 	CMPQ R8, $+8
-	JL   skip1
-	CMPQ CX, $+2
-	JL   skip2
+	JLT  skip1
+	SUBQ $+2, CX
+	JLT  done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	VMOVUPS    (SI), Y0
 	PREFETCHT0 32(SI)(R11*8)
@@ -1144,14 +1074,10 @@ loop3:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
@@ -1160,10 +1086,10 @@ skip1:
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*4), Y1
-	CMPQ    CX, $+2
-	JL      skip4
+	SUBQ    $+2, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	VMASKMOVPS (SI), Y0, Y2
 	PREFETCHT0 32(SI)(R11*8)
@@ -1182,28 +1108,26 @@ loop5:
 	VMOVUPS    Y2, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
 // func avx2StoreRowsFloat32(args *byte)
 TEXT ·avx2StoreRowsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTD task_scale+0(DI), Y0
+	VBROADCASTSS task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
 	MOVQ         task_placeStep+0(DI), R9
 	MOVQ         task_swap+0(DI), R10
 	MOVQ         task_count+0(DI), CX
-	CMPQ         CX, $+8
-	JL           skip1
+	SUBQ         $+8, CX
+	JLT          done2
 
-loop2:
+loop1:
 	MOVL       (DX), AX
 	ADDQ       R9, DX
 	XORQ       R10, AX
@@ -1302,18 +1226,16 @@ loop2:
 	VMOVUPS    Y8, (SI)(AX*1)
 	ADDQ       $+32, SI
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop2
+	JGE        loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
 // func avx2StoreRealsFloat32(args *byte)
 TEXT ·avx2StoreRealsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTD task_scale+0(DI), Y0
+	VBROADCASTSS task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
@@ -1323,11 +1245,11 @@ TEXT ·avx2StoreRealsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_step+0(DI), R11
 	MOVQ         task_lanes+0(DI), R8
 	CMPQ         R8, $+8
-	JL           skip1
-	CMPQ         CX, $+1
-	JL           skip2
+	JLT          skip1
+	SUBQ         $+1, CX
+	JLT          done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -1336,22 +1258,18 @@ loop3:
 	VMOVUPS    Y1, (SI)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*4), Y1
-	CMPQ    CX, $+1
-	JL      skip4
+	SUBQ    $+1, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -1360,18 +1278,16 @@ loop5:
 	VMASKMOVPS Y2, Y1, (SI)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
 // func avx2StoreColumnsFloat32(args *byte)
 TEXT ·avx2StoreColumnsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTD task_scale+0(DI), Y0
+	VBROADCASTSS task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
@@ -1381,11 +1297,11 @@ TEXT ·avx2StoreColumnsFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_step+0(DI), R11
 	MOVQ         task_lanes+0(DI), R8
 	CMPQ         R8, $+8
-	JL           skip1
-	CMPQ         CX, $+2
-	JL           skip2
+	JLT          skip1
+	SUBQ         $+2, CX
+	JLT          done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -1404,14 +1320,10 @@ loop3:
 	VMOVUPS    Y1, 32(SI)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
@@ -1420,10 +1332,10 @@ skip1:
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*4), Y2
-	CMPQ    CX, $+2
-	JL      skip4
+	SUBQ    $+2, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -1442,11 +1354,9 @@ loop5:
 	VMASKMOVPS Y3, Y2, 32(SI)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
@@ -1457,16 +1367,16 @@ TEXT ·avx2TurnFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_data+0(DI), SI
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip1
+	SUBQ $+1, CX
+	JLT  done2
 
-loop2:
+loop1:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y1
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
-	VPBROADCASTD (DX), Y4
-	VPBROADCASTD 4(DX), Y5
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS 4(DX), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y2
@@ -1481,11 +1391,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+8, DX
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1498,10 +1406,10 @@ TEXT ·avx2UntangleFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_count+0(DI), CX
 	MOVQ task_places+0(DI), R8
 	MOVQ task_other+0(DI), SI
-	CMPQ CX, $+1
-	JL   skip1
+	SUBQ $+1, CX
+	JLT  done2
 
-loop2:
+loop1:
 	MOVL         (R8), R9
 	XORQ         task_swap+0(DI), R9
 	VMOVUPS      (BX)(R9*1), Y0
@@ -1514,13 +1422,13 @@ loop2:
 	MOVL         4(SI), R12
 	XORQ         task_swap+0(DI), R12
 	VMOVUPS      (BX)(R12*1), Y3
-	VPBROADCASTD (DX), Y4
-	VPBROADCASTD 4(DX), Y5
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS 4(DX), Y5
 	VADDPS       Y2, Y0, Y6
 	VSUBPS       Y3, Y1, Y7
 	VSUBPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
-	VPBROADCASTD task_sign+0(DI), Y2
+	VBROADCASTSS task_sign+0(DI), Y2
 	VMULPS       Y2, Y5, Y2
 	VMULPS       Y4, Y0, Y3
 	VFNMADD231PS Y2, Y1, Y3
@@ -1538,11 +1446,9 @@ loop2:
 	ADDQ         $-8, SI
 	ADDQ         $+8, DX
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1556,18 +1462,18 @@ TEXT ·avx2UntangleLineFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	VMOVUPS constants<>+72(SB), Y0
 	MOVQ    task_span+0(DI), R8
 	ADDQ    $-56, R8
-	CMPQ    CX, $+8
-	JL      skip1
+	SUBQ    $+8, CX
+	JLT     done2
 
-loop2:
+loop1:
 	VMOVUPS      (DX), Y1
 	VMOVUPS      32(DX), Y2
 	VPERM2F128   $+32, Y2, Y1, Y3
 	VPERM2F128   $+49, Y2, Y1, Y1
 	VSHUFPS      $+136, Y1, Y3, Y2
 	VSHUFPS      $+221, Y1, Y3, Y1
-	VPBROADCASTD task_scale+0(DI), Y3
-	VPBROADCASTD task_scale+4(DI), Y4
+	VBROADCASTSS task_scale+0(DI), Y3
+	VBROADCASTSS task_scale+4(DI), Y4
 	VMULPS       Y3, Y2, Y5
 	VFNMADD231PS Y4, Y1, Y5
 	VMULPS       Y4, Y2, Y2
@@ -1590,7 +1496,7 @@ loop2:
 	VSUBPS       Y4, Y1, Y8
 	VSUBPS       Y6, Y3, Y3
 	VADDPS       Y4, Y1, Y1
-	VPBROADCASTD task_sign+0(DI), Y4
+	VBROADCASTSS task_sign+0(DI), Y4
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y5, Y3, Y4
 	VFNMADD231PS Y2, Y1, Y4
@@ -1619,11 +1525,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+64, DX
 	SUBQ         $+8, CX
-	CMPQ         CX, $+8
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1634,10 +1538,10 @@ TEXT ·avx2MultiplyFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_data+0(DI), SI
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip1
+	SUBQ $+8, CX
+	JLT  done2
 
-loop2:
+loop1:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPERM2F128   $+32, Y1, Y0, Y2
@@ -1650,7 +1554,7 @@ loop2:
 	VPERM2F128   $+49, Y3, Y2, Y2
 	VSHUFPS      $+136, Y2, Y4, Y3
 	VSHUFPS      $+221, Y2, Y4, Y2
-	VPBROADCASTD task_sign+0(DI), Y4
+	VBROADCASTSS task_sign+0(DI), Y4
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y3, Y1, Y4
 	VFNMADD231PS Y2, Y0, Y4
@@ -1666,11 +1570,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+64, DX
 	SUBQ         $+8, CX
-	CMPQ         CX, $+8
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1684,23 +1586,23 @@ TEXT ·avx2Radix2Float64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      (SI)(BX*1), Y2
 	VMOVUPS      32(SI)(BX*1), Y3
-	VPBROADCASTQ (DX), Y4
-	VPBROADCASTQ 8(DX), Y5
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
 	VMULPD       Y4, Y2, Y6
 	VFNMADD231PD Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y2
@@ -1716,31 +1618,25 @@ loop5:
 	ADDQ         $+16, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (SI)(BX*1), Y2
@@ -1756,18 +1652,14 @@ loop9:
 	ADDQ    $+16, DX
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -1781,29 +1673,29 @@ TEXT ·avx2Radix3Float64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
-	VPBROADCASTQ (DX), Y2
-	VPBROADCASTQ 8(DX), Y3
+	VBROADCASTSD (DX), Y2
+	VBROADCASTSD 8(DX), Y3
 	VMULPD       Y2, Y0, Y4
 	VFNMADD231PD Y3, Y1, Y4
 	VMULPD       Y3, Y0, Y0
 	VFMADD231PD  Y2, Y1, Y0
 	VMOVUPS      (SI)(BX*2), Y1
 	VMOVUPS      32(SI)(BX*2), Y2
-	VPBROADCASTQ 16(DX), Y3
-	VPBROADCASTQ 24(DX), Y5
+	VBROADCASTSD 16(DX), Y3
+	VBROADCASTSD 24(DX), Y5
 	VMULPD       Y3, Y1, Y6
 	VFNMADD231PD Y5, Y2, Y6
 	VMULPD       Y5, Y1, Y1
@@ -1814,10 +1706,10 @@ loop5:
 	VSUBPD       Y1, Y0, Y0
 	VMOVUPS      (SI), Y1
 	VMOVUPS      32(SI), Y5
-	VPBROADCASTQ (R12), Y6
+	VBROADCASTSD (R12), Y6
 	VFMADD231PD  Y2, Y6, Y1
 	VFMADD231PD  Y3, Y6, Y5
-	VPBROADCASTQ 8(R12), Y6
+	VBROADCASTSD 8(R12), Y6
 	VMULPD       Y4, Y6, Y4
 	VMULPD       Y0, Y6, Y0
 	VADDPD       Y0, Y1, Y6
@@ -1837,31 +1729,25 @@ loop5:
 	ADDQ         $+32, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
 	VMOVUPS      (SI)(BX*2), Y2
@@ -1872,10 +1758,10 @@ loop9:
 	VSUBPD       Y3, Y1, Y1
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
-	VPBROADCASTQ (R12), Y6
+	VBROADCASTSD (R12), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	VPBROADCASTQ 8(R12), Y6
+	VBROADCASTSD 8(R12), Y6
 	VMULPD       Y0, Y6, Y0
 	VMULPD       Y1, Y6, Y1
 	VADDPD       Y1, Y2, Y6
@@ -1895,18 +1781,14 @@ loop9:
 	ADDQ         $+32, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop9
+	JGE          loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -1916,28 +1798,28 @@ TEXT ·avx2Radix4Float64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_span+0(DI), BX
 	IMUL3Q $+64, BX, BX
 	MOVQ   task_other+0(DI), R12
-	IMUL3Q $+3, BX, R9
+	LEAQ   (BX)(BX*2), R9
 	MOVQ   task_panel+0(DI), SI
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      (SI)(BX*2), Y2
 	VMOVUPS      32(SI)(BX*2), Y3
-	VPBROADCASTQ 16(DX), Y4
-	VPBROADCASTQ 24(DX), Y5
+	VBROADCASTSD 16(DX), Y4
+	VBROADCASTSD 24(DX), Y5
 	VMULPD       Y4, Y2, Y6
 	VFNMADD231PD Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y2
@@ -1948,16 +1830,16 @@ loop5:
 	VSUBPD       Y2, Y1, Y1
 	VMOVUPS      (SI)(BX*1), Y2
 	VMOVUPS      32(SI)(BX*1), Y5
-	VPBROADCASTQ (DX), Y6
-	VPBROADCASTQ 8(DX), Y7
+	VBROADCASTSD (DX), Y6
+	VBROADCASTSD 8(DX), Y7
 	VMULPD       Y6, Y2, Y8
 	VFNMADD231PD Y7, Y5, Y8
 	VMULPD       Y7, Y2, Y2
 	VFMADD231PD  Y6, Y5, Y2
 	VMOVUPS      (SI)(R9*1), Y5
 	VMOVUPS      32(SI)(R9*1), Y6
-	VPBROADCASTQ 32(DX), Y7
-	VPBROADCASTQ 40(DX), Y9
+	VBROADCASTSD 32(DX), Y7
+	VBROADCASTSD 40(DX), Y9
 	VMULPD       Y7, Y5, Y10
 	VFNMADD231PD Y9, Y6, Y10
 	VMULPD       Y9, Y5, Y5
@@ -1985,31 +1867,25 @@ loop5:
 	ADDQ         $+48, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (SI)(BX*2), Y2
@@ -2045,18 +1921,14 @@ loop9:
 	ADDQ    $+48, DX
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -2066,34 +1938,34 @@ TEXT ·avx2Radix5Float64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_span+0(DI), BX
 	IMUL3Q $+64, BX, BX
 	MOVQ   task_other+0(DI), R12
-	IMUL3Q $+3, BX, R9
+	LEAQ   (BX)(BX*2), R9
 	MOVQ   task_panel+0(DI), SI
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
-	VPBROADCASTQ (DX), Y2
-	VPBROADCASTQ 8(DX), Y3
+	VBROADCASTSD (DX), Y2
+	VBROADCASTSD 8(DX), Y3
 	VMULPD       Y2, Y0, Y4
 	VFNMADD231PD Y3, Y1, Y4
 	VMULPD       Y3, Y0, Y0
 	VFMADD231PD  Y2, Y1, Y0
 	VMOVUPS      (SI)(BX*4), Y1
 	VMOVUPS      32(SI)(BX*4), Y2
-	VPBROADCASTQ 48(DX), Y3
-	VPBROADCASTQ 56(DX), Y5
+	VBROADCASTSD 48(DX), Y3
+	VBROADCASTSD 56(DX), Y5
 	VMULPD       Y3, Y1, Y6
 	VFNMADD231PD Y5, Y2, Y6
 	VMULPD       Y5, Y1, Y1
@@ -2104,16 +1976,16 @@ loop5:
 	VSUBPD       Y1, Y0, Y0
 	VMOVUPS      (SI)(BX*2), Y1
 	VMOVUPS      32(SI)(BX*2), Y5
-	VPBROADCASTQ 16(DX), Y6
-	VPBROADCASTQ 24(DX), Y7
+	VBROADCASTSD 16(DX), Y6
+	VBROADCASTSD 24(DX), Y7
 	VMULPD       Y6, Y1, Y8
 	VFNMADD231PD Y7, Y5, Y8
 	VMULPD       Y7, Y1, Y1
 	VFMADD231PD  Y6, Y5, Y1
 	VMOVUPS      (SI)(R9*1), Y5
 	VMOVUPS      32(SI)(R9*1), Y6
-	VPBROADCASTQ 32(DX), Y7
-	VPBROADCASTQ 40(DX), Y9
+	VBROADCASTSD 32(DX), Y7
+	VBROADCASTSD 40(DX), Y9
 	VMULPD       Y7, Y5, Y10
 	VFNMADD231PD Y9, Y6, Y10
 	VMULPD       Y9, Y5, Y5
@@ -2124,16 +1996,16 @@ loop5:
 	VSUBPD       Y5, Y1, Y1
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y9
-	VPBROADCASTQ (R12), Y10
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y2, Y10, Y5
 	VFMADD231PD  Y3, Y10, Y9
-	VPBROADCASTQ 8(R12), Y10
+	VBROADCASTSD 8(R12), Y10
 	VMULPD       Y4, Y10, Y11
 	VMULPD       Y0, Y10, Y10
-	VPBROADCASTQ 32(R12), Y12
+	VBROADCASTSD 32(R12), Y12
 	VFMADD231PD  Y6, Y12, Y5
 	VFMADD231PD  Y7, Y12, Y9
-	VPBROADCASTQ 40(R12), Y12
+	VBROADCASTSD 40(R12), Y12
 	VFMADD231PD  Y8, Y12, Y11
 	VFMADD231PD  Y1, Y12, Y10
 	VADDPD       Y10, Y5, Y12
@@ -2146,16 +2018,16 @@ loop5:
 	VMOVUPS      Y9, 32(SI)(BX*4)
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y9
-	VPBROADCASTQ 16(R12), Y10
+	VBROADCASTSD 16(R12), Y10
 	VFMADD231PD  Y2, Y10, Y5
 	VFMADD231PD  Y3, Y10, Y9
-	VPBROADCASTQ 24(R12), Y10
+	VBROADCASTSD 24(R12), Y10
 	VMULPD       Y4, Y10, Y4
 	VMULPD       Y0, Y10, Y0
-	VPBROADCASTQ 48(R12), Y10
+	VBROADCASTSD 48(R12), Y10
 	VFMADD231PD  Y6, Y10, Y5
 	VFMADD231PD  Y7, Y10, Y9
-	VPBROADCASTQ 56(R12), Y10
+	VBROADCASTSD 56(R12), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y1, Y10, Y0
 	VADDPD       Y0, Y5, Y1
@@ -2177,31 +2049,25 @@ loop5:
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip6
+	SUBQ $+1, R8
+	JLT  done7
 
-loop7:
+loop6:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip8
+	SUBQ $+1, CX
+	JLT  done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI)(BX*1), Y0
 	VMOVUPS      32(SI)(BX*1), Y1
 	VMOVUPS      (SI)(BX*4), Y2
@@ -2220,16 +2086,16 @@ loop9:
 	VSUBPD       Y7, Y3, Y3
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
-	VPBROADCASTQ (R12), Y10
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y4, Y10, Y6
 	VFMADD231PD  Y5, Y10, Y7
-	VPBROADCASTQ 8(R12), Y10
+	VBROADCASTSD 8(R12), Y10
 	VMULPD       Y0, Y10, Y11
 	VMULPD       Y1, Y10, Y10
-	VPBROADCASTQ 32(R12), Y12
+	VBROADCASTSD 32(R12), Y12
 	VFMADD231PD  Y8, Y12, Y6
 	VFMADD231PD  Y9, Y12, Y7
-	VPBROADCASTQ 40(R12), Y12
+	VBROADCASTSD 40(R12), Y12
 	VFMADD231PD  Y2, Y12, Y11
 	VFMADD231PD  Y3, Y12, Y10
 	VADDPD       Y10, Y6, Y12
@@ -2242,16 +2108,16 @@ loop9:
 	VMOVUPS      Y7, 32(SI)(BX*4)
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
-	VPBROADCASTQ 16(R12), Y10
+	VBROADCASTSD 16(R12), Y10
 	VFMADD231PD  Y4, Y10, Y6
 	VFMADD231PD  Y5, Y10, Y7
-	VPBROADCASTQ 24(R12), Y10
+	VBROADCASTSD 24(R12), Y10
 	VMULPD       Y0, Y10, Y0
 	VMULPD       Y1, Y10, Y1
-	VPBROADCASTQ 48(R12), Y10
+	VBROADCASTSD 48(R12), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	VPBROADCASTQ 56(R12), Y10
+	VBROADCASTSD 56(R12), Y10
 	VFMADD231PD  Y2, Y10, Y0
 	VFMADD231PD  Y3, Y10, Y1
 	VADDPD       Y1, Y6, Y2
@@ -2273,18 +2139,14 @@ loop9:
 	ADDQ         $+64, DX
 	ADDQ         $+64, SI
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop9
+	JGE          loop8
 
-skip8:
-	NOP
+done9:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop7
+	JGE  loop6
 
-skip6:
-	NOP
+done7:
 	VZEROUPPER
 	RET
 
@@ -2297,17 +2159,17 @@ TEXT ·avx2OddFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ   task_count+0(DI), R8
 	MOVQ   task_span+0(DI), CX
 	CMPQ   CX, $+2
-	JL     skip1
-	CMPQ   R8, $+1
-	JL     skip2
+	JLT    skip1
+	SUBQ   $+1, R8
+	JLT    done3
 
-loop3:
+loop2:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip4
+	SUBQ $+1, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	LEAQ    (SI)(BX*1), R9
@@ -2315,23 +2177,23 @@ loop5:
 	ADDQ    SI, R10
 	MOVQ    task_data+0(DI), R11
 	MOVQ    task_radix+0(DI), AX
-	CMPQ    AX, $+2
-	JL      skip6
+	SUBQ    $+2, AX
+	JLT     done7
 
-loop7:
+loop6:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
-	VPBROADCASTQ (DX), Y6
-	VPBROADCASTQ 8(DX), Y7
+	VBROADCASTSD (DX), Y6
+	VBROADCASTSD 8(DX), Y7
 	VMULPD       Y6, Y2, Y8
 	VFNMADD231PD Y7, Y3, Y8
 	VMULPD       Y7, Y2, Y2
 	VFMADD231PD  Y6, Y3, Y2
 	LEAQ         (DX)(AX*8), R13
-	VPBROADCASTQ -32(R13)(AX*8), Y3
-	VPBROADCASTQ -24(R13)(AX*8), Y6
+	VBROADCASTSD (R13)(AX*8), Y3
+	VBROADCASTSD 8(R13)(AX*8), Y6
 	VMULPD       Y3, Y4, Y7
 	VFNMADD231PD Y6, Y5, Y7
 	VMULPD       Y6, Y4, Y4
@@ -2347,17 +2209,15 @@ loop7:
 	VMOVUPS      Y2, 96(R11)
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y5, Y1, Y1
-	VMOVUPS      Y0, Y0
-	VMOVUPS      Y1, Y1
+	VMOVAPS      Y0, Y0
+	VMOVAPS      Y1, Y1
 	ADDQ         BX, R9
 	SUBQ         BX, R10
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop7
+	JGE          loop6
 
-skip6:
-	NOP
+done7:
 	MOVQ    task_radix+0(DI), R13
 	LEAQ    -8(DX)(R13*8), DX
 	VMOVUPS Y0, (R11)
@@ -2366,11 +2226,11 @@ skip6:
 	MOVQ    task_step+0(DI), R10
 	ADDQ    SI, R10
 	MOVQ    task_other+0(DI), R12
-	INCQ    R13
-	CMPQ    R13, $+4
-	JL      skip8
+	ADDQ    $+1, R13
+	SUBQ    $+4, R13
+	JLT     done9
 
-loop9:
+loop8:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPBROADCASTQ constants<>+0(SB), Y2
@@ -2381,35 +2241,33 @@ loop9:
 	VPBROADCASTQ constants<>+0(SB), Y7
 	MOVQ         task_data+0(DI), R11
 	MOVQ         task_radix+0(DI), AX
-	CMPQ         AX, $+2
-	JL           skip10
+	SUBQ         $+2, AX
+	JLT          done11
 
-loop11:
+loop10:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
 	VMOVUPS      96(R11), Y11
-	VPBROADCASTQ (R12), Y12
+	VBROADCASTSD (R12), Y12
 	VFMADD231PD  Y8, Y12, Y0
 	VFMADD231PD  Y9, Y12, Y1
-	VPBROADCASTQ 8(R12), Y12
+	VBROADCASTSD 8(R12), Y12
 	VFMADD231PD  Y10, Y12, Y2
 	VFMADD231PD  Y11, Y12, Y3
 	ADDQ         $+16, R12
-	VPBROADCASTQ (R12), Y12
+	VBROADCASTSD (R12), Y12
 	VFMADD231PD  Y8, Y12, Y4
 	VFMADD231PD  Y9, Y12, Y5
-	VPBROADCASTQ 8(R12), Y8
+	VBROADCASTSD 8(R12), Y8
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y11, Y8, Y7
 	ADDQ         $+16, R12
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop11
+	JGE          loop10
 
-skip10:
-	NOP
+done11:
 	VADDPD  Y3, Y0, Y8
 	VSUBPD  Y2, Y1, Y9
 	VMOVUPS Y8, (R9)
@@ -2431,42 +2289,34 @@ skip10:
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	SUBQ    $+4, R13
-	CMPQ    R13, $+4
-	JGE     loop9
+	JGE     loop8
 
-skip8:
-	NOP
+done9:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop5
+	JGE     loop4
 
-skip4:
-	NOP
+done5:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+	JGE  loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
-	CMPQ R8, $+1
-	JL   skip12
+	SUBQ $+1, R8
+	JLT  done13
 
-loop13:
+loop12:
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_span+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip14
+	SUBQ $+1, CX
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	LEAQ    (SI)(BX*1), R9
@@ -2474,10 +2324,10 @@ loop15:
 	ADDQ    SI, R10
 	MOVQ    task_data+0(DI), R11
 	MOVQ    task_radix+0(DI), AX
-	CMPQ    AX, $+2
-	JL      skip16
+	SUBQ    $+2, AX
+	JLT     done17
 
-loop17:
+loop16:
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
 	VMOVUPS (R10), Y4
@@ -2492,17 +2342,15 @@ loop17:
 	VMOVUPS Y3, 96(R11)
 	VADDPD  Y6, Y0, Y0
 	VADDPD  Y7, Y1, Y1
-	VMOVUPS Y0, Y0
-	VMOVUPS Y1, Y1
+	VMOVAPS Y0, Y0
+	VMOVAPS Y1, Y1
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	ADDQ    $+128, R11
 	SUBQ    $+2, AX
-	CMPQ    AX, $+2
-	JGE     loop17
+	JGE     loop16
 
-skip16:
-	NOP
+done17:
 	MOVQ    task_radix+0(DI), R13
 	LEAQ    -8(DX)(R13*8), DX
 	VMOVUPS Y0, (R11)
@@ -2511,11 +2359,11 @@ skip16:
 	MOVQ    task_step+0(DI), R10
 	ADDQ    SI, R10
 	MOVQ    task_other+0(DI), R12
-	INCQ    R13
-	CMPQ    R13, $+4
-	JL      skip18
+	ADDQ    $+1, R13
+	SUBQ    $+4, R13
+	JLT     done19
 
-loop19:
+loop18:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPBROADCASTQ constants<>+0(SB), Y2
@@ -2526,35 +2374,33 @@ loop19:
 	VPBROADCASTQ constants<>+0(SB), Y7
 	MOVQ         task_data+0(DI), R11
 	MOVQ         task_radix+0(DI), AX
-	CMPQ         AX, $+2
-	JL           skip20
+	SUBQ         $+2, AX
+	JLT          done21
 
-loop21:
+loop20:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
 	VMOVUPS      96(R11), Y11
-	VPBROADCASTQ (R12), Y12
+	VBROADCASTSD (R12), Y12
 	VFMADD231PD  Y8, Y12, Y0
 	VFMADD231PD  Y9, Y12, Y1
-	VPBROADCASTQ 8(R12), Y12
+	VBROADCASTSD 8(R12), Y12
 	VFMADD231PD  Y10, Y12, Y2
 	VFMADD231PD  Y11, Y12, Y3
 	ADDQ         $+16, R12
-	VPBROADCASTQ (R12), Y12
+	VBROADCASTSD (R12), Y12
 	VFMADD231PD  Y8, Y12, Y4
 	VFMADD231PD  Y9, Y12, Y5
-	VPBROADCASTQ 8(R12), Y8
+	VBROADCASTSD 8(R12), Y8
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y11, Y8, Y7
 	ADDQ         $+16, R12
 	ADDQ         $+128, R11
 	SUBQ         $+2, AX
-	CMPQ         AX, $+2
-	JGE          loop21
+	JGE          loop20
 
-skip20:
-	NOP
+done21:
 	VADDPD  Y3, Y0, Y8
 	VSUBPD  Y2, Y1, Y9
 	VMOVUPS Y8, (R9)
@@ -2576,29 +2422,23 @@ skip20:
 	ADDQ    BX, R9
 	SUBQ    BX, R10
 	SUBQ    $+4, R13
-	CMPQ    R13, $+4
-	JGE     loop19
+	JGE     loop18
 
-skip18:
-	NOP
+done19:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    $+64, SI
 	SUBQ    $+1, CX
-	CMPQ    CX, $+1
-	JGE     loop15
+	JGE     loop14
 
-skip14:
-	NOP
+done15:
 	ADDQ task_step+0(DI), SI
 	SUBQ $+1, R8
-	CMPQ R8, $+1
-	JGE  loop13
+	JGE  loop12
 
-skip12:
-	NOP
+done13:
 	VZEROUPPER
 	RET
 
@@ -2611,10 +2451,10 @@ TEXT ·avx2LoadRowsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_placeStep+0(DI), R9
 	MOVQ task_swap+0(DI), R10
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip1
+	SUBQ $+4, CX
+	JLT  done2
 
-loop2:
+loop1:
 	MOVQ       task_rows+0(DI), AX
 	VMOVUPS    (SI)(AX*1), Y0
 	MOVQ       task_rows+8(DI), AX
@@ -2657,11 +2497,9 @@ loop2:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       $+32, SI
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop2
+	JGE        loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2677,11 +2515,11 @@ TEXT ·avx2LoadRealsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_step+0(DI), R11
 	MOVQ task_lanes+0(DI), R8
 	CMPQ R8, $+4
-	JL   skip1
-	CMPQ CX, $+1
-	JL   skip2
+	JLT  skip1
+	SUBQ $+1, CX
+	JLT  done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	VMOVUPS    (SI), Y0
 	MOVL       (DX), AX
@@ -2690,22 +2528,18 @@ loop3:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*8), Y0
-	CMPQ    CX, $+1
-	JL      skip4
+	SUBQ    $+1, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	VMASKMOVPD (SI), Y0, Y1
 	MOVL       (DX), AX
@@ -2714,11 +2548,9 @@ loop5:
 	VMOVUPS    Y1, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
@@ -2734,19 +2566,19 @@ TEXT ·avx2LoadColumnsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_step+0(DI), R11
 	MOVQ task_lanes+0(DI), R8
 	CMPQ R8, $+4
-	JL   skip1
-	CMPQ CX, $+2
-	JL   skip2
+	JLT  skip1
+	SUBQ $+2, CX
+	JLT  done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	VMOVUPS    (SI), Y0
 	PREFETCHT0 32(SI)(R11*8)
 	VMOVUPS    32(SI), Y1
 	VPERM2F128 $+32, Y1, Y0, Y2
 	VPERM2F128 $+49, Y1, Y0, Y0
-	VUNPCKLPD  Y0, Y2, Y1
-	VUNPCKHPD  Y0, Y2, Y0
+	VSHUFPD    $+0, Y0, Y2, Y1
+	VSHUFPD    $+255, Y0, Y2, Y0
 	MOVL       (DX), AX
 	ADDQ       R9, DX
 	XORQ       R10, AX
@@ -2757,14 +2589,10 @@ loop3:
 	VMOVUPS    Y0, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
@@ -2773,18 +2601,18 @@ skip1:
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*8), Y1
-	CMPQ    CX, $+2
-	JL      skip4
+	SUBQ    $+2, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	VMASKMOVPD (SI), Y0, Y2
 	PREFETCHT0 32(SI)(R11*8)
 	VMASKMOVPD 32(SI), Y1, Y3
 	VPERM2F128 $+32, Y3, Y2, Y4
 	VPERM2F128 $+49, Y3, Y2, Y2
-	VUNPCKLPD  Y2, Y4, Y3
-	VUNPCKHPD  Y2, Y4, Y2
+	VSHUFPD    $+0, Y2, Y4, Y3
+	VSHUFPD    $+255, Y2, Y4, Y2
 	MOVL       (DX), AX
 	ADDQ       R9, DX
 	XORQ       R10, AX
@@ -2795,28 +2623,26 @@ loop5:
 	VMOVUPS    Y2, (BX)(AX*1)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
 // func avx2StoreRowsFloat64(args *byte)
 TEXT ·avx2StoreRowsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTQ task_scale+0(DI), Y0
+	VBROADCASTSD task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
 	MOVQ         task_placeStep+0(DI), R9
 	MOVQ         task_swap+0(DI), R10
 	MOVQ         task_count+0(DI), CX
-	CMPQ         CX, $+4
-	JL           skip1
+	SUBQ         $+4, CX
+	JLT          done2
 
-loop2:
+loop1:
 	MOVL       (DX), AX
 	ADDQ       R9, DX
 	XORQ       R10, AX
@@ -2859,18 +2685,16 @@ loop2:
 	VMOVUPS    Y4, (SI)(AX*1)
 	ADDQ       $+32, SI
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop2
+	JGE        loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
 // func avx2StoreRealsFloat64(args *byte)
 TEXT ·avx2StoreRealsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTQ task_scale+0(DI), Y0
+	VBROADCASTSD task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
@@ -2880,11 +2704,11 @@ TEXT ·avx2StoreRealsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_step+0(DI), R11
 	MOVQ         task_lanes+0(DI), R8
 	CMPQ         R8, $+4
-	JL           skip1
-	CMPQ         CX, $+1
-	JL           skip2
+	JLT          skip1
+	SUBQ         $+1, CX
+	JLT          done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -2893,22 +2717,18 @@ loop3:
 	VMOVUPS    Y1, (SI)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*8), Y1
-	CMPQ    CX, $+1
-	JL      skip4
+	SUBQ    $+1, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -2917,18 +2737,16 @@ loop5:
 	VMASKMOVPD Y2, Y1, (SI)
 	ADDQ       R11, SI
 	SUBQ       $+1, CX
-	CMPQ       CX, $+1
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
 // func avx2StoreColumnsFloat64(args *byte)
 TEXT ·avx2StoreColumnsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
-	VPBROADCASTQ task_scale+0(DI), Y0
+	VBROADCASTSD task_scale+0(DI), Y0
 	MOVQ         task_panel+0(DI), BX
 	MOVQ         task_data+0(DI), SI
 	MOVQ         task_places+0(DI), DX
@@ -2938,11 +2756,11 @@ TEXT ·avx2StoreColumnsFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_step+0(DI), R11
 	MOVQ         task_lanes+0(DI), R8
 	CMPQ         R8, $+4
-	JL           skip1
-	CMPQ         CX, $+2
-	JL           skip2
+	JLT          skip1
+	SUBQ         $+2, CX
+	JLT          done3
 
-loop3:
+loop2:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -2961,14 +2779,10 @@ loop3:
 	VMOVUPS    Y1, 32(SI)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop3
+	JGE        loop2
 
-skip2:
-	NOP
-
+done3:
 skip1:
-	NOP
 	MOVQ    task_filled+0(DI), R8
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
@@ -2977,10 +2791,10 @@ skip1:
 	LEAQ    constants<>+8(SB), AX
 	NEGQ    R8
 	VMOVUPS 32(AX)(R8*8), Y2
-	CMPQ    CX, $+2
-	JL      skip4
+	SUBQ    $+2, CX
+	JLT     done5
 
-loop5:
+loop4:
 	PREFETCHT0 (SI)(R11*8)
 	MOVL       (DX), AX
 	ADDQ       R9, DX
@@ -2999,11 +2813,9 @@ loop5:
 	VMASKMOVPD Y3, Y2, 32(SI)
 	ADDQ       R11, SI
 	SUBQ       $+2, CX
-	CMPQ       CX, $+2
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
 	VZEROUPPER
 	RET
 
@@ -3014,16 +2826,16 @@ TEXT ·avx2TurnFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_data+0(DI), SI
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+1
-	JL   skip1
+	SUBQ $+1, CX
+	JLT  done2
 
-loop2:
+loop1:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y1
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
-	VPBROADCASTQ (DX), Y4
-	VPBROADCASTQ 8(DX), Y5
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
 	VMULPD       Y4, Y2, Y6
 	VFNMADD231PD Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y2
@@ -3038,11 +2850,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+16, DX
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -3055,10 +2865,10 @@ TEXT ·avx2UntangleFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_count+0(DI), CX
 	MOVQ task_places+0(DI), R8
 	MOVQ task_other+0(DI), SI
-	CMPQ CX, $+1
-	JL   skip1
+	SUBQ $+1, CX
+	JLT  done2
 
-loop2:
+loop1:
 	MOVL         (R8), R9
 	XORQ         task_swap+0(DI), R9
 	VMOVUPS      (BX)(R9*1), Y0
@@ -3071,13 +2881,13 @@ loop2:
 	MOVL         4(SI), R12
 	XORQ         task_swap+0(DI), R12
 	VMOVUPS      (BX)(R12*1), Y3
-	VPBROADCASTQ (DX), Y4
-	VPBROADCASTQ 8(DX), Y5
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
 	VADDPD       Y2, Y0, Y6
 	VSUBPD       Y3, Y1, Y7
 	VSUBPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
-	VPBROADCASTQ task_sign+0(DI), Y2
+	VBROADCASTSD task_sign+0(DI), Y2
 	VMULPD       Y2, Y5, Y2
 	VMULPD       Y4, Y0, Y3
 	VFNMADD231PD Y2, Y1, Y3
@@ -3095,11 +2905,9 @@ loop2:
 	ADDQ         $-8, SI
 	ADDQ         $+16, DX
 	SUBQ         $+1, CX
-	CMPQ         CX, $+1
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -3113,18 +2921,18 @@ TEXT ·avx2UntangleLineFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	VMOVUPS constants<>+104(SB), Y0
 	MOVQ    task_span+0(DI), R8
 	ADDQ    $-48, R8
-	CMPQ    CX, $+4
-	JL      skip1
+	SUBQ    $+4, CX
+	JLT     done2
 
-loop2:
+loop1:
 	VMOVUPS      (DX), Y1
 	VMOVUPS      32(DX), Y2
 	VPERM2F128   $+32, Y2, Y1, Y3
 	VPERM2F128   $+49, Y2, Y1, Y1
-	VUNPCKLPD    Y1, Y3, Y2
-	VUNPCKHPD    Y1, Y3, Y1
-	VPBROADCASTQ task_scale+0(DI), Y3
-	VPBROADCASTQ task_scale+8(DI), Y4
+	VSHUFPD      $+0, Y1, Y3, Y2
+	VSHUFPD      $+255, Y1, Y3, Y1
+	VBROADCASTSD task_scale+0(DI), Y3
+	VBROADCASTSD task_scale+8(DI), Y4
 	VMULPD       Y3, Y2, Y5
 	VFNMADD231PD Y4, Y1, Y5
 	VMULPD       Y4, Y2, Y2
@@ -3133,21 +2941,21 @@ loop2:
 	VMOVUPS      32(SI), Y3
 	VPERM2F128   $+32, Y3, Y1, Y4
 	VPERM2F128   $+49, Y3, Y1, Y1
-	VUNPCKLPD    Y1, Y4, Y3
-	VUNPCKHPD    Y1, Y4, Y1
+	VSHUFPD      $+0, Y1, Y4, Y3
+	VSHUFPD      $+255, Y1, Y4, Y1
 	VMOVUPS      (SI)(R8*1), Y4
 	VMOVUPS      32(SI)(R8*1), Y6
 	VPERM2F128   $+32, Y6, Y4, Y7
 	VPERM2F128   $+49, Y6, Y4, Y4
-	VUNPCKLPD    Y4, Y7, Y6
-	VUNPCKHPD    Y4, Y7, Y4
+	VSHUFPD      $+0, Y4, Y7, Y6
+	VSHUFPD      $+255, Y4, Y7, Y4
 	VPERMPS      Y6, Y0, Y6
 	VPERMPS      Y4, Y0, Y4
 	VADDPD       Y6, Y3, Y7
 	VSUBPD       Y4, Y1, Y8
 	VSUBPD       Y6, Y3, Y3
 	VADDPD       Y4, Y1, Y1
-	VPBROADCASTQ task_sign+0(DI), Y4
+	VBROADCASTSD task_sign+0(DI), Y4
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y5, Y3, Y4
 	VFNMADD231PD Y2, Y1, Y4
@@ -3176,11 +2984,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+64, DX
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -3191,23 +2997,23 @@ TEXT ·avx2MultiplyFloat64(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_data+0(DI), SI
 	MOVQ task_factors+0(DI), DX
 	MOVQ task_count+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip1
+	SUBQ $+4, CX
+	JLT  done2
 
-loop2:
+loop1:
 	VMOVUPS      (SI), Y0
 	VMOVUPS      32(SI), Y1
 	VPERM2F128   $+32, Y1, Y0, Y2
 	VPERM2F128   $+49, Y1, Y0, Y0
-	VUNPCKLPD    Y0, Y2, Y1
-	VUNPCKHPD    Y0, Y2, Y0
+	VSHUFPD      $+0, Y0, Y2, Y1
+	VSHUFPD      $+255, Y0, Y2, Y0
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VPERM2F128   $+32, Y3, Y2, Y4
 	VPERM2F128   $+49, Y3, Y2, Y2
-	VUNPCKLPD    Y2, Y4, Y3
-	VUNPCKHPD    Y2, Y4, Y2
-	VPBROADCASTQ task_sign+0(DI), Y4
+	VSHUFPD      $+0, Y2, Y4, Y3
+	VSHUFPD      $+255, Y2, Y4, Y2
+	VBROADCASTSD task_sign+0(DI), Y4
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y3, Y1, Y4
 	VFNMADD231PD Y2, Y0, Y4
@@ -3223,11 +3029,9 @@ loop2:
 	ADDQ         $+64, SI
 	ADDQ         $+64, DX
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 

@@ -61,11 +61,11 @@ func kernelsFor(f flavour) *kernels {
 	if f.part == nd.Float32 {
 		k = portable[float32]()
 	}
-	if f.level == isa.AVX2 {
-		k.vector = 32
+	if f.level != isa.Go {
+		k.vector = f.level.VectorBytes()
 	}
 	k.width = k.vector / k.size
-	find := func(name string) kernel { return assembled(f.level, fmt.Sprint(name, " ", f.part)) }
+	find := func(name string) kernel { return vectorKernel(f.level, fmt.Sprint(name, " ", f.part)) }
 	for radix := range 9 {
 		if stage := find(fmt.Sprint("radix", radix)); stage != nil {
 			k.radices[radix] = stage

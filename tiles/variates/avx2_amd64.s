@@ -13,10 +13,10 @@ TEXT ·avx2Twist(SB), NOSPLIT|NOFRAME, $0-8
 	VPBROADCASTD constants<>+16(SB), Y2
 	VPBROADCASTD constants<>+24(SB), Y3
 	MOVQ         $+624, CX
-	CMPQ         CX, $+8
-	JL           skip1
+	SUBQ         $+8, CX
+	JLT          done2
 
-loop2:
+loop1:
 	VPAND   twister_key+0(DI), Y0, Y4
 	VPANDN  twister_key+4(DI), Y0, Y5
 	VPOR    Y4, Y5, Y4
@@ -41,11 +41,9 @@ loop2:
 	VMOVUPS Y4, twister_words+0(DI)
 	ADDQ    $+32, DI
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 

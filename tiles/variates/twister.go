@@ -1,5 +1,7 @@
 package variates
 
+import "github.com/troupe-array/troupe/tiles/internal/isa"
+
 // KeyLength is the number of words in the state of MT19937.
 const KeyLength = 624
 
@@ -31,6 +33,14 @@ func (t *twister) portableTwist() {
 		y := t.key[i]&(1<<31) | t.key[i+1]&^(1<<31)
 		y = t.key[i+397] ^ y>>1 ^ -(y&1)&0x9908b0df
 		t.key[i], t.key[i+KeyLength], t.words[i] = y, y, temper(y)
+	}
+}
+
+func (t *twister) twist() {
+	if level := isa.Current(); level == isa.Go {
+		t.portableTwist()
+	} else {
+		vectorTwist(level, t)
 	}
 }
 

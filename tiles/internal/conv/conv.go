@@ -12,7 +12,7 @@
 // ands, and float16 can be pooled but not correlated.
 package conv
 
-//go:generate go run -C ../asmgen ./conv -out ../conv/conv_amd64.s
+//go:generate go run -C ../asmgen ./conv
 
 import (
 	"github.com/troupe-array/troupe/tiles/internal/isa"
@@ -74,10 +74,7 @@ type kernels struct {
 func kernelsFor(dtype nd.DType) kernels {
 	k := kernels{dtype: dtype, size: dtype.Size(), lanes: 1}
 	if isFloat(dtype) && isa.Current() != isa.Go {
-		k.level, k.lanes = isa.Current(), 32/k.size
-		if k.level == isa.AVX512 {
-			k.lanes *= 2
-		}
+		k.level, k.lanes = isa.Current(), isa.Current().VectorBytes()/k.size
 	}
 	return k
 }

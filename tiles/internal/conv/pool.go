@@ -145,6 +145,6 @@ func (k *kernels) poolColumns(cols int, run poolRun) {
 		run.cols = min(k.lanes, cols-x)
 		reach := (run.cols-1)*run.stride + 1
 		run.low, run.high = min(reach, k.lanes), max(reach-k.lanes, 0)
-		k.vectorPool(&run)
+		vectorPool(k.level, k.size, &run)
 	}
 }

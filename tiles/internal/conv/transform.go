@@ -23,7 +23,7 @@ type transform struct {
 func (k *kernels) toPoints(t *transform) {
 	switch {
 	case k.level != isa.Go:
-		k.vectorToPoints(t)
+		vectorToPoints(k.level, k.size, t)
 	case k.size == 4:
 		goToPoints[float32](t)
 	default:
@@ -34,7 +34,7 @@ func (k *kernels) toPoints(t *transform) {
 func (k *kernels) toPixels(t *transform) {
 	switch {
 	case k.level != isa.Go:
-		k.vectorToPixels(t)
+		vectorToPixels(k.level, k.size, t)
 	case k.size == 4:
 		goToPixels[float32](t)
 	default:

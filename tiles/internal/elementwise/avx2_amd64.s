@@ -23,7 +23,7 @@ TEXT ·load_uint8<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint8_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTB (AX), Y0
-	VMOVUPS      Y0, Y0
+	VMOVAPS      Y0, Y0
 	NEXT
 
 // func store_uint8<>()
@@ -36,7 +36,7 @@ TEXT ·store_uint8<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint8<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+31, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Y0, (AX)
 	NEXT
 
@@ -76,8 +76,8 @@ TEXT ·load_uint16<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint16_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTW (AX), Y1
-	VMOVUPS      Y1, Y0
-	VMOVUPS      Y1, Y1
+	VMOVAPS      Y1, Y0
+	VMOVAPS      Y1, Y1
 	NEXT
 
 // func store_uint16<>()
@@ -91,7 +91,7 @@ TEXT ·store_uint16<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint16<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+31, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	NEXT
@@ -139,10 +139,10 @@ TEXT ·load_uint32<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD (AX), Y3
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y3, Y1
-	VMOVUPS      Y3, Y2
-	VMOVUPS      Y3, Y3
+	VMOVAPS      Y3, Y0
+	VMOVAPS      Y3, Y1
+	VMOVAPS      Y3, Y2
+	VMOVAPS      Y3, Y3
 	NEXT
 
 // func store_uint32<>()
@@ -158,7 +158,7 @@ TEXT ·store_uint32<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+31, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -223,14 +223,14 @@ TEXT ·load_uint64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ (AX), Y7
-	VMOVUPS      Y7, Y0
-	VMOVUPS      Y7, Y1
-	VMOVUPS      Y7, Y2
-	VMOVUPS      Y7, Y3
-	VMOVUPS      Y7, Y4
-	VMOVUPS      Y7, Y5
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y7, Y7
+	VMOVAPS      Y7, Y0
+	VMOVAPS      Y7, Y1
+	VMOVAPS      Y7, Y2
+	VMOVAPS      Y7, Y3
+	VMOVAPS      Y7, Y4
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y7, Y6
+	VMOVAPS      Y7, Y7
 	NEXT
 
 // func store_uint64<>()
@@ -250,7 +250,7 @@ TEXT ·store_uint64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+31, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -4406,8 +4406,8 @@ TEXT ·cast_int64_float64<>(SB), NOSPLIT|NOFRAME, $0
 
 // func function_cast_float64_int64<>()
 TEXT ·function_cast_float64_int64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4420,10 +4420,10 @@ vectors:
 	VANDPD       Y3, Y1, Y3
 	VPCMPGTQ     Y2, Y4, Y4
 	VMOVMSKPD    Y4, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPGTQ     Y2, Y3, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPBROADCASTQ constants<>+112(SB), Y2
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y2, Y1, Y1
@@ -4433,14 +4433,14 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_exp_float32<>()
 TEXT ·function_exp_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4515,13 +4515,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp_float64<>()
 TEXT ·function_exp_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4611,13 +4611,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp2_float32<>()
 TEXT ·function_exp2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4681,13 +4681,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp2_float64<>()
 TEXT ·function_exp2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4766,13 +4766,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_expm1_float32<>()
 TEXT ·function_expm1_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -4889,13 +4889,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_expm1_float64<>()
 TEXT ·function_expm1_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5027,13 +5027,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_tanh_float32<>()
 TEXT ·function_tanh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5132,13 +5132,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_tanh_float64<>()
 TEXT ·function_tanh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5252,13 +5252,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log_float32<>()
 TEXT ·function_log_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5362,13 +5362,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log_float64<>()
 TEXT ·function_log_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5484,13 +5484,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log2_float32<>()
 TEXT ·function_log2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5589,13 +5589,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log2_float64<>()
 TEXT ·function_log2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5706,13 +5706,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log10_float32<>()
 TEXT ·function_log10_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5819,13 +5819,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log10_float64<>()
 TEXT ·function_log10_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -5944,13 +5944,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log1p_float32<>()
 TEXT ·function_log1p_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6080,13 +6080,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log1p_float64<>()
 TEXT ·function_log1p_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6228,13 +6228,13 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_erf_float32<>()
 TEXT ·function_erf_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6309,13 +6309,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_erf_float64<>()
 TEXT ·function_erf_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6472,13 +6472,13 @@ vectors:
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_sin_float32<>()
 TEXT ·function_sin_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6570,22 +6570,22 @@ vectors:
 	VXORPS       Y3, Y0, Y0
 	VCMPPS       $+3, Y1, Y1, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y0, Y0, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sin_float64<>()
 TEXT ·function_sin_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6692,22 +6692,22 @@ vectors:
 	VXORPD       Y3, Y0, Y0
 	VCMPPD       $+3, Y1, Y1, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y0, Y0, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cos_float32<>()
 TEXT ·function_cos_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6795,22 +6795,22 @@ vectors:
 	VXORPS       Y2, Y0, Y0
 	VCMPPS       $+3, Y1, Y1, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y0, Y0, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cos_float64<>()
 TEXT ·function_cos_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -6913,22 +6913,22 @@ vectors:
 	VXORPD       Y2, Y0, Y0
 	VCMPPD       $+3, Y1, Y1, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y0, Y0, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_tan_float32<>()
 TEXT ·function_tan_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7019,22 +7019,22 @@ vectors:
 	VXORPS       Y3, Y0, Y0
 	VCMPPS       $+3, Y1, Y1, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y0, Y0, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_tan_float64<>()
 TEXT ·function_tan_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7140,22 +7140,22 @@ vectors:
 	VXORPD       Y3, Y0, Y0
 	VCMPPD       $+3, Y1, Y1, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y0, Y0, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_power_float32<>()
 TEXT ·function_power_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7337,18 +7337,18 @@ vectors:
 	VBLENDVPS    Y2, Y1, Y0, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_power_float64<>()
 TEXT ·function_power_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7548,18 +7548,18 @@ vectors:
 	VBLENDVPD    Y2, Y1, Y0, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan_float32<>()
 TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7630,18 +7630,18 @@ vectors:
 	VORPS        Y0, Y1, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan_float64<>()
 TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7724,18 +7724,18 @@ vectors:
 	VORPD        Y0, Y1, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan2_float32<>()
 TEXT ·function_arctan2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7806,18 +7806,18 @@ vectors:
 	VORPS        Y0, Y1, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan2_float64<>()
 TEXT ·function_arctan2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7900,18 +7900,18 @@ vectors:
 	VORPD        Y0, Y1, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arcsin_float32<>()
 TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -7985,18 +7985,18 @@ vectors:
 	VORPS        Y0, Y1, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arcsin_float64<>()
 TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8082,18 +8082,18 @@ vectors:
 	VORPD        Y0, Y1, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arccos_float32<>()
 TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8167,18 +8167,18 @@ vectors:
 	VORPS        Y1, Y0, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arccos_float64<>()
 TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8264,18 +8264,18 @@ vectors:
 	VORPD        Y1, Y0, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_hypot_float32<>()
 TEXT ·function_hypot_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8317,22 +8317,22 @@ vectors:
 	VBLENDVPS    Y1, Y6, Y5, Y1
 	VCMPPS       $+3, Y0, Y0, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y1, Y1, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_hypot_float64<>()
 TEXT ·function_hypot_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8374,22 +8374,22 @@ vectors:
 	VBLENDVPD    Y1, Y6, Y5, Y1
 	VCMPPD       $+3, Y0, Y0, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y1, Y1, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sinh_float32<>()
 TEXT ·function_sinh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8492,22 +8492,22 @@ vectors:
 	VORPS        Y3, Y0, Y0
 	VCMPPS       $+3, Y1, Y1, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y0, Y0, Y2
 	VMOVMSKPS    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sinh_float64<>()
 TEXT ·function_sinh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8625,22 +8625,22 @@ vectors:
 	VORPD        Y3, Y0, Y0
 	VCMPPD       $+3, Y1, Y1, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y0, Y0, Y2
 	VMOVMSKPD    Y2, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y1, state_result+0(DI)(CX*1)
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cosh_float32<>()
 TEXT ·function_cosh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8723,22 +8723,22 @@ vectors:
 	VFMADD231PS  Y0, Y2, Y1
 	VCMPPS       $+3, Y3, Y3, Y0
 	VMOVMSKPS    Y0, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Y1, Y1, Y0
 	VMOVMSKPS    Y0, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y3, state_result+0(DI)(CX*1)
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cosh_float64<>()
 TEXT ·function_cosh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8836,22 +8836,22 @@ vectors:
 	VFMADD231PD  Y0, Y2, Y1
 	VCMPPD       $+3, Y3, Y3, Y0
 	VMOVMSKPD    Y0, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Y1, Y1, Y0
 	VMOVMSKPD    Y0, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y3, state_result+0(DI)(CX*1)
 	VMOVUPS      Y1, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_fmod_float32<>()
 TEXT ·function_fmod_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8886,18 +8886,18 @@ vectors:
 	VORPS        Y0, Y1, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_fmod_float64<>()
 TEXT ·function_fmod_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8932,18 +8932,18 @@ vectors:
 	VORPD        Y0, Y1, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_float32<>()
 TEXT ·function_remainder_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -8988,18 +8988,18 @@ vectors:
 	VORPS        Y1, Y0, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_float64<>()
 TEXT ·function_remainder_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -9044,18 +9044,18 @@ vectors:
 	VORPD        Y1, Y0, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_float32<>()
 TEXT ·function_floor_divide_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -9100,18 +9100,18 @@ vectors:
 	VORPS        Y0, Y2, Y0
 	VCMPPS       $+3, Y0, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+128
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_float64<>()
 TEXT ·function_floor_divide_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Y0
@@ -9156,18 +9156,18 @@ vectors:
 	VORPD        Y0, Y2, Y0
 	VCMPPD       $+3, Y0, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Y0, state_result+0(DI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_repair_float32<>()
 TEXT ·function_repair_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS   state_x+0(DI)(CX*1), Y0
@@ -9176,22 +9176,22 @@ vectors:
 	VMOVUPS   state_result+32(DI)(CX*1), Y1
 	VCMPPS    $+3, Y0, Y0, Y2
 	VMOVMSKPS Y2, AX
-	ORL       AX, DX
+	ORQ       AX, DX
 	VCMPPS    $+3, Y1, Y1, Y2
 	VMOVMSKPS Y2, AX
-	ORL       AX, DX
+	ORQ       AX, DX
 	VMOVUPS   Y0, state_result+0(DI)(CX*1)
 	VMOVUPS   Y1, state_result+32(DI)(CX*1)
 	ADDQ      $+64, CX
 	CMPQ      CX, $+128
-	JB        vectors
+	JCS       vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_repair_float64<>()
 TEXT ·function_repair_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS   state_x+0(DI)(CX*1), Y0
@@ -9200,22 +9200,22 @@ vectors:
 	VMOVUPS   state_result+32(DI)(CX*1), Y1
 	VCMPPD    $+3, Y0, Y0, Y2
 	VMOVMSKPD Y2, AX
-	ORL       AX, DX
+	ORQ       AX, DX
 	VCMPPD    $+3, Y1, Y1, Y2
 	VMOVMSKPD Y2, AX
-	ORL       AX, DX
+	ORQ       AX, DX
 	VMOVUPS   Y0, state_result+0(DI)(CX*1)
 	VMOVUPS   Y1, state_result+32(DI)(CX*1)
 	ADDQ      $+64, CX
 	CMPQ      CX, $+256
-	JB        vectors
+	JCS       vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_int64<>()
 TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VPBROADCASTQ constants<>+112(SB), Y0
@@ -9230,10 +9230,10 @@ vectors:
 	VPSRLQ       $+52, Y5, Y5
 	VPCMPGTQ     Y1, Y4, Y4
 	VMOVMSKPD    Y4, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPGTQ     Y1, Y5, Y4
 	VMOVMSKPD    Y4, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VMOVUPS      state_y+0(DI)(CX*1), Y4
@@ -9246,18 +9246,18 @@ vectors:
 	VPSRLQ       $+52, Y7, Y7
 	VPCMPGTQ     Y1, Y6, Y6
 	VMOVMSKPD    Y6, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPGTQ     Y1, Y7, Y6
 	VMOVMSKPD    Y6, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y5, Y0
 	VCMPPD       $+0, Y1, Y4, Y5
 	VMOVMSKPD    Y5, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+0, Y1, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VDIVPD       Y4, Y2, Y1
 	VDIVPD       Y0, Y3, Y0
 	VROUNDPD     $+9, Y1, Y1
@@ -9271,14 +9271,14 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_int64<>()
 TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VPBROADCASTQ constants<>+112(SB), Y0
@@ -9293,10 +9293,10 @@ vectors:
 	VPSRLQ       $+52, Y5, Y5
 	VPCMPGTQ     Y1, Y4, Y4
 	VMOVMSKPD    Y4, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPGTQ     Y1, Y5, Y4
 	VMOVMSKPD    Y4, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VMOVUPS      state_y+0(DI)(CX*1), Y4
@@ -9309,18 +9309,18 @@ vectors:
 	VPSRLQ       $+52, Y7, Y7
 	VPCMPGTQ     Y1, Y6, Y6
 	VMOVMSKPD    Y6, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPGTQ     Y1, Y7, Y6
 	VMOVMSKPD    Y6, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y0, Y5, Y0
 	VCMPPD       $+0, Y1, Y4, Y5
 	VMOVMSKPD    Y5, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+0, Y1, Y0, Y1
 	VMOVMSKPD    Y1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VDIVPD       Y4, Y2, Y1
 	VDIVPD       Y0, Y3, Y5
 	VROUNDPD     $+9, Y1, Y1
@@ -9338,7 +9338,7 @@ vectors:
 	VMOVUPS      Y0, state_result+32(DI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
@@ -9348,29 +9348,29 @@ TEXT ·real_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS (AX), Y0
 	VSHUFPS $+136, 32(AX), Y0, Y0
 	VPERMPD $+216, Y0, Y0
-	VMOVUPS Y0, Y0
+	VMOVAPS Y0, Y0
 	VMOVUPS 64(AX), Y1
 	VSHUFPS $+136, 96(AX), Y1, Y1
 	VPERMPD $+216, Y1, Y1
-	VMOVUPS Y1, Y1
+	VMOVAPS Y1, Y1
 	VMOVUPS 128(AX), Y2
 	VSHUFPS $+136, 160(AX), Y2, Y2
 	VPERMPD $+216, Y2, Y2
-	VMOVUPS Y2, Y2
+	VMOVAPS Y2, Y2
 	VMOVUPS 192(AX), Y3
 	VSHUFPS $+136, 224(AX), Y3, Y3
 	VPERMPD $+216, Y3, Y3
-	VMOVUPS Y3, Y3
+	VMOVAPS Y3, Y3
 	NEXT
 
 // func real_complex64_scalar<>()
 TEXT ·real_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD (AX), Y3
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y3, Y1
-	VMOVUPS      Y3, Y2
-	VMOVUPS      Y3, Y3
+	VMOVAPS      Y3, Y0
+	VMOVAPS      Y3, Y1
+	VMOVAPS      Y3, Y2
+	VMOVAPS      Y3, Y3
 	NEXT
 
 // func imag_complex64<>()
@@ -9379,29 +9379,29 @@ TEXT ·imag_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS (AX), Y0
 	VSHUFPS $+221, 32(AX), Y0, Y0
 	VPERMPD $+216, Y0, Y0
-	VMOVUPS Y0, Y0
+	VMOVAPS Y0, Y0
 	VMOVUPS 64(AX), Y1
 	VSHUFPS $+221, 96(AX), Y1, Y1
 	VPERMPD $+216, Y1, Y1
-	VMOVUPS Y1, Y1
+	VMOVAPS Y1, Y1
 	VMOVUPS 128(AX), Y2
 	VSHUFPS $+221, 160(AX), Y2, Y2
 	VPERMPD $+216, Y2, Y2
-	VMOVUPS Y2, Y2
+	VMOVAPS Y2, Y2
 	VMOVUPS 192(AX), Y3
 	VSHUFPS $+221, 224(AX), Y3, Y3
 	VPERMPD $+216, Y3, Y3
-	VMOVUPS Y3, Y3
+	VMOVAPS Y3, Y3
 	NEXT
 
 // func imag_complex64_scalar<>()
 TEXT ·imag_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD 4(AX), Y3
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y3, Y1
-	VMOVUPS      Y3, Y2
-	VMOVUPS      Y3, Y3
+	VMOVAPS      Y3, Y0
+	VMOVAPS      Y3, Y1
+	VMOVAPS      Y3, Y2
+	VMOVAPS      Y3, Y3
 	NEXT
 
 // func store_complex64<>()
@@ -9410,26 +9410,26 @@ TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, (AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, (AX)
 	VMOVUPS   Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 64(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 64(AX)
 	VMOVUPS   Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 128(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 128(AX)
 	VMOVUPS   Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 192(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 192(AX)
 	VMOVUPS   Y8, 224(AX)
 	NEXT
 
@@ -9437,30 +9437,30 @@ TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ     $+31, AX
-	JNZ       unaligned
+	JNE       unaligned
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVNTPS  Y10, (AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y10, (AX)
 	VMOVNTPS  Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVNTPS  Y10, 64(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y10, 64(AX)
 	VMOVNTPS  Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVNTPS  Y10, 128(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y10, 128(AX)
 	VMOVNTPS  Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVNTPS  Y10, 192(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVNTPS  Y10, 192(AX)
 	VMOVNTPS  Y8, 224(AX)
 	NEXT
 
@@ -9468,26 +9468,26 @@ unaligned:
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, (AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, (AX)
 	VMOVUPS   Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 64(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 64(AX)
 	VMOVUPS   Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 128(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 128(AX)
 	VMOVUPS   Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPS Y9, Y8, Y10
-	VMOVUPS   Y10, 192(AX)
 	VUNPCKHPS Y9, Y8, Y8
+	VMOVUPS   Y10, 192(AX)
 	VMOVUPS   Y8, 224(AX)
 	NEXT
 
@@ -9503,103 +9503,103 @@ TEXT ·prefetch_complex64<>(SB), NOSPLIT|NOFRAME, $0
 // func real_complex128<>()
 TEXT ·real_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	VMOVUPS   (AX), Y0
-	VUNPCKLPD 32(AX), Y0, Y0
-	VPERMPD   $+216, Y0, Y0
-	VMOVUPS   Y0, Y0
-	VMOVUPS   64(AX), Y1
-	VUNPCKLPD 96(AX), Y1, Y1
-	VPERMPD   $+216, Y1, Y1
-	VMOVUPS   Y1, Y1
-	VMOVUPS   128(AX), Y2
-	VUNPCKLPD 160(AX), Y2, Y2
-	VPERMPD   $+216, Y2, Y2
-	VMOVUPS   Y2, Y2
-	VMOVUPS   192(AX), Y3
-	VUNPCKLPD 224(AX), Y3, Y3
-	VPERMPD   $+216, Y3, Y3
-	VMOVUPS   Y3, Y3
-	VMOVUPS   256(AX), Y4
-	VUNPCKLPD 288(AX), Y4, Y4
-	VPERMPD   $+216, Y4, Y4
-	VMOVUPS   Y4, Y4
-	VMOVUPS   320(AX), Y5
-	VUNPCKLPD 352(AX), Y5, Y5
-	VPERMPD   $+216, Y5, Y5
-	VMOVUPS   Y5, Y5
-	VMOVUPS   384(AX), Y6
-	VUNPCKLPD 416(AX), Y6, Y6
-	VPERMPD   $+216, Y6, Y6
-	VMOVUPS   Y6, Y6
-	VMOVUPS   448(AX), Y7
-	VUNPCKLPD 480(AX), Y7, Y7
-	VPERMPD   $+216, Y7, Y7
-	VMOVUPS   Y7, Y7
+	VMOVUPS (AX), Y0
+	VSHUFPD $+0, 32(AX), Y0, Y0
+	VPERMPD $+216, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 64(AX), Y1
+	VSHUFPD $+0, 96(AX), Y1, Y1
+	VPERMPD $+216, Y1, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS 128(AX), Y2
+	VSHUFPD $+0, 160(AX), Y2, Y2
+	VPERMPD $+216, Y2, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 192(AX), Y3
+	VSHUFPD $+0, 224(AX), Y3, Y3
+	VPERMPD $+216, Y3, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS 256(AX), Y4
+	VSHUFPD $+0, 288(AX), Y4, Y4
+	VPERMPD $+216, Y4, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 320(AX), Y5
+	VSHUFPD $+0, 352(AX), Y5, Y5
+	VPERMPD $+216, Y5, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS 384(AX), Y6
+	VSHUFPD $+0, 416(AX), Y6, Y6
+	VPERMPD $+216, Y6, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 448(AX), Y7
+	VSHUFPD $+0, 480(AX), Y7, Y7
+	VPERMPD $+216, Y7, Y7
+	VMOVAPS Y7, Y7
 	NEXT
 
 // func real_complex128_scalar<>()
 TEXT ·real_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ (AX), Y7
-	VMOVUPS      Y7, Y0
-	VMOVUPS      Y7, Y1
-	VMOVUPS      Y7, Y2
-	VMOVUPS      Y7, Y3
-	VMOVUPS      Y7, Y4
-	VMOVUPS      Y7, Y5
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y7, Y7
+	VMOVAPS      Y7, Y0
+	VMOVAPS      Y7, Y1
+	VMOVAPS      Y7, Y2
+	VMOVAPS      Y7, Y3
+	VMOVAPS      Y7, Y4
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y7, Y6
+	VMOVAPS      Y7, Y7
 	NEXT
 
 // func imag_complex128<>()
 TEXT ·imag_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	VMOVUPS   (AX), Y0
-	VUNPCKHPD 32(AX), Y0, Y0
-	VPERMPD   $+216, Y0, Y0
-	VMOVUPS   Y0, Y0
-	VMOVUPS   64(AX), Y1
-	VUNPCKHPD 96(AX), Y1, Y1
-	VPERMPD   $+216, Y1, Y1
-	VMOVUPS   Y1, Y1
-	VMOVUPS   128(AX), Y2
-	VUNPCKHPD 160(AX), Y2, Y2
-	VPERMPD   $+216, Y2, Y2
-	VMOVUPS   Y2, Y2
-	VMOVUPS   192(AX), Y3
-	VUNPCKHPD 224(AX), Y3, Y3
-	VPERMPD   $+216, Y3, Y3
-	VMOVUPS   Y3, Y3
-	VMOVUPS   256(AX), Y4
-	VUNPCKHPD 288(AX), Y4, Y4
-	VPERMPD   $+216, Y4, Y4
-	VMOVUPS   Y4, Y4
-	VMOVUPS   320(AX), Y5
-	VUNPCKHPD 352(AX), Y5, Y5
-	VPERMPD   $+216, Y5, Y5
-	VMOVUPS   Y5, Y5
-	VMOVUPS   384(AX), Y6
-	VUNPCKHPD 416(AX), Y6, Y6
-	VPERMPD   $+216, Y6, Y6
-	VMOVUPS   Y6, Y6
-	VMOVUPS   448(AX), Y7
-	VUNPCKHPD 480(AX), Y7, Y7
-	VPERMPD   $+216, Y7, Y7
-	VMOVUPS   Y7, Y7
+	VMOVUPS (AX), Y0
+	VSHUFPD $+255, 32(AX), Y0, Y0
+	VPERMPD $+216, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 64(AX), Y1
+	VSHUFPD $+255, 96(AX), Y1, Y1
+	VPERMPD $+216, Y1, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS 128(AX), Y2
+	VSHUFPD $+255, 160(AX), Y2, Y2
+	VPERMPD $+216, Y2, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 192(AX), Y3
+	VSHUFPD $+255, 224(AX), Y3, Y3
+	VPERMPD $+216, Y3, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS 256(AX), Y4
+	VSHUFPD $+255, 288(AX), Y4, Y4
+	VPERMPD $+216, Y4, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 320(AX), Y5
+	VSHUFPD $+255, 352(AX), Y5, Y5
+	VPERMPD $+216, Y5, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS 384(AX), Y6
+	VSHUFPD $+255, 416(AX), Y6, Y6
+	VPERMPD $+216, Y6, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 448(AX), Y7
+	VSHUFPD $+255, 480(AX), Y7, Y7
+	VPERMPD $+216, Y7, Y7
+	VMOVAPS Y7, Y7
 	NEXT
 
 // func imag_complex128_scalar<>()
 TEXT ·imag_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ 8(AX), Y7
-	VMOVUPS      Y7, Y0
-	VMOVUPS      Y7, Y1
-	VMOVUPS      Y7, Y2
-	VMOVUPS      Y7, Y3
-	VMOVUPS      Y7, Y4
-	VMOVUPS      Y7, Y5
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y7, Y7
+	VMOVAPS      Y7, Y0
+	VMOVAPS      Y7, Y1
+	VMOVAPS      Y7, Y2
+	VMOVAPS      Y7, Y3
+	VMOVAPS      Y7, Y4
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y7, Y6
+	VMOVAPS      Y7, Y7
 	NEXT
 
 // func store_complex128<>()
@@ -9608,50 +9608,50 @@ TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, (AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, (AX)
 	VMOVUPS   Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 64(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 64(AX)
 	VMOVUPS   Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 128(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 128(AX)
 	VMOVUPS   Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 192(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 192(AX)
 	VMOVUPS   Y8, 224(AX)
 	VPERMPD   $+216, Y4, Y8
 	VPERMPD   $+216, state_y+128(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 256(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 256(AX)
 	VMOVUPS   Y8, 288(AX)
 	VPERMPD   $+216, Y5, Y8
 	VPERMPD   $+216, state_y+160(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 320(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 320(AX)
 	VMOVUPS   Y8, 352(AX)
 	VPERMPD   $+216, Y6, Y8
 	VPERMPD   $+216, state_y+192(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 384(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 384(AX)
 	VMOVUPS   Y8, 416(AX)
 	VPERMPD   $+216, Y7, Y8
 	VPERMPD   $+216, state_y+224(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 448(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 448(AX)
 	VMOVUPS   Y8, 480(AX)
 	NEXT
 
@@ -9659,54 +9659,54 @@ TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ     $+31, AX
-	JNZ       unaligned
+	JNE       unaligned
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, (AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, (AX)
 	VMOVNTPS  Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 64(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 64(AX)
 	VMOVNTPS  Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 128(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 128(AX)
 	VMOVNTPS  Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 192(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 192(AX)
 	VMOVNTPS  Y8, 224(AX)
 	VPERMPD   $+216, Y4, Y8
 	VPERMPD   $+216, state_y+128(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 256(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 256(AX)
 	VMOVNTPS  Y8, 288(AX)
 	VPERMPD   $+216, Y5, Y8
 	VPERMPD   $+216, state_y+160(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 320(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 320(AX)
 	VMOVNTPS  Y8, 352(AX)
 	VPERMPD   $+216, Y6, Y8
 	VPERMPD   $+216, state_y+192(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 384(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 384(AX)
 	VMOVNTPS  Y8, 416(AX)
 	VPERMPD   $+216, Y7, Y8
 	VPERMPD   $+216, state_y+224(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVNTPS  Y10, 448(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVNTPS  Y10, 448(AX)
 	VMOVNTPS  Y8, 480(AX)
 	NEXT
 
@@ -9714,50 +9714,50 @@ unaligned:
 	VPERMPD   $+216, Y0, Y8
 	VPERMPD   $+216, state_y+0(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, (AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, (AX)
 	VMOVUPS   Y8, 32(AX)
 	VPERMPD   $+216, Y1, Y8
 	VPERMPD   $+216, state_y+32(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 64(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 64(AX)
 	VMOVUPS   Y8, 96(AX)
 	VPERMPD   $+216, Y2, Y8
 	VPERMPD   $+216, state_y+64(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 128(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 128(AX)
 	VMOVUPS   Y8, 160(AX)
 	VPERMPD   $+216, Y3, Y8
 	VPERMPD   $+216, state_y+96(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 192(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 192(AX)
 	VMOVUPS   Y8, 224(AX)
 	VPERMPD   $+216, Y4, Y8
 	VPERMPD   $+216, state_y+128(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 256(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 256(AX)
 	VMOVUPS   Y8, 288(AX)
 	VPERMPD   $+216, Y5, Y8
 	VPERMPD   $+216, state_y+160(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 320(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 320(AX)
 	VMOVUPS   Y8, 352(AX)
 	VPERMPD   $+216, Y6, Y8
 	VPERMPD   $+216, state_y+192(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 384(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 384(AX)
 	VMOVUPS   Y8, 416(AX)
 	VPERMPD   $+216, Y7, Y8
 	VPERMPD   $+216, state_y+224(DI), Y9
 	VUNPCKLPD Y9, Y8, Y10
-	VMOVUPS   Y10, 448(AX)
 	VUNPCKHPD Y9, Y8, Y8
+	VMOVUPS   Y10, 448(AX)
 	VMOVUPS   Y8, 480(AX)
 	NEXT
 
@@ -10515,7 +10515,7 @@ GLOBL table<>(SB), RODATA|NOPTR, $11760
 TEXT ·avx2Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000f5, AX
+	MOVQ $+245, AX
 	MOVQ AX, n+8(FP)
 	RET
 

@@ -21,7 +21,7 @@ TEXT ·load_uint8<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint8_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTB (AX), Z0
-	VMOVUPS      Z0, Z0
+	VMOVAPS      Z0, Z0
 	NEXT
 
 // func store_uint8<>()
@@ -34,7 +34,7 @@ TEXT ·store_uint8<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint8<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+63, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Z0, (AX)
 	NEXT
 
@@ -74,8 +74,8 @@ TEXT ·load_uint16<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint16_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTW (AX), Z1
-	VMOVUPS      Z1, Z0
-	VMOVUPS      Z1, Z1
+	VMOVAPS      Z1, Z0
+	VMOVAPS      Z1, Z1
 	NEXT
 
 // func store_uint16<>()
@@ -89,7 +89,7 @@ TEXT ·store_uint16<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint16<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+63, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	NEXT
@@ -138,10 +138,10 @@ TEXT ·load_uint32<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD (AX), Z3
-	VMOVUPS      Z3, Z0
-	VMOVUPS      Z3, Z1
-	VMOVUPS      Z3, Z2
-	VMOVUPS      Z3, Z3
+	VMOVAPS      Z3, Z0
+	VMOVAPS      Z3, Z1
+	VMOVAPS      Z3, Z2
+	VMOVAPS      Z3, Z3
 	NEXT
 
 // func store_uint32<>()
@@ -157,7 +157,7 @@ TEXT ·store_uint32<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+63, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -224,14 +224,14 @@ TEXT ·load_uint64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·load_uint64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ (AX), Z7
-	VMOVUPS      Z7, Z0
-	VMOVUPS      Z7, Z1
-	VMOVUPS      Z7, Z2
-	VMOVUPS      Z7, Z3
-	VMOVUPS      Z7, Z4
-	VMOVUPS      Z7, Z5
-	VMOVUPS      Z7, Z6
-	VMOVUPS      Z7, Z7
+	VMOVAPS      Z7, Z0
+	VMOVAPS      Z7, Z1
+	VMOVAPS      Z7, Z2
+	VMOVAPS      Z7, Z3
+	VMOVAPS      Z7, Z4
+	VMOVAPS      Z7, Z5
+	VMOVAPS      Z7, Z6
+	VMOVAPS      Z7, Z7
 	NEXT
 
 // func store_uint64<>()
@@ -251,7 +251,7 @@ TEXT ·store_uint64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ    $+63, AX
-	JNZ      unaligned
+	JNE      unaligned
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -3523,8 +3523,8 @@ TEXT ·cast_int64_float32<>(SB), NOSPLIT|NOFRAME, $0
 
 // func function_exp_float32<>()
 TEXT ·function_exp_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -3618,13 +3618,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp_float64<>()
 TEXT ·function_exp_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -3743,13 +3743,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp2_float32<>()
 TEXT ·function_exp2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -3824,13 +3824,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_exp2_float64<>()
 TEXT ·function_exp2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -3930,13 +3930,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_expm1_float32<>()
 TEXT ·function_expm1_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4073,13 +4073,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_expm1_float64<>()
 TEXT ·function_expm1_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4241,13 +4241,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_tanh_float32<>()
 TEXT ·function_tanh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4387,13 +4387,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_tanh_float64<>()
 TEXT ·function_tanh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4558,13 +4558,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log_float32<>()
 TEXT ·function_log_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4679,13 +4679,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log_float64<>()
 TEXT ·function_log_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4820,13 +4820,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log2_float32<>()
 TEXT ·function_log2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -4932,13 +4932,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log2_float64<>()
 TEXT ·function_log2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5064,13 +5064,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log10_float32<>()
 TEXT ·function_log10_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5190,13 +5190,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log10_float64<>()
 TEXT ·function_log10_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5336,13 +5336,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log1p_float32<>()
 TEXT ·function_log1p_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5505,13 +5505,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_log1p_float64<>()
 TEXT ·function_log1p_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5694,13 +5694,13 @@ vectors:
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_erf_float32<>()
 TEXT ·function_erf_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -5822,13 +5822,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_erf_float64<>()
 TEXT ·function_erf_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6040,13 +6040,13 @@ vectors:
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	NEXT
 
 // func function_sin_float32<>()
 TEXT ·function_sin_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6210,30 +6210,30 @@ vectors:
 	VXORPS       Z7, Z2, Z2
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sin_float64<>()
 TEXT ·function_sin_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6422,30 +6422,30 @@ vectors:
 	VXORPD       Z7, Z2, Z2
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cos_float32<>()
 TEXT ·function_cos_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6601,30 +6601,30 @@ vectors:
 	VXORPS       Z4, Z2, Z2
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cos_float64<>()
 TEXT ·function_cos_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6805,30 +6805,30 @@ vectors:
 	VXORPD       Z4, Z2, Z2
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_tan_float32<>()
 TEXT ·function_tan_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -6995,30 +6995,30 @@ vectors:
 	VXORPS       Z7, Z2, Z2
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_tan_float64<>()
 TEXT ·function_tan_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -7210,30 +7210,30 @@ vectors:
 	VXORPD       Z7, Z2, Z2
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_power_float32<>()
 TEXT ·function_power_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -7486,22 +7486,22 @@ vectors:
 	VPBLENDMD    Z3, Z0, K1, Z0
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z1, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_power_float64<>()
 TEXT ·function_power_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -7781,22 +7781,22 @@ vectors:
 	VPBLENDMQ    Z3, Z0, K1, Z0
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z1, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan_float32<>()
 TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -7914,22 +7914,22 @@ vectors:
 	VORPS        Z1, Z2, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan_float64<>()
 TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8065,22 +8065,22 @@ vectors:
 	VORPD        Z1, Z2, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan2_float32<>()
 TEXT ·function_arctan2_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8199,22 +8199,22 @@ vectors:
 	VORPS        Z1, Z2, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arctan2_float64<>()
 TEXT ·function_arctan2_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8351,22 +8351,22 @@ vectors:
 	VORPD        Z1, Z2, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arcsin_float32<>()
 TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8490,22 +8490,22 @@ vectors:
 	VORPS        Z1, Z2, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arcsin_float64<>()
 TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8647,22 +8647,22 @@ vectors:
 	VORPD        Z1, Z2, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arccos_float32<>()
 TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8786,22 +8786,22 @@ vectors:
 	VORPS        Z1, Z0, Z0
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z2, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_arccos_float64<>()
 TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -8943,22 +8943,22 @@ vectors:
 	VORPD        Z1, Z0, Z0
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z2, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_hypot_float32<>()
 TEXT ·function_hypot_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9030,30 +9030,30 @@ vectors:
 	VPBLENDMD    Z12, Z11, K1, Z3
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	VMOVUPS      Z2, state_result+128(DI)(CX*1)
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_hypot_float64<>()
 TEXT ·function_hypot_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9125,30 +9125,30 @@ vectors:
 	VPBLENDMQ    Z12, Z11, K1, Z3
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	VMOVUPS      Z2, state_result+128(DI)(CX*1)
 	VMOVUPS      Z3, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sinh_float32<>()
 TEXT ·function_sinh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9294,30 +9294,30 @@ vectors:
 	VORPS        Z7, Z2, Z2
 	VCMPPS       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_sinh_float64<>()
 TEXT ·function_sinh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9488,30 +9488,30 @@ vectors:
 	VORPD        Z7, Z2, Z2
 	VCMPPD       $+3, Z3, Z3, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z3, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cosh_float32<>()
 TEXT ·function_cosh_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9619,30 +9619,30 @@ vectors:
 	VFMADD231PS  Z3, Z4, Z2
 	VCMPPS       $+3, Z5, Z5, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z5, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_cosh_float64<>()
 TEXT ·function_cosh_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9775,30 +9775,30 @@ vectors:
 	VFMADD231PD  Z3, Z4, Z2
 	VCMPPD       $+3, Z5, Z5, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z2, Z2, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z5, state_result+0(DI)(CX*1)
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	VMOVUPS      Z1, state_result+128(DI)(CX*1)
 	VMOVUPS      Z2, state_result+192(DI)(CX*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_fmod_float32<>()
 TEXT ·function_fmod_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9853,22 +9853,22 @@ vectors:
 	VORPS        Z1, Z2, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_fmod_float64<>()
 TEXT ·function_fmod_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -9923,22 +9923,22 @@ vectors:
 	VORPD        Z1, Z2, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_float32<>()
 TEXT ·function_remainder_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -10013,22 +10013,22 @@ vectors:
 	VORPS        Z3, Z1, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_float64<>()
 TEXT ·function_remainder_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -10103,22 +10103,22 @@ vectors:
 	VORPD        Z3, Z1, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_float32<>()
 TEXT ·function_floor_divide_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -10193,22 +10193,22 @@ vectors:
 	VORPS        Z1, Z4, Z1
 	VCMPPS       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPS       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+256
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_float64<>()
 TEXT ·function_floor_divide_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS      state_x+0(DI)(CX*1), Z0
@@ -10283,22 +10283,22 @@ vectors:
 	VORPD        Z1, Z4, Z1
 	VCMPPD       $+3, Z0, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+3, Z1, Z1, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VMOVUPS      Z0, state_result+0(DI)(CX*1)
 	VMOVUPS      Z1, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_repair_float32<>()
 TEXT ·function_repair_float32<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS state_x+0(DI)(CX*1), Z0
@@ -10311,30 +10311,30 @@ vectors:
 	VMOVUPS state_result+192(DI)(CX*1), Z3
 	VCMPPS  $+3, Z0, Z0, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPS  $+3, Z1, Z1, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPS  $+3, Z2, Z2, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPS  $+3, Z3, Z3, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VMOVUPS Z0, state_result+0(DI)(CX*1)
 	VMOVUPS Z1, state_result+64(DI)(CX*1)
 	VMOVUPS Z2, state_result+128(DI)(CX*1)
 	VMOVUPS Z3, state_result+192(DI)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, $+256
-	JB      vectors
+	JCS     vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_repair_float64<>()
 TEXT ·function_repair_float64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VMOVUPS state_x+0(DI)(CX*1), Z0
@@ -10347,30 +10347,30 @@ vectors:
 	VMOVUPS state_result+192(DI)(CX*1), Z3
 	VCMPPD  $+3, Z0, Z0, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPD  $+3, Z1, Z1, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPD  $+3, Z2, Z2, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VCMPPD  $+3, Z3, Z3, K1
 	KMOVW   K1, AX
-	ORL     AX, DX
+	ORQ     AX, DX
 	VMOVUPS Z0, state_result+0(DI)(CX*1)
 	VMOVUPS Z1, state_result+64(DI)(CX*1)
 	VMOVUPS Z2, state_result+128(DI)(CX*1)
 	VMOVUPS Z3, state_result+192(DI)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, $+512
-	JB      vectors
+	JCS     vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_floor_divide_int64<>()
 TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VPBROADCASTQ constants<>+128(SB), Z0
@@ -10385,10 +10385,10 @@ vectors:
 	VPSRLQ       $+52, Z5, Z5
 	VPCMPQ       $+6, Z1, Z4, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPQ       $+6, Z1, Z5, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VMOVUPS      state_y+0(DI)(CX*1), Z4
@@ -10401,18 +10401,18 @@ vectors:
 	VPSRLQ       $+52, Z7, Z7
 	VPCMPQ       $+6, Z1, Z6, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPQ       $+6, Z1, Z7, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z5, Z0
 	VCMPPD       $+0, Z1, Z4, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+0, Z1, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VDIVPD       Z4, Z2, Z1
 	VDIVPD       Z0, Z3, Z0
 	VRNDSCALEPD  $+9, Z1, Z1
@@ -10426,14 +10426,14 @@ vectors:
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
 // func function_remainder_int64<>()
 TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
-	XORL CX, CX
-	XORL DX, DX
+	MOVQ $+0, CX
+	MOVQ $+0, DX
 
 vectors:
 	VPBROADCASTQ constants<>+128(SB), Z0
@@ -10448,10 +10448,10 @@ vectors:
 	VPSRLQ       $+52, Z5, Z5
 	VPCMPQ       $+6, Z1, Z4, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPQ       $+6, Z1, Z5, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Z0, Z2, Z2
 	VSUBPD       Z0, Z3, Z3
 	VMOVUPS      state_y+0(DI)(CX*1), Z4
@@ -10464,18 +10464,18 @@ vectors:
 	VPSRLQ       $+52, Z7, Z7
 	VPCMPQ       $+6, Z1, Z6, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VPCMPQ       $+6, Z1, Z7, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VSUBPD       Z0, Z4, Z4
 	VSUBPD       Z0, Z5, Z0
 	VCMPPD       $+0, Z1, Z4, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VCMPPD       $+0, Z1, Z0, K1
 	KMOVW        K1, AX
-	ORL          AX, DX
+	ORQ          AX, DX
 	VDIVPD       Z4, Z2, Z1
 	VDIVPD       Z0, Z3, Z5
 	VRNDSCALEPD  $+9, Z1, Z1
@@ -10493,7 +10493,7 @@ vectors:
 	VMOVUPS      Z0, state_result+64(DI)(CX*1)
 	ADDQ         $+128, CX
 	CMPQ         CX, $+512
-	JB           vectors
+	JCS          vectors
 	PAUSE_IF_DX
 	NEXT
 
@@ -10504,29 +10504,29 @@ TEXT ·real_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS (AX), Z0
 	VSHUFPS $+136, 64(AX), Z0, Z0
 	VPERMPD Z0, Z8, Z0
-	VMOVUPS Z0, Z0
+	VMOVAPS Z0, Z0
 	VMOVUPS 128(AX), Z1
 	VSHUFPS $+136, 192(AX), Z1, Z1
 	VPERMPD Z1, Z8, Z1
-	VMOVUPS Z1, Z1
+	VMOVAPS Z1, Z1
 	VMOVUPS 256(AX), Z2
 	VSHUFPS $+136, 320(AX), Z2, Z2
 	VPERMPD Z2, Z8, Z2
-	VMOVUPS Z2, Z2
+	VMOVAPS Z2, Z2
 	VMOVUPS 384(AX), Z3
 	VSHUFPS $+136, 448(AX), Z3, Z3
 	VPERMPD Z3, Z8, Z3
-	VMOVUPS Z3, Z3
+	VMOVAPS Z3, Z3
 	NEXT
 
 // func real_complex64_scalar<>()
 TEXT ·real_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD (AX), Z3
-	VMOVUPS      Z3, Z0
-	VMOVUPS      Z3, Z1
-	VMOVUPS      Z3, Z2
-	VMOVUPS      Z3, Z3
+	VMOVAPS      Z3, Z0
+	VMOVAPS      Z3, Z1
+	VMOVAPS      Z3, Z2
+	VMOVAPS      Z3, Z3
 	NEXT
 
 // func imag_complex64<>()
@@ -10536,29 +10536,29 @@ TEXT ·imag_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS (AX), Z0
 	VSHUFPS $+221, 64(AX), Z0, Z0
 	VPERMPD Z0, Z8, Z0
-	VMOVUPS Z0, Z0
+	VMOVAPS Z0, Z0
 	VMOVUPS 128(AX), Z1
 	VSHUFPS $+221, 192(AX), Z1, Z1
 	VPERMPD Z1, Z8, Z1
-	VMOVUPS Z1, Z1
+	VMOVAPS Z1, Z1
 	VMOVUPS 256(AX), Z2
 	VSHUFPS $+221, 320(AX), Z2, Z2
 	VPERMPD Z2, Z8, Z2
-	VMOVUPS Z2, Z2
+	VMOVAPS Z2, Z2
 	VMOVUPS 384(AX), Z3
 	VSHUFPS $+221, 448(AX), Z3, Z3
 	VPERMPD Z3, Z8, Z3
-	VMOVUPS Z3, Z3
+	VMOVAPS Z3, Z3
 	NEXT
 
 // func imag_complex64_scalar<>()
 TEXT ·imag_complex64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTD 4(AX), Z3
-	VMOVUPS      Z3, Z0
-	VMOVUPS      Z3, Z1
-	VMOVUPS      Z3, Z2
-	VMOVUPS      Z3, Z3
+	VMOVAPS      Z3, Z0
+	VMOVAPS      Z3, Z1
+	VMOVAPS      Z3, Z2
+	VMOVAPS      Z3, Z3
 	NEXT
 
 // func store_complex64<>()
@@ -10568,26 +10568,26 @@ TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, (AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, (AX)
 	VMOVUPS   Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, 128(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, 128(AX)
 	VMOVUPS   Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, 256(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, 256(AX)
 	VMOVUPS   Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z8
 	VUNPCKLPS Z8, Z9, Z10
-	VMOVUPS   Z10, 384(AX)
 	VUNPCKHPS Z8, Z9, Z8
+	VMOVUPS   Z10, 384(AX)
 	VMOVUPS   Z8, 448(AX)
 	NEXT
 
@@ -10595,31 +10595,31 @@ TEXT ·store_complex64<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_complex64<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ     $+63, AX
-	JNZ       unaligned
+	JNE       unaligned
 	VMOVUPS   constants<>+3032(SB), Z8
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVNTPS  Z11, (AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z11, (AX)
 	VMOVNTPS  Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVNTPS  Z11, 128(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z11, 128(AX)
 	VMOVNTPS  Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVNTPS  Z11, 256(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVNTPS  Z11, 256(AX)
 	VMOVNTPS  Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z8
 	VUNPCKLPS Z8, Z9, Z10
-	VMOVNTPS  Z10, 384(AX)
 	VUNPCKHPS Z8, Z9, Z8
+	VMOVNTPS  Z10, 384(AX)
 	VMOVNTPS  Z8, 448(AX)
 	NEXT
 
@@ -10628,26 +10628,26 @@ unaligned:
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, (AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, (AX)
 	VMOVUPS   Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, 128(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, 128(AX)
 	VMOVUPS   Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPS Z10, Z9, Z11
-	VMOVUPS   Z11, 256(AX)
 	VUNPCKHPS Z10, Z9, Z9
+	VMOVUPS   Z11, 256(AX)
 	VMOVUPS   Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z8
 	VUNPCKLPS Z8, Z9, Z10
-	VMOVUPS   Z10, 384(AX)
 	VUNPCKHPS Z8, Z9, Z8
+	VMOVUPS   Z10, 384(AX)
 	VMOVUPS   Z8, 448(AX)
 	NEXT
 
@@ -10667,105 +10667,105 @@ TEXT ·prefetch_complex64<>(SB), NOSPLIT|NOFRAME, $0
 // func real_complex128<>()
 TEXT ·real_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	VMOVUPS   constants<>+2968(SB), Z8
-	VMOVUPS   (AX), Z0
-	VUNPCKLPD 64(AX), Z0, Z0
-	VPERMPD   Z0, Z8, Z0
-	VMOVUPS   Z0, Z0
-	VMOVUPS   128(AX), Z1
-	VUNPCKLPD 192(AX), Z1, Z1
-	VPERMPD   Z1, Z8, Z1
-	VMOVUPS   Z1, Z1
-	VMOVUPS   256(AX), Z2
-	VUNPCKLPD 320(AX), Z2, Z2
-	VPERMPD   Z2, Z8, Z2
-	VMOVUPS   Z2, Z2
-	VMOVUPS   384(AX), Z3
-	VUNPCKLPD 448(AX), Z3, Z3
-	VPERMPD   Z3, Z8, Z3
-	VMOVUPS   Z3, Z3
-	VMOVUPS   512(AX), Z4
-	VUNPCKLPD 576(AX), Z4, Z4
-	VPERMPD   Z4, Z8, Z4
-	VMOVUPS   Z4, Z4
-	VMOVUPS   640(AX), Z5
-	VUNPCKLPD 704(AX), Z5, Z5
-	VPERMPD   Z5, Z8, Z5
-	VMOVUPS   Z5, Z5
-	VMOVUPS   768(AX), Z6
-	VUNPCKLPD 832(AX), Z6, Z6
-	VPERMPD   Z6, Z8, Z6
-	VMOVUPS   Z6, Z6
-	VMOVUPS   896(AX), Z7
-	VUNPCKLPD 960(AX), Z7, Z7
-	VPERMPD   Z7, Z8, Z7
-	VMOVUPS   Z7, Z7
+	VMOVUPS constants<>+2968(SB), Z8
+	VMOVUPS (AX), Z0
+	VSHUFPD $+0, 64(AX), Z0, Z0
+	VPERMPD Z0, Z8, Z0
+	VMOVAPS Z0, Z0
+	VMOVUPS 128(AX), Z1
+	VSHUFPD $+0, 192(AX), Z1, Z1
+	VPERMPD Z1, Z8, Z1
+	VMOVAPS Z1, Z1
+	VMOVUPS 256(AX), Z2
+	VSHUFPD $+0, 320(AX), Z2, Z2
+	VPERMPD Z2, Z8, Z2
+	VMOVAPS Z2, Z2
+	VMOVUPS 384(AX), Z3
+	VSHUFPD $+0, 448(AX), Z3, Z3
+	VPERMPD Z3, Z8, Z3
+	VMOVAPS Z3, Z3
+	VMOVUPS 512(AX), Z4
+	VSHUFPD $+0, 576(AX), Z4, Z4
+	VPERMPD Z4, Z8, Z4
+	VMOVAPS Z4, Z4
+	VMOVUPS 640(AX), Z5
+	VSHUFPD $+0, 704(AX), Z5, Z5
+	VPERMPD Z5, Z8, Z5
+	VMOVAPS Z5, Z5
+	VMOVUPS 768(AX), Z6
+	VSHUFPD $+0, 832(AX), Z6, Z6
+	VPERMPD Z6, Z8, Z6
+	VMOVAPS Z6, Z6
+	VMOVUPS 896(AX), Z7
+	VSHUFPD $+0, 960(AX), Z7, Z7
+	VPERMPD Z7, Z8, Z7
+	VMOVAPS Z7, Z7
 	NEXT
 
 // func real_complex128_scalar<>()
 TEXT ·real_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ (AX), Z7
-	VMOVUPS      Z7, Z0
-	VMOVUPS      Z7, Z1
-	VMOVUPS      Z7, Z2
-	VMOVUPS      Z7, Z3
-	VMOVUPS      Z7, Z4
-	VMOVUPS      Z7, Z5
-	VMOVUPS      Z7, Z6
-	VMOVUPS      Z7, Z7
+	VMOVAPS      Z7, Z0
+	VMOVAPS      Z7, Z1
+	VMOVAPS      Z7, Z2
+	VMOVAPS      Z7, Z3
+	VMOVAPS      Z7, Z4
+	VMOVAPS      Z7, Z5
+	VMOVAPS      Z7, Z6
+	VMOVAPS      Z7, Z7
 	NEXT
 
 // func imag_complex128<>()
 TEXT ·imag_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
-	VMOVUPS   constants<>+2968(SB), Z8
-	VMOVUPS   (AX), Z0
-	VUNPCKHPD 64(AX), Z0, Z0
-	VPERMPD   Z0, Z8, Z0
-	VMOVUPS   Z0, Z0
-	VMOVUPS   128(AX), Z1
-	VUNPCKHPD 192(AX), Z1, Z1
-	VPERMPD   Z1, Z8, Z1
-	VMOVUPS   Z1, Z1
-	VMOVUPS   256(AX), Z2
-	VUNPCKHPD 320(AX), Z2, Z2
-	VPERMPD   Z2, Z8, Z2
-	VMOVUPS   Z2, Z2
-	VMOVUPS   384(AX), Z3
-	VUNPCKHPD 448(AX), Z3, Z3
-	VPERMPD   Z3, Z8, Z3
-	VMOVUPS   Z3, Z3
-	VMOVUPS   512(AX), Z4
-	VUNPCKHPD 576(AX), Z4, Z4
-	VPERMPD   Z4, Z8, Z4
-	VMOVUPS   Z4, Z4
-	VMOVUPS   640(AX), Z5
-	VUNPCKHPD 704(AX), Z5, Z5
-	VPERMPD   Z5, Z8, Z5
-	VMOVUPS   Z5, Z5
-	VMOVUPS   768(AX), Z6
-	VUNPCKHPD 832(AX), Z6, Z6
-	VPERMPD   Z6, Z8, Z6
-	VMOVUPS   Z6, Z6
-	VMOVUPS   896(AX), Z7
-	VUNPCKHPD 960(AX), Z7, Z7
-	VPERMPD   Z7, Z8, Z7
-	VMOVUPS   Z7, Z7
+	VMOVUPS constants<>+2968(SB), Z8
+	VMOVUPS (AX), Z0
+	VSHUFPD $+255, 64(AX), Z0, Z0
+	VPERMPD Z0, Z8, Z0
+	VMOVAPS Z0, Z0
+	VMOVUPS 128(AX), Z1
+	VSHUFPD $+255, 192(AX), Z1, Z1
+	VPERMPD Z1, Z8, Z1
+	VMOVAPS Z1, Z1
+	VMOVUPS 256(AX), Z2
+	VSHUFPD $+255, 320(AX), Z2, Z2
+	VPERMPD Z2, Z8, Z2
+	VMOVAPS Z2, Z2
+	VMOVUPS 384(AX), Z3
+	VSHUFPD $+255, 448(AX), Z3, Z3
+	VPERMPD Z3, Z8, Z3
+	VMOVAPS Z3, Z3
+	VMOVUPS 512(AX), Z4
+	VSHUFPD $+255, 576(AX), Z4, Z4
+	VPERMPD Z4, Z8, Z4
+	VMOVAPS Z4, Z4
+	VMOVUPS 640(AX), Z5
+	VSHUFPD $+255, 704(AX), Z5, Z5
+	VPERMPD Z5, Z8, Z5
+	VMOVAPS Z5, Z5
+	VMOVUPS 768(AX), Z6
+	VSHUFPD $+255, 832(AX), Z6, Z6
+	VPERMPD Z6, Z8, Z6
+	VMOVAPS Z6, Z6
+	VMOVUPS 896(AX), Z7
+	VSHUFPD $+255, 960(AX), Z7, Z7
+	VPERMPD Z7, Z8, Z7
+	VMOVAPS Z7, Z7
 	NEXT
 
 // func imag_complex128_scalar<>()
 TEXT ·imag_complex128_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	SCALAR
 	VPBROADCASTQ 8(AX), Z7
-	VMOVUPS      Z7, Z0
-	VMOVUPS      Z7, Z1
-	VMOVUPS      Z7, Z2
-	VMOVUPS      Z7, Z3
-	VMOVUPS      Z7, Z4
-	VMOVUPS      Z7, Z5
-	VMOVUPS      Z7, Z6
-	VMOVUPS      Z7, Z7
+	VMOVAPS      Z7, Z0
+	VMOVAPS      Z7, Z1
+	VMOVAPS      Z7, Z2
+	VMOVAPS      Z7, Z3
+	VMOVAPS      Z7, Z4
+	VMOVAPS      Z7, Z5
+	VMOVAPS      Z7, Z6
+	VMOVAPS      Z7, Z7
 	NEXT
 
 // func store_complex128<>()
@@ -10775,50 +10775,50 @@ TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, (AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, (AX)
 	VMOVUPS   Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 128(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 128(AX)
 	VMOVUPS   Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 256(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 256(AX)
 	VMOVUPS   Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 384(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 384(AX)
 	VMOVUPS   Z9, 448(AX)
 	VPERMPD   Z4, Z8, Z9
 	VPERMPD   state_y+256(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 512(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 512(AX)
 	VMOVUPS   Z9, 576(AX)
 	VPERMPD   Z5, Z8, Z9
 	VPERMPD   state_y+320(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 640(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 640(AX)
 	VMOVUPS   Z9, 704(AX)
 	VPERMPD   Z6, Z8, Z9
 	VPERMPD   state_y+384(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 768(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 768(AX)
 	VMOVUPS   Z9, 832(AX)
 	VPERMPD   Z7, Z8, Z9
 	VPERMPD   state_y+448(DI), Z8, Z8
 	VUNPCKLPD Z8, Z9, Z10
-	VMOVUPS   Z10, 896(AX)
 	VUNPCKHPD Z8, Z9, Z8
+	VMOVUPS   Z10, 896(AX)
 	VMOVUPS   Z8, 960(AX)
 	NEXT
 
@@ -10826,55 +10826,55 @@ TEXT ·store_complex128<>(SB), NOSPLIT|NOFRAME, $0
 TEXT ·stream_complex128<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
 	TESTQ     $+63, AX
-	JNZ       unaligned
+	JNE       unaligned
 	VMOVUPS   constants<>+3032(SB), Z8
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, (AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, (AX)
 	VMOVNTPS  Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 128(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 128(AX)
 	VMOVNTPS  Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 256(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 256(AX)
 	VMOVNTPS  Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 384(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 384(AX)
 	VMOVNTPS  Z9, 448(AX)
 	VPERMPD   Z4, Z8, Z9
 	VPERMPD   state_y+256(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 512(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 512(AX)
 	VMOVNTPS  Z9, 576(AX)
 	VPERMPD   Z5, Z8, Z9
 	VPERMPD   state_y+320(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 640(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 640(AX)
 	VMOVNTPS  Z9, 704(AX)
 	VPERMPD   Z6, Z8, Z9
 	VPERMPD   state_y+384(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVNTPS  Z11, 768(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVNTPS  Z11, 768(AX)
 	VMOVNTPS  Z9, 832(AX)
 	VPERMPD   Z7, Z8, Z9
 	VPERMPD   state_y+448(DI), Z8, Z8
 	VUNPCKLPD Z8, Z9, Z10
-	VMOVNTPS  Z10, 896(AX)
 	VUNPCKHPD Z8, Z9, Z8
+	VMOVNTPS  Z10, 896(AX)
 	VMOVNTPS  Z8, 960(AX)
 	NEXT
 
@@ -10883,50 +10883,50 @@ unaligned:
 	VPERMPD   Z0, Z8, Z9
 	VPERMPD   state_y+0(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, (AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, (AX)
 	VMOVUPS   Z9, 64(AX)
 	VPERMPD   Z1, Z8, Z9
 	VPERMPD   state_y+64(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 128(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 128(AX)
 	VMOVUPS   Z9, 192(AX)
 	VPERMPD   Z2, Z8, Z9
 	VPERMPD   state_y+128(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 256(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 256(AX)
 	VMOVUPS   Z9, 320(AX)
 	VPERMPD   Z3, Z8, Z9
 	VPERMPD   state_y+192(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 384(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 384(AX)
 	VMOVUPS   Z9, 448(AX)
 	VPERMPD   Z4, Z8, Z9
 	VPERMPD   state_y+256(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 512(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 512(AX)
 	VMOVUPS   Z9, 576(AX)
 	VPERMPD   Z5, Z8, Z9
 	VPERMPD   state_y+320(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 640(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 640(AX)
 	VMOVUPS   Z9, 704(AX)
 	VPERMPD   Z6, Z8, Z9
 	VPERMPD   state_y+384(DI), Z8, Z10
 	VUNPCKLPD Z10, Z9, Z11
-	VMOVUPS   Z11, 768(AX)
 	VUNPCKHPD Z10, Z9, Z9
+	VMOVUPS   Z11, 768(AX)
 	VMOVUPS   Z9, 832(AX)
 	VPERMPD   Z7, Z8, Z9
 	VPERMPD   state_y+448(DI), Z8, Z8
 	VUNPCKLPD Z8, Z9, Z10
-	VMOVUPS   Z10, 896(AX)
 	VUNPCKHPD Z8, Z9, Z8
+	VMOVUPS   Z10, 896(AX)
 	VMOVUPS   Z8, 960(AX)
 	NEXT
 
@@ -11704,7 +11704,7 @@ GLOBL table<>(SB), RODATA|NOPTR, $11952
 TEXT ·avx512Table(SB), NOSPLIT|NOFRAME, $0-16
 	LEAQ table<>+0(SB), AX
 	MOVQ AX, first+0(FP)
-	MOVQ $0x000000f9, AX
+	MOVQ $+249, AX
 	MOVQ AX, n+8(FP)
 	RET
 

@@ -4,9 +4,9 @@
 // element's result depends only on its operands and the instruction set, never
 // on where it lies in a block. The caller does promotion and broadcasting.
 //
-// [Compile] lowers NumPy's operations to a small set of primitives. With AVX2 or
-// AVX-512 they run on a threaded-code machine that keeps intermediate values in
-// registers, and calls Go for the primitives it lacks; plain arithmetic becomes a
+// [Compile] lowers NumPy's operations to a small set of primitives. With vectors
+// they run on a threaded-code machine that keeps intermediate values in registers,
+// and calls Go for the primitives it lacks; on x86, plain arithmetic becomes a
 // loop of machine code. Otherwise they run as Go loops over short runs of elements.
 // A complex value is a pair of real ones, from where it is read to where it is stored.
 package elementwise

@@ -17,7 +17,7 @@
 // Both take strides, so packing changes their speed and nothing else.
 package gemm
 
-//go:generate go run -C ../asmgen ./gemm -out ../gemm/gemm_amd64.s
+//go:generate go run -C ../asmgen ./gemm
 
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 

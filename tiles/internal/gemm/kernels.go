@@ -21,11 +21,11 @@ func kernelsFor(dtype nd.DType) kernels {
 	if dtype == nd.Float32 || dtype == nd.Float64 {
 		k.level = isa.Current()
 	}
-	switch k.level {
-	case isa.AVX512:
-		k.lanes = 64 / k.size
-	case isa.AVX2:
-		k.lanes, k.widest = 32/k.size, 2
+	if k.level != isa.Go {
+		k.lanes = k.level.VectorBytes() / k.size
+	}
+	if k.level == isa.AVX2 { // which has half the registers
+		k.widest = 2
 	}
 	return k
 }
@@ -48,7 +48,7 @@ func (k *kernels) tileHeight(vectors, rows int) int {
 func (k *kernels) tiles(run *tileRun) {
 	switch {
 	case k.level != isa.Go:
-		k.vectorTiles(run)
+		vectorTiles(k.level, k.size, run)
 	case k.dtype == nd.Float32:
 		goTiles[float32](run)
 	case k.dtype == nd.Float64:
@@ -67,7 +67,7 @@ func (k *kernels) tiles(run *tileRun) {
 func (k *kernels) dots(run *dotRun) {
 	switch {
 	case k.level != isa.Go:
-		k.vectorDots(run)
+		vectorDots(k.level, k.size, run)
 	case k.dtype == nd.Float32:
 		goDots[float32](run)
 	case k.dtype == nd.Float64:

@@ -74,7 +74,7 @@ const copyAhead = 8
 func (k *kernels) copyBlock(to, from block, rows, cols int) {
 	switch {
 	case from.col == k.size && k.level != isa.Go:
-		k.copyRows(&move{to.first, from.first, to.row, from.row, rows, cols, copyAhead * from.row})
+		vectorCopy(k.level, k.size, &move{to.first, from.first, to.row, from.row, rows, cols, copyAhead * from.row})
 	case from.col == k.size:
 		for i := range rows {
 			copy(unsafe.Slice((*byte)(to.at(i, 0)), cols*k.size), unsafe.Slice((*byte)(from.at(i, 0)), cols*k.size))
@@ -96,7 +96,7 @@ func (k *kernels) copyBlock(to, from block, rows, cols int) {
 func (k *kernels) transposeBlock(to, from block, rows, cols int) {
 	group := 32 / k.size
 	part := func(i, j, rows, cols int) {
-		k.transposeRows(&move{to.at(i, j), from.at(i, j), to.row, from.col, cols, rows, group * from.col})
+		vectorTranspose(k.level, k.size, &move{to.at(i, j), from.at(i, j), to.row, from.col, cols, rows, group * from.col})
 	}
 	strip := func(i, rows int) {
 		part(i, 0, rows, cols)

@@ -48,7 +48,7 @@ func MultiplySelection(c nd.View, index []int64, first int, b nd.View, accumulat
 func (k *kernels) selectRows(run *selectRun) {
 	switch {
 	case k.level != isa.Go && run.cols > 1:
-		k.vectorSelect(run)
+		vectorSelect(k.level, k.size, run)
 	case k.dtype == nd.Float32:
 		goSelect[float32](run)
 	case k.dtype == nd.Float64:

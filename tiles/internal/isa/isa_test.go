@@ -13,6 +13,9 @@ func TestRequestOnlyLowers(t *testing.T) {
 		{AVX512, "Go", Go},
 		{AVX2, "avx512", AVX2},
 		{AVX2, "neon", AVX2},
+		{AVX2, "sse", AVX2},
+		{NEON, "avx2", NEON},
+		{NEON, "go", Go},
 	} {
 		if got := lowered(tc.level, tc.request); got != tc.want {
 			t.Errorf("lowered(%v, %q) = %v, want %v", tc.level, tc.request, got, tc.want)
@@ -22,7 +25,7 @@ func TestRequestOnlyLowers(t *testing.T) {
 
 func TestUseRestores(t *testing.T) {
 	before := Current()
-	for _, level := range []Level{Go, AVX2, AVX512} {
+	for _, level := range append(Levels(), AVX512) {
 		restore := Use(level)
 		if got, want := Current(), min(level, Supported()); got != want {
 			t.Errorf("after Use(%v), Current() = %v, want %v", level, got, want)

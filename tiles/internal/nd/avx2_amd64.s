@@ -11,7 +11,7 @@ TEXT ·avx2Transpose(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_toRow+0(DI), R8
 	MOVQ task_fromRow+0(DI), R9
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
+	JLT  skip1
 
 	// 8-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -55,7 +55,6 @@ cover4:
 	JMP            cover4
 
 covered5:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered3
 	ADDQ    $+2, R10
@@ -64,14 +63,12 @@ covered5:
 	JMP     cover2
 
 covered3:
-	NOP
 	VZEROUPPER
 	RET
 
 skip1:
-	NOP
 	CMPQ task_size+0(DI), $+4
-	JL   skip6
+	JLT  skip6
 
 	// 4-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -133,7 +130,6 @@ cover9:
 	JMP            cover9
 
 covered10:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered8
 	ADDQ    $+4, R10
@@ -142,14 +138,12 @@ covered10:
 	JMP     cover7
 
 covered8:
-	NOP
 	VZEROUPPER
 	RET
 
 skip6:
-	NOP
 	CMPQ task_size+0(DI), $+2
-	JL   skip11
+	JLT  skip11
 
 	// 2-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -251,7 +245,6 @@ cover14:
 	JMP            cover14
 
 covered15:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered13
 	ADDQ    $+8, R10
@@ -260,14 +253,12 @@ covered15:
 	JMP     cover12
 
 covered13:
-	NOP
 	VZEROUPPER
 	RET
 
 skip11:
-	NOP
 	CMPQ task_size+0(DI), $+1
-	JL   skip16
+	JLT  skip16
 
 	// 1-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -329,35 +320,35 @@ cover19:
 	VPUNPCKHBW     Y6, Y8, Y6
 	VPUNPCKLBW     Y1, Y0, Y8
 	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVLPS        X3, (BX)
+	VMOVSD         X3, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X3, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X2, (BX)
+	VMOVSD         X2, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X2, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X7, (BX)
+	VMOVSD         X7, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X7, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X4, (BX)
+	VMOVSD         X4, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X4, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X5, (BX)
+	VMOVSD         X5, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X5, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X6, (BX)
+	VMOVSD         X6, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X6, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X8, (BX)
+	VMOVSD         X8, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X8, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X0, (BX)
+	VMOVSD         X0, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
@@ -369,7 +360,6 @@ cover19:
 	JMP            cover19
 
 covered20:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered18
 	ADDQ    $+16, R10
@@ -378,12 +368,10 @@ covered20:
 	JMP     cover17
 
 covered18:
-	NOP
 	VZEROUPPER
 	RET
 
 skip16:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -393,7 +381,7 @@ TEXT ·avx2TransposeLines(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_toRow+0(DI), R8
 	MOVQ task_fromRow+0(DI), R9
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
+	JLT  skip1
 
 	// 8-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -516,7 +504,6 @@ within9:
 	JMP            cover4
 
 covered5:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered3
 	ADDQ    $+8, R10
@@ -525,14 +512,12 @@ covered5:
 	JMP     cover2
 
 covered3:
-	NOP
 	VZEROUPPER
 	RET
 
 skip1:
-	NOP
 	CMPQ task_size+0(DI), $+4
-	JL   skip10
+	JLT  skip10
 
 	// 4-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -759,7 +744,6 @@ within22:
 	JMP            cover13
 
 covered14:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered12
 	ADDQ    $+16, R10
@@ -768,14 +752,12 @@ covered14:
 	JMP     cover11
 
 covered12:
-	NOP
 	VZEROUPPER
 	RET
 
 skip10:
-	NOP
 	CMPQ task_size+0(DI), $+2
-	JL   skip23
+	JLT  skip23
 
 	// 2-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -1226,7 +1208,6 @@ within43:
 	JMP            cover26
 
 covered27:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered25
 	ADDQ    $+32, R10
@@ -1235,14 +1216,12 @@ covered27:
 	JMP     cover24
 
 covered25:
-	NOP
 	VZEROUPPER
 	RET
 
 skip23:
-	NOP
 	CMPQ task_size+0(DI), $+1
-	JL   skip44
+	JLT  skip44
 
 	// 1-byte elements
 	MOVQ task_rows+0(DI), R11
@@ -1370,35 +1349,35 @@ within56:
 	VPUNPCKHBW     Y6, Y8, Y6
 	VPUNPCKLBW     Y1, Y0, Y8
 	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVLPS        X3, (BX)
+	VMOVSD         X3, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X3, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X2, (BX)
+	VMOVSD         X2, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X2, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X7, (BX)
+	VMOVSD         X7, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X7, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X4, (BX)
+	VMOVSD         X4, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X4, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X5, (BX)
+	VMOVSD         X5, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X5, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X6, (BX)
+	VMOVSD         X6, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X6, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X8, (BX)
+	VMOVSD         X8, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X8, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X0, (BX)
+	VMOVSD         X0, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
@@ -1443,35 +1422,35 @@ within56:
 	VPUNPCKHBW     Y6, Y8, Y6
 	VPUNPCKLBW     Y1, Y0, Y8
 	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVLPS        X3, (BX)
+	VMOVSD         X3, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X3, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X2, (BX)
+	VMOVSD         X2, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X2, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X7, (BX)
+	VMOVSD         X7, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X7, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X4, (BX)
+	VMOVSD         X4, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X4, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X5, (BX)
+	VMOVSD         X5, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X5, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X6, (BX)
+	VMOVSD         X6, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X6, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X8, (BX)
+	VMOVSD         X8, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X8, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X0, (BX)
+	VMOVSD         X0, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
@@ -1516,35 +1495,35 @@ within56:
 	VPUNPCKHBW     Y6, Y8, Y6
 	VPUNPCKLBW     Y1, Y0, Y8
 	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVLPS        X3, (BX)
+	VMOVSD         X3, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X3, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X2, (BX)
+	VMOVSD         X2, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X2, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X7, (BX)
+	VMOVSD         X7, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X7, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X4, (BX)
+	VMOVSD         X4, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X4, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X5, (BX)
+	VMOVSD         X5, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X5, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X6, (BX)
+	VMOVSD         X6, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X6, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X8, (BX)
+	VMOVSD         X8, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X8, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X0, (BX)
+	VMOVSD         X0, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
@@ -1589,35 +1568,35 @@ within56:
 	VPUNPCKHBW     Y6, Y8, Y6
 	VPUNPCKLBW     Y1, Y0, Y8
 	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVLPS        X3, (BX)
+	VMOVSD         X3, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X3, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X2, (BX)
+	VMOVSD         X2, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X2, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X7, (BX)
+	VMOVSD         X7, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X7, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X4, (BX)
+	VMOVSD         X4, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X4, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X5, (BX)
+	VMOVSD         X5, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X5, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X6, (BX)
+	VMOVSD         X6, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X6, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X8, (BX)
+	VMOVSD         X8, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X8, (BX)
 	ADDQ           R8, BX
-	VMOVLPS        X0, (BX)
+	VMOVSD         X0, (BX)
 	ADDQ           R8, BX
 	VMOVHPS        X0, (BX)
 	ADDQ           R8, BX
@@ -1629,7 +1608,6 @@ within56:
 	JMP            cover47
 
 covered48:
-	NOP
 	CMPQ    R10, R11
 	JEQ     covered46
 	ADDQ    $+64, R10
@@ -1638,12 +1616,10 @@ covered48:
 	JMP     cover45
 
 covered46:
-	NOP
 	VZEROUPPER
 	RET
 
 skip44:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -1653,7 +1629,7 @@ TEXT ·avx2Fill(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_toRow+0(DI), R8
 	MOVQ task_fromRow+0(DI), R9
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
+	JLT  skip1
 
 	// 8-byte elements
 	MOVQ task_to+0(DI), BX
@@ -1662,11 +1638,11 @@ TEXT ·avx2Fill(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+4, DX
 	CMPQ DX, $+0
-	JL   skip2
-	CMPQ R10, $+1
-	JL   skip3
+	JLT  skip2
+	SUBQ $+1, R10
+	JLT  done4
 
-loop4:
+loop3:
 	VPBROADCASTQ (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1679,22 +1655,18 @@ vector5:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
-
+done4:
 skip2:
-	NOP
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+2, DX
 	CMPQ DX, $+0
-	JL   skip6
-	CMPQ R10, $+1
-	JL   skip7
+	JLT  skip6
+	SUBQ $+1, R10
+	JLT  done8
 
-loop8:
+loop7:
 	VPBROADCASTQ (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1707,21 +1679,16 @@ vector9:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop8
+	JGE     loop7
 
-skip7:
-	NOP
-
+done8:
 skip6:
-	NOP
 	VZEROUPPER
 	RET
 
 skip1:
-	NOP
 	CMPQ task_size+0(DI), $+4
-	JL   skip10
+	JLT  skip10
 
 	// 4-byte elements
 	MOVQ task_to+0(DI), BX
@@ -1730,11 +1697,11 @@ skip1:
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+8, DX
 	CMPQ DX, $+0
-	JL   skip11
-	CMPQ R10, $+1
-	JL   skip12
+	JLT  skip11
+	SUBQ $+1, R10
+	JLT  done13
 
-loop13:
+loop12:
 	VPBROADCASTD (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1747,22 +1714,18 @@ vector14:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop13
+	JGE     loop12
 
-skip12:
-	NOP
-
+done13:
 skip11:
-	NOP
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+4, DX
 	CMPQ DX, $+0
-	JL   skip15
-	CMPQ R10, $+1
-	JL   skip16
+	JLT  skip15
+	SUBQ $+1, R10
+	JLT  done17
 
-loop17:
+loop16:
 	VPBROADCASTD (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1775,21 +1738,16 @@ vector18:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop17
+	JGE     loop16
 
-skip16:
-	NOP
-
+done17:
 skip15:
-	NOP
 	VZEROUPPER
 	RET
 
 skip10:
-	NOP
 	CMPQ task_size+0(DI), $+2
-	JL   skip19
+	JLT  skip19
 
 	// 2-byte elements
 	MOVQ task_to+0(DI), BX
@@ -1798,11 +1756,11 @@ skip10:
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+16, DX
 	CMPQ DX, $+0
-	JL   skip20
-	CMPQ R10, $+1
-	JL   skip21
+	JLT  skip20
+	SUBQ $+1, R10
+	JLT  done22
 
-loop22:
+loop21:
 	VPBROADCASTW (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1815,22 +1773,18 @@ vector23:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop22
+	JGE     loop21
 
-skip21:
-	NOP
-
+done22:
 skip20:
-	NOP
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+8, DX
 	CMPQ DX, $+0
-	JL   skip24
-	CMPQ R10, $+1
-	JL   skip25
+	JLT  skip24
+	SUBQ $+1, R10
+	JLT  done26
 
-loop26:
+loop25:
 	VPBROADCASTW (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1843,21 +1797,16 @@ vector27:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop26
+	JGE     loop25
 
-skip25:
-	NOP
-
+done26:
 skip24:
-	NOP
 	VZEROUPPER
 	RET
 
 skip19:
-	NOP
 	CMPQ task_size+0(DI), $+1
-	JL   skip28
+	JLT  skip28
 
 	// 1-byte elements
 	MOVQ task_to+0(DI), BX
@@ -1866,11 +1815,11 @@ skip19:
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+32, DX
 	CMPQ DX, $+0
-	JL   skip29
-	CMPQ R10, $+1
-	JL   skip30
+	JLT  skip29
+	SUBQ $+1, R10
+	JLT  done31
 
-loop31:
+loop30:
 	VPBROADCASTB (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1883,22 +1832,18 @@ vector32:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop31
+	JGE     loop30
 
-skip30:
-	NOP
-
+done31:
 skip29:
-	NOP
 	MOVQ task_columns+0(DI), DX
 	SUBQ $+16, DX
 	CMPQ DX, $+0
-	JL   skip33
-	CMPQ R10, $+1
-	JL   skip34
+	JLT  skip33
+	SUBQ $+1, R10
+	JLT  done35
 
-loop35:
+loop34:
 	VPBROADCASTB (SI), Y0
 	MOVQ         $+0, CX
 
@@ -1911,18 +1856,13 @@ vector36:
 	ADDQ    R8, BX
 	ADDQ    R9, SI
 	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop35
+	JGE     loop34
 
-skip34:
-	NOP
-
+done35:
 skip33:
-	NOP
 	VZEROUPPER
 	RET
 
 skip28:
-	NOP
 	VZEROUPPER
 	RET

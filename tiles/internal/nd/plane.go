@@ -48,7 +48,7 @@ func (p *plane) fillRows(size int) {
 	switch n := p.columns.n * size; {
 	case n < 8 || size > 8:
 		p.copyScattered(size)
-	case vectorFill(p, size):
+	case fillByVectors(p, size):
 	case size == 1:
 		fillRows[uint8](p.to, p.from, p.rows, n)
 	case size == 2:

@@ -39,7 +39,7 @@ func rotate(to, x, turn []float32, scale float32) {
 	run := turnRun{unsafe.SliceData(to[:len(x)]), unsafe.SliceData(x[:2*pairs]), unsafe.SliceData(turn), pairs, scale}
 	for i := turnSome(&run); i < pairs; i++ {
 		a, b, cos, sin := x[i], x[pairs+i], turn[i], turn[pairs+i]
-		to[i], to[pairs+i] = (a*cos-b*sin)*scale, (b*cos+a*sin)*scale
+		to[i], to[pairs+i] = (float32(a*cos)-float32(b*sin))*scale, (float32(b*cos)+float32(a*sin))*scale
 	}
 	for i := 2 * pairs; i < len(x); i++ {
 		to[i] = x[i] * scale

@@ -13,7 +13,7 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
-//go:generate go run -C ../asmgen ./neural -out ../neural/neural_amd64.s
+//go:generate go run -C ../asmgen ./neural
 
 const (
 	// PanelRows is how many rows of a matrix one panel holds. The last is filled up with zeros.

@@ -3,8 +3,6 @@ package neural
 import (
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/troupe-array/troupe/tiles/internal/isa"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -60,14 +58,6 @@ type productRun struct {
 	accumulate int
 	// biases has that of four int8 weights, for a kernel with no register to spare.
 	biases uint32
-}
-
-// levelFor is that of a dtype's product kernel. All of int8's give the same bits.
-func levelFor(dtype nd.DType) isa.Level {
-	if dtype == nd.Int8 && !cpu.X86.HasAVX512VNNI {
-		return min(isa.Current(), isa.AVX2)
-	}
-	return isa.Current()
 }
 
 // streamsFor is how many of some panels a kernel takes at a time, for so many rows.

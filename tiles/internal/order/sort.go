@@ -5,7 +5,7 @@
 // finishes short ranges with a sorting network.
 package order
 
-//go:generate go run -C ../asmgen ./order -out ../order/order_amd64.s
+//go:generate go run -C ../asmgen ./order
 
 import (
 	"math/bits"
@@ -27,14 +27,11 @@ const (
 // Key is what is sorted. A vector holds twice as many of the narrow ones.
 type Key interface{ int32 | int64 }
 
-func isNarrow[K Key]() bool { return unsafe.Sizeof(K(0)) == 4 }
+func sizeOf[K Key]() int { return int(unsafe.Sizeof(K(0))) }
 
-func vectorKeys[K Key]() int {
-	if isa.Current() == isa.AVX512 {
-		return 64 / int(unsafe.Sizeof(K(0)))
-	}
-	return 32 / int(unsafe.Sizeof(K(0)))
-}
+func isNarrow[K Key]() bool { return sizeOf[K]() == 4 }
+
+func vectorKeys[K Key]() int { return isa.Current().VectorBytes() / sizeOf[K]() }
 
 // Sort puts keys in ascending order. Spare is as long, and is overwritten.
 func Sort[K Key](keys, spare []K) { newRange(keys, spare).sort() }
@@ -139,7 +136,7 @@ func (r keyRange[K]) pivot() K {
 // sortFew sorts keys into a buffer that may be their own, and reports false if they are too many.
 func sortFew[K Key](to, from []K) bool {
 	switch n := len(from); {
-	case n > 4 && n <= fewVectors*vectorKeys[K]() && isa.Current() != isa.Go:
+	case n > 4 && n <= fewVectors*vectorKeys[K]() && isa.Current() >= isa.AVX2:
 		sortByNetwork(to, from)
 	case n <= fewByInsertion:
 		sortByInsertion(to, from)

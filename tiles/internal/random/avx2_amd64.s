@@ -12,10 +12,10 @@ TEXT ·avx2Words(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_n+0(DI), CX
 	VPBROADCASTQ task_counter+0(DI), Y0
 	VPADDQ       constants<>+0(SB), Y0, Y0
-	CMPQ         CX, $+16
-	JL           skip1
+	SUBQ         $+16, CX
+	JLT          done2
 
-loop2:
+loop1:
 	VMOVAPS      Y0, Y1
 	VPSHUFD      $+245, Y0, Y2
 	VPBROADCASTD task_key+8(DI), Y3
@@ -251,15 +251,14 @@ loop2:
 	VMOVUPS      Y1, 32(BX)
 	ADDQ         $+64, BX
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip3
+done2:
+	ADDQ $+16, CX
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVAPS      Y0, Y1
 	VPSHUFD      $+245, Y0, Y2
 	VPBROADCASTD task_key+8(DI), Y3
@@ -398,11 +397,10 @@ loop4:
 	VMOVUPS      Y1, 32(BX)
 	ADDQ         $+64, BX
 	SUBQ         $+8, CX
-	CMPQ         CX, $+8
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ $+8, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET
@@ -415,11 +413,11 @@ TEXT ·avx2Uniform(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_bits+0(DI), SI
 	MOVQ task_widths+0(DI), R8
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
-	CMPQ CX, $+4
-	JL   skip2
+	JLT  skip1
+	SUBQ $+4, CX
+	JLT  done3
 
-loop3:
+loop2:
 	VPBROADCASTQ constants<>+72(SB), Y0
 	VMOVUPS      (SI), Y1
 	VPSRLQ       $+11, Y1, Y1
@@ -436,18 +434,16 @@ loop3:
 	ADDQ         $+32, SI
 	ADDQ         $+32, BX
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop3
+	JGE          loop2
 
-skip2:
-	NOP
+done3:
+	ADDQ $+4, CX
 
 skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip4
+	SUBQ $+4, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VPBROADCASTQ constants<>+104(SB), Y0
 	VMOVUPS      (SI), Y1
 	VPSRLQ       $+40, Y1, Y1
@@ -465,11 +461,10 @@ loop5:
 	ADDQ         $+32, SI
 	ADDQ         $+16, BX
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ $+4, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET
@@ -482,11 +477,11 @@ TEXT ·avx2Inside(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_bits+0(DI), SI
 	MOVQ task_widths+0(DI), R8
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
-	CMPQ CX, $+4
-	JL   skip2
+	JLT  skip1
+	SUBQ $+4, CX
+	JLT  done3
 
-loop3:
+loop2:
 	VPBROADCASTQ   constants<>+112(SB), Y0
 	VXORPS         (SI), Y0, Y1
 	VPSRLQ         $+11, Y1, Y1
@@ -519,24 +514,22 @@ loop3:
 	VUNPCKHPD      Y3, Y2, Y2
 	VCMPPD         $+29, Y2, Y0, Y0
 	VMOVMSKPD      Y0, AX
-	TESTL          AX, AX
-	JNZ            end
+	TESTQ          AX, AX
+	JNE            stopped
 	VMOVUPS        Y1, (BX)
 	ADDQ           $+32, SI
 	ADDQ           $+32, BX
 	SUBQ           $+4, CX
-	CMPQ           CX, $+4
-	JGE            loop3
+	JGE            loop2
 
-skip2:
-	NOP
+done3:
+	ADDQ $+4, CX
 
 skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip4
+	SUBQ $+4, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VPBROADCASTQ   constants<>+112(SB), Y0
 	VXORPS         (SI), Y0, Y1
 	VPSRLQ         $+11, Y1, Y1
@@ -569,20 +562,23 @@ loop5:
 	VUNPCKHPD      Y3, Y2, Y2
 	VCMPPD         $+29, Y2, Y0, Y0
 	VMOVMSKPD      Y0, AX
-	TESTL          AX, AX
-	JNZ            end
+	TESTQ          AX, AX
+	JNE            stopped
 	VCVTPD2PSY     Y1, X0
 	VMOVUPS        X0, (BX)
 	ADDQ           $+32, SI
 	ADDQ           $+16, BX
 	SUBQ           $+4, CX
-	CMPQ           CX, $+4
-	JGE            loop5
+	JGE            loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ $+4, CX
+	MOVQ CX, task_n+0(DI)
+	VZEROUPPER
+	RET
 
-end:
+stopped:
+	ADDQ $+4, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET

@@ -12,10 +12,10 @@ TEXT ·avx512Words(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         task_n+0(DI), CX
 	VPBROADCASTQ task_counter+0(DI), Z0
 	VPADDQ       constants<>+0(SB), Z0, Z0
-	CMPQ         CX, $+64
-	JL           skip1
+	SUBQ         $+64, CX
+	JLT          done2
 
-loop2:
+loop1:
 	VMOVAPS      Z0, Z1
 	VPSHUFD      $+245, Z0, Z2
 	VPBROADCASTD task_key+8(DI), Z3
@@ -365,15 +365,14 @@ loop2:
 	VMOVUPS      Z1, 64(BX)
 	ADDQ         $+128, BX
 	SUBQ         $+64, CX
-	CMPQ         CX, $+64
-	JGE          loop2
+	JGE          loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip3
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVAPS      Z0, Z1
 	VPSHUFD      $+245, Z0, Z2
 	VPBROADCASTD task_key+8(DI), Z3
@@ -492,11 +491,10 @@ loop4:
 	VMOVUPS      Z1, 64(BX)
 	ADDQ         $+128, BX
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ $+16, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET
@@ -509,11 +507,11 @@ TEXT ·avx512Uniform(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_bits+0(DI), SI
 	MOVQ task_widths+0(DI), R8
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
-	CMPQ CX, $+8
-	JL   skip2
+	JLT  skip1
+	SUBQ $+8, CX
+	JLT  done3
 
-loop3:
+loop2:
 	VPBROADCASTQ constants<>+104(SB), Z0
 	VMOVUPS      (SI), Z1
 	VPSRLQ       $+11, Z1, Z1
@@ -523,18 +521,16 @@ loop3:
 	ADDQ         $+64, SI
 	ADDQ         $+64, BX
 	SUBQ         $+8, CX
-	CMPQ         CX, $+8
-	JGE          loop3
+	JGE          loop2
 
-skip2:
-	NOP
+done3:
+	ADDQ $+8, CX
 
 skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip4
+	SUBQ $+8, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VPBROADCASTQ constants<>+112(SB), Z0
 	VMOVUPS      (SI), Z1
 	VPSRLQ       $+40, Z1, Z1
@@ -545,11 +541,10 @@ loop5:
 	ADDQ         $+64, SI
 	ADDQ         $+32, BX
 	SUBQ         $+8, CX
-	CMPQ         CX, $+8
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ $+8, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET
@@ -562,11 +557,11 @@ TEXT ·avx512Inside(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ task_bits+0(DI), SI
 	MOVQ task_widths+0(DI), R8
 	CMPQ task_size+0(DI), $+8
-	JL   skip1
-	CMPQ CX, $+8
-	JL   skip2
+	JLT  skip1
+	SUBQ $+8, CX
+	JLT  done3
 
-loop3:
+loop2:
 	VPBROADCASTQ    constants<>+120(SB), Z0
 	VXORPS          (SI), Z0, Z1
 	VPSRLQ          $+11, Z1, Z1
@@ -604,24 +599,22 @@ loop3:
 	VUNPCKHPD       Z3, Z2, Z2
 	VCMPPD          $+29, Z2, Z0, K1
 	KMOVW           K1, AX
-	TESTL           AX, AX
-	JNZ             end
+	TESTQ           AX, AX
+	JNE             stopped
 	VMOVUPS         Z1, (BX)
 	ADDQ            $+64, SI
 	ADDQ            $+64, BX
 	SUBQ            $+8, CX
-	CMPQ            CX, $+8
-	JGE             loop3
+	JGE             loop2
 
-skip2:
-	NOP
+done3:
+	ADDQ $+8, CX
 
 skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip4
+	SUBQ $+8, CX
+	JLT  done5
 
-loop5:
+loop4:
 	VPBROADCASTQ    constants<>+120(SB), Z0
 	VXORPS          (SI), Z0, Z1
 	VPSRLQ          $+11, Z1, Z1
@@ -659,20 +652,23 @@ loop5:
 	VUNPCKHPD       Z3, Z2, Z2
 	VCMPPD          $+29, Z2, Z0, K1
 	KMOVW           K1, AX
-	TESTL           AX, AX
-	JNZ             end
+	TESTQ           AX, AX
+	JNE             stopped
 	VCVTPD2PS       Z1, Y0
 	VMOVUPS         Y0, (BX)
 	ADDQ            $+64, SI
 	ADDQ            $+32, BX
 	SUBQ            $+8, CX
-	CMPQ            CX, $+8
-	JGE             loop5
+	JGE             loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ $+8, CX
+	MOVQ CX, task_n+0(DI)
+	VZEROUPPER
+	RET
 
-end:
+stopped:
+	ADDQ $+8, CX
 	MOVQ CX, task_n+0(DI)
 	VZEROUPPER
 	RET

@@ -56,7 +56,7 @@ func normal[T float32 | float64](out []T, key [2]uint64, first uint64) {
 // inside converts words up to the first whose position is at the edge of its
 // layer, and returns their number.
 func inside[T float32 | float64](out []T, bits []uint64, z *ziggurat) int {
-	i := vectorInside(out, bits, z)
+	i := insideByVectors(out, bits, z)
 	for ; i < len(bits); i++ {
 		layer, x := z.position(bits[i])
 		if math.Abs(x) >= z.width[layer+1] {

@@ -30,7 +30,7 @@ func words(out []uint64, key [2]uint64, first uint64) {
 		_, out[0] = philox(key, counter)
 		out, counter = out[1:], counter+1
 	}
-	done := vectorWords(out, key, counter)
+	done := wordsByVectors(out, key, counter)
 	for out, counter = out[done:], counter+uint64(done/2); len(out) >= 2; out, counter = out[2:], counter+1 {
 		out[0], out[1] = philox(key, counter)
 	}

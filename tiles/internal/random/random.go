@@ -31,7 +31,7 @@ func uniform[T float32 | float64](out []T, key [2]uint64, first uint64, precisio
 	for ; len(out) > 0; first += batch {
 		bits := room[:min(batch, len(out))]
 		words(bits, key, first)
-		for i := vectorUniform(out, bits); i < len(bits); i++ {
+		for i := uniformByVectors(out, bits); i < len(bits); i++ {
 			out[i] = T(int64(bits[i]>>((64-precision)&63))) * unit
 		}
 		out = out[len(bits):]

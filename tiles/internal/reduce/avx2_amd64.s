@@ -19,20 +19,20 @@ TEXT ·avx2ProdFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VMULPS     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -45,11 +45,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -58,65 +56,58 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	VMULPS     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip9
+	JLT        skip9
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+1
-	JL         skip10
+	SUBQ       $+1, R12
+	JLT        done11
 
-loop11:
+loop10:
 	VMASKMOVPS (BX), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -143,15 +134,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -160,10 +151,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -184,11 +175,10 @@ loop5:
 	VMINPS     Y10, Y6, Y8
 	VBLENDVPS  Y7, Y8, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+32, CX
 	VCMPPS    $+7, Y3, Y3, Y7
 	VMINPS    Y4, Y3, Y4
 	VBLENDVPS Y7, Y4, Y3, Y3
@@ -203,11 +193,10 @@ skip4:
 	VBLENDVPS Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -215,13 +204,12 @@ loop7:
 	VMINPS     Y3, Y2, Y3
 	VBLENDVPS  Y4, Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
@@ -230,16 +218,13 @@ skip6:
 	VBLENDVPS  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -284,14 +269,13 @@ skip1:
 	VMINPS     Y2, Y4, Y2
 	VBLENDVPS  Y3, Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -313,20 +297,20 @@ TEXT ·avx2MinFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPS     $+7, Y1, Y1, Y6
 	VMINPS     Y5, Y1, Y5
@@ -347,11 +331,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -360,22 +342,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -401,15 +382,14 @@ loop8:
 	VMINPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPS     $+7, Y1, Y1, Y3
 	VMINPS     Y2, Y1, Y2
@@ -417,30 +397,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -466,15 +443,14 @@ loop13:
 	VMINPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VCMPPS     $+7, Y1, Y1, Y3
 	VMINPS     Y2, Y1, Y2
@@ -482,15 +458,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -511,18 +484,18 @@ TEXT ·avx2MinFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -545,13 +518,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -572,14 +544,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -606,15 +575,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -623,10 +592,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -647,11 +616,10 @@ loop5:
 	VMAXPS     Y10, Y6, Y8
 	VBLENDVPS  Y7, Y8, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+32, CX
 	VCMPPS    $+7, Y3, Y3, Y7
 	VMAXPS    Y4, Y3, Y4
 	VBLENDVPS Y7, Y4, Y3, Y3
@@ -666,11 +634,10 @@ skip4:
 	VBLENDVPS Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -678,13 +645,12 @@ loop7:
 	VMAXPS     Y3, Y2, Y3
 	VBLENDVPS  Y4, Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
@@ -693,16 +659,13 @@ skip6:
 	VBLENDVPS  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -747,14 +710,13 @@ skip1:
 	VMAXPS     Y2, Y4, Y2
 	VBLENDVPS  Y3, Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -776,20 +738,20 @@ TEXT ·avx2MaxFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPS     $+7, Y1, Y1, Y6
 	VMAXPS     Y5, Y1, Y5
@@ -810,11 +772,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -823,22 +783,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -864,15 +823,14 @@ loop8:
 	VMAXPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPS     $+7, Y1, Y1, Y3
 	VMAXPS     Y2, Y1, Y2
@@ -880,30 +838,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -929,15 +884,14 @@ loop13:
 	VMAXPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VCMPPS     $+7, Y1, Y1, Y3
 	VMAXPS     Y2, Y1, Y2
@@ -945,15 +899,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -974,18 +925,18 @@ TEXT ·avx2MaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -1008,13 +959,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -1035,14 +985,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1074,15 +1021,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y2, Y3
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Y4
 	VCVTPS2PD  16(BX), Y5
@@ -1090,10 +1037,10 @@ loop2:
 	VCVTPS2PD  48(BX), Y7
 	ADDQ       $+64, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Y8
 	VCVTPS2PD  16(BX), Y9
@@ -1105,34 +1052,31 @@ loop5:
 	VADDPD     Y10, Y6, Y6
 	VADDPD     Y11, Y7, Y7
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VADDPD Y5, Y4, Y4
 	VADDPD Y7, Y6, Y6
 	VADDPD Y6, Y4, Y4
 	VADDPD Y4, Y3, Y3
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Y4
 	ADDQ       $+16, BX
 	VADDPD     Y4, Y3, Y3
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y1, Y4
 	VCVTPS2PD  X4, Y4
@@ -1140,38 +1084,34 @@ skip6:
 	VADDPD     Y4, Y3, Y3
 
 skip8:
-	NOP
 	VMOVUPS Y3, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y3
 	VMOVUPS    32(R13), Y4
-	VSHUFPS    $+68, Y4, Y3, Y5
-	VSHUFPS    $+238, Y4, Y3, Y3
+	VSHUFPD    $+0, Y4, Y3, Y5
+	VSHUFPD    $+255, Y4, Y3, Y3
 	VADDPD     Y3, Y5, Y5
 	VMOVUPS    64(R13), Y3
 	VMOVUPS    96(R13), Y4
-	VSHUFPS    $+68, Y4, Y3, Y6
-	VSHUFPS    $+238, Y4, Y3, Y3
+	VSHUFPD    $+0, Y4, Y3, Y6
+	VSHUFPD    $+255, Y4, Y3, Y3
 	VADDPD     Y3, Y6, Y6
 	VPERM2F128 $+32, Y6, Y5, Y3
 	VPERM2F128 $+49, Y6, Y5, Y4
 	VADDPD     Y4, Y3, Y3
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y3, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -1198,20 +1138,20 @@ TEXT ·avx2SumFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y1
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
 	VPBROADCASTQ constants<>+80(SB), Y4
 	VPBROADCASTQ constants<>+80(SB), Y5
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VCVTPS2PD  (BX), Y6
 	VADDPD     Y6, Y2, Y2
 	VCVTPS2PD  16(BX), Y6
@@ -1223,11 +1163,9 @@ loop4:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y6
 	VADDPD  Y6, Y2, Y2
 	VMOVUPS Y2, (R10)
@@ -1244,22 +1182,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y2
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VCVTPS2PD  (BX), Y3
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -1277,25 +1214,22 @@ loop8:
 	VADDPD     Y5, Y3, Y3
 	VADDPD     Y3, Y2, Y2
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VCVTPS2PD  (BX), Y3
 	VADDPD     Y3, Y2, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y3
 	VADDPD  Y3, Y2, Y2
 	VMOVUPS Y2, (R10)
@@ -1303,20 +1237,19 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y2
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y1, Y3
 	VCVTPS2PD  X3, Y3
 	PREFETCHT0 (BX)(R9*1)
@@ -1338,32 +1271,28 @@ loop13:
 	VADDPD     Y5, Y3, Y3
 	VADDPD     Y3, Y2, Y2
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y1, Y3
 	VCVTPS2PD  X3, Y3
 	VADDPD     Y3, Y2, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y1
 	VADDPD     Y1, Y2, Y2
 	VMASKMOVPD Y2, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -1389,18 +1318,18 @@ TEXT ·avx2SumFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VCVTPS2PD (BX), Y2
 	VCVTPS2PD (BX)(R9*1), Y3
 	VCVTPS2PD (BX)(R9*2), Y4
@@ -1415,13 +1344,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y1, Y2
 	VCVTPS2PD  X2, Y2
 	VMASKMOVPS (BX)(R9*1), Y1, Y3
@@ -1438,14 +1366,11 @@ skip3:
 	VMASKMOVPD Y3, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1477,17 +1402,17 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Y3
 	ADDQ         $+8, R11
 	MOVQ         SI, BX
 	MOVQ         task_columns+0(DI), CX
 	VMOVAPS      Y2, Y4
 	CMPQ         CX, $+16
-	JL           skip3
+	JLT          skip3
 	PREFETCHT0   (BX)(R9*1)
 	VCVTPS2PD    (BX), Y5
 	VSUBPD       Y3, Y5, Y5
@@ -1503,10 +1428,10 @@ loop2:
 	VMULPD       Y8, Y8, Y8
 	ADDQ         $+64, BX
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JL           skip4
+	SUBQ         $+16, CX
+	JLT          done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Y9
 	VSUBPD     Y3, Y9, Y9
@@ -1526,22 +1451,20 @@ loop5:
 	VADDPD     Y11, Y7, Y7
 	VADDPD     Y12, Y8, Y8
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VADDPD Y6, Y5, Y5
 	VADDPD Y8, Y7, Y7
 	VADDPD Y7, Y5, Y5
 	VADDPD Y5, Y4, Y4
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Y5
 	VSUBPD     Y3, Y5, Y5
@@ -1549,13 +1472,12 @@ loop7:
 	ADDQ       $+16, BX
 	VADDPD     Y5, Y4, Y4
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y1, Y5
 	VCVTPS2PD  X5, Y5
@@ -1565,38 +1487,34 @@ skip6:
 	VADDPD     Y5, Y4, Y4
 
 skip8:
-	NOP
 	VMOVUPS Y4, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y3
 	VMOVUPS    32(R13), Y4
-	VSHUFPS    $+68, Y4, Y3, Y5
-	VSHUFPS    $+238, Y4, Y3, Y3
+	VSHUFPD    $+0, Y4, Y3, Y5
+	VSHUFPD    $+255, Y4, Y3, Y3
 	VADDPD     Y3, Y5, Y5
 	VMOVUPS    64(R13), Y3
 	VMOVUPS    96(R13), Y4
-	VSHUFPS    $+68, Y4, Y3, Y6
-	VSHUFPS    $+238, Y4, Y3, Y3
+	VSHUFPD    $+0, Y4, Y3, Y6
+	VSHUFPD    $+255, Y4, Y3, Y3
 	VADDPD     Y3, Y6, Y6
 	VPERM2F128 $+32, Y6, Y5, Y3
 	VPERM2F128 $+49, Y6, Y5, Y4
 	VADDPD     Y4, Y3, Y3
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y3, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -1623,10 +1541,10 @@ TEXT ·avx2DeviationsFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y1
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y2
@@ -1637,10 +1555,10 @@ loop2:
 	VPBROADCASTQ constants<>+80(SB), Y7
 	VPBROADCASTQ constants<>+80(SB), Y8
 	VPBROADCASTQ constants<>+80(SB), Y9
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VCVTPS2PD  (BX), Y10
 	VSUBPD     Y2, Y10, Y10
 	VMULPD     Y10, Y10, Y10
@@ -1660,11 +1578,9 @@ loop4:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y2
 	VADDPD  Y2, Y6, Y6
 	VMOVUPS Y6, (R10)
@@ -1681,23 +1597,22 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VCVTPS2PD  (BX), Y4
 	VSUBPD     Y2, Y4, Y4
 	VMULPD     Y4, Y4, Y4
@@ -1723,15 +1638,14 @@ loop8:
 	VADDPD     Y6, Y4, Y4
 	VADDPD     Y4, Y3, Y3
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VCVTPS2PD  (BX), Y4
 	VSUBPD     Y2, Y4, Y4
 	VMULPD     Y4, Y4, Y4
@@ -1739,11 +1653,9 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y2
 	VADDPD  Y2, Y3, Y3
 	VMOVUPS Y3, (R10)
@@ -1751,21 +1663,20 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPD   (R11), Y0, Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y1, Y4
 	VCVTPS2PD  X4, Y4
 	VSUBPD     Y2, Y4, Y4
@@ -1795,15 +1706,14 @@ loop13:
 	VADDPD     Y6, Y4, Y4
 	VADDPD     Y4, Y3, Y3
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y1, Y4
 	VCVTPS2PD  X4, Y4
 	VSUBPD     Y2, Y4, Y4
@@ -1812,17 +1722,14 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y1
 	VADDPD     Y1, Y3, Y3
 	VMASKMOVPD Y3, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -1848,18 +1755,18 @@ TEXT ·avx2DeviationsFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (R15), Y2
 	VCVTPS2PD (BX), Y3
 	VSUBPD    Y2, Y3, Y3
@@ -1883,13 +1790,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (R15), Y0, Y2
 	VMASKMOVPS (BX), Y1, Y3
 	VCVTPS2PD  X3, Y3
@@ -1915,14 +1821,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1949,15 +1852,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -1966,10 +1869,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -1990,11 +1893,10 @@ loop5:
 	VMINPS     Y10, Y6, Y8
 	VBLENDVPS  Y7, Y8, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+32, CX
 	VCMPPS    $+7, Y4, Y4, Y7
 	VMINPS    Y4, Y3, Y4
 	VBLENDVPS Y7, Y4, Y3, Y3
@@ -2009,11 +1911,10 @@ skip4:
 	VBLENDVPS Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -2021,13 +1922,12 @@ loop7:
 	VMINPS     Y3, Y2, Y3
 	VBLENDVPS  Y4, Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
@@ -2036,16 +1936,13 @@ skip6:
 	VBLENDVPS  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -2090,14 +1987,13 @@ skip1:
 	VMINPS     Y2, Y4, Y2
 	VBLENDVPS  Y3, Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -2119,20 +2015,20 @@ TEXT ·avx2FminFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPS     $+7, Y5, Y5, Y6
 	VMINPS     Y5, Y1, Y5
@@ -2153,11 +2049,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -2166,22 +2060,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2207,15 +2100,14 @@ loop8:
 	VMINPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPS     $+7, Y2, Y2, Y3
 	VMINPS     Y2, Y1, Y2
@@ -2223,30 +2115,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2272,15 +2161,14 @@ loop13:
 	VMINPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VCMPPS     $+7, Y2, Y2, Y3
 	VMINPS     Y2, Y1, Y2
@@ -2288,15 +2176,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -2317,18 +2202,18 @@ TEXT ·avx2FminFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -2351,13 +2236,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -2378,14 +2262,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2412,15 +2293,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -2429,10 +2310,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -2453,11 +2334,10 @@ loop5:
 	VMAXPS     Y10, Y6, Y8
 	VBLENDVPS  Y7, Y8, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+32, CX
 	VCMPPS    $+7, Y4, Y4, Y7
 	VMAXPS    Y4, Y3, Y4
 	VBLENDVPS Y7, Y4, Y3, Y3
@@ -2472,11 +2352,10 @@ skip4:
 	VBLENDVPS Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -2484,13 +2363,12 @@ loop7:
 	VMAXPS     Y3, Y2, Y3
 	VBLENDVPS  Y4, Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
@@ -2499,16 +2377,13 @@ skip6:
 	VBLENDVPS  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -2553,14 +2428,13 @@ skip1:
 	VMAXPS     Y2, Y4, Y2
 	VBLENDVPS  Y3, Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -2582,20 +2456,20 @@ TEXT ·avx2FmaxFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPS     $+7, Y5, Y5, Y6
 	VMAXPS     Y5, Y1, Y5
@@ -2616,11 +2490,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -2629,22 +2501,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2670,15 +2541,14 @@ loop8:
 	VMAXPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPS     $+7, Y2, Y2, Y3
 	VMAXPS     Y2, Y1, Y2
@@ -2686,30 +2556,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2735,15 +2602,14 @@ loop13:
 	VMAXPS     Y2, Y1, Y2
 	VBLENDVPS  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VCMPPS     $+7, Y2, Y2, Y3
 	VMAXPS     Y2, Y1, Y2
@@ -2751,15 +2617,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -2780,18 +2643,18 @@ TEXT ·avx2FmaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -2814,13 +2677,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -2841,14 +2703,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2866,13 +2725,13 @@ TEXT ·avx2LocateFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_rows+0(DI), R12
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTD (R11), Y1
 	CMPQ         task_columns+0(DI), $+128
-	JL           skip3
+	JLT          skip3
 	MOVQ         task_columns+0(DI), BX
 	SUBQ         $+32, BX
 	MOVQ         $-32, CX
@@ -2895,8 +2754,8 @@ forwards:
 	VCMPPS    $+8, Y1, Y3, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVMSKPS Y2, AX
-	TESTL     AX, AX
-	JZ        forwards
+	TESTQ     AX, AX
+	JEQ       forwards
 	MOVQ      $+0, DX
 	VMOVUPS   96(SI)(CX*4), Y2
 	VCMPPS    $+0, Y1, Y2, Y3
@@ -2926,16 +2785,16 @@ forwards:
 	VMOVMSKPS Y3, AX
 	SHLQ      $+8, DX
 	ORQ       AX, DX
+	TESTQ     DX, DX
+	JEQ       forwards
 	TZCNTQ    DX, DX
-	JCS       forwards
 	ADDQ      CX, DX
 	JMP       found
 
 skip3:
-	NOP
 	MOVQ       task_columns+0(DI), CX
 	TESTQ      $+7, CX
-	JZ         whole
+	JEQ        whole
 	ANDQ       $-8, CX
 	VMASKMOVPS (SI)(CX*4), Y0, Y2
 	VCMPPS     $+0, Y1, Y2, Y3
@@ -2948,9 +2807,9 @@ skip3:
 
 whole:
 	SUBQ $+8, CX
-	JL   found
+	JLT  done5
 
-vector:
+loop4:
 	VMOVUPS   (SI)(CX*4), Y2
 	VCMPPS    $+0, Y1, Y2, Y3
 	VCMPPS    $+3, Y2, Y2, Y2
@@ -2960,19 +2819,18 @@ vector:
 	LEAQ      (AX)(CX*1), AX
 	CMOVQCC   AX, DX
 	SUBQ      $+8, CX
-	JGE       vector
+	JGE       loop4
 
+done5:
 found:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+4, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2995,10 +2853,10 @@ TEXT ·avx2LocateFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y1
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VCVTPS2PD    (R11), Y2
@@ -3014,10 +2872,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Y7, Y6, Y6
 	VCVTPS2PD (BX), Y12
@@ -3041,11 +2899,9 @@ loop4:
 	VORPS     Y12, Y13, Y13
 	VBLENDVPD Y13, Y6, Y11, Y11
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y8, (R10)
 	VMOVUPS Y9, 32(R10)
 	VMOVUPS Y10, 64(R10)
@@ -3054,15 +2910,14 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VCVTPS2PD    (R11), Y2
@@ -3072,10 +2927,10 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Y4, Y3, Y3
 	VCVTPS2PD (BX), Y6
@@ -3084,23 +2939,20 @@ loop8:
 	VORPS     Y6, Y7, Y7
 	VBLENDVPD Y7, Y3, Y5, Y5
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y5, (R10)
 	ADDQ    $+16, SI
 	ADDQ    $+32, R10
 	ADDQ    $+16, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPS   (R11), Y1, Y2
@@ -3111,10 +2963,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ       R8, BX
 	VPSUBQ     Y4, Y3, Y3
 	VMASKMOVPS (BX), Y1, Y6
@@ -3124,15 +2976,12 @@ loop11:
 	VORPS      Y6, Y7, Y7
 	VBLENDVPD  Y7, Y3, Y5, Y5
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y5, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3150,20 +2999,20 @@ TEXT ·avx2ProdFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VMULPD     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -3176,11 +3025,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -3189,65 +3036,58 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	VMULPD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip9
+	JLT        skip9
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+1
-	JL         skip10
+	SUBQ       $+1, R12
+	JLT        done11
 
-loop11:
+loop10:
 	VMASKMOVPD (BX), Y0, Y2
 	VMULPD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3274,15 +3114,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -3291,10 +3131,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -3315,11 +3155,10 @@ loop5:
 	VMINPD     Y10, Y6, Y8
 	VBLENDVPD  Y7, Y8, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VCMPPD    $+7, Y3, Y3, Y7
 	VMINPD    Y4, Y3, Y4
 	VBLENDVPD Y7, Y4, Y3, Y3
@@ -3334,11 +3173,10 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -3346,13 +3184,12 @@ loop7:
 	VMINPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -3361,27 +3198,24 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y4, Y4, Y3
 	VMINPD     Y2, Y4, Y2
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y5, Y5, Y3
 	VMINPD     Y2, Y5, Y2
 	VBLENDVPD  Y3, Y2, Y5, Y5
@@ -3391,14 +3225,13 @@ skip1:
 	VMINPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -3420,20 +3253,20 @@ TEXT ·avx2MinFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPD     $+7, Y1, Y1, Y6
 	VMINPD     Y5, Y1, Y5
@@ -3454,11 +3287,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -3467,22 +3298,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3508,15 +3338,14 @@ loop8:
 	VMINPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPD     $+7, Y1, Y1, Y3
 	VMINPD     Y2, Y1, Y2
@@ -3524,30 +3353,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3573,15 +3399,14 @@ loop13:
 	VMINPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VCMPPD     $+7, Y1, Y1, Y3
 	VMINPD     Y2, Y1, Y2
@@ -3589,15 +3414,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3618,18 +3440,18 @@ TEXT ·avx2MinFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -3652,13 +3474,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -3679,14 +3500,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -3713,15 +3531,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -3730,10 +3548,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -3754,11 +3572,10 @@ loop5:
 	VMAXPD     Y10, Y6, Y8
 	VBLENDVPD  Y7, Y8, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VCMPPD    $+7, Y3, Y3, Y7
 	VMAXPD    Y4, Y3, Y4
 	VBLENDVPD Y7, Y4, Y3, Y3
@@ -3773,11 +3590,10 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -3785,13 +3601,12 @@ loop7:
 	VMAXPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -3800,27 +3615,24 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y4, Y4, Y3
 	VMAXPD     Y2, Y4, Y2
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y5, Y5, Y3
 	VMAXPD     Y2, Y5, Y2
 	VBLENDVPD  Y3, Y2, Y5, Y5
@@ -3830,14 +3642,13 @@ skip1:
 	VMAXPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -3859,20 +3670,20 @@ TEXT ·avx2MaxFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPD     $+7, Y1, Y1, Y6
 	VMAXPD     Y5, Y1, Y5
@@ -3893,11 +3704,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -3906,22 +3715,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3947,15 +3755,14 @@ loop8:
 	VMAXPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPD     $+7, Y1, Y1, Y3
 	VMAXPD     Y2, Y1, Y2
@@ -3963,30 +3770,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -4012,15 +3816,14 @@ loop13:
 	VMAXPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VCMPPD     $+7, Y1, Y1, Y3
 	VMAXPD     Y2, Y1, Y2
@@ -4028,15 +3831,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4057,18 +3857,18 @@ TEXT ·avx2MaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -4091,13 +3891,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -4118,14 +3917,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4152,15 +3948,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -4169,10 +3965,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -4185,72 +3981,65 @@ loop5:
 	VADDPD     Y9, Y5, Y5
 	VADDPD     Y10, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VADDPD Y4, Y3, Y3
 	VADDPD Y6, Y5, Y5
 	VADDPD Y5, Y3, Y3
 	VADDPD Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VADDPD     Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
 	VADDPD     Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VADDPD     Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VADDPD     Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
 	VPERM2F128 $+49, Y5, Y4, Y3
 	VADDPD     Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -4272,20 +4061,20 @@ TEXT ·avx2SumFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
 	VPBROADCASTQ constants<>+80(SB), Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
 	VPBROADCASTQ constants<>+80(SB), Y4
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VADDPD     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -4298,11 +4087,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y5
 	VADDPD  Y5, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -4319,22 +4106,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -4352,25 +4138,22 @@ loop8:
 	VADDPD     Y4, Y2, Y2
 	VADDPD     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VADDPD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y2
 	VADDPD  Y2, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -4378,20 +4161,19 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -4409,31 +4191,27 @@ loop13:
 	VADDPD     Y4, Y2, Y2
 	VADDPD     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VADDPD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y2
 	VADDPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4454,18 +4232,18 @@ TEXT ·avx2SumFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -4480,13 +4258,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -4499,14 +4276,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4533,17 +4307,17 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Y2
 	ADDQ         $+8, R11
 	MOVQ         SI, BX
 	MOVQ         task_columns+0(DI), CX
 	VMOVAPS      Y1, Y3
 	CMPQ         CX, $+16
-	JL           skip3
+	JLT          skip3
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   64(BX)(R9*1)
 	VMOVUPS      (BX), Y4
@@ -4560,10 +4334,10 @@ loop2:
 	VMULPD       Y7, Y7, Y7
 	ADDQ         $+128, BX
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JL           skip4
+	SUBQ         $+16, CX
+	JLT          done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y8
@@ -4584,22 +4358,20 @@ loop5:
 	VADDPD     Y10, Y6, Y6
 	VADDPD     Y11, Y7, Y7
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VADDPD Y5, Y4, Y4
 	VADDPD Y7, Y6, Y6
 	VADDPD Y6, Y4, Y4
 	VADDPD Y4, Y3, Y3
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y4
 	VSUBPD     Y2, Y4, Y4
@@ -4607,13 +4379,12 @@ loop7:
 	ADDQ       $+32, BX
 	VADDPD     Y4, Y3, Y3
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y4
 	VSUBPD     Y2, Y4, Y4
@@ -4622,38 +4393,34 @@ skip6:
 	VADDPD     Y4, Y3, Y3
 
 skip8:
-	NOP
 	VMOVUPS Y3, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VADDPD     Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VADDPD     Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
 	VPERM2F128 $+49, Y5, Y4, Y3
 	VADDPD     Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -4675,10 +4442,10 @@ TEXT ·avx2DeviationsFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -4689,10 +4456,10 @@ loop2:
 	VPBROADCASTQ constants<>+80(SB), Y6
 	VPBROADCASTQ constants<>+80(SB), Y7
 	VPBROADCASTQ constants<>+80(SB), Y8
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y9
 	VSUBPD     Y1, Y9, Y9
 	VMULPD     Y9, Y9, Y9
@@ -4713,11 +4480,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y1
 	VADDPD  Y1, Y5, Y5
 	VMOVUPS Y5, (R10)
@@ -4734,23 +4499,22 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
 	VPBROADCASTQ constants<>+80(SB), Y2
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y3
 	VSUBPD     Y1, Y3, Y3
 	VMULPD     Y3, Y3, Y3
@@ -4776,15 +4540,14 @@ loop8:
 	VADDPD     Y5, Y3, Y3
 	VADDPD     Y3, Y2, Y2
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y3
 	VSUBPD     Y1, Y3, Y3
 	VMULPD     Y3, Y3, Y3
@@ -4792,11 +4555,9 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y1
 	VADDPD  Y1, Y2, Y2
 	VMOVUPS Y2, (R10)
@@ -4804,21 +4565,20 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPD   (R11), Y0, Y1
 	VPBROADCASTQ constants<>+80(SB), Y2
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y3
 	VSUBPD     Y1, Y3, Y3
 	VMULPD     Y3, Y3, Y3
@@ -4844,15 +4604,14 @@ loop13:
 	VADDPD     Y5, Y3, Y3
 	VADDPD     Y3, Y2, Y2
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y3
 	VSUBPD     Y1, Y3, Y3
 	VMULPD     Y3, Y3, Y3
@@ -4860,17 +4619,14 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y1
 	VADDPD     Y1, Y2, Y2
 	VMASKMOVPD Y2, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4891,18 +4647,18 @@ TEXT ·avx2DeviationsFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (R15), Y1
 	VMOVUPS (BX), Y2
 	VSUBPD  Y1, Y2, Y2
@@ -4926,13 +4682,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (R15), Y0, Y1
 	VMASKMOVPD (BX), Y0, Y2
 	VSUBPD     Y1, Y2, Y2
@@ -4954,14 +4709,11 @@ skip3:
 	VMASKMOVPD Y1, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4988,15 +4740,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -5005,10 +4757,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -5029,11 +4781,10 @@ loop5:
 	VMINPD     Y10, Y6, Y8
 	VBLENDVPD  Y7, Y8, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VCMPPD    $+7, Y4, Y4, Y7
 	VMINPD    Y4, Y3, Y4
 	VBLENDVPD Y7, Y4, Y3, Y3
@@ -5048,11 +4799,10 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -5060,13 +4810,12 @@ loop7:
 	VMINPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -5075,27 +4824,24 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMINPD     Y2, Y4, Y2
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMINPD     Y2, Y5, Y2
 	VBLENDVPD  Y3, Y2, Y5, Y5
@@ -5105,14 +4851,13 @@ skip1:
 	VMINPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -5134,20 +4879,20 @@ TEXT ·avx2FminFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPD     $+7, Y5, Y5, Y6
 	VMINPD     Y5, Y1, Y5
@@ -5168,11 +4913,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -5181,22 +4924,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5222,15 +4964,14 @@ loop8:
 	VMINPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMINPD     Y2, Y1, Y2
@@ -5238,30 +4979,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5287,15 +5025,14 @@ loop13:
 	VMINPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMINPD     Y2, Y1, Y2
@@ -5303,15 +5040,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -5332,18 +5066,18 @@ TEXT ·avx2FminFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -5366,13 +5100,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -5393,14 +5126,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5427,15 +5157,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -5444,10 +5174,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -5468,11 +5198,10 @@ loop5:
 	VMAXPD     Y10, Y6, Y8
 	VBLENDVPD  Y7, Y8, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VCMPPD    $+7, Y4, Y4, Y7
 	VMAXPD    Y4, Y3, Y4
 	VBLENDVPD Y7, Y4, Y3, Y3
@@ -5487,11 +5216,10 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
@@ -5499,13 +5227,12 @@ loop7:
 	VMAXPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -5514,27 +5241,24 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMAXPD     Y2, Y4, Y2
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMAXPD     Y2, Y5, Y2
 	VBLENDVPD  Y3, Y2, Y5, Y5
@@ -5544,14 +5268,13 @@ skip1:
 	VMAXPD     Y3, Y2, Y3
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -5573,20 +5296,20 @@ TEXT ·avx2FmaxFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VCMPPD     $+7, Y5, Y5, Y6
 	VMAXPD     Y5, Y1, Y5
@@ -5607,11 +5330,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -5620,22 +5341,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5661,15 +5381,14 @@ loop8:
 	VMAXPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMAXPD     Y2, Y1, Y2
@@ -5677,30 +5396,27 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5726,15 +5442,14 @@ loop13:
 	VMAXPD     Y2, Y1, Y2
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VCMPPD     $+7, Y2, Y2, Y3
 	VMAXPD     Y2, Y1, Y2
@@ -5742,15 +5457,12 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -5771,18 +5483,18 @@ TEXT ·avx2FmaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -5805,13 +5517,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -5832,14 +5543,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5857,13 +5565,13 @@ TEXT ·avx2LocateFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_rows+0(DI), R12
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Y1
 	CMPQ         task_columns+0(DI), $+64
-	JL           skip3
+	JLT          skip3
 	MOVQ         task_columns+0(DI), BX
 	SUBQ         $+16, BX
 	MOVQ         $-16, CX
@@ -5886,8 +5594,8 @@ forwards:
 	VCMPPD    $+8, Y1, Y3, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVMSKPD Y2, AX
-	TESTL     AX, AX
-	JZ        forwards
+	TESTQ     AX, AX
+	JEQ       forwards
 	MOVQ      $+0, DX
 	VMOVUPS   96(SI)(CX*8), Y2
 	VCMPPD    $+0, Y1, Y2, Y3
@@ -5917,16 +5625,16 @@ forwards:
 	VMOVMSKPD Y3, AX
 	SHLQ      $+4, DX
 	ORQ       AX, DX
+	TESTQ     DX, DX
+	JEQ       forwards
 	TZCNTQ    DX, DX
-	JCS       forwards
 	ADDQ      CX, DX
 	JMP       found
 
 skip3:
-	NOP
 	MOVQ       task_columns+0(DI), CX
 	TESTQ      $+3, CX
-	JZ         whole
+	JEQ        whole
 	ANDQ       $-4, CX
 	VMASKMOVPD (SI)(CX*8), Y0, Y2
 	VCMPPD     $+0, Y1, Y2, Y3
@@ -5939,9 +5647,9 @@ skip3:
 
 whole:
 	SUBQ $+4, CX
-	JL   found
+	JLT  done5
 
-vector:
+loop4:
 	VMOVUPS   (SI)(CX*8), Y2
 	VCMPPD    $+0, Y1, Y2, Y3
 	VCMPPD    $+3, Y2, Y2, Y2
@@ -5951,19 +5659,18 @@ vector:
 	LEAQ      (AX)(CX*1), AX
 	CMOVQCC   AX, DX
 	SUBQ      $+4, CX
-	JGE       vector
+	JGE       loop4
 
+done5:
 found:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5981,10 +5688,10 @@ TEXT ·avx2LocateFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -6000,10 +5707,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Y6, Y5, Y5
 	VMOVUPS   (BX), Y11
@@ -6027,11 +5734,9 @@ loop4:
 	VORPS     Y11, Y12, Y12
 	VBLENDVPD Y12, Y5, Y10, Y10
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y7, (R10)
 	VMOVUPS Y8, 32(R10)
 	VMOVUPS Y9, 64(R10)
@@ -6040,15 +5745,14 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -6058,10 +5762,10 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Y3, Y2, Y2
 	VMOVUPS   (BX), Y5
@@ -6070,23 +5774,20 @@ loop8:
 	VORPS     Y5, Y6, Y6
 	VBLENDVPD Y6, Y2, Y4, Y4
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y4, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPD   (R11), Y0, Y1
@@ -6096,10 +5797,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ       R8, BX
 	VPSUBQ     Y3, Y2, Y2
 	VMASKMOVPD (BX), Y0, Y5
@@ -6108,15 +5809,12 @@ loop11:
 	VORPS      Y5, Y6, Y6
 	VBLENDVPD  Y6, Y2, Y4, Y4
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y4, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6143,15 +5841,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -6160,10 +5858,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -6176,50 +5874,44 @@ loop5:
 	VPMINSD    Y9, Y5, Y5
 	VPMINSD    Y10, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMINSD Y4, Y3, Y3
 	VPMINSD Y6, Y5, Y5
 	VPMINSD Y5, Y3, Y3
 	VPMINSD Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPMINSD    Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
 	VPMINSD    Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -6250,14 +5942,13 @@ skip1:
 	VPERM2F128 $+49, Y3, Y2, Y2
 	VPMINSD    Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -6279,20 +5970,20 @@ TEXT ·avx2MinInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPMINSD    Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -6305,11 +5996,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -6318,22 +6007,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6351,44 +6039,40 @@ loop8:
 	VPMINSD    Y4, Y2, Y2
 	VPMINSD    Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPMINSD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6406,29 +6090,25 @@ loop13:
 	VPMINSD    Y4, Y2, Y2
 	VPMINSD    Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VPMINSD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6449,18 +6129,18 @@ TEXT ·avx2MinInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -6475,13 +6155,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -6494,14 +6173,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -6528,15 +6204,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -6545,10 +6221,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -6561,50 +6237,44 @@ loop5:
 	VPMAXSD    Y9, Y5, Y5
 	VPMAXSD    Y10, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMAXSD Y4, Y3, Y3
 	VPMAXSD Y6, Y5, Y5
 	VPMAXSD Y5, Y3, Y3
 	VPMAXSD Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPMAXSD    Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
 	VPMAXSD    Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -6635,14 +6305,13 @@ skip1:
 	VPERM2F128 $+49, Y3, Y2, Y2
 	VPMAXSD    Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -6664,20 +6333,20 @@ TEXT ·avx2MaxInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPMAXSD    Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -6690,11 +6359,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -6703,22 +6370,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6736,44 +6402,40 @@ loop8:
 	VPMAXSD    Y4, Y2, Y2
 	VPMAXSD    Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPMAXSD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6791,29 +6453,25 @@ loop13:
 	VPMAXSD    Y4, Y2, Y2
 	VPMAXSD    Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VPMAXSD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6834,18 +6492,18 @@ TEXT ·avx2MaxInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -6860,13 +6518,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -6879,14 +6536,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -6913,15 +6567,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -6930,10 +6584,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -6946,50 +6600,44 @@ loop5:
 	VPADDD     Y9, Y5, Y5
 	VPADDD     Y10, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VPADDD Y4, Y3, Y3
 	VPADDD Y6, Y5, Y5
 	VPADDD Y5, Y3, Y3
 	VPADDD Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPADDD     Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
 	VPADDD     Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -7020,14 +6668,13 @@ skip1:
 	VPERM2F128 $+49, Y3, Y2, Y2
 	VPADDD     Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -7049,20 +6696,20 @@ TEXT ·avx2SumInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+80(SB), Y1
 	VPBROADCASTD constants<>+80(SB), Y2
 	VPBROADCASTD constants<>+80(SB), Y3
 	VPBROADCASTD constants<>+80(SB), Y4
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPADDD     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -7075,11 +6722,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y5
 	VPADDD  Y5, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -7096,22 +6741,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -7129,25 +6773,22 @@ loop8:
 	VPADDD     Y4, Y2, Y2
 	VPADDD     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPADDD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y2
 	VPADDD  Y2, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -7155,20 +6796,19 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPS (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -7186,31 +6826,27 @@ loop13:
 	VPADDD     Y4, Y2, Y2
 	VPADDD     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPS (BX), Y0, Y2
 	VPADDD     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPS (R10), Y0, Y2
 	VPADDD     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7231,18 +6867,18 @@ TEXT ·avx2SumInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -7257,13 +6893,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -7276,14 +6911,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7310,15 +6942,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -7327,10 +6959,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -7343,50 +6975,44 @@ loop5:
 	VPMULLD    Y9, Y5, Y5
 	VPMULLD    Y10, Y6, Y6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMULLD Y4, Y3, Y3
 	VPMULLD Y6, Y5, Y5
 	VPMULLD Y5, Y3, Y3
 	VPMULLD Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPMULLD    Y3, Y2, Y2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPS (BX), Y0, Y3
 	VBLENDVPS  Y0, Y3, Y1, Y3
 	VPMULLD    Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
 	VSHUFPS    $+136, Y3, Y2, Y4
@@ -7417,14 +7043,13 @@ skip1:
 	VPERM2F128 $+49, Y3, Y2, Y2
 	VPMULLD    Y2, Y4, Y4
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y4, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*4), Y0
@@ -7446,20 +7071,20 @@ TEXT ·avx2ProdInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+32
-	JL      skip1
+	SUBQ    $+32, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPMULLD    Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -7472,11 +7097,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -7485,65 +7108,58 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	VPMULLD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip9
+	JLT        skip9
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPS (R10), Y0, Y1
-	CMPQ       R12, $+1
-	JL         skip10
+	SUBQ       $+1, R12
+	JLT        done11
 
-loop11:
+loop10:
 	VMASKMOVPS (BX), Y0, Y2
 	VPMULLD    Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPS Y1, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7564,18 +7180,18 @@ TEXT ·avx2ProdInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -7590,13 +7206,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPS (BX), Y0, Y1
 	VMASKMOVPS (BX)(R9*1), Y0, Y2
 	VMASKMOVPS (BX)(R9*2), Y0, Y3
@@ -7609,14 +7224,11 @@ skip3:
 	VMASKMOVPS Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7634,13 +7246,13 @@ TEXT ·avx2LocateInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y0
 	MOVQ    task_rows+0(DI), R12
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTD (R11), Y1
 	CMPQ         task_columns+0(DI), $+128
-	JL           skip3
+	JLT          skip3
 	MOVQ         task_columns+0(DI), BX
 	SUBQ         $+32, BX
 	MOVQ         $-32, CX
@@ -7663,8 +7275,8 @@ forwards:
 	VPCMPEQD  Y1, Y3, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVMSKPS Y2, AX
-	TESTL     AX, AX
-	JZ        forwards
+	TESTQ     AX, AX
+	JEQ       forwards
 	MOVQ      $+0, DX
 	VMOVUPS   96(SI)(CX*4), Y2
 	VPCMPEQD  Y1, Y2, Y2
@@ -7686,16 +7298,16 @@ forwards:
 	VMOVMSKPS Y2, AX
 	SHLQ      $+8, DX
 	ORQ       AX, DX
+	TESTQ     DX, DX
+	JEQ       forwards
 	TZCNTQ    DX, DX
-	JCS       forwards
 	ADDQ      CX, DX
 	JMP       found
 
 skip3:
-	NOP
 	MOVQ       task_columns+0(DI), CX
 	TESTQ      $+7, CX
-	JZ         whole
+	JEQ        whole
 	ANDQ       $-8, CX
 	VMASKMOVPS (SI)(CX*4), Y0, Y2
 	VPCMPEQD   Y1, Y2, Y2
@@ -7706,9 +7318,9 @@ skip3:
 
 whole:
 	SUBQ $+8, CX
-	JL   found
+	JLT  done5
 
-vector:
+loop4:
 	VMOVUPS   (SI)(CX*4), Y2
 	VPCMPEQD  Y1, Y2, Y2
 	VMOVMSKPS Y2, AX
@@ -7716,19 +7328,18 @@ vector:
 	LEAQ      (AX)(CX*1), AX
 	CMOVQCC   AX, DX
 	SUBQ      $+8, CX
-	JGE       vector
+	JGE       loop4
 
+done5:
 found:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+4, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7751,10 +7362,10 @@ TEXT ·avx2LocateInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*4), Y1
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPMOVSXDQ    (R11), Y2
@@ -7770,10 +7381,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Y7, Y6, Y6
 	VPMOVSXDQ (BX), Y12
@@ -7789,11 +7400,9 @@ loop4:
 	VPCMPEQQ  Y5, Y12, Y12
 	VBLENDVPD Y12, Y6, Y11, Y11
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y8, (R10)
 	VMOVUPS Y9, 32(R10)
 	VMOVUPS Y10, 64(R10)
@@ -7802,15 +7411,14 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPMOVSXDQ    (R11), Y2
@@ -7820,33 +7428,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Y4, Y3, Y3
 	VPMOVSXDQ (BX), Y6
 	VPCMPEQQ  Y2, Y6, Y6
 	VBLENDVPD Y6, Y3, Y5, Y5
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y5, (R10)
 	ADDQ    $+16, SI
 	ADDQ    $+32, R10
 	ADDQ    $+16, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPS   (R11), Y1, Y2
@@ -7857,10 +7462,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ       R8, BX
 	VPSUBQ     Y4, Y3, Y3
 	VMASKMOVPS (BX), Y1, Y6
@@ -7868,15 +7473,12 @@ loop11:
 	VPCMPEQQ   Y2, Y6, Y6
 	VBLENDVPD  Y6, Y3, Y5, Y5
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y5, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7903,15 +7505,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -7920,10 +7522,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -7940,11 +7542,10 @@ loop5:
 	VPCMPGTQ   Y10, Y6, Y7
 	VBLENDVPD  Y7, Y10, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VPCMPGTQ  Y4, Y3, Y7
 	VBLENDVPD Y7, Y4, Y3, Y3
 	VPCMPGTQ  Y6, Y5, Y4
@@ -7955,24 +7556,22 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPCMPGTQ   Y3, Y2, Y4
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -7980,26 +7579,23 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPCMPGTQ   Y2, Y4, Y3
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPCMPGTQ   Y2, Y5, Y3
 	VBLENDVPD  Y3, Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
@@ -8007,14 +7603,13 @@ skip1:
 	VPCMPGTQ   Y3, Y2, Y4
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -8036,20 +7631,20 @@ TEXT ·avx2MinInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPCMPGTQ   Y5, Y1, Y6
 	VBLENDVPD  Y6, Y5, Y1, Y1
@@ -8066,11 +7661,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -8079,22 +7672,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8116,45 +7708,41 @@ loop8:
 	VPCMPGTQ   Y2, Y1, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPCMPGTQ   Y2, Y1, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8176,30 +7764,26 @@ loop13:
 	VPCMPGTQ   Y2, Y1, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VPCMPGTQ   Y2, Y1, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -8220,18 +7804,18 @@ TEXT ·avx2MinInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -8250,13 +7834,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -8273,14 +7856,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -8307,15 +7887,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -8324,10 +7904,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -8344,11 +7924,10 @@ loop5:
 	VPCMPGTQ   Y6, Y10, Y7
 	VBLENDVPD  Y7, Y10, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ      $+16, CX
 	VPCMPGTQ  Y3, Y4, Y7
 	VBLENDVPD Y7, Y4, Y3, Y3
 	VPCMPGTQ  Y5, Y6, Y4
@@ -8359,24 +7938,22 @@ skip4:
 	VBLENDVPD Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPCMPGTQ   Y2, Y3, Y4
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
@@ -8384,26 +7961,23 @@ skip6:
 	VBLENDVPD  Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPCMPGTQ   Y4, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPCMPGTQ   Y5, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
@@ -8411,14 +7985,13 @@ skip1:
 	VPCMPGTQ   Y2, Y3, Y4
 	VBLENDVPD  Y4, Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -8440,20 +8013,20 @@ TEXT ·avx2MaxInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPCMPGTQ   Y1, Y5, Y6
 	VBLENDVPD  Y6, Y5, Y1, Y1
@@ -8470,11 +8043,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -8483,22 +8054,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8520,45 +8090,41 @@ loop8:
 	VPCMPGTQ   Y1, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPCMPGTQ   Y1, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8580,30 +8146,26 @@ loop13:
 	VPCMPGTQ   Y1, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VPCMPGTQ   Y1, Y2, Y3
 	VBLENDVPD  Y3, Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -8624,18 +8186,18 @@ TEXT ·avx2MaxInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (BX), Y1
 	VMOVUPS   (BX)(R9*1), Y2
 	VMOVUPS   (BX)(R9*2), Y3
@@ -8654,13 +8216,12 @@ loop4:
 	ADDQ      $+32, R14
 	ADDQ      $+32, R15
 	SUBQ      $+4, CX
-	CMPQ      CX, $+4
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -8677,14 +8238,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -8711,15 +8269,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -8728,10 +8286,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -8744,72 +8302,65 @@ loop5:
 	VPADDQ     Y9, Y5, Y5
 	VPADDQ     Y10, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VPADDQ Y4, Y3, Y3
 	VPADDQ Y6, Y5, Y5
 	VPADDQ Y5, Y3, Y3
 	VPADDQ Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPADDQ     Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
 	VPADDQ     Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPADDQ     Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPADDQ     Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
 	VPERM2F128 $+49, Y5, Y4, Y3
 	VPADDQ     Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -8831,20 +8382,20 @@ TEXT ·avx2SumInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
 	VPBROADCASTQ constants<>+80(SB), Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
 	VPBROADCASTQ constants<>+80(SB), Y4
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPADDQ     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -8857,11 +8408,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y5
 	VPADDQ  Y5, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -8878,22 +8427,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8911,25 +8459,22 @@ loop8:
 	VPADDQ     Y4, Y2, Y2
 	VPADDQ     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPADDQ     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y2
 	VPADDQ  Y2, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -8937,20 +8482,19 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8968,31 +8512,27 @@ loop13:
 	VPADDQ     Y4, Y2, Y2
 	VPADDQ     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VPADDQ     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y2
 	VPADDQ     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9013,18 +8553,18 @@ TEXT ·avx2SumInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -9039,13 +8579,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -9058,14 +8597,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9083,13 +8619,13 @@ TEXT ·avx2LocateInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_rows+0(DI), R12
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Y1
 	CMPQ         task_columns+0(DI), $+64
-	JL           skip3
+	JLT          skip3
 	MOVQ         task_columns+0(DI), BX
 	SUBQ         $+16, BX
 	MOVQ         $-16, CX
@@ -9112,8 +8648,8 @@ forwards:
 	VPCMPEQQ  Y1, Y3, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVMSKPD Y2, AX
-	TESTL     AX, AX
-	JZ        forwards
+	TESTQ     AX, AX
+	JEQ       forwards
 	MOVQ      $+0, DX
 	VMOVUPS   96(SI)(CX*8), Y2
 	VPCMPEQQ  Y1, Y2, Y2
@@ -9135,16 +8671,16 @@ forwards:
 	VMOVMSKPD Y2, AX
 	SHLQ      $+4, DX
 	ORQ       AX, DX
+	TESTQ     DX, DX
+	JEQ       forwards
 	TZCNTQ    DX, DX
-	JCS       forwards
 	ADDQ      CX, DX
 	JMP       found
 
 skip3:
-	NOP
 	MOVQ       task_columns+0(DI), CX
 	TESTQ      $+3, CX
-	JZ         whole
+	JEQ        whole
 	ANDQ       $-4, CX
 	VMASKMOVPD (SI)(CX*8), Y0, Y2
 	VPCMPEQQ   Y1, Y2, Y2
@@ -9155,9 +8691,9 @@ skip3:
 
 whole:
 	SUBQ $+4, CX
-	JL   found
+	JLT  done5
 
-vector:
+loop4:
 	VMOVUPS   (SI)(CX*8), Y2
 	VPCMPEQQ  Y1, Y2, Y2
 	VMOVMSKPD Y2, AX
@@ -9165,19 +8701,18 @@ vector:
 	LEAQ      (AX)(CX*1), AX
 	CMOVQCC   AX, DX
 	SUBQ      $+4, CX
-	JGE       vector
+	JGE       loop4
 
+done5:
 found:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9195,10 +8730,10 @@ TEXT ·avx2LocateInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -9214,10 +8749,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Y6, Y5, Y5
 	VMOVUPS   (BX), Y11
@@ -9233,11 +8768,9 @@ loop4:
 	VPCMPEQQ  Y4, Y11, Y11
 	VBLENDVPD Y11, Y5, Y10, Y10
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y7, (R10)
 	VMOVUPS Y8, 32(R10)
 	VMOVUPS Y9, 64(R10)
@@ -9246,15 +8779,14 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -9264,33 +8796,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Y3, Y2, Y2
 	VMOVUPS   (BX), Y5
 	VPCMPEQQ  Y1, Y5, Y5
 	VBLENDVPD Y5, Y2, Y4, Y4
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y4, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPD   (R11), Y0, Y1
@@ -9300,25 +8829,22 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ       R8, BX
 	VPSUBQ     Y3, Y2, Y2
 	VMASKMOVPD (BX), Y0, Y5
 	VPCMPEQQ   Y1, Y5, Y5
 	VBLENDVPD  Y5, Y2, Y4, Y4
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y4, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9345,15 +8871,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -9362,10 +8888,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   64(BX)(R9*1)
 	VMOVUPS      (BX), Y7
@@ -9394,11 +8920,10 @@ loop5:
 	VPCMPGTQ     Y7, Y8, Y7
 	VBLENDVPD    Y7, Y10, Y6, Y6
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ         $+16, CX
 	VPBROADCASTQ constants<>+152(SB), Y7
 	VXORPS       Y3, Y7, Y8
 	VXORPS       Y4, Y7, Y7
@@ -9421,11 +8946,10 @@ skip4:
 	VBLENDVPD    Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0   (BX)(R9*1)
 	VMOVUPS      (BX), Y3
 	ADDQ         $+32, BX
@@ -9435,13 +8959,12 @@ loop7:
 	VPCMPGTQ     Y4, Y5, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y2
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop7
+	JGE          loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip8
+	JLT          skip8
 	PREFETCHT0   (BX)(R9*1)
 	VMASKMOVPD   (BX), Y0, Y3
 	VBLENDVPD    Y0, Y3, Y1, Y3
@@ -9452,20 +8975,17 @@ skip6:
 	VBLENDVPD    Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS      (R13), Y2
 	VMOVUPS      32(R13), Y3
-	VSHUFPS      $+68, Y3, Y2, Y4
-	VSHUFPS      $+238, Y3, Y2, Y2
+	VSHUFPD      $+0, Y3, Y2, Y4
+	VSHUFPD      $+255, Y3, Y2, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y4, Y3, Y5
 	VXORPS       Y2, Y3, Y3
@@ -9473,8 +8993,8 @@ skip1:
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VMOVUPS      64(R13), Y2
 	VMOVUPS      96(R13), Y3
-	VSHUFPS      $+68, Y3, Y2, Y5
-	VSHUFPS      $+238, Y3, Y2, Y2
+	VSHUFPD      $+0, Y3, Y2, Y5
+	VSHUFPD      $+255, Y3, Y2, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y5, Y3, Y6
 	VXORPS       Y2, Y3, Y3
@@ -9488,14 +9008,13 @@ skip1:
 	VPCMPGTQ     Y4, Y5, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y2
 	CMPQ         R12, $+5
-	JL           skip9
+	JLT          skip9
 	VMOVUPS      Y2, (R10)
 	ADDQ         $+32, R10
 	SUBQ         $+4, R12
 	JMP          group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -9517,20 +9036,20 @@ TEXT ·avx2MinUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS      (BX), Y5
 	VPBROADCASTQ constants<>+152(SB), Y6
 	VXORPS       Y1, Y6, Y7
@@ -9559,11 +9078,9 @@ loop4:
 	PREFETCHT0   64(BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -9572,22 +9089,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS      (BX), Y2
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
@@ -9621,15 +9137,14 @@ loop8:
 	VPCMPGTQ     Y3, Y4, Y3
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	SUBQ         $+4, R12
-	CMPQ         R12, $+4
-	JGE          loop8
+	JGE          loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS      (BX), Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y1, Y3, Y4
@@ -9639,30 +9154,27 @@ loop10:
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD   (BX), Y0, Y2
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
@@ -9696,15 +9208,14 @@ loop13:
 	VPCMPGTQ     Y3, Y4, Y3
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	SUBQ         $+4, R12
-	CMPQ         R12, $+4
-	JGE          loop13
+	JGE          loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD   (BX), Y0, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y1, Y3, Y4
@@ -9714,15 +9225,12 @@ loop15:
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop15
+	JGE          loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9743,18 +9251,18 @@ TEXT ·avx2MinUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (BX)(R9*1), Y2
 	VMOVUPS      (BX)(R9*2), Y3
@@ -9785,13 +9293,12 @@ loop4:
 	ADDQ         $+32, R14
 	ADDQ         $+32, R15
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip5
+	JLT          skip5
 	VMASKMOVPD   (BX), Y0, Y1
 	VMASKMOVPD   (BX)(R9*1), Y0, Y2
 	VMASKMOVPD   (BX)(R9*2), Y0, Y3
@@ -9820,14 +9327,11 @@ skip3:
 	VMASKMOVPD   Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9854,15 +9358,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -9871,10 +9375,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   64(BX)(R9*1)
 	VMOVUPS      (BX), Y7
@@ -9903,11 +9407,10 @@ loop5:
 	VPCMPGTQ     Y8, Y7, Y7
 	VBLENDVPD    Y7, Y10, Y6, Y6
 	SUBQ         $+16, CX
-	CMPQ         CX, $+16
-	JGE          loop5
+	JGE          loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ         $+16, CX
 	VPBROADCASTQ constants<>+152(SB), Y7
 	VXORPS       Y3, Y7, Y8
 	VXORPS       Y4, Y7, Y7
@@ -9930,11 +9433,10 @@ skip4:
 	VBLENDVPD    Y4, Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0   (BX)(R9*1)
 	VMOVUPS      (BX), Y3
 	ADDQ         $+32, BX
@@ -9944,13 +9446,12 @@ loop7:
 	VPCMPGTQ     Y5, Y4, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y2
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop7
+	JGE          loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip8
+	JLT          skip8
 	PREFETCHT0   (BX)(R9*1)
 	VMASKMOVPD   (BX), Y0, Y3
 	VBLENDVPD    Y0, Y3, Y1, Y3
@@ -9961,20 +9462,17 @@ skip6:
 	VBLENDVPD    Y4, Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS      (R13), Y2
 	VMOVUPS      32(R13), Y3
-	VSHUFPS      $+68, Y3, Y2, Y4
-	VSHUFPS      $+238, Y3, Y2, Y2
+	VSHUFPD      $+0, Y3, Y2, Y4
+	VSHUFPD      $+255, Y3, Y2, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y4, Y3, Y5
 	VXORPS       Y2, Y3, Y3
@@ -9982,8 +9480,8 @@ skip1:
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VMOVUPS      64(R13), Y2
 	VMOVUPS      96(R13), Y3
-	VSHUFPS      $+68, Y3, Y2, Y5
-	VSHUFPS      $+238, Y3, Y2, Y2
+	VSHUFPD      $+0, Y3, Y2, Y5
+	VSHUFPD      $+255, Y3, Y2, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y5, Y3, Y6
 	VXORPS       Y2, Y3, Y3
@@ -9997,14 +9495,13 @@ skip1:
 	VPCMPGTQ     Y5, Y4, Y4
 	VBLENDVPD    Y4, Y3, Y2, Y2
 	CMPQ         R12, $+5
-	JL           skip9
+	JLT          skip9
 	VMOVUPS      Y2, (R10)
 	ADDQ         $+32, R10
 	SUBQ         $+4, R12
 	JMP          group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -10026,20 +9523,20 @@ TEXT ·avx2MaxUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
 	VMOVUPS 32(R10), Y2
 	VMOVUPS 64(R10), Y3
 	VMOVUPS 96(R10), Y4
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS      (BX), Y5
 	VPBROADCASTQ constants<>+152(SB), Y6
 	VXORPS       Y1, Y6, Y7
@@ -10068,11 +9565,9 @@ loop4:
 	PREFETCHT0   64(BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y1, (R10)
 	VMOVUPS Y2, 32(R10)
 	VMOVUPS Y3, 64(R10)
@@ -10081,22 +9576,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Y1
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS      (BX), Y2
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
@@ -10130,15 +9624,14 @@ loop8:
 	VPCMPGTQ     Y4, Y3, Y3
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	SUBQ         $+4, R12
-	CMPQ         R12, $+4
-	JGE          loop8
+	JGE          loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS      (BX), Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y1, Y3, Y4
@@ -10148,30 +9641,27 @@ loop10:
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Y1, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip11
+	JLT        skip11
 	MOVQ       SI, BX
 	MOVQ       task_rows+0(DI), R12
 	VMASKMOVPD (R10), Y0, Y1
-	CMPQ       R12, $+4
-	JL         skip12
+	SUBQ       $+4, R12
+	JLT        done13
 
-loop13:
+loop12:
 	VMASKMOVPD   (BX), Y0, Y2
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
@@ -10205,15 +9695,14 @@ loop13:
 	VPCMPGTQ     Y4, Y3, Y3
 	VBLENDVPD    Y3, Y2, Y1, Y1
 	SUBQ         $+4, R12
-	CMPQ         R12, $+4
-	JGE          loop13
+	JGE          loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD   (BX), Y0, Y2
 	VPBROADCASTQ constants<>+152(SB), Y3
 	VXORPS       Y1, Y3, Y4
@@ -10223,15 +9712,12 @@ loop15:
 	PREFETCHT0   (BX)(R9*1)
 	ADDQ         R8, BX
 	SUBQ         $+1, R12
-	CMPQ         R12, $+1
-	JGE          loop15
+	JGE          loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -10252,18 +9738,18 @@ TEXT ·avx2MaxUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (BX)(R9*1), Y2
 	VMOVUPS      (BX)(R9*2), Y3
@@ -10294,13 +9780,12 @@ loop4:
 	ADDQ         $+32, R14
 	ADDQ         $+32, R15
 	SUBQ         $+4, CX
-	CMPQ         CX, $+4
-	JGE          loop4
+	JGE          loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip5
+	JLT          skip5
 	VMASKMOVPD   (BX), Y0, Y1
 	VMASKMOVPD   (BX)(R9*1), Y0, Y2
 	VMASKMOVPD   (BX)(R9*2), Y0, Y3
@@ -10329,14 +9814,11 @@ skip3:
 	VMASKMOVPD   Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10363,15 +9845,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Y1, Y2
 	CMPQ       CX, $+16
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y3
@@ -10380,10 +9862,10 @@ loop2:
 	VMOVUPS    96(BX), Y6
 	ADDQ       $+128, BX
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JL         skip4
+	SUBQ       $+16, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VMOVUPS    (BX), Y7
@@ -10396,72 +9878,65 @@ loop5:
 	VPADDQ     Y9, Y5, Y5
 	VPADDQ     Y10, Y6, Y6
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+16, CX
 	VPADDQ Y4, Y3, Y3
 	VPADDQ Y6, Y5, Y5
 	VPADDQ Y5, Y3, Y3
 	VPADDQ Y3, Y2, Y2
 
 skip3:
-	NOP
-	CMPQ CX, $+4
-	JL   skip6
+	SUBQ $+4, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Y3
 	ADDQ       $+32, BX
 	VPADDQ     Y3, Y2, Y2
 	SUBQ       $+4, CX
-	CMPQ       CX, $+4
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMASKMOVPD (BX), Y0, Y3
 	VBLENDVPD  Y0, Y3, Y1, Y3
 	VPADDQ     Y3, Y2, Y2
 
 skip8:
-	NOP
 	VMOVUPS Y2, (R14)
 	ADDQ    $+32, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Y2
 	VMOVUPS    32(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y4
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y4
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPADDQ     Y2, Y4, Y4
 	VMOVUPS    64(R13), Y2
 	VMOVUPS    96(R13), Y3
-	VSHUFPS    $+68, Y3, Y2, Y5
-	VSHUFPS    $+238, Y3, Y2, Y2
+	VSHUFPD    $+0, Y3, Y2, Y5
+	VSHUFPD    $+255, Y3, Y2, Y2
 	VPADDQ     Y2, Y5, Y5
 	VPERM2F128 $+32, Y5, Y4, Y2
 	VPERM2F128 $+49, Y5, Y4, Y3
 	VPADDQ     Y3, Y2, Y2
 	CMPQ       R12, $+5
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Y2, (R10)
 	ADDQ       $+32, R10
 	SUBQ       $+4, R12
 	JMP        group
 
 skip9:
-	NOP
 	LEAQ       constants<>+0(SB), AX
 	NEGQ       R12
 	VMOVUPS    32(AX)(R12*8), Y0
@@ -10483,20 +9958,20 @@ TEXT ·avx2SumUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
 	VPBROADCASTQ constants<>+80(SB), Y2
 	VPBROADCASTQ constants<>+80(SB), Y3
 	VPBROADCASTQ constants<>+80(SB), Y4
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Y5
 	VPADDQ     Y5, Y1, Y1
 	VMOVUPS    32(BX), Y5
@@ -10509,11 +9984,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Y5
 	VPADDQ  Y5, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -10530,22 +10003,21 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10563,25 +10035,22 @@ loop8:
 	VPADDQ     Y4, Y2, Y2
 	VPADDQ     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Y2
 	VPADDQ     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Y2
 	VPADDQ  Y2, Y1, Y1
 	VMOVUPS Y1, (R10)
@@ -10589,20 +10058,19 @@ skip9:
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+80(SB), Y1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMASKMOVPD (BX), Y0, Y2
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10620,31 +10088,27 @@ loop13:
 	VPADDQ     Y4, Y2, Y2
 	VPADDQ     Y2, Y1, Y1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMASKMOVPD (BX), Y0, Y2
 	VPADDQ     Y2, Y1, Y1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMASKMOVPD (R10), Y0, Y2
 	VPADDQ     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -10665,18 +10129,18 @@ TEXT ·avx2SumUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    R8, R9
 	IMULQ   R12, R9
 	LEAQ    (R9)(R9*2), R13
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+4
-	JL   skip3
+	SUBQ $+4, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Y1
 	VMOVUPS (BX)(R9*1), Y2
 	VMOVUPS (BX)(R9*2), Y3
@@ -10691,13 +10155,12 @@ loop4:
 	ADDQ    $+32, R14
 	ADDQ    $+32, R15
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ       $+4, CX
 	CMPQ       CX, $+1
-	JL         skip5
+	JLT        skip5
 	VMASKMOVPD (BX), Y0, Y1
 	VMASKMOVPD (BX)(R9*1), Y0, Y2
 	VMASKMOVPD (BX)(R9*2), Y0, Y3
@@ -10710,14 +10173,11 @@ skip3:
 	VMASKMOVPD Y2, Y0, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10735,13 +10195,13 @@ TEXT ·avx2LocateUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_rows+0(DI), R12
-	CMPQ    R12, $+1
-	JL      skip1
+	SUBQ    $+1, R12
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Y1
 	CMPQ         task_columns+0(DI), $+64
-	JL           skip3
+	JLT          skip3
 	MOVQ         task_columns+0(DI), BX
 	SUBQ         $+16, BX
 	MOVQ         $-16, CX
@@ -10764,8 +10224,8 @@ forwards:
 	VPCMPEQQ  Y1, Y3, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVMSKPD Y2, AX
-	TESTL     AX, AX
-	JZ        forwards
+	TESTQ     AX, AX
+	JEQ       forwards
 	MOVQ      $+0, DX
 	VMOVUPS   96(SI)(CX*8), Y2
 	VPCMPEQQ  Y1, Y2, Y2
@@ -10787,16 +10247,16 @@ forwards:
 	VMOVMSKPD Y2, AX
 	SHLQ      $+4, DX
 	ORQ       AX, DX
+	TESTQ     DX, DX
+	JEQ       forwards
 	TZCNTQ    DX, DX
-	JCS       forwards
 	ADDQ      CX, DX
 	JMP       found
 
 skip3:
-	NOP
 	MOVQ       task_columns+0(DI), CX
 	TESTQ      $+3, CX
-	JZ         whole
+	JEQ        whole
 	ANDQ       $-4, CX
 	VMASKMOVPD (SI)(CX*8), Y0, Y2
 	VPCMPEQQ   Y1, Y2, Y2
@@ -10807,9 +10267,9 @@ skip3:
 
 whole:
 	SUBQ $+4, CX
-	JL   found
+	JLT  done5
 
-vector:
+loop4:
 	VMOVUPS   (SI)(CX*8), Y2
 	VPCMPEQQ  Y1, Y2, Y2
 	VMOVMSKPD Y2, AX
@@ -10817,19 +10277,18 @@ vector:
 	LEAQ      (AX)(CX*1), AX
 	CMOVQCC   AX, DX
 	SUBQ      $+4, CX
-	JGE       vector
+	JGE       loop4
 
+done5:
 found:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10847,10 +10306,10 @@ TEXT ·avx2LocateUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	NEGQ    DX
 	VMOVUPS 32(AX)(DX*8), Y0
 	MOVQ    task_columns+0(DI), CX
-	CMPQ    CX, $+16
-	JL      skip1
+	SUBQ    $+16, CX
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -10866,10 +10325,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Y6, Y5, Y5
 	VMOVUPS   (BX), Y11
@@ -10885,11 +10344,9 @@ loop4:
 	VPCMPEQQ  Y4, Y11, Y11
 	VBLENDVPD Y11, Y5, Y10, Y10
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Y7, (R10)
 	VMOVUPS Y8, 32(R10)
 	VMOVUPS Y9, 64(R10)
@@ -10898,15 +10355,14 @@ skip3:
 	ADDQ    $+128, R10
 	ADDQ    $+128, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+4
-	JL   skip5
+done2:
+	ADDQ $+16, CX
+	SUBQ $+4, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Y1
@@ -10916,33 +10372,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Y3, Y2, Y2
 	VMOVUPS   (BX), Y5
 	VPCMPEQQ  Y1, Y5, Y5
 	VBLENDVPD Y5, Y2, Y4, Y4
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Y4, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+32, R10
 	ADDQ    $+32, R11
 	SUBQ    $+4, CX
-	CMPQ    CX, $+4
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+4, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMASKMOVPD   (R11), Y0, Y1
@@ -10952,25 +10405,22 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ       R8, BX
 	VPSUBQ     Y3, Y2, Y2
 	VMASKMOVPD (BX), Y0, Y5
 	VPCMPEQQ   Y1, Y5, Y5
 	VBLENDVPD  Y5, Y2, Y4, Y4
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMASKMOVPD Y4, Y0, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 

@@ -19,20 +19,20 @@ TEXT ·avx512ProdFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VMULPS     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -47,11 +47,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -60,65 +58,58 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	VMULPS     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip9
+	JLT       skip9
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+1
-	JL        skip10
+	SUBQ      $+1, R12
+	JLT       done11
 
-loop11:
+loop10:
 	VMOVUPS.Z  (BX), K1, Z1
 	VMULPS     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPS Z0, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -145,15 +136,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -164,10 +155,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -186,11 +177,10 @@ loop5:
 	VCMPPS     $+7, Z5, Z5, K2
 	VMINPS     Z9, Z5, K2, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+64, CX
 	VCMPPS $+7, Z2, Z2, K2
 	VMINPS Z3, Z2, K2, Z2
 	VCMPPS $+7, Z4, Z4, K2
@@ -201,24 +191,22 @@ skip4:
 	VMINPS Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z2, Z1, K2, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
@@ -226,16 +214,13 @@ skip6:
 	VMINPS     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -313,14 +298,13 @@ skip1:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z2, Z1, K2, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -342,20 +326,20 @@ TEXT ·avx512MinFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPS     $+7, Z0, Z0, K2
 	VMINPS     Z4, Z0, K2, Z0
@@ -374,11 +358,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -387,22 +369,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -424,45 +405,41 @@ loop8:
 	VCMPPS     $+7, Z0, Z0, K2
 	VMINPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $+7, Z0, Z0, K2
 	VMINPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -484,30 +461,26 @@ loop13:
 	VCMPPS     $+7, Z0, Z0, K2
 	VMINPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCMPPS     $+7, Z0, Z0, K2
 	VMINPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -528,18 +501,18 @@ TEXT ·avx512MinFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -558,13 +531,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -581,14 +553,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -615,15 +584,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -634,10 +603,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -656,11 +625,10 @@ loop5:
 	VCMPPS     $+7, Z5, Z5, K2
 	VMAXPS     Z9, Z5, K2, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+64, CX
 	VCMPPS $+7, Z2, Z2, K2
 	VMAXPS Z3, Z2, K2, Z2
 	VCMPPS $+7, Z4, Z4, K2
@@ -671,24 +639,22 @@ skip4:
 	VMAXPS Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z2, Z1, K2, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
@@ -696,16 +662,13 @@ skip6:
 	VMAXPS     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -783,14 +746,13 @@ skip1:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z2, Z1, K2, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -812,20 +774,20 @@ TEXT ·avx512MaxFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPS     $+7, Z0, Z0, K2
 	VMAXPS     Z4, Z0, K2, Z0
@@ -844,11 +806,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -857,22 +817,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -894,45 +853,41 @@ loop8:
 	VCMPPS     $+7, Z0, Z0, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $+7, Z0, Z0, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -954,30 +909,26 @@ loop13:
 	VCMPPS     $+7, Z0, Z0, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCMPPS     $+7, Z0, Z0, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -998,18 +949,18 @@ TEXT ·avx512MaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -1028,13 +979,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -1051,14 +1001,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1085,15 +1032,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VCVTPS2PD  (BX), Z2
@@ -1102,10 +1049,10 @@ loop2:
 	VCVTPS2PD  96(BX), Z5
 	ADDQ       $+128, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VCVTPS2PD  (BX), Z6
@@ -1118,34 +1065,31 @@ loop5:
 	VADDPD     Z8, Z4, Z4
 	VADDPD     Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VADDPD Z3, Z2, Z2
 	VADDPD Z5, Z4, Z4
 	VADDPD Z4, Z2, Z2
 	VADDPD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Z2
 	ADDQ       $+32, BX
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VCVTPS2PD  Y2, Z2
@@ -1153,38 +1097,35 @@ skip6:
 	VADDPD     Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VADDPD     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -1193,14 +1134,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -1222,20 +1162,20 @@ TEXT ·avx512SumFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
 	VPBROADCASTQ constants<>+16(SB), Z2
 	VPBROADCASTQ constants<>+16(SB), Z3
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VCVTPS2PD  (BX), Z4
 	VADDPD     Z4, Z0, Z0
 	VCVTPS2PD  32(BX), Z4
@@ -1248,11 +1188,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -1269,22 +1207,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VCVTPS2PD  (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -1302,25 +1239,22 @@ loop8:
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VCVTPS2PD  (BX), Z1
 	VADDPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -1328,20 +1262,19 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCVTPS2PD  Y1, Z1
 	PREFETCHT0 (BX)(R9*1)
@@ -1363,32 +1296,28 @@ loop13:
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCVTPS2PD  Y1, Z1
 	VADDPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -1409,18 +1338,18 @@ TEXT ·avx512SumFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VCVTPS2PD (BX), Z0
 	VCVTPS2PD (BX)(R9*1), Z1
 	VCVTPS2PD (BX)(R9*2), Z2
@@ -1435,13 +1364,12 @@ loop4:
 	ADDQ      $+64, R14
 	ADDQ      $+64, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VCVTPS2PD Y0, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
@@ -1458,14 +1386,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1492,17 +1417,17 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Z1
 	ADDQ         $+8, R11
 	MOVQ         SI, BX
 	MOVQ         task_columns+0(DI), CX
 	VMOVAPS      Z0, Z2
 	CMPQ         CX, $+32
-	JL           skip3
+	JLT          skip3
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   64(BX)(R9*1)
 	VCVTPS2PD    (BX), Z3
@@ -1519,10 +1444,10 @@ loop2:
 	VMULPD       Z6, Z6, Z6
 	ADDQ         $+128, BX
 	SUBQ         $+32, CX
-	CMPQ         CX, $+32
-	JL           skip4
+	SUBQ         $+32, CX
+	JLT          done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	VCVTPS2PD  (BX), Z7
@@ -1543,22 +1468,20 @@ loop5:
 	VADDPD     Z9, Z5, Z5
 	VADDPD     Z10, Z6, Z6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VADDPD Z4, Z3, Z3
 	VADDPD Z6, Z5, Z5
 	VADDPD Z5, Z3, Z3
 	VADDPD Z3, Z2, Z2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VCVTPS2PD  (BX), Z3
 	VSUBPD     Z1, Z3, Z3
@@ -1566,13 +1489,12 @@ loop7:
 	ADDQ       $+32, BX
 	VADDPD     Z3, Z2, Z2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z3
 	VCVTPS2PD  Y3, Z3
@@ -1582,38 +1504,35 @@ skip6:
 	VADDPD     Z3, Z2, Z2
 
 skip8:
-	NOP
 	VMOVUPS Z2, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VADDPD     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -1622,14 +1541,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -1651,10 +1569,10 @@ TEXT ·avx512DeviationsFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -1665,10 +1583,10 @@ loop2:
 	VPBROADCASTQ constants<>+16(SB), Z5
 	VPBROADCASTQ constants<>+16(SB), Z6
 	VPBROADCASTQ constants<>+16(SB), Z7
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VCVTPS2PD  (BX), Z8
 	VSUBPD     Z0, Z8, Z8
 	VMULPD     Z8, Z8, Z8
@@ -1689,11 +1607,9 @@ loop4:
 	PREFETCHT0 64(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z0
 	VADDPD  Z0, Z4, Z4
 	VMOVUPS Z4, (R10)
@@ -1710,23 +1626,22 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VCVTPS2PD  (BX), Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -1752,15 +1667,14 @@ loop8:
 	VADDPD     Z4, Z2, Z2
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VCVTPS2PD  (BX), Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -1768,11 +1682,9 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z0
 	VADDPD  Z0, Z1, Z1
 	VMOVUPS Z1, (R10)
@@ -1780,21 +1692,20 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPD.Z    (R11), K1, Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z2
 	VCVTPS2PD  Y2, Z2
 	VSUBPD     Z0, Z2, Z2
@@ -1824,15 +1735,14 @@ loop13:
 	VADDPD     Z4, Z2, Z2
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z2
 	VCVTPS2PD  Y2, Z2
 	VSUBPD     Z0, Z2, Z2
@@ -1841,17 +1751,14 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z0
 	VADDPD    Z0, Z1, Z1
 	VMOVUPD   Z1, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -1872,18 +1779,18 @@ TEXT ·avx512DeviationsFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS   (R15), Z0
 	VCVTPS2PD (BX), Z1
 	VSUBPD    Z0, Z1, Z1
@@ -1907,13 +1814,12 @@ loop4:
 	ADDQ      $+64, R14
 	ADDQ      $+64, R15
 	SUBQ      $+8, CX
-	CMPQ      CX, $+8
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (R15), K1, Z0
 	VMOVUPS.Z (BX), K1, Z1
 	VCVTPS2PD Y1, Z1
@@ -1939,14 +1845,11 @@ skip3:
 	VMOVUPD   Z0, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -1973,15 +1876,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -1992,10 +1895,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -2014,11 +1917,10 @@ loop5:
 	VCMPPS     $+7, Z9, Z9, K2
 	VMINPS     Z9, Z5, K2, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+64, CX
 	VCMPPS $+7, Z3, Z3, K2
 	VMINPS Z3, Z2, K2, Z2
 	VCMPPS $+7, Z5, Z5, K2
@@ -2029,24 +1931,22 @@ skip4:
 	VMINPS Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPS     $+7, Z2, Z2, K2
 	VMINPS     Z2, Z1, K2, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
@@ -2054,16 +1954,13 @@ skip6:
 	VMINPS     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -2141,14 +2038,13 @@ skip1:
 	VCMPPS     $+7, Z2, Z2, K2
 	VMINPS     Z2, Z1, K2, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -2170,20 +2066,20 @@ TEXT ·avx512FminFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPS     $+7, Z4, Z4, K2
 	VMINPS     Z4, Z0, K2, Z0
@@ -2202,11 +2098,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -2215,22 +2109,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2252,45 +2145,41 @@ loop8:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2312,30 +2201,26 @@ loop13:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCMPPS     $+7, Z1, Z1, K2
 	VMINPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -2356,18 +2241,18 @@ TEXT ·avx512FminFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -2386,13 +2271,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -2409,14 +2293,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2443,15 +2324,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -2462,10 +2343,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -2484,11 +2365,10 @@ loop5:
 	VCMPPS     $+7, Z9, Z9, K2
 	VMAXPS     Z9, Z5, K2, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+64, CX
 	VCMPPS $+7, Z3, Z3, K2
 	VMAXPS Z3, Z2, K2, Z2
 	VCMPPS $+7, Z5, Z5, K2
@@ -2499,24 +2379,22 @@ skip4:
 	VMAXPS Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPS     $+7, Z2, Z2, K2
 	VMAXPS     Z2, Z1, K2, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
@@ -2524,16 +2402,13 @@ skip6:
 	VMAXPS     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -2611,14 +2486,13 @@ skip1:
 	VCMPPS     $+7, Z2, Z2, K2
 	VMAXPS     Z2, Z1, K2, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -2640,20 +2514,20 @@ TEXT ·avx512FmaxFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPS     $+7, Z4, Z4, K2
 	VMAXPS     Z4, Z0, K2, Z0
@@ -2672,11 +2546,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -2685,22 +2557,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2722,45 +2593,41 @@ loop8:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -2782,30 +2649,26 @@ loop13:
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VCMPPS     $+7, Z1, Z1, K2
 	VMAXPS     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -2826,18 +2689,18 @@ TEXT ·avx512FmaxFloat32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -2856,13 +2719,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -2879,14 +2741,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2904,14 +2763,14 @@ TEXT ·avx512LocateFloat32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_rows+0(DI), R12
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	VPBROADCASTD (R11), Z0
 	MOVQ         task_columns+0(DI), CX
 	TESTQ        $+15, CX
-	JZ           whole
+	JEQ          whole
 	ANDQ         $-16, CX
 	VMOVUPS.Z    (SI)(CX*4), K1, Z1
 	VCMPPS       $+0, Z0, Z1, K2
@@ -2924,9 +2783,9 @@ loop2:
 
 whole:
 	SUBQ $+16, CX
-	JL   found
+	JLT  done4
 
-vector:
+loop3:
 	VMOVUPS (SI)(CX*4), Z1
 	VCMPPS  $+0, Z0, Z1, K2
 	VCMPPS  $+3, Z1, Z1, K3
@@ -2936,19 +2795,17 @@ vector:
 	LEAQ    (AX)(CX*1), AX
 	CMOVQCC AX, DX
 	SUBQ    $+16, CX
-	JGE     vector
+	JGE     loop3
 
-found:
+done4:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+4, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -2966,10 +2823,10 @@ TEXT ·avx512LocateFloat32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VCVTPS2PD    (R11), Z0
@@ -2985,10 +2842,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Z5, Z4, Z4
 	VCVTPS2PD (BX), Z10
@@ -3012,11 +2869,9 @@ loop4:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z4, Z9, K2, Z9
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z6, (R10)
 	VMOVUPS Z7, 64(R10)
 	VMOVUPS Z8, 128(R10)
@@ -3025,15 +2880,14 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VCVTPS2PD    (R11), Z0
@@ -3043,10 +2897,10 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VCVTPS2PD (BX), Z4
@@ -3055,23 +2909,20 @@ loop8:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z3, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+64, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS.Z    (R11), K1, Z0
@@ -3082,10 +2933,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPS.Z (BX), K1, Z4
@@ -3095,15 +2946,12 @@ loop11:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop11
+	JGE       loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z3, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3121,20 +2969,20 @@ TEXT ·avx512ProdFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VMULPD     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -3149,11 +2997,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -3162,65 +3008,58 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	VMULPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip9
+	JLT       skip9
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+1
-	JL        skip10
+	SUBQ      $+1, R12
+	JLT       done11
 
-loop11:
+loop10:
 	VMOVUPD.Z  (BX), K1, Z1
 	VMULPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z0, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3247,15 +3086,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -3266,10 +3105,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -3288,11 +3127,10 @@ loop5:
 	VCMPPD     $+7, Z5, Z5, K2
 	VMINPD     Z9, Z5, K2, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VCMPPD $+7, Z2, Z2, K2
 	VMINPD Z3, Z2, K2, Z2
 	VCMPPD $+7, Z4, Z4, K2
@@ -3303,24 +3141,22 @@ skip4:
 	VMINPD Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z2, Z1, K2, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
@@ -3328,26 +3164,23 @@ skip6:
 	VMINPD     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z3, Z3, K2
 	VMINPD     Z1, Z3, K2, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z4, Z4, K2
 	VMINPD     Z1, Z4, K2, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
@@ -3356,14 +3189,14 @@ skip1:
 	VMINPD     Z2, Z1, K2, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z4, Z4, K2
 	VMINPD     Z2, Z4, K2, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z5, Z5, K2
 	VMINPD     Z2, Z5, K2, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
@@ -3375,14 +3208,13 @@ skip1:
 	VCMPPD     $+7, Z3, Z3, K2
 	VMINPD     Z1, Z3, K2, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -3404,20 +3236,20 @@ TEXT ·avx512MinFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPD     $+7, Z0, Z0, K2
 	VMINPD     Z4, Z0, K2, Z0
@@ -3436,11 +3268,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -3449,22 +3279,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3486,45 +3315,41 @@ loop8:
 	VCMPPD     $+7, Z0, Z0, K2
 	VMINPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPD     $+7, Z0, Z0, K2
 	VMINPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3546,30 +3371,26 @@ loop13:
 	VCMPPD     $+7, Z0, Z0, K2
 	VMINPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VCMPPD     $+7, Z0, Z0, K2
 	VMINPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -3590,18 +3411,18 @@ TEXT ·avx512MinFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -3620,13 +3441,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -3643,14 +3463,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -3677,15 +3494,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -3696,10 +3513,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -3718,11 +3535,10 @@ loop5:
 	VCMPPD     $+7, Z5, Z5, K2
 	VMAXPD     Z9, Z5, K2, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VCMPPD $+7, Z2, Z2, K2
 	VMAXPD Z3, Z2, K2, Z2
 	VCMPPD $+7, Z4, Z4, K2
@@ -3733,24 +3549,22 @@ skip4:
 	VMAXPD Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z2, Z1, K2, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
@@ -3758,26 +3572,23 @@ skip6:
 	VMAXPD     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z3, Z3, K2
 	VMAXPD     Z1, Z3, K2, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z4, Z4, K2
 	VMAXPD     Z1, Z4, K2, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
@@ -3786,14 +3597,14 @@ skip1:
 	VMAXPD     Z2, Z1, K2, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z4, Z4, K2
 	VMAXPD     Z2, Z4, K2, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z5, Z5, K2
 	VMAXPD     Z2, Z5, K2, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
@@ -3805,14 +3616,13 @@ skip1:
 	VCMPPD     $+7, Z3, Z3, K2
 	VMAXPD     Z1, Z3, K2, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -3834,20 +3644,20 @@ TEXT ·avx512MaxFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPD     $+7, Z0, Z0, K2
 	VMAXPD     Z4, Z0, K2, Z0
@@ -3866,11 +3676,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -3879,22 +3687,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3916,45 +3723,41 @@ loop8:
 	VCMPPD     $+7, Z0, Z0, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPD     $+7, Z0, Z0, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -3976,30 +3779,26 @@ loop13:
 	VCMPPD     $+7, Z0, Z0, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VCMPPD     $+7, Z0, Z0, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4020,18 +3819,18 @@ TEXT ·avx512MaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -4050,13 +3849,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -4073,14 +3871,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4107,15 +3902,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -4126,10 +3921,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -4144,72 +3939,66 @@ loop5:
 	VADDPD     Z8, Z4, Z4
 	VADDPD     Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VADDPD Z3, Z2, Z2
 	VADDPD Z5, Z4, Z4
 	VADDPD Z4, Z2, Z2
 	VADDPD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VADDPD     Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VADDPD     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -4218,14 +4007,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -4247,20 +4035,20 @@ TEXT ·avx512SumFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
 	VPBROADCASTQ constants<>+16(SB), Z2
 	VPBROADCASTQ constants<>+16(SB), Z3
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VADDPD     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -4275,11 +4063,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -4296,22 +4082,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -4329,25 +4114,22 @@ loop8:
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VADDPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -4355,20 +4137,19 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -4386,31 +4167,27 @@ loop13:
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VADDPD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4431,18 +4208,18 @@ TEXT ·avx512SumFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -4457,13 +4234,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -4476,14 +4252,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4510,17 +4283,17 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Z1
 	ADDQ         $+8, R11
 	MOVQ         SI, BX
 	MOVQ         task_columns+0(DI), CX
 	VMOVAPS      Z0, Z2
 	CMPQ         CX, $+32
-	JL           skip3
+	JLT          skip3
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   64(BX)(R9*1)
 	PREFETCHT0   128(BX)(R9*1)
@@ -4539,10 +4312,10 @@ loop2:
 	VMULPD       Z6, Z6, Z6
 	ADDQ         $+256, BX
 	SUBQ         $+32, CX
-	CMPQ         CX, $+32
-	JL           skip4
+	SUBQ         $+32, CX
+	JLT          done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -4565,22 +4338,20 @@ loop5:
 	VADDPD     Z9, Z5, Z5
 	VADDPD     Z10, Z6, Z6
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VADDPD Z4, Z3, Z3
 	VADDPD Z6, Z5, Z5
 	VADDPD Z5, Z3, Z3
 	VADDPD Z3, Z2, Z2
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z3
 	VSUBPD     Z1, Z3, Z3
@@ -4588,13 +4359,12 @@ loop7:
 	ADDQ       $+64, BX
 	VADDPD     Z3, Z2, Z2
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z3
 	VSUBPD     Z1, Z3, Z3
@@ -4603,38 +4373,35 @@ skip6:
 	VADDPD     Z3, Z2, Z2
 
 skip8:
-	NOP
 	VMOVUPS Z2, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VADDPD     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VADDPD     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VADDPD     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -4643,14 +4410,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -4672,10 +4438,10 @@ TEXT ·avx512DeviationsFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -4686,10 +4452,10 @@ loop2:
 	VPBROADCASTQ constants<>+16(SB), Z5
 	VPBROADCASTQ constants<>+16(SB), Z6
 	VPBROADCASTQ constants<>+16(SB), Z7
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z8
 	VSUBPD     Z0, Z8, Z8
 	VMULPD     Z8, Z8, Z8
@@ -4712,11 +4478,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z0
 	VADDPD  Z0, Z4, Z4
 	VMOVUPS Z4, (R10)
@@ -4733,23 +4497,22 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -4775,15 +4538,14 @@ loop8:
 	VADDPD     Z4, Z2, Z2
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -4791,11 +4553,9 @@ loop10:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z0
 	VADDPD  Z0, Z1, Z1
 	VMOVUPS Z1, (R10)
@@ -4803,21 +4563,20 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPD.Z    (R11), K1, Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -4843,15 +4602,14 @@ loop13:
 	VADDPD     Z4, Z2, Z2
 	VADDPD     Z2, Z1, Z1
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z2
 	VSUBPD     Z0, Z2, Z2
 	VMULPD     Z2, Z2, Z2
@@ -4859,17 +4617,14 @@ loop15:
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z0
 	VADDPD    Z0, Z1, Z1
 	VMOVUPD   Z1, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -4890,18 +4645,18 @@ TEXT ·avx512DeviationsFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (R15), Z0
 	VMOVUPS (BX), Z1
 	VSUBPD  Z0, Z1, Z1
@@ -4925,13 +4680,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (R15), K1, Z0
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z1
@@ -4953,14 +4707,11 @@ skip3:
 	VMOVUPD   Z0, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -4987,15 +4738,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -5006,10 +4757,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -5028,11 +4779,10 @@ loop5:
 	VCMPPD     $+7, Z9, Z9, K2
 	VMINPD     Z9, Z5, K2, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VCMPPD $+7, Z3, Z3, K2
 	VMINPD Z3, Z2, K2, Z2
 	VCMPPD $+7, Z5, Z5, K2
@@ -5043,24 +4793,22 @@ skip4:
 	VMINPD Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPD     $+7, Z2, Z2, K2
 	VMINPD     Z2, Z1, K2, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
@@ -5068,26 +4816,23 @@ skip6:
 	VMINPD     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z3, K2, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z4, K2, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
@@ -5096,14 +4841,14 @@ skip1:
 	VMINPD     Z2, Z1, K2, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z2, Z2, K2
 	VMINPD     Z2, Z4, K2, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z2, Z2, K2
 	VMINPD     Z2, Z5, K2, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
@@ -5115,14 +4860,13 @@ skip1:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z3, K2, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -5144,20 +4888,20 @@ TEXT ·avx512FminFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPD     $+7, Z4, Z4, K2
 	VMINPD     Z4, Z0, K2, Z0
@@ -5176,11 +4920,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -5189,22 +4931,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5226,45 +4967,41 @@ loop8:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5286,30 +5023,26 @@ loop13:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMINPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -5330,18 +5063,18 @@ TEXT ·avx512FminFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -5360,13 +5093,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -5383,14 +5115,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5417,15 +5146,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -5436,10 +5165,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -5458,11 +5187,10 @@ loop5:
 	VCMPPD     $+7, Z9, Z9, K2
 	VMAXPD     Z9, Z5, K2, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VCMPPD $+7, Z3, Z3, K2
 	VMAXPD Z3, Z2, K2, Z2
 	VCMPPD $+7, Z5, Z5, K2
@@ -5473,24 +5201,22 @@ skip4:
 	VMAXPD Z2, Z1, K2, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VCMPPD     $+7, Z2, Z2, K2
 	VMAXPD     Z2, Z1, K2, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
@@ -5498,26 +5224,23 @@ skip6:
 	VMAXPD     Z2, Z1, K2, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z3, K2, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z4, K2, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
@@ -5526,14 +5249,14 @@ skip1:
 	VMAXPD     Z2, Z1, K2, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z2, Z2, K2
 	VMAXPD     Z2, Z4, K2, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VCMPPD     $+7, Z2, Z2, K2
 	VMAXPD     Z2, Z5, K2, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
@@ -5545,14 +5268,13 @@ skip1:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z3, K2, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -5574,20 +5296,20 @@ TEXT ·avx512FmaxFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VCMPPD     $+7, Z4, Z4, K2
 	VMAXPD     Z4, Z0, K2, Z0
@@ -5606,11 +5328,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -5619,22 +5339,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5656,45 +5375,41 @@ loop8:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -5716,30 +5431,26 @@ loop13:
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VCMPPD     $+7, Z1, Z1, K2
 	VMAXPD     Z1, Z0, K2, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -5760,18 +5471,18 @@ TEXT ·avx512FmaxFloat64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -5790,13 +5501,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -5813,14 +5523,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5838,14 +5545,14 @@ TEXT ·avx512LocateFloat64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_rows+0(DI), R12
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Z0
 	MOVQ         task_columns+0(DI), CX
 	TESTQ        $+7, CX
-	JZ           whole
+	JEQ          whole
 	ANDQ         $-8, CX
 	VMOVUPD.Z    (SI)(CX*8), K1, Z1
 	VCMPPD       $+0, Z0, Z1, K2
@@ -5858,9 +5565,9 @@ loop2:
 
 whole:
 	SUBQ $+8, CX
-	JL   found
+	JLT  done4
 
-vector:
+loop3:
 	VMOVUPS (SI)(CX*8), Z1
 	VCMPPD  $+0, Z0, Z1, K2
 	VCMPPD  $+3, Z1, Z1, K3
@@ -5870,19 +5577,17 @@ vector:
 	LEAQ    (AX)(CX*1), AX
 	CMOVQCC AX, DX
 	SUBQ    $+8, CX
-	JGE     vector
+	JGE     loop3
 
-found:
+done4:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -5900,10 +5605,10 @@ TEXT ·avx512LocateFloat64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -5919,10 +5624,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Z5, Z4, Z4
 	VMOVUPS   (BX), Z10
@@ -5946,11 +5651,9 @@ loop4:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z4, Z9, K2, Z9
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z6, (R10)
 	VMOVUPS Z7, 64(R10)
 	VMOVUPS Z8, 128(R10)
@@ -5959,15 +5662,14 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -5977,10 +5679,10 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPS   (BX), Z4
@@ -5989,23 +5691,20 @@ loop8:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z3, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPD.Z    (R11), K1, Z0
@@ -6015,10 +5714,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPD.Z (BX), K1, Z4
@@ -6027,15 +5726,12 @@ loop11:
 	KORW      K3, K2, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop11
+	JGE       loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z3, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6062,15 +5758,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6081,10 +5777,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6099,50 +5795,44 @@ loop5:
 	VPMINSD    Z8, Z4, Z4
 	VPMINSD    Z9, Z5, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+64, CX
 	VPMINSD Z3, Z2, Z2
 	VPMINSD Z5, Z4, Z4
 	VPMINSD Z4, Z2, Z2
 	VPMINSD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMINSD    Z2, Z1, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
 	VPMINSD    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -6205,14 +5895,13 @@ skip1:
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMINSD    Z2, Z1, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -6234,20 +5923,20 @@ TEXT ·avx512MinInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMINSD    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -6262,11 +5951,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -6275,22 +5962,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6308,44 +5994,40 @@ loop8:
 	VPMINSD    Z3, Z1, Z1
 	VPMINSD    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMINSD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6363,29 +6045,25 @@ loop13:
 	VPMINSD    Z3, Z1, Z1
 	VPMINSD    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VPMINSD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6406,18 +6084,18 @@ TEXT ·avx512MinInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -6432,13 +6110,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -6451,14 +6128,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -6485,15 +6159,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6504,10 +6178,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6522,50 +6196,44 @@ loop5:
 	VPMAXSD    Z8, Z4, Z4
 	VPMAXSD    Z9, Z5, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+64, CX
 	VPMAXSD Z3, Z2, Z2
 	VPMAXSD Z5, Z4, Z4
 	VPMAXSD Z4, Z2, Z2
 	VPMAXSD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMAXSD    Z2, Z1, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
 	VPMAXSD    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -6628,14 +6296,13 @@ skip1:
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMAXSD    Z2, Z1, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -6657,20 +6324,20 @@ TEXT ·avx512MaxInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMAXSD    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -6685,11 +6352,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -6698,22 +6363,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6731,44 +6395,40 @@ loop8:
 	VPMAXSD    Z3, Z1, Z1
 	VPMAXSD    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMAXSD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -6786,29 +6446,25 @@ loop13:
 	VPMAXSD    Z3, Z1, Z1
 	VPMAXSD    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VPMAXSD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -6829,18 +6485,18 @@ TEXT ·avx512MaxInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -6855,13 +6511,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -6874,14 +6529,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -6908,15 +6560,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6927,10 +6579,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -6945,50 +6597,44 @@ loop5:
 	VPADDD     Z8, Z4, Z4
 	VPADDD     Z9, Z5, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+64, CX
 	VPADDD Z3, Z2, Z2
 	VPADDD Z5, Z4, Z4
 	VPADDD Z4, Z2, Z2
 	VPADDD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPADDD     Z2, Z1, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
 	VPADDD     Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -7051,14 +6697,13 @@ skip1:
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPADDD     Z2, Z1, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -7080,20 +6725,20 @@ TEXT ·avx512SumInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+16(SB), Z0
 	VPBROADCASTD constants<>+16(SB), Z1
 	VPBROADCASTD constants<>+16(SB), Z2
 	VPBROADCASTD constants<>+16(SB), Z3
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPADDD     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -7108,11 +6753,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z4
 	VPADDD  Z4, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -7129,22 +6772,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -7162,25 +6804,22 @@ loop8:
 	VPADDD     Z3, Z1, Z1
 	VPADDD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPADDD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z1
 	VPADDD  Z1, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -7188,20 +6827,19 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+16, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTD constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPS.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -7219,31 +6857,27 @@ loop13:
 	VPADDD     Z3, Z1, Z1
 	VPADDD     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPS.Z  (BX), K1, Z1
 	VPADDD     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPS.Z (R10), K1, Z1
 	VPADDD    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7264,18 +6898,18 @@ TEXT ·avx512SumInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -7290,13 +6924,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -7309,14 +6942,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7343,15 +6973,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+64
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -7362,10 +6992,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JL         skip4
+	SUBQ       $+64, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -7380,50 +7010,44 @@ loop5:
 	VPMULLD    Z8, Z4, Z4
 	VPMULLD    Z9, Z5, Z5
 	SUBQ       $+64, CX
-	CMPQ       CX, $+64
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+64, CX
 	VPMULLD Z3, Z2, Z2
 	VPMULLD Z5, Z4, Z4
 	VPMULLD Z4, Z2, Z2
 	VPMULLD Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+16
-	JL   skip6
+	SUBQ $+16, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMULLD    Z2, Z1, Z1
 	SUBQ       $+16, CX
-	CMPQ       CX, $+16
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+16, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS.Z  (BX), K1, Z2
 	VPBLENDMD  Z2, Z0, K1, Z2
 	VPMULLD    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
 	VSHUFPS    $+136, Z2, Z1, Z3
@@ -7486,14 +7110,13 @@ skip1:
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMULLD    Z2, Z1, Z1
 	CMPQ       R12, $+17
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z1, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+16, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -7515,20 +7138,20 @@ TEXT ·avx512ProdInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+64
-	JL    skip1
+	SUBQ  $+64, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMULLD    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -7543,11 +7166,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -7556,65 +7177,58 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+64, CX
-	CMPQ    CX, $+64
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+16
-	JL   skip5
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	VPMULLD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip9
+	JLT       skip9
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPS.Z (R10), K1, Z0
-	CMPQ      R12, $+1
-	JL        skip10
+	SUBQ      $+1, R12
+	JLT       done11
 
-loop11:
+loop10:
 	VMOVUPS.Z  (BX), K1, Z1
 	VPMULLD    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPS Z0, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7635,18 +7249,18 @@ TEXT ·avx512ProdInt32Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+16
-	JL   skip3
+	SUBQ $+16, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -7661,13 +7275,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+16, CX
-	CMPQ    CX, $+16
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+16, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPS.Z (BX), K1, Z0
 	VMOVUPS.Z (BX)(R9*1), K1, Z1
 	VMOVUPS.Z (BX)(R9*2), K1, Z2
@@ -7680,14 +7293,11 @@ skip3:
 	VMOVUPS   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7705,14 +7315,14 @@ TEXT ·avx512LocateInt32Rows(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_rows+0(DI), R12
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	VPBROADCASTD (R11), Z0
 	MOVQ         task_columns+0(DI), CX
 	TESTQ        $+15, CX
-	JZ           whole
+	JEQ          whole
 	ANDQ         $-16, CX
 	VMOVUPS.Z    (SI)(CX*4), K1, Z1
 	VPCMPD       $+0, Z0, Z1, K2
@@ -7723,9 +7333,9 @@ loop2:
 
 whole:
 	SUBQ $+16, CX
-	JL   found
+	JLT  done4
 
-vector:
+loop3:
 	VMOVUPS (SI)(CX*4), Z1
 	VPCMPD  $+0, Z0, Z1, K2
 	KMOVW   K2, AX
@@ -7733,19 +7343,17 @@ vector:
 	LEAQ    (AX)(CX*1), AX
 	CMOVQCC AX, DX
 	SUBQ    $+16, CX
-	JGE     vector
+	JGE     loop3
 
-found:
+done4:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+4, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -7763,10 +7371,10 @@ TEXT ·avx512LocateInt32Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPMOVSXDQ    (R11), Z0
@@ -7782,10 +7390,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Z5, Z4, Z4
 	VPMOVSXDQ (BX), Z10
@@ -7801,11 +7409,9 @@ loop4:
 	VPCMPQ    $+0, Z3, Z10, K2
 	VPBLENDMQ Z4, Z9, K2, Z9
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z6, (R10)
 	VMOVUPS Z7, 64(R10)
 	VMOVUPS Z8, 128(R10)
@@ -7814,15 +7420,14 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+128, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPMOVSXDQ    (R11), Z0
@@ -7832,33 +7437,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VPMOVSXDQ (BX), Z4
 	VPCMPQ    $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z3, (R10)
 	ADDQ    $+32, SI
 	ADDQ    $+64, R10
 	ADDQ    $+32, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS.Z    (R11), K1, Z0
@@ -7869,10 +7471,10 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPS.Z (BX), K1, Z4
@@ -7880,15 +7482,12 @@ loop11:
 	VPCMPQ    $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop11
+	JGE       loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z3, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -7915,15 +7514,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -7934,10 +7533,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -7952,72 +7551,66 @@ loop5:
 	VPMINSQ    Z8, Z4, Z4
 	VPMINSQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMINSQ Z3, Z2, Z2
 	VPMINSQ Z5, Z4, Z4
 	VPMINSQ Z4, Z2, Z2
 	VPMINSQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMINSQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMINSQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMINSQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMINSQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMINSQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMINSQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMINSQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -8026,14 +7619,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMINSQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -8055,20 +7647,20 @@ TEXT ·avx512MinInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMINSQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -8083,11 +7675,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -8096,22 +7686,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8129,44 +7718,40 @@ loop8:
 	VPMINSQ    Z3, Z1, Z1
 	VPMINSQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMINSQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8184,29 +7769,25 @@ loop13:
 	VPMINSQ    Z3, Z1, Z1
 	VPMINSQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMINSQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -8227,18 +7808,18 @@ TEXT ·avx512MinInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -8253,13 +7834,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -8272,14 +7852,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -8306,15 +7883,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -8325,10 +7902,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -8343,72 +7920,66 @@ loop5:
 	VPMAXSQ    Z8, Z4, Z4
 	VPMAXSQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMAXSQ Z3, Z2, Z2
 	VPMAXSQ Z5, Z4, Z4
 	VPMAXSQ Z4, Z2, Z2
 	VPMAXSQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMAXSQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMAXSQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMAXSQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMAXSQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMAXSQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMAXSQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMAXSQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -8417,14 +7988,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMAXSQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -8446,20 +8016,20 @@ TEXT ·avx512MaxInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMAXSQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -8474,11 +8044,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -8487,22 +8055,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8520,44 +8087,40 @@ loop8:
 	VPMAXSQ    Z3, Z1, Z1
 	VPMAXSQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMAXSQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8575,29 +8138,25 @@ loop13:
 	VPMAXSQ    Z3, Z1, Z1
 	VPMAXSQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMAXSQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -8618,18 +8177,18 @@ TEXT ·avx512MaxInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -8644,13 +8203,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -8663,14 +8221,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -8697,15 +8252,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -8716,10 +8271,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -8734,72 +8289,66 @@ loop5:
 	VPADDQ     Z8, Z4, Z4
 	VPADDQ     Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VPADDQ Z3, Z2, Z2
 	VPADDQ Z5, Z4, Z4
 	VPADDQ Z4, Z2, Z2
 	VPADDQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPADDQ     Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPADDQ     Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPADDQ     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPADDQ     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPADDQ     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPADDQ     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPADDQ     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -8808,14 +8357,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPADDQ     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -8837,20 +8385,20 @@ TEXT ·avx512SumInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
 	VPBROADCASTQ constants<>+16(SB), Z2
 	VPBROADCASTQ constants<>+16(SB), Z3
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPADDQ     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -8865,11 +8413,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z4
 	VPADDQ  Z4, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -8886,22 +8432,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8919,25 +8464,22 @@ loop8:
 	VPADDQ     Z3, Z1, Z1
 	VPADDQ     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPADDQ     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z1
 	VPADDQ  Z1, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -8945,20 +8487,19 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -8976,31 +8517,27 @@ loop13:
 	VPADDQ     Z3, Z1, Z1
 	VPADDQ     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPADDQ     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z1
 	VPADDQ    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9021,18 +8558,18 @@ TEXT ·avx512SumInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -9047,13 +8584,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -9066,14 +8602,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9100,15 +8633,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -9119,10 +8652,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -9137,72 +8670,66 @@ loop5:
 	VPMULLQ    Z8, Z4, Z4
 	VPMULLQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMULLQ Z3, Z2, Z2
 	VPMULLQ Z5, Z4, Z4
 	VPMULLQ Z4, Z2, Z2
 	VPMULLQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMULLQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMULLQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMULLQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMULLQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMULLQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMULLQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMULLQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -9211,14 +8738,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMULLQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -9240,20 +8766,20 @@ TEXT ·avx512ProdInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMULLQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -9268,11 +8794,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -9281,65 +8805,58 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	VPMULLQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip9
+	JLT       skip9
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+1
-	JL        skip10
+	SUBQ      $+1, R12
+	JLT       done11
 
-loop11:
+loop10:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMULLQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z0, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9360,18 +8877,18 @@ TEXT ·avx512ProdInt64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -9386,13 +8903,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -9405,14 +8921,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9430,14 +8943,14 @@ TEXT ·avx512LocateInt64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_rows+0(DI), R12
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Z0
 	MOVQ         task_columns+0(DI), CX
 	TESTQ        $+7, CX
-	JZ           whole
+	JEQ          whole
 	ANDQ         $-8, CX
 	VMOVUPD.Z    (SI)(CX*8), K1, Z1
 	VPCMPQ       $+0, Z0, Z1, K2
@@ -9448,9 +8961,9 @@ loop2:
 
 whole:
 	SUBQ $+8, CX
-	JL   found
+	JLT  done4
 
-vector:
+loop3:
 	VMOVUPS (SI)(CX*8), Z1
 	VPCMPQ  $+0, Z0, Z1, K2
 	KMOVW   K2, AX
@@ -9458,19 +8971,17 @@ vector:
 	LEAQ    (AX)(CX*1), AX
 	CMOVQCC AX, DX
 	SUBQ    $+8, CX
-	JGE     vector
+	JGE     loop3
 
-found:
+done4:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -9488,10 +8999,10 @@ TEXT ·avx512LocateInt64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -9507,10 +9018,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Z5, Z4, Z4
 	VMOVUPS   (BX), Z10
@@ -9526,11 +9037,9 @@ loop4:
 	VPCMPQ    $+0, Z3, Z10, K2
 	VPBLENDMQ Z4, Z9, K2, Z9
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z6, (R10)
 	VMOVUPS Z7, 64(R10)
 	VMOVUPS Z8, 128(R10)
@@ -9539,15 +9048,14 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -9557,33 +9065,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPS   (BX), Z4
 	VPCMPQ    $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z3, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPD.Z    (R11), K1, Z0
@@ -9593,25 +9098,22 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPD.Z (BX), K1, Z4
 	VPCMPQ    $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop11
+	JGE       loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z3, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9638,15 +9140,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -9657,10 +9159,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -9675,72 +9177,66 @@ loop5:
 	VPMINUQ    Z8, Z4, Z4
 	VPMINUQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMINUQ Z3, Z2, Z2
 	VPMINUQ Z5, Z4, Z4
 	VPMINUQ Z4, Z2, Z2
 	VPMINUQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMINUQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMINUQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMINUQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMINUQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMINUQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMINUQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMINUQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -9749,14 +9245,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMINUQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -9778,20 +9273,20 @@ TEXT ·avx512MinUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMINUQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -9806,11 +9301,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -9819,22 +9312,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -9852,44 +9344,40 @@ loop8:
 	VPMINUQ    Z3, Z1, Z1
 	VPMINUQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMINUQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -9907,29 +9395,25 @@ loop13:
 	VPMINUQ    Z3, Z1, Z1
 	VPMINUQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMINUQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -9950,18 +9434,18 @@ TEXT ·avx512MinUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -9976,13 +9460,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -9995,14 +9478,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10029,15 +9509,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10048,10 +9528,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10066,72 +9546,66 @@ loop5:
 	VPMAXUQ    Z8, Z4, Z4
 	VPMAXUQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMAXUQ Z3, Z2, Z2
 	VPMAXUQ Z5, Z4, Z4
 	VPMAXUQ Z4, Z2, Z2
 	VPMAXUQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMAXUQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMAXUQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMAXUQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMAXUQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMAXUQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMAXUQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMAXUQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -10140,14 +9614,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMAXUQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -10169,20 +9642,20 @@ TEXT ·avx512MaxUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMAXUQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -10197,11 +9670,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -10210,22 +9681,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+4
-	JL      skip7
+	SUBQ    $+4, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10243,44 +9713,40 @@ loop8:
 	VPMAXUQ    Z3, Z1, Z1
 	VPMAXUQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPMAXUQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip11
+	JLT       skip11
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+4
-	JL        skip12
+	SUBQ      $+4, R12
+	JLT       done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10298,29 +9764,25 @@ loop13:
 	VPMAXUQ    Z3, Z1, Z1
 	VPMAXUQ    Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMAXUQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -10341,18 +9803,18 @@ TEXT ·avx512MaxUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -10367,13 +9829,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -10386,14 +9847,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10420,15 +9878,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10439,10 +9897,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10457,72 +9915,66 @@ loop5:
 	VPADDQ     Z8, Z4, Z4
 	VPADDQ     Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ   $+32, CX
 	VPADDQ Z3, Z2, Z2
 	VPADDQ Z5, Z4, Z4
 	VPADDQ Z4, Z2, Z2
 	VPADDQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPADDQ     Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPADDQ     Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPADDQ     Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPADDQ     Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPADDQ     Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPADDQ     Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPADDQ     Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -10531,14 +9983,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPADDQ     Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -10560,20 +10011,20 @@ TEXT ·avx512SumUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
 	VPBROADCASTQ constants<>+16(SB), Z1
 	VPBROADCASTQ constants<>+16(SB), Z2
 	VPBROADCASTQ constants<>+16(SB), Z3
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPADDQ     Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -10588,11 +10039,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS (R10), Z4
 	VPADDQ  Z4, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -10609,22 +10058,21 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip7
+	SUBQ         $+4, R12
+	JLT          done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10642,25 +10090,22 @@ loop8:
 	VPADDQ     Z3, Z1, Z1
 	VPADDQ     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
-	CMPQ R12, $+1
-	JL   skip9
+done8:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done10
 
-loop10:
+loop9:
 	VMOVUPS    (BX), Z1
 	VPADDQ     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop10
+	JGE        loop9
 
-skip9:
-	NOP
+done10:
 	VMOVUPS (R10), Z1
 	VPADDQ  Z1, Z0, Z0
 	VMOVUPS Z0, (R10)
@@ -10668,20 +10113,19 @@ skip9:
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip11
+	JLT          skip11
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VPBROADCASTQ constants<>+16(SB), Z0
-	CMPQ         R12, $+4
-	JL           skip12
+	SUBQ         $+4, R12
+	JLT          done13
 
-loop13:
+loop12:
 	VMOVUPD.Z  (BX), K1, Z1
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
@@ -10699,31 +10143,27 @@ loop13:
 	VPADDQ     Z3, Z1, Z1
 	VPADDQ     Z1, Z0, Z0
 	SUBQ       $+4, R12
-	CMPQ       R12, $+4
-	JGE        loop13
+	JGE        loop12
 
-skip12:
-	NOP
-	CMPQ R12, $+1
-	JL   skip14
+done13:
+	ADDQ $+4, R12
+	SUBQ $+1, R12
+	JLT  done15
 
-loop15:
+loop14:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPADDQ     Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop15
+	JGE        loop14
 
-skip14:
-	NOP
+done15:
 	VMOVUPD.Z (R10), K1, Z1
 	VPADDQ    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R10)
 
 skip11:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -10744,18 +10184,18 @@ TEXT ·avx512SumUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -10770,13 +10210,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -10789,14 +10228,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -10823,15 +10259,15 @@ group:
 	CMPQ    R12, R15
 	CMOVQLT R12, R15
 	MOVQ    R13, R14
-	CMPQ    R15, $+1
-	JL      skip1
+	SUBQ    $+1, R15
+	JLT     done2
 
-loop2:
+loop1:
 	MOVQ       SI, BX
 	MOVQ       task_columns+0(DI), CX
 	VMOVAPS    Z0, Z1
 	CMPQ       CX, $+32
-	JL         skip3
+	JLT        skip3
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10842,10 +10278,10 @@ loop2:
 	VMOVUPS    192(BX), Z5
 	ADDQ       $+256, BX
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JL         skip4
+	SUBQ       $+32, CX
+	JLT        done5
 
-loop5:
+loop4:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 64(BX)(R9*1)
 	PREFETCHT0 128(BX)(R9*1)
@@ -10860,72 +10296,66 @@ loop5:
 	VPMULLQ    Z8, Z4, Z4
 	VPMULLQ    Z9, Z5, Z5
 	SUBQ       $+32, CX
-	CMPQ       CX, $+32
-	JGE        loop5
+	JGE        loop4
 
-skip4:
-	NOP
+done5:
+	ADDQ    $+32, CX
 	VPMULLQ Z3, Z2, Z2
 	VPMULLQ Z5, Z4, Z4
 	VPMULLQ Z4, Z2, Z2
 	VPMULLQ Z2, Z1, Z1
 
 skip3:
-	NOP
-	CMPQ CX, $+8
-	JL   skip6
+	SUBQ $+8, CX
+	JLT  done7
 
-loop7:
+loop6:
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPS    (BX), Z2
 	ADDQ       $+64, BX
 	VPMULLQ    Z2, Z1, Z1
 	SUBQ       $+8, CX
-	CMPQ       CX, $+8
-	JGE        loop7
+	JGE        loop6
 
-skip6:
-	NOP
+done7:
+	ADDQ       $+8, CX
 	CMPQ       CX, $+1
-	JL         skip8
+	JLT        skip8
 	PREFETCHT0 (BX)(R9*1)
 	VMOVUPD.Z  (BX), K1, Z2
 	VPBLENDMQ  Z2, Z0, K1, Z2
 	VPMULLQ    Z2, Z1, Z1
 
 skip8:
-	NOP
 	VMOVUPS Z1, (R14)
 	ADDQ    $+64, R14
 	ADDQ    R8, SI
 	SUBQ    $+1, R15
-	CMPQ    R15, $+1
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
+done2:
 	VMOVUPS    (R13), Z1
 	VMOVUPS    64(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z3
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z3
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMULLQ    Z1, Z3, Z3
 	VMOVUPS    128(R13), Z1
 	VMOVUPS    192(R13), Z2
-	VSHUFPS    $+68, Z2, Z1, Z4
-	VSHUFPS    $+238, Z2, Z1, Z1
+	VSHUFPD    $+0, Z2, Z1, Z4
+	VSHUFPD    $+255, Z2, Z1, Z1
 	VPMULLQ    Z1, Z4, Z4
 	VSHUFF32X4 $+136, Z4, Z3, Z1
 	VSHUFF32X4 $+221, Z4, Z3, Z2
 	VPMULLQ    Z2, Z1, Z1
 	VMOVUPS    256(R13), Z2
 	VMOVUPS    320(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z4
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z4
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMULLQ    Z2, Z4, Z4
 	VMOVUPS    384(R13), Z2
 	VMOVUPS    448(R13), Z3
-	VSHUFPS    $+68, Z3, Z2, Z5
-	VSHUFPS    $+238, Z3, Z2, Z2
+	VSHUFPD    $+0, Z3, Z2, Z5
+	VSHUFPD    $+255, Z3, Z2, Z2
 	VPMULLQ    Z2, Z5, Z5
 	VSHUFF32X4 $+136, Z5, Z4, Z2
 	VSHUFF32X4 $+221, Z5, Z4, Z3
@@ -10934,14 +10364,13 @@ skip1:
 	VSHUFF32X4 $+221, Z2, Z1, Z1
 	VPMULLQ    Z1, Z3, Z3
 	CMPQ       R12, $+9
-	JL         skip9
+	JLT        skip9
 	VMOVUPS    Z3, (R10)
 	ADDQ       $+64, R10
 	SUBQ       $+8, R12
 	JMP        group
 
 skip9:
-	NOP
 	MOVQ    $-1, AX
 	BZHIQ   R12, AX, AX
 	KMOVQ   AX, K1
@@ -10963,20 +10392,20 @@ TEXT ·avx512ProdUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
 	VMOVUPS 192(R10), Z3
-	CMPQ    R12, $+1
-	JL      skip3
+	SUBQ    $+1, R12
+	JLT     done4
 
-loop4:
+loop3:
 	VMOVUPS    (BX), Z4
 	VPMULLQ    Z4, Z0, Z0
 	VMOVUPS    64(BX), Z4
@@ -10991,11 +10420,9 @@ loop4:
 	PREFETCHT0 192(BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop4
+	JGE        loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z1, 64(R10)
 	VMOVUPS Z2, 128(R10)
@@ -11004,65 +10431,58 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ    SI, BX
 	MOVQ    task_rows+0(DI), R12
 	VMOVUPS (R10), Z0
-	CMPQ    R12, $+1
-	JL      skip7
+	SUBQ    $+1, R12
+	JLT     done8
 
-loop8:
+loop7:
 	VMOVUPS    (BX), Z1
 	VPMULLQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop8
+	JGE        loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z0, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip9
+	JLT       skip9
 	MOVQ      SI, BX
 	MOVQ      task_rows+0(DI), R12
 	VMOVUPD.Z (R10), K1, Z0
-	CMPQ      R12, $+1
-	JL        skip10
+	SUBQ      $+1, R12
+	JLT       done11
 
-loop11:
+loop10:
 	VMOVUPD.Z  (BX), K1, Z1
 	VPMULLQ    Z1, Z0, Z0
 	PREFETCHT0 (BX)(R9*1)
 	ADDQ       R8, BX
 	SUBQ       $+1, R12
-	CMPQ       R12, $+1
-	JGE        loop11
+	JGE        loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z0, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 
@@ -11083,18 +10503,18 @@ TEXT ·avx512ProdUint64Quarters(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ  R8, R9
 	IMULQ R12, R9
 	LEAQ  (R9)(R9*2), R13
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ SI, BX
 	MOVQ R10, R14
 	MOVQ R11, R15
 	MOVQ task_columns+0(DI), CX
-	CMPQ CX, $+8
-	JL   skip3
+	SUBQ $+8, CX
+	JLT  done4
 
-loop4:
+loop3:
 	VMOVUPS (BX), Z0
 	VMOVUPS (BX)(R9*1), Z1
 	VMOVUPS (BX)(R9*2), Z2
@@ -11109,13 +10529,12 @@ loop4:
 	ADDQ    $+64, R14
 	ADDQ    $+64, R15
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop4
+	JGE     loop3
 
-skip3:
-	NOP
+done4:
+	ADDQ      $+8, CX
 	CMPQ      CX, $+1
-	JL        skip5
+	JLT       skip5
 	VMOVUPD.Z (BX), K1, Z0
 	VMOVUPD.Z (BX)(R9*1), K1, Z1
 	VMOVUPD.Z (BX)(R9*2), K1, Z2
@@ -11128,14 +10547,11 @@ skip3:
 	VMOVUPD   Z1, K1, (R14)
 
 skip5:
-	NOP
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -11153,14 +10569,14 @@ TEXT ·avx512LocateUint64Rows(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_rows+0(DI), R12
-	CMPQ  R12, $+1
-	JL    skip1
+	SUBQ  $+1, R12
+	JLT   done2
 
-loop2:
+loop1:
 	VPBROADCASTQ (R11), Z0
 	MOVQ         task_columns+0(DI), CX
 	TESTQ        $+7, CX
-	JZ           whole
+	JEQ          whole
 	ANDQ         $-8, CX
 	VMOVUPD.Z    (SI)(CX*8), K1, Z1
 	VPCMPUQ      $+0, Z0, Z1, K2
@@ -11171,9 +10587,9 @@ loop2:
 
 whole:
 	SUBQ $+8, CX
-	JL   found
+	JLT  done4
 
-vector:
+loop3:
 	VMOVUPS (SI)(CX*8), Z1
 	VPCMPUQ $+0, Z0, Z1, K2
 	KMOVW   K2, AX
@@ -11181,19 +10597,17 @@ vector:
 	LEAQ    (AX)(CX*1), AX
 	CMOVQCC AX, DX
 	SUBQ    $+8, CX
-	JGE     vector
+	JGE     loop3
 
-found:
+done4:
 	MOVQ DX, (R10)
 	ADDQ $+8, R10
 	ADDQ $+8, R11
 	ADDQ R8, SI
 	SUBQ $+1, R12
-	CMPQ R12, $+1
-	JGE  loop2
+	JGE  loop1
 
-skip1:
-	NOP
+done2:
 	VZEROUPPER
 	RET
 
@@ -11211,10 +10625,10 @@ TEXT ·avx512LocateUint64Columns(SB), NOSPLIT|NOFRAME, $0-8
 	BZHIQ DX, AX, AX
 	KMOVQ AX, K1
 	MOVQ  task_columns+0(DI), CX
-	CMPQ  CX, $+32
-	JL    skip1
+	SUBQ  $+32, CX
+	JLT   done2
 
-loop2:
+loop1:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -11230,10 +10644,10 @@ loop2:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip3
+	SUBQ         $+1, R12
+	JLT          done4
 
-loop4:
+loop3:
 	SUBQ      R8, BX
 	VPSUBQ    Z5, Z4, Z4
 	VMOVUPS   (BX), Z10
@@ -11249,11 +10663,9 @@ loop4:
 	VPCMPUQ   $+0, Z3, Z10, K2
 	VPBLENDMQ Z4, Z9, K2, Z9
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop4
+	JGE       loop3
 
-skip3:
-	NOP
+done4:
 	VMOVUPS Z6, (R10)
 	VMOVUPS Z7, 64(R10)
 	VMOVUPS Z8, 128(R10)
@@ -11262,15 +10674,14 @@ skip3:
 	ADDQ    $+256, R10
 	ADDQ    $+256, R11
 	SUBQ    $+32, CX
-	CMPQ    CX, $+32
-	JGE     loop2
+	JGE     loop1
 
-skip1:
-	NOP
-	CMPQ CX, $+8
-	JL   skip5
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done6
 
-loop6:
+loop5:
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPS      (R11), Z0
@@ -11280,33 +10691,30 @@ loop6:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip7
+	SUBQ         $+1, R12
+	JLT          done8
 
-loop8:
+loop7:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPS   (BX), Z4
 	VPCMPUQ   $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop8
+	JGE       loop7
 
-skip7:
-	NOP
+done8:
 	VMOVUPS Z3, (R10)
 	ADDQ    $+64, SI
 	ADDQ    $+64, R10
 	ADDQ    $+64, R11
 	SUBQ    $+8, CX
-	CMPQ    CX, $+8
-	JGE     loop6
+	JGE     loop5
 
-skip5:
-	NOP
+done6:
+	ADDQ         $+8, CX
 	CMPQ         CX, $+1
-	JL           skip9
+	JLT          skip9
 	MOVQ         SI, BX
 	MOVQ         task_rows+0(DI), R12
 	VMOVUPD.Z    (R11), K1, Z0
@@ -11316,25 +10724,22 @@ skip5:
 	MOVQ         R12, AX
 	IMULQ        R8, AX
 	ADDQ         AX, BX
-	CMPQ         R12, $+1
-	JL           skip10
+	SUBQ         $+1, R12
+	JLT          done11
 
-loop11:
+loop10:
 	SUBQ      R8, BX
 	VPSUBQ    Z2, Z1, Z1
 	VMOVUPD.Z (BX), K1, Z4
 	VPCMPUQ   $+0, Z0, Z4, K2
 	VPBLENDMQ Z1, Z3, K2, Z3
 	SUBQ      $+1, R12
-	CMPQ      R12, $+1
-	JGE       loop11
+	JGE       loop10
 
-skip10:
-	NOP
+done11:
 	VMOVUPD Z3, K1, (R10)
 
 skip9:
-	NOP
 	VZEROUPPER
 	RET
 

@@ -3,8 +3,11 @@ package reduce
 import (
 	"unsafe"
 
+	"github.com/troupe-array/troupe/tiles/internal/isa"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
+
+//go:generate go run -C ../asmgen ./reduce
 
 // operation is what a pass computes for each row or column.
 type operation string
@@ -48,13 +51,13 @@ type pass[T, R number] struct {
 
 func newPass[T, R number](op operation) pass[T, R] {
 	k, name := portableKernels[T, R](op), string(op)+" "+dtypeOf[T]().String()
-	if rows := vectorKernel(name + " rows"); rows != nil {
+	if rows := vectorKernel(isa.Current(), name+" rows"); rows != nil {
 		k.rows = rows
 	}
-	if columns := vectorKernel(name + " columns"); columns != nil {
+	if columns := vectorKernel(isa.Current(), name+" columns"); columns != nil {
 		k.columns = columns
 	}
-	return pass[T, R]{kernels: k, quarters: vectorKernel(name + " quarters")}
+	return pass[T, R]{kernels: k, quarters: vectorKernel(isa.Current(), name+" quarters")}
 }
 
 func dtypeOf[T number]() nd.DType {

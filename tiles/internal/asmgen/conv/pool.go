@@ -1,10 +1,9 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 // The pooling kernel's registers.
@@ -17,61 +16,76 @@ var (
 // Its vector registers, after the two that hold the best values so far.
 const value, spare, sign = 2, 3, 4
 
-// poolKernel takes maxima as negated minima. The minimum instruction favours its
-// second operand for NaNs and zeros, and an OR of both orders puts that right.
+// pooler takes maxima in which a NaN wins and +0 beats -0, as NEON's instruction does. On x86 they are
+// negated minima: the instruction favours its second operand, and an OR of both orders puts that right.
+type pooler struct {
+	shuffler
+	// The masks of the two vectors that are read, and of the one that is written.
+	halves [2]op
+	cols   op
+}
+
 func poolKernel(s shuffler) {
-	s.Kernel("pool"+s.Suffix(), "poolRun")
+	s.SizedKernel("pool", "poolRun")
 	s.loadOrders()
-	s.MOVQ(emit.ByType(s.Emitter, operand.U64(1<<31), operand.U64(1<<63)), reg.RAX)
-	s.VMOVQ(reg.RAX, emit.X(sign))
-	s.Broadcast(emit.X(sign), s.V(sign))
-	s.MOVQ(s.Arg("from"), from)
-	s.MOVQ(s.Arg("to"), to)
-	s.MOVQ(s.Arg("rows"), rowsLeft)
-	s.SetMask(s.Arg("low"), s.Mask(0))
-	s.SetMask(s.Arg("high"), s.Mask(1))
-	s.SetMask(s.Arg("cols"), s.Mask(2))
+	if !s.NEON {
+		s.SplatInto(s.Register(sign), s.T, s.T.SignBit())
+	}
+	s.Fetch(from, "from")
+	s.Fetch(to, "to")
+	s.Fetch(rowsLeft, "rows")
+	p := pooler{s, [2]op{s.ArgLanes(s.T, "low"), s.ArgLanes(s.T, "high")}, s.ArgLanes(s.T, "cols")}
 	for stride := 1; stride <= 2; stride++ {
-		s.If(s.Arg("stride"), stride, func() {
-			s.Repeat(rowsLeft, 1, func() { poolRow(s, stride) })
+		s.If(s.Arg("stride"), simd.Is, stride, func() {
+			s.CountDown(rowsLeft, 1, func() { p.row(stride) })
 		})
 	}
 	s.Return()
 }
 
-func poolRow(s shuffler, stride int) {
-	negated := func(half int, base, into reg.Register) {
-		s.Read(emit.At(base, half*s.Width), s.Mask(half), into)
-		s.VXORPS(s.V(sign), into, into)
+func (p pooler) negated(v op) op {
+	if !p.NEON {
+		p.Update(v, simd.Xor, simd.Float32, p.Register(sign))
 	}
-	minimum := emit.ByType(s.Emitter, s.VMINPS, s.VMINPD)
+	return v
+}
+
+func (p pooler) keepBest(best, v op) {
+	if p.NEON {
+		p.Do(best, simd.Max, best, v)
+		return
+	}
+	other := p.Do(p.Register(spare), simd.Min, best, v)
+	p.Update(p.Do(best, simd.Min, v, best), simd.Or, simd.Float32, other)
+}
+
+func (p pooler) row(stride int) {
+	read := func(half int, base reg.Register, into op) op {
+		return p.negated(p.ReadInto(into, p.T, simd.At(base, half*p.Bytes), p.halves[half]))
+	}
 	for half := range stride {
-		negated(half, from, s.V(half))
+		read(half, from, p.Register(half))
 	}
-	s.MOVQ(from, fromRow)
-	s.MOVQ(s.Arg("height"), down)
-	s.Repeat(down, 1, func() {
-		s.MOVQ(fromRow, fromAt)
-		s.MOVQ(s.Arg("width"), across)
-		s.Repeat(across, 1, func() {
+	p.Assign(fromRow, from)
+	p.Fetch(down, "height")
+	p.CountDown(down, 1, func() {
+		p.Assign(fromAt, fromRow)
+		p.Fetch(across, "width")
+		p.CountDown(across, 1, func() {
 			for half := range stride {
-				best := s.V(half)
-				negated(half, fromAt, s.V(value))
-				minimum(s.V(value), best, s.V(spare))
-				minimum(best, s.V(value), best)
-				s.VORPS(s.V(spare), best, best)
+				p.keepBest(p.Register(half), read(half, fromAt, p.Register(value)))
 			}
-			s.ADDQ(emit.Int(s.Size), fromAt)
+			p.Advance(fromAt, p.T.Size)
 		})
-		s.ADDQ(s.Arg("fromRow"), fromRow)
+		p.Increase(fromRow, p.Arg("fromRow"))
 	})
-	result := s.V(0)
+	result := p.Register(0)
 	if stride == 2 {
-		result = s.V(value)
-		s.pick(0, s.V(0), s.V(1), result)
+		result = p.Register(value)
+		p.pick(0, p.Register(0), p.Register(1), result)
 	}
-	s.VXORPS(s.V(sign), result, result)
-	s.WithMask(s.Arg("cols"), 2, func(mask reg.Register) { s.Write(result, mask, emit.At(to, 0)) })
-	s.ADDQ(s.Arg("fromNext"), from)
-	s.ADDQ(s.Arg("toNext"), to)
+	p.negated(result)
+	p.WithMask(p.T, p.Arg("cols"), p.cols, func(mask op) { p.Write(simd.At(to, 0), p.T, result, mask) })
+	p.Increase(from, p.Arg("fromNext"))
+	p.Increase(to, p.Arg("toNext"))
 }

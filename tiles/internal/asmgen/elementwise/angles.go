@@ -46,7 +46,7 @@ func (c *calculator) negative(x value) value { return c.xor(x, c.bits(c.t.SignBi
 func (c *calculator) otherLeg(x value) value { return c.sqrt(c.fnma(x, x, c.number(1))) }
 
 func (c *calculator) sqrt(x value) value {
-	return c.each(func(i int) op { return c.New(c.t.Opcode("SQRT"), x[i]) })
+	return c.each(func(i int) op { return c.Of(simd.Sqrt, c.t, x[i]) })
 }
 
 func (c *calculator) arctan(x value) value  { return c.angle(x, c.number(1)) }

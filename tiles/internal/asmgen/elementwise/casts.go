@@ -7,11 +7,6 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
-var (
-	float16 = simd.Type{Kind: "float", Size: 2}
-	uint64s = simd.Type{Kind: "uint", Size: 8}
-)
-
 // casts adds the direct conversions. Package elementwise chains them for the rest.
 func (m *machine) casts() {
 	sizes := integers("uint")
@@ -25,21 +20,25 @@ func (m *machine) casts() {
 			m.truncate(narrow, sizes[i-1])
 		}
 	}
-	m.widen(float16, simd.Float32, "VCVTPH2PS")
+	m.widen(simd.Float16, simd.Float32, "VCVTPH2PS")
 	m.widen(simd.Float32, simd.Float64, "VCVTPS2PD")
 	m.widen(simd.Int32, simd.Float64, "VCVTDQ2PD")
-	m.narrow(simd.Float32, float16, "VCVTPS2PH", simd.Imm(0))
+	if m.NEON {
+		m.neonCasts()
+		return
+	}
+	m.narrow(simd.Float32, simd.Float16, "VCVTPS2PH", simd.Imm(0))
 	m.narrow(simd.Float64, simd.Float32, m.pick("VCVTPD2PSY", "VCVTPD2PS"))
 	m.narrow(simd.Float64, simd.Int32, m.pick("VCVTTPD2DQY", "VCVTTPD2DQ"))
 	m.convert(simd.Int32, simd.Float32, "VCVTDQ2PS")
 	m.convert(simd.Float32, simd.Int32, "VCVTTPS2DQ")
-	if !m.Wide {
+	if !m.AVX512 {
 		m.unary(castName(simd.Int64, simd.Float64), simd.Int64, m.int64ToFloat64)
 		m.float64ToInt64()
 		return
 	}
 	m.convert(simd.Int64, simd.Float64, "VCVTQQ2PD")
-	m.convert(uint64s, simd.Float64, "VCVTUQQ2PD")
+	m.convert(simd.Uint64, simd.Float64, "VCVTUQQ2PD")
 	m.convert(simd.Float64, simd.Int64, "VCVTTPD2QQ")
 	m.widen(simd.Float32, simd.Int64, "VCVTTPS2QQ")
 	m.narrow(simd.Int64, simd.Float32, "VCVTQQ2PS")
@@ -51,9 +50,13 @@ func (m *machine) convert(from, to simd.Type, opcode string) {
 	m.unary(castName(from, to), from, func(x op) { m.Emit(opcode, x, x) })
 }
 
-// widen goes backwards, so that it overwrites only registers that it has read.
+// widen takes x86's instruction. It goes backwards, so that it overwrites only registers that it has read.
 func (m *machine) widen(from, to simd.Type, opcode string) {
 	m.plain(castName(from, to), func() {
+		if m.NEON {
+			m.neonWiden(from, to)
+			return
+		}
 		parts := to.Size / from.Size
 		bytes := m.Bytes / parts
 		for i, out := range slices.Backward(m.accumulator(to)) {
@@ -65,17 +68,17 @@ func (m *machine) widen(from, to simd.Type, opcode string) {
 // extract returns a register that begins with some bytes of x.
 func (m *machine) extract(x op, offset, bytes int) op {
 	if bytes == 32 && offset > 0 {
-		half := m.YMM()
+		half := m.NewPart(32)
 		m.Set("VEXTRACTI64X4", simd.Imm(1), x, half)
 		return half
 	}
 	part := simd.Low(x, bytes)
 	if offset >= 16 {
-		part = m.XMM()
+		part = m.NewPart(16)
 		m.Set(m.pick("VEXTRACTI128", "VEXTRACTI32X4"), simd.Imm(offset/16), x, part)
 	}
 	if offset%16 > 0 {
-		shifted := m.XMM()
+		shifted := m.NewPart(16)
 		m.Set("VPSRLDQ", simd.Imm(offset%16), part, shifted)
 		return shifted
 	}
@@ -97,19 +100,22 @@ func (m *machine) narrow(from, to simd.Type, opcode string, immediate ...op) {
 
 // truncate halves integers.
 func (m *machine) truncate(from, to simd.Type) {
-	if m.Wide {
+	if m.AVX512 {
 		m.narrow(from, to, "VPMOV"+from.Letter()+to.Letter())
 		return
 	}
 	m.plain(castName(from, to), func() {
 		for i, out := range m.accumulator(to) {
 			low, high := m.Register(2*i), m.Register(2*i+1)
-			if from.Size == 8 {
-				m.inOrder(m.New("VSHUFPS", simd.Imm(0b10_00_10_00), high, low), out)
-				continue
+			switch {
+			case m.NEON:
+				m.Alternate(out, to, 0, low, high)
+			case from.Size == 8:
+				m.inOrder(m.Alternate(m.NewVector(), to, 0, low, high), out)
+			default:
+				kept := m.Splat(from, 1<<(8*to.Size)-1)
+				m.inOrder(m.New("VPACKUS"+from.Letter()+to.Letter(), m.New("VANDPS", kept, high), m.New("VANDPS", kept, low)), out)
 			}
-			kept := m.Splat(from, 1<<(8*to.Size)-1)
-			m.inOrder(m.New("VPACKUS"+from.Letter()+to.Letter(), m.New("VANDPS", kept, high), m.New("VANDPS", kept, low)), out)
 		}
 	})
 }
@@ -119,7 +125,7 @@ func (m *machine) truncate(from, to simd.Type) {
 func (m *machine) float64ToInt64() {
 	c := &calculator{machine: m, t: simd.Float64, width: 2}
 	c.loop("function "+castName(simd.Float64, simd.Int64), true, func() value {
-		x, limit := c.round(roundToZero, c.input(0)), c.number(0x1p51)
+		x, limit := c.round(simd.ToZero, c.input(0)), c.number(0x1p51)
 		for i, size := range c.abs(x) {
 			c.decline(c.Compare(simd.Int64, simd.Greater, size, limit[i])) // As integers, NaNs are greater too.
 		}

@@ -11,7 +11,7 @@ import (
 // wholeDivision divides |x| by |y| exactly. Quotients near the type's precision give NaN.
 func (c *calculator) wholeDivision(x, y value) (quotient, rest value) {
 	size, divisor := c.abs(x), c.abs(y)
-	quotient = c.round(roundDown, c.div(size, divisor))
+	quotient = c.round(simd.Down, c.div(size, divisor))
 	quotient = c.below(divisor, math.Inf(1), c.below(quotient, 0.125/c.ulp(), quotient))
 	// The division may have rounded up to an integer.
 	quotient = c.choose(c.fnma(quotient, divisor, size), simd.Less, c.number(0), c.sub(quotient, c.number(1)), quotient)
@@ -50,7 +50,7 @@ func (m *machine) integerDivision(operation string) {
 		asFloat := func(k int) value {
 			shifted := integers.add(c.input(k), shifter)
 			// The sum has the shifter's exponent just if the integer is in range.
-			stray := c.immediate("VPSRLQ", c.fractionBits(), c.xor(shifted, shifter))
+			stray := c.shift(simd.ShiftRight, c.xor(shifted, shifter), c.fractionBits())
 			for i := range stray {
 				c.decline(c.Compare(simd.Int64, simd.Greater, stray[i], zero[i]))
 			}
@@ -60,7 +60,7 @@ func (m *machine) integerDivision(operation string) {
 		for i := range y {
 			c.decline(c.Compare(c.t, simd.Equal, y[i], zero[i]))
 		}
-		result := c.round(roundDown, c.div(x, y))
+		result := c.round(simd.Down, c.div(x, y))
 		if operation == "remainder" {
 			result = c.fnma(result, y, x)
 		}
@@ -72,11 +72,11 @@ func (m *machine) integerDivision(operation string) {
 func (c *calculator) asInteger(x value) value {
 	shifter := c.number(c.shifter())
 	shifted := c.add(x, shifter)
-	return c.each(func(i int) op { return c.New("VPSUBQ", shifter[i], shifted[i]) })
+	return c.each(func(i int) op { return c.Of(simd.Sub, simd.Int64, shifted[i], shifter[i]) })
 }
 
 // decline makes the machine pause after this handler if any lane of mask is set.
 func (c *calculator) decline(mask op) {
-	c.MaskBits(c.t, mask, reg.EAX)
-	c.Emit("ORL", reg.EAX, reg.EDX)
+	c.MaskBits(reg.RAX, c.t, mask)
+	c.Include(reg.RDX, reg.RAX)
 }

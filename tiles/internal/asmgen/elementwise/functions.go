@@ -46,8 +46,8 @@ func (m *machine) functions() {
 		{name: "floor_divide", body: (*calculator).floorDivide, partial: true, large: true},
 		{name: "repair", body: func(c *calculator, _ value) value { return c.input(2) }, partial: true},
 	} {
-		for _, t := range floats {
-			c := &calculator{machine: m, t: t, width: m.Bytes / 16}
+		for _, t := range simd.Floats {
+			c := &calculator{machine: m, t: t, width: m.Registers / 8}
 			if f.large {
 				c.width /= 2
 			}
@@ -72,17 +72,16 @@ func (c *calculator) handler(f formula) {
 func (c *calculator) loop(name string, declines bool, body func() value) {
 	symbol := c.Begin(name, "")
 	c.table = append(c.table, entry{name, symbol, symbol})
-	c.Emit("XORL", reg.ECX, reg.ECX)
-	c.Emit("XORL", reg.EDX, reg.EDX)
+	c.Assign(reg.RCX, simd.Imm(0))
+	c.Assign(reg.RDX, simd.Imm(0))
 	c.Label("vectors")
 	for i, v := range body() {
-		c.Set("VMOVUPS", v, c.current("state_result", i))
+		c.Copy(c.current("state_result", i), v)
 	}
-	c.Emit("ADDQ", simd.Imm(c.width*c.Bytes), reg.RCX)
-	c.Emit("CMPQ", reg.RCX, simd.Imm(c.t.Size*c.Bytes))
-	c.Jump("JB", "vectors")
+	c.Advance(reg.RCX, c.width*c.Bytes)
+	c.JumpIf(reg.RCX, simd.Within, simd.Imm(c.t.Size*c.strip), "vectors")
 	if declines {
-		c.Emit("PAUSE_IF_DX")
+		c.Macro("PAUSE_IF_DX")
 	}
 	c.Leave("NEXT", nil)
 }
@@ -117,7 +116,7 @@ func (c *calculator) exp(x value) value {
 
 func (c *calculator) exp2(x value) value {
 	x = c.atLeast(c.byType(-152, -1077), c.atMost(c.bias()+2, x))
-	n := c.round(roundNearest, x)
+	n := c.round(simd.Nearest, x)
 	return c.expReduced(c.mul(c.sub(x, n), c.number(math.Ln2)), n)
 }
 
@@ -206,10 +205,10 @@ func (c *calculator) log1p(x value) value {
 	return c.or(c.plusMultiple(c.add(small, lost), e, ln2), c.sign(x))
 }
 
-// erf is a polynomial in pieces, as many as a vector has lanes, so that one
+// erf is a polynomial in pieces, as many as a table has entries, so that one
 // permutation fetches a coefficient.
 func (c *calculator) erf(x value) value {
-	pieces, limit := c.Lanes(c.t), c.byType(4.125, 6.125) // erf(limit) rounds to 1
+	pieces, limit := c.entries(), c.byType(4.125, 6.125) // erf(limit) rounds to 1
 	spacing := math.Ceil(limit/(float64(pieces)-0.5)*256) / 256
 	var tables [][]float64
 	for i := range pieces {

@@ -1,11 +1,10 @@
 // Command elementwise writes the handlers of package elementwise's vector
-// machine, which machine_amd64.go in that package describes.
+// machine, which machine.go in that package describes.
 package main
 
 import (
 	"strings"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -17,6 +16,8 @@ type op = simd.Op
 // machine is the file of handlers for one instruction set.
 type machine struct {
 	*simd.File
+	// strip is the number of elements that go through a program together.
+	strip int
 	table []entry
 }
 
@@ -31,7 +32,7 @@ const nameBytes = 32
 
 func main() {
 	simd.Generate("elementwise", func(f *simd.File) {
-		m := &machine{File: f}
+		m := &machine{File: f, strip: max(f.Bytes, 32)}
 		m.moves()
 		m.arithmetic()
 		m.comparisons()
@@ -39,29 +40,23 @@ func main() {
 		m.functions()
 		m.complexMoves()
 		m.writeTable()
-	}, "machine_amd64.h")
+	}, "machine")
 }
 
 func (m *machine) writeTable() {
-	table := m.StaticGlobal("table")
-	m.DataAttributes(attr.RODATA | attr.NOPTR)
+	var data []operand.Constant
 	for _, e := range m.table {
-		m.AppendDatum(operand.String(e.name + strings.Repeat(" ", nameBytes-len(e.name))))
-		m.AppendDatum(e.strip.Address())
-		m.AppendDatum(e.scalar.Address())
+		data = append(data, operand.String(e.name+strings.Repeat(" ", nameBytes-len(e.name))), e.strip.Address(), e.scalar.Address())
 	}
-	m.Begin(m.ISA+"Table", "func() (first *byte, n int)")
-	m.LEAQ(table, reg.RAX)
-	m.Store(reg.RAX, m.Context.Return("first"))
-	m.MOVQ(operand.U32(len(m.table)), reg.RAX)
-	m.Store(reg.RAX, m.Context.Return("n"))
-	m.RET()
+	m.Table(len(m.table), data)
 }
 
-// accumulator is the registers that hold a strip of t. A strip has as many
-// elements as a vector has bytes, and so takes t.Size registers.
+// vectors is how many a strip of t fills.
+func (m *machine) vectors(t simd.Type) int { return m.strip * t.Size / m.Bytes }
+
+// accumulator is the registers that hold a strip of t.
 func (m *machine) accumulator(t simd.Type) []op {
-	registers := make([]op, t.Size)
+	registers := make([]op, m.vectors(t))
 	for i := range registers {
 		registers[i] = m.Register(i)
 	}
@@ -91,8 +86,8 @@ func (m *machine) withOperand(name string, t simd.Type, body func(y []op)) {
 	body(m.operand(t))
 
 	e.scalar = m.Begin(e.name+" scalar", "")
-	m.Emit("SCALAR")
-	scalar, y := m.Broadcast(t, simd.At(reg.RAX, 0)), make([]op, t.Size)
+	m.Macro("SCALAR")
+	scalar, y := m.Broadcast(t, simd.At(reg.RAX, 0)), make([]op, m.vectors(t))
 	for i := range y {
 		y[i] = scalar
 	}
@@ -102,10 +97,14 @@ func (m *machine) withOperand(name string, t simd.Type, body func(y []op)) {
 
 // operand finds the instruction's operand, a strip of t.
 func (m *machine) operand(t simd.Type) []op {
-	m.Emit("OPERAND")
-	vectors := make([]op, t.Size)
+	m.Macro("OPERAND")
+	return m.stripAt(simd.At(reg.RAX, 0), t)
+}
+
+func (m *machine) stripAt(at operand.Mem, t simd.Type) []op {
+	vectors := make([]op, m.vectors(t))
 	for i := range vectors {
-		vectors[i] = simd.At(reg.RAX, i*m.Bytes)
+		vectors[i] = at.Offset(i * m.Bytes)
 	}
 	return vectors
 }
@@ -113,11 +112,20 @@ func (m *machine) operand(t simd.Type) []op {
 // binary adds a handler in which each updates x, a register of the accumulator.
 func (m *machine) binary(name string, t simd.Type, each func(x, y op)) {
 	m.withOperand(name, t, func(y []op) {
-		for i, x := range m.accumulator(t) {
-			each(x, y[i])
-		}
+		m.pairs(t, y, func(_ int, x, y op) { each(x, y) })
 		m.next()
 	})
+}
+
+// pairs visits each register of the accumulator with its part of an operand. Where an instruction
+// cannot read memory itself, it first loads as many parts as one load takes.
+func (m *machine) pairs(t simd.Type, y []op, visit func(i int, x, y op)) {
+	for i, x := range m.accumulator(t) {
+		for k := i; m.NEON && i%m.Together == 0 && k < i+m.Together; k++ {
+			y[k] = m.InRegister(y[k])
+		}
+		visit(i, x, y[i])
+	}
 }
 
 func (m *machine) unary(name string, t simd.Type, each func(x op)) {
@@ -128,15 +136,13 @@ func (m *machine) unary(name string, t simd.Type, each func(x op)) {
 	})
 }
 
-var floats = []simd.Type{simd.Float32, simd.Float64}
-
 func integers(kind string) []simd.Type {
 	return []simd.Type{{Kind: kind, Size: 1}, {Kind: kind, Size: 2}, {Kind: kind, Size: 4}, {Kind: kind, Size: 8}}
 }
 
-// pick chooses by instruction set.
+// pick chooses between the instruction sets of x86.
 func (m *machine) pick(avx2, avx512 string) string {
-	if m.Wide {
+	if m.AVX512 {
 		return avx512
 	}
 	return avx2

@@ -19,8 +19,8 @@ func (c *calculator) power(x value) value {
 	// A negative base needs a whole exponent, and an odd one makes the result negative.
 	y = c.input(1)
 	half := c.mul(y, c.number(0.5))
-	signed := c.choose(c.round(roundDown, half), simd.Equal, half, size, c.or(size, c.bits(c.t.SignBit())))
-	signed = c.choose(c.round(roundDown, y), simd.Equal, y, signed, c.number(math.NaN()))
+	signed := c.choose(c.round(simd.Down, half), simd.Equal, half, size, c.or(size, c.bits(c.t.SignBit())))
+	signed = c.choose(c.round(simd.Down, y), simd.Equal, y, signed, c.number(math.NaN()))
 	return c.chooseBySign(c.input(0), signed, size)
 }
 

@@ -5,17 +5,16 @@ import (
 	"fmt"
 
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 func main() {
 	simd.Generate("../fourier", func(f *simd.File) {
-		for _, t := range []simd.Type{simd.Float32, simd.Float64} {
+		for _, t := range simd.Floats {
 			g := writer{f, t}
 			radices := []int{2, 3, 4, 5}
-			if f.Wide { // these need its 32 registers
+			if f.Registers == 32 { // these need them
 				radices = append(radices, 7, 8)
 			}
 			for _, radix := range radices {
@@ -48,31 +47,17 @@ type point struct{ re, im op }
 
 func (g writer) begin(name string) { g.ListedKernel(fmt.Sprint(name, " ", g.t)) }
 
-func field(name string) operand.Mem { return simd.Field(reg.RDI, "task_"+name) }
+func (g writer) add(x, y op) op { return g.Of(simd.Add, g.t, x, y) }
 
-func (g writer) fetch(name string, to reg.Register) { g.Set("MOVQ", field(name), to) }
+func (g writer) sub(x, y op) op { return g.Of(simd.Sub, g.t, x, y) }
 
-func (g writer) advance(pointer reg.Register, bytes int) { g.Emit("ADDQ", simd.Imm(bytes), pointer) }
-
-func (g writer) add(x, y op) op { return g.New(g.t.Opcode("ADD"), y, x) }
-
-func (g writer) sub(x, y op) op { return g.New(g.t.Opcode("SUB"), y, x) }
-
-func (g writer) mul(x, y op) op { return g.New(g.t.Opcode("MUL"), y, x) }
+func (g writer) mul(x, y op) op { return g.Of(simd.Mul, g.t, x, y) }
 
 // accumulate adds x*y to sum, and returns it.
-func (g writer) accumulate(sum, x, y op) op {
-	g.Emit(g.t.Opcode("FMADD231"), y, x, sum)
-	return sum
-}
+func (g writer) accumulate(sum, x, y op) op { return g.Into(sum, simd.MulAdd, g.t, x, y) }
 
 // deduct takes x*y from sum, and returns it.
-func (g writer) deduct(sum, x, y op) op {
-	g.Emit(g.t.Opcode("FNMADD231"), y, x, sum)
-	return sum
-}
-
-func (g writer) copyOf(x op) op { return g.New("VMOVUPS", x) }
+func (g writer) deduct(sum, x, y op) op { return g.Into(sum, simd.MulSub, g.t, x, y) }
 
 func (g writer) plus(x, y point) point { return point{g.add(x.re, y.re), g.add(x.im, y.im)} }
 
@@ -82,14 +67,16 @@ func (g writer) times(x, y point) point {
 	return point{g.deduct(g.mul(x.re, y.re), x.im, y.im), g.accumulate(g.mul(x.re, y.im), x.im, y.re)}
 }
 
-func (g writer) get(at operand.Mem) point { return point{g.copyOf(at), g.copyOf(at.Offset(g.Bytes))} }
+func (g writer) get(at operand.Mem) point { return point{g.Clone(at), g.Clone(at.Offset(g.Bytes))} }
 
 func (g writer) put(x point, at operand.Mem) {
-	g.Set("VMOVUPS", x.re, at)
-	g.Set("VMOVUPS", x.im, at.Offset(g.Bytes))
+	g.Copy(at, x.re)
+	g.Copy(at.Offset(g.Bytes), x.im)
 }
 
-// spread has one complex number in every lane.
+func (g writer) factor(at operand.Mem) op { return g.Factor(g.NewVector(), g.t, at) }
+
+// spread is one complex number, as a factor of every lane.
 func (g writer) spread(at operand.Mem) point {
-	return point{g.Broadcast(g.t, at), g.Broadcast(g.t, at.Offset(g.t.Size))}
+	return point{g.factor(at), g.factor(at.Offset(g.t.Size))}
 }

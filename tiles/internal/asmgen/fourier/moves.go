@@ -7,13 +7,19 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
-// picker is the indices, for a permutation of 4-byte words, that put element from(i) in each lane i.
+// picker is the indices, for a permutation, that put element from(i) in each lane i.
 func (g writer) picker(from func(i int) int) op {
-	words, per := make([]uint64, g.Bytes/8), g.t.Size/4
-	for w := range g.Bytes / 4 {
-		words[w/2] |= uint64(from(w/per)*per+w%per) << (w % 2 * 32)
-	}
-	return g.copyOf(g.Data(words...))
+	per := g.t.Size / g.unit()
+	return g.Clone(g.Elements(g.unit(), g.Bytes/g.unit(), func(w int) uint64 { return uint64(from(w/per)*per + w%per) }))
+}
+
+// unit is the size of what a permutation moves.
+func (g writer) unit() int { return map[bool]int{false: 4, true: 1}[g.NEON] }
+
+// reverser turns a vector back to front.
+func (g writer) reverser() func(x op) op {
+	backward := g.picker(func(i int) int { return g.Lanes(g.t) - 1 - i })
+	return func(x op) op { return g.New(g.Pick("VPERMPS", g.t, "tbl"), x, backward) }
 }
 
 // A shuffle deals the elements of two vectors out to two others.
@@ -23,38 +29,39 @@ func (g writer) permuting(from func(i int) int) shuffle {
 	lanes := g.Lanes(g.t)
 	low, high := g.picker(from), g.picker(func(i int) int { return from(lanes + i) })
 	return func(x, y op) (op, op) {
-		first, second := g.copyOf(x), g.copyOf(x)
+		first, second := g.Clone(x), g.Clone(x)
 		g.Emit("VPERMT2PS", y, low, first)
 		g.Emit("VPERMT2PS", y, high, second)
 		return first, second
 	}
 }
 
-// halves gives the low halves of two AVX2 vectors, and then their high ones.
+// halves gives the low halves of two AVX2 vectors, and then their high ones. NEON's are of one piece.
 func (g writer) halves(x, y op) (op, op) {
+	if g.NEON {
+		return x, y
+	}
 	return g.New("VPERM2F128", simd.Imm(0x20), y, x), g.New("VPERM2F128", simd.Imm(0x31), y, x)
 }
 
 // zipper interleaves two vectors.
 func (g writer) zipper() shuffle {
-	if g.Wide {
+	if g.AVX512 {
 		return g.permuting(func(i int) int { return i/2 + i%2*g.Lanes(g.t) })
 	}
 	return func(x, y op) (op, op) {
-		return g.halves(g.New(g.t.Opcode("UNPCKL"), y, x), g.New(g.t.Opcode("UNPCKH"), y, x))
+		return g.halves(g.Interleave(g.NewVector(), g.t, 0, x, y), g.Interleave(g.NewVector(), g.t, 1, x, y))
 	}
 }
 
 // unzipper undoes a zipper.
 func (g writer) unzipper() shuffle {
-	if lanes := g.Lanes(g.t); g.Wide {
+	if lanes := g.Lanes(g.t); g.AVX512 {
 		return g.permuting(func(i int) int { return i%lanes*2 + i/lanes })
 	}
 	return func(x, y op) (op, op) {
-		if x, y = g.halves(x, y); g.t.Size == 8 {
-			return g.New("VUNPCKLPD", y, x), g.New("VUNPCKHPD", y, x)
-		}
-		return g.New("VSHUFPS", simd.Imm(0x88), y, x), g.New("VSHUFPS", simd.Imm(0xdd), y, x)
+		x, y = g.halves(x, y)
+		return g.Alternate(g.NewVector(), g.t, 0, x, y), g.Alternate(g.NewVector(), g.t, 1, x, y)
 	}
 }
 
@@ -62,24 +69,24 @@ func (g writer) unzipper() shuffle {
 func (g writer) beginMove(store bool, name string) (scale op) {
 	if store {
 		g.begin("store " + name)
-		scale = g.Broadcast(g.t, field("scale"))
+		scale = g.factor(g.Arg("scale"))
 	} else {
 		g.begin("load " + name)
 	}
-	g.fetch("panel", reg.RBX)
-	g.fetch("data", reg.RSI)
-	g.fetch("places", reg.RDX)
-	g.fetch("placeStep", reg.R9)
-	g.fetch("swap", reg.R10)
-	g.fetch("count", reg.RCX)
+	g.Fetch(reg.RBX, "panel")
+	g.Fetch(reg.RSI, "data")
+	g.Fetch(reg.RDX, "places")
+	g.Fetch(reg.R9, "placeStep")
+	g.Fetch(reg.R10, "swap")
+	g.Fetch(reg.RCX, "count")
 	return scale
 }
 
 // nextPlace is where the next real number lies in the panel.
 func (g writer) nextPlace() operand.Mem {
-	g.Set("MOVL", simd.At(reg.RDX, 0), reg.EAX)
-	g.Emit("ADDQ", reg.R9, reg.RDX)
-	g.Emit("XORQ", reg.R10, reg.RAX)
+	g.Assign32(reg.RAX, simd.At(reg.RDX, 0))
+	g.Increase(reg.RDX, reg.R9)
+	g.Toggle(reg.RAX, reg.R10)
 	return simd.At(reg.RBX, 0).Idx(reg.RAX, 1)
 }
 
@@ -87,16 +94,16 @@ func (g writer) nextPlace() operand.Mem {
 func (g writer) rows(store bool) {
 	scale, zip, lanes := g.beginMove(store, "rows"), g.zipper(), g.Lanes(g.t)
 	row := func(i int) operand.Mem {
-		g.Set("MOVQ", field("rows").Offset(8*i), reg.RAX)
+		g.Assign(reg.RAX, g.Arg("rows").Offset(8*i))
 		return simd.At(reg.RSI, 0).Idx(reg.RAX, 1)
 	}
-	g.Repeat(reg.RCX, lanes, func() {
+	g.CountDown(reg.RCX, lanes, func() {
 		square := make([]op, lanes)
 		for i := range square {
 			if store {
 				square[i] = g.mul(scale, g.nextPlace())
 			} else {
-				square[i] = g.copyOf(row(i))
+				square[i] = g.Clone(row(i))
 			}
 		}
 		for round := 1; round < lanes; round *= 2 {
@@ -108,12 +115,12 @@ func (g writer) rows(store bool) {
 		}
 		for i := range square {
 			if last := lanes - 1 - i; store {
-				g.Set("VMOVUPS", square[last], row(last))
+				g.Copy(row(last), square[last])
 			} else {
-				g.Set("VMOVUPS", square[i], g.nextPlace())
+				g.Copy(g.nextPlace(), square[i])
 			}
 		}
-		g.advance(reg.RSI, g.Bytes)
+		g.Advance(reg.RSI, g.Bytes)
 	})
 	g.Return()
 }
@@ -128,12 +135,12 @@ func (g writer) columns(store bool, parts int) {
 	} else if parts == 2 {
 		deal = g.unzipper()
 	}
-	g.fetch("step", reg.R11)
+	g.Fetch(reg.R11, "step")
 	loop := func(masks [2]op) {
-		g.Repeat(reg.RCX, parts, func() {
+		g.CountDown(reg.RCX, parts, func() {
 			var x [2]op
 			for i := range parts {
-				g.Emit("PREFETCHT0", simd.At(reg.RSI, i*g.Bytes).Idx(reg.R11, rowsAhead))
+				g.Prefetch(simd.Near, simd.At(reg.RSI, i*g.Bytes).Idx(reg.R11, rowsAhead))
 				if store {
 					x[i] = g.mul(scale, g.nextPlace())
 				} else {
@@ -145,20 +152,20 @@ func (g writer) columns(store bool, parts int) {
 			}
 			for i := range parts {
 				if store {
-					g.Write(g.t, x[i], masks[i], simd.At(reg.RSI, i*g.Bytes))
+					g.Write(simd.At(reg.RSI, i*g.Bytes), g.t, x[i], masks[i])
 				} else {
-					g.Set("VMOVUPS", x[i], g.nextPlace())
+					g.Copy(g.nextPlace(), x[i])
 				}
 			}
-			g.Emit("ADDQ", reg.R11, reg.RSI)
+			g.Increase(reg.RSI, reg.R11)
 		})
 	}
-	g.fetch("lanes", reg.R8)
-	g.IfAtLeast(reg.R8, lanes, func() { loop([2]op{}) })
+	g.Fetch(reg.R8, "lanes")
+	g.If(reg.R8, simd.AtLeast, lanes, func() { loop([2]op{}) })
 	// No count is left for this loop if that one has run.
 	var masks [2]op
 	for i := range parts {
-		g.Set("MOVQ", field("filled").Offset(8*i), reg.R8)
+		g.Assign(reg.R8, g.Arg("filled").Offset(8*i))
 		masks[i] = g.FirstLanes(g.t, reg.R8)
 	}
 	loop(masks)

@@ -14,45 +14,36 @@ import (
 // point, BX has the bytes between points, and DX is at the twiddles, which the body passes over.
 func (g writer) eachButterfly(body func(twiddled bool)) {
 	loops := func(twiddled bool) {
-		g.Repeat(reg.R8, 1, func() {
-			g.fetch("factors", reg.RDX)
-			g.fetch("span", reg.RCX)
-			g.Repeat(reg.RCX, 1, func() {
+		g.CountDown(reg.R8, 1, func() {
+			g.Fetch(reg.RDX, "factors")
+			g.Fetch(reg.RCX, "span")
+			g.CountDown(reg.RCX, 1, func() {
 				body(twiddled)
-				g.advance(reg.RSI, 2*g.Bytes)
+				g.Advance(reg.RSI, 2*g.Bytes)
 			})
-			g.Emit("ADDQ", field("step"), reg.RSI)
+			g.Increase(reg.RSI, g.Arg("step"))
 		})
 	}
-	g.fetch("panel", reg.RSI)
-	g.fetch("count", reg.R8)
-	g.fetch("span", reg.RCX)
-	g.IfAtLeast(reg.RCX, 2, func() { loops(true) })
+	g.Fetch(reg.RSI, "panel")
+	g.Fetch(reg.R8, "count")
+	g.Fetch(reg.RCX, "span")
+	g.If(reg.RCX, simd.AtLeast, 2, func() { loops(true) })
 	loops(false) // no blocks are left for it if the first has run
 	g.Return()
 }
 
 func (g writer) findSpan() {
-	g.fetch("span", reg.RBX)
-	g.Set("IMUL3Q", simd.Imm(2*g.Bytes), reg.RBX, reg.RBX)
+	g.Fetch(reg.RBX, "span")
+	g.Product(reg.RBX, reg.RBX, simd.Imm(2*g.Bytes))
 }
 
 // stage is a radix whose points all stay in registers.
 func (g writer) stage(radix int) {
 	g.begin(fmt.Sprint("radix", radix))
 	g.findSpan()
-	g.fetch("other", reg.R12)
-	multiples := map[int]reg.Register{1: reg.RBX, 3: reg.R9, 5: reg.R10, 7: reg.R11}
-	for q := 3; q < radix; q += 2 {
-		g.Set("IMUL3Q", simd.Imm(q), reg.RBX, multiples[q])
-	}
-	at := func(q int) operand.Mem {
-		if q == 0 {
-			return simd.At(reg.RSI, 0)
-		}
-		scale := q & -q
-		return simd.At(reg.RSI, 0).Idx(multiples[q/scale], uint8(scale))
-	}
+	g.Fetch(reg.R12, "other")
+	points := g.NewSteps(reg.RBX, radix, reg.R9, reg.R10, reg.R11)
+	at := func(q int) operand.Mem { return points.At(reg.RSI, q) }
 	g.eachButterfly(func(twiddled bool) {
 		input := func(q int) point {
 			if q == 0 || !twiddled {
@@ -66,7 +57,7 @@ func (g writer) stage(radix int) {
 		} else {
 			g.oddButterfly(radix, input, output)
 		}
-		g.advance(reg.RDX, (radix-1)*2*g.t.Size)
+		g.Advance(reg.RDX, (radix-1)*2*g.t.Size)
 	})
 }
 
@@ -91,10 +82,10 @@ func (g writer) evenButterfly(radix int, input func(q int) point, output func(k 
 			root := g.Splat(g.t, g.t.Bits(math.Sqrt2/2))
 			sum, difference := g.add(o.re, o.im), g.sub(o.im, o.re)
 			if eighths == 1 {
-				output(k, point{g.accumulate(g.copyOf(e.re), root, sum), g.accumulate(g.copyOf(e.im), root, difference)})
+				output(k, point{g.accumulate(g.Clone(e.re), root, sum), g.accumulate(g.Clone(e.im), root, difference)})
 				output(k+half, point{g.deduct(e.re, root, sum), g.deduct(e.im, root, difference)})
 			} else {
-				output(k, point{g.accumulate(g.copyOf(e.re), root, difference), g.deduct(g.copyOf(e.im), root, sum)})
+				output(k, point{g.accumulate(g.Clone(e.re), root, difference), g.deduct(g.Clone(e.im), root, sum)})
 				output(k+half, point{g.deduct(e.re, root, difference), g.accumulate(e.im, root, sum)})
 			}
 		}
@@ -112,10 +103,10 @@ type mix struct{ even, odd point }
 
 // mixIn adds the sum and the difference of a pair of points, by the cosine and the sine at an address.
 func (g writer) mixIn(m mix, sum, difference point, weights operand.Mem) mix {
-	cosine := g.Broadcast(g.t, weights)
+	cosine := g.factor(weights)
 	g.accumulate(m.even.re, cosine, sum.re)
 	g.accumulate(m.even.im, cosine, sum.im)
-	sine := g.Broadcast(g.t, weights.Offset(g.t.Size))
+	sine := g.factor(weights.Offset(g.t.Size))
 	if m.odd.re == nil {
 		return mix{m.even, point{g.mul(sine, difference.re), g.mul(sine, difference.im)}}
 	}
@@ -150,25 +141,25 @@ func (g writer) oddStage() {
 	g.findSpan()
 	low, high, spare, weights, left, pairs := reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.RAX
 	start := func() {
-		g.Set("LEAQ", simd.At(reg.RSI, 0).Idx(reg.RBX, 1), low)
-		g.fetch("step", high)
-		g.Emit("ADDQ", reg.RSI, high)
+		g.Locate(low, simd.At(reg.RSI, 0).Idx(reg.RBX, 1))
+		g.Fetch(high, "step")
+		g.Increase(high, reg.RSI)
 	}
 	inward := func() {
-		g.Emit("ADDQ", reg.RBX, low)
-		g.Emit("SUBQ", reg.RBX, high)
+		g.Increase(low, reg.RBX)
+		g.Decrease(high, reg.RBX)
 	}
 	eachPair := func(body func()) {
-		g.fetch("data", spare)
-		g.fetch("radix", pairs)
-		g.Repeat(pairs, 2, func() {
+		g.Fetch(spare, "data")
+		g.Fetch(pairs, "radix")
+		g.CountDown(pairs, 2, func() {
 			body()
-			g.advance(spare, 4*g.Bytes)
+			g.Advance(spare, 4*g.Bytes)
 		})
 	}
 	assign := func(to, x point) {
-		g.Set("VMOVUPS", x.re, to.re)
-		g.Set("VMOVUPS", x.im, to.im)
+		g.Copy(to.re, x.re)
+		g.Copy(to.im, x.im)
 	}
 	g.eachButterfly(func(twiddled bool) {
 		total := g.get(simd.At(reg.RSI, 0))
@@ -177,7 +168,7 @@ func (g writer) oddStage() {
 			x, y := g.get(simd.At(low, 0)), g.get(simd.At(high, 0))
 			if twiddled {
 				x, y = g.times(x, g.spread(simd.At(reg.RDX, 0))), g.times(y, g.spread(g.partnerTwiddle(pairs)))
-				g.advance(reg.RDX, 2*g.t.Size)
+				g.Advance(reg.RDX, 2*g.t.Size)
 			}
 			sum := g.plus(x, y)
 			g.put(sum, simd.At(spare, 0))
@@ -185,14 +176,14 @@ func (g writer) oddStage() {
 			assign(total, g.plus(total, sum))
 			inward()
 		})
-		g.fetch("radix", left)
-		g.Set("LEAQ", simd.At(reg.RDX, -g.t.Size).Idx(left, uint8(g.t.Size)), reg.RDX)
+		g.Fetch(left, "radix")
+		g.Locate(reg.RDX, simd.At(reg.RDX, -g.t.Size).Idx(left, uint8(g.t.Size)))
 		g.put(total, simd.At(spare, 0))
 
 		start()
-		g.fetch("other", weights)
-		g.Emit("INCQ", left)
-		g.Repeat(left, 4, func() {
+		g.Fetch(weights, "other")
+		g.Advance(left, 1)
+		g.CountDown(left, 4, func() {
 			var mixes [2]mix
 			for i := range mixes {
 				mixes[i] = mix{g.get(simd.At(reg.RSI, 0)), point{g.Splat(g.t, 0), g.Splat(g.t, 0)}}
@@ -201,7 +192,7 @@ func (g writer) oddStage() {
 				sum, difference := g.get(simd.At(spare, 0)), g.get(simd.At(spare, 2*g.Bytes))
 				for _, m := range mixes {
 					g.mixIn(m, sum, difference, simd.At(weights, 0))
-					g.advance(weights, 2*g.t.Size)
+					g.Advance(weights, 2*g.t.Size)
 				}
 			})
 			for _, m := range mixes {
@@ -213,8 +204,8 @@ func (g writer) oddStage() {
 	})
 }
 
-// partnerTwiddle is that of the high point of a pair, when DX is at the low one's and so many points are not yet paired.
-func (g writer) partnerTwiddle(unpaired reg.Register) operand.Mem {
-	g.Set("LEAQ", simd.At(reg.RDX, 0).Idx(unpaired, uint8(g.t.Size)), reg.R13)
-	return simd.At(reg.R13, -4*g.t.Size).Idx(unpaired, uint8(g.t.Size))
+// partnerTwiddle is that of the high point of a pair, when DX is at the low one's and so many points lie between the two.
+func (g writer) partnerTwiddle(between reg.Register) operand.Mem {
+	g.Locate(reg.R13, simd.At(reg.RDX, 0).Idx(between, uint8(g.t.Size)))
+	return simd.At(reg.R13, 0).Idx(between, uint8(g.t.Size))
 }

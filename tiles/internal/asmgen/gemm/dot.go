@@ -1,16 +1,17 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 // dots is a block of dot products: rows of X, which streams, with rows of Y.
 type dots struct {
-	*emit.Emitter
-	xs, ys int
+	simd.Typed
+	xRows, yRows simd.Steps
+	tail         op
+	xs, ys       int
 }
 
 // The dot kernel's registers.
@@ -22,133 +23,149 @@ var (
 	xsLeft           = reg.R15
 )
 
-func dotKernel(e *emit.Emitter) {
-	e.Kernel("dots"+e.Suffix(), "dotRun")
-	e.MOVQ(e.Arg("depth"), left)
-	e.ANDQ(emit.Int(e.Lanes()-1), left)
-	e.SetMask(left, e.Mask(0))
-	e.MOVQ(e.Arg("x"), xFirst)
-	e.MOVQ(e.Arg("xRow"), xRow)
-	e.LEAQ(emit.At(xRow, 0).Idx(xRow, 2), xRow3)
-	e.MOVQ(e.Arg("yRow"), yRow)
-	e.LEAQ(emit.At(yRow, 0).Idx(yRow, 2), yRow3)
-	e.MOVQ(e.Arg("out"), outAt)
-	e.MOVQ(e.Arg("outX"), outStep)
-	e.MOVQ(e.Arg("xs"), xsLeft)
-	for ys := 1; ys <= e.Width/16; ys++ {
-		e.If(e.Arg("ys"), ys, func() {
-			e.Repeat(xsLeft, 4, dots{e, 4, ys}.run)
-			e.Repeat(xsLeft, 1, dots{e, 1, ys}.run)
+func dotKernel(e simd.Typed) {
+	e.SizedKernel("dots", "dotRun")
+	tail := e.TailLanes(e.T, "depth", e.Width())
+	e.Fetch(xFirst, "x")
+	e.Fetch(xRow, "xRow")
+	xRows := e.NewSteps(xRow, 4, xRow3)
+	e.Fetch(yRow, "yRow")
+	yRows := e.NewSteps(yRow, 4, yRow3)
+	e.Fetch(outAt, "out")
+	e.Fetch(outStep, "outX")
+	e.Fetch(xsLeft, "xs")
+	for ys := 1; ys <= e.Registers/8; ys++ {
+		e.If(e.Arg("ys"), simd.Is, ys, func() {
+			e.Repeat(xsLeft, 4, dots{e, xRows, yRows, tail, 4, ys}.run)
+			e.CountDown(xsLeft, 1, dots{e, xRows, yRows, tail, 1, ys}.run)
 		})
 	}
 	e.Return()
 }
 
 // Registers 0 to 3 hold X and register 4 holds Y, until the reduction takes them over.
-func (d dots) sum(x, y int) int { return 5 + 4*y + x }
+func (d dots) sum(x, y int) op { return d.Register(5 + 4*y + x) }
 
 func (d dots) run() {
-	d.Commentf("%d by %d dot products", d.xs, d.ys)
+	d.Comment(d.xs, " by ", d.ys, " dot products")
 	for y := range d.ys {
 		for x := range d.xs {
 			d.Zero(d.sum(x, y))
 		}
 	}
-	d.MOVQ(xFirst, xAt)
-	d.MOVQ(d.Arg("xAhead"), xAhead)
-	d.ADDQ(xAt, xAhead)
-	d.MOVQ(d.Arg("y"), yAt)
-	d.MOVQ(d.Arg("depth"), left)
-	d.Repeat(left, d.Lanes(), func() {
+	d.Assign(xAt, xFirst)
+	d.Fetch(xAhead, "xAhead")
+	d.StreamAhead(xAhead, xAt)
+	d.Fetch(yAt, "y")
+	d.Fetch(left, "depth")
+	d.RepeatThen(left, d.Width(), func() {
 		d.step(nil)
-		for _, at := range []reg.Register{xAt, xAhead, yAt} {
-			d.ADDQ(emit.Int(d.Width), at)
-		}
-	})
-	whole := d.NewLabel("whole")
-	d.JZ(whole)
-	d.step(d.Mask(0))
-	d.Mark(whole)
-	d.MOVQ(outAt, yAt)
+		d.Advance(xAt, d.Bytes)
+		d.StreamAhead(xAhead, simd.Imm(d.Bytes))
+		d.Advance(yAt, d.Bytes)
+	}, func() { d.step(d.tail) })
+	d.Assign(yAt, outAt)
 	for y := range d.ys {
 		d.reduce(y)
-		d.store(yAt)
-		d.ADDQ(d.Arg("outY"), yAt)
+		d.Either(d.Arg("accumulate"), 1, func() { d.store(yAt, true) }, func() { d.store(yAt, false) })
+		d.Increase(yAt, d.Arg("outY"))
 	}
 	if d.xs == 1 {
-		d.ADDQ(xRow, xFirst)
-		d.ADDQ(outStep, outAt)
+		d.Increase(xFirst, xRow)
+		d.Increase(outAt, outStep)
 		return
 	}
-	d.ADDQ(d.Arg("xNext"), xFirst)
-	d.ADDQ(d.Arg("outNext"), outAt)
+	d.Increase(xFirst, d.Arg("xNext"))
+	d.Increase(outAt, d.Arg("outNext"))
 }
 
-func (d dots) step(mask reg.Register) {
+func (d dots) step(mask op) {
 	for x := range d.xs {
-		d.Read(emit.Strided(xAt, xRow, xRow3, x), mask, d.V(x))
-		d.PREFETCHT0(emit.Strided(xAhead, xRow, xRow3, x))
+		d.ReadInto(d.Register(x), d.T, d.xRows.At(xAt, x), mask)
+		d.PrefetchStream(simd.Near, d.xRows.At(xAhead, x))
 	}
 	for y := range d.ys {
-		d.Read(emit.Strided(yAt, yRow, yRow3, y), mask, d.V(4))
+		d.ReadInto(d.Register(4), d.T, d.yRows.At(yAt, y), mask)
 		for x := range d.xs {
-			d.MulAdd(d.V(x), d.V(4), d.V(d.sum(x, y)))
+			d.Do(d.sum(x, y), simd.MulAdd, d.Register(x), d.Register(4))
 		}
 	}
 }
 
-// reduce leaves the totals for one row of Y in the lanes of Y0. A lone row of X
-// takes all four places, so that its lanes are added in the same order.
+// part is the first bytes of register i.
+func (d dots) part(i, bytes int) op { return simd.Low(d.Register(i), min(bytes, d.Bytes)) }
+
+// reduce leaves the totals for one row of Y in the lanes of register 0, and under NEON those that do not
+// fit in register 2. A lone row of X takes all four places, so that its lanes are added in the same order.
 func (d dots) reduce(y int) {
-	var halves [4]reg.Register
+	var halves [4]op
 	for x := range halves {
 		sum := d.sum(x%d.xs, y)
 		switch {
 		case x >= d.xs:
 			halves[x] = halves[0]
-		case d.AVX512():
-			halves[x] = emit.Y(x)
-			d.VEXTRACTF64X4(operand.U8(1), d.V(sum), halves[x])
-			d.Add(emit.Y(sum), halves[x], halves[x])
+		case d.AVX512:
+			halves[x] = d.part(x, 32)
+			d.Set("VEXTRACTF64X4", simd.Imm(1), sum, halves[x])
+			d.Do(halves[x], simd.Add, simd.Low(sum, 32), halves[x])
 		default:
-			halves[x] = emit.Y(sum)
+			halves[x] = sum
 		}
 	}
-	pairs := emit.ByType(d.Emitter, d.VHADDPS, d.VHADDPD)
-	pairs(halves[3], halves[2], emit.Y(2))
-	pairs(halves[1], halves[0], emit.Y(0))
-	if d.Size == 4 {
-		pairs(emit.Y(2), emit.Y(0), emit.Y(0))
-		d.VEXTRACTF128(operand.U8(1), emit.Y(0), emit.X(1))
-		d.Add(emit.X(0), emit.X(1), emit.X(0))
-		return
+	first, second, third := d.part(0, 32), d.part(1, 32), d.part(2, 32)
+	d.addPairs(third, halves[2], halves[3])
+	d.addPairs(first, halves[0], halves[1])
+	if d.T.Size == 4 {
+		d.addPairs(first, first, third)
 	}
-	d.VPERM2F128(operand.U8(0x31), emit.Y(2), emit.Y(0), emit.Y(1))
-	d.VINSERTF128(operand.U8(1), emit.X(2), emit.Y(0), emit.Y(0))
-	d.Add(emit.Y(0), emit.Y(1), emit.Y(0))
+	switch {
+	case d.NEON:
+	case d.T.Size == 4:
+		d.Set("VEXTRACTF128", simd.Imm(1), first, d.part(1, 16))
+		d.Do(d.part(0, 16), simd.Add, d.part(0, 16), d.part(1, 16))
+	default:
+		d.Set("VPERM2F128", simd.Imm(0x31), third, first, second)
+		d.Set("VINSERTF128", simd.Imm(1), d.part(2, 16), first, first)
+		d.Do(first, simd.Add, first, second)
+	}
 }
 
-// store writes the lanes of Y0 one at a time, since the output may have any stride.
-func (d dots) store(to reg.Register) {
-	const rotate = operand.U8(0b00_11_10_01)
-	each := func(accumulate bool) {
-		d.MOVQ(to, cursor)
-		for x := range d.xs {
-			if x > 0 {
-				d.ADDQ(outStep, cursor)
-				if d.Size == 4 {
-					d.VPERMILPS(rotate, emit.X(0), emit.X(0))
-				} else {
-					d.VPERMPD(rotate, emit.Y(0), emit.Y(0))
-				}
-			}
-			total := emit.X(0)
-			if accumulate {
-				total = emit.X(1)
-				emit.ByType(d.Emitter, d.VADDSS, d.VADDSD)(emit.At(cursor, 0), emit.X(0), total)
-			}
-			emit.ByType(d.Emitter, d.VMOVSS, d.VMOVSD)(total, emit.At(cursor, 0))
-		}
+// addPairs adds the neighbouring lanes of x, and then those of y.
+func (d dots) addPairs(to, x, y op) {
+	if d.NEON {
+		d.Set(d.T.Arm("faddp"), x, y, to)
+	} else {
+		d.Set(d.T.Opcode("HADD"), y, x, to)
 	}
-	d.Either(d.Arg("accumulate"), 1, func() { each(true) }, func() { each(false) })
+}
+
+// store writes the totals one at a time, since the output may have any stride.
+func (d dots) store(to reg.Register, accumulate bool) {
+	d.Assign(cursor, to)
+	for x := range d.xs {
+		if x > 0 {
+			d.Increase(cursor, outStep)
+			d.bringForward(x)
+		}
+		total, at := d.part(0, 16), simd.At(cursor, 0)
+		if accumulate {
+			total = d.AddToFirst(d.part(1, 16), d.T, total, at)
+		}
+		d.WriteFirst(at, d.T, total)
+	}
+}
+
+// bringForward puts total x in the first lane, where the one before has been.
+func (d dots) bringForward(x int) {
+	const rotate = 0b00_11_10_01
+	switch totals := d.Register(0); {
+	case d.NEON && x == d.Width():
+		d.Copy(totals, d.Register(2))
+	case d.NEON:
+		d.Set(d.T.Arm("ext"), totals, totals, simd.Imm(d.T.Size), totals)
+	case d.T.Size == 4:
+		d.Set("VPERMILPS", simd.Imm(rotate), d.part(0, 16), d.part(0, 16))
+	default:
+		d.Set("VPERMPD", simd.Imm(rotate), d.part(0, 32), d.part(0, 32))
+	}
 }

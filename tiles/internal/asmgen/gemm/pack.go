@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 // The packing kernels' registers.
@@ -14,110 +14,123 @@ var (
 	ahead, rowsLeft                      = reg.R13, reg.R15
 )
 
-func startMove(e *emit.Emitter, name string) {
-	e.Kernel(name+e.Suffix(), "move")
-	e.MOVQ(e.Arg("from"), fromFirst)
-	e.MOVQ(e.Arg("fromRow"), fromRow)
-	e.MOVQ(e.Arg("to"), toFirst)
-	e.MOVQ(e.Arg("toRow"), toRow)
-	e.MOVQ(e.Arg("ahead"), ahead)
-	e.MOVQ(e.Arg("rows"), rowsLeft)
+func startMove(e simd.Typed, name string) {
+	e.SizedKernel(name, "move")
+	e.Fetch(fromFirst, "from")
+	e.Fetch(fromRow, "fromRow")
+	e.Fetch(toFirst, "to")
+	e.Fetch(toRow, "toRow")
+	e.Fetch(ahead, "ahead")
+	e.Fetch(rowsLeft, "rows")
 }
 
-// alongRow runs vector from fromAt and toAt to the end of a row, with mask 0 for what is left over.
-func alongRow(e *emit.Emitter, vector func(mask reg.Register)) {
-	e.MOVQ(e.Arg("cols"), left)
-	e.Repeat(left, e.Lanes(), func() {
+// alongRow runs vector from fromAt and toAt to the end of a row, with the mask tail for what is left over.
+func alongRow(e simd.Typed, tail op, vector func(mask op)) {
+	e.Fetch(left, "cols")
+	e.RepeatThen(left, e.Width(), func() {
 		vector(nil)
-		e.ADDQ(emit.Int(e.Width), fromAt)
-		e.ADDQ(emit.Int(e.Width), toAt)
-	})
-	whole := e.NewLabel("whole")
-	e.JZ(whole)
-	vector(e.Mask(0))
-	e.Mark(whole)
+		e.Advance(fromAt, e.Bytes)
+		e.Advance(toAt, e.Bytes)
+	}, func() { vector(tail) })
 }
 
-func copyKernel(e *emit.Emitter) {
+func copyKernel(e simd.Typed) {
 	startMove(e, "copy")
-	e.MOVQ(e.Arg("cols"), left)
-	e.ANDQ(emit.Int(e.Lanes()-1), left)
-	e.SetMask(left, e.Mask(0))
-	vector := func(mask reg.Register) {
-		e.Read(emit.At(fromAt, 0), mask, e.V(0))
-		e.PREFETCHT1(emit.At(fromAt, 0).Idx(ahead, 1))
-		e.Write(e.V(0), mask, emit.At(toAt, 0))
+	tail := e.TailLanes(e.T, "cols", e.Width())
+	vector := func(mask op) {
+		v := e.ReadInto(e.Register(0), e.T, simd.At(fromAt, 0), mask)
+		e.PrefetchStream(simd.Far, simd.At(fromAt, 0).Idx(ahead, 1))
+		e.Write(simd.At(toAt, 0), e.T, v, mask)
 	}
-	e.Repeat(rowsLeft, 1, func() {
-		e.MOVQ(fromFirst, fromAt)
-		e.MOVQ(toFirst, toAt)
-		alongRow(e, vector)
-		e.ADDQ(fromRow, fromFirst)
-		e.ADDQ(toRow, toFirst)
+	e.CountDown(rowsLeft, 1, func() {
+		e.Assign(fromAt, fromFirst)
+		e.Assign(toAt, toFirst)
+		alongRow(e, tail, vector)
+		e.Increase(fromFirst, fromRow)
+		e.Increase(toFirst, toRow)
 	})
 	e.Return()
 }
 
-// transposeKernel takes a vector's worth of source rows at a time, four columns
-// wide. Inserting 16-byte halves from memory saves a round of shuffles.
-func transposeKernel(e *emit.Emitter) {
+// A transposer takes a vector's worth of source rows at a time, four columns wide.
+type transposer struct {
+	simd.Typed
+	fromRows simd.Steps
+}
+
+func transposeKernel(e simd.Typed) {
 	startMove(e, "transpose")
-	e.LEAQ(emit.At(fromRow, 0).Idx(fromRow, 2), fromRow3)
-	e.LEAQ(emit.At(toRow, 0).Idx(toRow, 2), toRow3)
-	e.Repeat(rowsLeft, e.Lanes(), func() {
-		e.MOVQ(fromFirst, fromAt)
-		e.MOVQ(toFirst, toAt)
-		e.MOVQ(e.Arg("cols"), left)
-		e.Repeat(left, 4, func() {
-			for first := 0; first < e.Lanes(); first += 4 {
-				e.LEAQ(emit.At(fromAt, 0).Idx(ahead, 1), cursor)
-				if first > 0 {
-					e.LEAQ(emit.At(cursor, 0).Idx(fromRow, 4), cursor)
-				}
-				for row := range 4 {
-					e.PREFETCHT1(emit.Strided(cursor, fromRow, fromRow3, row))
-				}
+	t, toRows := transposer{e, e.NewSteps(fromRow, 4, fromRow3)}, e.NewSteps(toRow, 4, toRow3)
+	e.CountDown(rowsLeft, e.Width(), func() {
+		e.Assign(fromAt, fromFirst)
+		e.Assign(toAt, toFirst)
+		e.Fetch(left, "cols")
+		e.CountDown(left, 4, func() {
+			if !e.NEON {
+				t.prefetch()
 			}
-			emit.ByType(e, transposeSingles, transposeDoubles)(e)
+			if e.T.Size == 4 {
+				t.singles()
+			} else {
+				t.doubles()
+			}
 			for col := range 4 {
-				e.VMOVUPS(emit.Y(col), emit.Strided(toAt, toRow, toRow3, col))
+				e.Copy(toRows.At(toAt, col), e.Register(col))
 			}
-			e.ADDQ(emit.Int(4*e.Size), fromAt)
-			e.LEAQ(emit.At(toAt, 0).Idx(toRow, 4), toAt)
+			e.Advance(fromAt, 4*e.T.Size)
+			e.Locate(toAt, simd.At(toAt, 0).Idx(toRow, 4))
 		})
-		e.LEAQ(emit.At(fromFirst, 0).Idx(fromRow, uint8(e.Lanes())), fromFirst)
-		e.ADDQ(emit.Int(e.Width), toFirst)
+		e.Locate(fromFirst, simd.At(fromFirst, 0).Idx(fromRow, uint8(e.Width())))
+		e.Advance(toFirst, e.Bytes)
 	})
 	e.Return()
 }
 
-func join(e *emit.Emitter, low, high operand.Mem, to int) {
-	e.VMOVUPS(low, emit.X(to))
-	e.VINSERTF128(operand.U8(1), high, emit.Y(to), emit.Y(to))
+func (t transposer) prefetch() {
+	for first := 0; first < t.Width(); first += 4 {
+		t.Locate(cursor, simd.At(fromAt, 0).Idx(ahead, 1))
+		if first > 0 {
+			t.Locate(cursor, simd.At(cursor, 0).Idx(fromRow, 4))
+		}
+		for row := range 4 {
+			t.Prefetch(simd.Far, t.fromRows.At(cursor, row))
+		}
+	}
 }
 
-func transposeSingles(e *emit.Emitter) {
-	y := emit.Y
-	e.LEAQ(emit.At(fromAt, 0).Idx(fromRow, 4), cursor)
+// join loads each 16 bytes of a register from its own place, which saves a round of shuffles. NEON has no second half.
+func (t transposer) join(low, high operand.Mem, to int) {
+	v := t.Register(to)
+	if t.Copy(simd.Low(v, 16), low); !t.NEON {
+		t.Set("VINSERTF128", simd.Imm(1), high, v, v)
+	}
+}
+
+// interleave fills register to and the next from registers x and y.
+func (t transposer) interleave(to int, elements simd.Type, x, y int) {
+	for half := range 2 {
+		t.Interleave(t.Register(to+half), elements, half, t.Register(x), t.Register(y))
+	}
+}
+
+func (t transposer) singles() {
+	t.Locate(cursor, simd.At(fromAt, 0).Idx(fromRow, 4))
 	for row := range 4 {
-		join(e, emit.Strided(fromAt, fromRow, fromRow3, row), emit.Strided(cursor, fromRow, fromRow3, row), row)
+		t.join(t.fromRows.At(fromAt, row), t.fromRows.At(cursor, row), row)
 	}
 	for i := 0; i < 4; i += 2 {
-		e.VUNPCKLPS(y(i+1), y(i), y(4+i))
-		e.VUNPCKHPS(y(i+1), y(i), y(5+i))
+		t.interleave(4+i, simd.Float32, i, i+1)
 	}
 	for i := range 2 {
-		e.VUNPCKLPD(y(6+i), y(4+i), y(2*i))
-		e.VUNPCKHPD(y(6+i), y(4+i), y(2*i+1))
+		t.interleave(2*i, simd.Float64, 4+i, 6+i)
 	}
 }
 
-func transposeDoubles(e *emit.Emitter) {
+func (t transposer) doubles() {
 	for col := 0; col < 4; col += 2 {
-		at := func(row int) operand.Mem { return emit.Strided(fromAt, fromRow, fromRow3, row).Offset(8 * col) }
-		join(e, at(0), at(2), 4)
-		join(e, at(1), at(3), 5)
-		e.VUNPCKLPD(emit.Y(5), emit.Y(4), emit.Y(col))
-		e.VUNPCKHPD(emit.Y(5), emit.Y(4), emit.Y(col+1))
+		at := func(row int) operand.Mem { return t.fromRows.At(fromAt, row).Offset(8 * col) }
+		t.join(at(0), at(2), 4)
+		t.join(at(1), at(3), 5)
+		t.interleave(col, simd.Float64, 4, 5)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 const (
@@ -17,7 +17,10 @@ const (
 
 // tile is a block of C that is held in registers.
 type tile struct {
-	*emit.Emitter
+	simd.Typed
+	aRows simd.Steps // six of them
+	// lastLanes is the mask of a row's last vector.
+	lastLanes     op
 	rows, vectors int
 	// inTurn has each tile of a run prefetch one row of A, and not all of them.
 	inTurn bool
@@ -34,28 +37,30 @@ var (
 	left, cursor       = reg.RCX, reg.RDX
 )
 
-func tileKernel(e *emit.Emitter) {
-	e.Kernel("tiles"+e.Suffix(), "tileRun")
-	e.SetMask(e.Arg("lastLanes"), e.Mask(0))
-	e.MOVQ(e.Arg("aRow"), aRow)
-	e.LEAQ(emit.At(aRow, 0).Idx(aRow, 2), aRow3)
-	e.LEAQ(emit.At(aRow, 0).Idx(aRow, 4), aRow5)
-	e.MOVQ(e.Arg("aStep"), aStep)
-	e.MOVQ(e.Arg("bStep"), bStep)
-	e.MOVQ(e.Arg("bAhead"), bAhead)
-	e.XORQ(tileIndex, tileIndex)
+func tileKernel(e simd.Typed) {
+	e.SizedKernel("tiles", "tileRun")
+	lastLanes := e.ArgLanes(e.T, "lastLanes")
+	e.Fetch(aRow, "aRow")
+	aRows := e.NewSteps(aRow, 6, aRow3, aRow5)
+	e.Fetch(aStep, "aStep")
+	e.Fetch(bStep, "bStep")
+	e.Fetch(bAhead, "bAhead")
+	e.Assign(tileIndex, simd.Imm(0))
 	tallest := []int{12, 6}
-	if e.AVX512() {
+	if e.Registers == 32 {
 		tallest = []int{12, 12, 8, 6}
 	}
+	when := func(field string, n, rows, vectors int) {
+		e.If(e.Arg(field), simd.Is, n, tile{e, aRows, lastLanes, rows, vectors, field == "inTurn"}.run)
+	}
 	widest := len(tallest)
-	e.If(e.Arg("inTurn"), 1, tile{e, tallest[widest-1], widest, true}.run)
-	e.If(e.Arg("vectors"), loneRowVectors, tile{e, 1, loneRowVectors, false}.run)
+	when("inTurn", 1, tallest[widest-1], widest)
+	when("vectors", loneRowVectors, 1, loneRowVectors)
 	for i, limit := range tallest {
-		e.If(e.Arg("vectors"), i+1, func() {
+		e.If(e.Arg("vectors"), simd.Is, i+1, func() {
 			for _, rows := range []int{12, 8, 6, 4, 3, 2, 1} {
 				if rows <= limit {
-					e.If(e.Arg("rows"), rows, tile{e, rows, i + 1, false}.run)
+					when("rows", rows, rows, i+1)
 				}
 			}
 		})
@@ -63,13 +68,13 @@ func tileKernel(e *emit.Emitter) {
 	e.Return()
 }
 
-func (t tile) sum(row, vector int) int { return row*t.vectors + vector }
+func (t tile) sum(row, vector int) op { return t.Register(row*t.vectors + vector) }
 
 // spare is the ith register after the sums.
-func (t tile) spare(i int) reg.Register { return t.V(t.rows*t.vectors + i) }
+func (t tile) spare(i int) op { return t.sum(t.rows, i) }
 
 // edge is mask for the last vector of a row, and nil for the others.
-func (t tile) edge(vector int, mask reg.Register) reg.Register {
+func (t tile) edge(vector int, mask op) op {
 	if vector == t.vectors-1 {
 		return mask
 	}
@@ -77,140 +82,128 @@ func (t tile) edge(vector int, mask reg.Register) reg.Register {
 }
 
 func (t tile) run() {
-	t.Commentf("%d rows of %d vectors", t.rows, t.vectors)
+	t.Comment(t.rows, " rows of ", t.vectors, " vectors")
 	next := t.NewLabel("tile")
-	t.Mark(next)
+	t.Label(next)
 	t.locate("a", aUpper)
 	t.locate("b", bAt)
 	t.locate("c", cAt)
 	if t.rows > 6 {
-		t.LEAQ(emit.At(aUpper, 0).Idx(aRow3, 2), aLower)
+		t.Locate(aLower, simd.At(aUpper, 0).Idx(aRow3, 2))
 	}
 	if t.inTurn {
 		t.chooseRow()
 	}
-	t.prefetchC()
+	t.If(t.Arg("depth"), simd.AtLeast, prefetchDepth, t.prefetchC)
 	for i := range t.rows * t.vectors {
-		t.Zero(i)
+		t.Zero(t.Register(i))
 	}
-	t.MOVQ(t.Arg("depth"), left)
-	t.WithMask(t.Arg("lastLanes"), 0, func(mask reg.Register) {
-		t.Repeat(left, unroll, func() {
-			t.prefetchA()
-			for range unroll {
-				t.step(mask)
-			}
-		})
-		t.Repeat(left, 1, func() { t.step(mask) })
+	t.Fetch(left, "depth")
+	t.WithMask(t.T, t.Arg("lastLanes"), t.lastLanes, func(mask op) {
+		if mask == nil || !t.NEON { // whose masked loads are too long to repeat
+			t.Repeat(left, unroll, func() {
+				t.prefetchA()
+				for range unroll {
+					t.step(mask)
+				}
+			})
+		}
+		t.CountDown(left, 1, func() { t.step(mask) })
 		t.store(mask)
 	})
-	t.INCQ(tileIndex)
-	t.CMPQ(tileIndex, t.Arg("count"))
-	t.JL(next)
+	t.Advance(tileIndex, 1)
+	t.JumpIf(tileIndex, simd.Below, t.Arg("count"), next)
 	t.Return()
 }
 
 func (t tile) locate(matrix string, to reg.Register) {
-	t.MOVQ(t.Arg(matrix+"Next"), to)
-	t.IMULQ(tileIndex, to)
-	t.ADDQ(t.Arg(matrix), to)
+	t.Product(to, t.Arg(matrix+"Next"), tileIndex)
+	t.Increase(to, t.Arg(matrix))
 }
 
 func (t tile) prefetchC() {
-	skip := t.NewLabel("shallow")
-	t.CMPQ(t.Arg("depth"), emit.Int(prefetchDepth))
-	t.JL(skip)
-	t.MOVQ(cAt, cursor)
-	t.MOVQ(operand.I32(t.rows), left)
-	t.Repeat(left, 1, func() {
-		for at := 0; at < t.vectors*t.Width; at += emit.Line {
-			t.PREFETCHT0(emit.At(cursor, at))
+	t.Assign(cursor, cAt)
+	t.Assign(left, simd.Imm(t.rows))
+	t.CountDown(left, 1, func() {
+		for at := 0; at < t.vectors*t.Bytes; at += simd.Line {
+			t.Prefetch(simd.Near, simd.At(cursor, at))
 		}
-		t.PREFETCHT0(emit.At(cursor, t.vectors*t.Width-1))
-		t.ADDQ(t.Arg("cRow"), cursor)
+		t.Prefetch(simd.Near, simd.At(cursor, t.vectors*t.Bytes-1))
+		t.Increase(cursor, t.Arg("cRow"))
 	})
-	t.Mark(skip)
 }
 
 // chooseRow gives the first tiles a row each to prefetch, and the others one that is in the cache.
 func (t tile) chooseRow() {
-	t.MOVQ(tileIndex, aWanted)
-	t.IMULQ(aRow, aWanted)
-	t.ADDQ(t.Arg("aAhead"), aWanted)
-	t.ADDQ(aUpper, aWanted)
-	t.CMPQ(tileIndex, emit.Int(t.rows))
-	t.CMOVQGE(aUpper, aWanted)
+	t.Product(aWanted, tileIndex, aRow)
+	t.Increase(aWanted, t.Arg("aAhead"))
+	t.Increase(aWanted, aUpper)
+	t.AssignIf(tileIndex, simd.AtLeast, simd.Imm(t.rows), aWanted, aUpper)
 }
 
 func (t tile) prefetchA() {
-	if t.inTurn {
-		t.PREFETCHT1(emit.At(aWanted, 0))
-		t.LEAQ(emit.At(aWanted, 0).Idx(aStep, unroll), aWanted)
-		return
-	}
-	t.MOVQ(t.Arg("aAhead"), cursor)
-	t.ADDQ(aUpper, cursor)
-	for row := range t.rows {
-		if row == 6 {
-			t.LEAQ(emit.At(cursor, 0).Idx(aRow3, 2), cursor)
+	switch {
+	case t.inTurn:
+		t.Prefetch(simd.Far, simd.At(aWanted, 0))
+		t.Locate(aWanted, simd.At(aWanted, 0).Idx(aStep, unroll))
+	case !t.NEON: // whose narrow tiles have no instructions to spare
+		t.Fetch(cursor, "aAhead")
+		t.Increase(cursor, aUpper)
+		for row := range t.rows {
+			if row == 6 {
+				t.Locate(cursor, simd.At(cursor, 0).Idx(aRow3, 2))
+			}
+			t.Prefetch(simd.Far, t.aRows.At(cursor, row%6))
 		}
-		t.PREFETCHT1(rowOf(cursor, row%6))
 	}
-}
-
-// rowOf addresses one of the six rows of A that start at base.
-func rowOf(base reg.Register, row int) operand.Mem {
-	at := emit.At(base, 0)
-	return []operand.Mem{at, at.Idx(aRow, 1), at.Idx(aRow, 2), at.Idx(aRow3, 1), at.Idx(aRow, 4), at.Idx(aRow5, 1)}[row]
 }
 
 // step adds the product of one column of A and one row of B.
-func (t tile) step(mask reg.Register) {
+func (t tile) step(mask op) {
+	b := func(vector int) op { return t.spare(1 + vector%4) } // a lone row needs each vector only once
 	for row := range t.rows {
-		t.Broadcast(rowOf([]reg.Register{aUpper, aLower}[row/6], row%6), t.spare(0))
+		a := t.Factor(t.spare(0), t.T, t.aRows.At([]reg.Register{aUpper, aLower}[row/6], row%6))
 		for v := range t.vectors {
-			b := t.spare(1 + v%4) // a lone row needs each vector only once
-			if row == 0 {
-				t.readB(v, mask, b)
+			for i := v; row == 0 && v%t.Together == 0 && i < min(v+t.Together, t.vectors); i++ {
+				t.readB(i, mask, b(i))
 			}
-			t.MulAdd(t.spare(0), b, t.V(t.sum(row, v)))
+			t.Do(t.sum(row, v), simd.MulAdd, a, b(v))
 		}
 	}
-	t.ADDQ(aStep, aUpper)
+	t.Increase(aUpper, aStep)
 	if t.rows > 6 {
-		t.ADDQ(aStep, aLower)
+		t.Increase(aLower, aStep)
 	}
-	t.ADDQ(bStep, bAt)
+	t.Increase(bAt, bStep)
 }
 
-func (t tile) readB(vector int, mask, to reg.Register) {
-	at := emit.At(bAt, vector*t.Width)
-	t.Read(at, t.edge(vector, mask), to)
-	if vector*t.Width%emit.Line == 0 {
-		t.PREFETCHT0(at.Idx(bAhead, 1))
+func (t tile) readB(vector int, mask, to op) {
+	at := simd.At(bAt, vector*t.Bytes)
+	t.ReadInto(to, t.T, at, t.edge(vector, mask))
+	if vector*t.Bytes%simd.Line == 0 {
+		t.PrefetchStream(simd.Near, at.Idx(bAhead, 1))
 	}
 }
 
-func (t tile) store(mask reg.Register) {
-	t.MOVQ(t.Arg("cRow"), left)
-	each := func(visit func(sum, mask reg.Register, at operand.Mem)) {
-		t.MOVQ(cAt, cursor)
+func (t tile) store(mask op) {
+	t.Fetch(left, "cRow")
+	each := func(visit func(sum, mask op, at operand.Mem)) {
+		t.Assign(cursor, cAt)
 		for row := range t.rows {
 			for v := range t.vectors {
-				visit(t.V(t.sum(row, v)), t.edge(v, mask), emit.At(cursor, v*t.Width))
+				visit(t.sum(row, v), t.edge(v, mask), simd.At(cursor, v*t.Bytes))
 			}
-			t.ADDQ(left, cursor)
+			t.Increase(cursor, left)
 		}
 	}
-	t.If(t.Arg("accumulate"), 1, func() {
-		each(func(sum, mask reg.Register, at operand.Mem) {
+	t.If(t.Arg("accumulate"), simd.Is, 1, func() {
+		each(func(sum, mask op, at operand.Mem) {
 			if mask == nil {
-				t.Add(sum, at, sum)
-				return
+				t.Do(sum, simd.Add, sum, at)
+			} else {
+				t.Do(sum, simd.Add, sum, t.ReadInto(t.spare(0), t.T, at, mask))
 			}
-			t.Read(at, mask, t.spare(0))
-			t.Add(sum, t.spare(0), sum)
 		})
 	})
-	each(t.Write)
+	each(func(sum, mask op, at operand.Mem) { t.Write(at, t.T, sum, mask) })
 }

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -29,24 +29,22 @@ type generator struct {
 
 func main() {
 	simd.Generate("nd", func(f *simd.File) {
-		if !f.Wide {
+		if !f.AVX512 {
 			kernel(f, "transpose", func(g generator) { g.transpose(1) })
-			kernel(f, "transposeLines", func(g generator) { g.transpose(4) })
+			kernel(f, "transpose lines", func(g generator) { g.transpose(4) })
 			kernel(f, "fill", generator.fill)
 		}
 	})
 }
 
-func field(name string) operand.Mem { return simd.Field(reg.RDI, "task_"+name) }
-
 // kernel writes body for each size of element.
 func kernel(f *simd.File, name string, body func(generator)) {
-	f.Kernel(name)
-	f.Set("MOVQ", field("toRow"), toRow)
-	f.Set("MOVQ", field("fromRow"), fromRow)
+	f.Kernel(name, "task")
+	f.Fetch(toRow, "toRow")
+	f.Fetch(fromRow, "fromRow")
 	for _, size := range []int{8, 4, 2, 1} {
-		f.IfAtLeast(field("size"), size, func() {
-			f.Comment(fmt.Sprint(size, "-byte elements"))
+		f.If(f.Arg("size"), simd.AtLeast, size, func() {
+			f.Comment(size, "-byte elements")
 			body(generator{f, simd.Type{Kind: "uint", Size: size}})
 			f.Return()
 		})
@@ -57,17 +55,14 @@ func kernel(f *simd.File, name string, body func(generator)) {
 // cover runs body with index at each multiple of step below last, and then at last.
 func (g generator) cover(index, last reg.Register, step int, body func()) {
 	loop, done := g.NewLabel("cover"), g.NewLabel("covered")
-	g.Set("MOVQ", simd.Imm(0), index)
+	g.Assign(index, simd.Imm(0))
 	g.Label(loop)
 	body()
-	g.Emit("CMPQ", index, last)
-	g.Jump("JEQ", done)
-	g.Emit("ADDQ", simd.Imm(step), index)
-	g.Emit("CMPQ", index, last)
-	g.Emit("CMOVQGT", last, index)
-	g.Jump("JMP", loop)
+	g.JumpIf(index, simd.Is, last, done)
+	g.Advance(index, step)
+	g.AssignIf(index, simd.Above, last, index, last)
+	g.Jump(loop)
 	g.Label(done)
-	g.Emit("NOP")
 }
 
 // element is the memory so many elements after base.
@@ -76,36 +71,35 @@ func (g generator) element(base, index reg.Register) operand.Mem {
 }
 
 func (g generator) setLast(last reg.Register, length string, step int) {
-	g.Set("MOVQ", field(length), last)
-	g.Emit("SUBQ", simd.Imm(step), last)
+	g.Fetch(last, length)
+	g.Decrease(last, simd.Imm(step))
 }
 
 func (g generator) fill() {
-	g.Set("MOVQ", field("to"), to)
-	g.Set("MOVQ", field("from"), from)
-	g.Set("MOVQ", field("rows"), row)
-	for _, width := range []int{32, 16} {
+	g.Fetch(to, "to")
+	g.Fetch(from, "from")
+	g.Fetch(row, "rows")
+	for _, width := range slices.Compact([]int{g.Bytes, 16}) {
 		step := width / g.t.Size
 		g.setLast(lastColumn, "columns", step)
-		g.IfAtLeast(lastColumn, 0, func() {
-			g.Repeat(row, 1, func() {
+		g.If(lastColumn, simd.AtLeast, 0, func() {
+			g.CountDown(row, 1, func() {
 				v, loop := simd.Low(g.Broadcast(g.t, simd.At(from, 0)), width), g.NewLabel("vector")
-				g.Set("MOVQ", simd.Imm(0), column)
+				g.Assign(column, simd.Imm(0))
 				g.Label(loop)
-				g.Set("VMOVUPS", v, g.element(to, column))
-				g.Emit("ADDQ", simd.Imm(step), column)
-				g.Emit("CMPQ", column, lastColumn)
-				g.Jump("JLT", loop)
-				g.Set("VMOVUPS", v, g.element(to, lastColumn))
-				g.Emit("ADDQ", toRow, to)
-				g.Emit("ADDQ", fromRow, from)
+				g.Copy(g.element(to, column), v)
+				g.Advance(column, step)
+				g.JumpIf(column, simd.Below, lastColumn, loop)
+				g.Copy(g.element(to, lastColumn), v)
+				g.Increase(to, toRow)
+				g.Increase(from, fromRow)
 			})
 		})
 	}
 }
 
 // transpose takes 16 bytes from each of a tile's source rows. Bytes come in 8
-// rows, for want of registers; larger elements fill both halves of theirs. A stack
+// rows, for want of registers; larger elements fill 32 bytes of theirs. A stack
 // of four tiles uses up a cache line of each source row before it moves on.
 func (g generator) transpose(stack int) {
 	rows, columns := 16/g.t.Size, 32/g.t.Size
@@ -115,25 +109,25 @@ func (g generator) transpose(stack int) {
 	g.setLast(lastRow, "rows", stack*rows)
 	g.setLast(lastColumn, "columns", columns)
 	locate := func(pointer reg.Register, name string, stride, down, across reg.Register) {
-		g.Set("MOVQ", down, pointer)
-		g.Emit("IMULQ", stride, pointer)
-		g.Emit("ADDQ", field(name), pointer)
-		g.Set("LEAQ", g.element(pointer, across), pointer)
+		g.Product(pointer, down, stride)
+		g.Increase(pointer, g.Arg(name))
+		g.Locate(pointer, g.element(pointer, across))
 	}
-	if stack > 1 {
-		g.Set("MOVQ", field("next"), aheadRow)
-		g.Set("MOVQ", simd.Imm(0), ahead)
+	prefetches := stack > 1 && !g.NEON
+	if prefetches {
+		g.Fetch(aheadRow, "next")
+		g.Assign(ahead, simd.Imm(0))
 	}
 	g.cover(row, lastRow, stack*rows, func() {
 		g.cover(column, lastColumn, columns, func() {
 			locate(corner, "from", fromRow, column, row)
 			locate(to, "to", toRow, row, column)
-			if stack > 1 {
+			if prefetches {
 				g.prefetch(columns)
 			}
 			for i := range stack {
-				g.Set("LEAQ", simd.At(corner, 16*i), from)
-				g.store(g.interleave(g.load(min(rows, columns))))
+				g.Locate(from, simd.At(corner, 16*i))
+				g.tile(min(rows, columns))
 			}
 		})
 	})
@@ -144,53 +138,69 @@ func (g generator) transpose(stack int) {
 func (g generator) prefetch(lines int) {
 	for range lines {
 		within := g.NewLabel("within")
-		g.Emit("PREFETCHT1", g.element(aheadRow, ahead))
-		g.Emit("ADDQ", simd.Imm(64/g.t.Size), ahead)
-		g.Emit("CMPQ", ahead, field("rows"))
-		g.Jump("JLT", within)
-		g.Set("MOVQ", simd.Imm(0), ahead)
-		g.Emit("ADDQ", fromRow, aheadRow)
+		g.Prefetch(simd.Far, g.element(aheadRow, ahead))
+		g.Advance(ahead, 64/g.t.Size)
+		g.JumpIf(ahead, simd.Below, g.Arg("rows"), within)
+		g.Assign(ahead, simd.Imm(0))
+		g.Increase(aheadRow, fromRow)
 		g.Label(within)
+	}
+}
+
+// tile takes two squares of n rows, which AVX2 holds in the two halves of its vectors. Bytes have only one.
+func (g generator) tile(n int) {
+	squares := [][]op{g.interleave(g.load(n))}
+	if g.NEON && g.t.Size > 1 {
+		squares = append(squares, g.interleave(g.load(n)))
+	}
+	for i := range n {
+		for j, square := range squares {
+			g.store(simd.At(to, j*g.Bytes), square[i])
+		}
+		g.Increase(to, toRow)
 	}
 }
 
 func (g generator) load(n int) []op {
 	vectors := make([]op, n)
 	for i := range vectors {
-		vectors[i] = g.New("VBROADCASTI128", simd.At(from, 0))
-		g.Emit("ADDQ", fromRow, from)
+		if g.NEON {
+			vectors[i] = g.Clone(simd.At(from, 0))
+		} else {
+			vectors[i] = g.New("VBROADCASTI128", simd.At(from, 0))
+		}
+		g.Increase(from, fromRow)
 	}
-	for i := 0; i < n && g.t.Size > 1; i++ {
+	for i := 0; i < n && g.t.Size > 1 && !g.NEON; i++ {
 		g.Emit("VINSERTI128", simd.Imm(1), simd.At(from, 0), vectors[i], vectors[i])
-		g.Emit("ADDQ", fromRow, from)
+		g.Increase(from, fromRow)
 	}
 	return vectors
 }
 
 // interleave transposes by perfect shuffles, each of which rotates the bits of an element's index.
 func (g generator) interleave(vectors []op) []op {
-	suffix, half := map[int]string{1: "BW", 2: "WD", 4: "DQ", 8: "QDQ"}[g.t.Size], len(vectors)/2
+	half := len(vectors) / 2
 	for span := 1; span <= half; span *= 2 {
 		var next []op
 		for i, v := range vectors[:half] {
-			next = append(next, g.New("VPUNPCKL"+suffix, vectors[half+i], v), g.New("VPUNPCKH"+suffix, vectors[half+i], v))
+			next = append(next, g.Interleave(g.NewVector(), g.t, 0, v, vectors[half+i]), g.Interleave(g.NewVector(), g.t, 1, v, vectors[half+i]))
 		}
 		vectors = next
 	}
 	return vectors
 }
 
-func (g generator) store(vectors []op) {
-	put := func(opcode string, v op) {
-		g.Set(opcode, v, simd.At(to, 0))
-		g.Emit("ADDQ", toRow, to)
+// store writes a row or, of bytes, two.
+func (g generator) store(at operand.Mem, v op) {
+	if g.t.Size > 1 {
+		g.Copy(at, v)
+		return
 	}
-	for _, v := range vectors {
-		if g.t.Size > 1 {
-			put("VMOVUPS", v)
-			continue
-		}
-		put("VMOVLPS", simd.Low(v, 16))
-		put("VMOVHPS", simd.Low(v, 16))
+	g.WriteFirst(at, simd.Float64, v)
+	if g.Increase(to, toRow); g.NEON {
+		g.WriteFirst(at, simd.Float64, g.Interleave(v, simd.Float64, 1, v, v))
+	} else {
+		g.Set("VMOVHPS", simd.Low(v, 16), at)
 	}
 }

@@ -1,24 +1,18 @@
 // Command neural writes the assembly of package neural, whose Go twins define each kernel.
 package main
 
-import (
-	"strings"
+import "github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
-)
-
-func level(e *emit.Emitter) string { return strings.TrimPrefix(e.Suffix(), "32") }
+type op = simd.Op
 
 func main() {
-	emit.Main(func(e *emit.Emitter) {
-		if e.Size != 4 {
-			return
-		}
+	simd.Generate("neural", func(f *simd.File) {
+		e := simd.Typed{File: f, T: simd.Float32}
 		for _, c := range encodings {
 			productKernel(e, c)
 		}
 		quantizeKernel(e)
-		if weighKernel(e); !e.AVX512() {
+		if weighKernel(e); !e.AVX512 {
 			turnKernel(e)
 		}
 	})

@@ -6,14 +6,15 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 const (
-	panelRows  = 16
-	kernelRows = 6
-	sumDepth   = 128
-	unrolled   = 4
+	panelRows   = 16
+	kernelRows  = 6
+	mostStreams = 4
+	sumDepth    = 128
+	unrolled    = 4
 )
 
 var (
@@ -27,84 +28,70 @@ var (
 	spare = reg.RAX
 )
 
-// The vector registers are the sums, then the widened weights, a factor from x, and the encoding's constant.
-func sumCount(e *emit.Emitter) int          { return 3 * e.Width / 8 }
-func widenedCount(e *emit.Emitter) int      { return sumCount(e) / kernelRows }
-func factor(e *emit.Emitter) reg.Register   { return e.V(sumCount(e) + widenedCount(e)) }
-func constant(e *emit.Emitter) reg.Register { return e.V(sumCount(e) + widenedCount(e) + 1) }
-
-// parts is how many vectors the rows of a panel fill.
-func parts(e *emit.Emitter) int { return panelRows / e.Lanes() }
-
 // An encoding is how a panel holds its weights.
 type encoding struct {
-	name     string
-	constant uint32
+	name string
+	// kept, unless nil, is what each word of the constant register holds.
+	kept func(simd.Target) uint64
 	// stretch sets the sums to the products of the next elements of each row, and counts them off from left.
 	stretch func(p product)
 }
 
 var encodings = []encoding{
-	{"Int8", 0x00010001, product.quantizedBlock},
-	{"BFloat16", 0xffff0000, floats(2, 2, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
-		switch from = from.Offset(k/2*4*panelRows + part*e.Width); {
+	{"Int8", quantizedConstant, product.quantizedBlock},
+	{"BFloat16", func(simd.Target) uint64 { return 0xffff0000 }, floats(2, 2, func(p product, from operand.Mem, k, part int, to op) {
+		switch from = from.Offset(k/2*4*panelRows + part*p.Bytes); {
 		case k%2 == 1:
-			e.VANDPS(from, constant(e), to)
-		case e.AVX512():
-			e.VPSLLD(operand.U8(16), from, to)
+			p.Do(to, simd.And, p.constant(), from)
+		case p.AVX2:
+			p.Copy(to, from)
+			p.Update(to, simd.ShiftLeft, simd.Int32, simd.Imm(16))
 		default:
-			e.VMOVDQU(from, to)
-			e.VPSLLD(operand.U8(16), to, to)
+			p.Into(to, simd.ShiftLeft, simd.Int32, from, simd.Imm(16))
 		}
 	})},
-	{"Float16", 0, floats(2, 1, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
-		e.VCVTPH2PS(from.Offset(2*(k*panelRows+part*e.Lanes())), to)
+	{"Float16", nil, floats(2, 1, func(p product, from operand.Mem, k, part int, to op) {
+		p.Widened(to, simd.Float16, from.Offset(2*(k*panelRows+part*p.Width())))
 	})},
-	{"Float32", 0, floats(4, 1, func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register) {
-		e.VMOVUPS(from.Offset(4*k*panelRows+part*e.Width), to)
+	{"Float32", nil, floats(4, 1, func(p product, from operand.Mem, k, part int, to op) {
+		p.Copy(to, from.Offset(4*k*panelRows+part*p.Bytes))
 	})},
 }
 
 // A widener gives one vector of the weights that element k of x meets.
-type widener func(e *emit.Emitter, from operand.Mem, k, part int, to reg.Register)
+type widener func(p product, from operand.Mem, k, part int, to op)
 
 // floats is for weights of a size, of which each row has some side by side.
 func floats(size, together int, widen widener) func(product) {
 	return func(p product) {
-		for i := range p.rows * p.columns() {
-			p.Zero(i)
-		}
-		p.MOVQ(operand.U32(sumDepth), count)
-		p.CMPQ(left, count)
-		p.CMOVQLT(left, count)
-		p.SUBQ(count, left)
+		p.eachRegister(func(_, _ int, sum op) { p.Zero(sum) })
+		p.Assign(count, simd.Imm(sumDepth))
+		p.AssignIf(left, simd.Below, count, count, left)
+		p.Decrease(left, count)
 		for _, n := range slices.Compact([]int{unrolled, together, 1}) {
 			p.Repeat(count, n, func() { p.steps(n, size, widen) })
 		}
 	}
 }
 
-func fill(e *emit.Emitter, bits uint32, to reg.Register) {
-	e.MOVL(operand.U32(bits), reg.EAX)
-	e.VMOVD(reg.EAX, emit.X(0))
-	e.VBROADCASTSS(emit.X(0), to)
-}
-
 // productKernel has a loop for each number of rows of x and of streams of panels whose sums fit the registers.
-func productKernel(e *emit.Emitter, c encoding) {
-	e.Kernel("product"+c.name+level(e), "productRun")
-	e.MOVQ(e.Arg("xRow"), xRow)
-	e.MOVQ(e.Arg("apart"), apart)
-	e.MOVQ(e.Arg("ahead"), ahead)
-	e.MOVQ(e.Arg("aheadStep"), aheadStep)
-	e.MOVQ(e.Arg("out"), out)
-	e.XORQ(panel, panel)
-	fill(e, c.constant, constant(e))
-	for streams := 1; streams <= widenedCount(e); streams *= 2 {
-		e.If(e.Arg("streams"), streams, func() {
-			for rows := 1; rows <= kernelRows && rows*streams*parts(e) <= sumCount(e); rows++ {
-				e.If(e.Arg("rows"), rows, func() {
-					product{e, c, rows, streams}.panels()
+func productKernel(e simd.Typed, c encoding) {
+	e.Kernel("product "+c.name, "productRun")
+	e.Fetch(xRow, "xRow")
+	p := product{Typed: e, encoding: c, xRows: e.NewSteps(xRow, 3)}
+	e.Fetch(apart, "apart")
+	e.Fetch(ahead, "ahead")
+	e.Fetch(aheadStep, "aheadStep")
+	e.Fetch(out, "out")
+	e.Assign(panel, simd.Imm(0))
+	if c.kept != nil {
+		e.SplatInto(p.constant(), simd.Int32, c.kept(e.Target))
+	}
+	for p.streams = 1; p.streams <= mostStreams; p.streams *= 2 {
+		e.If(e.Arg("streams"), simd.Is, p.streams, func() {
+			for p.rows = 1; p.rows <= kernelRows && p.rows*p.columns() <= p.sumCount(); p.rows++ {
+				e.If(e.Arg("rows"), simd.Is, p.rows, func() {
+					p.panels()
 					e.Return()
 				})
 			}
@@ -114,106 +101,124 @@ func productKernel(e *emit.Emitter, c encoding) {
 }
 
 type product struct {
-	*emit.Emitter
+	simd.Typed
 	encoding
-	rows, streams int
+	xRows, streamsApart simd.Steps
+	rows, streams       int
 }
+
+// The vector registers are the sums, then the widened weights, a factor from x, and the encoding's constant.
+func (p product) sumCount() int     { return 3 * p.Registers / 4 }
+func (p product) widenedCount() int { return p.sumCount() / kernelRows }
+func (p product) widened(i int) op  { return p.Register(p.sumCount() + i) }
+func (p product) factor() op        { return p.widened(p.widenedCount()) }
+func (p product) constant() op      { return p.widened(p.widenedCount() + 1) }
+
+// parts is how many vectors the rows of a panel fill.
+func (p product) parts() int { return panelRows / p.Width() }
 
 // A column is one vector of one stream's panel.
-func (p product) columns() int { return p.streams * parts(p.Emitter) }
+func (p product) columns() int { return p.streams * p.parts() }
 
-func (p product) sum(row, column int) reg.Register { return p.V(row*p.columns() + column) }
+func (p product) sum(row, column int) op { return p.Register(row*p.columns() + column) }
 
-func inStream(base reg.Register, stream int) operand.Mem {
-	return emit.Strided(base, apart, spare, stream)
+func (p product) eachRegister(visit func(row, column int, sum op)) {
+	for row := range p.rows {
+		for column := range p.columns() {
+			visit(row, column, p.sum(row, column))
+		}
+	}
 }
 
-func inRow(row, offset int) operand.Mem {
-	return emit.Strided([]reg.Register{x, xBelow}[row/3], xRow, nil, row%3).Offset(offset)
+func (p product) inRow(row, offset int) operand.Mem {
+	return p.xRows.At([]reg.Register{x, xBelow}[row/3], row%3).Offset(offset)
 }
 
 // weightsOf is where a column's stream has got to, and which vector of it the column takes.
 func (p product) weightsOf(column int) (from operand.Mem, part int) {
-	return inStream(weights, column/parts(p.Emitter)), column % parts(p.Emitter)
+	return p.streamsApart.At(weights, column/p.parts()), column % p.parts()
 }
 
 func (p product) panels() {
 	nextPanel, nextStretch := p.NewLabel("panel"), p.NewLabel("stretch")
-	p.Mark(nextPanel)
-	p.MOVQ(p.Arg("x"), x)
-	p.LEAQ(emit.At(x, 0).Idx(xRow, 2), xBelow)
-	p.ADDQ(xRow, xBelow)
-	p.MOVQ(p.Arg("pitch"), weights)
-	p.IMULQ(panel, weights)
-	p.ADDQ(p.Arg("weights"), weights)
-	p.MOVQ(p.Arg("depth"), left)
-	p.MOVQ(p.Arg("accumulate"), adds)
-	p.Mark(nextStretch)
-	p.LEAQ(emit.At(apart, 0).Idx(apart, 2), spare)
+	p.Label(nextPanel)
+	p.Fetch(x, "x")
+	p.Locate(xBelow, simd.At(x, 0).Idx(xRow, 2))
+	p.Increase(xBelow, xRow)
+	p.Product(weights, p.Arg("pitch"), panel)
+	p.Increase(weights, p.Arg("weights"))
+	p.Fetch(left, "depth")
+	p.Fetch(adds, "accumulate")
+	p.Label(nextStretch)
+	p.streamsApart = p.NewSteps(apart, p.streams, spare)
 	p.stretch(p)
-	p.If(adds, 1, func() { p.eachSum(func(sum reg.Register, at operand.Mem) { p.Add(sum, at, sum) }) })
-	p.eachSum(func(sum reg.Register, at operand.Mem) { p.VMOVUPS(sum, at) })
-	p.MOVQ(operand.U32(1), adds)
-	p.TESTQ(left, left)
-	p.JG(nextStretch)
-	p.ADDQ(emit.Int(4*panelRows), out)
-	p.INCQ(panel)
-	p.CMPQ(panel, p.Arg("panels"))
-	p.JL(nextPanel)
+	p.If(adds, simd.Is, 1, func() { p.eachSum(func(sum op, at operand.Mem) { p.Do(sum, simd.Add, sum, at) }) })
+	p.eachSum(func(sum op, at operand.Mem) { p.Copy(at, sum) })
+	p.Assign(adds, simd.Imm(1))
+	p.JumpIfBits(left, left, simd.Above, nextStretch)
+	p.Advance(out, 4*panelRows)
+	p.Advance(panel, 1)
+	p.JumpIf(panel, simd.Below, p.Arg("panels"), nextPanel)
 }
 
-func (p product) eachSum(move func(sum reg.Register, at operand.Mem)) {
+func (p product) eachSum(move func(sum op, at operand.Mem)) {
 	for stream := range p.streams {
-		p.MOVQ(out, spare)
+		p.Assign(spare, out)
 		for range stream {
-			p.ADDQ(p.Arg("outApart"), spare)
+			p.Increase(spare, p.Arg("outApart"))
 		}
 		for row := range p.rows {
-			for part := range parts(p.Emitter) {
-				move(p.sum(row, stream*parts(p.Emitter)+part), emit.At(spare, part*p.Width))
+			for part := range p.parts() {
+				move(p.sum(row, stream*p.parts()+part), simd.At(spare, part*p.Bytes))
 			}
-			p.ADDQ(p.Arg("outRow"), spare)
+			p.Increase(spare, p.Arg("outRow"))
 		}
 	}
 }
 
 func (p product) prefetch() {
 	for stream := range p.streams {
-		p.PREFETCHT0(inStream(ahead, stream))
+		p.Prefetch(simd.Near, p.streamsApart.At(ahead, stream))
 	}
-	p.ADDQ(aheadStep, ahead)
+	p.Increase(ahead, aheadStep)
 }
 
 // steps adds the products of the next n elements of each row.
 func (p product) steps(n, size int, widen widener) {
-	e, stride := p.Emitter, panelRows*size
+	stride := panelRows * size
 	for k := range n {
-		if n == unrolled && k*stride%emit.Line == 0 {
+		if n == unrolled && k*stride%simd.Line == 0 {
 			p.prefetch()
 		}
-		for first := 0; first < p.columns(); first += widenedCount(e) {
-			together := min(widenedCount(e), p.columns()-first)
-			for i := range together {
-				from, part := p.weightsOf(first + i)
-				widen(e, from, k, part, p.V(sumCount(e)+i))
-			}
-			for row := range p.rows {
-				if first == 0 || p.rows > 1 {
-					p.VBROADCASTSS(inRow(row, 4*k), factor(e))
-				}
-				for i := range together {
-					p.MulAdd(factor(e), p.V(sumCount(e)+i), p.sum(row, first+i))
-				}
-			}
-		}
+		p.step(k, p.T, widen, func(sum, factor, weights op) { p.Do(sum, simd.MulAdd, factor, weights) })
 	}
 	p.advance(n*stride, 4*n)
 }
 
+// step has add meet word k of each row of x, as an element of a type, with each column's weights.
+func (p product) step(k int, t simd.Type, widen widener, add func(sum, factor, weights op)) {
+	var factor op
+	for first := 0; first < p.columns(); first += p.widenedCount() {
+		together := min(p.widenedCount(), p.columns()-first)
+		for i := range together {
+			from, part := p.weightsOf(first + i)
+			widen(p, from, k, part, p.widened(i))
+		}
+		for row := range p.rows {
+			if first == 0 || p.rows > 1 {
+				factor = p.Factor(p.factor(), t, p.inRow(row, 4*k))
+			}
+			for i := range together {
+				add(p.sum(row, first+i), factor, p.widened(i))
+			}
+		}
+	}
+}
+
 func (p product) advance(weightBytes, xBytes int) {
-	p.ADDQ(emit.Int(weightBytes), weights)
-	p.ADDQ(emit.Int(xBytes), x)
+	p.Advance(weights, weightBytes)
+	p.Advance(x, xBytes)
 	if p.rows > 3 {
-		p.ADDQ(emit.Int(xBytes), xBelow)
+		p.Advance(xBelow, xBytes)
 	}
 }

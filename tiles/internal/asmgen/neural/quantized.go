@@ -4,9 +4,8 @@ import (
 	"math"
 
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 const (
@@ -15,124 +14,128 @@ const (
 	scaleAt, offsetAt, quantizedBytes = blockDepth, blockDepth + 4, blockDepth + 8
 )
 
+// quantizedConstant is the weights' bias under NEON. AVX2 adds pairs by multiplying them with ones.
+func quantizedConstant(t simd.Target) uint64 {
+	if t.NEON {
+		return 0x80808080
+	}
+	return 0x00010001
+}
+
 // quantizedBlock adds one block's products as integers, and then scales the sums.
 func (p product) quantizedBlock() {
 	const fours = 2
-	e := p.Emitter
-	p.eachRegister(func(row, _ int, sum reg.Register) {
-		if e.AVX512() {
-			p.VPBROADCASTD(inRow(row, offsetAt), sum)
+	p.eachRegister(func(row, _ int, sum op) {
+		if p.AVX512 {
+			p.Fill(sum, simd.Int32, p.inRow(row, offsetAt))
 		} else {
-			p.VPXOR(sum, sum, sum)
+			p.Zero(sum)
 		}
 	})
-	p.MOVQ(operand.U32(blockDepth), count)
-	p.SUBQ(count, left)
-	p.Repeat(count, 4*fours, func() {
+	p.Assign(count, simd.Imm(blockDepth))
+	p.Decrease(left, count)
+	p.CountDown(count, 4*fours, func() {
 		for i := range fours {
-			if p.prefetch(); e.AVX512() {
-				p.biasedFours(i)
-			} else {
+			if p.prefetch(); p.AVX2 {
 				p.signedFours(i)
+			} else {
+				p.dottedFours(i)
 			}
 		}
-		p.advance(fours*emit.Line, 4*fours)
+		p.advance(fours*simd.Line, 4*fours)
 	})
 	p.prefetch()
-	p.eachRegister(func(row, column int, sum reg.Register) {
+	var scale op
+	p.eachRegister(func(row, column int, sum op) {
 		if column == 0 {
-			p.VBROADCASTSS(inRow(row, 0), factor(e))
+			scale = p.Factor(p.factor(), p.T, p.inRow(row, 0))
 		}
 		scales, part := p.weightsOf(column)
-		p.VCVTDQ2PS(sum, sum)
-		p.VMULPS(scales.Offset(part*e.Width), sum, sum)
-		p.VMULPS(factor(e), sum, sum)
+		p.Set(p.Pick("VCVTDQ2PS", p.T, "scvtf"), sum, sum)
+		p.Do(sum, simd.Mul, sum, scales.Offset(part*p.Bytes))
+		p.Do(sum, simd.Mul, sum, scale)
 	})
-	p.advance(emit.Line, quantizedBytes-scaleAt)
+	p.advance(simd.Line, quantizedBytes-scaleAt)
 }
 
-func (p product) eachRegister(visit func(row, column int, sum reg.Register)) {
-	for row := range p.rows {
-		for column := range p.columns() {
-			visit(row, column, p.sum(row, column))
+// dottedFours adds the products of the ith four elements of each row, by an instruction that sums four.
+// That of VNNI takes the weights with their bias, and NEON's without.
+func (p product) dottedFours(i int) {
+	p.step(i, simd.Int32, func(p product, from operand.Mem, i, part int, to op) {
+		if from = from.Offset(i*simd.Line + part*p.Bytes); p.NEON {
+			p.Do(to, simd.Xor, p.constant(), from)
+		} else {
+			p.Copy(to, from)
 		}
-	}
-}
-
-// biasedFours adds the products of the ith four elements of each row, with VNNI.
-func (p product) biasedFours(i int) {
-	e := p.Emitter
-	for column := range p.columns() {
-		p.VMOVDQU32(inStream(weights, column).Offset(i*emit.Line), p.V(sumCount(e)+column))
-	}
-	p.eachRegister(func(row, column int, sum reg.Register) {
-		if column == 0 {
-			p.VPBROADCASTD(inRow(row, 4*i), factor(e))
-		}
-		p.VPDPBUSD(factor(e), p.V(sumCount(e)+column), sum)
-	})
+	}, func(sum, factor, weights op) { p.Emit(p.Pick("VPDPBUSD", simd.Int32, "sdot"), factor, weights, sum) })
 }
 
 // signedFours does so with AVX2, whose sums of pairs would overflow with the bias. It moves the weights' signs to x.
 func (p product) signedFours(i int) {
-	e := p.Emitter
-	signed, magnitudes, products := p.V(sumCount(e)), p.V(sumCount(e)+1), factor(e)
+	signed, magnitudes, products := p.widened(0), p.widened(1), p.factor()
 	for column := range p.columns() {
 		from, part := p.weightsOf(column)
-		p.VPBROADCASTD(p.Arg("biases"), signed)
-		p.VPXOR(from.Offset(i*emit.Line+part*e.Width), signed, signed)
-		p.VPABSB(signed, magnitudes)
+		p.Update(p.Fill(signed, simd.Int32, p.Arg("biases")), simd.Xor, simd.Int32, from.Offset(i*simd.Line+part*p.Bytes))
+		p.Set("VPABSB", signed, magnitudes)
 		for row := range p.rows {
-			p.VPBROADCASTD(inRow(row, 4*i), products)
-			p.VPSIGNB(signed, products, products)
-			p.VPMADDUBSW(products, magnitudes, products)
-			p.VPMADDWD(constant(e), products, products)
-			p.VPADDD(products, p.sum(row, column), p.sum(row, column))
+			p.Fill(products, simd.Int32, p.inRow(row, 4*i))
+			p.Set("VPSIGNB", signed, products, products)
+			p.Set("VPMADDUBSW", products, magnitudes, products)
+			p.Set("VPMADDWD", p.constant(), products, products)
+			p.Update(p.sum(row, column), simd.Add, simd.Int32, products)
 		}
 	}
 }
 
 // quantizeKernel rounds blocks of float32s to bytes, with the scale that makes the largest 127.
-func quantizeKernel(e *emit.Emitter) {
-	value, scale, inverse, total := e.V(0), e.V(1), e.V(2), e.V(3)
-	magnitude, most, one, finite := e.V(4), e.V(5), e.V(6), e.V(7)
-	e.Kernel("quantizeBlocks"+level(e), "quantizeRun")
-	fill(e, math.MaxInt32, magnitude)
-	fill(e, math.Float32bits(math.MaxInt8), most)
-	fill(e, math.Float32bits(1), one)
-	fill(e, math.Float32bits(math.MaxFloat32), finite)
-	e.MOVQ(e.Arg("from"), x)
-	e.MOVQ(e.Arg("to"), out)
-	e.MOVQ(e.Arg("blocks"), count)
-	e.Repeat(count, 1, func() {
-		e.Zero(1)
-		for k := 0; k < blockDepth; k += e.Lanes() {
-			e.VANDPS(emit.At(x, 4*k), magnitude, value)
-			e.VPMAXUD(value, scale, scale)
+func quantizeKernel(e simd.Typed) {
+	value, scale, inverse, total := e.Register(0), e.Register(1), e.Register(2), e.Register(3)
+	e.Kernel("quantize", "quantizeRun")
+	magnitude, most := e.SplatInto(e.Register(4), e.T, math.MaxInt32), e.SplatInto(e.Register(5), e.T, e.T.Bits(math.MaxInt8))
+	one, finite := e.SplatInto(e.Register(6), e.T, e.T.Bits(1)), e.SplatInto(e.Register(7), e.T, e.T.Bits(math.MaxFloat32))
+	e.Fetch(x, "from")
+	e.Fetch(out, "to")
+	e.Fetch(count, "blocks")
+	e.CountDown(count, 1, func() {
+		e.Zero(scale)
+		for k := 0; k < blockDepth; k += e.Width() {
+			e.Update(scale, simd.Max, simd.Uint32, e.Do(value, simd.And, magnitude, simd.At(x, 4*k)))
 		}
-		acrossLanes(e, scale, value, e.VPMAXUD)
-		e.VDIVPS(most, scale, scale)
-		e.VDIVPS(scale, one, inverse)
-		e.VMINPS(finite, inverse, inverse)
-		e.VMOVSS(emit.X(1), emit.At(out, scaleAt))
-		e.Zero(3)
-		for k := 0; k < blockDepth; k += e.Lanes() {
-			e.VMULPS(emit.At(x, 4*k), inverse, value)
-			e.VCVTPS2DQ(value, value)
-			if e.VPSUBD(value, total, total); e.AVX512() {
-				e.VPMOVSDB(value, emit.At(out, k))
-				continue
-			}
-			e.VEXTRACTI128(operand.U8(1), value, emit.X(1))
-			e.VPACKSSDW(emit.X(1), emit.X(0), emit.X(0))
-			e.VPACKSSWB(emit.X(0), emit.X(0), emit.X(0))
-			e.VMOVQ(emit.X(0), emit.At(out, k))
+		e.AcrossLanes(scale, simd.Max, simd.Uint32, value)
+		e.Do(scale, simd.Div, scale, most)
+		e.Do(inverse, simd.Min, e.Do(inverse, simd.Div, one, scale), finite)
+		e.WriteFirst(simd.At(out, scaleAt), e.T, scale)
+		e.Zero(total)
+		for k := 0; k < blockDepth; k += e.Width() {
+			e.Update(total, simd.Sub, simd.Int32, toInteger(e, e.Do(value, simd.Mul, inverse, simd.At(x, 4*k))))
+			writeBytes(e, simd.At(out, k), value, scale)
 		}
-		acrossLanes(e, total, value, e.VPADDD)
-		e.VPSLLD(operand.U8(7), total, total)
-		e.VMOVSS(emit.X(3), emit.At(out, offsetAt))
-		e.ADDQ(emit.Int(4*blockDepth), x)
-		e.ADDQ(emit.Int(quantizedBytes), out)
+		e.AcrossLanes(total, simd.Add, simd.Int32, value)
+		e.WriteFirst(simd.At(out, offsetAt), e.T, e.Update(total, simd.ShiftLeft, simd.Int32, simd.Imm(7)))
+		e.Advance(x, 4*blockDepth)
+		e.Advance(out, quantizedBytes)
 	})
 	e.Return()
+}
+
+// toInteger rounds to the nearest, in place.
+func toInteger(e simd.Typed, v op) op {
+	e.Set(e.Pick("VCVTPS2DQ", e.T, "fcvtns"), v, v)
+	return v
+}
+
+// writeBytes stores a byte for each lane of v, and overwrites both registers.
+func writeBytes(e simd.Typed, to operand.Mem, v, spare op) {
+	switch low := simd.Low(v, 16); {
+	case e.AVX512:
+		e.Set("VPMOVSDB", v, to)
+	case e.AVX2:
+		e.Set("VEXTRACTI128", simd.Imm(1), v, simd.Low(spare, 16))
+		e.Set("VPACKSSDW", simd.Low(spare, 16), low, low)
+		e.Set("VPACKSSWB", low, low, low)
+		e.Set("VMOVQ", low, to)
+	default:
+		e.Alternate(v, simd.Uint8, 0, v, v)
+		e.WriteFirst(to, e.T, e.Alternate(v, simd.Uint8, 0, v, v))
+	}
 }

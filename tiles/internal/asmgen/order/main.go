@@ -2,42 +2,36 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
+
+type op = simd.Op
 
 const prefetchDistance = 2048
 
 func main() {
-	emit.Main(func(e *emit.Emitter) {
-		mirrorKernel(e)
-		splitKernel(e)
-		if e.AVX512() {
-			networkKernel(e)
-		} else {
-			columnsKernel(e)
-		}
+	simd.Generate("order", func(f *simd.File) {
+		f.Each([]simd.Type{simd.Int32, simd.Int64}, func(e simd.Typed) {
+			mirrorKernel(e)
+			splitKernel(e)
+			if e.AVX512 {
+				networkKernel(e)
+			} else if e.AVX2 {
+				columnsKernel(e)
+			}
+		})
 	})
 }
 
-// broadcast fills a vector with the low bits of a word.
-func broadcast(e *emit.Emitter, from, to operand.Op) {
-	emit.ByType(e, e.VPBROADCASTD, e.VPBROADCASTQ)(from, to)
-}
-
 // greater marks the lanes in which x exceeds y.
-func greater(e *emit.Emitter, x, y, to operand.Op) { emit.ByType(e, e.VPCMPGTD, e.VPCMPGTQ)(y, x, to) }
+func greater(e simd.Typed, x, y, to op) { e.CompareInto(to, e.T, simd.Greater, x, y) }
 
-// laneTable has, for each distance, a byte for each lane i that names lane i^distance.
-func laneTable(e *emit.Emitter, name string, distances ...int) operand.Mem {
-	table := e.StaticGlobal(name + e.Suffix())
-	e.DataAttributes(attr.RODATA | attr.NOPTR)
-	for _, distance := range distances {
-		for first := 0; first < e.Lanes(); first += 8 {
-			e.AppendDatum(packBytes(func(i int) int { return (first + i) ^ distance }))
-		}
-	}
-	return table
+// loadLanes fills a register with the bytes at an address, one to a lane.
+func loadLanes(e simd.Typed, bytes operand.Mem, to op) { e.Set("VPMOVZXB"+e.T.Letter(), bytes, to) }
+
+// partners has a byte for each lane i that names lane i^distance.
+func partners(e simd.Typed, distance int) operand.Mem {
+	return e.Elements(1, e.Width(), func(i int) uint64 { return uint64(i ^ distance) })
 }

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 // The keys take up to mostVectors registers. The others follow them.
@@ -26,42 +25,36 @@ const (
 // upperLanes has the masks of the lanes whose bit 0, 1, 2 or 3 is set.
 var upperLanes = []reg.Register{reg.K2, reg.K3, reg.K4, reg.K5}
 
-func laneDistances(e *emit.Emitter) []int {
-	return emit.ByType(e, []int{0, 1, 2, 3, 4, 7, 8, 15}, []int{0, 1, 2, 3, 4, 7})
+func laneDistances(e simd.Typed) []int {
+	return []int{0, 1, 2, 3, 4, 7, 8, 15}[:map[int]int{4: 8, 8: 6}[e.T.Size]]
 }
 
 // network is a bitonic sort in registers. The keys fill one vector after another.
 type network struct {
-	*emit.Emitter
+	simd.Typed
 	// vectors numbers each vector's register, which changes so that no exchange needs a move.
 	vectors []int
 	free    int
 }
 
 // networkKernel sorts up to mostVectors of keys with the smallest network that holds them.
-func networkKernel(e *emit.Emitter) {
+func networkKernel(e simd.Typed) {
 	distances := laneDistances(e)
-	table := laneTable(e, "swaps", distances...)
-	e.Kernel("network"+e.Suffix(), "networkRun")
-	for i := range distances {
-		emit.ByType(e, e.VPMOVZXBD, e.VPMOVZXBQ)(table.Offset(i*e.Lanes()), e.V(swaps+i))
+	e.SizedKernel("network", "networkRun")
+	for i, distance := range distances {
+		loadLanes(e, partners(e, distance), e.Register(swaps+i))
 	}
 	for bit, lanes := range []int{0xaaaa, 0xcccc, 0xf0f0, 0xff00} {
-		e.MOVL(operand.U32(lanes), reg.EAX)
-		e.KMOVW(reg.EAX, upperLanes[bit])
+		e.Assign(reg.RAX, simd.Imm(lanes))
+		e.Set("KMOVW", reg.EAX, upperLanes[bit])
 	}
-	word := emit.ByType[reg.Register](e, reg.EAX, reg.RAX)
-	e.MOVQ(emit.ByType[operand.U64](e, math.MaxInt32, math.MaxInt64), reg.RAX)
-	broadcast(e, word, e.V(largest))
-	e.MOVQ(operand.U32(e.Lanes()), reg.RAX)
-	broadcast(e, word, e.V(stride))
+	e.SplatInto(e.Register(largest), e.T, e.T.SignBit()-1)
+	e.SplatInto(e.Register(stride), e.T, uint64(e.Width()))
 	for vectors := 1; vectors <= mostVectors; vectors *= 2 {
-		larger := e.NewLabel("larger")
-		e.CMPQ(e.Arg("count"), emit.Int(e.Lanes()*vectors))
-		e.JG(larger)
-		(&network{Emitter: e, free: spare}).sort(vectors)
-		e.Return()
-		e.Mark(larger)
+		e.If(e.Arg("count"), simd.AtMost, e.Width()*vectors, func() {
+			(&network{Typed: e, free: spare}).sort(vectors)
+			e.Return()
+		})
 	}
 	e.Return()
 }
@@ -70,50 +63,50 @@ func (n *network) sort(vectors int) {
 	for i := range vectors {
 		n.vectors = append(n.vectors, i)
 	}
-	n.eachVector("from", func(v reg.Register, at operand.Mem) {
-		emit.ByType(n.Emitter, n.VPBLENDMD, n.VPBLENDMQ)(at, n.V(largest), reg.K1, v)
+	n.eachVector("from", func(v op, at operand.Mem) {
+		n.Blend(v, n.T, reg.K1, at, n.Register(largest))
 	})
-	for size := 2; size <= n.Lanes()*vectors; size *= 2 {
+	for size := 2; size <= n.Width()*vectors; size *= 2 {
 		n.exchange(size - 1)
 		for distance := size / 4; distance > 0; distance /= 2 {
 			n.exchange(distance)
 		}
 	}
-	n.eachVector("to", func(v reg.Register, at operand.Mem) { n.Write(v, reg.K1, at) })
+	n.eachVector("to", func(v op, at operand.Mem) { n.Write(at, n.T, v, reg.K1) })
 }
 
 // eachVector visits the vectors and their places in memory, with the lanes that hold keys in K1.
-func (n *network) eachVector(field string, visit func(v reg.Register, at operand.Mem)) {
-	n.MOVQ(n.Arg(field), reg.RSI)
-	broadcast(n.Emitter, n.Arg("count"), n.V(count))
+func (n *network) eachVector(field string, visit func(v op, at operand.Mem)) {
+	n.Fetch(reg.RSI, field)
+	n.Fill(n.Register(count), n.T, n.Arg("count"))
 	for i, v := range n.vectors {
-		greater(n.Emitter, n.V(count), n.V(swaps), reg.K1)
-		visit(n.V(v), emit.At(reg.RSI, i*n.Width))
-		emit.ByType(n.Emitter, n.VPSUBD, n.VPSUBQ)(n.V(stride), n.V(count), n.V(count))
+		greater(n.Typed, n.Register(count), n.Register(swaps), reg.K1)
+		visit(n.Register(v), simd.At(reg.RSI, i*n.Bytes))
+		n.Update(n.Register(count), simd.Sub, n.T, n.Register(stride))
 	}
 }
 
 // exchange orders each key i with key i^distance.
 func (n *network) exchange(distance int) {
-	e := n.Emitter
-	permute, least, most := emit.ByType(e, e.VPERMD, e.VPERMQ), emit.ByType(e, e.VPMINSD, e.VPMINSQ), emit.ByType(e, e.VPMAXSD, e.VPMAXSQ)
-	lanes := n.V(swaps + slices.Index(laneDistances(e), distance%e.Lanes()))
+	e := n.Typed
+	permute := "VPERM" + n.T.Letter()
+	lanes := n.Register(swaps + slices.Index(laneDistances(e), distance%e.Width()))
 	for i := range n.vectors {
-		j := i ^ distance/e.Lanes()
-		low, high, free := n.V(n.vectors[i]), n.V(n.vectors[j]), n.V(n.free)
+		j := i ^ distance/e.Width()
+		low, high, free := n.Register(n.vectors[i]), n.Register(n.vectors[j]), n.Register(n.free)
 		switch {
 		case i == j:
-			permute(low, lanes, n.V(partner))
-			least(n.V(partner), low, free)
-			most(n.V(partner), low, upperLanes[bits.Len(uint(distance))-1], free)
+			n.Set(permute, low, lanes, n.Register(partner))
+			n.Do(free, simd.Min, low, n.Register(partner))
+			n.Emit(n.T.Opcode("MAX"), n.Register(partner), low, upperLanes[bits.Len(uint(distance))-1], free)
 			n.vectors[i], n.free = n.free, n.vectors[i]
 		case i < j:
-			if distance%e.Lanes() != 0 {
+			if distance%e.Width() != 0 {
 				// The later exchanges sort the vector's lanes in either direction.
-				permute(high, lanes, high)
+				n.Set(permute, high, lanes, high)
 			}
-			least(high, low, free)
-			most(high, low, high)
+			n.Do(free, simd.Min, low, high)
+			n.Do(high, simd.Max, low, high)
 			n.vectors[i], n.free = n.free, n.vectors[i]
 		}
 	}

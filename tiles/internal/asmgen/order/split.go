@@ -1,100 +1,85 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/emit"
+	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
 )
 
 // splitKernel moves the keys below the pivot to the low lanes of each vector, and stores the
 // vector at both ends of the gap. Later vectors overwrite the lanes that do not belong there.
-func splitKernel(e *emit.Emitter) {
+func splitKernel(e simd.Typed) {
 	from, low, high, left, table, mask := reg.RSI, reg.RBX, reg.RDX, reg.RCX, reg.R8, reg.RAX
-	pivot, keys, lanes := e.V(0), e.V(1), e.V(2)
-	size, reverse := uint8(e.Size), e.V(3)
+	pivot, keys, lanes := e.Register(0), e.Register(1), e.Register(2)
+	size, reverse := uint8(e.T.Size), e.Register(3)
 	// Sixteen lanes have too many masks for a table.
-	compresses := e.Lanes() > 8
-	var orders operand.Mem
-	if compresses {
-		orders = laneTable(e, "reverse", e.Lanes()-1)
-	} else {
-		orders = splitOrders(e)
+	compresses := e.Width() > 8
+	below, parts := lanes, 8
+	if e.AVX512 {
+		below = reg.K1
+	} else if e.NEON {
+		parts = e.Bytes
 	}
-	e.Kernel("split"+e.Suffix(), "splitRun")
-	e.MOVQ(e.Arg("from"), from)
-	e.MOVQ(e.Arg("to"), low)
-	e.MOVQ(e.Arg("count"), left)
-	e.LEAQ(emit.At(low, -e.Width).Idx(left, size), high)
+	e.SizedKernel("split", "splitRun")
+	e.Fetch(from, "from")
+	e.Fetch(low, "to")
+	e.Fetch(left, "count")
+	e.Locate(high, simd.At(low, -e.Bytes).Idx(left, size))
 	if compresses {
-		e.VPMOVZXBD(orders, reverse)
+		loadLanes(e, partners(e, e.Width()-1), reverse)
 	} else {
-		e.LEAQ(orders, table)
+		e.Locate(table, splitOrders(e, parts))
 	}
-	broadcast(e, e.Arg("pivot"), pivot)
-	e.Repeat(left, e.Lanes(), func() {
-		e.PREFETCHT0(emit.At(from, prefetchDistance))
-		e.PREFETCHT0(emit.At(low, prefetchDistance/2))
-		e.PREFETCHT0(emit.At(high, -prefetchDistance/2))
-		e.VMOVUPS(emit.At(from, 0), keys)
-		order := emit.At(table, 0).Idx(mask, 8)
-		switch {
+	e.Fill(pivot, e.T, e.Arg("pivot"))
+	e.CountDown(left, e.Width(), func() {
+		e.PrefetchStream(simd.Near, simd.At(from, prefetchDistance))
+		e.PrefetchStream(simd.Near, simd.At(low, prefetchDistance/2))
+		e.PrefetchStream(simd.Near, simd.At(high, -prefetchDistance/2))
+		e.Copy(keys, simd.At(from, 0))
+		greater(e, pivot, keys, below)
+		e.MaskBits(mask, e.T, below)
+		switch order := simd.At(table, 0).Idx(mask, uint8(parts)); {
 		case compresses:
-			greater(e, pivot, keys, reg.K1)
-			e.KMOVW(reg.K1, reg.EAX)
-			e.KNOTW(reg.K1, reg.K2)
-			e.VPCOMPRESSD_Z(keys, reg.K2, lanes)
-			e.VPERMD(lanes, reverse, lanes)
-			e.VPCOMPRESSD(keys, reg.K1, lanes)
+			e.Set("KNOTW", below, reg.K2)
+			e.Set("VPCOMPRESSD.Z", keys, reg.K2, lanes)
+			e.Set("VPERMD", lanes, reverse, lanes)
+			e.Emit("VPCOMPRESSD", keys, below, lanes)
 			keys = lanes
-		case e.AVX512():
-			greater(e, pivot, keys, reg.K1)
-			e.KMOVB(reg.K1, reg.EAX)
-			e.VPMOVZXBQ(order, lanes)
-			e.VPERMQ(keys, lanes, keys)
+		case e.AVX512:
+			loadLanes(e, order, lanes)
+			e.Set("VPERMQ", keys, lanes, keys)
+		case e.AVX2:
+			e.Set("VPMOVZXBD", order, lanes)
+			e.Set("VPERMD", keys, lanes, keys)
 		default:
-			greater(e, pivot, keys, lanes)
-			emit.ByType(e, e.VMOVMSKPS, e.VMOVMSKPD)(lanes, reg.EAX)
-			e.VPMOVZXBD(order, lanes)
-			e.VPERMD(keys, lanes, keys)
+			e.Set(e.T.Arm("tbl"), keys, order, keys)
 		}
-		e.VMOVUPS(keys, emit.At(low, 0))
-		e.VMOVUPS(keys, emit.At(high, 0))
-		e.POPCNTQ(mask, mask)
-		e.LEAQ(emit.At(low, 0).Idx(mask, size), low)
-		e.LEAQ(emit.At(high, -e.Width).Idx(mask, size), high)
-		e.ADDQ(emit.Int(e.Width), from)
+		e.Copy(simd.At(low, 0), keys)
+		e.Copy(simd.At(high, 0), keys)
+		e.CountLanes(mask)
+		e.Locate(low, simd.At(low, 0).Idx(mask, size))
+		e.Locate(high, simd.At(high, -e.Bytes).Idx(mask, size))
+		e.Advance(from, e.Bytes)
 	})
-	e.SUBQ(e.Arg("to"), low)
-	e.SHRQ(emit.Int(emit.ByType(e, 2, 3)), low)
-	e.MOVQ(low, e.Arg("below"))
+	e.Decrease(low, e.Arg("to"))
+	e.Halve(low, 2+e.T.Size/8)
+	e.Assign(e.Arg("below"), low)
 	e.Return()
 }
 
-// splitOrders has, for each mask, eight bytes that list its lanes and then the others.
-// AVX2 permutes halves of wide keys.
-func splitOrders(e *emit.Emitter) operand.Mem {
-	table := e.StaticGlobal("orders" + e.Suffix())
-	e.DataAttributes(attr.RODATA | attr.NOPTR)
-	parts := 8 / e.Lanes()
-	for mask := range 1 << e.Lanes() {
-		var order []int
+// splitOrders has, for each mask, a byte for each of the parts that a permutation moves: those
+// of the mask's lanes, and then the others. AVX2 permutes halves of wide keys, and NEON bytes.
+func splitOrders(e simd.Typed, parts int) operand.Mem {
+	var orders []uint64
+	for mask := range 1 << e.Width() {
 		for _, set := range []int{1, 0} {
-			for part := range 8 {
-				if mask>>(part/parts)&1 == set {
-					order = append(order, part)
+			for part := range parts {
+				if mask>>(part*e.Width()/parts)&1 == set {
+					orders = append(orders, uint64(part))
 				}
 			}
 		}
-		e.AppendDatum(packBytes(func(i int) int { return order[i] }))
 	}
-	return table
-}
-
-func packBytes(at func(i int) int) (word operand.U64) {
-	for i := range 8 {
-		word |= operand.U64(at(i)) << (8 * i)
-	}
-	return word
+	return e.Elements(1, len(orders), func(i int) uint64 { return orders[i] })
 }

@@ -17,14 +17,18 @@ type generator struct{ *simd.File }
 
 func main() {
 	simd.Generate("random", func(f *simd.File) {
+		if f.NEON { // whose two lanes would gain little on a 64-bit multiplier
+			return
+		}
 		g := generator{f}
 		g.words()
 		g.conversion("uniform", g.uniform)
 		g.conversion("inside", g.inside)
+		g.Label("stopped") // inside, before a vector that has been counted
+		g.Advance(left, g.lanes())
+		g.end()
 	})
 }
-
-func field(name string) operand.Mem { return simd.Field(reg.RDI, "task_"+name) }
 
 // constant names a constant of the Go package.
 func constant(name string) op { return operand.LabelRef("$const_" + name) }
@@ -34,36 +38,35 @@ func (g generator) lanes() int { return g.Lanes(simd.Int64) }
 func (g generator) number(v float64) op { return g.Splat(simd.Float64, simd.Float64.Bits(v)) }
 
 func (g generator) begin(name string) {
-	g.Kernel(name)
-	g.Set("MOVQ", field("out"), out)
-	g.Set("MOVQ", field("n"), left)
+	g.Kernel(name, "task")
+	g.Fetch(out, "out")
+	g.Fetch(left, "n")
 }
 
 func (g generator) end() {
-	g.Label("end")
-	g.Set("MOVQ", left, field("n"))
+	g.Assign(g.Arg("n"), left)
 	g.Return()
 }
 
 // conversion writes a kernel that turns words into floats of either size.
 func (g generator) conversion(name string, convert func(t simd.Type) op) {
 	g.begin(name)
-	g.Set("MOVQ", field("bits"), bits)
-	g.Set("MOVQ", field("widths"), widths)
+	g.Fetch(bits, "bits")
+	g.Fetch(widths, "widths")
 	loop := func(t simd.Type) {
 		g.Repeat(left, g.lanes(), func() {
 			v := convert(t)
 			if t.Size == 4 {
 				narrow := g.NewVector()
-				g.Set(map[bool]string{false: "VCVTPD2PSY", true: "VCVTPD2PS"}[g.Wide], v, simd.Low(narrow, g.Bytes/2))
+				g.Set(map[bool]string{false: "VCVTPD2PSY", true: "VCVTPD2PS"}[g.AVX512], v, simd.Low(narrow, g.Bytes/2))
 				v = simd.Low(narrow, g.Bytes/2)
 			}
-			g.Set("VMOVUPS", v, simd.At(out, 0))
-			g.Emit("ADDQ", simd.Imm(g.Bytes), bits)
-			g.Emit("ADDQ", simd.Imm(g.lanes()*t.Size), out)
+			g.Copy(simd.At(out, 0), v)
+			g.Advance(bits, g.Bytes)
+			g.Advance(out, g.lanes()*t.Size)
 		})
 	}
-	g.IfAtLeast(field("size"), 8, func() { loop(simd.Float64) })
+	g.If(g.Arg("size"), simd.AtLeast, 8, func() { loop(simd.Float64) })
 	loop(simd.Float32)
 	g.end()
 }
@@ -71,7 +74,7 @@ func (g generator) conversion(name string, convert func(t simd.Type) op) {
 // topBits converts the n highest bits of each word, at most 53.
 func (g generator) topBits(words op, n int) op {
 	v := g.New("VPSRLQ", simd.Imm(64-n), words)
-	if g.Wide {
+	if g.AVX512 {
 		return g.New("VCVTQQ2PD", v)
 	}
 	// Each half goes in the fraction of a power of two, which is then taken away.
@@ -92,9 +95,8 @@ func (g generator) inside(simd.Type) op {
 	even, odd := g.layerWidths(0), g.layerWidths(1)
 	x := g.New("VMULPD", g.New("VUNPCKLPD", odd, even), fraction)
 	outside := g.Compare(simd.Float64, simd.GreaterEqual, g.New("VANDNPS", x, sign), g.New("VUNPCKHPD", odd, even))
-	g.MaskBits(simd.Float64, outside, reg.EAX)
-	g.Emit("TESTL", reg.EAX, reg.EAX)
-	g.Jump("JNZ", "end")
+	g.MaskBits(reg.RAX, simd.Float64, outside)
+	g.JumpIfBits(reg.RAX, reg.RAX, simd.IsNot, "stopped")
 	return x
 }
 
@@ -103,13 +105,13 @@ func (g generator) inside(simd.Type) op {
 func (g generator) layerWidths(first int) op {
 	var pairs op
 	for word := first; word < g.lanes(); word += 2 {
-		g.Set("MOVL", simd.At(bits, 8*word), reg.EAX)
+		g.Assign32(reg.RAX, simd.At(bits, 8*word))
 		g.Emit("ANDL", constant("layers-1"), reg.EAX)
 		switch pair := simd.At(widths, 0).Idx(reg.RAX, 8); {
 		case pairs == nil:
-			pairs = g.New(map[bool]string{false: "VBROADCASTF128", true: "VBROADCASTF64X2"}[g.Wide], pair)
+			pairs = g.New(map[bool]string{false: "VBROADCASTF128", true: "VBROADCASTF64X2"}[g.AVX512], pair)
 		default:
-			pairs = g.New(map[bool]string{false: "VINSERTF128", true: "VINSERTF64X2"}[g.Wide], simd.Imm(word/2), pair, pairs)
+			pairs = g.New(map[bool]string{false: "VINSERTF128", true: "VINSERTF64X2"}[g.AVX512], simd.Imm(word/2), pair, pairs)
 		}
 	}
 	return pairs

@@ -22,27 +22,27 @@ func (g generator) words() {
 	for lane := range order {
 		order[lane] = uint64(lane/2 + lane%2*g.lanes()/2) // Small.
 	}
-	counters := g.New("VPADDQ", g.Data(order...), g.Broadcast(simd.Int64, field("counter")))
+	counters := g.New("VPADDQ", g.Data(order...), g.Broadcast(simd.Int64, g.Arg("counter")))
 	for _, width := range []int{g.Bytes / 16, 1} {
 		g.Repeat(left, 2*width*g.lanes(), func() {
 			blocks := make([]block, width)
 			for i := range blocks {
-				blocks[i] = block{g.New("VMOVAPS", counters), g.high(counters), g.keyPart(2), g.keyPart(3)}
+				blocks[i] = block{g.Clone(counters), g.high(counters), g.keyPart(2), g.keyPart(3)}
 				g.Emit("VPADDQ", g.Splat(simd.Int64, uint64(len(order))), counters, counters)
 			}
 			g.encipher(blocks)
 			for _, x := range blocks {
 				low, high := g.join(x[0], x[1]), g.join(x[2], x[3])
-				g.Set("VMOVUPS", g.New("VPUNPCKLQDQ", high, low), simd.At(out, 0))
-				g.Set("VMOVUPS", g.New("VPUNPCKHQDQ", high, low), simd.At(out, g.Bytes))
-				g.Emit("ADDQ", simd.Imm(2*g.Bytes), out)
+				g.Copy(simd.At(out, 0), g.New("VPUNPCKLQDQ", high, low))
+				g.Copy(simd.At(out, g.Bytes), g.New("VPUNPCKHQDQ", high, low))
+				g.Advance(out, 2*g.Bytes)
 			}
 		})
 	}
 	g.end()
 }
 
-func (g generator) keyPart(i int) op { return g.Broadcast(simd.Int32, field("key").Offset(4*i)) }
+func (g generator) keyPart(i int) op { return g.Broadcast(simd.Int32, g.Arg("key").Offset(4*i)) }
 
 func (g generator) encipher(blocks []block) {
 	keys := [2]op{g.keyPart(0), g.keyPart(1)}
@@ -63,7 +63,7 @@ func (g generator) high(v op) op { return g.New("VPSHUFD", simd.Imm(0b11_11_01_0
 
 // xor overwrites x.
 func (g generator) xor(x, y, z op) op {
-	if g.Wide {
+	if g.AVX512 {
 		g.Emit("VPTERNLOGD", simd.Imm(0x96), y, z, x)
 	} else {
 		g.Emit("VPXOR", g.New("VPXOR", y, z), x, x)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/troupe-array/troupe/tiles/internal/asmgen/internal/simd"
@@ -11,21 +10,21 @@ import (
 // the mask of a last, partial one. A given value takes givenSize bytes.
 func (k *kernel) strips(givenSize int, strip func(width int, mask op)) {
 	k.begin("columns")
-	k.Set("MOVQ", field("columns"), columnsLeft)
+	k.Fetch(columnsLeft, "columns")
 	run := func(width int, mask op) {
-		k.Set("MOVQ", first, at)
-		k.Set("MOVQ", field("rows"), rowsLeft)
+		k.Assign(at, first)
+		k.Fetch(rowsLeft, "rows")
 		strip(width, mask)
 	}
 	for _, width := range []int{unroll, 1} {
 		k.Repeat(columnsLeft, width*k.lanes(), func() {
 			run(width, nil)
-			k.Emit("ADDQ", simd.Imm(width*k.span()), first)
-			k.Emit("ADDQ", simd.Imm(width*k.Bytes), results)
-			k.Emit("ADDQ", simd.Imm(width*k.lanes()*givenSize), given)
+			k.Advance(first, width*k.span())
+			k.Advance(results, width*k.Bytes)
+			k.Advance(given, width*k.lanes()*givenSize)
 		})
 	}
-	k.IfAtLeast(columnsLeft, 1, func() { run(1, k.tail) })
+	k.If(columnsLeft, simd.AtLeast, 1, func() { run(1, k.tail) })
 	k.Return()
 }
 
@@ -55,7 +54,7 @@ func (k *kernel) foldColumns() {
 				})))
 			})
 		}
-		k.Repeat(rowsLeft, 1, func() {
+		k.CountDown(rowsLeft, 1, func() {
 			for i, total := range totals {
 				k.combine(total, term(i))
 			}
@@ -65,7 +64,7 @@ func (k *kernel) foldColumns() {
 			if k.adds() {
 				k.combine(total, k.Read(k.lane, simd.At(results, i*k.Bytes), mask))
 			}
-			k.Write(k.lane, total, mask, simd.At(results, i*k.Bytes))
+			k.Write(simd.At(results, i*k.Bytes), k.lane, total, mask)
 		}
 	})
 }
@@ -75,60 +74,56 @@ func (k *kernel) foldColumns() {
 func (k *kernel) foldQuarters() {
 	k.begin("quarters")
 	quarter, threeQuarters, result, centre := ahead, reg.R13, reg.R14, reg.R15
-	k.Set("MOVQ", field("rows"), rowsLeft)
-	k.Set("MOVQ", stride, quarter)
-	k.Emit("IMULQ", rowsLeft, quarter)
-	k.Set("LEAQ", simd.At(quarter, 0).Idx(quarter, 2), threeQuarters)
+	k.Fetch(rowsLeft, "rows")
+	k.Product(quarter, stride, rowsLeft)
+	quarters := k.NewSteps(quarter, 4, threeQuarters)
 	step := func(mask op) {
 		var from op
 		if k.operation == "deviations" {
 			from = k.Read(k.lane, simd.At(centre, 0), mask)
 		}
-		top := simd.At(at, 0)
-		rows := []operand.Mem{top, top.Idx(quarter, 1), top.Idx(quarter, 2), top.Idx(threeQuarters, 1)}
-		terms := k.pairwise(times(len(rows), func(i int) op { return k.term(rows[i], mask, from) }))
-		k.Write(k.lane, k.combine(k.Read(k.lane, simd.At(result, 0), mask), terms), mask, simd.At(result, 0))
+		terms := k.pairwise(times(4, func(i int) op { return k.term(quarters.At(at, i), mask, from) }))
+		k.Write(simd.At(result, 0), k.lane, k.combine(k.Read(k.lane, simd.At(result, 0), mask), terms), mask)
 	}
-	k.Repeat(rowsLeft, 1, func() {
-		k.Set("MOVQ", first, at)
-		k.Set("MOVQ", results, result)
-		k.Set("MOVQ", given, centre)
-		k.Set("MOVQ", field("columns"), columnsLeft)
+	k.CountDown(rowsLeft, 1, func() {
+		k.Assign(at, first)
+		k.Assign(result, results)
+		k.Assign(centre, given)
+		k.Fetch(columnsLeft, "columns")
 		k.Repeat(columnsLeft, k.lanes(), func() {
 			step(nil)
-			k.Emit("ADDQ", simd.Imm(k.span()), at)
-			k.Emit("ADDQ", simd.Imm(k.Bytes), result)
-			k.Emit("ADDQ", simd.Imm(k.Bytes), centre)
+			k.Advance(at, k.span())
+			k.Advance(result, k.Bytes)
+			k.Advance(centre, k.Bytes)
 		})
-		k.IfAtLeast(columnsLeft, 1, func() { step(k.tail) })
-		k.Emit("ADDQ", stride, first)
+		k.If(columnsLeft, simd.AtLeast, 1, func() { step(k.tail) })
+		k.Increase(first, stride)
 	})
 	k.Return()
 }
 
 func (k *kernel) nextRow(width int) {
 	k.prefetch(width)
-	k.Emit("ADDQ", stride, at)
+	k.Increase(at, stride)
 }
 
 // locateColumns goes up the rows, so that the first match is noted last.
 func (k *kernel) locateColumns() {
 	k.strips(k.element.Size, func(width int, mask op) {
 		wanted := times(width, func(i int) op { return k.load(simd.At(given, i*k.span()), mask) })
-		row, one := k.Broadcast(simd.Int64, field("rows")), k.Splat(simd.Int64, 1)
-		found := times(width, func(int) op { return k.New("VMOVAPS", row) })
-		k.Set("MOVQ", rowsLeft, reg.RAX)
-		k.Emit("IMULQ", stride, reg.RAX)
-		k.Emit("ADDQ", reg.RAX, at)
-		k.Repeat(rowsLeft, 1, func() {
-			k.Emit("SUBQ", stride, at)
-			k.Emit("VPSUBQ", one, row, row)
+		row, one := k.Broadcast(simd.Int64, k.Arg("rows")), k.Splat(simd.Int64, 1)
+		found := times(width, func(int) op { return k.Clone(row) })
+		k.Product(reg.RAX, rowsLeft, stride)
+		k.Increase(at, reg.RAX)
+		k.CountDown(rowsLeft, 1, func() {
+			k.Decrease(at, stride)
+			k.Update(row, simd.Sub, simd.Int64, one)
 			for i, v := range found {
 				k.Blend(v, simd.Int64, k.matches(k.load(simd.At(at, i*k.span()), mask), wanted[i]), row, v)
 			}
 		})
 		for i, v := range found {
-			k.Write(simd.Int64, v, mask, simd.At(results, i*k.Bytes))
+			k.Write(simd.At(results, i*k.Bytes), simd.Int64, v, mask)
 		}
 	})
 }

@@ -36,7 +36,7 @@ type kernel struct {
 
 func main() {
 	simd.Generate("reduce", func(f *simd.File) {
-		for _, t := range []simd.Type{simd.Float32, simd.Float64, simd.Int32, simd.Int64, {Kind: "uint", Size: 8}} {
+		for _, t := range []simd.Type{simd.Float32, simd.Float64, simd.Int32, simd.Int64, simd.Uint64} {
 			kernels(f, t)
 		}
 	})
@@ -53,7 +53,7 @@ func kernels(f *simd.File, t simd.Type) {
 		// Products along a row stay in order, and so in Go: in lanes, a zero
 		// would not keep the others from overflowing, and the result would be NaN.
 		with("prod", t).foldColumns()
-	} else if folds = append(folds, with("sum", t)); f.Wide || t.Size == 4 {
+	} else if folds = append(folds, with("sum", t)); f.AVX512 || t.Size == 4 {
 		folds = append(folds, with("prod", t))
 	}
 	for _, k := range folds {
@@ -65,8 +65,6 @@ func kernels(f *simd.File, t simd.Type) {
 	with("locate", wide).locateColumns()
 }
 
-func field(name string) operand.Mem { return simd.Field(reg.RDI, "task_"+name) }
-
 func (k *kernel) lanes() int { return k.Lanes(k.lane) }
 
 // span is the number of bytes behind a vector.
@@ -74,42 +72,33 @@ func (k *kernel) span() int { return k.lanes() * k.element.Size }
 
 func (k *kernel) begin(direction string) {
 	k.ListedKernel(k.operation + " " + k.element.String() + " " + direction)
-	k.Set("MOVQ", field("elements"), first)
-	k.Set("MOVQ", field("stride"), stride)
-	k.Set("MOVQ", field("ahead"), ahead)
-	k.Set("MOVQ", field("results"), results)
-	k.Set("MOVQ", field("given"), given)
-	mask := func(t simd.Type) op {
-		k.Set("MOVQ", field("columns"), reg.RDX)
-		k.Emit("ANDQ", simd.Imm(k.lanes()-1), reg.RDX)
-		return k.FirstLanes(t, reg.RDX)
-	}
-	k.tail = mask(k.lane)
-	if k.tailElements = k.tail; !k.Wide && k.lane != k.element {
-		k.tailElements = mask(k.element)
+	k.Fetch(first, "elements")
+	k.Fetch(stride, "stride")
+	k.Fetch(ahead, "ahead")
+	k.Fetch(results, "results")
+	k.Fetch(given, "given")
+	k.tail = k.TailLanes(k.lane, "columns", k.lanes())
+	if k.tailElements = k.tail; k.AVX2 && k.lane != k.element {
+		k.tailElements = k.TailLanes(k.element, "columns", k.lanes())
 	}
 }
 
 // load reads a vector of elements. The mask is nil or k.tail.
 func (k *kernel) load(from operand.Mem, mask op) op {
-	if k.lane == k.element {
+	switch {
+	case k.lane == k.element:
 		return k.Read(k.lane, from, mask)
+	case mask == nil:
+		return k.Widened(k.NewVector(), k.element, from)
 	}
-	widen := "VPMOVSXDQ"
-	if k.lane.Float() {
-		widen = "VCVTPS2PD"
-	}
-	if mask == nil {
-		return k.New(widen, from)
-	}
-	return k.New(widen, simd.Low(k.Read(k.element, from, k.tailElements), k.span()))
+	elements := k.Read(k.element, from, k.tailElements)
+	return k.Widened(k.NewVector(), k.element, elements)
 }
 
 // prefetch serves so many vectors from the current position on.
 func (k *kernel) prefetch(vectors int) {
-	const cacheLine = 64
-	for offset := 0; offset < vectors*k.span(); offset += cacheLine {
-		k.Emit("PREFETCHT0", simd.At(at, offset).Idx(ahead, 1))
+	for offset := 0; offset < vectors*k.span(); offset += simd.Line {
+		k.PrefetchStream(simd.Near, simd.At(at, offset).Idx(ahead, 1))
 	}
 }
 
@@ -117,8 +106,8 @@ func (k *kernel) prefetch(vectors int) {
 func (k *kernel) term(from operand.Mem, mask, centre op) op {
 	v := k.load(from, mask)
 	if k.operation == "deviations" {
-		k.Emit("VSUBPD", centre, v, v)
-		k.Emit("VMULPD", v, v, v)
+		k.Update(v, simd.Sub, k.lane, centre)
+		k.Update(v, simd.Mul, k.lane, v)
 	}
 	return v
 }
@@ -129,14 +118,12 @@ func (k *kernel) adds() bool { return k.operation == "sum" || k.operation == "de
 func (k *kernel) combine(x, y op) op {
 	switch {
 	case k.adds():
-		k.Emit(k.lane.Opcode("ADD"), y, x, x)
-	case k.operation == "prod" && k.lane.Float():
-		k.Emit(k.lane.Opcode("MUL"), y, x, x)
+		k.Update(x, simd.Add, k.lane, y)
 	case k.operation == "prod":
-		k.Emit(k.lane.Opcode("MULL"), y, x, x)
+		k.Update(x, simd.Mul, k.lane, y)
 	default:
-		extreme := map[string]string{"min": "MIN", "fmin": "MIN", "max": "MAX", "fmax": "MAX"}[k.operation]
-		k.Extreme(extreme, k.lane, k.operation[0] == 'f', x, y)
+		extreme := map[string]simd.Operation{"min": simd.Min, "fmin": simd.Min, "max": simd.Max, "fmax": simd.Max}[k.operation]
+		k.Extreme(x, extreme, k.lane, k.operation[0] == 'f', y)
 	}
 	return x
 }
@@ -172,7 +159,7 @@ func (k *kernel) neutral() op {
 func (k *kernel) matches(v, wanted op) op {
 	mask := k.Compare(k.lane, simd.Equal, v, wanted)
 	if k.lane.Float() {
-		k.Emit(map[bool]string{false: "VORPS", true: "KORW"}[k.Wide], k.Compare(k.lane, simd.Unordered, v, v), mask, mask)
+		k.Unite(mask, k.Compare(k.lane, simd.Unordered, v, v))
 	}
 	return mask
 }

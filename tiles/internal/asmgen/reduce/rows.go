@@ -15,28 +15,27 @@ var room, filled, group = reg.R13, reg.R14, reg.R15
 func (k *kernel) foldRows() {
 	k.begin("rows")
 	neutral := k.neutral()
-	k.Set("LEAQ", field("room").Offset(k.Bytes-1), room)
-	k.Emit("ANDQ", simd.Imm(-k.Bytes), room)
-	k.Set("MOVQ", field("rows"), rowsLeft)
+	k.Locate(room, k.Arg("room").Offset(k.Bytes-1))
+	k.Keep(room, simd.Imm(-k.Bytes))
+	k.Fetch(rowsLeft, "rows")
 
 	k.Label("group")
-	k.Set("MOVQ", simd.Imm(k.lanes()), group)
-	k.Emit("CMPQ", rowsLeft, group)
-	k.Emit("CMOVQLT", rowsLeft, group)
-	k.Set("MOVQ", room, filled)
-	k.Repeat(group, 1, func() {
-		k.Set("VMOVUPS", k.foldRow(neutral), simd.At(filled, 0))
-		k.Emit("ADDQ", simd.Imm(k.Bytes), filled)
-		k.Emit("ADDQ", stride, first)
+	k.Assign(group, simd.Imm(k.lanes()))
+	k.AssignIf(rowsLeft, simd.Below, group, group, rowsLeft)
+	k.Assign(filled, room)
+	k.CountDown(group, 1, func() {
+		k.Copy(simd.At(filled, 0), k.foldRow(neutral))
+		k.Advance(filled, k.Bytes)
+		k.Increase(first, stride)
 	})
 	totals := k.foldLanes(0, k.lanes())
-	k.IfAtLeast(rowsLeft, k.lanes()+1, func() {
-		k.Write(k.lane, totals, nil, simd.At(results, 0))
-		k.Emit("ADDQ", simd.Imm(k.Bytes), results)
-		k.Emit("SUBQ", simd.Imm(k.lanes()), rowsLeft)
-		k.Jump("JMP", "group")
+	k.If(rowsLeft, simd.AtLeast, k.lanes()+1, func() {
+		k.Write(simd.At(results, 0), k.lane, totals, nil)
+		k.Advance(results, k.Bytes)
+		k.Decrease(rowsLeft, simd.Imm(k.lanes()))
+		k.Jump("group")
 	})
-	k.Write(k.lane, totals, k.FirstLanes(k.lane, rowsLeft), simd.At(results, 0))
+	k.Write(simd.At(results, 0), k.lane, totals, k.FirstLanes(k.lane, rowsLeft))
 	k.Return()
 }
 
@@ -44,20 +43,20 @@ func (k *kernel) foldRow(neutral op) op {
 	var centre op
 	if k.operation == "deviations" {
 		centre = k.Broadcast(k.lane, simd.At(given, 0))
-		k.Emit("ADDQ", simd.Imm(k.lane.Size), given)
+		k.Advance(given, k.lane.Size)
 	}
 	next := func(n int) []op {
 		k.prefetch(n)
 		terms := times(n, func(i int) op { return k.term(simd.At(at, i*k.span()), nil, centre) })
-		k.Emit("ADDQ", simd.Imm(n*k.span()), at)
+		k.Advance(at, n*k.span())
 		return terms
 	}
-	k.Set("MOVQ", first, at)
-	k.Set("MOVQ", field("columns"), columnsLeft)
-	total := k.New("VMOVAPS", neutral)
-	k.IfAtLeast(columnsLeft, unroll*k.lanes(), func() {
+	k.Assign(at, first)
+	k.Fetch(columnsLeft, "columns")
+	total := k.Clone(neutral)
+	k.If(columnsLeft, simd.AtLeast, unroll*k.lanes(), func() {
 		parts := next(unroll)
-		k.Emit("SUBQ", simd.Imm(unroll*k.lanes()), columnsLeft)
+		k.Decrease(columnsLeft, simd.Imm(unroll*k.lanes()))
 		k.Repeat(columnsLeft, unroll*k.lanes(), func() {
 			for i, v := range next(unroll) {
 				k.combine(parts[i], v)
@@ -66,7 +65,7 @@ func (k *kernel) foldRow(neutral op) op {
 		k.combine(total, k.pairwise(parts))
 	})
 	k.Repeat(columnsLeft, k.lanes(), func() { k.combine(total, next(1)[0]) })
-	k.IfAtLeast(columnsLeft, 1, func() {
+	k.If(columnsLeft, simd.AtLeast, 1, func() {
 		k.prefetch(1)
 		v := k.term(simd.At(at, 0), k.tail, centre)
 		k.Blend(v, k.lane, k.tail, v, neutral)
@@ -79,18 +78,15 @@ func (k *kernel) foldRow(neutral op) op {
 // each has at every step: first within 16-byte parts, then between them.
 func (k *kernel) foldLanes(from, n int) op {
 	if n == 1 {
-		return k.New("VMOVUPS", simd.At(room, from*k.Bytes))
+		return k.Clone(simd.At(room, from*k.Bytes))
 	}
 	x, y := k.foldLanes(from, n/2), k.foldLanes(from+n/2, n/2)
-	opcode, even, odd := "VSHUFPS", 0x88, 0xdd
-	switch within := n*k.lane.Size <= 16; {
-	case within && k.lane.Size == 8:
-		even, odd = 0x44, 0xee
-	case within:
-	case k.Wide:
-		opcode = "VSHUFF32X4"
-	default:
-		opcode, even, odd = "VPERM2F128", 0x20, 0x31
+	if n*k.lane.Size <= 16 {
+		return k.combine(k.Alternate(k.NewVector(), k.lane, 0, x, y), k.Alternate(k.NewVector(), k.lane, 1, x, y))
+	}
+	opcode, even, odd := "VPERM2F128", 0x20, 0x31
+	if k.AVX512 {
+		opcode, even, odd = "VSHUFF32X4", 0x88, 0xdd
 	}
 	return k.combine(k.New(opcode, simd.Imm(even), y, x), k.New(opcode, simd.Imm(odd), y, x))
 }
@@ -99,36 +95,27 @@ func (k *kernel) foldLanes(from, n int) op {
 // since where the match lies cannot be predicted.
 func (k *kernel) locateRows() {
 	k.begin("rows")
-	k.Set("MOVQ", field("rows"), rowsLeft)
-	k.Repeat(rowsLeft, 1, func() {
+	k.Fetch(rowsLeft, "rows")
+	k.CountDown(rowsLeft, 1, func() {
 		wanted, column, found := k.Broadcast(k.lane, simd.At(given, 0)), columnsLeft, reg.RDX
 		look := func(mask op) {
 			v := k.load(simd.At(first, 0).Idx(column, uint8(k.lane.Size)), mask) // 4 or 8.
-			k.MaskBits(k.lane, k.matches(v, wanted), reg.EAX)
-			k.Emit("TZCNTL", reg.EAX, reg.EAX)
-			k.Set("LEAQ", simd.At(reg.RAX, 0).Idx(column, 1), reg.RAX)
-			k.Emit("CMOVQCC", reg.RAX, found)
+			k.NoteFirst(found, column, k.lane, k.matches(v, wanted))
 		}
-		if !k.Wide {
-			k.IfAtLeast(field("columns"), 4*unroll*k.lanes(), func() { k.searchForwards(wanted, found) })
+		if k.AVX2 {
+			k.If(k.Arg("columns"), simd.AtLeast, 4*unroll*k.lanes(), func() { k.searchForwards(wanted, found) })
 		}
-		k.Set("MOVQ", field("columns"), column)
-		k.Emit("TESTQ", simd.Imm(k.lanes()-1), column)
-		k.Jump("JZ", "whole")
-		k.Emit("ANDQ", simd.Imm(-k.lanes()), column)
+		k.Fetch(column, "columns")
+		k.JumpIfBits(column, simd.Imm(k.lanes()-1), simd.Is, "whole")
+		k.Keep(column, simd.Imm(-k.lanes()))
 		look(k.tail) // A cleared lane may match too, but the true match comes before it.
 		k.Label("whole")
-		k.Emit("SUBQ", simd.Imm(k.lanes()), column)
-		k.Jump("JL", "found")
-		k.Label("vector")
-		look(nil)
-		k.Emit("SUBQ", simd.Imm(k.lanes()), column)
-		k.Jump("JGE", "vector")
+		k.CountDown(column, k.lanes(), func() { look(nil) })
 		k.Label("found")
-		k.Set("MOVQ", found, simd.At(results, 0))
-		k.Emit("ADDQ", simd.Imm(8), results)
-		k.Emit("ADDQ", simd.Imm(k.lane.Size), given)
-		k.Emit("ADDQ", stride, first)
+		k.Assign(simd.At(results, 0), found)
+		k.Advance(results, 8)
+		k.Advance(given, k.lane.Size)
+		k.Increase(first, stride)
 	})
 	k.Return()
 }
@@ -143,30 +130,27 @@ func (k *kernel) searchForwards(wanted op, found reg.Register) {
 	if k.lane.Float() {
 		likely = equalOrUnordered
 	}
-	k.Set("MOVQ", field("columns"), last)
-	k.Emit("SUBQ", simd.Imm(step), last)
-	k.Set("MOVQ", simd.Imm(-step), column)
+	k.Fetch(last, "columns")
+	k.Decrease(last, simd.Imm(step))
+	k.Assign(column, simd.Imm(-step))
 	k.Label("forwards")
-	k.Emit("CMPQ", column, last)
-	k.Jump("JGE", "found")
-	k.Emit("ADDQ", simd.Imm(step), column)
-	k.Emit("CMPQ", column, last)
-	k.Emit("CMOVQGT", last, column)
+	k.JumpIf(column, simd.AtLeast, last, "found")
+	k.Advance(column, step)
+	k.AssignIf(column, simd.Above, last, column, last)
 	some := k.Compare(k.lane, likely, vector(0), wanted)
 	for i := 1; i < unroll; i++ {
-		k.Emit("VORPS", k.Compare(k.lane, likely, vector(i), wanted), some, some)
+		k.Unite(some, k.Compare(k.lane, likely, vector(i), wanted))
 	}
-	k.MaskBits(k.lane, some, reg.EAX)
-	k.Emit("TESTL", reg.EAX, reg.EAX)
-	k.Jump("JZ", "forwards")
-	k.Set("MOVQ", simd.Imm(0), found)
+	k.MaskBits(reg.RAX, k.lane, some)
+	k.JumpIfBits(reg.RAX, reg.RAX, simd.Is, "forwards")
+	k.Assign(found, simd.Imm(0))
 	for i := unroll - 1; i >= 0; i-- {
-		k.MaskBits(k.lane, k.matches(vector(i), wanted), reg.EAX)
+		k.MaskBits(reg.RAX, k.lane, k.matches(vector(i), wanted))
 		k.Emit("SHLQ", simd.Imm(k.lanes()), found)
-		k.Emit("ORQ", reg.RAX, found)
+		k.Include(found, reg.RAX)
 	}
+	k.JumpIfBits(found, found, simd.Is, "forwards") // only a NaN is wanted
 	k.Emit("TZCNTQ", found, found)
-	k.Jump("JCS", "forwards") // only a NaN is wanted
-	k.Emit("ADDQ", column, found)
-	k.Jump("JMP", "found")
+	k.Increase(found, column)
+	k.Jump("found")
 }

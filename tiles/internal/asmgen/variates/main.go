@@ -19,28 +19,32 @@ func main() {
 
 // twist is the twin of twister.portableTwist. Wider vectors would gain nothing.
 func twist(f *simd.File) {
-	if f.Wide {
+	if f.AVX512 {
 		return
 	}
 	const degree, middle = 624, 397
-	splat := func(bits uint64) simd.Op { return f.Splat(simd.Int32, bits) }
-	key := func(i int) simd.Op { return simd.Field(reg.RDI, "twister_key").Offset(4 * i) }
-	xor := func(x, y simd.Op) simd.Op { return f.New("VPXOR", x, y) }
+	t := simd.Uint32
+	key := func(i int) simd.Op { return f.Arg("key").Offset(4 * i) }
+	xor := func(x, y simd.Op) simd.Op { return f.Of(simd.Xor, t, y, x) }
+	and := func(x, y simd.Op) simd.Op { return f.Of(simd.And, t, y, x) }
+	left := func(x simd.Op, n int) simd.Op { return f.Of(simd.ShiftLeft, t, x, simd.Imm(n)) }
+	right := func(x simd.Op, n int) simd.Op { return f.Of(simd.ShiftRight, t, x, simd.Imm(n)) }
 
-	f.Kernel("twist")
-	top, matrix, second, third := splat(1<<31), splat(0x9908b0df), splat(0x9d2c5680), splat(0xefc60000)
-	f.Set("MOVQ", simd.Imm(degree), reg.RCX)
-	f.Repeat(reg.RCX, f.Lanes(simd.Int32), func() {
-		y := f.New("VPOR", f.New("VPAND", key(0), top), f.New("VPANDN", key(1), top))
-		odd := f.New("VPSRAD", simd.Imm(31), f.New("VPSLLD", simd.Imm(31), y))
-		y = xor(key(middle), xor(f.New("VPSRLD", simd.Imm(1), y), f.New("VPAND", matrix, odd)))
-		f.Set("VMOVUPS", y, key(0))
-		f.Set("VMOVUPS", y, key(degree))
-		y = xor(y, f.New("VPSRLD", simd.Imm(11), y))
-		y = xor(y, f.New("VPAND", second, f.New("VPSLLD", simd.Imm(7), y)))
-		y = xor(y, f.New("VPAND", third, f.New("VPSLLD", simd.Imm(15), y)))
-		f.Set("VMOVUPS", xor(y, f.New("VPSRLD", simd.Imm(18), y)), simd.Field(reg.RDI, "twister_words"))
-		f.Emit("ADDQ", simd.Imm(f.Bytes), reg.RDI)
+	f.Kernel("twist", "twister")
+	top, matrix, second, third := f.Splat(t, 1<<31), f.Splat(t, 0x9908b0df), f.Splat(t, 0x9d2c5680), f.Splat(t, 0xefc60000)
+	f.Assign(reg.RCX, simd.Imm(degree))
+	f.CountDown(reg.RCX, f.Lanes(t), func() {
+		upper := and(key(0), top)
+		y := f.Of(simd.Or, t, f.Of(simd.AndNot, t, top, key(1)), upper)
+		odd := f.Of(simd.ShiftRight, simd.Int32, left(y, 31), simd.Imm(31))
+		y = xor(key(middle), xor(right(y, 1), and(matrix, odd)))
+		f.Copy(key(0), y)
+		f.Copy(key(degree), y)
+		y = xor(y, right(y, 11))
+		y = xor(y, and(second, left(y, 7)))
+		y = xor(y, and(third, left(y, 15)))
+		f.Copy(f.Arg("words"), xor(y, right(y, 18)))
+		f.Advance(reg.RDI, f.Bytes)
 	})
 	f.Return()
 }

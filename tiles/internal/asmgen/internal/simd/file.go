@@ -1,8 +1,9 @@
-// Package simd writes assembly once for both AVX2 and AVX-512, and for any
-// element type.
+// Package simd writes a kernel once for AVX2, AVX-512 and NEON, and for any type of element.
 //
-// It names instructions by string, so that a type can supply the suffix. The Go
-// assembler checks them, and avo allocates the vector and mask registers.
+// Most methods mean the same under every instruction set, and take their destination first.
+// [File.Emit], [File.Set] and [File.New] name an instruction of the set at hand, for what only it has.
+// Vector registers are physical, or virtual ones that avo allocates. Integer registers are physical,
+// and go by their x86 names: arm64 uses the register of the same number.
 package simd
 
 import (
@@ -14,70 +15,98 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Op is an instruction's operand. Operands come in Go's order, destination last.
+// Op is an instruction's operand.
 type Op = operand.Op
+
+// Line is the number of bytes in a cache line.
+const Line = 64
+
+// Target is an instruction set. One of its three flags is set.
+type Target struct {
+	AVX2, AVX512, NEON bool
+
+	ISA, arch string
+	Bytes     int // in a vector
+	Registers int // for vectors
+	Together  int // neighbouring vectors that one instruction moves, if they are copied one after the other
+}
+
+// targets has the best of each architecture first.
+var targets = []Target{
+	{AVX512: true, ISA: "avx512", arch: "amd64", Bytes: 64, Registers: 32, Together: 1},
+	{AVX2: true, ISA: "avx2", arch: "amd64", Bytes: 32, Registers: 16, Together: 1},
+	{NEON: true, ISA: "neon", arch: "arm64", Bytes: 16, Registers: 32, Together: 2},
+}
 
 // File is an assembly file for one instruction set.
 type File struct {
-	*build.Context
-	ISA   string // "avx2" or "avx512"
-	Wide  bool   // AVX-512
-	Bytes int    // in a vector
+	Target
 
+	context   *build.Context
 	pool      []uint64
 	constants map[string]int // offsets into pool
+	kernels   []kernel
 	labels    int
-	listed    []string // the kernels that Go finds by name
+	arguments string // the current kernel's struct
+	arm       lowering
 }
 
-// Generate writes avx2_amd64.s and avx512_amd64.s in the kernel package at name, from tiles/internal.
-// It leaves out a file that has no functions.
-func Generate(name string, write func(*File), includes ...string) {
-	for _, f := range []*File{{ISA: "avx2", Bytes: 32}, {ISA: "avx512", Bytes: 64, Wide: true}} {
-		f.Context, f.constants = build.NewContext(), map[string]int{}
-		f.ConstraintExpr("!noasm")
+// Generate writes the kernel package at name, from tiles/internal: a file of assembly for each instruction
+// set that has any, and the Go that calls it. The headers are named without their architecture.
+func Generate(name string, write func(*File), headers ...string) {
+	var kernels []kernel
+	for _, target := range targets {
+		f := &File{Target: target, context: build.NewContext(), constants: map[string]int{}}
+		f.context.ConstraintExpr("!noasm")
 		write(f)
-		if err := f.save(name, includes); err != nil {
+		text, err := f.text(path.Base(name), headers)
+		if err != nil {
 			log.Fatalf("%s for %s: %v", name, f.ISA, err)
 		}
+		if text != nil {
+			save(name, f.ISA+"_"+f.arch+".s", text)
+		}
+		kernels = append(kernels, f.kernels...)
+	}
+	saveCallers(name, kernels)
+}
+
+func save(name, file string, text []byte) {
+	if err := os.WriteFile(path.Join("..", name, file), text, 0o644); err != nil { // Source code is public.
+		log.Fatal(err)
 	}
 }
 
-func (f *File) save(name string, includes []string) error {
+// text is nil if the file has no functions.
+func (f *File) text(pkg string, headers []string) ([]byte, error) {
 	if len(f.pool) > 0 {
-		f.StaticGlobal("constants")
-		f.DataAttributes(attr.RODATA | attr.NOPTR)
+		f.global(poolName)
 		for _, word := range f.pool {
-			f.AppendDatum(operand.U64(word))
+			f.context.AppendDatum(operand.U64(word))
 		}
 	}
-	file, err := f.Result()
+	file, err := f.context.Result()
 	if err != nil || len(file.Functions()) == 0 {
-		return err
+		return nil, err
 	}
-	file.Includes = append([]string{"textflag.h", "go_asm.h"}, includes...)
-	if err := pass.Compile.Execute(file); err != nil {
-		return err
+	file.Includes = []string{"textflag.h", "go_asm.h"}
+	for _, header := range headers {
+		file.Includes = append(file.Includes, header+"_"+f.arch+".h")
 	}
-	text, err := printer.NewGoAsm(printer.Config{Name: "asmgen/" + path.Base(name)}).Print(file)
-	if err != nil {
-		return err
+	compile := pass.Compile
+	if f.NEON {
+		compile = f.arm.passes()
 	}
-	if err := f.write(name, "s", text); err != nil || len(f.listed) == 0 {
-		return err
+	if err := compile.Execute(file); err != nil {
+		return nil, err
 	}
-	return f.write(name, "go", f.declarations(path.Base(name)))
-}
-
-func (f *File) write(name, extension string, text []byte) error {
-	return os.WriteFile(fmt.Sprintf("../%s/%s_amd64.%s", name, f.ISA, extension), text, 0o644) // Source code is public.
+	return printer.NewGoAsm(printer.Config{Name: "asmgen/" + pkg}).Print(file)
 }
 
 // Begin starts a function that has no frame, and returns its symbol. A function
@@ -87,14 +116,23 @@ func (f *File) Begin(name, signature string) Symbol {
 	if signature == "" {
 		name += "<>"
 	}
-	f.Function(name)
-	f.Attributes(attr.NOSPLIT | attr.NOFRAME)
+	f.context.Function(name)
+	f.context.Attributes(attr.NOSPLIT | attr.NOFRAME)
 	if signature != "" {
-		f.SignatureExpr(signature)
+		f.context.SignatureExpr(signature)
 	}
-	f.labels = 0
+	f.labels, f.arm.function = 0, function{}
 	return Symbol{name: name}
 }
+
+// Local gives the function a frame of so many bytes, on x86.
+func (f *File) Local(bytes int) operand.Mem {
+	f.context.Attributes(attr.NOSPLIT)
+	return f.context.AllocLocal(bytes)
+}
+
+// Comment adds a line for the reader of the assembly.
+func (f *File) Comment(parts ...any) { f.context.Comment(fmt.Sprint(parts...)) }
 
 // Symbol is a function, as the target of a jump.
 type Symbol struct{ name string }
@@ -112,102 +150,27 @@ type address struct {
 
 func (a address) Asm() string { return a.text }
 
-func (f *File) instruction(opcode string, operands, inputs []Op) *ir.Instruction {
-	in := &ir.Instruction{Opcode: opcode, Operands: operands, Inputs: inputs}
-	if n := len(operands); n > 0 {
-		in.Outputs = operands[n-1:]
+func (f *File) global(name string) operand.Mem {
+	at := f.context.StaticGlobal(name)
+	f.context.DataAttributes(attr.RODATA | attr.NOPTR)
+	return at
+}
+
+// Table adds read-only data of so many entries, and a function such as avx2Table that gives both to Go.
+func (f *File) Table(entries int, data []operand.Constant) {
+	table := f.global("table")
+	for _, datum := range data {
+		f.context.AppendDatum(datum)
 	}
-	f.Instruction(in)
-	return in
-}
-
-// Emit adds an instruction that may both read and write its last operand.
-func (f *File) Emit(opcode string, operands ...Op) { f.instruction(opcode, operands, operands) }
-
-// Set adds an instruction that only writes its last operand.
-func (f *File) Set(opcode string, operands ...Op) {
-	f.instruction(opcode, operands, operands[:len(operands)-1])
-}
-
-// NewVector makes a register for a vector.
-func (f *File) NewVector() Op {
-	if f.Wide {
-		return f.ZMM()
-	}
-	return f.YMM()
-}
-
-// New adds an instruction that writes a new vector, and returns that.
-func (f *File) New(opcode string, inputs ...Op) Op {
-	v := f.NewVector()
-	f.Set(opcode, append(inputs[:len(inputs):len(inputs)], v)...)
-	return v
-}
-
-// Leave adds an instruction or macro after which control does not come back.
-// The registers in live keep their values from the start of the function on.
-func (f *File) Leave(opcode string, operands []Op, live ...Op) {
-	if !f.Wide { // avo does not know that AVX2 has only 16 registers.
-		for i := 16; i < 32; i++ {
-			live = append(live, f.Register(i))
-		}
-	}
-	in := f.instruction(opcode, operands, live)
-	in.Outputs, in.IsTerminal = nil, true
-}
-
-// Return ends a function that Go called.
-func (f *File) Return() {
-	f.Emit("VZEROUPPER")
+	f.Begin(f.ISA+"Table", "func() (first *byte, n int)")
+	f.Locate(reg.RAX, table)
+	f.Assign(operand.NewParamAddr("first", 0), reg.RAX)
+	f.Assign(reg.RAX, Imm(entries))
+	f.Assign(operand.NewParamAddr("n", 8), reg.RAX)
 	f.Leave("RET", nil)
 }
 
-// NewLabel makes a label that is unique in its function.
-func (f *File) NewLabel(name string) string {
-	f.labels++
-	return fmt.Sprint(name, f.labels)
-}
-
-// Jump adds a jump, conditional unless opcode is JMP.
-func (f *File) Jump(opcode, label string) {
-	f.Instruction(&ir.Instruction{
-		Opcode: opcode, Operands: []Op{operand.LabelRef(label)}, IsBranch: true, IsConditional: opcode != "JMP",
-	})
-}
-
-// Register is physical vector register i.
-func (f *File) Register(i int) reg.Physical {
-	size := reg.S256
-	if f.Wide {
-		size = reg.S512
-	}
-	return reg.Vector.Lookup(reg.Index(i), size)
-}
-
-// Low is the first 16, 32 or 64 bytes of a vector register. Fewer than 16 give 16.
-func Low(v Op, bytes int) Op {
-	if physical, ok := v.(reg.Physical); ok {
-		return reg.Vector.Lookup(physical.PhysicalIndex(), map[int]reg.Spec{16: reg.S128, 32: reg.S256, 64: reg.S512}[max(bytes, 16)])
-	}
-	switch vector := v.(reg.Vec); {
-	case bytes <= 16:
-		return vector.AsX()
-	case bytes == 32:
-		return vector.AsY()
-	}
-	return v
-}
-
-// At is the memory at an offset from a register.
-func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
-
-// Field is a field of a Go struct that base points to, named as in go_asm.h.
-func Field(base reg.Register, name string) operand.Mem {
-	return operand.Mem{Symbol: operand.Symbol{Name: name}, Base: base}
-}
-
-// Imm is an immediate operand.
-func Imm(v int) Op { return operand.I32(v) }
+const poolName = "constants"
 
 // Data is read-only memory that holds words.
 func (f *File) Data(words ...uint64) operand.Mem {
@@ -215,6 +178,18 @@ func (f *File) Data(words ...uint64) operand.Mem {
 	if _, ok := f.constants[key]; !ok {
 		f.constants[key] = 8 * len(f.pool)
 		f.pool = append(f.pool, words...)
+		if f.NEON && len(words)%2 == 1 { // its loads reach furthest at multiples of their size
+			f.pool = append(f.pool, 0)
+		}
 	}
-	return operand.NewDataAddr(operand.NewStaticSymbol("constants"), f.constants[key])
+	return operand.NewDataAddr(operand.NewStaticSymbol(poolName), f.constants[key])
+}
+
+// Elements is read-only memory that holds n elements of a size.
+func (f *File) Elements(size, n int, bits func(i int) uint64) operand.Mem {
+	words := make([]uint64, (n*size+7)/8)
+	for i := range n {
+		words[i*size/8] |= bits(i) << (64 - 8*size) >> (64 - 8*size) << (i * size % 8 * 8)
+	}
+	return f.Data(words...)
 }

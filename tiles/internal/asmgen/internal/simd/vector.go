@@ -1,180 +1,159 @@
 package simd
 
-import (
-	"fmt"
-	"math"
+import "slices"
 
-	"github.com/mmcloughlin/avo/operand"
-)
+// An Operation works on each lane. Its last operand may be memory.
+type Operation struct {
+	x86 string
+	// NEON's names for it.
+	float, signed, unsigned string
 
-// Type is the type of a vector's elements.
-type Type struct {
-	Kind string // "int", "uint" or "float"
-	Size int
+	bitwise, accumulates bool
 }
 
-// The types that generators name.
+// The operations.
 var (
-	Uint8   = Type{"uint", 1}
-	Int32   = Type{"int", 4}
-	Int64   = Type{"int", 8}
-	Float32 = Type{"float", 4}
-	Float64 = Type{"float", 8}
+	Add  = Operation{x86: "ADD", float: "fadd", signed: "add", unsigned: "add"}
+	Sub  = Operation{x86: "SUB", float: "fsub", signed: "sub", unsigned: "sub"}
+	Mul  = Operation{x86: "MUL", float: "fmul", signed: "mul", unsigned: "mul"}
+	Div  = Operation{x86: "DIV", float: "fdiv"}
+	Sqrt = Operation{x86: "SQRT", float: "fsqrt"}
+	// Min and Max give NaN if their second operand is NaN. [File.Extreme] treats both alike.
+	Min = Operation{x86: "MIN", float: "fmin", signed: "smin", unsigned: "umin"}
+	Max = Operation{x86: "MAX", float: "fmax", signed: "smax", unsigned: "umax"}
+
+	// On x86, their type says only which of the processor's units does the work.
+	And = Operation{x86: "AND", float: "and", bitwise: true}
+	Or  = Operation{x86: "OR", float: "orr", bitwise: true}
+	Xor = Operation{x86: "XOR", float: "eor", bitwise: true}
+	// AndNot is its second operand without the bits of its first.
+	AndNot = Operation{x86: "ANDN", float: "bic", bitwise: true}
+
+	// The second operand of a shift is an immediate.
+	ShiftLeft  = Operation{x86: "SLL", signed: "shl", unsigned: "shl"}
+	ShiftRight = Operation{x86: "SRL", signed: "sshr", unsigned: "ushr"}
+
+	// MulAdd adds a product to its destination, and MulSub takes it from there. Each rounds once.
+	MulAdd = Operation{x86: "FMADD231", float: "fmla", accumulates: true}
+	MulSub = Operation{x86: "FNMADD231", float: "fmls", accumulates: true}
 )
 
-// String is NumPy's name for the type.
-func (t Type) String() string { return fmt.Sprint(t.Kind, 8*t.Size) }
-
-// Float reports whether t is a floating-point type.
-func (t Type) Float() bool { return t.Kind == "float" }
-
-// Letter is the suffix of integer instructions on elements of t's size.
-func (t Type) Letter() string { return map[int]string{1: "B", 2: "W", 4: "D", 8: "Q"}[t.Size] }
-
-// Packed is the suffix of floating-point instructions on elements of t's size.
-func (t Type) Packed() string { return map[int]string{4: "PS", 8: "PD"}[t.Size] }
-
-// Opcode is the instruction for an operation such as ADD or MIN.
-func (t Type) Opcode(operation string) string {
+func (f *File) opcode(o Operation, t Type) string {
 	switch {
+	case f.NEON && (t.Float() || o.bitwise):
+		return t.Arm(o.float)
+	case f.NEON && t.Kind == "int":
+		return t.Arm(o.signed)
+	case f.NEON:
+		return t.Arm(o.unsigned)
 	case t.Float():
-		return "V" + operation + t.Packed()
-	case operation != "MIN" && operation != "MAX":
-		return "VP" + operation + t.Letter()
-	case t.Kind == "int":
-		return "VP" + operation + "S" + t.Letter()
+	case o.bitwise:
+		return "VP" + o.x86 + map[bool]string{true: "D"}[f.AVX512]
+	case o == Mul:
+		return t.Opcode("MULL")
+	case o == ShiftRight && t.Kind == "int":
+		return t.Opcode("SRA")
 	}
-	return "VP" + operation + "U" + t.Letter()
+	return t.Opcode(o.x86)
 }
 
-// Bits is the representation of v, rounded to a floating-point type.
-func (t Type) Bits(v float64) uint64 {
-	if t.Size == 4 {
-		return uint64(math.Float32bits(float32(v)))
+// Into sets a register to the result of an operation, and returns the register.
+func (f *File) Into(to Op, o Operation, t Type, operands ...Op) Op {
+	operands = slices.Clone(operands)
+	if !f.NEON || o == AndNot {
+		slices.Reverse(operands)
 	}
-	return math.Float64bits(v)
+	f.instruction(f.opcode(o, t), append(operands, to), o.accumulates)
+	return to
 }
 
-// SignBit is an element's top bit.
-func (t Type) SignBit() uint64 { return 1 << (8*t.Size - 1) }
-
-// Lanes is the number of elements in a vector.
-func (f *File) Lanes(t Type) int { return f.Bytes / t.Size }
-
-// Broadcast fills a vector with the element in memory or in a register's first lane.
-func (f *File) Broadcast(t Type, element Op) Op { return f.New("VPBROADCAST"+t.Letter(), element) }
-
-// Splat fills a vector with a constant.
-func (f *File) Splat(t Type, bits uint64) Op { return f.Broadcast(t, f.Data(bits)) }
-
-// Predicate is the immediate of a floating-point comparison.
-type Predicate int
-
-// The predicates. Only NotEqual and Unordered hold for NaN.
-const (
-	Equal        Predicate = 0x00
-	Less         Predicate = 0x11
-	LessEqual    Predicate = 0x12
-	Unordered    Predicate = 0x03
-	NotEqual     Predicate = 0x04
-	Ordered      Predicate = 0x07
-	GreaterEqual Predicate = 0x1d
-	Greater      Predicate = 0x1e
-)
-
-// NewMask makes a register for a mask, which under AVX2 is a vector.
-func (f *File) NewMask() Op {
-	if f.Wide {
-		return f.K()
-	}
-	return f.YMM()
+// Of returns the result of an operation in a new register.
+func (f *File) Of(o Operation, t Type, operands ...Op) Op {
+	return f.Into(f.NewVector(), o, t, operands...)
 }
 
-// Compare returns the mask of x p y. Only y may be memory.
-func (f *File) Compare(t Type, p Predicate, x, y Op) Op {
-	mask := f.NewMask()
-	f.CompareInto(mask, t, p, x, y)
-	return mask
-}
+// Update is x = x o y.
+func (f *File) Update(x Op, o Operation, t Type, y Op) Op { return f.Into(x, o, t, x, y) }
 
-// CompareInto is Compare with a destination. For integers under AVX2, p is
-// Equal, Less or Greater.
-func (f *File) CompareInto(mask Op, t Type, p Predicate, x, y Op) {
-	switch {
-	case t.Float():
-		f.Set("VCMP"+t.Packed(), Imm(int(p)), y, x, mask)
-		return
-	case f.Wide:
-		opcode := map[string]string{"int": "VPCMP", "uint": "VPCMPU"}[t.Kind] + t.Letter()
-		f.Set(opcode, Imm(int(p)&7), y, x, mask)
-		return
-	case p == Equal:
-		f.Set("VPCMPEQ"+t.Letter(), y, x, mask)
-		return
-	case t.Kind == "uint":
-		sign := f.Splat(t, t.SignBit())
-		x, y = f.New("VXORPS", x, sign), f.New("VXORPS", y, sign)
-	case p == Less:
-		y = f.InRegister(y)
+// MulLess is x*y - z, rounded once.
+func (f *File) MulLess(t Type, x, y, z Op) Op {
+	if f.NEON {
+		return f.Into(f.New(t.Arm("fneg"), z), MulAdd, t, x, y)
 	}
-	if p == Less {
-		x, y = y, x
-	}
-	f.Set("VPCMPGT"+t.Letter(), y, x, mask)
-}
-
-// InRegister loads v if it is in memory.
-func (f *File) InRegister(v Op) Op {
-	if operand.IsMem(v) {
-		return f.New("VMOVUPS", v)
-	}
+	v := f.Clone(z)
+	f.Emit(t.Opcode("FMSUB231"), y, x, v)
 	return v
 }
 
-// Blend sets out to yes where mask is set, and to no elsewhere. Only yes may be
-// memory. Under AVX2, only the top bit of a 4-byte or 8-byte mask counts.
-func (f *File) Blend(out Op, t Type, mask, yes, no Op) {
+// Horner is v*x + term, rounded once. It may overwrite v.
+func (f *File) Horner(t Type, v, x, term Op) Op {
+	if f.NEON {
+		return f.Into(f.Clone(term), MulAdd, t, v, x)
+	}
+	f.Emit(t.Opcode("FMADD213"), term, x, v)
+	return v
+}
+
+// Rounding is a way to round to a whole number.
+type Rounding int
+
+// The ways, in x86's order.
+const (
+	Nearest Rounding = iota
+	Down
+	Up
+	ToZero
+)
+
+// Round sets a register to x, rounded, and returns it.
+func (f *File) Round(to Op, t Type, way Rounding, x Op) Op {
+	const quietly = 8
+	if f.NEON {
+		f.Set(t.Arm("frint"+"nmpz"[way:way+1]), x, to)
+	} else {
+		f.Set(t.Opcode(map[bool]string{false: "ROUND", true: "RNDSCALE"}[f.AVX512]), Imm(quietly+int(way)), x, to)
+	}
+	return to
+}
+
+// Pick chooses an instruction for [File.Emit] and its like: x86's, or NEON's for elements of type t.
+func (f *File) Pick(x86 string, t Type, arm string) string {
+	if f.NEON {
+		return t.Arm(arm)
+	}
+	return x86
+}
+
+// Zero clears a register.
+func (f *File) Zero(v Op) {
+	if f.NEON {
+		f.Set(Uint8.Arm("movi"), v)
+	} else {
+		f.Set("VXORPS", Low(v, 16), Low(v, 16), Low(v, 16))
+	}
+}
+
+// Extreme sets x to the Min or Max of x and y. Between floats, a NaN wins unless ignoreNaN is set.
+func (f *File) Extreme(x Op, o Operation, t Type, ignoreNaN bool, y Op) {
 	switch {
-	case f.Wide:
-		f.Set("VPBLENDM"+t.Letter(), yes, no, mask, out)
-	case t.Size >= 4:
-		f.Set("VBLENDV"+t.Packed(), mask, yes, no, out)
-	default:
-		f.Set("VPBLENDVB", mask, yes, no, out)
-	}
-}
-
-// MaskBits moves a mask of 4-byte or 8-byte elements to a 32-bit register, a bit for each.
-func (f *File) MaskBits(t Type, mask, out Op) {
-	if f.Wide {
-		f.Set("KMOVW", mask, out)
-	} else {
-		f.Set("VMOVMSK"+t.Packed(), mask, out)
-	}
-}
-
-// Extreme sets x to the "MIN" or "MAX" of x and y. Between floats, a NaN wins
-// unless ignoreNaN is set.
-func (f *File) Extreme(operation string, t Type, ignoreNaN bool, x, y Op) {
-	if !t.Float() {
-		if f.Wide || t.Size < 8 {
-			f.Emit(t.Opcode(operation), y, x, x)
-			return
+	case !t.Float() && t.Size == 8 && !f.AVX512:
+		y = f.InRegister(y)
+		f.Blend(x, t, f.Compare(t, map[Operation]Predicate{Min: Greater, Max: Less}[o], x, y), y, x)
+	case !t.Float() || f.NEON && !ignoreNaN:
+		f.Update(x, o, t, y)
+	case f.NEON: // The instruction ignores only quiet NaNs, so they are made so.
+		y = f.InRegister(y)
+		f.Set(t.Arm(o.float+"nm"), f.Of(o, t, x, x), f.Of(o, t, y, y), x)
+	default: // The instruction gives y if either is NaN, so x is kept where that is wrong.
+		keptIfNaN := x
+		if ignoreNaN {
+			y = f.InRegister(y)
+			keptIfNaN = y
 		}
-		y = f.InRegister(y)
-		f.Blend(x, t, f.Compare(t, map[string]Predicate{"MIN": Greater, "MAX": Less}[operation], x, y), y, x)
-		return
-	}
-	// The instruction gives y if either is NaN, so x is kept where that is wrong.
-	keptIfNaN := x
-	if ignoreNaN {
-		y = f.InRegister(y)
-		keptIfNaN = y
-	}
-	changed := f.Compare(t, Ordered, keptIfNaN, keptIfNaN)
-	if f.Wide {
-		f.Emit(t.Opcode(operation), y, x, changed, x)
-	} else {
-		f.Blend(x, t, changed, f.New(t.Opcode(operation), y, x), x)
+		if changed := f.Compare(t, Ordered, keptIfNaN, keptIfNaN); f.AVX512 {
+			f.Emit(f.opcode(o, t), y, x, changed, x)
+		} else {
+			f.Blend(x, t, changed, f.Of(o, t, x, y), x)
+		}
 	}
 }

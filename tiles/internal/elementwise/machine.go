@@ -1,4 +1,4 @@
-//go:build !noasm
+//go:build !noasm && (amd64 || arm64)
 
 package elementwise
 
@@ -14,7 +14,7 @@ import (
 
 // machine is the vector engine: an accumulator machine that runs threaded code.
 //
-// It takes a strip of 64 elements (32 under AVX2) through the whole program,
+// It takes a strip of 64 elements (32 under AVX2 and NEON) through the whole program,
 // and then loops. The strip's current value lives in registers; an instruction
 // combines it with an operand in memory, and jumps straight to the handler of
 // the next. Only values that are needed later are spilled.

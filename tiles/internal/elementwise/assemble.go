@@ -1,4 +1,4 @@
-//go:build !noasm
+//go:build !noasm && (amd64 || arm64)
 
 package elementwise
 
@@ -26,13 +26,17 @@ func assemble(p *Program) *machine {
 	m := &machine{state: (*state)(unsafe.Pointer(&memory[p.slots*stripBytes])), set: handlerSets[p.level]()}
 	m.state.strip = m.set.strip
 	for arg, t := range p.args {
-		if t != 0 {
-			m.prefetches = append(m.prefetches, prefetch{arg: arg, handler: m.set.move("prefetch", t).strip})
+		if t == 0 {
+			continue
+		}
+		if h := m.set.move("prefetch", t); h.exists() {
+			m.prefetches = append(m.prefetches, prefetch{arg: arg, handler: h.strip})
 		}
 	}
 	m.start = len(m.prefetches)
 	m.code = make([]instruction, m.start, m.start+2*len(p.nodes)+2)
-	m.store, m.stream = m.set.move("store", p.result).strip, m.set.move("stream", p.result).strip
+	m.store = m.set.move("store", p.result).strip
+	m.stream = cmp.Or(m.set.move("stream", p.result).strip, m.store)
 	m.fold, m.native = m.set.find("fold", p.result).strip, newNative(p)
 
 	a := assembler{machine: m, nodes: p.nodes, held: -1, spilled: true}
