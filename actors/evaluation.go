@@ -72,6 +72,9 @@ type evaluation struct {
 	// Once ended, the outputs and targets are the caller's, whatever stale tasks still do.
 	delivering sync.RWMutex
 	ended      bool
+	// reading ends with the job.
+	reading     context.Context
+	stopReading context.CancelFunc
 }
 
 func (e *evaluation) report(outcome troupe.Outcome) {
@@ -179,6 +182,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 		x.lastPlan.Store(plan)
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
+	e.reading, e.stopReading = context.WithCancel(context.Background())
 	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
 	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e}, Failed: e.fail}
 	if e.job.Files = e.loaded.Files; x.terms != nil {
@@ -209,6 +213,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 }
 
 func (x *executor) retire(e *evaluation) {
+	e.stopReading()
 	e.delivering.Lock()
 	e.ended = true
 	e.delivering.Unlock()

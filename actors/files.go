@@ -58,6 +58,15 @@ func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) e
 	return f.sources[source].ReadRegion(region, into)
 }
 
+// Fetch implements [troupe.Fetcher].
+func (f *files) Fetch(ctx context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
+	if !f.sources[source].IsRemote() {
+		return f.ReadRegion(source, region, into)
+	}
+	f.bytesRead.Add(int64(len(into.Bytes())))
+	return f.sources[source].Fetch(ctx, region, into, room)
+}
+
 func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
 	if f.copies != nil {
 		tiles.CopyOverlap(f.copies[target], tiles.Whole(f.copies[target].Shape()...), from, region)
@@ -77,6 +86,19 @@ func (f *files) Note(node int, readings []byte) error {
 type jobFiles struct {
 	tiles.Files
 	job *evaluation
+}
+
+// ReadRegion gives up on a store when the job ends.
+func (f jobFiles) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {
+	return f.Fetch(f.job.reading, source, region, into, unplannedRoom)
+}
+
+// unplannedRoom is the memory of a read of a store that no worker has reserved any for.
+const unplannedRoom = 16 << 20
+
+// Fetch implements [troupe.Fetcher].
+func (f jobFiles) Fetch(ctx context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
+	return troupe.Fetch(ctx, f.Files, source, region, into, room)
 }
 
 func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {

@@ -26,7 +26,7 @@ func (x *executor) manifest(r *recipe) *messages.Manifest {
 	}
 	for _, target := range f.targets {
 		described, draft := &messages.TargetFile{}, target.Draft()
-		if utf8.ValidString(draft.Path) {
+		if draft.Path != "" && utf8.ValidString(draft.Path) {
 			described.Path, described.Layout = draft.Path, draft.Layout
 		}
 		m.Targets = append(m.Targets, described)
@@ -37,7 +37,7 @@ func (x *executor) manifest(r *recipe) *messages.Manifest {
 // describe leaves a source to be streamed if it has no files that a message can name, and no room.
 func describe(source *format.Source, room int) *messages.SourceFile {
 	if recipe := source.Recipe(); recipe != nil && len(recipe) <= enclosedBytes {
-		return &messages.SourceFile{Recipe: recipe, Identity: source.Identity()}
+		return &messages.SourceFile{Recipe: recipe, Identity: source.Stamp()}
 	}
 	if whole := tiles.Whole(source.Shape()...); whole.Size()*source.DType().Size() <= room {
 		if all, err := source.ReadAll(); err == nil { // the task that streams it will report an error

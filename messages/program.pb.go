@@ -1317,7 +1317,11 @@ type FileRead struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Source int32                  `protobuf:"varint,1,opt,name=source,proto3" json:"source,omitempty"`
 	// The first axis is the fastest in the file.
-	ColumnMajor   bool `protobuf:"varint,2,opt,name=column_major,json=columnMajor,proto3" json:"column_major,omitempty"`
+	ColumnMajor bool `protobuf:"varint,2,opt,name=column_major,json=columnMajor,proto3" json:"column_major,omitempty"`
+	// The file is in a store, and is fetched before the task starts.
+	Remote bool `protobuf:"varint,3,opt,name=remote,proto3" json:"remote,omitempty"`
+	// The shape of the pieces that are fetched whole, if it is remote and has any.
+	Chunk         []int64 `protobuf:"varint,4,rep,packed,name=chunk,proto3" json:"chunk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1366,10 +1370,26 @@ func (x *FileRead) GetColumnMajor() bool {
 	return false
 }
 
+func (x *FileRead) GetRemote() bool {
+	if x != nil {
+		return x.Remote
+	}
+	return false
+}
+
+func (x *FileRead) GetChunk() []int64 {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 // Writes its argument to one of the plan's targets. Its value has no elements.
 type FileWrite struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        int32                  `protobuf:"varint,1,opt,name=target,proto3" json:"target,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Target int32                  `protobuf:"varint,1,opt,name=target,proto3" json:"target,omitempty"`
+	// The file is in a store, and is sent after the task has ended.
+	Remote        bool `protobuf:"varint,2,opt,name=remote,proto3" json:"remote,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1409,6 +1429,13 @@ func (x *FileWrite) GetTarget() int32 {
 		return x.Target
 	}
 	return 0
+}
+
+func (x *FileWrite) GetRemote() bool {
+	if x != nil {
+		return x.Remote
+	}
+	return false
 }
 
 // Elementwise code over broadcast arguments. The last instruction is the value.
@@ -1933,12 +1960,15 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\x04from\x18\x01 \x01(\v2\x14.troupe.messages.RefR\x04from\x12\x16\n" +
 	"\x06origin\x18\x02 \x03(\x03R\x06origin\"\x1d\n" +
 	"\aLiteral\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"E\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"s\n" +
 	"\bFileRead\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\x05R\x06source\x12!\n" +
-	"\fcolumn_major\x18\x02 \x01(\bR\vcolumnMajor\"#\n" +
+	"\fcolumn_major\x18\x02 \x01(\bR\vcolumnMajor\x12\x16\n" +
+	"\x06remote\x18\x03 \x01(\bR\x06remote\x12\x14\n" +
+	"\x05chunk\x18\x04 \x03(\x03R\x05chunk\";\n" +
 	"\tFileWrite\x12\x16\n" +
-	"\x06target\x18\x01 \x01(\x05R\x06target\"7\n" +
+	"\x06target\x18\x01 \x01(\x05R\x06target\x12\x16\n" +
+	"\x06remote\x18\x02 \x01(\bR\x06remote\"7\n" +
 	"\x03Map\x120\n" +
 	"\x04code\x18\x01 \x03(\v2\x1c.troupe.messages.InstructionR\x04code\"s\n" +
 	"\vInstruction\x12\x0e\n" +

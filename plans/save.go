@@ -20,6 +20,7 @@ func (p *Planner) Save(ctx context.Context, path string, a expr.Array, options f
 		annotation := open(a)[0].Annotation
 		options.Geometry, options.Inherited = cmp.Or(options.Geometry, annotation.Geometry()), annotation.Labels()
 		n := s.resolve(p.rewritten([]expr.Array{a})[0])
+		options.Context = cmp.Or(options.Context, ctx)
 		target, err := format.Create(path, n.DType, n.Shape, options)
 		graph.Check(err)
 		defer target.Abort()
@@ -52,7 +53,7 @@ func (s *session) write(targets []*format.Target, nodes []*graph.Node) {
 		}
 		hints := graph.Hints{Align: target.Chunk(), Stored: target.Chunk() != nil, ColumnMajor: target.ColumnMajor()}
 		writer := graph.Hinted("save", n, hints)
-		writer.Op = &messages.Op{Kind: &messages.Op_FileWrite{FileWrite: &messages.FileWrite{Target: int32(i)}}}
+		writer.Op = &messages.Op{Kind: &messages.Op_FileWrite{FileWrite: &messages.FileWrite{Target: int32(i), Remote: target.IsRemote()}}}
 		writer.Place = n.Place
 		writers = append(writers, writer)
 	}

@@ -38,6 +38,11 @@ const (
 	CorruptWrite Kind = "corrupt-write"
 	// FullDisk has a worker's spill store refuse every write for a while. A job may fail of it, so it is not among [All].
 	FullDisk Kind = "full-disk"
+	// With these, every file is in an object store. A share of its requests stall, or fail and are made again.
+	SlowRead   Kind = "slow-read"
+	FailedRead Kind = "failed-read"
+	// ChangedRead has another program overwrite the inputs there. The job may then fail, so [All] leaves it out.
+	ChangedRead Kind = "changed-read"
 	// Evict drops a share of the checkpoint's arrays, as a store at its cap does.
 	Evict Kind = "evict"
 	// Kill ends the driver and all the workers. The job starts again, with its checkpoint.
@@ -49,10 +54,13 @@ var (
 	// workerKinds need a second worker, to spare.
 	workerKinds = []Kind{Partition, Pause, Crash, Restart, Drain}
 	storeKinds  = []Kind{SlowWrite, FailedWrite, TornWrite, CorruptWrite, Evict, Kill}
+	readKinds   = []Kind{SlowRead, FailedRead, ChangedRead}
 )
 
 // All returns every kind of fault that a job must survive.
-func All() []Kind { return slices.Concat(networkKinds, workerKinds, []Kind{Slow, Panic}, storeKinds) }
+func All() []Kind {
+	return slices.Concat(networkKinds, workerKinds, []Kind{Slow, Panic}, storeKinds, []Kind{SlowRead, FailedRead})
+}
 
 // ParseKinds reads "none", "all", or kinds between commas.
 func ParseKinds(text string) ([]Kind, error) {
@@ -70,7 +78,7 @@ func ParseKinds(text string) ([]Kind, error) {
 }
 
 func checkKinds(kinds []Kind) error {
-	known := append(All(), FullDisk)
+	known := append(All(), FullDisk, ChangedRead)
 	for _, kind := range kinds {
 		if !slices.Contains(known, kind) {
 			return fmt.Errorf("there is no fault %q; choose from %v", kind, known)
@@ -119,6 +127,10 @@ func (f *fault) String() string {
 		what = fmt.Sprintf("panic of a %s actor on %s", f.actor, machineName(f.worker))
 	case f.kind == Evict:
 		what = fmt.Sprintf("eviction of %.0f%% of the stored arrays", 100*f.rate)
+	case f.kind == SlowRead || f.kind == FailedRead:
+		what = fmt.Sprintf("%s of %.0f%% of the store's requests", f.kind, 100*f.rate)
+	case f.kind == ChangedRead:
+		what = "change of the inputs in the store"
 	case f.kind == Kill:
 		what = "kill"
 	}
@@ -194,8 +206,10 @@ func newFault(random *rand.Rand, kind Kind, workers, spared int) *fault {
 		if f.lasts, f.actor = 0, actors[random.IntN(len(actors))]; f.actor == "job" {
 			f.worker = driver
 		}
-	case Crash, Evict, Kill:
+	case Crash, Evict, Kill, ChangedRead:
 		f.lasts = 0
+	case SlowRead, FailedRead:
+		f.worker, f.lasts = everyone, between(random, time.Second, longestFault)
 	case Slow, TornWrite, CorruptWrite, FailedWrite, FullDisk:
 		f.lasts = between(random, time.Second, longestFault)
 	}

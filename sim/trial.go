@@ -36,8 +36,10 @@ type trial struct {
 	// stored is the checkpoint, or nil.
 	stored *store
 
-	pending, struck  []*fault
-	healed           bool
+	pending, struck []*fault
+	healed          bool
+	// changed is set once the inputs have been overwritten.
+	changed          bool
 	steps, stepLimit int
 
 	elapsed       time.Duration
@@ -104,7 +106,8 @@ func (t *trial) judge(ctx context.Context, config actors.Config, job Job, refere
 	if wrong := missingFrom(reference.outputs, t.outputs); wrong != nil {
 		return fmt.Errorf("%w: %s", ErrBits, wrong.name)
 	}
-	if err != nil && strings.Contains(err.Error(), errDiskFull.Error()) { // it has crossed the network as text
+	says := func(cause error) bool { return err != nil && strings.Contains(err.Error(), cause.Error()) } // it has crossed the network as text
+	if says(errDiskFull) || says(errStoreChanged) {
 		return nil
 	}
 	if absent := missingFrom(t.outputs, reference.outputs); absent != nil && err == nil {

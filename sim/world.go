@@ -103,6 +103,8 @@ func (w *world) strike(f *fault) {
 	switch m := w.machines[f.worker]; f.kind {
 	case Kill:
 		w.halt(errKilled)
+	case ChangedRead:
+		w.changed = true
 	case Panic:
 		m.panics = append(m.panics, f.actor)
 	case Pause:

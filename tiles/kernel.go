@@ -187,6 +187,11 @@ func (k *Kernel) findReads(task int) []Tile {
 	return reads
 }
 
+// FileReads visits regions that hold all that a task reads of files, each with the step that reads it.
+func (k *Kernel) FileReads(task int, visit func(step int, region Extent)) {
+	k.steps.Files(block.Box(k.domain.Extent(task)), func(step int, box block.Box) { visit(step, Extent(box)) })
+}
+
 // Parts yields the rectangles of a tile that a task reads, unless it fetches them. They may overlap.
 func (k *Kernel) Parts(task int, t Tile) iter.Seq[Extent] {
 	return func(yield func(Extent) bool) {

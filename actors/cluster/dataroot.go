@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,10 +19,12 @@ import (
 // jobs of a script mostly read the same files, and some take long to open.
 const sourceLife = 30 * time.Second
 
-// A dataRoot is the directory under which a worker opens files. Its methods accept nil, under
+// A dataRoot is the directory and the URLs under which a worker opens files.
+// Its methods accept nil, under
 // which nothing lies. They never say why a file cannot be had, which would tell of what is outside.
 type dataRoot struct {
-	root *os.Root
+	root *os.Root // may be nil
+	urls []string
 
 	mu sync.Mutex
 	// sources is keyed by path and identity. One that has left it closes itself once no job has it.
@@ -33,23 +36,31 @@ type knownSource struct {
 	expiry *time.Timer
 }
 
-func openDataRoot(dir string) (*dataRoot, error) {
-	var root *os.Root
+func openDataRoot(dir string, urls []string) (*dataRoot, error) {
+	for _, url := range urls {
+		if !format.IsURL(url) || format.Redact(url) != url {
+			return nil, fmt.Errorf("the data URL %q must be like s3://BUCKET/PREFIX, with no user and no query", format.Redact(url))
+		}
+	}
+	d := &dataRoot{urls: urls, sources: map[[2]string]*knownSource{}}
+	if dir == "" {
+		return d, nil
+	}
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err == nil {
-		root, err = os.OpenRoot(dir)
+		d.root, err = os.OpenRoot(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the data root: %w", err)
 	}
-	return &dataRoot{root: root, sources: map[[2]string]*knownSource{}}, nil
+	return d, nil
 }
 
 func (d *dataRoot) close() error {
-	if d == nil {
+	if d == nil || d.root == nil {
 		return nil
 	}
 	return d.root.Close()
@@ -57,7 +68,7 @@ func (d *dataRoot) close() error {
 
 // locate spells a driver's path as the root is spelt, and reports whether its directory is under it.
 func (d *dataRoot) locate(path string) (resolved string, ok bool) {
-	if d == nil || !filepath.IsAbs(path) {
+	if d == nil || d.root == nil || !filepath.IsAbs(path) {
 		return "", false
 	}
 	dir, err := filepath.EvalSymlinks(filepath.Dir(path))
@@ -70,7 +81,7 @@ func (d *dataRoot) locate(path string) (resolved string, ok bool) {
 }
 
 // source returns nil unless the very file that the driver has open is under the root.
-func (d *dataRoot) source(file *messages.SourceFile) *format.Source {
+func (d *dataRoot) source(ctx context.Context, file *messages.SourceFile) *format.Source {
 	if d == nil || file.Recipe == nil {
 		return nil
 	}
@@ -78,11 +89,11 @@ func (d *dataRoot) source(file *messages.SourceFile) *format.Source {
 	if s := d.recall(key); s != nil {
 		return s
 	}
-	s, err := format.OpenRecipe(file.Recipe, d.root, d.locate)
+	s, err := format.OpenRecipe(ctx, file.Recipe, format.Reach{Root: d.root, Locate: d.locate, URLs: d.urls})
 	if err != nil {
 		return nil
 	}
-	if !bytes.Equal(s.Identity(), file.Identity) {
+	if !bytes.Equal(s.Stamp(), file.Identity) {
 		_ = s.Close() // it was only read
 		return nil
 	}

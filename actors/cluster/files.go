@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,9 @@ type files struct {
 	// enclosed has the sources that came with the job.
 	enclosed  map[int32]bool
 	bytesRead atomic.Int64
+	// reading ends with the job.
+	reading     context.Context
+	stopReading context.CancelFunc
 
 	mu     sync.Mutex
 	opened []*format.Target
@@ -28,8 +32,9 @@ type files struct {
 
 func newFiles(m *messages.Manifest, root *dataRoot, s *troupe.Stream) (*files, error) {
 	f := &files{stream: s, enclosed: map[int32]bool{}}
+	f.reading, f.stopReading = context.WithCancel(context.Background())
 	for i, source := range m.Sources {
-		open := func() *format.Source { return root.source(source) }
+		open := func() *format.Source { return root.source(f.reading, source) }
 		if source.Whole != nil {
 			_, data, err := troupe.DecodeRegion(source.Whole, true)
 			if err != nil {
@@ -72,15 +77,22 @@ func openedAt[T any](list []func() *T, i int) *T {
 	return list[i]()
 }
 
-// ReadRegion asks the driver after any failure, since the file may be sound there.
 func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {
-	if s := openedAt(f.sources, source); s != nil && s.ReadRegion(region, into) == nil {
+	return f.Fetch(f.reading, source, region, into, 0)
+}
+
+// Fetch asks the driver after any failure, since the file may be sound there.
+func (f *files) Fetch(ctx context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
+	if s := openedAt(f.sources, source); s != nil && s.Fetch(ctx, region, into, room) == nil {
 		if s.Path() != "" {
 			f.bytesRead.Add(int64(len(into.Bytes())))
 		}
 		return nil
 	}
-	return f.stream.ReadRegion(source, region, into)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return f.stream.Fetch(ctx, source, region, into, room)
 }
 
 func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
@@ -98,6 +110,7 @@ func (f *files) close(finished bool) (bytesRead int64, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.closed = true
+	f.stopReading()
 	for _, t := range f.opened {
 		if finished {
 			err = errors.Join(err, t.Commit())

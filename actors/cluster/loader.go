@@ -21,9 +21,9 @@ type loader struct {
 	instructionSets []string
 }
 
-func (l *loader) open(dataRoot string) (err error) {
-	if dataRoot != "" {
-		l.root, err = openDataRoot(dataRoot)
+func (l *loader) open(dataRoot string, urls []string) (err error) {
+	if dataRoot != "" || len(urls) > 0 {
+		l.root, err = openDataRoot(dataRoot, urls)
 	}
 	return err
 }

@@ -148,6 +148,7 @@ func ServeSlurmStep(ctx context.Context, config WorkerConfig, input io.Reader) e
 		return err
 	}
 	config.Listen, config.DataRoot = net.JoinHostPort(host, "0"), string(filepath.Separator) // only its own user can connect
+	config.DataURLs = []string{"s3://", "gs://", "https://", "http://"}
 	w, err := StartWorker(config)
 	if err := errors.Join(err, os.RemoveAll(config.TLS)); err != nil {
 		return err

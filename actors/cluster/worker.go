@@ -52,6 +52,9 @@ type WorkerConfig struct {
 	CheckpointSize, SpillSize int64
 	// DataRoot is the directory under which it opens jobs' files itself. Drivers stream all other files.
 	DataRoot string
+	// DataURLs are those under which it reads stores itself, with its own credentials, if package stores is imported.
+	// One that is only a scheme, as "s3://", allows all of it.
+	DataURLs []string
 
 	// Metrics, if set, is an address at which it serves /healthz, and /metrics for Prometheus.
 	Metrics string
@@ -125,7 +128,7 @@ func (w *Worker) start(config WorkerConfig) error {
 	t := &transport{security: security, log: config.Logger, receive: w.receive}
 	t.calls = []grpc.MethodDesc{unary(statusMethod, w.serveStatus), unary(cancelMethod, w.serveCancel)}
 	w.transport = t
-	if err := w.jobs.open(config.DataRoot); err != nil {
+	if err := w.jobs.open(config.DataRoot, config.DataURLs); err != nil {
 		return err
 	}
 	if err := t.listen(config.Listen); err != nil {

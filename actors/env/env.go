@@ -89,6 +89,14 @@ type Lender interface {
 	AllocateShared(size int) []byte
 }
 
+// A Storefront is an [Env] that simulates an object store.
+type Storefront interface {
+	// HasEveryFile reports whether all files are to be taken for the store's.
+	HasEveryFile() bool
+	// Request is for work that has set Awaits to call. It reads or writes as the store's client would.
+	Request(write bool, do func() error) error
+}
+
 // Env is one machine's view of its [World].
 type Env interface {
 	// Schedule has the turn taken once, later.

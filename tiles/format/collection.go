@@ -66,7 +66,7 @@ func OpenCollection(path string, opts Options) (*Collection, error) {
 	if _, err = in.keys(); err == nil && in.index == nil {
 		err = errors.New("it is neither a .npz nor a safetensors file")
 	}
-	if err == nil {
+	if in.opened(); err == nil && in.url == nil {
 		in.path, err = filepath.Abs(path)
 	}
 	if err != nil {
@@ -95,9 +95,9 @@ func (c *Collection) Open(key string) (s *Source, err error) {
 	defer runtime.KeepAlive(c)
 	err = c.in.held.while(func() error {
 		in := newInput(c.in.file.Share(), c.in.name, c.in.Options)
-		in.Key, in.index = key, c.in.index
+		in.Key, in.index, in.path, in.url = key, c.in.index, c.in.path, c.in.url
 		if s, err = in.source(in.array); err == nil {
-			s.path = c.in.path
+			err = in.locate(s)
 		}
 		return err
 	})

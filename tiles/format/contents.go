@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -23,6 +25,8 @@ const (
 	// eagerBytes is the largest compressed array that is decoded, and so checked, as it is opened.
 	eagerBytes = 256 << 10
 	bufferSize = 64 << 10
+	// copied stands for a codec where plain contents are to be read once, from start to end.
+	copied = "stored"
 )
 
 // contents are bytes of a file, which may be compressed.
@@ -62,6 +66,8 @@ func (c contents) reader() (io.Reader, error) {
 		r = z
 	case "bzip2":
 		r = bzip2.NewReader(buffered)
+	case copied:
+		r = buffered
 	default:
 		r = flate.NewReader(buffered)
 	}
@@ -114,6 +120,7 @@ func (in *input) packed(format string, c contents, layout raw.Layout) (array, er
 	a := array{info: infoOf(format, &layout)}
 	if c.codec == "" {
 		a.read = func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(c.stored, region, into) }
+		a.fetch = fetchPacked(c.stored, layout)
 		return a, layout.Fits(c.stored.Size())
 	}
 	if err := raw.CheckShape(layout.Shape); err != nil {
@@ -122,18 +129,19 @@ func (in *input) packed(format string, c contents, layout raw.Layout) (array, er
 	if !c.mayHold(layout.Size()) {
 		return a, c.tooShortFor(layout)
 	}
-	a.info.Codecs = append(a.info.Codecs, c.codec)
+	if c.codec != copied {
+		a.info.Codecs = append(a.info.Codecs, c.codec)
+	}
 	skip := layout.Offset
 	layout.Offset = 0
-	var err error
-	a.read, err = in.decoded(layout, func(w io.Writer) error { return c.extract(w, skip, layout.Size()) })
+	err := in.decoded(&a, layout, func(w io.Writer) error { return c.extract(w, skip, layout.Size()) })
 	return a, err
 }
 
 // mayHold reports whether the contents could decode to so many bytes.
 func (c contents) mayHold(size int64) bool {
 	switch c.codec {
-	case "":
+	case "", copied:
 		return size <= c.stored.Size()
 	case "bzip2":
 		return size/raw.Bzip2Ratio <= c.stored.Size()
@@ -168,9 +176,13 @@ func (c contents) extract(w io.Writer, skip, size int64) error {
 	return err
 }
 
-// decoded reads an array from what fill writes. Fill runs once: now if the array is small, or else at the first read.
-func (in *input) decoded(layout raw.Layout, fill func(io.Writer) error) (func(tiles.Extent, *tiles.Dense) error, error) {
-	spool := &lazySpool{dir: in.TempDir, fill: fill}
+// decoded has an array read from what fill writes. Fill runs once: now if the array is small, or else at the first read.
+func (in *input) decoded(a *array, layout raw.Layout, fill func(io.Writer) error) error {
+	files := in.held.files
+	spool := &lazySpool{dir: in.TempDir, fill: func(w io.Writer) error {
+		defer rest(files)
+		return fill(w)
+	}}
 	in.held.other = append(in.held.other, spool)
 	read := func(region tiles.Extent, into *tiles.Dense) error {
 		f, err := spool.get()
@@ -179,11 +191,21 @@ func (in *input) decoded(layout raw.Layout, fill func(io.Writer) error) (func(ti
 		}
 		return layout.Read(f, region, into)
 	}
-	if layout.Size() > eagerBytes {
-		return read, nil
+	if a.read = read; layout.Size() <= eagerBytes {
+		_, err := spool.get()
+		return err
 	}
-	_, err := spool.get()
-	return read, err
+	if in.isFar() {
+		a.fetch = func(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
+			select {
+			case <-spool.filled():
+				return read(region, into)
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+	}
+	return nil
 }
 
 type lazySpool struct {
@@ -192,6 +214,19 @@ type lazySpool struct {
 	once sync.Once
 	file *disk.File
 	err  error
+	// filling is closed once a fill that runs beside its readers has ended.
+	filling once[chan struct{}]
+}
+
+func (s *lazySpool) filled() <-chan struct{} {
+	return s.filling.get(func() chan struct{} {
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			_, _ = s.get() // the readers meet the error
+		}()
+		return done
+	})
 }
 
 func (s *lazySpool) get() (*disk.File, error) {
@@ -200,7 +235,7 @@ func (s *lazySpool) get() (*disk.File, error) {
 }
 
 func (s *lazySpool) Close() error {
-	if s.file == nil {
+	if s.once.Do(func() { s.err = fs.ErrClosed }); s.file == nil {
 		return nil
 	}
 	return s.file.Close()

@@ -9,11 +9,13 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 // Create starts an output that will replace the file at a path, unless that is read-only, or will be written to the
-// pipe or device there. It removes the leftovers of killed attempts. The caller must end with Commit or Abort.
+// pipe or device there, or to an s3:// URL if package stores is imported.
+// It removes the leftovers of killed attempts. The caller must end with Commit or Abort.
 func Create(path string, dtype tiles.DType, shape []int, opts SaveOptions) (*Target, error) {
 	return newOutput(path, nil, opts, Member{opts.Key, dtype, shape}).target()
 }
@@ -74,15 +76,13 @@ type output struct {
 	gzipped   bool
 	stream    bool      // name is a pipe or a device
 	writer    io.Writer // nil if name is a path
+	url       *remote.Location
 	members   []Member
 }
 
 func newOutput(name string, w io.Writer, opts SaveOptions, members ...Member) output {
 	out := output{SaveOptions: opts, name: name, writer: w}
 	out.extension, out.gzipped = extensionOf(name, opts.Format)
-	if out.Format == "" && formatByExtension(out.extension) == nil && !out.gzipped && w == nil && zarr.IsNode(name) {
-		out.extension = "zarr" // as it is read, whatever its name
-	}
 	for i, m := range members {
 		if m.Key == "" {
 			m.Key = fmt.Sprintf("arr_%d", i)
@@ -118,14 +118,40 @@ func (out output) target() (*Target, error) {
 	return a.targets[0], nil
 }
 
+// locate finds what kind of place the name is.
+func (out *output) locate() error {
+	if out.writer != nil {
+		return nil
+	}
+	var folder zarr.Folder = zarr.Directory(out.name)
+	if IsURL(out.name) {
+		at, err := remote.Locate(out.name, nil)
+		if err == nil {
+			err = at.CheckWritable()
+		}
+		if err != nil {
+			return err
+		}
+		out.url, folder = &at, zarr.NewPrefix(orBackground(out.Context), at)
+	} else {
+		out.stream = disk.IsStream(out.name)
+	}
+	if out.Format == "" && formatByExtension(out.extension) == nil && !isZarr(out.extension) && !out.gzipped && out.Text == nil && isNode(folder) {
+		out.extension = "zarr" // as it is read, whatever its name
+	}
+	return nil
+}
+
 func (out output) archive() (*Archive, error) {
 	if err := out.check(); err != nil {
+		return nil, err
+	}
+	if err := out.locate(); err != nil {
 		return nil, err
 	}
 	if err := out.checkOptions(); err != nil {
 		return nil, err
 	}
-	out.stream = out.writer == nil && disk.IsStream(out.name)
 	if isZarr(out.extension) && out.Text == nil {
 		return createZarr(out)
 	}

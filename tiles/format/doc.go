@@ -5,6 +5,8 @@
 // in any letter case, chooses the format. Whatever the file's byte order and
 // memory order, regions are row-major [tiles.Dense] arrays.
 //
+// With package stores imported, a path may be a URL.
+//
 // Memory is bounded: beyond the caller's regions, a call uses a few MiB, or a
 // few chunks of a Zarr array. Zarr chunks that are read or written in parts
 // wait in 16 MiB, or in one chunk for each thread if that is more.

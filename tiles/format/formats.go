@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/tiles/format/internal/npy"
 	"github.com/troupe-array/troupe/tiles/format/internal/nrrd"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 )
 
 // fileFormat is how a format is recognised, read and written.
@@ -35,7 +36,7 @@ func extensionOf(name, format string) (extension string, gzipped bool) {
 	if format != "" {
 		name = "." + format
 	}
-	name, gzipped = strings.CutSuffix(strings.ToLower(filepath.Base(name)), ".gz")
+	name, gzipped = strings.CutSuffix(strings.ToLower(filepath.Base(remote.Name(name))), ".gz")
 	return strings.TrimPrefix(filepath.Ext(name), "."), gzipped
 }
 

@@ -32,6 +32,9 @@ type Info struct {
 	Dims     []string
 	Attrs    map[string]any
 	Geometry *Geometry
+	// Scale is the size of a pixel of an OME-Zarr level along each axis, in the ScaleUnits if the image gives any.
+	Scale      []float64
+	ScaleUnits []string
 }
 
 // Info describes the source.
@@ -40,7 +43,18 @@ func (s *Source) Info() Info {
 	info.Shape, info.Chunks, info.Shards = s.Shape(), slices.Clone(info.Chunks), slices.Clone(info.Shards)
 	info.Codecs, info.Columns = slices.Clone(info.Codecs), slices.Clone(info.Columns)
 	info.Dims, info.Attrs = slices.Clone(info.Dims), maps.Clone(info.Attrs)
+	info.Scale, info.ScaleUnits = slices.Clone(info.Scale), slices.Clone(info.ScaleUnits)
 	return info
+}
+
+func (i Info) scale() string {
+	steps := make([]string, len(i.Scale))
+	for axis, step := range i.Scale {
+		if steps[axis] = fmt.Sprintf("%.6g", step); axis < len(i.ScaleUnits) {
+			steps[axis] = strings.TrimSpace(steps[axis] + " " + printable(i.ScaleUnits[axis]))
+		}
+	}
+	return "(" + strings.Join(steps, ", ") + ")"
 }
 
 // String gives a line to each property that the array has.
@@ -63,6 +77,7 @@ func (i Info) String() string {
 	line(i.Codecs != nil, "codecs", func() string { return strings.Join(i.Codecs, ", ") })
 	line(i.Columns != nil, "columns", func() string { return printable(strings.Join(i.Columns, ", ")) })
 	line(i.Geometry != nil, "geometry", i.Geometry.String)
+	line(i.Scale != nil, "scale", i.scale)
 	for _, name := range slices.Sorted(maps.Keys(i.Attrs)) {
 		line(true, "attr", func() string { return printable(fmt.Sprintf("%s = %.200s", name, fmt.Sprint(i.Attrs[name]))) })
 	}
@@ -94,6 +109,9 @@ func (i Info) summary() string {
 	text := fmt.Sprintf("%v %s", i.DType, raw.Tuple(i.Shape))
 	if len(i.Dims) > 0 {
 		text += " along " + printable(strings.Join(i.Dims, ", "))
+	}
+	if i.Scale != nil {
+		text += " at scale " + i.scale()
 	}
 	if i.Chunks != nil {
 		text += " in chunks of " + raw.Tuple(i.Chunks)

@@ -1,13 +1,16 @@
 package format
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"sort"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
@@ -40,8 +43,9 @@ func Join(shape []int, axis int, pieces []Piece) (*Source, error) {
 		return nil, fmt.Errorf("%w: there is nothing to join", tiles.ErrValue)
 	}
 	first, length := pieces[0], 0
-	a := array{info: Info{Format: "joined", DType: first.Source.DType(), Shape: shape, ColumnMajor: true}, read: j.read, identify: j.identify}
+	a := array{info: Info{Format: "joined", DType: first.Source.DType(), Shape: shape, ColumnMajor: true}, identify: j.identify}
 	a.chunk = first.chunk()
+	a.readFrom(j.shares, slices.ContainsFunc(pieces, func(p Piece) bool { return p.Source.IsRemote() }))
 	for _, p := range pieces {
 		if !p.fits(shape, axis) || p.Source.DType() != a.info.DType {
 			return nil, fmt.Errorf("%w: %s does not suit the array that it is joined into", tiles.ErrValue, p.Source.name)
@@ -115,32 +119,57 @@ func (p Piece) within(region tiles.Extent) tiles.Extent {
 	return box
 }
 
-func (j *joint) read(region tiles.Extent, into *tiles.Dense) error {
-	part := tiles.Extent{Lo: slices.Clone(region.Lo), Hi: slices.Clone(region.Hi)}
-	for i := sort.SearchInts(j.ends, region.Lo[j.axis]+1); i < len(j.ends); i++ {
-		p, start := j.pieces[i], j.ends[i]-j.pieces[i].Length
-		if start >= region.Hi[j.axis] {
-			break
-		}
-		part.Lo[j.axis], part.Hi[j.axis] = max(region.Lo[j.axis], start), min(region.Hi[j.axis], j.ends[i])
-		place := raw.Window(raw.View(into), region.Lo, part)
-		part.Lo[j.axis], part.Hi[j.axis] = part.Lo[j.axis]-start, part.Hi[j.axis]-start
-		if err := p.Source.readInto(p.within(part), place); err != nil {
-			return err
-		}
-	}
-	return nil
+// share is a region of one of the sources, and the memory that it is read into.
+type share struct {
+	source *Source
+	region tiles.Extent
+	place  nd.View
 }
 
-// readInto is ReadRegion into a view that has as many elements.
-func (s *Source) readInto(region tiles.Extent, place nd.View) error {
+func (j *joint) shares(region tiles.Extent, into *tiles.Dense) iter.Seq[share] {
+	return func(yield func(share) bool) {
+		part := tiles.Extent{Lo: slices.Clone(region.Lo), Hi: slices.Clone(region.Hi)}
+		for i := sort.SearchInts(j.ends, region.Lo[j.axis]+1); i < len(j.ends); i++ {
+			p, start := j.pieces[i], j.ends[i]-j.pieces[i].Length
+			if start >= region.Hi[j.axis] {
+				break
+			}
+			part.Lo[j.axis], part.Hi[j.axis] = max(region.Lo[j.axis], start), min(region.Hi[j.axis], j.ends[i])
+			place := raw.Window(raw.View(into), region.Lo, part)
+			part.Lo[j.axis], part.Hi[j.axis] = part.Lo[j.axis]-start, part.Hi[j.axis]-start
+			if !yield(share{p.Source, p.within(part), place}) {
+				break
+			}
+		}
+	}
+}
+
+// readFrom makes an array of others. If any is in a store, a region's shares are fetched side by side.
+func (a *array) readFrom(shares func(tiles.Extent, *tiles.Dense) iter.Seq[share], far bool) {
+	a.read = func(region tiles.Extent, into *tiles.Dense) error {
+		for s := range shares(region, into) {
+			if err := readShare(context.Background(), s); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if far {
+		a.fetch = func(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
+			return remote.Each(ctx, shares(region, into), readShare)
+		}
+	}
+}
+
+func readShare(ctx context.Context, wanted share) error {
+	s, region, place := wanted.source, wanted.region, wanted.place
 	if place.IsPacked() {
-		return s.ReadRegion(region, tiles.WrapBytes(s.info.DType, place.Bytes(), place.Shape...))
+		return s.readRegion(ctx, region, tiles.WrapBytes(s.info.DType, place.Bytes(), place.Shape...))
 	}
 	scratch := raw.Borrow(place.Len() * s.info.DType.Size())
 	defer scratch.Return()
 	packed := tiles.WrapBytes(s.info.DType, scratch.Bytes, place.Shape...)
-	err := s.ReadRegion(region, packed)
+	err := s.readRegion(ctx, region, packed)
 	nd.Copy(place, raw.View(packed))
 	return err
 }
@@ -166,24 +195,27 @@ func (s *Source) turn() *Source {
 		return nil
 	}
 	first := func(values []int) []int { return append([]int{values[last]}, values[:last]...) }
-	turned := newSource(array{
+	planes := func(region tiles.Extent, into *tiles.Dense) iter.Seq[share] {
+		return func(yield func(share) bool) {
+			size := len(into.Bytes()) / (region.Hi[0] - region.Lo[0])
+			for i := region.Lo[0]; i < region.Hi[0]; i++ {
+				plane := tiles.Extent{Lo: append(slices.Clone(region.Lo[1:]), i), Hi: append(slices.Clone(region.Hi[1:]), i+1)}
+				data := into.Bytes()[(i-region.Lo[0])*size:][:size]
+				if !yield(share{s, plane, nd.Packed(nd.DType(s.info.DType), data, plane.Shape()...)}) {
+					break
+				}
+			}
+		}
+	}
+	a := array{
 		info: Info{Format: "turned", DType: s.info.DType, Shape: first(s.info.Shape)}, chunk: first(s.chunk),
 		identify: func(w io.Writer) error {
 			_, err := w.Write(s.identity())
 			return err
 		},
-		read: func(region tiles.Extent, into *tiles.Dense) error {
-			size := len(into.Bytes()) / (region.Hi[0] - region.Lo[0])
-			for i := region.Lo[0]; i < region.Hi[0]; i++ {
-				plane := tiles.Extent{Lo: append(slices.Clone(region.Lo[1:]), i), Hi: append(slices.Clone(region.Hi[1:]), i+1)}
-				data := into.Bytes()[(i-region.Lo[0])*size:][:size]
-				if err := s.ReadRegion(plane, tiles.WrapBytes(s.info.DType, data, plane.Shape()...)); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-	}, "", &holdings{})
+	}
+	a.readFrom(planes, s.IsRemote())
+	turned := newSource(a, "", &holdings{})
 	turned.path, turned.unturned = s.path, s
 	return turned
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 // ErrKey is wrapped by the error for a key that names no array, or that is needed and missing.
@@ -23,10 +25,10 @@ func Keys(path string) ([]string, error) {
 }
 
 func (in *input) keys() ([]string, error) {
-	if in.file == nil {
+	f, err := in.format()
+	if err == nil && in.folder != nil {
 		return zarrKeys(in)
 	}
-	f, err := in.format()
 	if err != nil || f.index == nil {
 		return nil, err
 	}
@@ -69,11 +71,15 @@ func Describe(path string, opts Options) (string, error) {
 		return "", failure("open", path, err)
 	}
 	defer in.held.release()
-	keys, err := in.keys()
-	if err != nil {
-		return "", failure("open", path, err)
+	defer in.opened()
+	in.describing = true
+	var keys []string
+	if opts.Key == "" {
+		if keys, err = in.keys(); err != nil {
+			return "", failure("open", path, err)
+		}
 	}
-	if opts.Key != "" || keys == nil || len(keys) == 1 {
+	if keys == nil || len(keys) == 1 {
 		a, err := in.array()
 		if err != nil {
 			return "", failure("open", path, err)
@@ -89,6 +95,7 @@ func (in *input) describeAll(keys []string) string {
 	for _, key := range keys {
 		width = max(width, len(printable(key)))
 	}
+	zarr.Expect(in.folder, keys)
 	for _, key := range keys {
 		in.Key = key
 		a, err := in.array()

@@ -45,7 +45,7 @@ func openNIfTI(in *input) (array, error) {
 
 // siblings are the names that the other file of a pair may have.
 func siblings(path, extension string) []string {
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
+	if path = filepath.Base(path); strings.EqualFold(filepath.Ext(path), ".gz") {
 		path = path[:len(path)-len(".gz")]
 	}
 	stem, upper := strings.TrimSuffix(path, filepath.Ext(path)), strings.ToUpper(extension)

@@ -22,14 +22,20 @@ const zipBzip2 = 12
 
 var zipCodecs = map[uint16]string{zip.Store: "", zip.Deflate: "deflate", zipBzip2: "bzip2"}
 
+func (in *input) readZip() (err error) {
+	if in.zip != nil {
+		return nil
+	}
+	if in.zip, err = zip.NewReader(in.file, in.file.Size()); err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return fmt.Errorf("truncated, or not a .npz file: %w", err)
+	}
+	return nil
+}
+
 // indexNPZ lists the arrays in the archive's order.
 func indexNPZ(in *input) (*index, error) {
-	archive, err := zip.NewReader(in.file, in.file.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, fmt.Errorf("truncated, or not a .npz file: %w", err)
-	}
 	x := &index{}
-	for _, member := range archive.File {
+	for _, member := range in.zip.File {
 		if strings.HasSuffix(member.Name, "/") || strings.HasPrefix(member.Name, "__MACOSX/") {
 			continue
 		}
@@ -54,11 +60,14 @@ func (in *input) zipped(member *zip.File) (array, error) {
 	verify := sync.OnceValue(c.check)
 	layout, err := readHeader(c, npy.ReadHeader)
 	if err != nil || raw.CheckShape(layout.Shape) != nil || uint64(layout.End()) != member.UncompressedSize64 ||
-		c.codec == "" && layout.End() <= eagerBytes {
+		c.codec == "" && layout.End() <= eagerBytes && !in.isFar() {
 		err = cmp.Or(verify(), err)
 	}
 	if err != nil {
 		return array{}, err
+	}
+	if c.codec == "" && in.isFar() {
+		c.codec = copied // its checksum takes all of it in any case
 	}
 	a, err := in.packed("NumPy .npz", c, layout)
 	if read := a.read; c.codec == "" { // a compressed member is verified as it is decoded

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
@@ -56,9 +55,6 @@ func (in *input) nrrdParts(h *nrrd.Header, file *io.SectionReader) ([]contents, 
 		parts = append(parts, contents{stored: io.NewSectionReader(file, h.Length, file.Size()-h.Length)})
 	}
 	for _, name := range h.Files {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(in.path), name)
-		}
 		f, err := in.companion("voxels are", name)
 		if err != nil {
 			return nil, err
@@ -102,8 +98,7 @@ func (in *input) nrrdVoxels(h *nrrd.Header, parts []contents) (array, error) {
 			return a, part.tooShortFor(layout)
 		}
 	}
-	var err error
-	a.read, err = in.decoded(layout, func(w io.Writer) (err error) {
+	err := in.decoded(&a, layout, func(w io.Writer) (err error) {
 		for _, part := range parts {
 			switch text := io.NewSectionReader(part.stored, skip, part.stored.Size()); h.Encoding {
 			case "text":

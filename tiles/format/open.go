@@ -1,15 +1,19 @@
 package format
 
 import (
+	"archive/zip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
@@ -34,9 +38,15 @@ type Options struct {
 	// Root, if set, confines reading to regular files under it, wherever the path, a link or a
 	// header leads. The path must begin with the root's name, and the root must stay open.
 	Root *os.Root
+	// Context, if set, can cancel the opening of a URL. It has no effect once that has returned.
+	Context context.Context
+
+	// A worker reads only within a scope, and only what has not changed since the driver opened it.
+	scope remote.Scope
+	since time.Time
 }
 
-// Open opens the array at a path. Of a binary file it reads only the header, unless the file is small.
+// Open opens the array at a path, or at a URL if package stores is imported. Of a binary file it reads only the header, unless the file is small.
 func Open(path string, opts Options) (*Source, error) {
 	in, err := openInput(path, opts)
 	if err != nil {
@@ -46,10 +56,20 @@ func Open(path string, opts Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.path, err = filepath.Abs(path); err != nil {
+	if err = in.locate(s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// locate tells a source where another process would find it. What was copied from a store is nowhere.
+func (in *input) locate(s *Source) (err error) {
+	if in.url == nil {
+		s.path, err = filepath.Abs(in.path)
+	} else if s.IsRemote() {
+		s.path, s.secret = in.name, in.url.Secret() != ""
+	}
+	return err
 }
 
 // Decode reads an array of a single-file format from all that r holds. The name gives the extension.
@@ -65,14 +85,25 @@ func Decode(r io.Reader, name string, opts Options) (*Source, error) {
 type input struct {
 	Options
 	name string
-	path string     // empty if it came from a reader
+	path string // empty if it came from a reader
+	url  *remote.Location
 	file *disk.File // nil for a directory
-	held *holdings
+	// folder is set for a Zarr store, and for one in a zip file once the format is known.
+	folder zarr.Folder
+	zip    *zip.Reader
+	// opening has what is to be done once the input is open.
+	opening []func()
+	// describing is set if no element will be read.
+	describing bool
+	held       *holdings
 	// index is the table of contents of a file with several arrays, once it has been read.
 	index *index
 }
 
 func openInput(path string, opts Options) (*input, error) {
+	if IsURL(path) {
+		return openURL(path, opts)
+	}
 	if opts.Root != nil {
 		if _, err := disk.Find(opts.Root, path); err != nil {
 			return nil, err
@@ -82,7 +113,7 @@ func openInput(path string, opts Options) (*input, error) {
 		if !info.IsDir() {
 			path = filepath.Dir(path)
 		}
-		return &input{Options: opts, name: path, path: path, held: &holdings{}}, nil
+		return &input{Options: opts, name: path, path: path, folder: zarr.Directory(path), held: &holdings{}}, nil
 	}
 	f, err := opts.open(path)
 	if err != nil {
@@ -134,6 +165,7 @@ func (in *input) hold(path string) (*disk.File, error) {
 // source makes a source of the array that open finds, or releases the input.
 func (in *input) source(open func() (array, error)) (*Source, error) {
 	a, err := open()
+	in.opened()
 	if err != nil {
 		in.held.release()
 		return nil, failure("open", in.name, err)
@@ -152,7 +184,7 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 
 // format believes a file's first bytes over its name.
 func (in *input) format() (*fileFormat, error) {
-	if in.file == nil {
+	if in.folder != nil {
 		return &fileFormat{open: openZarr}, nil
 	}
 	if in.file.Size() == 0 {
@@ -166,6 +198,15 @@ func (in *input) format() (*fileFormat, error) {
 	if f == nil || !f.readable() {
 		return nil, unknownFormat(extension, fileFormat.readable)
 	}
+	if in.index == nil && slices.Contains(f.extensions, "npz") {
+		if err := in.readZip(); err != nil {
+			return nil, err
+		}
+		if top, isZarr := zarr.InZip(in.file, in.zip); isZarr {
+			in.folder = top
+			return in.format()
+		}
+	}
 	return f, nil
 }
 
@@ -174,7 +215,7 @@ func (in *input) array() (array, error) {
 	if err != nil {
 		return array{}, err
 	}
-	if f.index == nil && in.file != nil && in.Key != "" {
+	if f.index == nil && in.folder == nil && in.Key != "" {
 		return array{}, needlessKey(in.Key)
 	}
 	if !slices.Contains(f.extensions, "csv") && (in.Header != nil || in.Columns != nil || in.Vector) {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -29,6 +30,8 @@ type SaveOptions struct {
 	Format string
 	// Text, unless it is nil, writes a table as NumPy's savetxt does, whatever the extension.
 	Text *TextStyle
+	// Context, if set, can cancel the requests of a save to a URL, from Create to Commit.
+	Context context.Context
 	// Inherited are the labels of the array's source, which a format keeps if it can.
 	//
 	// Seam: for package plans.

@@ -68,7 +68,8 @@ func (p plan) gzipped(plain int64) plan {
 // start lays out the draft of a plan.
 func (out output) start(p plan) (*Archive, error) {
 	path := out.name
-	if out.writer != nil || out.stream {
+	elsewhere := out.writer != nil || out.stream || out.url != nil
+	if elsewhere {
 		path = filepath.Join(disk.TempDir(), rand.Text())
 	}
 	draft, err := disk.NewDraft(path)
@@ -83,11 +84,15 @@ func (out output) start(p plan) (*Archive, error) {
 		return nil, err
 	}
 	a := &Archive{name: out.name, ending: &ending{discard: draft.Discard, publish: draft.Publish}}
-	final := p.convert == nil && out.writer == nil && !out.stream
+	final := p.convert == nil && !elsewhere
 	if !final {
 		a.ending.publish = func() error {
 			defer draft.Discard()
-			return out.deliver(func(w io.Writer) error { return p.emit(w, io.NewSectionReader(draft, 0, p.size())) })
+			written := io.NewSectionReader(draft, 0, p.size())
+			if out.url != nil {
+				return out.upload(p, written)
+			}
+			return out.deliver(func(w io.Writer) error { return p.emit(w, written) })
 		}
 	}
 	for _, layout := range p.layouts {

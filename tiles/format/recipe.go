@@ -2,19 +2,25 @@ package format
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 )
 
 // recipe says how a source was made of files. It has a path, or else pieces, or else the source that was turned.
 type recipe struct {
 	Path, Key, Format string
 	Strict, Raw       bool
+	// Since is when a Zarr array in a store was opened, by the store's clock.
+	Since time.Time
 
 	Shape  []int
 	Axis   int
@@ -30,7 +36,7 @@ type pieceRecipe struct {
 }
 
 // Recipe lets another process that shares the file system open the same array, with [OpenRecipe].
-// It is nil for one that has no file, and for a table, which is not worth parsing again.
+// It is nil for one that has no file, for a URL with a secret, and for a table, which is not worth parsing again.
 //
 // Seam: for a cluster's workers, which share files.
 func (s *Source) Recipe() []byte { return s.encoded.get(s.encodeRecipe) }
@@ -49,12 +55,19 @@ func (s *Source) encodeRecipe() []byte {
 
 func (s *Source) recipeOf() *recipe {
 	switch o := s.options; {
-	case s.path == "" || s.info.Format == tableFormat:
+	case s.path == "" || s.secret || s.info.Format == tableFormat:
 		return nil
 	case s.unturned != nil:
-		return &recipe{Unturned: s.unturned.recipeOf()}
+		if r := s.unturned.recipeOf(); r != nil {
+			return &recipe{Unturned: r}
+		}
+		return nil
 	case s.joint == nil:
-		return &recipe{Path: s.path, Key: o.Key, Format: o.Format, Strict: o.Strict, Raw: o.Raw}
+		r := &recipe{Path: s.path, Key: o.Key, Format: o.Format, Strict: o.Strict, Raw: o.Raw}
+		if s.zarr != nil {
+			r.Since, _ = s.zarr.Opening()
+		}
+		return r
 	}
 	r := &recipe{Shape: s.info.Shape, Axis: s.joint.axis}
 	for _, p := range s.joint.pieces {
@@ -65,21 +78,36 @@ func (s *Source) recipeOf() *recipe {
 	return r
 }
 
-// OpenRecipe opens the files of a recipe under a root. Locate spells each path as the root is spelt, or refuses it.
+// Reach is where a worker may open files.
 //
 // Seam: for a cluster's workers, which share files.
-func OpenRecipe(encoded []byte, root *os.Root, locate func(path string) (string, bool)) (*Source, error) {
+type Reach struct {
+	// Locate spells a path as the Root is spelt, or refuses it.
+	Root   *os.Root
+	Locate func(path string) (string, bool)
+	// URLs are those under which it reads stores. One that is only a scheme, as "s3://", allows all of it.
+	URLs []string
+}
+
+// OpenRecipe opens the files of a recipe, if they are within reach.
+//
+// Seam: for a cluster's workers, which share files.
+func OpenRecipe(ctx context.Context, encoded []byte, reach Reach) (*Source, error) {
 	const longest = 64 << 20
 	var r recipe
 	if err := gob.NewDecoder(io.LimitReader(flate.NewReader(bytes.NewReader(encoded)), longest)).Decode(&r); err != nil {
 		return nil, fmt.Errorf("the description of a file is malformed: %w", err)
 	}
 	return r.open(func(r *recipe) (*Source, error) {
-		path, ok := locate(r.Path)
+		opts := Options{Key: r.Key, Format: r.Format, Strict: r.Strict, Raw: r.Raw, Root: reach.Root, Context: ctx}
+		if opts.scope, opts.since = append(remote.Scope{}, reach.URLs...), r.Since; IsURL(r.Path) {
+			return Open(r.Path, opts)
+		}
+		path, ok := reach.Locate(r.Path)
 		if !ok {
 			return nil, fmt.Errorf("%s is not under the root", r.Path)
 		}
-		return Open(path, Options{Key: r.Key, Format: r.Format, Strict: r.Strict, Raw: r.Raw, Root: root})
+		return Open(path, opts)
 	})
 }
 

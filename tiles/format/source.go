@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
+	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 // ErrChanged is wrapped by the error of a read whose file was modified in place after it was opened.
@@ -27,7 +30,9 @@ const memoryFormat, tableFormat = "memory", "CSV"
 // Source is an array that can be read region by region. It is safe for concurrent use.
 type Source struct {
 	array
-	name, path    string
+	name, path string
+	// secret is set if the path is a URL that has lost its user or its query.
+	secret        bool
 	options       Options
 	held          *holdings
 	hash, encoded once[[]byte]
@@ -41,10 +46,14 @@ type Source struct {
 type array struct {
 	info     Info
 	read     func(region tiles.Extent, into *tiles.Dense) error
+	fetch    fetcher // in place of read, if that may wait for a store
+	zarr     *zarr.Array
 	chunk    []int
 	labels   Labels
 	identify func(w io.Writer) error // writes what identifies the array beyond its files
 }
+
+type fetcher = func(ctx context.Context, region tiles.Extent, into *tiles.Dense) error
 
 // once is a value that is made when it is first needed. It takes less room than [sync.OnceValue], since sources may be very many.
 type once[T any] struct {
@@ -109,7 +118,8 @@ func (s *Source) DType() tiles.DType { return s.info.DType }
 // Shape is the array's length along each axis.
 func (s *Source) Shape() []int { return slices.Clone(s.info.Shape) }
 
-// Path is the absolute path that [Open] opened. With [Source.Options] another
+// Path is the absolute path, or the URL without its user and query, that [Open] opened.
+// With [Source.Options] another
 // process can open the same array. It is empty for every other kind of source.
 func (s *Source) Path() string { return s.path }
 
@@ -142,12 +152,69 @@ func (s *Source) Identity() []byte {
 	return slices.Clone(s.identity())
 }
 
+// parts are the sources that s is made of.
+func (s *Source) parts() (parts []*Source) {
+	if s.unturned != nil {
+		return []*Source{s.unturned}
+	}
+	if s.joint != nil {
+		for _, p := range s.joint.pieces {
+			parts = append(parts, p.Source)
+		}
+	}
+	return parts
+}
+
+// IsVersioned reports whether the source is in a store that vouches for all of its [Source.Identity].
+//
+// Seam: for checkpoints, which check what is read from any other file.
+func (s *Source) IsVersioned() bool {
+	if parts := s.parts(); parts != nil {
+		return !slices.ContainsFunc(parts, func(part *Source) bool { return !part.IsVersioned() })
+	}
+	if !s.IsRemote() || len(s.held.files) == 0 {
+		return s.IsRemote() && s.zarr.IsListed()
+	}
+	return !slices.ContainsFunc(s.held.files, func(f *disk.File) bool {
+		far, _ := remote.Behind(f)
+		return far == nil || far.ETag == ""
+	})
+}
+
+// Stamp is as good as [Source.Identity] between a source and one that its [Source.Recipe] opens, and lists no large array in a store.
+//
+// Seam: for a cluster's workers, which share files.
+func (s *Source) Stamp() []byte {
+	switch parts := s.parts(); {
+	case !s.IsRemote():
+	case parts != nil:
+		hash := blake3.New()
+		for _, part := range parts {
+			_, _ = hash.Write(part.Stamp()) // a hash never fails
+		}
+		return hash.Sum(nil)
+	case len(s.held.files) == 0:
+		_, stamp := s.zarr.Opening()
+		return stamp
+	}
+	return s.Identity()
+}
+
 // ReadRegion fills into, which has the source's dtype and the region's number of elements.
 func (s *Source) ReadRegion(region tiles.Extent, into *tiles.Dense) error {
+	return s.readRegion(context.Background(), region, into)
+}
+
+func (s *Source) readRegion(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
 	defer runtime.KeepAlive(s)
 	into, err := fitRegion(s.info.DType, s.info.Shape, region, into)
 	if err == nil && region.Size() > 0 {
-		err = s.held.while(func() error { return s.read(region, into) })
+		err = s.held.while(func() error {
+			if s.fetch != nil {
+				return s.fetch(ctx, region, into)
+			}
+			return s.read(region, into)
+		})
 	}
 	return failure("read", s.name, err)
 }
@@ -196,6 +263,7 @@ func failure(op, name string, err error) error {
 	if err == nil || name == "" { // a source that is made of others has their errors
 		return err
 	}
+	name = remote.Name(name)
 	if inner, ok := errors.AsType[*fs.PathError](err); ok && inner.Path == name {
 		return inner
 	}

@@ -13,6 +13,7 @@ type Target struct {
 	shape       []int
 	chunk       []int
 	columnMajor bool
+	remote      bool
 	write       func(region tiles.Extent, data *tiles.Dense) error
 	draft       Draft
 	ending      *ending
@@ -46,7 +47,8 @@ func (t *Target) WriteRegion(region tiles.Extent, data *tiles.Dense) error {
 }
 
 // Commit makes the output durable and gives it its name. If it fails, what had
-// that name is untouched. For a member of an [Archive] it does nothing.
+// that name is untouched, or in a bucket, one whole version can still be loaded.
+// For a member of an [Archive] it does nothing.
 func (t *Target) Commit() error {
 	if t.member {
 		return nil

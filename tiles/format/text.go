@@ -9,6 +9,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 	"github.com/troupe-array/troupe/tiles/format/internal/table"
 )
 
@@ -46,6 +47,17 @@ type TextOptions struct {
 
 // LoadText reads a table as NumPy's loadtxt or genfromtxt does, into a temporary file. It may be gzip or bzip2.
 func LoadText(path string, opts TextOptions) (*Source, error) {
+	if IsURL(path) {
+		at, err := remote.Locate(path, nil)
+		var in *input
+		if err == nil {
+			in, err = openObject(at, remote.Name(path), Options{})
+		}
+		if err != nil {
+			return nil, failure("open", path, err)
+		}
+		return loadText(in, opts)
+	}
 	f, err := disk.Open(path, "")
 	if err != nil {
 		return nil, err

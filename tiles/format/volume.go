@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles"
@@ -12,12 +13,24 @@ import (
 	"github.com/troupe-array/troupe/tiles/format/internal/space"
 )
 
-// companion opens the other file of a volume whose header and voxels are apart: the first of the paths that exists.
+// companion opens the other file of a volume whose header and voxels are apart:
+// the first of the paths that exists. They may be relative to the input's folder.
 func (in *input) companion(role string, paths ...string) (*disk.File, error) {
 	if in.path == "" {
 		return nil, fmt.Errorf("its %s in another file, which a stream cannot reach; open it by its path", role)
 	}
-	for _, path := range paths {
+	if in.url != nil {
+		f, err := in.objectBeside(paths)
+		if err != nil {
+			return nil, fmt.Errorf("its %s in %s: %v", role, printable(paths[0]), err)
+		}
+		return f, nil
+	}
+	for i, path := range paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(in.path), path)
+		}
+		paths[i] = path
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return in.hold(path)
 		}

@@ -1,25 +1,33 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 	"github.com/troupe-array/troupe/tiles/format/internal/zarr"
 )
 
 func zarrKeys(in *input) ([]string, error) {
-	if zarr.IsArray(in.path) {
-		return nil, nil
+	if isArray, err := zarr.IsArray(in.folder); isArray || err != nil {
+		return nil, err
 	}
-	if extension, _ := extensionOf(in.name, in.Format); !zarr.IsNode(in.path) && !isZarr(extension) {
+	if extension, _ := extensionOf(in.name, in.Format); in.file == nil && !isNode(in.folder) && !isZarr(extension) {
 		return nil, errors.New("it is a directory, but not a Zarr array or group: it has no zarr.json, .zarray or .zgroup")
 	}
-	return zarr.Keys(in.path)
+	return zarr.Keys(in.folder)
+}
+
+func isNode(f zarr.Folder) bool {
+	isNode, _ := zarr.IsNode(f) // whoever reads it meets the error
+	return isNode
 }
 
 func isZarr(extension string) bool { return extension == "zarr" || extension == "zr" }
@@ -27,11 +35,22 @@ func isZarr(extension string) bool { return extension == "zarr" || extension == 
 // zarrKey is the path of the chosen array within the input. Only a key that names none makes it list a group.
 func (in *input) zarrKey() (string, error) {
 	key := strings.Trim(in.Key, "/")
-	if (key == "" || filepath.IsLocal(key)) && zarr.IsArray(filepath.Join(in.path, key)) {
-		return key, nil
+	if key == "" || filepath.IsLocal(key) {
+		if isArray, err := zarr.IsArray(in.folder.Child(key)); isArray || err != nil {
+			return key, err
+		}
+		// An image stands for its finest level, and a number for a level whatever its name.
+		for _, choice := range [][2]string{{key, ""}, {path.Dir(key), path.Base(key)}} {
+			image, err := zarr.ImageAt(in.folder.Child(choice[0]))
+			if level, ok := image.Key(choice[1]); ok || err != nil {
+				return path.Join(choice[0], level), err
+			}
+		}
 	}
 	keys, err := zarrKeys(in)
-	if err != nil {
+	if errors.Is(err, remote.ErrNoListing) && key != "" {
+		return "", fmt.Errorf("%w: it has no array %q", ErrKey, key)
+	} else if err != nil {
 		return "", err
 	}
 	if keys == nil {
@@ -40,40 +59,81 @@ func (in *input) zarrKey() (string, error) {
 	return chooseKey(key, keys)
 }
 
+// openArray opens a folder's array, for as long as the source lives.
+func (in *input) openArray(folder zarr.Folder) (z *zarr.Array, err error) {
+	switch folder := folder.(type) {
+	case zarr.Zipped:
+		return folder.Open()
+	case zarr.Prefix:
+		if in.describing {
+			return folder.Describe()
+		}
+		return folder.Open(in.since)
+	}
+	dir, err := in.openDir(folder.String())
+	if err != nil {
+		return nil, err
+	}
+	if z, err = zarr.Open(dir); err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	return z, in.held.holdDir(dir)
+}
+
 func openZarr(in *input) (array, error) {
 	key, err := in.zarrKey()
 	if err == nil {
-		err = zarr.CheckGroups(in.path, key)
+		err = zarr.CheckGroups(in.folder, key)
 	}
 	if err != nil {
 		return array{}, err
 	}
-	dir, err := in.openDir(filepath.Join(in.path, key))
+	z, err := in.openArray(in.folder.Child(key))
 	if err != nil {
-		return array{}, err
-	}
-	z, err := zarr.Open(dir)
-	if err != nil {
-		return array{}, errors.Join(err, dir.Close())
-	}
-	if err := in.held.holdDir(dir); err != nil {
 		return array{}, err
 	}
 	z.Strict = in.Strict
 	in.held.other = append(in.held.other, z)
-	a := array{read: z.Read, identify: z.Identify, labels: Labels{Dims: z.Labels.Dims, Attrs: z.Labels.Attrs}}
+	a := array{identify: z.Identify, zarr: z}
 	a.info = Info{Format: fmt.Sprint("Zarr v", z.Version), Key: key, DType: z.DType, Shape: z.Shape, Codecs: z.Codecs()}
 	a.info.Dims, a.info.Attrs = z.Labels.Dims, z.Labels.Attrs
 	a.info.Chunks, a.info.Shards = z.Chunks()
-	if a.chunk = a.info.Chunks; in.Raw {
+	if err := in.describeLevel(&a.info); err != nil {
+		return array{}, err
+	}
+	a.chunk, a.labels = a.info.Chunks, Labels{Dims: a.info.Dims, Attrs: a.info.Attrs}
+	read := z.Read
+	if in.Raw {
 		a.labels.Packing, a.labels.Stored = z.Labels.Packing, true
-		return a, nil
+	} else if unpacker, err := z.Unpacker(); err != nil {
+		return array{}, err
+	} else if unpacker != nil {
+		read, a.info.DType, a.info.Codecs = unpacker.Read, unpacker.DType, slices.Concat([]string{unpacker.String()}, a.info.Codecs)
 	}
-	unpacker, err := z.Unpacker()
-	if unpacker != nil {
-		a.read, a.info.DType, a.info.Codecs = unpacker.Read, unpacker.DType, slices.Concat([]string{unpacker.String()}, a.info.Codecs)
+	a.read = func(region tiles.Extent, into *tiles.Dense) error { return read(context.Background(), region, into) }
+	if in.url != nil && in.file == nil || in.isFar() {
+		a.fetch = read
 	}
-	return a, err
+	return a, nil
+}
+
+// describeLevel adds what an OME-Zarr image, among the groups that the key leads through, says of the array.
+func (in *input) describeLevel(info *Info) error {
+	for group := info.Key; group != "" && group != "."; {
+		group = path.Dir(group)
+		image, err := zarr.ImageAt(in.folder.Child(group))
+		if err != nil {
+			return err
+		}
+		if image != nil {
+			var dims []string
+			if dims, info.Scale, info.ScaleUnits = image.Level(strings.TrimPrefix(info.Key, group+"/"), len(info.Shape)); info.Dims == nil {
+				info.Dims = dims
+			}
+			break
+		}
+	}
+	return nil
 }
 
 func createZarr(out output) (*Archive, error) {
@@ -86,19 +146,27 @@ func createZarr(out output) (*Archive, error) {
 		return nil, fmt.Errorf("%w: dims %q do not suit shape %s; give each axis a name of its own", tiles.ErrValue, out.Dims, raw.Tuple(m.Shape))
 	}
 	request := zarr.Request{
-		Path: out.name, Key: strings.Trim(out.Key, "/"), DType: m.DType, Shape: m.Shape, Chunks: out.Chunks,
+		Key: strings.Trim(out.Key, "/"), DType: m.DType, Shape: m.Shape, Chunks: out.Chunks,
 		Version: out.ZarrVersion, Uncompressed: out.Uncompressed, Given: zarr.Labels{Dims: out.Dims},
 		Inherited: out.Inherited.ofZarr(), Stored: out.Inherited.Stored,
 	}
 	if out.Attrs != nil {
 		request.Given.Attrs, request.Given.Packing = zarr.SplitAttrs(out.Attrs)
 	}
-	o, err := zarr.Create(request)
+	var o *zarr.Output
+	var err error
+	if out.url != nil {
+		o, err = zarr.CreateAt(orBackground(out.Context), *out.url, request)
+	} else {
+		o, err = zarr.Create(out.name, request)
+	}
 	if err != nil {
 		return nil, err
 	}
 	e := &ending{discard: o.Discard, publish: o.Publish}
-	return &Archive{name: out.name, ending: e, targets: []*Target{zarrTarget(out.name, o.Dir(), o.Writer, e)}}, nil
+	t := zarrTarget(out.name, o.Dir, o.Writer, e)
+	t.remote = out.url != nil
+	return &Archive{name: out.name, ending: e, targets: []*Target{t}}, nil
 }
 
 func zarrTarget(name, draft string, w *zarr.Writer, e *ending) *Target {

@@ -60,7 +60,8 @@ func (r *Registry) loadOf(source *format.Source) *load {
 	return l.(*load)
 }
 
-func isFile(source *format.Source) bool { return !source.IsInMemory() }
+// isFile is false where the source's identity already tells all.
+func isFile(source *format.Source) bool { return !source.IsInMemory() && !source.IsVersioned() }
 
 // Registers are those of one program, by node.
 type Registers map[int]*register

@@ -52,13 +52,14 @@ func (l *lane) take(s *share) *operation {
 
 // admission starts operations as threads and memory allow.
 type admission struct {
-	worker       *worker
-	serial       int
-	brief, heavy lane
-	transfers    queue.Queue[*operation]
+	worker              *worker
+	serial              int
+	brief, heavy        lane
+	transfers, requests queue.Queue[*operation]
+	lobby               lobby
 	// These have begun.
-	pool                   pool
-	briefing, transferring int
+	pool                               pool
+	briefing, transferring, requesting int
 	// next is the operation that memory is being found for. None may overtake it.
 	next *operation
 }
@@ -71,6 +72,8 @@ func (a *admission) submit(op *operation) {
 	a.worker.endStepSoon()
 	a.serial++
 	switch op.serial = a.serial; {
+	case op.remote:
+		a.requests.Push(op)
 	case !op.work.Compute:
 		a.transfers.Push(op)
 	case op.work.Brief:
@@ -85,6 +88,7 @@ func (a *admission) admit() {
 	a.pool.arrange()
 	for {
 		if a.next == nil {
+			a.lobby.admit(a.worker)
 			if a.next = a.choose(); a.next == nil {
 				return
 			}
@@ -105,6 +109,9 @@ func (a *admission) admit() {
 func (a *admission) choose() *operation {
 	if a.transfers.Len() > 0 && a.transferring < transferLimit {
 		return a.transfers.Pop()
+	}
+	if a.requests.Len() > 0 && a.requesting < mostRequests {
+		return a.requests.Pop()
 	}
 	if len(a.brief.shares) > 0 && a.briefing < a.pool.threads*briefLimit {
 		return a.brief.take(a.brief.first())
@@ -190,6 +197,11 @@ func (a *admission) begin(op *operation) {
 }
 
 func (a *admission) enter(op *operation) {
+	if op.remote {
+		a.requesting++
+		a.worker.ledger.reserve(op.reserved)
+		return
+	}
 	if !op.work.Compute {
 		a.transferring++
 		return
@@ -206,6 +218,11 @@ func (a *admission) enter(op *operation) {
 }
 
 func (a *admission) leave(op *operation) {
+	if op.remote {
+		a.requesting--
+		a.worker.ledger.reserve(-op.reserved)
+		return
+	}
 	if !op.work.Compute {
 		a.transferring--
 		return

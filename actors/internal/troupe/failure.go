@@ -10,6 +10,7 @@ import (
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 var (
@@ -29,7 +30,7 @@ var (
 // classes are the errors that keep their identity across a network.
 var classes = []error{
 	tiles.ErrValue, tiles.ErrIndex, tiles.ErrType, tiles.ErrOverflow, tiles.ErrAxis, tiles.ErrLinAlg,
-	plans.ErrMemoryLimit, ErrPanic, errNoRoom,
+	plans.ErrMemoryLimit, ErrPanic, errNoRoom, format.ErrChanged,
 }
 
 func encodeFailure(err error) *messages.Failure {

@@ -134,6 +134,12 @@ func (l *ledger) unback(c *cell) {
 	}
 }
 
+// reserve counts memory that is not in a cell, or with a negative size, ends that.
+func (l *ledger) reserve(size int64) {
+	l.used += size
+	l.peak = max(l.peak, l.used)
+}
+
 func (l *ledger) retain(c *cell)  { c.refs++; l.file(c) }
 func (l *ledger) release(c *cell) { c.refs--; l.file(c) }
 func (l *ledger) pin(c *cell)     { c.pins++; l.file(c) }

@@ -36,6 +36,9 @@ type operation struct {
 	// sizes has the bytes of each output.
 	sizes   []int64
 	outputs []*cell
+	// A remote operation waits for a store, whose client has the reserved bytes of the budget.
+	remote   bool
+	reserved int64
 	// inline runs it in the worker's turn.
 	inline bool
 	run    func() error
@@ -62,6 +65,7 @@ type operation struct {
 
 // bytes is the memory that the operation lacks, and all that it takes.
 func (op *operation) bytes() (need, total int64) {
+	need, total = op.reserved, op.reserved
 	for _, size := range op.sizes {
 		need, total = need+size, total+size
 	}

@@ -29,6 +29,8 @@ type planNode struct {
 	usesFiles bool
 	// shared is set if another process uses the memory of the node's tasks.
 	shared bool
+	// usesStore is set if a file of its own is in a store, and followsStore if one of the nodes that it comes from is.
+	usesStore, followsStore bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
 	results           []*messages.Result
@@ -58,6 +60,13 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 		}
 		n.unbounded = slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetCall().GetVersion() != "" })
 		n.usesFiles = n.Writes || n.Watched || slices.ContainsFunc(n.Steps, func(s *messages.Step) bool { return s.GetOp().GetFileRead() != nil })
+		for _, step := range n.Steps {
+			op := step.GetOp()
+			n.usesStore = n.usesStore || op.GetFileRead().GetRemote() || op.GetFileWrite().GetRemote()
+			if from := op.GetInput().GetFrom(); from != nil {
+				n.followsStore = n.followsStore || p.nodes[from.Node].usesStore || p.nodes[from.Node].followsStore
+			}
+		}
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
 			if n.Writes && n.Kept == nil {

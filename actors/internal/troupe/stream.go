@@ -1,6 +1,7 @@
 package troupe
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 var errJobEnded = errors.New("the job has ended")
 
 // A Stream reads and writes one job's files through its driver, over the link and within the credit that tiles have.
-// It implements [tiles.Files] and [Notary], for the job's tasks, each of which waits for one request at a time.
+// It implements [tiles.Files] and [Notary], for the job's tasks.
 type Stream struct {
 	session *session
 	job     uint64
@@ -31,31 +32,47 @@ type fileErrand struct {
 	done  func()
 }
 
+// ReadRegion asks for one piece at a time.
 func (s *Stream) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) error {
-	return inPieces(region, into.Bytes(), func(piece tiles.Extent, data []byte) error {
-		got, err := s.ask(&messages.FileRequest{File: int32(source), Region: EncodeRegion(into.DType(), piece, nil)}, len(data))
-		if err == nil && len(got) != len(data) {
-			err = fmt.Errorf("%w: the driver sent %d bytes for a region of %d", messages.ErrMalformed, len(got), len(data))
-		}
-		copy(data, got)
-		return err
+	return s.Fetch(context.Background(), source, region, into, 0)
+}
+
+// Fetch asks for as many pieces at once as there is room for. It ends with the job.
+func (s *Stream) Fetch(_ context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
+	var errands []*fileErrand
+	var places [][]byte
+	_ = inPieces(region, into.Bytes(), func(piece tiles.Extent, data []byte) error {
+		request := &messages.FileRequest{File: int32(source), Region: EncodeRegion(into.DType(), piece, nil)}
+		errands, places = append(errands, s.errand(request, len(data))), append(places, data)
+		return nil
 	})
+	for batch := range slices.Chunk(errands, max(int(room/RegionBytes), 1)) {
+		if err := s.ask(batch...); err != nil {
+			return err
+		}
+		for _, e := range batch {
+			if got := len(e.reply.Data); got != len(places[0]) {
+				return fmt.Errorf("%w: the driver sent %d bytes for a region of %d", messages.ErrMalformed, got, len(places[0]))
+			}
+			copy(places[0], e.reply.Data)
+			e.reply, places = nil, places[1:]
+		}
+	}
+	return nil
 }
 
 // WriteRegion copies the data, since a repeat may still be queued when it returns.
 func (s *Stream) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
 	return inPieces(region, from.Bytes(), func(piece tiles.Extent, data []byte) error {
-		_, err := s.ask(&messages.FileRequest{
+		return s.ask(s.errand(&messages.FileRequest{
 			File: int32(target), Write: true, Region: EncodeRegion(from.DType(), piece, slices.Clone(data)),
-		}, len(data))
-		return err
+		}, len(data)))
 	})
 }
 
 // Note returns once the driver's checkpoint has the readings.
 func (s *Stream) Note(node int, readings []byte) error {
-	_, err := s.ask(&messages.FileRequest{File: int32(node), Readings: readings}, len(readings))
-	return err
+	return s.ask(s.errand(&messages.FileRequest{File: int32(node), Readings: readings}, len(readings)))
 }
 
 // inPieces halves a region along its slowest axis, which keeps each piece's bytes together, until the pieces can be sent.
@@ -75,25 +92,40 @@ func inPieces(region tiles.Extent, data []byte, visit func(tiles.Extent, []byte)
 	return inPieces(second, data[cut:], visit)
 }
 
-func (s *Stream) ask(r *messages.FileRequest, size int) ([]byte, error) {
-	e, w := &fileErrand{stream: s, request: r}, s.session.worker
+func (s *Stream) errand(r *messages.FileRequest, size int) *fileErrand {
+	r.Postage = postage(int64(size))
+	return &fileErrand{stream: s, request: r}
+}
+
+// ask returns once every errand has its reply.
+func (s *Stream) ask(errands ...*fileErrand) error {
+	w := s.session.worker
 	w.env.Await(func(done func()) {
 		if s.closed {
 			done()
 			return
 		}
-		s.lastID++
-		r.Job, r.Id, r.Postage = s.job, s.lastID, postage(int64(size))
-		e.done, s.pending[r.Id] = done, e
-		w.send(w.root, e)
+		left := len(errands)
+		for _, e := range errands {
+			s.lastID++
+			e.request.Job, e.request.Id, s.pending[s.lastID] = s.job, s.lastID, e
+			e.done = func() {
+				if left--; left == 0 {
+					done()
+				}
+			}
+			w.send(w.root, e)
+		}
 	})
-	switch {
-	case e.reply == nil:
-		return nil, errJobEnded
-	case e.reply.Failure != nil:
-		return nil, decodeFailure(e.reply.Failure)
+	for _, e := range errands {
+		switch {
+		case e.reply == nil:
+			return errJobEnded
+		case e.reply.Failure != nil:
+			return decodeFailure(e.reply.Failure)
+		}
 	}
-	return e.reply.Data, nil
+	return nil
 }
 
 // post takes the errand in the worker's turn.

@@ -31,7 +31,17 @@ func (t *tile) compute() {
 	case 2*consumed < produced:
 		t.op.rank = grows
 	}
-	t.submit()
+	t.planLoads(read + produced + t.op.sizes[len(n.outputs)])
+	for _, l := range t.sends {
+		t.op.sizes = append(t.op.sizes, l.size())
+	}
+	if t.fetches == nil {
+		t.submit()
+		return
+	}
+	t.op.rank = shrinks // it frees what was fetched
+	t.share.worker.admission.lobby.waiting.Push(t)
+	t.share.worker.endStepSoon()
 }
 
 func (t *tile) brief() bool {
@@ -43,10 +53,16 @@ func (t *tile) run() error {
 	plan, buffers := t.share.Plan, t.op.outputs
 	task := tiles.Task{
 		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.outputs)),
-		Scratch: buffers[len(buffers)-1].data, Files: t.share.Files, Divide: t.share.worker.env.Divide,
+		Scratch: buffers[len(t.node.outputs)].data, Files: t.share.Files, Divide: t.share.worker.env.Divide,
 	}
 	if brake := t.op.brake; brake != nil {
 		task.Yield = func() { brake.Yield(t.share.ctx) }
+	}
+	for i, l := range t.sends {
+		l.cell = buffers[len(t.node.outputs)+1+i]
+	}
+	if t.fetches != nil || t.sends != nil {
+		task.Files = loadedFiles{task.Files, t}
 	}
 	if t.node.Writes && t.share.checkpointed {
 		task.Files = transcriber{task.Files, t}
@@ -76,6 +92,9 @@ func (t *tile) runKernel(task tiles.Task) error {
 func (t *tile) restore() {
 	store := t.share.worker.env.Checkpoint()
 	t.op = operation{work: env.Work{Label: "restore " + t.node.Label, Compute: true}, rank: originates}
+	if t.node.Writes && t.node.usesStore {
+		t.op.remote, t.op.work.Compute = true, false
+	}
 	for _, output := range t.restoring {
 		t.op.sizes = append(t.op.sizes, t.size(output))
 	}

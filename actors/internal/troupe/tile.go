@@ -36,6 +36,8 @@ type tile struct {
 	restoring []int
 	outputs   []*entry
 	op        operation
+	// These are what it reads from stores, and writes to them.
+	fetches, sends []*load
 }
 
 func newTile(n *node, index int) *tile {
@@ -54,6 +56,9 @@ func newTile(n *node, index int) *tile {
 	}
 	for i := range n.outputs {
 		t.weight += n.outputs[i].typicalBytes
+		if o := &n.outputs[i]; o.write.GetRemote() {
+			t.weight += int64(o.region(index).Size() * o.dtype.Size())
+		}
 	}
 	return t
 }
@@ -99,7 +104,7 @@ func (t *tile) gatherInputs() {
 }
 
 func (t *tile) submit() {
-	t.op.share, t.op.node, t.op.task, t.op.done = t.share, t.node.index, t.index, t.shelve
+	t.op.share, t.op.node, t.op.task, t.op.done = t.share, t.node.index, t.index, t.computed
 	t.op.work.Awaits = t.node.usesFiles
 	t.share.worker.admission.submit(&t.op)
 }

@@ -87,6 +87,8 @@ func (n *node) hasRoom() bool {
 		return false
 	case n.active < n.window():
 		return true
+	case n.usesStore || n.followsStore || n.share.worker.simulatedStore() != nil: // only demand starts a fetch
+		return n.active < mostRequests && n.activeBytes < min(aheadBytes, config.Memory/4)
 	}
 	return n.activeBytes < min(tinyWindowBytes, config.Memory/8) &&
 		n.active < min(tinyWindow*config.Threads, tinyWindows/len(n.share.nodes))

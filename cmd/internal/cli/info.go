@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-array/troupe/tiles/format"
+	_ "github.com/troupe-array/troupe/tiles/format/stores" // every command takes URLs
 )
 
 func infoCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func infoCommand() *cobra.Command {
 	}
 	key := cmd.Flags().String("key", "", "describe the array with this `NAME`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		text, err := format.Describe(args[0], format.Options{Key: *key})
+		text, err := format.Describe(args[0], format.Options{Key: *key, Context: cmd.Context()})
 		if err != nil {
 			return err
 		}

@@ -117,7 +117,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 }
 
 // oneLine joins the lines of cobra's suggestions, so that the cause is on the last line.
-func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+func oneLine(err error) string { return strings.Join(strings.Fields(format.Redact(err.Error())), " ") }
 
 // complain writes a failure, and returns its exit status.
 func complain(stderr io.Writer, err error) int {
@@ -125,9 +125,9 @@ func complain(stderr io.Writer, err error) int {
 		return exit.Code
 	}
 	if e, ok := errors.AsType[*python.Exception](err); ok {
-		fmt.Fprintf(stderr, "%s%v\n", e.Traceback(), err)
+		fmt.Fprintln(stderr, format.Redact(e.Traceback()+err.Error()))
 	} else {
-		fmt.Fprintf(stderr, "troupe: %v\n", err)
+		fmt.Fprintln(stderr, "troupe:", format.Redact(err.Error()))
 	}
 	return statusFailure
 }

@@ -41,6 +41,7 @@ func workerCommand() *cobra.Command {
 	flags.Var((*sizeFlag)(&config.CheckpointSize), "checkpoint-size", "cap of that store, which evicts (default: half of the disk's room)")
 	flags.Var((*sizeFlag)(&config.SpillSize), "spill-size", "cap of the spilled tiles (default: half of the disk's room)")
 	flags.StringVar(&config.DataRoot, "data-root", "", "open files under `DIR` itself; drivers stream all others")
+	flags.StringArrayVar(&config.DataURLs, "data-url", nil, "read stores under `URL` itself, with its own credentials; may be repeated")
 	flags.StringVar(&config.Metrics, "metrics", "", "serve /healthz and Prometheus's /metrics on `ADDR`")
 	drain := flags.Duration("drain", 25*time.Second, "when told to stop, give the jobs under way this `TIME`")
 	idle := flags.Duration("exit-when-idle", 0, "exit after this `TIME` without a driver (default: never)")

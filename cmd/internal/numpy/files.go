@@ -3,8 +3,6 @@ package numpy
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/ndarray"
@@ -66,27 +64,21 @@ func load(c *call) python.Value {
 		return c.newArray(*x)
 	}
 	path = c.readable(path, "")
-	source, err := format.Open(path, format.Options{Format: "npy"})
-	if (err != nil || source.Info().Key != "") && isZip(path) {
-		if err == nil {
-			defer source.Close()
+	source, err := format.Open(path, format.Options{Format: "npy", Context: c.context()})
+	if err != nil || source.Info().Key != "" {
+		// NumPy too tells .npz from .npy by the contents.
+		if members, failed := format.OpenCollection(path, format.Options{Format: "npy", Context: c.context()}); failed == nil {
+			if err == nil {
+				defer source.Close()
+			}
+			return &archive{session: c.Session, name: format.Redact(c.path("file")), members: members}
 		}
-		return &archive{session: c.Session, name: c.path("file"), members: must(format.OpenCollection(path, format.Options{Format: "npz"}))}
 	}
 	a := c.opened(source, err)
 	if mode == "r" {
 		a.setWritable(false)
 	}
 	return a
-}
-
-// isZip tells .npz from .npy as NumPy does, by the contents.
-func isZip(path string) bool {
-	f := must(os.Open(path))
-	defer f.Close()
-	var magic [2]byte
-	_, err := io.ReadFull(f, magic[:])
-	return err == nil && string(magic[:]) == "PK"
 }
 
 func (c *call) saveArchive(compress bool) python.Value {
@@ -108,7 +100,7 @@ func (c *call) saveArchive(compress bool) python.Value {
 	}
 	engine := c.engine
 	c.commit(saving{name: withExtension(c.path("file"), ".npz"), write: func(ctx context.Context, path string) error {
-		out, err := format.CreateArchive(path, members, format.SaveOptions{Compress: compress})
+		out, err := format.CreateArchive(path, members, format.SaveOptions{Compress: compress, Context: ctx})
 		if err != nil {
 			return err
 		}

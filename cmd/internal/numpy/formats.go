@@ -21,7 +21,7 @@ func init() {
 }
 
 func loadAnyFormat(c *call) python.Value {
-	path, options := c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict"), Raw: c.flag("raw")}
+	path, options := c.path("path"), format.Options{Key: c.textOr("key", ""), Strict: c.flag("strict"), Raw: c.flag("raw"), Context: c.context()}
 	if c.has("header") {
 		header, isBool := c.arg("header").(python.Bool)
 		if !isBool { // pandas' header=0 means the opposite of False

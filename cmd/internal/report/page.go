@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 const (
@@ -107,6 +108,7 @@ func (r *Recorder) Page(run Run) ([]byte, error) {
 }
 
 func (r *Recorder) page(run Run) (*page, error) {
+	run.Command, run.Failure = format.Redact(run.Command), format.Redact(run.Failure)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.timeline.extend(run.Elapsed)
@@ -144,7 +146,7 @@ func (p *page) list(ranked []*line) {
 
 func (p *page) source(l *line) string {
 	if source := strings.Split(p.Sources[l.file], "\n"); l.number >= 1 && l.number <= len(source) {
-		return clip(strings.TrimSpace(source[l.number-1]), longestText)
+		return clip(format.Redact(strings.TrimSpace(source[l.number-1])), longestText)
 	}
 	return ""
 }

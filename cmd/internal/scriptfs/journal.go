@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A Journal is the real file system, for a run that may be resumed.
@@ -49,7 +51,13 @@ func (j *Journal) Close(finished bool) error { return j.log.close(finished) }
 // upwards lists a path and the directories above it.
 func upwards(path string) []string {
 	paths := []string{path}
-	for ; !isURL(path) && path != filepath.Dir(path); paths = append(paths, path) {
+	if format.IsURL(path) {
+		for ; strings.Count(path, "/") > 2; paths = append(paths, path) {
+			path = path[:strings.LastIndexByte(path, '/')]
+		}
+		return paths
+	}
+	for ; path != filepath.Dir(path); paths = append(paths, path) {
 		path = filepath.Dir(path)
 	}
 	return paths
@@ -61,8 +69,8 @@ func isBelow(path, dir string) bool { return strings.HasPrefix(path, dir+string(
 // the first attempt saw them. The path is empty for what is no file, such as /dev/stdout.
 func (j *Journal) find(name string, follow bool) (path string, err error) {
 	switch dir, base := filepath.Split(strings.TrimRight(name, string(filepath.Separator))); {
-	case isURL(name):
-		return name, nil
+	case format.IsURL(name):
+		return strings.TrimRight(format.Redact(name), "/"), nil
 	case name == "" || isStream(name):
 		return "", nil
 	case follow || base == "" || base == "..":
@@ -167,7 +175,10 @@ func (j *Journal) begin(path string, how alteration) (*change, error) {
 
 // member is the path of what a key names in a Zarr group. Any other file is read and replaced whole.
 func member(name, key string) string {
-	if info, err := os.Stat(name); key != "" && !isURL(name) && (err == nil && info.IsDir() || err != nil && isZarr(name)) {
+	if key != "" && format.IsURL(name) && isZarr(name) {
+		return strings.TrimRight(name, "/") + "/" + key
+	}
+	if info, err := os.Stat(name); key != "" && (err == nil && info.IsDir() || err != nil && isZarr(name)) {
 		return filepath.Join(name, key)
 	}
 	return name
@@ -196,7 +207,7 @@ func (j *Journal) Save(name, key string, write func(string) error) error {
 		return j.alter(path, replacing, func() error { return write(name) })
 	}
 	target := member(name, key)
-	if _, err := j.Stat(name); err == nil || target == name {
+	if _, err := j.Stat(name); err == nil || target == name || format.IsURL(name) {
 		return save(target)
 	}
 	group, err := j.find(name, true)

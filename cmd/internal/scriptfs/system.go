@@ -126,11 +126,6 @@ func isDescriptor(name string) bool {
 	return slices.ContainsFunc([]string{"/dev/std", "/dev/fd/", "/proc/self/fd/"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-func isURL(name string) bool {
-	scheme, _, found := strings.Cut(name, "://")
-	return found && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\.`)
-}
-
 func isZarr(name string) bool { return strings.EqualFold(filepath.Ext(filepath.Clean(name)), ".zarr") }
 
 // Resolve makes a path absolute, and follows the links in as much of it as exists.

@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/troupe-array/troupe/checkpoint/claim"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // Throwaway is a view of the real files in which a script sees its own changes, and nobody else does.
@@ -227,7 +229,29 @@ func (v *Throwaway) Rename(from, to string) error {
 }
 
 // Locate implements [System].
-func (v *Throwaway) Locate(name, _ string) (string, error) {
+func (v *Throwaway) Locate(name, key string) (string, error) {
+	if format.IsURL(name) {
+		return v.locateURL(name, key)
+	}
+	return v.locate(name)
+}
+
+// locateURL leads to the store for all that the script has not saved, even in a group to which it has.
+func (v *Throwaway) locateURL(name, key string) (string, error) {
+	for _, holder := range upwards(strings.TrimRight(name, "/")) {
+		if v.roots[holder] == nil || !v.roots[holder].exists() {
+			continue
+		}
+		at, err := v.locate(holder)
+		at = filepath.Join(at, name[len(holder):])
+		if _, absent := os.Stat(member(at, key)); absent == nil || err != nil {
+			return at, err
+		}
+	}
+	return name, nil
+}
+
+func (v *Throwaway) locate(name string) (string, error) {
 	if isStream(name) {
 		if info, err := os.Stat(name); v.Repeated && err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
 			return "", fmt.Errorf("%s is a pipe, which each run of the script cannot read afresh; save it to a file first", name)
@@ -235,9 +259,7 @@ func (v *Throwaway) Locate(name, _ string) (string, error) {
 		return name, nil
 	}
 	t, _, err := v.existing(name, true)
-	if err != nil && isURL(name) {
-		return name, nil
-	} else if err != nil {
+	if err != nil {
 		return "", err
 	}
 	n := t.end()

@@ -162,8 +162,8 @@ func (v *Throwaway) walk(name string, follow bool) (trail, error) {
 	if name == "" {
 		return trail{}, about(name, syscall.ENOENT)
 	}
-	if isURL(name) {
-		if v.roots[name] == nil {
+	if format.IsURL(name) {
+		if name = strings.TrimRight(name, "/"); v.roots[name] == nil {
 			v.roots[name] = &node{}
 		}
 		return trail{nodes: []*node{v.roots[name]}}, nil

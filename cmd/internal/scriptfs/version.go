@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A version tells one state of a path from another. It is the same for a faithful copy.
@@ -32,7 +34,7 @@ const (
 func versionOf(path string, deep bool) version {
 	info, err := os.Lstat(path)
 	switch {
-	case isURL(path):
+	case format.IsURL(path):
 		return remote
 	case err != nil:
 		return absent

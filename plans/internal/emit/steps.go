@@ -22,7 +22,11 @@ func (e *emitter) steps(s *stage.Stage) ([]*messages.Step, map[*stage.Step]int32
 		case step.From != nil:
 			def = e.input(step)
 		case n.Source != nil:
-			def = define(n, &messages.Op{Kind: &messages.Op_FileRead{FileRead: &messages.FileRead{Source: e.source(n), ColumnMajor: n.ColumnMajor}}})
+			read := &messages.FileRead{Source: e.source(n), ColumnMajor: n.ColumnMajor, Remote: n.Source.IsRemote()}
+			if read.Remote {
+				read.Chunk = wide(n.Source.Chunk())
+			}
+			def = define(n, &messages.Op{Kind: &messages.Op_FileRead{FileRead: read}})
 		case step.IsMap() && e.Compile:
 			def = compileMaps(step, owners, index)
 		default:

@@ -95,10 +95,10 @@ func (h *Hasher) operation(n *Node) {
 		h.ints(int(n.Kept.Owner), int(n.Kept.Handle))
 	case n.Expansion != nil:
 		h.buffer = fmt.Appendf(h.buffer, "c%q%s", n.Name, n.Expansion.Params)
-	case n.Source.Path() != "":
+	case n.Source.Path() != "" && !n.Source.IsRemote():
 		h.buffer = append(append(h.buffer, 'f'), n.Source.Identity()...)
 	default:
-		// Hashing the contents would read the whole array.
+		// Hashing the contents would read the whole array, and its versions would list a store.
 		h.buffer = fmt.Appendf(h.buffer, "m%p", n.Source)
 	}
 }

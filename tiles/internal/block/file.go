@@ -23,9 +23,7 @@ func (f *fileRead) measure(p *Program, r *regions, tasks []Box) {
 	var room ints
 	first := room.box(len(p.block))
 	for _, task := range tasks {
-		for axis, lo := range task.Lo {
-			first.Lo[axis], first.Hi[axis] = lo, min(lo+p.block[axis], task.Hi[axis])
-		}
+		p.firstBlock(first, task)
 		if p.find(r, first); !at.needed || first.holds(task) {
 			continue
 		}
@@ -99,4 +97,39 @@ func (f *fileWrite) start(m *machine, i int) runner {
 		nd.Copy(v.view, data)
 		return m.world.WriteFile(f.target, box, v.view)
 	}}
+}
+
+// Files visits the boxes of its sources that a task reads: one for each step, or one for each block where those lie far apart.
+func (p *Program) Files(task Box, visit func(step int, box Box)) {
+	r := p.newRegions()
+	var room ints
+	block := room.box(len(p.block))
+	for i, s := range p.steps {
+		f, ok := s.op.(*fileRead)
+		if !ok {
+			continue
+		}
+		if p.find(r, task); !r.steps[i].needed {
+			continue
+		}
+		keep := func() Box {
+			box := room.box(len(s.shape))
+			box.set(r.steps[i].value)
+			return box
+		}
+		whole, size := keep(), 0
+		var parts []Box
+		p.firstBlock(block, task)
+		for more := f.wholeBytes == 0; more; more = p.nextBlock(block, task) {
+			if p.find(r, block); r.steps[i].needed {
+				parts, size = append(parts, keep()), size+r.steps[i].value.size()
+			}
+		}
+		if parts == nil || 2*size > whole.size() {
+			parts = []Box{whole}
+		}
+		for _, box := range parts {
+			visit(i, box)
+		}
+	}
 }

@@ -127,15 +127,13 @@ func (m *machine) runTask(ctx context.Context) error {
 			}
 		}
 	}
-	for axis, lo := range m.task.Lo {
-		m.box.Lo[axis], m.box.Hi[axis] = lo, min(lo+m.block[axis], m.task.Hi[axis])
-	}
+	m.firstBlock(m.box, m.task)
 	if m.box.holds(m.task) {
 		return m.runBlock()
 	}
 	for done := ctx.Done(); ; {
 		m.find(m.regions, m.box)
-		if err := m.runBlock(); err != nil || !m.nextBlock() {
+		if err := m.runBlock(); err != nil || !m.nextBlock(m.box, m.task) {
 			return err
 		}
 		m.world.Yield()
@@ -147,15 +145,21 @@ func (m *machine) runTask(ctx context.Context) error {
 	}
 }
 
+func (p *Program) firstBlock(box, task Box) {
+	for axis, lo := range task.Lo {
+		box.Lo[axis], box.Hi[axis] = lo, min(lo+p.block[axis], task.Hi[axis])
+	}
+}
+
 // nextBlock moves to the task's next block in row-major order, if it has one.
-func (m *machine) nextBlock() bool {
-	for axis := len(m.block) - 1; axis >= 0; axis-- {
-		lo := m.box.Hi[axis]
-		more := lo < m.task.Hi[axis]
+func (p *Program) nextBlock(box, task Box) bool {
+	for axis := len(p.block) - 1; axis >= 0; axis-- {
+		lo := box.Hi[axis]
+		more := lo < task.Hi[axis]
 		if !more {
-			lo = m.task.Lo[axis]
+			lo = task.Lo[axis]
 		}
-		m.box.Lo[axis], m.box.Hi[axis] = lo, min(lo+m.block[axis], m.task.Hi[axis])
+		box.Lo[axis], box.Hi[axis] = lo, min(lo+p.block[axis], task.Hi[axis])
 		if more {
 			return true
 		}

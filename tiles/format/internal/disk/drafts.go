@@ -88,3 +88,23 @@ func removeUnused(path string, grace time.Duration) {
 	}
 	_ = f.Close() // opened only for its lock
 }
+
+// Token names a draft to any process, and shows nothing of its path.
+func (d *Draft) Token() string { return tokenOf(d.Name()) }
+
+func tokenOf(draft string) string {
+	return fmt.Sprintf("%s@%08x", filepath.Base(draft), crc32.ChecksumIEEE([]byte(filepath.Dir(draft))))
+}
+
+// IsAbandoned reports whether a token is that of a draft in a folder of this machine, whose process has ended or let it go.
+func IsAbandoned(folder, token string) bool {
+	name, _, _ := strings.Cut(token, "@")
+	folder, err := filepath.EvalSymlinks(folder)
+	draft := filepath.Join(draftsOf(folder), filepath.Base(name))
+	if err != nil || !strings.HasPrefix(name, thisMachine()) || tokenOf(draft) != token {
+		return false
+	}
+	removeUnused(draft, unlockedGrace)
+	_, err = os.Lstat(draft)
+	return errors.Is(err, fs.ErrNotExist)
+}

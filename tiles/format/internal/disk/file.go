@@ -28,6 +28,7 @@ var ErrChanged = errors.New("the file changed while it was being read; load it a
 type File struct {
 	*io.SectionReader
 	named   *handle // nil if the bytes are private
+	version []byte  // set if they are on another machine
 	release func()
 	shares  atomic.Int32
 }
@@ -61,6 +62,11 @@ func pooled(f *os.File, info fs.FileInfo, root *os.Root, path string) *File {
 	return file
 }
 
+// Elsewhere is a file on another machine, whose reads fail once it is no longer of that version.
+func Elsewhere(contents *io.SectionReader, version []byte, release func()) *File {
+	return &File{SectionReader: contents, version: version, release: release}
+}
+
 // ReadAt implements [io.ReaderAt].
 func (h *handle) ReadAt(p []byte, offset int64) (n int, err error) {
 	err = h.use(func(f *os.File, copied io.ReaderAt) error {
@@ -90,6 +96,9 @@ func (f *File) Check() error {
 func (f *File) Version() ([]byte, error) {
 	if f.named != nil {
 		return Stamp(f.named.opened), nil
+	}
+	if f.version != nil {
+		return f.version, nil
 	}
 	hash := blake3.New()
 	_, err := io.Copy(hash, f.From(0))

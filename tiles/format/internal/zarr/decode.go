@@ -4,13 +4,18 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
-	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
 // room is the memory that decoding needs, or less if so few stored bytes cannot fill that.
 func (p *pipeline) room(stored int64) int64 {
+	if len(p.filters) > 0 {
+		return p.decoded.Size()
+	}
+	return p.serialRoom(stored)
+}
+
+func (p *pipeline) serialRoom(stored int64) int64 {
 	for _, c := range p.codecs {
 		stored = min(stored, maxChunk) * int64(c.Ratio)
 	}
@@ -19,7 +24,7 @@ func (p *pipeline) room(stored int64) int64 {
 
 // checkLength refuses stored bytes that cannot be a chunk, before any memory is set aside for one.
 func (p *pipeline) checkLength(stored int64) error {
-	if p.shard == nil && (p.room(stored) < p.layout.Size() || len(p.codecs) == 0 && stored != p.layout.Size()) {
+	if p.shard == nil && (p.serialRoom(stored) < p.layout.Size() || len(p.codecs) == 0 && stored != p.layout.Size()) {
 		return p.wrongLength(stored)
 	}
 	if !p.plain() && stored > int64(p.bound(len(p.codecs))) {
@@ -36,6 +41,19 @@ func (p *pipeline) wrongLength(length int64) error {
 // decode undoes the codecs, into memory of [pipeline.room] bytes. It gives
 // the bytes of a shard, or else a chunk's elements in the stored order of axes.
 func (p *pipeline) decode(stored *io.SectionReader, into []byte) ([]byte, error) {
+	if len(p.filters) == 0 {
+		return p.decodeBytes(stored, into)
+	}
+	filtered := raw.Borrow(int(p.layout.Size()))
+	defer filtered.Return()
+	if _, err := p.decodeBytes(stored, filtered.Bytes); err != nil {
+		return nil, err
+	}
+	undoFilters(p.filters, into, filtered.Bytes)
+	return into, nil
+}
+
+func (p *pipeline) decodeBytes(stored *io.SectionReader, into []byte) ([]byte, error) {
 	src := raw.Borrow(int(stored.Size()))
 	defer func() { src.Return() }()
 	if err := raw.ReadFull(stored, src.Bytes, 0); err != nil {
@@ -63,31 +81,6 @@ func (p *pipeline) decode(stored *io.SectionReader, into []byte) ([]byte, error)
 	if n != len(into) {
 		return nil, p.wrongLength(int64(n))
 	}
-	if p.layout.Decode(into); p.delta {
-		undoDelta(p.layout.Stored, into)
-	}
+	p.layout.Decode(into)
 	return into, nil
-}
-
-func undoDelta(dtype tiles.DType, data []byte) {
-	switch {
-	case dtype == tiles.Float32:
-		accumulate(nd.As[float32](data))
-	case dtype == tiles.Float64:
-		accumulate(nd.As[float64](data))
-	case dtype.Size() == 1:
-		accumulate(data)
-	case dtype.Size() == 2:
-		accumulate(nd.As[uint16](data))
-	case dtype.Size() == 4:
-		accumulate(nd.As[uint32](data))
-	default:
-		accumulate(nd.As[uint64](data))
-	}
-}
-
-func accumulate[T uint8 | uint16 | uint32 | uint64 | float32 | float64](values []T) {
-	for i := 1; i < len(values); i++ {
-		values[i] += values[i-1]
-	}
 }

@@ -3,10 +3,11 @@ package zarr
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -28,21 +29,21 @@ var (
 	disguised         = regexp.MustCompile(`"\\u0000(NaN|-?Infinity)"`)
 )
 
-func readJSON(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxMetadata))
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); err != nil || json.Valid(text) {
-		return text, err
+// strictJSON makes what Python and some editors write acceptable to package json.
+func strictJSON(text []byte) []byte {
+	if text = bytes.TrimPrefix(text, []byte("\ufeff")); json.Valid(text) {
+		return text
 	}
 	return stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
 		if token[0] == '"' {
 			return token
 		}
 		return []byte(bareEscaped + string(token) + `"`)
-	}), nil
+	})
 }
 
 func parseObject(text []byte) (o object, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder := json.NewDecoder(bytes.NewReader(strictJSON(text)))
 	decoder.UseNumber()
 	if err := decoder.Decode(&o); err != nil {
 		return nil, fmt.Errorf("the metadata is truncated or malformed: %w", err)
@@ -57,21 +58,32 @@ func parseObject(text []byte) (o object, err error) {
 	}).(object), nil
 }
 
-func readObject(path string) (object, error) {
-	f, err := os.Open(path)
+// A reader gives the contents of a folder's small files.
+type reader func(name string) ([]byte, error)
+
+// object is nil if there is no such file.
+func (read reader) object(name string) (object, error) {
+	text, err := read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var o object
+	if err == nil {
+		o, err = parseObject(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return o, nil
+}
+
+// readSmall reads and closes a file that has just been opened.
+func readSmall[File io.ReadCloser](f File, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := readJSON(f)
-	if err != nil {
-		return nil, err
-	}
-	o, err := parseObject(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return o, nil
+	return io.ReadAll(io.LimitReader(f, maxMetadata))
 }
 
 func encodeObject(o object) ([]byte, error) {

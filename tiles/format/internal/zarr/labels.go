@@ -20,6 +20,8 @@ const (
 	missingValue = "missing_value"
 	unsigned     = "_Unsigned"
 	trueDType    = "dtype"
+	units        = "units"
+	calendar     = "calendar"
 	dimensionsV2 = "_ARRAY_DIMENSIONS"
 )
 
@@ -34,8 +36,12 @@ type Labels struct {
 // SplitAttrs tells the attributes that describe values from those that pack them.
 func SplitAttrs(all map[string]any) (attrs, packing map[string]any) {
 	attrs, packing = object{}, object{}
+	names := []string{ScaleFactor, AddOffset, fillValue, missingValue, unsigned}
+	if _, isTime := clockOf(all); isTime {
+		names = append(names, units, calendar, trueDType)
+	}
 	for name, value := range all {
-		if slices.Contains([]string{ScaleFactor, AddOffset, fillValue, missingValue, unsigned}, name) || name == trueDType && value == "bool" {
+		if slices.Contains(names, name) || name == trueDType && value == "bool" {
 			packing[name] = value
 		} else {
 			attrs[name] = value

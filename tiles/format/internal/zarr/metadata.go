@@ -1,4 +1,4 @@
-// Package zarr reads and writes Zarr arrays in a directory, versions 2 and 3.
+// Package zarr reads and writes Zarr arrays in a directory, a zip file or a store, versions 2 and 3.
 //
 // Regions need not match chunks. A chunk that is read in parts waits, decoded,
 // in a small cache; one that is written in parts is put together in memory or,
@@ -10,11 +10,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +38,7 @@ type Metadata struct {
 
 	fill   *tiles.Dense
 	chunks *pipeline
-	// A chunk's key is the prefix, if there is one, and its indices, all joined by the separator.
-	prefix, separator string
+	keying
 }
 
 // extension is version 3's way to name and configure a part of an array.
@@ -65,6 +61,10 @@ type settings struct {
 	ElementSize   *int            `json:"elementsize,omitempty"`
 	DType         string          `json:"dtype,omitempty"`
 	AsType        string          `json:"astype,omitempty"`
+	EncodeDType   string          `json:"encode_dtype,omitempty"`
+	DecodeDType   string          `json:"decode_dtype,omitempty"`
+	Scale         *float64        `json:"scale,omitempty"`
+	Offset        float64         `json:"offset,omitempty"`
 	Unit          string          `json:"unit,omitempty"`
 	ScaleFactor   int             `json:"scale_factor,omitempty"`
 }
@@ -111,22 +111,9 @@ var knownFields = []string{
 // nan is NumPy's NaN. Go's has another payload.
 var nan = math.Float64frombits(0x7ff8 << 48)
 
-func documentAt(path string) (*document, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return readDocument(f)
-}
-
-func readDocument(r io.Reader) (*document, error) {
-	text, err := readJSON(r)
-	if err != nil {
-		return nil, err
-	}
-	d := &document{}
-	if err := json.Unmarshal(text, d); err != nil {
+func parseDocument(text []byte) (d *document, err error) {
+	d = &document{}
+	if err := json.Unmarshal(strictJSON(text), d); err != nil {
 		return nil, fmt.Errorf("the metadata is truncated or malformed: %w", err)
 	}
 	if d.Format != 2 && d.Format != 3 {
@@ -147,28 +134,12 @@ func (d *document) checkFields() error {
 }
 
 // attributes are in the document, or in version 2 beside it.
-func (d *document) attributes(open func(name string) (*os.File, error)) (object, error) {
+func (d *document) attributes(read reader) (object, error) {
 	if d.Format == 3 {
 		attributes, _ := d.fields["attributes"].(object)
 		return attributes, nil
 	}
-	f, err := open(attributesV2)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := readJSON(f)
-	if err != nil {
-		return nil, err
-	}
-	attributes, err := parseObject(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", attributesV2, err)
-	}
-	return attributes, nil
+	return read.object(attributesV2)
 }
 
 func (d *document) metadata() (*Metadata, error) {
@@ -197,7 +168,7 @@ func (d *document) metadata() (*Metadata, error) {
 	case len(chunk) != len(d.Shape):
 		return nil, fmt.Errorf("chunks of %s do not suit shape %s", raw.Tuple(chunk), raw.Tuple(d.Shape))
 	}
-	if err := m.readKeyEncoding(d.KeyEncoding); err != nil {
+	if err := m.keying.read(d); err != nil {
 		return nil, err
 	}
 	if m.fill, err = parseFill(d.Fill, m.DType); err != nil {
@@ -242,30 +213,6 @@ func (d *document) upgrade() error {
 		d.Codecs = append(d.Codecs, extension{s.ID, s})
 	}
 	return nil
-}
-
-func (m *Metadata) readKeyEncoding(e extension) error {
-	switch e.Name {
-	case "default":
-		m.prefix, m.separator = "c", cmp.Or(e.Configuration.Separator, "/")
-	case "v2":
-		m.separator = cmp.Or(e.Configuration.Separator, ".")
-	}
-	if m.separator != "/" && m.separator != "." {
-		return fmt.Errorf("the chunk key encoding %.40q with separator %.8q is not supported", e.Name, e.Configuration.Separator)
-	}
-	return nil
-}
-
-func (m *Metadata) key(index []int) string {
-	key := []byte(m.prefix)
-	for _, i := range index {
-		if len(key) > 0 {
-			key = append(key, m.separator...)
-		}
-		key = strconv.AppendInt(key, int64(i), 10)
-	}
-	return cmp.Or(string(key), "0")
 }
 
 func parseFill(value json.RawMessage, dtype tiles.DType) (*tiles.Dense, error) {

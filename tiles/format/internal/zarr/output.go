@@ -5,21 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
-	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
 // Request is an array that is to be saved.
 type Request struct {
-	// Key, unless it is empty, names a member of the group at Path.
-	Path, Key string
-	DType     tiles.DType
+	// Key, unless it is empty, names a member of the group that is saved to.
+	Key   string
+	DType tiles.DType
 	// Nil Chunks choose a shape, and a length of -1 takes the whole axis.
 	Shape, Chunks []int
 	// Version 0 is that of the group or of the array that is there, or else 3.
@@ -34,90 +31,90 @@ type Request struct {
 // Output is an array that is being written in private, and that then takes its place in its group.
 type Output struct {
 	*Writer
-	draft  *disk.Draft
-	final  string
-	groups []string // those that the key leads through, from the outermost
+	// Dir is where other processes may [Join] in, or empty.
+	Dir string
+	// Publish finishes the array, puts it in its place, and brings its groups up to date. On failure it is discarded.
+	Publish func() error
+	Discard func()
 }
 
-// Create checks a request, and starts its array.
-func Create(r Request) (*Output, error) {
-	o := &Output{}
-	version, err := o.locate(r.Path, r.Key)
+// placement is where an array goes.
+type placement struct {
+	final   site
+	groups  []site // those that the key leads through, from the outermost
+	inGroup bool
+}
+
+// locate finds the array's folder, and gives the request the version of the group that it will be in.
+func (r *Request) locate(root site) (placement, error) {
+	p := placement{final: root}
+	version, err := groupVersion(root.Parent())
 	if err != nil {
-		return nil, err
+		return p, err
+	}
+	if err := CheckKey(r.Key); err != nil && r.Key != "" {
+		return p, fmt.Errorf("%w: %w", tiles.ErrValue, err)
+	}
+	for name := range strings.FieldsFuncSeq(r.Key, func(r rune) bool { return r == '/' }) {
+		own, err := versionToJoin(p.final, name)
+		if err != nil {
+			return p, err
+		}
+		version, p.groups, p.final = cmp.Or(own, version), append(p.groups, p.final), p.final.Child(name).(site)
 	}
 	if version != 0 && r.Version != 0 && version != r.Version {
-		return nil, fmt.Errorf("%w: its group has Zarr version %d, and could not read a member of version %d", tiles.ErrValue, version, r.Version)
+		return p, fmt.Errorf("%w: its group has Zarr version %d, and could not read a member of version %d", tiles.ErrValue, version, r.Version)
 	}
-	r.Version = cmp.Or(r.Version, version)
-	old, err := o.predecessor()
-	if err != nil {
-		return nil, err
+	r.Version, p.inGroup = cmp.Or(r.Version, version), version != 0 || r.Key != ""
+	return p, nil
+}
+
+// versionToJoin is that of the group in a folder, or 0 if the folder is empty.
+func versionToJoin(f site, member string) (int, error) {
+	if version, err := groupVersion(f); err != nil || version != 0 {
+		return version, err
 	}
-	for _, dir := range append([]string{o.final}, o.groups...) {
-		if _, err := cataloguesAbove(dir); err != nil {
-			return nil, err
+	if vacant, err := f.isVacant(); err != nil || vacant {
+		return 0, err
+	}
+	if version, err := groupVersion(f); err != nil || version != 0 { // another save has just made it
+		return version, err
+	}
+	return 0, fmt.Errorf("%s is not a Zarr group, so it cannot have the member %q; leave out the key, or choose another name", f, member)
+}
+
+// succeed checks what the array will replace, which may be nothing, and takes from that what the request leaves open.
+func (r *Request) succeed(p placement) (old *predecessor, labels Labels, err error) {
+	if old, err = replaceable(p.final); err != nil {
+		return nil, labels, err
+	}
+	for _, f := range append([]site{p.final}, p.groups...) {
+		if _, err := cataloguesAbove(f); err != nil {
+			return nil, labels, err
 		}
 	}
-	labels, err := r.labels(old, o.final, version != 0 || r.Key != "")
+	if labels, err = r.labels(old, p.final, p.inGroup); old != nil {
+		r.resemble(old)
+	}
+	return old, labels, err
+}
+
+// replaceable is the array in a folder, if there is one. It refuses anything else but an empty folder.
+func replaceable(f site) (*predecessor, error) {
+	old, err := predecessorAt(f)
 	if err != nil {
 		return nil, err
 	}
 	if old != nil {
-		r.resemble(old)
+		return old, f.checkWritable(old.file)
 	}
-	if o.draft, err = disk.NewDirDraft(o.final, r.Key != ""); err != nil {
-		return nil, err
-	}
-	if o.Writer, err = r.start(o.draft.Name(), labels); err != nil {
-		o.draft.Discard()
-		return nil, err
-	}
-	return o, nil
-}
-
-// locate finds the array's directory, and gives the version of the group that it will be in, or 0.
-func (o *Output) locate(path, key string) (version int, err error) {
-	if o.final, err = disk.Resolve(path); err != nil {
-		return 0, err
-	}
-	if _, err := os.Stat(filepath.Dir(o.final)); err != nil {
-		return 0, fmt.Errorf("cannot write in %s: %w", filepath.Dir(o.final), errors.Unwrap(err))
-	}
-	if version, err = groupVersion(filepath.Dir(o.final)); err != nil || key == "" {
-		return version, err
-	}
-	if err := CheckKey(key); err != nil {
-		return 0, fmt.Errorf("%w: %w", tiles.ErrValue, err)
-	}
-	for name := range strings.SplitSeq(key, "/") {
-		own, err := groupVersion(o.final)
-		if err == nil && own == 0 && !isVacant(o.final) {
-			err = fmt.Errorf("%s is not a Zarr group, so it cannot have the member %q; leave out the key, or choose another name", o.final, name)
-		}
-		if err != nil {
-			return 0, err
-		}
-		version, o.groups = cmp.Or(own, version), append(o.groups, o.final)
-		o.final = filepath.Join(o.final, name)
-	}
-	return version, nil
-}
-
-// predecessor is the array that will be replaced, if there is one. It refuses anything else but an empty directory.
-func (o *Output) predecessor() (*predecessor, error) {
-	old, err := predecessorAt(o.final)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%w; remove the array, or choose another name", err)
-	case old != nil:
-		return old, disk.CheckWritable(filepath.Join(old.dir, old.file))
-	case IsNode(o.final):
+	if isGroup, _ := IsNode(f); isGroup {
 		return nil, errors.New("it is not a Zarr array but a group; name a member with a key")
-	case !isVacant(o.final):
-		return nil, errors.New("it exists and is not a Zarr array; remove it, or choose another name")
 	}
-	return nil, nil
+	if vacant, err := f.isVacant(); err != nil || vacant {
+		return nil, err
+	}
+	return nil, errors.New("it exists and is not a Zarr array; remove it, or choose another name")
 }
 
 // resemble takes from the old array what the request leaves open.
@@ -131,7 +128,7 @@ func (r *Request) resemble(old *predecessor) {
 }
 
 // labels lays the request's over those of the old array. That one's packing stays only with values that are still packed.
-func (r *Request) labels(old *predecessor, dir string, inGroup bool) (Labels, error) {
+func (r *Request) labels(old *predecessor, dir Folder, inGroup bool) (Labels, error) {
 	l, source := Labels{Attrs: object{}, Packing: object{}}, r.Inherited
 	if old != nil {
 		maps.Copy(l.Attrs, old.labels.Attrs)
@@ -151,7 +148,7 @@ func (r *Request) labels(old *predecessor, dir string, inGroup bool) (Labels, er
 }
 
 // dims names the axes so that xarray can open the group: every axis of every member has a name, and each name one length.
-func (r *Request) dims(old *predecessor, dir string, inGroup bool) ([]string, error) {
+func (r *Request) dims(old *predecessor, dir Folder, inGroup bool) ([]string, error) {
 	dims, had := make([]string, len(r.Shape)), []string(nil)
 	if old != nil {
 		had = old.labels.Dims
@@ -183,61 +180,4 @@ func (r *Request) dims(old *predecessor, dir string, inGroup bool) ([]string, er
 		}
 	}
 	return dims, nil
-}
-
-// Dir is where the array is being written.
-func (o *Output) Dir() string { return o.draft.Name() }
-
-// Discard removes the array.
-func (o *Output) Discard() { o.draft.Discard() }
-
-// Publish finishes the array, puts it in its place, and brings its groups up to date. On failure it is discarded.
-func (o *Output) Publish() error {
-	err := o.Finish()
-	for _, group := range o.groups {
-		if err == nil {
-			err = makeGroup(group, o.Version)
-		}
-	}
-	if err == nil && IsNode(filepath.Dir(o.final)) {
-		err = disk.Exclusively(outermostGroup(o.final), o.swap)
-	} else if err == nil {
-		err = o.swap()
-	}
-	if err != nil {
-		o.Discard()
-	}
-	return err
-}
-
-// outermostGroup is the root of the hierarchy that a directory is in.
-func outermostGroup(dir string) string {
-	for dir = filepath.Dir(dir); dir != filepath.Dir(dir) && IsNode(filepath.Dir(dir)); {
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
-func (o *Output) swap() error {
-	old, err := o.predecessor()
-	if err == nil && old != nil {
-		err = old.bequeath(o.Dir(), map[int]string{2: arrayV2, 3: nodeV3}[o.Version])
-	}
-	if err != nil {
-		return err
-	}
-	catalogues, err := cataloguesAbove(o.final)
-	if err != nil {
-		return err
-	}
-	err = o.draft.PublishAfter(func() (err error) {
-		for _, c := range catalogues {
-			err = errors.Join(err, c.withdraw(o.final))
-		}
-		return err
-	})
-	for _, c := range catalogues {
-		err = errors.Join(err, c.enter(o.final))
-	}
-	return err
 }

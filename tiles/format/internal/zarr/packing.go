@@ -1,6 +1,7 @@
 package zarr
 
 import (
+	"context"
 	"fmt"
 	"math"
 
@@ -19,6 +20,7 @@ type Unpacker struct {
 	masks         []*tiles.Dense
 	scaled        bool
 	scale, offset float64
+	clock         *clock
 }
 
 // Unpacker is nil if the array's values are stored as they are meant.
@@ -39,7 +41,11 @@ func (a *Array) Unpacker() (u *Unpacker, err error) {
 	case a.DType == tiles.Bool:
 	case (a.DType.IsComplex() || a.DType.IsTime()) && (masked || u.scaled):
 		return nil, fmt.Errorf("packed %v is not supported; with raw=True it is read as it is stored", a.DType)
-	case packing[trueDType] != nil && a.DType.Size() == 1:
+	case packing[units] != nil && !a.DType.IsComplex() && !a.DType.IsTime():
+		if u.clock, _ = clockOf(packing); u.clock != nil {
+			u.DType = u.clock.dtype
+		}
+	case packing[trueDType] == "bool" && a.DType.Size() == 1:
 		u.DType = tiles.Bool
 	case u.scaled, masked && u.packed.Kind() != 'f' && u.packed.Size() > 2:
 		u.DType = tiles.Float64
@@ -79,6 +85,9 @@ func (u *Unpacker) String() string {
 	if u.scaled {
 		text += fmt.Sprintf(" × %g + %g", u.scale, u.offset)
 	}
+	if u.clock != nil {
+		return fmt.Sprintf("%s in %.60q", text, u.array.Labels.Packing[units])
+	}
 	if u.masks != nil {
 		text += fmt.Sprintf(" with NaN for %g", u.masks[0].Float64(0))
 	}
@@ -86,13 +95,15 @@ func (u *Unpacker) String() string {
 }
 
 // Read is [Array.Read] of the unpacked values.
-func (u *Unpacker) Read(region tiles.Extent, into *tiles.Dense) error {
+func (u *Unpacker) Read(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
 	// No result is narrower than a stored value, so they are unpacked in place, from the end.
 	stored := into.Bytes()[:into.Size()*u.packed.Size()]
-	if err := u.array.Read(region, tiles.WrapBytes(u.array.DType, stored, into.Shape()...)); err != nil {
+	if err := u.array.Read(ctx, region, tiles.WrapBytes(u.array.DType, stored, into.Shape()...)); err != nil {
 		return err
 	}
 	switch {
+	case u.clock != nil:
+		return u.unpackTimes(stored, into)
 	case u.DType == tiles.Bool:
 		(&raw.Layout{Stored: tiles.Bool}).Decode(stored)
 	case u.packed == tiles.Float16:

@@ -9,7 +9,6 @@ import (
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/codec"
-	"github.com/troupe-array/troupe/tiles/format/internal/npy"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -23,10 +22,12 @@ type pipeline struct {
 	shape  []int
 	order  []int      // stored axis i is axis order[i] of the chunk
 	layout raw.Layout // in the stored order
-	delta  bool       // each element is stored as its difference from the last
-	shard  *shard
-	codecs []codec.Codec
-	names  []string
+	// decoded is the layout once the filters have been undone.
+	decoded raw.Layout
+	filters []filter
+	shard   *shard
+	codecs  []codec.Codec
+	names   []string
 }
 
 // shard is a file of inner chunks, with an index of their offsets and lengths.
@@ -55,8 +56,8 @@ func newPipeline(dtype tiles.DType, shape []int, steps []extension) (*pipeline, 
 			err = p.divide(step.Configuration)
 		case serializes:
 			err = p.setEndian(step.Configuration.Endian)
-		case name == "delta", name == "bitround", name == "quantize":
-			err = p.addFilter(name, step.Configuration)
+		case slices.Contains(filterNames, name):
+			err = p.addFilter(name, step.Configuration, serialized)
 		default:
 			err = p.addCodec(name, step.Configuration)
 		}
@@ -70,14 +71,15 @@ func newPipeline(dtype tiles.DType, shape []int, steps []extension) (*pipeline, 
 	if !serialized {
 		return nil, errors.New(`the codecs lack "bytes"`)
 	}
-	if !p.plain() && p.layout.Size() > maxChunk {
-		return nil, fmt.Errorf("a chunk of %s has %d bytes, and the limit is %d", raw.Tuple(shape), p.layout.Size(), maxChunk)
+	p.decoded = raw.Layout{Stored: dtype, Shape: p.layout.Shape}
+	if !p.plain() && max(p.layout.Size(), p.decoded.Size()) > maxChunk {
+		return nil, fmt.Errorf("a chunk of %s has %d bytes, and the limit is %d", raw.Tuple(shape), p.decoded.Size(), maxChunk)
 	}
 	return p, nil
 }
 
 // plain reports whether parts of a chunk can be read without decoding all of it.
-func (p *pipeline) plain() bool { return len(p.codecs) == 0 && !p.delta }
+func (p *pipeline) plain() bool { return len(p.codecs) == 0 && len(p.filters) == 0 }
 
 func identity(n int) []int {
 	axes := make([]int, n)
@@ -108,7 +110,7 @@ func (p *pipeline) transpose(text json.RawMessage) error {
 			return fmt.Errorf("%.60q is not an order of %d axes", text, len(axes))
 		}
 	}
-	if p.delta {
+	if slices.ContainsFunc(p.filters, func(f filter) bool { return f.delta }) {
 		return errors.New("it is not supported after delta")
 	}
 	p.order, p.layout.Shape = permuted(p.order, order), permuted(p.layout.Shape, order)
@@ -136,8 +138,8 @@ func (p *pipeline) divide(s settings) (err error) {
 	if len(counts) != len(shape) || len(s.ChunkShape) != len(shape) {
 		return fmt.Errorf("chunks of %s do not divide shards of %s", raw.Tuple(s.ChunkShape), raw.Tuple(shape))
 	}
-	if p.delta {
-		return errors.New("it is not supported after delta")
+	if len(p.filters) > 0 {
+		return errors.New("it is not supported after a filter")
 	}
 	sh := &shard{indexFirst: s.IndexLocation == "start"}
 	if sh.inner, err = newPipeline(p.layout.Stored, s.ChunkShape, s.Codecs); err != nil {
@@ -153,23 +155,6 @@ func (p *pipeline) divide(s settings) (err error) {
 		}
 	}
 	p.shard, p.names = sh, append(p.names, sh.inner.names...)
-	return nil
-}
-
-// addFilter takes a filter that keeps the dtype. Those that round leave nothing to undo.
-func (p *pipeline) addFilter(name string, s settings) error {
-	for _, descr := range []string{s.DType, s.AsType} {
-		if dtype, _, _ := npy.ParseDescr(descr); descr != "" && dtype != p.layout.Stored {
-			return fmt.Errorf("it is not supported with a change of dtype to %.20q", descr)
-		}
-	}
-	if name != "delta" {
-		return nil
-	}
-	if dtype := p.layout.Stored; !p.plain() || p.shard != nil || dtype == tiles.Bool || dtype == tiles.Float16 || dtype.IsComplex() {
-		return errors.New("it is supported only as the first filter, of integers, float32 or float64")
-	}
-	p.delta = true
 	return nil
 }
 

@@ -2,11 +2,10 @@ package zarr
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"slices"
 
@@ -55,41 +54,32 @@ func within(l *raw.Layout, chunk []byte, region tiles.Extent) nd.View {
 }
 
 // Read fills into, which has the shape of a region that is not empty.
-func (a *Array) Read(region tiles.Extent, into *tiles.Dense) error {
-	err := eachChunk(a.chunks.shape, part{region, raw.View(into)}, func(index []int, piece part) error {
-		key := a.key(index)
-		if err := a.readFile(key, piece); err != nil {
-			return fmt.Errorf("chunk %s: %w", key, err)
-		}
-		return nil
-	})
-	// Chunks that another program has deleted would otherwise pass for fill values.
-	if changed := a.checkUnchanged(); changed != nil {
-		return changed
-	}
-	return err
+func (a *Array) Read(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
+	return a.files.read(ctx, a, part{region, raw.View(into)})
 }
 
-func (a *Array) readFile(key string, piece part) error {
-	f, err := a.dir.Open(key)
-	if errors.Is(err, fs.ErrNotExist) {
-		return cmp.Or(a.checkMissing(key), a.readMissing(piece))
+// eachFile visits the pieces of whole that fall in each of the array's files, and names the file in an error.
+func (a *Array) eachFile(whole part, visit func(key string, piece part) error) error {
+	return eachChunk(a.chunks.shape, whole, func(index []int, piece part) error {
+		key := a.key(index)
+		return inChunk(key, visit(key, piece))
+	})
+}
+
+func inChunk(key string, err error) error {
+	if err == nil {
+		return nil
 	}
-	if err != nil {
-		return err
+	return fmt.Errorf("chunk %s: %w", key, err)
+}
+
+// stored has a piece's axes in the order in which they are stored.
+func (p *pipeline) stored(piece part) part {
+	if !slices.IsSorted(p.order) {
+		piece.region = tiles.Extent{Lo: permuted(piece.region.Lo, p.order), Hi: permuted(piece.region.Hi, p.order)}
+		piece.view.Shape, piece.view.Strides = permuted(piece.view.Shape, p.order), permuted(piece.view.Strides, p.order)
 	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	if err := a.checkAge(info); err != nil {
-		return err
-	}
-	return a.readChunk(a.chunks, io.NewSectionReader(f, 0, info.Size()), place{array: a, key: key}, piece)
+	return piece
 }
 
 func (a *Array) readMissing(piece part) error {
@@ -102,10 +92,7 @@ func (a *Array) readMissing(piece part) error {
 }
 
 func (a *Array) readChunk(p *pipeline, stored *io.SectionReader, at place, piece part) error {
-	if !slices.IsSorted(p.order) {
-		piece.region = tiles.Extent{Lo: permuted(piece.region.Lo, p.order), Hi: permuted(piece.region.Hi, p.order)}
-		piece.view.Shape, piece.view.Strides = permuted(piece.view.Shape, p.order), permuted(piece.view.Strides, p.order)
-	}
+	piece = p.stored(piece)
 	if err := p.checkLength(stored.Size()); err != nil {
 		return err
 	}
@@ -129,18 +116,52 @@ func (a *Array) readChunk(p *pipeline, stored *io.SectionReader, at place, piece
 	if p.shard != nil {
 		return a.readShard(p.shard, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), at, piece)
 	}
-	nd.Copy(piece.view, within(&p.layout, data, piece.region))
+	nd.Copy(piece.view, within(&p.decoded, data, piece.region))
 	return nil
 }
 
-func (a *Array) readShard(s *shard, stored *io.SectionReader, at place, whole part) error {
-	if stored.Size() < s.indexBytes {
-		return fmt.Errorf("%w: it has %d bytes, and its index alone needs %d", raw.ErrTruncated, stored.Size(), s.indexBytes)
+// innerChunk is a piece of a chunk in a shard, and where the chunk's bytes lie in that.
+type innerChunk struct {
+	index          []int
+	offset, length int64
+	piece          part
+}
+
+// indexOffset is where the index lies in a shard of a size.
+func (s *shard) indexOffset(size int64) (int64, error) {
+	if size < s.indexBytes {
+		return 0, fmt.Errorf("%w: it has %d bytes, and its index alone needs %d", raw.ErrTruncated, size, s.indexBytes)
 	}
-	table := io.NewSectionReader(stored, stored.Size()-s.indexBytes, s.indexBytes)
 	if s.indexFirst {
-		table = io.NewSectionReader(stored, 0, s.indexBytes)
+		return 0, nil
 	}
+	return size - s.indexBytes, nil
+}
+
+func (a *Array) readShard(s *shard, stored *io.SectionReader, at place, whole part) error {
+	offset, err := s.indexOffset(stored.Size())
+	if err != nil {
+		return err
+	}
+	return a.eachInner(s, io.NewSectionReader(stored, offset, s.indexBytes), stored.Size(), at, whole, func(c innerChunk) error {
+		return a.readInner(s, stored, at, c)
+	})
+}
+
+func (a *Array) readInner(s *shard, stored io.ReaderAt, at place, c innerChunk) error {
+	inner := place{array: a, key: fmt.Sprint(at.key, c.index)}
+	return inInner(c.index, a.readChunk(s.inner, io.NewSectionReader(stored, c.offset, c.length), inner, c.piece))
+}
+
+func inInner(index []int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("inner chunk %s: %w", raw.Tuple(index), err)
+}
+
+// eachInner visits the chunks that a shard has of whole, by its index, and fills in the others.
+func (a *Array) eachInner(s *shard, table *io.SectionReader, size int64, at place, whole part, visit func(innerChunk) error) error {
 	entry := make([]uint64, 2)
 	return eachChunk(s.inner.shape, whole, func(index []int, piece part) error {
 		cell := tiles.Extent{Lo: append(slices.Clone(index), 0), Hi: append(slices.Clone(index), 2)}
@@ -150,19 +171,13 @@ func (a *Array) readShard(s *shard, stored *io.SectionReader, at place, whole pa
 		if err := a.readChunk(s.index, table, at, part{cell, raw.View(tiles.Wrap(entry, cell.Shape()...))}); err != nil {
 			return fmt.Errorf("the shard's index: %w", err)
 		}
-		var err error
-		switch offset, length, size := entry[0], entry[1], uint64(stored.Size()); {
+		offset, length := entry[0], entry[1]
+		switch {
 		case offset == math.MaxUint64 && length == math.MaxUint64:
-			err = a.readMissing(piece)
-		case offset > size || length > size-offset:
-			err = fmt.Errorf("%w: the index claims %d bytes from offset %d, of %d", raw.ErrTruncated, length, offset, size)
-		default:
-			inner := place{array: a, key: fmt.Sprint(at.key, index)}
-			err = a.readChunk(s.inner, io.NewSectionReader(stored, int64(offset), int64(length)), inner, piece)
+			return inInner(index, a.readMissing(piece))
+		case offset > uint64(size) || length > uint64(size)-offset:
+			return inInner(index, fmt.Errorf("%w: the index claims %d bytes from offset %d, of %d", raw.ErrTruncated, length, offset, size))
 		}
-		if err != nil {
-			return fmt.Errorf("inner chunk %s: %w", raw.Tuple(index), err)
-		}
-		return nil
+		return visit(innerChunk{cell.Lo[:len(index)], int64(offset), int64(length), piece})
 	})
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/codec"
-	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -28,20 +27,17 @@ const (
 // Writer writes the chunks of an array that [Create] started. Several, in any processes, may share one.
 type Writer struct {
 	*Metadata
-	dir string
+	// dir has the staging directory, and the chunks too unless they go to a bucket.
+	dir    string
+	bucket *uploader
 
 	mutex   sync.Mutex
 	waiting []*assembly // the oldest first
 }
 
-// Join returns another writer of an unfinished array.
+// Join returns another writer of an unfinished array in a directory.
 func Join(dir string) (*Writer, error) {
-	d, err := disk.OpenDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer d.Close()
-	a, err := Open(d)
+	a, err := Directory(dir).describe()
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +46,11 @@ func Join(dir string) (*Writer, error) {
 
 // Write stores data, which has the shape of a region that is not empty.
 func (w *Writer) Write(region tiles.Extent, data *tiles.Dense) error {
-	layout := &w.chunks.layout
-	return eachChunk(layout.Shape, part{region, raw.View(data)}, func(index []int, piece part) error {
+	layout, each := &w.chunks.layout, eachChunk
+	if w.bucket != nil {
+		each = w.bucket.eachChunk(layout.Size())
+	}
+	return each(layout.Shape, part{region, raw.View(data)}, func(index []int, piece part) error {
 		key := w.key(index)
 		if piece.region.Size() == nd.Count(layout.Shape) && piece.view.IsPacked() {
 			return w.store(key, piece.view.Bytes())
@@ -139,6 +138,9 @@ func (w *Writer) store(key string, elements []byte) error {
 		defer encoded.Return()
 		elements = encoded.Bytes
 	}
+	if w.bucket != nil {
+		return w.bucket.put(key, elements)
+	}
 	from, to := filepath.Join(w.dir, staging, unnamed+rand.Text()), filepath.Join(w.dir, key)
 	if err := os.WriteFile(from, elements, 0o666); err != nil {
 		return err
@@ -150,6 +152,14 @@ func (w *Writer) store(key string, elements []byte) error {
 		return err
 	}
 	return os.Rename(from, to)
+}
+
+func (w *Writer) isStored(key string) bool {
+	if w.bucket != nil {
+		return w.bucket.has(key)
+	}
+	_, err := os.Stat(filepath.Join(w.dir, key))
+	return err == nil
 }
 
 // Flush hands this writer's incomplete chunks to the one that will finish the array. No write may be in progress.
@@ -174,7 +184,11 @@ func (w *Writer) Finish() error {
 		return err
 	}
 	// Each encoder holds a chunk twice over.
-	failures := make([]error, min(runtime.GOMAXPROCS(0), max(spareBytes/int(w.chunks.layout.Size()), 1)))
+	encoders := runtime.GOMAXPROCS(0)
+	if w.bucket != nil {
+		encoders = len(staged) // most of them wait for the store
+	}
+	failures := make([]error, min(encoders, max(spareBytes/int(w.chunks.layout.Size()), 1)))
 	var group sync.WaitGroup
 	for worker := range failures {
 		group.Go(func() {
@@ -192,7 +206,7 @@ func (w *Writer) Finish() error {
 
 func (w *Writer) storeStaged(name string) error {
 	key := strings.ReplaceAll(name, "-", "/")
-	if strings.HasPrefix(name, unnamed) || has(w.dir, key) {
+	if strings.HasPrefix(name, unnamed) || w.isStored(key) {
 		return nil
 	}
 	path := filepath.Join(w.dir, staging, name)
