@@ -22,23 +22,25 @@ TIMER = """
 import time
 import numpy as np
 
+ARRAYS = (np.ndarray, np.generic)
+
 def finish(result):
-    if isinstance(result, np.ndarray):
+    if isinstance(result, ARRAYS):
         eager(result)
     elif isinstance(result, (tuple, list)):
-        arrays = [part for part in result if isinstance(part, np.ndarray)]
+        arrays = [part for part in result if isinstance(part, ARRAYS)]
         if arrays:
             eager(*arrays)
 
-def best_time(call, operands, runs=4, patience=2.0, least=0.002):
+def best_time(call, operands, runs=4, patience=2.0, least=0.0005):
     turns, times = 1, []
     while len(times) < runs and (len(times) < 2 or sum(times) * turns < patience):
         start = time.perf_counter()
         for turn in range(turns):
-            finish(call(*operands[(len(times) + turn) % 2]))
+            finish(call(operands[(len(times) + turn) % 2]))
         seconds = time.perf_counter() - start
-        if seconds < least and not times:
-            turns *= 4
+        if seconds < least:
+            turns, times = 4 * turns, []
         else:
             times.append(seconds / turns)
     return min(times)

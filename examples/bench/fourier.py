@@ -24,7 +24,7 @@ cases = [(fft.fft{n}, eager(x + 1j * x[::-1] ** 3)), (fft.rfft{n}, x)]
 """
 TIMES = """
 for transform, operand in cases:
-    print(best_time(lambda z: transform(z{more}), [(operand,), (eager(operand + 1),)], runs=10, patience=1))
+    print(best_time(lambda z: transform(z{more}), [operand, eager(operand + 1)], runs=10, patience=1))
 """
 SAVES = """
 for i, (transform, operand) in enumerate(cases):

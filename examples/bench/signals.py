@@ -41,7 +41,7 @@ JOB = """
 from scipy import ndimage, signal
 x = eager(np.random.default_rng(0).random({shape}))
 at = eager(np.indices(x.shape) + 3 * x) if {mapped} else None
-print(best_time(lambda x: {call}, [(x,), (eager(x + 1),)], patience=1))
+print(best_time(lambda x: {call}, [x, eager(x + 1)], patience=1))
 """
 
 
