@@ -102,7 +102,7 @@ type places struct {
 	inside *node
 }
 
-// along has x's coefficients along an axis, extended far enough for any point, and the places of some coordinates.
+// along has x's coefficients along an axis, and the places of some coordinates once those are [Spline.extended].
 func (s Spline) along(x *node, axis int, at *node) (*node, places) {
 	if !s.Unfiltered && s.Order > 1 {
 		if settled := 12; s.Mode == "nearest" || s.Mode == "grid-constant" { // the prefilter has no such mode
@@ -116,7 +116,12 @@ func (s Spline) along(x *node, axis int, at *node) (*node, places) {
 		p.inside = ops.Apply("logical_and", ops.Apply("greater_equal", at, ops.Int(0)), ops.Apply("less_equal", at, ops.Int(length-1)))
 	}
 	p.at = ops.Add(s.folded(at, length), ops.Float(float64(margin)-float64(s.Order-1)/2))
-	return s.padded(x, axis, margin, beyond[s.Mode].pad), p
+	return x, p
+}
+
+// extended goes on far enough for any point.
+func (s Spline) extended(x *node, axis int) *node {
+	return s.padded(x, axis, s.Order+1, beyond[s.Mode].pad)
 }
 
 // folded brings coordinates to within a point of an axis, in the modes that repeat it.

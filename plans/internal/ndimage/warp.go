@@ -35,17 +35,28 @@ func (s Spline) onGrid(x *node, coordinates []*node) *node {
 		first := ops.Cast(ops.Apply("fmin", ops.Apply("fmax", whole, ops.Int(0)), ops.Int(p.limit)), tiles.Int64)
 		x = nil
 		for j, piece := range splinePieces(s.Order) {
-			weight := ops.Float(piece[0])
+			term, weight := s.taken(coefficients, ops.Add(first, ops.Int(j)), axis), ops.Float(piece[0])
 			for _, c := range piece[1:] {
 				weight = ops.Add(ops.Mul(weight, ops.Sub(p.at, whole)), ops.Float(c))
 			}
-			x = sumOf(x, ops.Mul(ops.TakeWithin(coefficients, ops.Add(first, ops.Int(j)), axis), lying(weight, axis, len(coordinates))))
+			if s.Order > 0 {
+				term = ops.Mul(term, lying(weight, axis, len(coordinates)))
+			}
+			x = sumOf(x, term)
 		}
 		if p.inside != nil {
 			inside = append(inside, lying(p.inside, axis, len(coordinates)))
 		}
 	}
 	return s.finished(x, inside)
+}
+
+// taken picks from the extended coefficients. Where it can, it extends their indices instead, which copies nothing.
+func (s Spline) taken(coefficients, indices *node, axis int) *node {
+	if beyond[s.Mode].pad == "constant" || coefficients.Rank() == 1 {
+		return ops.TakeWithin(s.extended(coefficients, axis), indices, axis)
+	}
+	return ops.TakeWithin(coefficients, ops.TakeWithin(s.extended(graph.Iota(coefficients.Shape[axis]), 0), indices, 0), axis)
 }
 
 func positions(n int) *node {
@@ -68,7 +79,7 @@ func (s Spline) atPoints(x *node, coordinates []*node) *node {
 		if x, p = s.along(x, axis, at); p.inside != nil {
 			inside = append(inside, graph.Reshape(p.inside, slices.Concat(points, calls.Ones(len(rest)))))
 		}
-		args, limits = append(args, p.at), append(limits, p.limit)
+		x, args, limits = s.extended(x, axis), append(args, p.at), append(limits, p.limit)
 	}
 	x = graph.Reshape(x, append(slices.Clone(x.Shape[:count]), graph.Count(rest)))
 	y := ops.Partwise(x, func(part *node) *node {
