@@ -22,7 +22,8 @@ var (
 )
 
 // collectBytes is how much may be kept before it is worth a garbage collection to find what is unreachable.
-const collectBytes = 16 << 20
+// One takes about as long as a pass over 16 MiB.
+const collectBytes = 64 << 20
 
 type claim = weak.Pointer[graph.Kept]
 
