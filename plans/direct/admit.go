@@ -53,8 +53,9 @@ func (t *Trace) admit(n *node) {
 	}
 }
 
+// admitRead leaves to a job what another process reads, which may be slow, and should wait until its values are needed.
 func (t *Trace) admitRead(file *node, region tiles.Extent) {
-	if max(region.Size(), graph.Count(file.Source.Chunk()))*file.DType.Size() > t.Limit {
+	if file.Source.IsForeign() || max(region.Size(), graph.Count(file.Source.Chunk()))*file.DType.Size() > t.Limit {
 		decline()
 	}
 }

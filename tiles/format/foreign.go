@@ -51,10 +51,9 @@ func (f Foreign) Target() (*Target, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	return &Target{
-		name: f.Name, dtype: f.DType, shape: f.Shape, chunk: f.Chunk, write: f.Transfer, foreign: true,
-		ending: &ending{publish: func() error { return nil }, discard: func() {}},
-	}, nil
+	t := Through(f.DType, f.Shape, f.Transfer)
+	t.name, t.chunk, t.foreign = f.Name, f.Chunk, true
+	return t, nil
 }
 
 // IsForeign reports whether another process reads the source, or a piece of it.

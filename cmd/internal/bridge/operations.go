@@ -21,6 +21,8 @@ func (x *exchange) perform() python.Value {
 	switch given := args.Positional; r.Op {
 	case "call":
 		return x.call(r.Name, args)
+	case "foreign":
+		return must(th.CallWith(x.guest.Foreign(r.Name), args))
 	case "attribute":
 		return must(th.Attr(given[0], r.Name))
 	case "getitem":

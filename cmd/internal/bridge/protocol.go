@@ -20,6 +20,9 @@ type Greeting struct {
 	LazyFrom   int  `json:"lazy_from"`
 	Allowance  int  `json:"allowance"`
 	NoFallback bool `json:"no_fallback"`
+	// Python's functions must be sent to a cluster, and named by their code for a checkpoint.
+	IsCluster     bool `json:"is_cluster"`
+	HasCheckpoint bool `json:"has_checkpoint"`
 	// Args follow the flags. The first is a script or, with Module, a module.
 	Args   []string `json:"args"`
 	Module bool     `json:"module"`

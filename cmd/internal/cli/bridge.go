@@ -38,6 +38,8 @@ func bridgeCommand() *cobra.Command {
 		}
 		// Python shows the progress, since only it knows whether there is a notebook.
 		server.Greeting.Args, server.Quiet, flags.quiet = args, flags.quiet, true
+		server.Greeting.IsCluster = cmd.Flags().Changed("cluster") || cmd.Flags().Changed("etcd")
+		server.Greeting.HasCheckpoint = flags.config.Checkpoint != ""
 		s := newScript(cmd, append(args, "python")[0], "")
 		s.options.Finish = func(th *python.Thread, _ python.Value) error { return server.Serve(th, cmd.InOrStdin(), os.Stdout) }
 		flags.report.command = strings.Join(append([]string{"python -m troupe"}, args...), " ")

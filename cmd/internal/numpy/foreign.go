@@ -25,6 +25,9 @@ func init() {
 	)
 }
 
+// Foreign is one of the rows that use the Python package's functions, sources and targets.
+func (Guest) Foreign(name string) python.Value { return functions(foreignBodies.rows)[name] }
+
 func pythonHost() *foreign.Host {
 	h := must(foreign.Inherited())
 	if h == nil {

@@ -4,7 +4,9 @@ Run a program unchanged with `python -m troupe analysis.py`, write `import troup
 `%load_ext troupe`. Arrays from a few megabytes up are then troupe's, and smaller ones stay NumPy's own.
 """
 
+import importlib
 import sys
+from typing import TYPE_CHECKING
 
 # The array comes first, since the modules behind it refer to each other.
 from troupe._array import Array, compute  # isort: skip
@@ -13,10 +15,32 @@ from troupe._errors import EngineError, UnsupportedError
 from troupe._functions import checkpoint, dispatch, eager, load, maxpool, retile, save, spacing, stencil
 from troupe._session import configure
 
+if TYPE_CHECKING:
+    from troupe._chunked.array import ChunkedArray
+    from troupe._chunked.blocks import map_blocks, map_overlap
+    from troupe._chunked.gufunc import apply_gufunc
+    from troupe._chunked.sources import from_array, store
+
 __all__ = [
+    "ChunkedArray", "apply_gufunc", "from_array", "map_blocks", "map_overlap", "store",
     "Array", "EngineError", "UnsupportedError", "checkpoint", "compute", "configure", "dispatch", "eager", "load", "maxpool", "numpy", "retile",
     "save", "spacing", "stencil",
 ]
+
+# These are imported at their first use.
+_CHUNKED = {
+    "ChunkedArray": "array", "apply_gufunc": "gufunc", "from_array": "sources", "map_blocks": "blocks", "map_overlap": "blocks", "store": "sources",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _CHUNKED:
+        raise AttributeError(f"module 'troupe' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"troupe._chunked.{_CHUNKED[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_CHUNKED})
 
 
 def load_ipython_extension(shell: object) -> None:

@@ -55,6 +55,10 @@ def _users_part(trace: TracebackType | None) -> TracebackType | None:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["worker"]:
+        from troupe._chunked.worker import serve
+
+        sys.exit(serve(sys.argv[2:]))
     sys.argv[:], is_module = _read_command_line(sys.argv[1:])
     if not sys.argv:
         print(f"{_USAGE}\ntroupe: JOB.py is missing", file=sys.stderr)

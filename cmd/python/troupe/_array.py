@@ -3,7 +3,7 @@
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex
 
@@ -51,6 +51,10 @@ class Array:
         self = object.__new__(cls)
         self._buffer, self._layout, self._view = buffer, layout, None
         return self
+
+    @classmethod
+    def _made_by(cls, name: str, args: Sequence[Any], kwargs: Mapping[str, Any], result: object) -> None:
+        """Tells a deferred class of a call whose results are of that class."""
 
     def _real(self) -> NDArray[Any]:
         """What it shows of a buffer that is in Python."""
@@ -345,7 +349,7 @@ def _apply(name: str, real: Callable[..., Any], inputs: Sequence[Any], kwargs: d
 
 def adopt(array: NDArray[Any], is_fresh: bool = True) -> Any:
     """A NumPy array as troupe's, with the same memory, if it is large. A fresh one goes to the engine for its first large work."""
-    found = Buffer.around(array) if array.nbytes >= _session.lazy_from else None
+    found = Buffer.around(array) if array.nbytes >= _session.lazy_from and not _session.thread.nest else None
     if found is None:
         return array
     if is_fresh and not found[0].moves:

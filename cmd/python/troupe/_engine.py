@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from troupe import _array, _callers, _session
+from troupe import _array, _callers, _routing, _session
 from troupe._errors import UnsupportedError
 from troupe._memory import Buffer, Layout, Piece, engine_name, in_memory_order
 
@@ -19,17 +19,32 @@ if TYPE_CHECKING:
     from troupe._channel import Channel, Message
 
 _dtype_named = functools.cache(np.dtype)
-# Held while a buffer's place is relied on. The engine answers one request at a time anyway.
-turn = threading.RLock()
 
 
-def _renew_turn() -> None:
-    global turn
-    turn = threading.RLock()
+class _Turn:
+    """Held while a buffer's place is relied on. An engine answers one request at a time anyway."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        (nest.turn if (nest := _session.thread.nest) else self._lock).acquire()
+
+    def __exit__(self, *_: object) -> None:
+        (nest.turn if (nest := _session.thread.nest) else self._lock).release()
 
 
+turn = _Turn()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=lambda: turn.acquire() and None, after_in_parent=lambda: turn.release(), after_in_child=_renew_turn)
+    os.register_at_fork(before=turn.__enter__, after_in_parent=turn.__exit__, after_in_child=lambda: _Turn.__init__(turn))
+
+
+class _Needed(BaseException):
+    """A function on tiles has used an array of the engine that is waiting for it. The job starts again once Python has that array."""
+
+    def __init__(self, buffer: Buffer) -> None:
+        super().__init__("a function on tiles needs the array that it is computing")
+        self.buffer = buffer
 
 
 def call(name: str, /, *args: object, **kwargs: object) -> Any:
@@ -43,7 +58,31 @@ def request(
 ) -> Any:
     """Has the engine do something. A class of result leaves even small results there, as arrays of that class."""
     with turn:
-        return _Exchange(result_class).run(op, name, args, kwargs or {}, into)
+        while True:
+            try:
+                result = (exchange := _Exchange(result_class)).run(op, name, args, kwargs or {}, into)
+            except _Needed as needed:
+                if needed.buffer.engine is not _session.engine():
+                    raise
+                _supply(needed)
+            else:
+                if exchange.result_class:
+                    exchange.result_class._made_by(name or op, args, kwargs or {}, result)
+                return result
+
+
+_supplying: set[Buffer] = set()
+
+
+def _supply(needed: _Needed) -> None:
+    if needed.buffer in _supplying:
+        raise ValueError(str(needed)) from None
+    _supplying.add(needed.buffer)
+    try:
+        _routing.check_room("a function on tiles that closes over an array", needed.buffer.nbytes)
+        move_to_python(needed.buffer)
+    finally:
+        _supplying.discard(needed.buffer)
 
 
 def fetch(arrays: "Sequence[_array.Array]") -> list[NDArray[Any]]:
@@ -62,7 +101,7 @@ def move_to_python(buffer: Buffer) -> None:
 
 def move_to_engine(buffer: Buffer) -> None:
     with turn:
-        if buffer.owner is not None and buffer.is_unshared():
+        if buffer.owner is not None and not _session.thread.nest and buffer.is_unshared():
             handle = _Exchange(None, sends_whole=True).run("adopt", "", [_array.Array._of(buffer, buffer.whole())], {}, ())
             if buffer.is_unshared():
                 buffer.leave(_session.engine(), handle)
@@ -186,7 +225,7 @@ class _Exchange:
             self.result_class = self.result_class or type(array)
         if not isinstance(array, _array.Array):
             index, layout = self.borrow(array)
-        elif array._buffer.owner is None or array._buffer.is_annotated or self.sends_whole:
+        elif array._buffer.owner is None or array._buffer.is_annotated and array._buffer.engine is self.engine or self.sends_whole:
             index, layout = self.name(array._buffer), array._layout
         else:
             index, layout = self.borrow(array._real())
@@ -199,7 +238,7 @@ class _Exchange:
     def name(self, buffer: Buffer) -> int:
         if id(buffer) not in self.indices:
             if buffer.handle and buffer.engine is not self.engine:
-                raise ValueError("the array belongs to another engine")
+                raise _Needed(buffer) if _session.thread.nest else ValueError("the array belongs to another engine")
             if buffer.pieces and buffer.owner is None:
                 _collect_pieces(buffer)
             self.indices[id(buffer)] = self.add(buffer if buffer.owner is None else buffer.memory(), buffer.handle)

@@ -23,10 +23,18 @@ class Failure(TypedDict):
     path: str
 
 
+def _raised_by_task(message: str) -> BaseException | None:
+    from troupe._chunked.failures import recover
+
+    return recover(message)
+
+
 def exception_of(class_name: str, failure: Failure, place: str) -> BaseException:
     """What to raise for a request that was made at a place."""
     error: BaseException
-    if failure["refusal"]:
+    if "<python " in failure["message"] and (raised := _raised_by_task(failure["message"])):
+        error = raised
+    elif failure["refusal"]:
         error = UnsupportedError(failure["message"])
     elif failure["errno"]:
         error = OSError(failure["errno"], os.strerror(failure["errno"]), failure["path"])

@@ -38,6 +38,15 @@ def retile(x: ArrayLike, tile: Sequence[int]) -> Any:
     return _hinted("troupe.retile", x, tile)
 
 
+_PYTHON_FORMATS = {"netCDF": (".nc", ".nc4", ".cdf"), "HDF5": (".h5", ".hdf5", ".he5"), "TIFF": (".tif", ".tiff", ".btf")}
+
+
+def _python_format(path: object) -> str | None:
+    """The format of a file that one of Python's libraries reads and writes, and not the engine."""
+    name = os.fspath(path).lower() if isinstance(path, str | os.PathLike) else ""
+    return next((kind for kind, endings in _PYTHON_FORMATS.items() if name.endswith(endings)), None)
+
+
 def load(
     path: Path, key: str | None = None, *, strict: bool = False, raw: bool = False,
     columns: str | int | Sequence[str | int] | None = None, header: bool | None = None,
@@ -48,6 +57,10 @@ def load(
     stored. `columns` and `header` are for tables.
     """
     path = _files.located(path)
+    if kind := _python_format(path):
+        from troupe._chunked import formats
+
+        return formats.load(path, kind, key, strict=strict, raw=raw, columns=columns, header=header)
     array = _engine.call("troupe.load", path, key, strict=strict, raw=raw, columns=columns, header=header)
     _files.watch(os.fspath(path))
     return array
@@ -58,6 +71,11 @@ def save(
     compress: bool | None = None, dims: Sequence[str] | None = None, attrs: Mapping[str, object] | None = None, zarr_format: int | None = None,
 ) -> None:
     """Writes the format that the extension names, whole or not at all. A volume has the geometry of `like`, or of the one that it came from."""
+    if kind := _python_format(path):
+        from troupe._chunked import formats
+
+        formats.save(path, kind, x, chunks, like, key=key, compress=compress, dims=dims, attrs=attrs, zarr_format=zarr_format)
+        return
     _engine.call(
         "troupe.save", _files.located(path), x, chunks, _files.located(like),
         key=key, compress=compress, dims=dims, attrs=attrs and dict(attrs), zarr_format=zarr_format,

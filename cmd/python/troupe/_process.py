@@ -6,18 +6,26 @@ import subprocess
 import sys
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
 from troupe._channel import Channel, Message
+from troupe._chunked import line
 from troupe._errors import EngineError, exception_of
 from troupe._progress import Progress
+
+if TYPE_CHECKING:
+    from troupe._chunked.host import Host
 
 T = TypeVar("T")
 
 _BINARY = os.path.join(os.path.dirname(__file__), "bin", "troupe.exe" if sys.platform == "win32" else "troupe")
+
+
+def binary() -> str:
+    return os.environ.get("TROUPE_BINARY", _BINARY)
 
 
 class FlagsError(ValueError):
@@ -31,16 +39,17 @@ class FlagsError(ValueError):
 class Engine:
     """A running engine. It ends when its standard input does, and so with this process, however that ends."""
 
-    def __init__(self, flags: Sequence[str]) -> None:
-        binary = os.environ.get("TROUPE_BINARY", _BINARY)
+    def __init__(self, flags: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
+        (self._line, ends), self._memory = line.open_line(), line.open_memory()
+        self._host: Host | None = None
         try:
             # In a group of its own it does not get the terminal's Ctrl-C, which is for Python to handle.
-            self.process = subprocess.Popen(
-                [binary, "bridge", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            self.process = line.spawn(
+                [binary(), "bridge", *flags], ends, self._memory, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment,
+                start_new_session=True, creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except OSError as error:
-            raise EngineError(f"cannot start troupe's engine, {binary}: {error.strerror}; install the package again") from None
+            raise EngineError(f"cannot start troupe's engine, {binary()}: {error.strerror}; install the package again") from None
         assert self.process.stdin and self.process.stdout
         self._lifeline = self.process.stdin
         with self.process.stdout as output:
@@ -61,6 +70,16 @@ class Engine:
         # A fork's arrays last as long as the connection that asked for them.
         self._own_arrays: Channel | None = None
         self._forked: tuple[Channel, int] | None = None
+
+    def host(self) -> "Host":
+        """What runs Python's functions and reads for the engine's tasks."""
+        from troupe._chunked.host import Host
+
+        if not self._is_own:
+            raise RuntimeError("a fork cannot give troupe's engine functions or sources; use multiprocessing's start method 'spawn'")
+        with self._turn:
+            self._host = self._host or Host(self._line, self._memory)
+            return self._host
 
     def exchange(
         self, request: Message, arrays: Iterable[NDArray[Any]], read: Callable[[Message, Channel], T], into: Sequence[NDArray[Any]] = (),
@@ -112,6 +131,9 @@ class Engine:
             return 0
         fallbacks = [{"function": name, "place": place, "calls": calls} for (name, place), calls in counts.most_common()]
         channel = None
+        self._line.close()  # or the engine would wait for the functions under way
+        if self._host:
+            self._host.close()
         try:
             # A daemon thread may be waiting for a job, which this cancels.
             if self._channel:
@@ -147,6 +169,7 @@ class Engine:
         if in_child:
             self._hang_up()
             self._lifeline.close()
+            self._line.close()
             self._is_own, self._turn = False, threading.RLock()
             self._own_arrays, self._client = forked or (None, -1)
             return

@@ -42,6 +42,8 @@ def _mapped(v: Any, convert: Callable[[Any], Any]) -> Any:
 def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], op: str = "call", known: bool = True) -> Any:
     """Calls the engine's function of that name if there is one and the operands are there, and otherwise the real one."""
     arrays = arrays_in((*args, *kwargs.values()))
+    if not arrays and _session.thread.nest:
+        return real(*args, **kwargs)
     is_deferred = any(a._is_deferred for a in arrays)
     # A package that was not written for troupe may pass its results to compiled code.
     for_library = _session.is_standing_in and not is_deferred and _callers.is_library_calling()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from troupe._chunked.nesting import Nest
     from troupe._process import Engine
 
 # These are the engine's defaults until it has started, and then what it has said.
@@ -24,8 +25,18 @@ _starting = threading.RLock()
 fallbacks: Counter[tuple[str, str]] = Counter()
 
 
+class _Thread(threading.local):
+    # Set in a thread that runs the engine's tasks. There troupe.numpy makes NumPy's arrays, and another engine serves any others.
+    nest: "Nest | None" = None
+
+
+thread = _Thread()
+
+
 def engine() -> "Engine":
     """The engine, which starts when the first array needs it."""
+    if thread.nest:
+        return thread.nest.engine()
     with _starting:
         return _engine or start(())
 
@@ -72,15 +83,16 @@ def start_if_set_by_environment() -> None:
 
 def _before_fork() -> None:
     _starting.acquire()
-    if _engine:
+    if _engine and not thread.nest:
         _engine.before_fork()
 
 
 def _after_fork(in_child: bool) -> None:
     global _starting
-    if _engine:
+    if _engine and not thread.nest:
         _engine.after_fork(in_child)
     if in_child:
+        thread.nest = thread.nest and type(thread.nest)()
         _starting = threading.RLock()
     else:
         _starting.release()

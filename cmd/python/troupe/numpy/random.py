@@ -50,7 +50,7 @@ def _method(real: Callable[..., Any], signature: str) -> Callable[..., Any]:
         if size is None:
             if not args or not issubclass(type(args[0]), Array):
                 return real(self, *args, **kwargs) if kwargs else real(self, *args)
-        elif type(size) is int and size * 8 < _session.lazy_from or not is_large(count_of(size), kwargs.get("dtype")):
+        elif type(size) is int and size * 8 < _session.lazy_from or _session.thread.nest or not is_large(count_of(size), kwargs.get("dtype")):
             return real(self, *args, **kwargs)
         return _draw(self, real, args, kwargs)
 
