@@ -62,6 +62,9 @@ func IsFile(x expr.Array) bool {
 	return leaf != nil && leaf.Source != nil
 }
 
+// IsForeign reports whether an array is one that another process reads, or a view of it.
+func IsForeign(x expr.Array) bool { return IsFile(x) && leafOf(x).Source.IsForeign() }
+
 // IsAtHand reports whether an array is a file, a constant or a kept array, or a view of one, so that reading it shares no work with any other.
 func IsAtHand(x expr.Array) bool { return leafOf(x) != nil }
 

@@ -63,6 +63,7 @@ func (x *exchange) answer(ctx context.Context) error {
 	complete := false
 	err := x.th.OnBehalf(ctx, x.request.Place, func() (err error) {
 		space := x.guest.Space()
+		space.Deferring = x.request.Deferred
 		space.Enter()
 		defer space.Leave()
 		defer func() { err = ndarray.Recover(recover()) }()

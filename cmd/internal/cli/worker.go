@@ -50,11 +50,10 @@ func workerCommand() *cobra.Command {
 		if *idle < 0 {
 			return usagef("--exit-when-idle cannot be negative")
 		}
-		ctx, err := withPythonHost(cmd.Context(), config)
-		if err != nil {
+		config.Logger = workerLogger(cmd)
+		if err := offerPython(config); err != nil {
 			return err
 		}
-		config.Logger = workerLogger(cmd)
 		worker, err := cluster.StartWorker(config)
 		if err != nil {
 			return err
@@ -62,9 +61,9 @@ func workerCommand() *cobra.Command {
 		defer runtime.KeepAlive(make([]byte, workerBallast))
 		endsGracefully.Store(true)
 		if *idle > 0 {
-			worker.AwaitIdle(ctx, *idle)
+			worker.AwaitIdle(cmd.Context(), *idle)
 		} else {
-			<-ctx.Done()
+			<-cmd.Context().Done()
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), *drain)
 		defer cancel()
@@ -78,21 +77,18 @@ func workerCommand() *cobra.Command {
 	return cmd
 }
 
-// withPythonHost offers the functions of the Python process that started the worker, if one did. The context ends with that process.
-func withPythonHost(ctx context.Context, config cluster.WorkerConfig) (context.Context, error) {
+// offerPython offers the functions of the Python process that started the worker, if one did.
+func offerPython(config cluster.WorkerConfig) error {
 	host, err := foreign.Inherited()
 	if host == nil || err != nil {
-		return ctx, err
+		return err
 	}
 	if config.AnyUser {
-		return nil, usagef("a Python worker runs its drivers' code, so it must know who they are; give it --tls in place of --any-user")
+		return usagef("a Python worker runs its drivers' code, so it must know who they are; give it --tls in place of --any-user")
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		<-host.Gone()
-		cancel()
-	}()
-	return ctx, nil
+	// The two are one worker. A job survives its death, and would not survive a task's failure.
+	host.WhenGone(func() { config.Logger.Fatal().Msg("the worker's Python process has ended") })
+	return nil
 }
 
 func workerLogger(cmd *cobra.Command) zerolog.Logger {

@@ -71,10 +71,18 @@ func (h *Host) call(c *tiles.Call) error {
 	return h.run(r, code)
 }
 
+// onTile names the region of a read or a write that has failed, as a function's is named.
+func onTile(region tiles.Extent, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("on tile %v: %w", region, err)
+}
+
 // Source is an array whose regions the body that has a key reads.
 func (h *Host) Source(key string, array format.Foreign) (*format.Source, error) {
 	array.Transfer = func(region tiles.Extent, into *tiles.Dense) error {
-		return h.run(request{Key: key, Out: new(partOf(region, into))}, nil)
+		return onTile(region, h.run(request{Key: key, Out: new(partOf(region, into))}, nil))
 	}
 	source, err := array.Source()
 	if err == nil {
@@ -86,7 +94,7 @@ func (h *Host) Source(key string, array format.Foreign) (*format.Source, error) 
 // Target is an array whose regions the body that has a key writes.
 func (h *Host) Target(key string, array format.Foreign) (*format.Target, error) {
 	array.Transfer = func(region tiles.Extent, from *tiles.Dense) error {
-		return h.run(request{Key: key, Args: []part{partOf(region, from)}}, nil)
+		return onTile(region, h.run(request{Key: key, Args: []part{partOf(region, from)}}, nil))
 	}
 	return array.Target()
 }

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/troupe-array/troupe/actors/shared"
 	"github.com/troupe-array/troupe/tiles"
@@ -73,7 +74,9 @@ type Host struct {
 	mu      sync.Mutex
 	last    uint64
 	waiting map[uint64]*waiter
-	gone    chan struct{}
+
+	gone chan struct{}
+	exit atomic.Pointer[func()]
 }
 
 type waiter struct {
@@ -85,15 +88,18 @@ type waiter struct {
 func newHost(version string, requests io.Writer, replies io.Reader) *Host {
 	h := &Host{version: version, requests: bufio.NewWriter(requests), waiting: map[uint64]*waiter{}, gone: make(chan struct{})}
 	go func() {
-		defer close(h.gone)
 		for buffered := bufio.NewReader(replies); h.receive(buffered) == nil; {
 		}
+		if exit := h.exit.Load(); exit != nil {
+			(*exit)()
+		}
+		close(h.gone)
 	}()
 	return h
 }
 
-// Gone is closed once the host has ended.
-func (h *Host) Gone() <-chan struct{} { return h.gone }
+// WhenGone has exit called once the host has ended, before any task hears of that.
+func (h *Host) WhenGone(exit func()) { h.exit.Store(&exit) }
 
 func (h *Host) receive(replies io.Reader) error {
 	var length uint32
@@ -148,9 +154,7 @@ func (h *Host) exchange(r request, code []byte) (reply, error) {
 	h.last++
 	r.ID, h.waiting[h.last] = h.last, w
 	h.mu.Unlock()
-	if h.send(r, code) != nil {
-		return reply{}, errGone
-	}
+	_ = h.send(r, code) // if that fails, the host has gone
 	select {
 	case <-w.done:
 		return w.reply, nil

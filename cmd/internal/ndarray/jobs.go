@@ -55,7 +55,7 @@ func (s *Space) Anticipate(coming ...expr.Array) {
 // checked is x, once the values that may make it fail have been looked at, so that an error is raised by the call that causes it.
 func (s *Space) checked(x expr.Array) expr.Array {
 	probes, reused := x.Checks()
-	if probes == nil || s.Unchecked {
+	if probes == nil || s.Unchecked || s.Deferring {
 		return x
 	}
 	// An operand may be small where the array is not.

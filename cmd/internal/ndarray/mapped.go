@@ -32,7 +32,7 @@ type mappings struct{ all []mapping }
 
 // isRewritten reports whether small writes have cost a lazy buffer as much as storing it would, or will once it is too deep.
 func (s *Space) isRewritten(b *buffer) bool {
-	return b.writes > patience && !s.Unchecked && (b.writes > patience+b.bytes()/bytesPerJob || plans.IsDeep(2*b.value.Depth()))
+	return b.writes > patience && !s.Unchecked && !s.Deferring && (b.writes > patience+b.bytes()/bytesPerJob || plans.IsDeep(2*b.value.Depth()))
 }
 
 // loadLarge makes a lazy buffer resident. The job is the same wherever the memory is, and so are the bits.

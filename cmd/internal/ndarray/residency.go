@@ -33,7 +33,7 @@ func (s *Space) bring(b *buffer) bool {
 		s.materialize(b)
 	case b.spilled != nil:
 		s.readBack(b)
-	case b.bytes() <= s.terms.Small && (s.isWanted(b) || direct.IsAtHand(b.value)):
+	case b.bytes() <= s.terms.Small && (s.isWanted(b) || direct.IsAtHand(b.value) && !direct.IsForeign(b.value)):
 		s.load(b)
 	case s.isWanted(b) || s.isRewritten(b):
 		s.loadLarge(b)
@@ -43,7 +43,7 @@ func (s *Space) bring(b *buffer) bool {
 
 // isWanted reports whether small operations have cost a lazy buffer as much as gathering it would.
 func (s *Space) isWanted(b *buffer) bool {
-	return b.bytes() <= s.terms.Resident && b.touches > patience+b.bytes()/bytesPerJob
+	return !s.Deferring && b.bytes() <= s.terms.Resident && b.touches > patience+b.bytes()/bytesPerJob
 }
 
 // touch notes a small operation on some elements of a lazy buffer.

@@ -36,6 +36,8 @@ type Host interface {
 type Space struct {
 	// Unchecked leaves errors in lazy arrays' values to their jobs, for a program that is only planned.
 	Unchecked bool
+	// Deferring has calls compute nothing lazy of their own accord: neither to check it, nor because it is often used.
+	Deferring bool
 
 	engine    Engine
 	host      Host

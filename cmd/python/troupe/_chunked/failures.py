@@ -8,7 +8,7 @@ import secrets
 import traceback
 from collections import deque
 
-_MARK = re.compile(r"(?:on tile (?P<tile>\[[^\n]*?\])|(?:read|save) (?P<array>[^\n]*?)): <python (?P<token>\w*)>\n(?P<kind>\w+): ?(?P<message>.*?)\n<traceback>\n(?P<trace>.*)", re.S)
+_MARK = re.compile(r"(?:[oO]n tile (?P<tile>\[[^\n]*?\]): )?<python (?P<token>\w*)>\n(?P<kind>\w+): ?(?P<message>.*?)\n<traceback>\n(?P<trace>.*)", re.S)
 # Several tasks may fail at once, and the engine reports one.
 _raised: deque[tuple[str, BaseException, bool]] = deque(maxlen=32)
 
@@ -34,7 +34,8 @@ def recover(message: str) -> BaseException | None:
     _raised.clear()
     if error is None:
         error = _rebuild(found["kind"], found["message"])
-    error.add_note(f"It was raised on tile {found['tile']}." if found["tile"] else f"It was raised by {found['array']}.")
+    if found["tile"]:
+        error.add_note(f"It was raised on tile {found['tile']}.")
     if not has_traceback:
         error.add_note(f"In the process that ran it:\n{found['trace'].rstrip()}")
     return error

@@ -63,7 +63,7 @@ def save(
         if compress and chunks is None and x.ndim and x.size:
             chunks = [each[0] for each in chunking.normalize("auto", x.shape, x.dtype, 1 << 20)]
         chunk = None if chunks is None else tuple(each[0] for each in chunking.normalize(chunks, x.shape))
-        (hdf5.save_netcdf if kind == "netCDF" else hdf5.save_hdf5)(draft, x, key or "data", chunk, bool(compress), dims, attrs or {}, exists)
+        (hdf5.save_netcdf if kind == "netCDF" else hdf5.save_hdf5)(draft, x, key or "data", chunk, bool(compress), dims and list(dims), attrs or {}, exists)
 
 
 @contextmanager

@@ -6,19 +6,18 @@ import dis
 import hashlib
 import io
 import sys
-import sysconfig
 import threading
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
+from troupe._callers import author_of
 from troupe._chunked.extras import require
 
 # What these packages compute depends only on their arguments and their versions, but for the names below.
 _PURE = frozenset(
-    "builtins abc bisect cloudpickle cmath collections copy copyreg dataclasses decimal enum fractions functools heapq itertools "
+    "_frozen_importlib _frozen_importlib_external builtins abc bisect cloudpickle cmath collections copy copyreg dataclasses decimal enum fractions functools heapq itertools "
     "math numbers numpy operator _operator scipy skimage statistics troupe types typing".split()
 )
 # These reach files, entropy, or code that cannot be seen.
@@ -81,13 +80,11 @@ def _version(package: str) -> str:
 
 def _own_modules() -> list[types.ModuleType]:
     """The modules that are not installed: a worker lacks them, and an edit changes no version."""
-    installed = [Path(sysconfig.get_path("stdlib")), Path(__file__).parent]
 
     def is_own(name: str, module: object) -> bool:
         fields = vars(module) if isinstance(module, types.ModuleType) else {}
-        if not isinstance(file := fields.get("__file__"), str) or not file.endswith(".py") or fields.get("__name__") != name or name == "__main__":
-            return False
-        return "site-packages" not in file and "dist-packages" not in file and not any(map(Path(file).is_relative_to, installed))
+        file = fields.get("__file__")
+        return fields.get("__name__") == name != "__main__" and isinstance(file, str) and file.endswith(".py") and author_of(file) == "user"
 
     return [module for name, module in list(sys.modules.items()) if is_own(name, module)]
 
