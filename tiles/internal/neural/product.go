@@ -11,7 +11,7 @@ const (
 	// kernelRows of x fill the registers, by one panel or, with AVX-512, by mostStreams.
 	kernelRows, mostStreams = 6, 4
 	// streamAhead is how many bytes ahead a stream of panels is prefetched.
-	streamAhead = 1024
+	streamAhead = 384
 	// sumDepth is the length of the short sums. One long sum would have twice the error.
 	sumDepth = 128
 	// RowBlock is a good number of rows to multiply together, which stay in the cache while the panels pass.
@@ -63,7 +63,7 @@ type productRun struct {
 // streamsFor is how many of some panels a kernel takes at a time, for so many rows.
 func streamsFor(rows, panels int, dtype nd.DType) int {
 	switch wide := levelFor(dtype) == isa.AVX512; {
-	case wide && panels >= mostStreams:
+	case (wide || rows == 1) && panels >= mostStreams:
 		return mostStreams
 	case panels >= 2 && (wide || 2*rows <= kernelRows):
 		return 2
