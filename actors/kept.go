@@ -53,6 +53,8 @@ type keptArray struct {
 	users int
 	// slots says where its tiles were left, if anywhere.
 	slots []uint32
+	// located is what the last job was told of that, which the next is mostly told again.
+	located *messages.Kept
 
 	// layout is its output of the node that made it, and site that node's.
 	layout *messages.Output
@@ -137,7 +139,10 @@ func (x *executor) locate(arrays []*keptArray) []*messages.Kept {
 	defer x.mu.Unlock()
 	kept := make([]*messages.Kept, len(arrays))
 	for i, k := range arrays {
-		kept[i] = &messages.Kept{Handle: uint64(k.handle), Slots: k.slots}
+		if k.located == nil || !slices.Equal(k.located.Slots, k.slots) {
+			k.located = &messages.Kept{Handle: uint64(k.handle), Slots: k.slots}
+		}
+		kept[i] = k.located
 	}
 	return kept
 }
@@ -161,28 +166,33 @@ func (x *executor) use(handles []plans.Handle) ([]*keptArray, error) {
 func (x *executor) unuse(arrays ...*keptArray) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	for _, k := range arrays {
-		x.drop(k)
-	}
+	x.drop(arrays...)
 }
 
 // Release implements [plans.Executor].
 func (x *executor) Release(handles ...plans.Handle) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	arrays := make([]*keptArray, 0, len(handles))
 	for _, handle := range handles {
 		if k := x.kept[handle]; k != nil {
 			delete(x.kept, handle)
-			x.drop(k)
+			arrays = append(arrays, k)
 		}
 	}
+	x.drop(arrays...)
 }
 
-// drop takes a user away. It tells the driver under the lock, so that the release
+// drop takes a user from each. It tells the driver under the lock, so that the release
 // reaches the workers before any job that makes the array again.
-func (x *executor) drop(k *keptArray) {
-	if k.users--; k.users == 0 && !x.closed {
-		k.slots = nil
-		x.tell(func() { x.driver.Release(uint64(k.handle)) })
+func (x *executor) drop(arrays ...*keptArray) {
+	var unused []uint64
+	for _, k := range arrays {
+		if k.users--; k.users == 0 && !x.closed {
+			k.slots, unused = nil, append(unused, uint64(k.handle))
+		}
+	}
+	if unused != nil {
+		x.tell(func() { x.driver.Release(unused) })
 	}
 }

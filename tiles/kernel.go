@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/block"
+	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
 // Tile names one tile of one output of a program's node.
@@ -41,12 +42,31 @@ type Kernel struct {
 // source is a stored array, and its first tile.
 type source struct {
 	first Tile
-	grid  Grid
+	*kernelOutput
 }
 
 type kernelOutput struct {
 	dtype DType
 	grid  Grid
+	// leading is the layout of the first tile, which for the many small arrays of a prepared job is the only one.
+	leading block.Piece
+}
+
+func (o *kernelOutput) layout(index int) block.Piece {
+	at := o.grid.Extent(index)
+	shape := at.Shape()
+	return block.Piece{Box: block.Box(at), View: nd.View{DType: nd.DType(o.dtype), Shape: shape, Strides: nd.RowMajor(make([]int, len(shape)), shape)}}
+}
+
+// piece lays a tile over its bytes. Its shape, strides and box must not be changed.
+func (o *kernelOutput) piece(index int, data []byte) block.Piece {
+	p := o.leading
+	if index > 0 {
+		p = o.layout(index)
+	}
+	size := p.View.Len() * o.dtype.Size()
+	p.View.Data = data[:size:size]
+	return p
 }
 
 // Compile checks a program and makes a kernel for each of its nodes.
@@ -77,7 +97,9 @@ func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 		if grid.Len() != k.domain.Len() || DType(out.GetDtype()).Size() == 0 {
 			return errors.New("an output needs a dtype, and a tile for each task")
 		}
-		k.outputs = append(k.outputs, kernelOutput{DType(out.GetDtype()), grid})
+		o := kernelOutput{dtype: DType(out.GetDtype()), grid: grid}
+		o.leading = o.layout(0)
+		k.outputs = append(k.outputs, o)
 	}
 	k.order = block.Ints(node.GetOrder())
 	for i, axis := range slices.Sorted(slices.Values(k.order)) {
@@ -95,7 +117,7 @@ func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 		var from source
 		if in := step.GetOp().GetInput(); in != nil {
 			from.first = Tile{Node: int(in.GetFrom().GetNode()), Output: int(in.GetFrom().GetOutput())}
-			from.grid = k.program[from.first.Node].outputs[from.first.Output].grid
+			from.kernelOutput = &k.program[from.first.Node].outputs[from.first.Output]
 		}
 		k.sources = append(k.sources, from)
 	}

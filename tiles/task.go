@@ -17,8 +17,8 @@ import (
 // Seam: for packages plans and actors.
 type Task struct {
 	Index int
-	// Inputs has the tiles that [Kernel.Reads] lists, and any that a [MissingTilesError] asked for.
-	Inputs map[Tile]*Dense
+	// Inputs has the bytes of the tiles that [Kernel.Reads] lists, and of any that a [MissingTilesError] asked for.
+	Inputs map[Tile][]byte
 	// Outputs has a tile for each output, which need not be zeroed.
 	Outputs []*Dense
 	// Scratch has [Kernel.ScratchBytes] bytes, aligned to 64. The heap makes up for any lack.
@@ -78,14 +78,13 @@ type world struct {
 	task   Task
 }
 
-func (w *world) Pieces(step int, box block.Box) ([]block.Piece, error) {
-	var pieces []block.Piece
+func (w *world) Pieces(pieces []block.Piece, step int, box block.Box) ([]block.Piece, error) {
 	var missing []Tile
-	from, grid := w.kernel.sources[step].first, w.kernel.sources[step].grid
-	for index := range grid.Overlapping(Extent(box)) {
-		tile := Tile{from.Node, from.Output, index}
-		if data := w.task.Inputs[tile]; data != nil {
-			pieces = append(pieces, block.Piece{View: data.view(), Box: block.Box(grid.Extent(index))})
+	from := &w.kernel.sources[step]
+	for index := range from.grid.Overlapping(Extent(box)) {
+		tile := Tile{from.first.Node, from.first.Output, index}
+		if data, ok := w.task.Inputs[tile]; ok {
+			pieces = append(pieces, from.piece(index, data))
 		} else {
 			missing = append(missing, tile)
 		}

@@ -91,7 +91,7 @@ func StoredName(n *messages.Node, output int) string {
 func (p *Plan) leaves(t tiles.Tile) bool {
 	n, o := &p.nodes[t.Node], p.output(t)
 	large := int64(n.tasks)*o.typicalBytes > SmallResultBytes
-	gathers := func(r *messages.Result) bool { return r.Gather && int(r.Ref.Output) == t.Output }
+	gathers := func(i int) bool { return p.results[i].Gather && int(p.results[i].Ref.Output) == t.Output }
 	return o.write != nil || large && slices.ContainsFunc(n.results, gathers)
 }
 

@@ -14,9 +14,10 @@ type (
 		job  *Job
 		kept []*messages.Kept
 	}
-	cancel struct{ job *Job }
-	flush  struct{ done func() }
-	reseat struct{ workers []string }
+	cancel  struct{ job *Job }
+	release struct{ handles []uint64 }
+	flush   struct{ done func() }
+	reseat  struct{ workers []string }
 	// endStep follows the last message that could add to an outbox.
 	endStep    struct{}
 	driverTick struct{}
@@ -68,8 +69,10 @@ func (d *driver) Receive(ctx actor.Context) {
 		d.send(m.job.pid, review{})
 	case cancel:
 		d.interrupt(m.job)
-	case *messages.Release:
-		d.roster.broadcast(&messages.Note{Kind: &messages.Note_Release{Release: m}})
+	case release:
+		for _, handle := range m.handles {
+			d.roster.broadcast(&messages.Note{Kind: &messages.Note_Release{Release: &messages.Release{Handle: handle}}})
+		}
 	case reseat:
 		d.roster.seatAll(m.workers)
 	case flush:

@@ -60,8 +60,8 @@ func (d *Driver) Resume(j *Job, kept []*messages.Kept) { d.tell(resume{j, kept})
 // Cancel ends a job without an outcome, unless it has ended already.
 func (d *Driver) Cancel(j *Job) { d.tell(cancel{j}) }
 
-// Release frees a kept array.
-func (d *Driver) Release(handle uint64) { d.tell(&messages.Release{Handle: handle}) }
+// Release frees kept arrays.
+func (d *Driver) Release(handles []uint64) { d.tell(release{handles}) }
 
 // Flush calls done once the workers have stored what is worth storing.
 func (d *Driver) Flush(done func()) { d.tell(flush{done}) }

@@ -33,8 +33,9 @@ type planNode struct {
 	usesStore, followsStore bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
-	results           []*messages.Result
-	outputs           []planOutput
+	// results has the places of the node's among the plan's.
+	results []int
+	outputs []planOutput
 }
 
 type planOutput struct {
@@ -77,12 +78,12 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 			n.outputs[j].typicalShape, n.outputs[j].typicalBytes = first.Shape(), int64(first.Size())*int64(n.outputs[j].dtype.Size())
 		}
 	}
-	for _, r := range results {
+	for i, r := range results {
 		t := firstTile(r.GetRef())
 		if !p.has(t) {
 			return nil, fmt.Errorf("%w: the program has no output %d of node %d", messages.ErrMalformed, t.Output, t.Node)
 		}
-		p.nodes[t.Node].results = append(p.nodes[t.Node].results, r)
+		p.nodes[t.Node].results = append(p.nodes[t.Node].results, i)
 	}
 	for i := len(p.nodes) - 1; i >= 0; i-- {
 		if n := &p.nodes[i]; len(n.results) > 0 || len(n.consumers) > 0 {
@@ -99,13 +100,7 @@ func (p *Plan) Again(program *messages.Program, results []*messages.Result) *Pla
 		return nil
 	}
 	again := *p
-	again.results, again.nodes = results, slices.Clone(p.nodes)
-	for _, r := range results {
-		again.nodes[r.Ref.Node].results = nil
-	}
-	for _, r := range results {
-		again.nodes[r.Ref.Node].results = append(again.nodes[r.Ref.Node].results, r)
-	}
+	again.results = results
 	return &again
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
 
@@ -42,7 +41,8 @@ func (n *node) undelivered(task int) bool {
 
 // alreadyKept is true of the tiles that survive when a kept array is repaired.
 func (n *node) alreadyKept(task int) bool {
-	return !slices.ContainsFunc(n.results, func(r *messages.Result) bool {
+	return !slices.ContainsFunc(n.results, func(i int) bool {
+		r := n.share.Plan.results[i]
 		return r.Gather || n.share.session.keptCell(r.Handle, task) == nil
 	})
 }
@@ -50,7 +50,8 @@ func (n *node) alreadyKept(task int) bool {
 // deliver keeps or ships a task's share of the results.
 func (n *node) deliver(task int, outputs []*entry) {
 	s := n.share
-	for _, r := range n.results {
+	for _, i := range n.results {
+		r := s.Plan.results[i]
 		e := outputs[r.Ref.Output]
 		if r.Handle != 0 {
 			s.session.keep(r.Handle, task, e.cell)

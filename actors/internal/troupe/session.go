@@ -23,8 +23,8 @@ type session struct {
 	*exchange
 	worker *worker
 	jobs   map[uint64]*holdings
-	// kept has the tiles of the kept arrays, by handle and index.
-	kept    map[uint64]map[int]*cell
+	// kept has the tiles of the kept arrays, by handle and index. Those that are elsewhere are nil.
+	kept    map[uint64][]*cell
 	courier courier
 
 	// lastAttempt is the newest that has begun. Wants for later ones are parked.
@@ -57,7 +57,7 @@ type parkedWant struct {
 func newSession(w *worker, driver, self *messages.Member) *session {
 	s := &session{
 		exchange: newExchange(w.env, driver, self, w.endStepSoon), worker: w,
-		jobs: map[uint64]*holdings{}, kept: map[uint64]map[int]*cell{}, gone: map[uint32]bool{},
+		jobs: map[uint64]*holdings{}, kept: map[uint64][]*cell{}, gone: map[uint32]bool{},
 		patience: expiresAfter, opened: w.env.Now(),
 	}
 	if w.config.Payloads != nil {
@@ -250,8 +250,8 @@ func (s *session) want(from *link, w *messages.Want) {
 
 // keptCell returns nil if the tile is not here.
 func (s *session) keptCell(handle uint64, index int) *cell {
-	if c := s.kept[handle][index]; c != nil && !c.lost {
-		return c
+	if array := s.kept[handle]; index < len(array) && array[index] != nil && !array[index].lost {
+		return array[index]
 	}
 	return nil
 }
@@ -261,8 +261,8 @@ func (s *session) keep(handle uint64, index int, c *cell) {
 	if s.keptCell(handle, index) != nil {
 		return
 	}
-	if s.kept[handle] == nil {
-		s.kept[handle] = map[int]*cell{}
+	if missing := index + 1 - len(s.kept[handle]); missing > 0 {
+		s.kept[handle] = append(s.kept[handle], make([]*cell, missing)...)
 	}
 	s.worker.ledger.retain(c)
 	if old := s.kept[handle][index]; old != nil {
@@ -271,8 +271,10 @@ func (s *session) keep(handle uint64, index int, c *cell) {
 	s.kept[handle][index] = c
 }
 
-func (s *session) releaseTiles(array map[int]*cell) {
-	for _, c := range inOrder(array) {
-		s.worker.ledger.release(c)
+func (s *session) releaseTiles(array []*cell) {
+	for _, c := range array {
+		if c != nil {
+			s.worker.ledger.release(c)
+		}
 	}
 }

@@ -68,10 +68,10 @@ func (t *tile) run() error {
 		task.Files = transcriber{task.Files, t}
 	}
 	if len(t.reads) > 0 {
-		task.Inputs = make(map[tiles.Tile]*tiles.Dense, len(t.reads))
+		task.Inputs = make(map[tiles.Tile][]byte, len(t.reads))
 	}
 	for i, read := range t.reads {
-		task.Inputs[read] = plan.view(read, t.op.inputs[i].data)
+		task.Inputs[read] = t.op.inputs[i].data
 	}
 	for i := range task.Outputs {
 		task.Outputs[i] = plan.view(t.output(i), buffers[i].data)

@@ -120,8 +120,8 @@ func (n *node) restorable(task int) bool {
 		return false
 	}
 	missing := func(output int) bool { return !n.stored.has(task*len(n.outputs) + output) }
-	for _, r := range n.results {
-		if missing(int(r.Ref.Output)) {
+	for _, i := range n.results {
+		if missing(int(n.share.Plan.results[i].Ref.Output)) {
 			return false
 		}
 	}

@@ -126,7 +126,7 @@ func (m *machine) fetch(s *step, arg int, box Box) (nd.View, error) {
 		return nd.View{}, fmt.Errorf("%w: the region from %v to %v is outside shape %v", nd.ErrIndex, box.Lo, box.Hi, from.shape)
 	}
 	in, _ := from.op.(*input) // Compile has checked it.
-	pieces, err := in.pieces(m.world, box, &m.room)
+	pieces, err := in.pieces(nil, m.world, box, &m.room)
 	if err != nil {
 		return nd.View{}, err
 	}

@@ -44,19 +44,20 @@ func (in *input) toStored(to, box Box) {
 	}
 }
 
-// pieces lists the tiles that overlap a box, in the step's indices.
-func (in *input) pieces(world World, box Box, room *ints) ([]Piece, error) {
+// pieces lists the tiles that overlap a box, in the step's indices. It reuses the memory of to.
+func (in *input) pieces(to []Piece, world World, box Box, room *ints) ([]Piece, error) {
 	if len(in.origin) == 0 {
-		return world.Pieces(in.step, box)
+		return world.Pieces(to[:0], in.step, box)
 	}
 	stored := room.box(len(box.Lo))
 	in.toStored(stored, box)
-	pieces, err := world.Pieces(in.step, stored)
-	for _, piece := range pieces {
+	pieces, err := world.Pieces(to[:0], in.step, stored)
+	for i, piece := range pieces {
+		moved := room.box(len(box.Lo))
 		for axis, origin := range in.origin {
-			piece.Box.Lo[axis] += origin
-			piece.Box.Hi[axis] += origin
+			moved.Lo[axis], moved.Hi[axis] = piece.Box.Lo[axis]+origin, piece.Box.Hi[axis]+origin
 		}
+		pieces[i].Box = moved
 	}
 	return pieces, err
 }
@@ -66,7 +67,7 @@ func (in *input) start(m *machine, i int) runner {
 	joiner := newJoiner(&m.room, s.dtype, len(s.shape))
 	return runner{
 		begin: func() (err error) {
-			v.pieces, err = in.pieces(m.world, box, &m.room)
+			v.pieces, err = in.pieces(v.pieces, m.world, box, &m.room)
 			return err
 		},
 		block: func() error {

@@ -19,8 +19,8 @@ type Piece struct {
 
 // World is what a task reaches beyond its own steps.
 type World interface {
-	// Pieces lists the tiles that overlap a box of the array that an input step reads.
-	Pieces(step int, box Box) ([]Piece, error)
+	// Pieces appends the tiles that overlap a box of the array that an input step reads. It only lends their boxes.
+	Pieces(to []Piece, step int, box Box) ([]Piece, error)
 	// ReadFile and WriteFile take packed views.
 	ReadFile(source int, box Box, into nd.View) error
 	WriteFile(target int, box Box, from nd.View) error
