@@ -8,8 +8,14 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// passTokens is about the most that a pass reads, over all its rows. More would save no time, and take more memory.
-const passTokens = 4 * models.PageTokens
+const (
+	// passTokens is about the most that a pass reads, over all its rows. More would save no time, and take more memory.
+	passTokens = 8 * models.PageTokens
+	// logitTokens is the most for a pass that gives the logits of each.
+	logitTokens = 2 * models.PageTokens
+	// lookAhead is how many more tokens a cache makes room for at least, if they may come, since each new room must be planned.
+	lookAhead = 256
+)
 
 // A batch is one call of Generate. Shorter prompts are padded at the front, so
 // that all its rows fill the same slot of the cache at each step.
@@ -50,10 +56,10 @@ func (b *batch) run(ctx context.Context) error {
 
 // readUpTo fills the cache up to a slot, and returns the logits that follow each row.
 func (b *batch) readUpTo(ctx context.Context, end int) (*tiles.Dense, error) {
-	b.wanted = end + min(b.options.MaxTokens-(end-b.longest), max(growth, end/4))
+	b.wanted = end + min(b.options.MaxTokens-(end-b.longest), max(lookAhead, end/4))
 	most, allLogits := max(wholePages(passTokens/len(b.rows)), models.PageTokens), b.options.Logits && end == b.longest
 	if allLogits {
-		most = models.PageTokens
+		most = min(most, logitTokens)
 	}
 	for {
 		start, count := b.filled, min(end-b.filled, most)

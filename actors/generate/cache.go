@@ -9,8 +9,8 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// growth is the least by which a cache's room grows, since each new shape must be planned.
-const growth = 4 * models.PageTokens
+// growth divides a cache's room, so that texts of nearly one length share their plans.
+const growth = 2 * models.PageTokens
 
 // A cache has the keys and values of the tokens that a batch has read. Its numbers count slots.
 type cache struct {

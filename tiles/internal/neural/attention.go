@@ -12,7 +12,7 @@ const (
 	QueryBlock = 48
 	// slotBlock is how many scores of each query exist at a time. Blocks begin at multiples
 	// of it, so that no bit depends on which queries go together.
-	slotBlock = 8 * PageSlots
+	slotBlock = 16 * PageSlots
 	// scoreStride keeps the rows of scores from sharing sets of the cache.
 	scoreStride = slotBlock + PanelRows
 	// A weight below the exponential of negligible is 0, since denormal numbers are slow.

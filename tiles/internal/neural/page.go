@@ -6,8 +6,8 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
-// PageSlots is how many tokens a page of the cache holds.
-const PageSlots = 64
+// PageSlots is how many tokens a page of the cache holds. Each step of decoding makes the open page anew, so it is short.
+const PageSlots = 32
 
 // PageLength is the number of float32s in one head's page. It has the keys as panels
 // of a [slots, dim] matrix, and then the values as panels of a [dim, slots] one.
