@@ -33,11 +33,12 @@ type emitter struct {
 	Options
 	nodes   map[*stage.Stage]int32
 	sources map[*format.Source]int32
+	known   map[string]*messages.Step
 }
 
 // Program makes the program whose results are the outputs.
 func Program(outputs []*stage.Output, options Options) *Emitted {
-	e := &emitter{Options: options, nodes: map[*stage.Stage]int32{}, sources: map[*format.Source]int32{}}
+	e := &emitter{Options: options, nodes: map[*stage.Stage]int32{}, sources: map[*format.Source]int32{}, known: map[string]*messages.Step{}}
 	e.Emitted = Emitted{Program: &messages.Program{}, Stages: stage.Sorted(outputs)}
 	for i, s := range e.Stages {
 		e.nodes[s] = int32(i)

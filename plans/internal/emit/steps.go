@@ -35,9 +35,21 @@ func (e *emitter) steps(s *stage.Stage) ([]*messages.Step, map[*stage.Step]int32
 				def.Reads = append(def.Reads, read(n, i, index[arg]))
 			}
 		}
+		if s.Site != nil && step.From == nil {
+			def = e.shared(def)
+		}
 		index[step], steps = int32(len(steps)), append(steps, def)
 	}
 	return steps, index
+}
+
+// shared is the program's first step that equals def. A model's layers repeat theirs, and its programs are long held.
+func (e *emitter) shared(def *messages.Step) *messages.Step {
+	var key digest
+	if key.message(def); e.known[string(key)] == nil {
+		e.known[string(key)] = def
+	}
+	return e.known[string(key)]
 }
 
 // owners gives the step whose code computes each step. A constant that only maps read has none.

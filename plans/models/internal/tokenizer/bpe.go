@@ -40,11 +40,12 @@ const none = -1
 
 type bpe struct {
 	*bpeFile
-	merges  map[[2]int]merge
+	vocabulary
+	merges  map[[2]int32]merge
 	unknown int
 }
 
-type merge struct{ rank, id int }
+type merge struct{ rank, id int32 }
 
 func newBPE(f *bpeFile) (*bpe, error) {
 	switch {
@@ -53,26 +54,26 @@ func newBPE(f *bpeFile) (*bpe, error) {
 	case f.Dropout != 0 || f.ContinuingSubwordPrefix != "" || f.EndOfWordSuffix != "":
 		return nil, errors.New("model: dropout, continuing_subword_prefix and end_of_word_suffix are not supported")
 	}
-	b := &bpe{bpeFile: f, merges: make(map[[2]int]merge, len(f.Merges)), unknown: none}
+	pieces, err := newVocabulary(f.Vocab)
+	if err != nil {
+		return nil, err
+	}
+	b := &bpe{bpeFile: f, vocabulary: pieces, merges: make(map[[2]int32]merge, len(f.Merges)), unknown: none}
 	if f.UnkToken != nil {
 		b.unknown = b.id(*f.UnkToken)
 	}
 	for rank, m := range f.Merges {
-		left, right, joined := b.id(m[0]), b.id(m[1]), b.id(m[0]+m[1])
-		if min(left, right, joined) < 0 {
-			return nil, fmt.Errorf("model: merge %d, of %q and %q, has a piece that vocab lacks", rank, m[0], m[1])
+		var ids [3]int32
+		for i, piece := range [3]string{m[0], m[1], m[0] + m[1]} {
+			id, known := f.Vocab[piece]
+			if ids[i] = int32(id); !known {
+				return nil, fmt.Errorf("model: merge %d, of %q and %q, has a piece that vocab lacks", rank, m[0], m[1])
+			}
 		}
-		b.merges[[2]int{left, right}] = merge{rank, joined}
+		b.merges[[2]int32(ids[:2])] = merge{int32(rank), ids[2]}
 	}
-	f.Merges = nil
+	f.Vocab, f.Merges = nil, nil
 	return b, nil
-}
-
-func (b *bpe) id(piece string) int {
-	if id, ok := b.Vocab[piece]; ok {
-		return id
-	}
-	return none
 }
 
 // characters gives the ids of a word before any merge.
@@ -111,7 +112,7 @@ func (b *bpe) appendIDs(ids []int, word string) []int {
 		if at < 0 || next[at] >= len(symbols) {
 			return merge{}, false
 		}
-		m, ok := b.merges[[2]int{symbols[at], symbols[next[at]]}]
+		m, ok := b.merges[[2]int32{int32(symbols[at]), int32(symbols[next[at]])}]
 		return m, ok
 	}
 	offer := func(at int) {
@@ -130,7 +131,7 @@ func (b *bpe) appendIDs(ids []int, word string) []int {
 			continue
 		}
 		right := next[c.at]
-		symbols[c.at], symbols[right], next[c.at] = c.id, none, next[right]
+		symbols[c.at], symbols[right], next[c.at] = int(c.id), none, next[right]
 		if next[right] < len(symbols) {
 			previous[next[right]] = c.at
 		}

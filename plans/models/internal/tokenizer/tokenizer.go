@@ -24,8 +24,8 @@ type Tokenizer struct {
 	model           *bpe
 	before, after   []int
 	decode          decoder
-	pieces          map[int]string
-	special         map[int]bool
+	// added has the tokens whose ids are not the model's to spell.
+	added map[int]AddedToken
 }
 
 type file struct {
@@ -74,7 +74,7 @@ func Parse(text []byte, settings Settings) (*Tokenizer, error) {
 		return nil, err
 	}
 	settings.apply(&f)
-	t := &Tokenizer{Named: settings.Named, pieces: make(map[int]string, len(f.Model.Vocab)), special: map[int]bool{}}
+	t := &Tokenizer{Named: settings.Named, added: map[int]AddedToken{}}
 	var errs [4]error
 	t.model, errs[0] = newBPE(&f.Model)
 	t.normalize, errs[1] = newNormalizer(f.Normalizer)
@@ -82,9 +82,6 @@ func Parse(text []byte, settings Settings) (*Tokenizer, error) {
 	t.decode, errs[3] = newDecoder(f.Decoder)
 	if err := errors.Join(append(errs[:], t.addTemplate(f.PostProcessor))...); err != nil {
 		return nil, err
-	}
-	for piece, id := range f.Model.Vocab {
-		t.pieces[id] = piece
 	}
 	for _, token := range f.AddedTokens {
 		tokens := &t.raw
@@ -94,7 +91,7 @@ func Parse(text []byte, settings Settings) (*Tokenizer, error) {
 		if !token.Special || !settings.SplitSpecial {
 			tokens.add(token)
 		}
-		t.pieces[token.ID], t.special[token.ID] = token.Content, token.Special
+		t.added[token.ID] = token
 	}
 	return t, nil
 }
@@ -166,8 +163,12 @@ func (t *Tokenizer) EncodeBare(text string) ([]int, error) {
 func (t *Tokenizer) Decode(ids []int, special bool) string {
 	pieces := make([]string, 0, len(ids))
 	for _, id := range ids {
-		if piece, ok := t.pieces[id]; ok && (special || !t.special[id]) {
-			pieces = append(pieces, piece)
+		token, ok := t.added[id]
+		if !ok {
+			token.Content, ok = t.model.piece(id)
+		}
+		if ok && (special || !token.Special) {
+			pieces = append(pieces, token.Content)
 		}
 	}
 	return strings.Join(t.decode(pieces), "")

@@ -54,6 +54,7 @@ func TestRefusesByName(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"model": {"type": "Unigram", "vocab": [["a", 0]]}}`:                        `model "Unigram" is not supported`,
 		`{"model": {"vocab": {"a": 0}, "merges": ["a b"]}}`:                          `merge 0, of "a" and "b"`,
+		`{"model": {"vocab": {"a": 4294967296}}}`:                                    `gives "a" the id 4294967296`,
 		`{"model": {"vocab": {"a": 0}, "dropout": 0.1}}`:                             "dropout",
 		`{"normalizer": {"type": "Precompiled"}, ` + model + `}`:                     `normalizer "Precompiled"`,
 		`{"pre_tokenizer": {"type": "Bert"}, ` + model + `}`:                         `pre_tokenizer "Bert"`,
