@@ -84,12 +84,20 @@ func checkTokens(t *testing.T, g loaded, dir string, count int) {
 	if r := must(g.Generate(t.Context(), prompts[:1], generate.Options{MaxTokens: 1}))[0]; r.IDs[0] != want[0][0] {
 		t.Errorf("alone, the first prompt gives %v, want %v", r.IDs, want[0][:1])
 	}
-	logits := must(must(format.Open(filepath.Join(dir, "logits.npy"), format.Options{})).ReadAll())
-	for i := range logits.Size() {
-		if got := results[0].Logits.Float64(i); !(math.Abs(got-logits.Float64(i)) < 1e-4) {
-			t.Fatalf("logit %d is %v, want %v", i, got, logits.Float64(i))
+	if err := compareLogits(results[0].Logits, dir); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// compareLogits holds those of a model's first recorded prompt against transformers'.
+func compareLogits(got *tiles.Dense, dir string) error {
+	want := must(must(format.Open(filepath.Join(dir, "logits.npy"), format.Options{})).ReadAll())
+	for i := range want.Size() {
+		if !(math.Abs(got.Float64(i)-want.Float64(i)) < 1e-4) {
+			return fmt.Errorf("logit %d is %v, want %v", i, got.Float64(i), want.Float64(i))
 		}
 	}
+	return nil
 }
 
 func TestTokensMatchTransformers(t *testing.T) {

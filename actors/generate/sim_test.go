@@ -3,6 +3,7 @@ package generate_test
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -15,8 +16,19 @@ import (
 
 // The simulator also compares the bits of every step's logits with those of a run without faults.
 func TestFaultsChangeNoToken(t *testing.T) {
-	for name, mesh := range map[string]shard.Mesh{"llama": {TP: 3}, "qwen3_moe": {EP: 3}, "gemma3_text": {CP: 2}} {
-		t.Run(name, func(t *testing.T) { checkUnderFaults(t, fixtures+name, mesh) })
+	meshes := map[string]shard.Mesh{
+		"gpt2": {TP: 3}, "llama": {TP: 3}, "mistral": {CP: 2}, "qwen2": {DP: 2, TP: 2}, "qwen3": {TP: 3}, "phi3": {TP: 3}, "smollm3": {CP: 3},
+		"gemma3": {TP: 3}, "gemma3_text": {CP: 2}, "mixtral": {EP: 2, TP: 2}, "qwen3_moe": {EP: 3},
+	}
+	for _, config := range must(filepath.Glob(fixtures + "*/config.json")) {
+		name := filepath.Base(filepath.Dir(config))
+		t.Run(name, func(t *testing.T) {
+			mesh, listed := meshes[name]
+			if !listed {
+				t.Fatal("give the family a mesh")
+			}
+			checkUnderFaults(t, fixtures+name, mesh)
+		})
 	}
 }
 
@@ -35,13 +47,16 @@ func checkUnderFaults(t *testing.T, dir string, mesh shard.Mesh) {
 			return err
 		}
 		defer g.Close()
-		results, err := g.Generate(ctx, prompts[1:3], generate.Options{MaxTokens: len(want[0])})
+		results, err := g.Generate(ctx, prompts[:2], generate.Options{MaxTokens: len(want[0]), Logits: true})
+		if err != nil {
+			return err
+		}
 		for i, r := range results {
-			if !slices.Equal(r.IDs, want[1+i]) {
-				return fmt.Errorf("got %v, want %v", r.IDs, want[1+i])
+			if !slices.Equal(r.IDs, want[i]) {
+				return fmt.Errorf("got %v, want %v", r.IDs, want[i])
 			}
 		}
-		return err
+		return compareLogits(results[0].Logits, dir)
 	})
 	if !testing.Short() && len(report.Faults) == 0 {
 		t.Error("no fault struck")
