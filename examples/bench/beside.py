@@ -22,7 +22,7 @@ TIMER = """
 import time
 import numpy as np
 
-ARRAYS = (np.ndarray, np.generic)
+ARRAYS, clock = (np.ndarray, np.generic), time.perf_counter
 
 def finish(result):
     if isinstance(result, ARRAYS):
@@ -35,10 +35,10 @@ def finish(result):
 def best_time(call, operands, runs=4, patience=2.0, least=0.0005):
     turns, times = 1, []
     while len(times) < runs and (len(times) < 2 or sum(times) * turns < patience):
-        start = time.perf_counter()
+        start = clock()
         for turn in range(turns):
             finish(call(operands[(len(times) + turn) % 2]))
-        seconds = time.perf_counter() - start
+        seconds = clock() - start
         if seconds < least:
             turns, times = 4 * turns, []
         else:

@@ -20,7 +20,7 @@ def call(given):
     {parameters} = given
     return {call}
 try:
-    print(best_time(call, both, runs=6, patience=0.1))
+    print(best_time(call, both, runs=6, patience=0.05))
 except Exception:
     print("nan")
 """
@@ -41,8 +41,8 @@ def seconds(side: Side, setting: str, chosen: list[str]) -> list[float]:
     return numbers(side, setting + OPERANDS + "".join(TIMING.format(parameters=PARAMETERS, call=call) for call in chosen))
 
 
-def sweep(side: Side, size: str, dtype: str, layout: str, chosen: list[str]) -> list[Timing]:
-    setting, timings = f"n, dtype, layout = {SIDES[size]}, np.dtype('{dtype}'), '{layout}'", []
+def sweep(side: Side, size: str, dtype: str, layout: str, clock: str, chosen: list[str]) -> list[Timing]:
+    setting, timings = f"clock, n, dtype, layout = time.{clock}, {SIDES[size]}, np.dtype('{dtype}'), '{layout}'", []
     quiet = PEER._replace(command=[*PEER.command, "-W", "ignore"])
     # Few calls share a process, so that both sides meet the same state of the machine.
     for batch in itertools.batched(chosen, 60):
@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("--layouts", nargs="+", default=LAYOUTS[:1], choices=LAYOUTS)
     parser.add_argument("--python", action="store_true", help="go through python -m troupe")
     parser.add_argument("--threads", help="for both sides; the default is all")
+    parser.add_argument("--clock", default="perf_counter", choices=["perf_counter", "process_time"], help="the second suits scripts on a busy machine")
     parser.add_argument("--worst", type=int, default=30, help="how many to list")
     args = parser.parse_args()
     side = PACKAGE if args.python else SCRIPT
@@ -74,7 +75,7 @@ def main() -> None:
     if unknown := [function for function, call in found.items() if not call]:
         print("sweep_calls.py has no arguments for", ", ".join(unknown))
     for size, dtype, layout in itertools.product(args.sizes, args.dtypes, args.layouts):
-        if timings := sorted(sweep(side, size, dtype, layout, [call for call in found.values() if call]), reverse=True):
+        if timings := sorted(sweep(side, size, dtype, layout, args.clock, [call for call in found.values() if call]), reverse=True):
             mean, slow = statistics.geometric_mean(t.ratio for t in timings), sum(t.ratio > 2 for t in timings)
             print(f"{size} {layout} {dtype}: {len(timings)} functions, geometric mean {mean:.2f}, {slow} over 2")
             print(*timings[: args.worst], sep="\n", flush=True)

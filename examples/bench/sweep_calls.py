@@ -29,9 +29,6 @@ y, w, _, other = operands()
 row, edges, kernel, taps = eager(y[0].copy()), eager(np.sort(y[0].real)), eager(y[:3, :3].copy()), eager(w[:9].copy())
 rows, places = eager(rng.permutation(n)), eager(rng.permutation(n * n))
 grid, sos = eager(rng.integers(0, n, (n, n))), scipy.signal.butter(4, 0.2, output="sos")
-def changed(function, array, *args):
-    function(array, *args)
-    return array
 """
 PARAMETERS = "x, v, mask, square"
 
@@ -66,8 +63,8 @@ CALLS = by_names({
     "cross": "f(v[: n * n // 3 * 3].reshape(-1, 3), w[: n * n // 3 * 3].reshape(-1, 3))", "einsum": "f('ij,ij->i', x, y)", "lexsort": "f((v, w))",
     "histogram2d pearsonr spearmanr linregress": "f(v, w)", "polyfit": "f(v, w, 2)", "polyval": "f(taps, x)", "polyder roots": "f(square[0])",
     "numpy.convolve numpy.correlate": "f(v, taps)", "convolve1d correlate1d": "f(x, taps)", "trim_zeros find_peaks rankdata": "f(v)",
-    "copyto": "changed(f, x.copy(), y)", "fill_diagonal": "changed(f, x.copy(), 1)", "place putmask": "changed(f, x.copy(), mask, y)",
-    "put": "changed(f, x.copy(), places, w)", "put_along_axis": "changed(f, x.copy(), grid, y, 1)", "shuffle": "changed(f, v.copy())",
+    "copyto": "f(out := x.copy(), y) or out", "fill_diagonal": "f(out := x.copy(), 1) or out", "place putmask": "f(out := x.copy(), mask, y) or out",
+    "put": "f(out := x.copy(), places, w) or out", "put_along_axis": "f(out := x.copy(), grid, y, 1) or out", "shuffle": "f(out := v.copy()) or out",
     "apply_along_axis": "f(np.sum, 1, x)", "fromfunction": "f(np.add, (n, n))", "sliding_window_view": "f(x, 3, 1)",
     "matrix_power": "f(square, 3)", "multi_dot": "f([square, other, square])", "solve lstsq": "f(square, other)", "norm": "f(x)",
     "choice": "f(v, n * n)", "dirichlet": "f([1, 2, 3, 4], n * n // 4)", "multinomial": "f(20, [0.25] * 4, n * n // 4)",
