@@ -38,12 +38,12 @@ func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
 	return true
 }
 
-// readsAcross reports whether the least that a block needs of a view is spread over too much
-// of its argument for one task, as a column of a reshaped vector is.
+// readsAcross reports whether the least that a block needs of a view is spread over several tiles
+// of its argument, as a column of a reshaped vector is. Each block would have to join them all.
 func (f *fuser) readsAcross(view *graph.Node, c *class) bool {
 	unit, arg := slices.Repeat([]int{1}, len(c.stage.Domain)), view.Args[0]
 	spread := stage.Volume(stage.Through(c.reach, view.Reads[0]), unit, arg.Shape)
-	return spread*float64(arg.DType.Size()) > float64(f.limits.Task) && spread > 4*stage.Volume(c.reach, unit, view.Shape)
+	return spread*float64(arg.DType.Size()) > float64(min(2*f.limits.Tile, f.limits.Task)) && spread > 4*stage.Volume(c.reach, unit, view.Shape)
 }
 
 func (f *fuser) isCheapToRepeat(n *graph.Node, classes []*class) bool {

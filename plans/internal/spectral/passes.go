@@ -70,9 +70,7 @@ func (t transform) part(x *node, axis int, scale float64) *node {
 func (t transform) folded(x *node) *node {
 	rows := fourier.Fold(t.n, 1)
 	columns := t.n / rows
-	matrix := graph.Reshape(x, slices.Concat(x.Shape[:t.axis], []int{rows, columns}, x.Shape[t.axis+1:]))
-	// As a view, a few columns would span the whole line, and each task would gather all of it.
-	z := t.part(graph.Hinted("fold", matrix, graph.Hints{Stored: true}), t.axis, 1)
+	z := t.part(graph.Reshape(x, slices.Concat(x.Shape[:t.axis], []int{rows, columns}, x.Shape[t.axis+1:])), t.axis, 1)
 	z = t.part(ops.Mul(z, t.roots(z, ops.Outer(graph.Iota(rows), graph.Iota(columns)), t.n)), t.axis+1, t.scale)
 	return graph.Reshape(ops.SwapAxes(z, t.axis, t.axis+1), x.Shape)
 }
