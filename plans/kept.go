@@ -22,8 +22,8 @@ var (
 )
 
 // collectBytes is how much may be kept before it is worth a garbage collection to find what is unreachable.
-// One takes about as long as a pass over 16 MiB.
-const collectBytes = 64 << 20
+// Each collection raises it by as much new memory as could have been touched in that time, up to a limit.
+const collectBytes, collectStep, mostCollectSteps = 16 << 20, 4 << 20, 12
 
 type claim = weak.Pointer[graph.Kept]
 
@@ -34,6 +34,7 @@ type keptArrays struct {
 	live map[Handle][]claim
 	// fresh is the bytes kept since the last collection, and swept the handles left by the last sweep.
 	fresh, swept int
+	collections  int
 	// collected and pause are when the last collection began, and how long it took.
 	collected time.Time
 	pause     time.Duration
@@ -150,14 +151,15 @@ func (p *Planner) releaseUnreachable() {
 // collect releases unreachable arrays. The collector cannot see their size, so
 // it is run for them, before a program that could use the memory.
 func (p *Planner) collect(program *messages.Program) {
-	k, much := &p.kept, min(collectBytes, p.limits.Task/4)
+	k := &p.kept
 	k.Lock()
+	much := min(collectBytes+collectStep*min(k.collections, mostCollectSteps), p.limits.Task/4)
 	large := k.fresh >= much && storedBytes(program) >= float64(min(much, k.fresh/64)) && k.canAffordCollection()
 	many := len(k.live) >= 2*k.swept+64
 	if large {
 		k.collected = time.Now()
 		runtime.GC()
-		k.fresh, k.pause = 0, time.Since(k.collected)
+		k.fresh, k.pause, k.collections = 0, time.Since(k.collected), k.collections+1
 	}
 	k.Unlock()
 	if large || many {
