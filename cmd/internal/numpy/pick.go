@@ -31,7 +31,7 @@ func init() {
 		}).method(),
 		lazy("compress(condition, a, axis?, out?)", compress),
 		lazy("extract(condition, arr)", func(c *call) expr.Array {
-			return c.array("arr").Ravel().Take(c.array("condition").Ravel().Nonzero()[0], 0)
+			return c.compressed(c.array("arr").Ravel(), c.array("condition").Ravel(), 0)
 		}),
 		fn("fill_diagonal(a, val)", func(c *call) python.Value {
 			a := c.target("a")
@@ -71,7 +71,15 @@ func (c *call) nonzero(x expr.Array) python.Tuple { return c.results(x.Nonzero()
 
 func compress(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("a"))
-	return x.Take(c.array("condition").Nonzero()[0], axis)
+	return c.compressed(x, c.array("condition"), axis)
+}
+
+// compressed takes a condition of any length. One that is a vector's mask needs no indices.
+func (c *call) compressed(x, condition expr.Array, axis int) expr.Array {
+	if shape := c.shapeOf(x); len(shape) == 1 && (axis == 0 || axis == -1) && slices.Equal(shape, c.shapeOf(condition)) {
+		return x.Index(condition.AsType(tiles.Bool))
+	}
+	return x.Take(condition.Nonzero()[0], axis)
 }
 
 func take(c *call) expr.Array {

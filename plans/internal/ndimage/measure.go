@@ -3,6 +3,7 @@ package ndimage
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -20,6 +21,8 @@ func Measure(name string, x, labels, index *node) *node {
 	}
 	ops.NeedReal(name, x, labels, index)
 	switch x = ops.Strong(x); {
+	case labels == nil && x.Size() > 0:
+		return item(statistic(groups{x, ops.Zeros(tiles.Int64, []int{x.Size()}), 1, ops.Int(0), true}), 0)
 	case labels == nil:
 		labels, index = ops.Bool(true), ops.Bool(true)
 	case index == nil:
@@ -46,6 +49,8 @@ type groups struct {
 	count     int
 	// rows has the row of each label in the index.
 	rows *node
+	// isWhole means that all elements are in the only group.
+	isWhole bool
 }
 
 func groupOne(x, labels, index *node) groups {
@@ -53,7 +58,7 @@ func groupOne(x, labels, index *node) groups {
 	if index.Size() > 0 {
 		positions = ops.Where(ops.Apply("equal", ops.Ravel(labels), index), ops.Int(0), ops.Int(-1))
 	}
-	return groups{x, positions, 1, ops.Zeros(tiles.Int64, index.Shape)}
+	return groups{x, positions, 1, ops.Zeros(tiles.Int64, index.Shape), false}
 }
 
 // groupMany lets integer labels be rows themselves, if the index leaves few gaps.
@@ -66,7 +71,7 @@ func groupMany(e graph.Expander, x, labels, index *node) groups {
 	if least < 0 || most < 0 || most > int64(4*index.Size()) {
 		return groupBySearch(x, labels, index)
 	}
-	return groups{x, ops.Cast(ops.Ravel(labels), tiles.Int64), int(most) + 1, ops.Cast(index, tiles.Int64)}
+	return groups{x, ops.Cast(ops.Ravel(labels), tiles.Int64), int(most) + 1, ops.Cast(index, tiles.Int64), false}
 }
 
 func groupBySearch(x, labels, index *node) groups {
@@ -74,7 +79,7 @@ func groupBySearch(x, labels, index *node) groups {
 	last := ops.Int(index.Size() - 1)
 	row := func(label *node) *node { return ops.Apply("minimum", sorting.SearchSorted(sorted, label, false), last) }
 	found := row(flat)
-	return groups{x, ops.Where(ops.Apply("equal", ops.Take(sorted, found, 0), flat), found, ops.Int(-1)), index.Size(), row(index)}
+	return groups{x, ops.Where(ops.Apply("equal", ops.Take(sorted, found, 0), flat), found, ops.Int(-1)), index.Size(), row(index), false}
 }
 
 var statistics = map[string]func(groups) *node{
@@ -95,15 +100,26 @@ var statistics = map[string]func(groups) *node{
 func (g groups) isSingle() bool { return g.rows.Rank() == 0 }
 
 func (g groups) reduce(op string, values *node) *node {
+	if g.isWhole {
+		return ops.Ravel(ops.Reduce(strings.Replace(op, "fmin", "nanmin", 1), values, ops.ReduceOptions{}))
+	}
 	return ops.ScatterReduce(op, g.positions, ops.Ravel(values), g.count)
 }
 
 // spread gives each element its group's entry of a table.
 func (g groups) spread(table *node) *node {
+	if g.isWhole {
+		return table
+	}
 	return ops.Take(table, ops.Clip(g.positions, ops.Int(0), ops.Int(g.count-1)), 0)
 }
 
-func (g groups) sizes() *node { return g.reduce("sum", ops.Full(ops.Int(1), g.x.Shape)) }
+func (g groups) sizes() *node {
+	if g.isWhole {
+		return ops.Full(ops.Int(g.x.Size()), []int{1})
+	}
+	return g.reduce("sum", ops.Full(ops.Int(1), g.x.Shape))
+}
 
 func (g groups) total(values *node) *node { return g.reduce("sum", ops.Cast(values, tiles.Float64)) }
 

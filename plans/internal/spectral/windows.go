@@ -75,7 +75,8 @@ func (w Window) shape(span float64) func(x float64) float64 {
 	case "bartlett":
 		return func(x float64) float64 { return 1 - x }
 	case "triang":
-		return func(x float64) float64 { return 1 - x*span/(span+2-math.Mod(span, 2)) }
+		base := span + 2 - math.Mod(span, 2)
+		return func(x float64) float64 { return 1 - x*span/base }
 	case "cosine":
 		return func(x float64) float64 { return math.Cos(math.Pi / 2 * x * span / (span + 1)) }
 	case "gaussian":
@@ -96,9 +97,10 @@ func (w Window) shape(span float64) func(x float64) float64 {
 		graph.Fail(tiles.ErrValue, "there is no window '%s'; use bartlett, blackman, blackmanharris, boxcar, cosine, "+
 			"flattop, gaussian, hamming, hann, kaiser, nuttall, triang or tukey", w.Name)
 	}
-	return func(x float64) (sum float64) {
-		for cycles, weight := range terms {
-			sum += weight * math.Cos(float64(cycles)*math.Pi*x)
+	return func(x float64) float64 {
+		sum := terms[0]
+		for i, weight := range terms[1:] {
+			sum += weight * math.Cos(float64(i+1)*math.Pi*x)
 		}
 		return sum
 	}

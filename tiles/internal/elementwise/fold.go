@@ -1,6 +1,7 @@
 package elementwise
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles/internal/isa"
@@ -12,7 +13,25 @@ const foldStrips = 16
 
 // CanFold reports whether [Runner.Fold] may be used.
 func (p *Program) CanFold() bool {
-	return p.level != isa.Go && (p.result == nd.Float32 || p.result == nd.Float64)
+	return p.level != isa.Go && (p.result == nd.Float32 || p.result == nd.Float64) || p.onlyWidensBools()
+}
+
+func (p *Program) onlyWidensBools() bool {
+	return len(p.nodes) == 2 && p.nodes[1].op == opCast && p.result == nd.Int64 && slices.Equal(p.args, []nd.DType{nd.Bool})
+}
+
+// count is Fold for such a program.
+func (r *Runner) count(out *nd.View, args []nd.View, summed int) error {
+	length := nd.Count(out.Shape[len(out.Shape)-summed:])
+	if length < nd.Line || !args[0].IsPacked() {
+		return r.Run(*out, args, false)
+	}
+	shorten(out, length, 1)
+	counts, bools := nd.As[int64](out.Bytes()), args[0].Bytes()
+	for i := range counts {
+		counts[i] = int64(bytes.Count(bools[i*length:][:length], []byte{1}))
+	}
+	return nil
 }
 
 // Fold is [Runner.Run] for a packed result that will only be summed over its last axes, of which there
@@ -20,6 +39,9 @@ func (p *Program) CanFold() bool {
 // shortens out to the partial sums. Which elements it adds depends on the shape and the strides alone,
 // but it adds none if a partial sum would not be finite, since the whole may be.
 func (r *Runner) Fold(out *nd.View, args []nd.View, summed int) error {
+	if r.program.onlyWidensBools() {
+		return r.count(out, args, summed)
+	}
 	var room [8]int
 	shape := append(room[:0], out.Shape...)
 	if err := r.fold(out, args, summed); err != nil || slices.Equal(shape, out.Shape) || allFinite(out) {

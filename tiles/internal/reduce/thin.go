@@ -1,6 +1,9 @@
 package reduce
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/elementwise"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -18,6 +21,8 @@ const (
 // element that counts twice changes no extreme.
 type thinner struct {
 	extreme *elementwise.Runner
+	// decisive is the bool that settles the extreme of any row that has it.
+	decisive byte
 	slices  [thinning]nd.View
 	shape   []int
 	strides []int
@@ -40,11 +45,33 @@ func newThinner(op string, t nd.DType) (*thinner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &thinner{extreme: program.NewRunner()}, nil
+	return &thinner{extreme: program.NewRunner(), decisive: map[string]byte{"maximum": 1}[extreme]}, nil
+}
+
+// search thins packed bools to one for each row, where a row is all the reduced axes at the end.
+func (t *thinner) search(block nd.View, axes []int) (thinned nd.View, ok bool) {
+	length := 1
+	t.shape = append(t.shape[:0], block.Shape...)
+	for axis := len(t.shape) - 1; slices.Contains(axes, axis); axis-- {
+		length, t.shape[axis] = length*t.shape[axis], 1
+	}
+	if block.DType != nd.Bool || length < thinning || !block.IsPacked() {
+		return block, false
+	}
+	thinned, bools := scratchView(&t.room, &t.strides, nd.Bool, t.shape), block.Bytes()
+	for i := range thinned.Data {
+		if thinned.Data[i] = t.decisive; bytes.IndexByte(bools[i*length:][:length], t.decisive) < 0 {
+			thinned.Data[i] ^= 1
+		}
+	}
+	return thinned, true
 }
 
 // thin returns a block with the same extremes over axes, which is smaller if that pays.
 func (t *thinner) thin(block nd.View, axes []int) nd.View {
+	if thinned, ok := t.search(block, axes); ok {
+		return thinned
+	}
 	for _, axis := range axes {
 		n := block.Shape[axis]
 		length := (n + thinning - 1) / thinning
