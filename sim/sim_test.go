@@ -19,6 +19,7 @@ import (
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/sim"
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 var (
@@ -233,5 +234,29 @@ func TestAFullDiskFailsAJobWithItsCause(t *testing.T) {
 	})
 	if failed == 0 {
 		t.Error("no seed met the full disk")
+	}
+}
+
+func TestAStoresFaultsChangeNoBitOrFailWithTheirCause(t *testing.T) {
+	folder := t.TempDir()
+	in, out := filepath.Join(folder, "x.zarr"), filepath.Join(folder, "y.zarr")
+	config := sim.Config{Runtime: actors.Config{Memory: 256 << 10, Tile: 4 << 10, Workers: 2}, Seed: *firstSeed, Seeds: 1}
+	sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+		return rt.Save(ctx, in, normal(3, 96, 64), format.SaveOptions{Chunks: []int{10, 32}})
+	})
+	for _, kinds := range [][]sim.Kind{{sim.SlowRead, sim.FailedRead, sim.Restart, sim.Kill, sim.Panic}, {sim.ChangedRead}} {
+		changed := 0
+		config.Faults, config.Seeds = kinds, max(*seeds/4, 1)
+		sim.Test(t, config, func(ctx context.Context, rt *actors.Runtime) error {
+			x := expr.Load(in)
+			err := rt.Save(ctx, out, x.Sub(x.Mean(0)), format.SaveOptions{Chunks: []int{16, 16}})
+			if errors.Is(err, format.ErrChanged) {
+				changed++
+			}
+			return err
+		})
+		if (changed > 0) != (kinds[0] == sim.ChangedRead) {
+			t.Errorf("with %v, %d seeds met a change", kinds, changed)
+		}
 	}
 }

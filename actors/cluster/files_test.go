@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/troupe-array/troupe/actors"
@@ -12,6 +13,7 @@ import (
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
+	"github.com/troupe-array/troupe/tiles/format/stores/storetest"
 )
 
 func TestFilesAreOpenedUnderTheRootAndElseStreamed(t *testing.T) {
@@ -97,7 +99,7 @@ func TestNothingLeadsOutOfTheRoot(t *testing.T) {
 	}
 	header := "NRRD0004\ntype: uint8\ndimension: 1\nsizes: 4\nencoding: raw\ndata file: " + out("x.npy") + "\n"
 	check(t, os.WriteFile(in("x.nhdr"), []byte(header), 0o600))
-	root, err := openDataRoot(inside)
+	root, err := openDataRoot(inside, nil)
 	check(t, err)
 	defer root.close()
 
@@ -108,7 +110,7 @@ func TestNothingLeadsOutOfTheRoot(t *testing.T) {
 	} {
 		source, err := format.Open(path, format.Options{})
 		check(t, err)
-		if opened := root.source(&messages.SourceFile{Recipe: source.Recipe(), Identity: source.Identity()}) != nil; opened != want {
+		if opened := root.source(t.Context(), &messages.SourceFile{Recipe: source.Recipe(), Identity: source.Identity()}) != nil; opened != want {
 			t.Errorf("opening %s: got %t, want %t", path, opened, want)
 		}
 		check(t, source.Close())
@@ -134,4 +136,23 @@ func TestNothingLeadsOutOfTheRoot(t *testing.T) {
 			t.Errorf("%s: it opens the draft inside: %t, outside: %t, linked: %t", name, opens(near.Draft()), opens(far.Draft()), opens(linked))
 		}
 	}
+}
+
+func TestStoresAreReadUnderTheAllowedURLsAndElseStreamed(t *testing.T) {
+	b := storetest.New(t)
+	seeing, blind := spawnWorker(t, part{Worker: WorkerConfig{DataURLs: []string{b.URL("open")}}}), spawnWorker(t, part{})
+	d, x := drive(t, Config{Workers: []string{seeing.address, blind.address}}, actors.Config{Tile: 3 << 19}), normal(700, 601)
+	for _, name := range []string{"open/x.npy", "open/x.zarr", "opened/x.zarr"} {
+		before := seeing.metric(t, "read_bytes_total")
+		chunks := map[string][]int{".zarr": {300, 250}}[filepath.Ext(name)]
+		check(t, d.Save(t.Context(), b.URL(name), x, format.SaveOptions{Chunks: chunks}))
+		d.expect(t, d.Submit(t.Context(), expr.Load(b.URL(name))), x)
+		if read := seeing.metric(t, "read_bytes_total") - before; (read > 0) != strings.HasPrefix(name, "open/") {
+			t.Errorf("of %s the worker has read %d bytes itself", name, read)
+		}
+	}
+	changed := expr.Load(b.URL("open/x.zarr"))
+	b.Remove("open/x.zarr/c/0/0")
+	_, err := d.Glom(t.Context(), changed.Sum())
+	wantError(t, err, format.ErrChanged, "x.zarr")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/troupe-array/troupe/tiles"
@@ -67,8 +68,8 @@ var errNothingThere = notFound("there is no such array, group or file")
 
 type notFound string
 
-func (n notFound) Error() string      { return string(n) }
-func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
+func (n notFound) Error() string { return string(n) }
+func (notFound) Unwrap() error   { return syscall.ENOENT }
 
 func openObject(at remote.Location, name string, opts Options) (*input, error) {
 	in := &input{Options: opts, name: name, path: at.String(), url: &at, held: &holdings{}}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -132,16 +133,16 @@ func (b *bucket) explain(reply minio.ErrorResponse) error {
 	}
 	switch code := reply.Code; {
 	case code == "NoSuchKey" && fromStore:
-		return refusal{"there is no such object", fs.ErrNotExist}
+		return refusal{"there is no such object", syscall.ENOENT}
 	case code == "NoSuchBucket" && fromStore:
 		return fmt.Errorf("%s has no bucket %q", b.account.endpoint.Host, b.name)
 	case code == "ExpiredToken" || code == "TokenRefreshRequired":
 		b.account.credentials.Expire()
-		return &remote.Transient{Err: refusal{text + "; renew the credentials", fs.ErrPermission}, Tries: 2}
+		return &remote.Transient{Err: refusal{text + "; renew the credentials", syscall.EACCES}, Tries: 2}
 	case code == "RequestTimeTooSkewed":
 		return errors.New(text + "; set this machine's clock")
 	case reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized || code == "AccessDenied":
-		return refusal{text + " to " + b.account.who(), fs.ErrPermission}
+		return refusal{text + " to " + b.account.who(), syscall.EACCES}
 	case reply.StatusCode == http.StatusRequestedRangeNotSatisfiable:
 		return errRange
 	case reply.StatusCode == http.StatusPreconditionFailed || code == "ConditionalRequestConflict":

@@ -3,10 +3,10 @@ package stores
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 
 	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 )
@@ -31,7 +31,7 @@ func openWeb(address string, may func(string) bool) (remote.Backend, string, err
 		case next.URL.Scheme != "https" && opened.Scheme == "https":
 			return errors.New("it redirects from https to a URL without TLS")
 		case !may(next.URL.Scheme + "://" + next.URL.Host + next.URL.Path):
-			return refusal{"it redirects to a URL that is not allowed", fs.ErrPermission}
+			return refusal{"it redirects to a URL that is not allowed", syscall.EACCES}
 		}
 		return nil
 	}}
@@ -61,9 +61,9 @@ func (w *web) Get(ctx context.Context, key string, r remote.Range) (*remote.Repl
 		drain(response.Body)
 		switch err = answered(response.StatusCode); response.StatusCode {
 		case http.StatusNotFound:
-			return nil, refusal{err.Error(), fs.ErrNotExist}
+			return nil, refusal{err.Error(), syscall.ENOENT}
 		case http.StatusUnauthorized, http.StatusForbidden:
-			return nil, refusal{err.Error(), fs.ErrPermission}
+			return nil, refusal{err.Error(), syscall.EACCES}
 		case http.StatusRequestedRangeNotSatisfiable:
 			return nil, errRange
 		}

@@ -160,3 +160,31 @@ func (k *calendar) count(c *cursor, column int) (int64, error) {
 	}
 	return count, nil
 }
+
+var dateName = regexp.MustCompile(`(?i)(?:^|[^a-z])dates?(?:$|[^a-z])`)
+
+// checkDayNumbers refuses a picked column that is named for dates, and has only the numbers by which spreadsheets count the days from 1954 to 2099.
+func (s *sheet) checkDayNumbers() error {
+	const first, last = 20_000, 73_050
+	for i, column := range s.wanted {
+		if s.picks == nil || s.header != nil || s.Columns == nil || !s.isNumeric(column) || !dateName.MatchString(s.Columns[i]) {
+			continue
+		}
+		c, days, others := s.cursor(s.separator), 0, 0
+		for cells := range c.sample {
+			if c.number < s.start || column >= len(cells) {
+				continue
+			}
+			if value, _ := cellValue(cells[column], point); value >= first && value <= last {
+				days++
+			} else if !math.IsNaN(value) {
+				others++
+			}
+		}
+		if days > 0 && others == 0 {
+			return fmt.Errorf("the column %s could hold numbers, or dates as a spreadsheet counts them; "+
+				"write dates as 2024-02-29, or give header=True to read the numbers", repr([]byte(s.Columns[i])))
+		}
+	}
+	return nil
+}

@@ -55,6 +55,9 @@ func ReadSheet(w io.Writer, open func() (io.Reader, error), header *bool, picks 
 		s.DType = tiles.Datetime64(s.calendar.unit)
 	}
 	if err == nil {
+		err = s.checkDayNumbers()
+	}
+	if err == nil {
 		err = s.convert(w)
 	}
 	if err != nil && picks == nil {
@@ -180,6 +183,10 @@ func (s *sheet) value(c *cursor, column int) (float64, error) {
 }
 
 func notNumber(cells [][]byte, column, line int) error {
+	if placeholder.Match(cells[column]) {
+		return fmt.Errorf("line %d, column %d: %s is not a number, and could mark a missing value or a line that is no data; "+
+			"empty the cell, or remove the line", line, column+1, repr(cells[column]))
+	}
 	return fmt.Errorf("line %d, column %d: %s is not a number; correct or remove it", line, column+1, repr(cells[column]))
 }
 

@@ -66,11 +66,11 @@ func New(t testing.TB) *Bucket {
 	b.check(err)
 	b.Key = server.User.Username()
 	b.Secret, _ = server.User.Password()
-	b.Client, err = minio.New(server.Host, &minio.Options{Creds: credentials.NewStaticV4(b.Key, b.Secret, ""), Region: "us-east-1"})
+	onward := &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}
+	b.Client, err = minio.New(server.Host, &minio.Options{Creds: credentials.NewStaticV4(b.Key, b.Secret, ""), Region: "us-east-1", Transport: onward})
 	b.check(err)
 	b.check(b.Client.MakeBucket(t.Context(), b.Name, minio.MakeBucketOptions{}))
 
-	onward := &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}
 	forward := &httputil.ReverseProxy{Transport: onward, ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = server.Scheme, server.Host // the Host header is signed, and stays
 	}}
