@@ -79,7 +79,7 @@ type Sharer interface {
 
 // Crowded is the [Env] of a [Sharer].
 type Crowded interface {
-	// Crowding is the share of each budget that the heap takes now, up to a half.
+	// Crowding is the share of each budget that the heap takes now, up to three quarters.
 	Crowding() float64
 }
 

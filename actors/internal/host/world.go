@@ -162,6 +162,7 @@ func (w *World) Audit() error {
 
 // Close implements [env.World].
 func (w *World) Close() error {
+	w.stopSharing()
 	close(w.closing)
 	w.background.Wait()
 	w.loop.post(func() {
