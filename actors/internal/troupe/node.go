@@ -112,6 +112,8 @@ func (n *node) handle(ctx actor.Context, message any) {
 	case made:
 		ctx.Stop(m.pid)
 		n.collect(m.tile)
+	case ripe:
+		n.startRipe(ctx, m.task)
 	case fetched:
 		n.serveFetched(m.entry)
 	case shipped:
@@ -227,6 +229,7 @@ func (n *node) collect(t *tile) {
 	}
 	for _, e := range t.outputs {
 		if e != nil {
+			n.share.offer(e.tile)
 			n.share.unclaim(e, false)
 		}
 	}

@@ -31,6 +31,8 @@ type planNode struct {
 	shared bool
 	// usesStore is set if a file of its own is in a store, and followsStore if one of the nodes that it comes from is.
 	usesStore, followsStore bool
+	// reduces is set if all its outputs are reductions, on no particular rank.
+	reduces bool
 	// Of the nodes that the results need: those that this one reads, and that read it.
 	inputs, consumers []int
 	// results has the places of the node's among the plan's.
@@ -68,6 +70,9 @@ func NewPlan(program *messages.Program, kernels []*tiles.Kernel, results []*mess
 				n.followsStore = n.followsStore || p.nodes[from.Node].usesStore || p.nodes[from.Node].followsStore
 			}
 		}
+		n.reduces = n.Kept == nil && n.Site == nil && !slices.ContainsFunc(n.Outputs, func(out *messages.Output) bool {
+			return len(n.Steps[out.Step].GetReduced()) == 0
+		})
 		for j := range n.outputs {
 			n.outputs[j].dtype, n.outputs[j].grid = k.Output(j)
 			if n.Writes && n.Kept == nil {

@@ -120,6 +120,9 @@ func (n *node) restorable(task int) bool {
 		return false
 	}
 	missing := func(output int) bool { return !n.stored.has(task*len(n.outputs) + output) }
+	if len(n.results)+len(n.wanted[task].demands) == 0 {
+		return false
+	}
 	for _, i := range n.results {
 		if missing(int(n.share.Plan.results[i].Ref.Output)) {
 			return false
