@@ -1,10 +1,11 @@
 package format
 
 import (
-	"io"
 	"os"
+	"runtime"
 
 	"github.com/troupe-array/troupe/tiles"
+	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
 )
 
@@ -16,30 +17,26 @@ type ScratchArray struct {
 	layout raw.Layout
 }
 
+type scratchFile struct{ *os.File }
+
 // NewScratchArray makes an empty file, for the caller to fill.
 //
 // Seam: for package ndarray.
 func NewScratchArray(dtype tiles.DType, shape []int) (*ScratchArray, error) {
-	file, err := newScratchFile()
-	return &ScratchArray{file, raw.Layout{Stored: dtype, Shape: append([]int{}, shape...)}}, err
+	f, err := disk.Nameless("")
+	if err != nil {
+		return nil, err
+	}
+	file := &scratchFile{f}
+	runtime.AddCleanup(file, func(f *os.File) { _ = f.Close() }, f)
+	return &ScratchArray{file, raw.Layout{Stored: dtype, Shape: append([]int{}, shape...)}}, nil
 }
 
 // File must not be closed.
 func (a *ScratchArray) File() *os.File { return a.file.File }
 
 // Source is like [InMemory] of the elements, which must not change afterwards.
-func (a *ScratchArray) Source() *Source { return scratchSource(a.file, a.layout) }
-
-func scratchSource(file *scratchFile, layout raw.Layout) *Source {
-	return newSource(array{
-		info: Info{Format: memoryFormat, DType: layout.Stored, Shape: layout.Shape},
-		read: func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(file, region, into) },
-		identify: func(w io.Writer) error {
-			_, err := io.Copy(w, io.NewSectionReader(file, layout.Offset, layout.Size()))
-			return err
-		},
-	}, "array", &holdings{})
-}
+func (a *ScratchArray) Source() *Source { return scratchSource(a.file, a.layout, &holdings{}) }
 
 // Into is a target that fills d. It needs no Commit.
 //

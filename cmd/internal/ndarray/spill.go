@@ -25,7 +25,6 @@ type ledger struct {
 	// snapshots is the bytes that expressions hold, and collected what it was after the last collection.
 	snapshots *atomic.Int64
 	collected int
-	disk      format.Scratch
 	mapped    *mappings
 }
 
@@ -67,7 +66,7 @@ func (s *Space) relieve(most int) {
 	for ; s.held > most/4*3; live = live[1:] {
 		b := live[0]
 		if b.spilled == nil {
-			b.spilled = must(s.disk.Put(b.dense()))
+			b.spilled = must(format.Stash(b.dense()))
 		}
 		if b.frozen {
 			b.value = expr.Array{}
@@ -101,7 +100,7 @@ func (s *Space) constant(d *tiles.Dense) (x expr.Array, inMemory bool) {
 			s.collected = 0
 			runtime.GC()
 		}
-		return expr.FromSource(must(s.disk.Put(d))), false
+		return expr.FromSource(must(format.Stash(d))), false
 	}
 	total := s.snapshots
 	total.Add(int64(size))

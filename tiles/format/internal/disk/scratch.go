@@ -55,7 +55,12 @@ func newExtent(dir string, contents *io.SectionReader) (*extent, error) {
 	s.size, s.extents = offset+contents.Size(), s.extents+1
 	segments.Unlock()
 	e := &extent{io.NewSectionReader(s.file, offset, contents.Size()), s}
-	if _, err := io.CopyN(io.NewOffsetWriter(s.file, offset), contents, contents.Size()); err != nil {
+	buffer := make([]byte, min(contents.Size()+1, smallFile))
+	copied, err := io.CopyBuffer(io.NewOffsetWriter(s.file, offset), contents, buffer)
+	if err == nil && copied < contents.Size() {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
 		e.release()
 		return nil, withoutRoom(err)
 	}
@@ -66,6 +71,8 @@ func (e *extent) release() {
 	segments.Lock()
 	defer segments.Unlock()
 	if e.in.extents--; e.in.extents > 0 {
+		_, offset, size := e.Outer()
+		freeRange(e.in.file, offset, size)
 		return
 	}
 	if _ = e.in.file.Close(); segments.filling[e.in.dir] == e.in { // nothing in it is wanted
@@ -110,6 +117,11 @@ func Spool(dir string, fill func(io.Writer) error) (*File, error) {
 		return &File{SectionReader: contents, release: func() { inMemory.Add(-size) }}, nil
 	}
 	inMemory.Add(-size)
+	return Stash(dir, contents)
+}
+
+// Stash copies contents to a temporary file that it shares with others, in dir or else in [TempDir].
+func Stash(dir string, contents *io.SectionReader) (*File, error) {
 	e, err := newExtent(dir, contents)
 	if err != nil {
 		return nil, err

@@ -29,3 +29,5 @@ func birth(f *os.File) int64 {
 	_ = unix.Fstat(int(f.Fd()), &stat) // 0 will do
 	return stat.Btim.Nano()
 }
+
+func freeRange(*os.File, int64, int64) {}

@@ -50,3 +50,8 @@ func birth(f *os.File) int64 {
 	}
 	return stat.Btime.Sec*1e9 + int64(stat.Btime.Nsec)
 }
+
+// freeRange gives back the disk under a part of a file, if the file system can.
+func freeRange(f *os.File, offset, size int64) {
+	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size) // or else it goes with the file
+}

@@ -53,3 +53,5 @@ func TempDir() string { return os.TempDir() }
 func createNameless(dir string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(dir, "troupe-spool-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
+
+func freeRange(*os.File, int64, int64) {}

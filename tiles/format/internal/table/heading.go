@@ -29,9 +29,9 @@ type heading struct {
 }
 
 func headingAt(c *cursor) heading {
-	h := heading{line: c.number}
-	for _, cell := range c.cells {
-		h.cells = append(h.cells, bytes.Clone(cell))
+	h, text := heading{line: c.number, cells: make([][]byte, len(c.cells))}, bytes.Join(c.cells, nil)
+	for i, cell := range c.cells {
+		h.cells[i], text = text[:len(cell):len(cell)], text[len(cell):]
 	}
 	return h
 }

@@ -106,16 +106,23 @@ type packer struct {
 	w       io.Writer
 	size    int
 	pending []byte
+	err     error
 }
 
 func (p *packer) add(bits uint64) {
+	if len(p.pending) >= 2*bufferSize { // in a long row
+		p.err = p.flush(0)
+	}
 	p.pending = binary.LittleEndian.AppendUint64(p.pending, bits)[:len(p.pending)+p.size]
 }
 
 // flush writes what is pending, if there are at least so many bytes.
 func (p *packer) flush(least int) error {
-	if len(p.pending) < least {
-		return nil
+	if p.err != nil {
+		p.pending = p.pending[:0]
+	}
+	if len(p.pending) < least || p.err != nil {
+		return p.err
 	}
 	_, err := p.w.Write(p.pending)
 	p.pending = p.pending[:0]

@@ -40,6 +40,9 @@ func (s *splitter) uncommented(line []byte) []byte {
 }
 
 func (s *splitter) split(line []byte) [][]byte {
+	if len(line) > bufferSize {
+		s.reserve(line)
+	}
 	fields := s.fields[:0]
 	switch {
 	case len(line) == 0:
@@ -66,6 +69,22 @@ func (s *splitter) split(line []byte) [][]byte {
 	}
 	s.fields = fields
 	return fields
+}
+
+// reserve makes room for a long line's fields at once. Growing to it would take several times the memory.
+func (s *splitter) reserve(line []byte) {
+	count := 1
+	if len(s.delimiter) > 0 {
+		count += bytes.Count(line, s.delimiter)
+	}
+	for i := 1; len(s.delimiter) == 0 && i < len(line); i++ {
+		if line[i] <= ' ' && line[i-1] > ' ' {
+			count++
+		}
+	}
+	if count > cap(s.fields) {
+		s.fields = make([][]byte, 0, count)
+	}
 }
 
 // splitQuoted honours a quote at the start of a field, and reads on if the line ends before it closes.

@@ -43,7 +43,7 @@ func (c *cursor) advance() bool {
 		if c.cells, ok = c.row(); !ok || c.unclosed {
 			return false
 		}
-		if c.number == 1 {
+		if c.number == 1 && len(c.cells) <= 2 {
 			hint, hinted := bytes.CutPrefix(bytes.Join(c.cells, c.delimiter), []byte("sep="))
 			if hinted && len(hint) == 1 {
 				c.hint = string(hint)
