@@ -150,10 +150,13 @@ func (a *Array) Store(x expr.Array) {
 		b.touches++
 	}
 	isPatch := a.size <= b.size/16 && a.bytes() <= s.terms.Resident
-	if (isPatch || s.patched == b) && b.isLazy() && b.bytes() > s.terms.Resident {
-		b.writes++
-	} else {
+	switch {
+	case !b.isLazy() || b.bytes() <= s.terms.Resident || !isPatch && s.patched != b:
 		b.writes = 0
+	case isPatch:
+		b.writes++
+	default: // A write by index arrays passes over all the array.
+		b.writes += 1 + (patience+b.bytes()/bytesPerJob)/2
 	}
 	s.patched = nil
 	var values *Array

@@ -114,12 +114,20 @@ func (f *Function) At(a *Array, items []Item, v Value) bool {
 // update has a kernel change what a subscript selects, by a list of values in some dtype.
 func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(item, list *resident.View, offsets []int64)) bool {
 	s := a.space
-	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && (v.Array.bytes() > s.limit(v.Array) || !v.Array.ready()) {
+	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && v.Array.bytes() > max(s.limit(a), s.limit(v.Array)) {
 		return false
 	}
-	inMemory := a.buffer.fetch(s)
-	if !inMemory && a.buffer.bytes() <= s.terms.Resident {
+	inMemory, isLarge := a.buffer.fetch(s), a.buffer.bytes() > s.terms.Resident
+	if !inMemory && !isLarge {
 		return false
+	}
+	if inMemory && v.Array != nil && !v.Array.ready() {
+		if !isLarge {
+			return false
+		}
+		// A job for the values costs less than a new version of all the array.
+		v.Array = s.FromDense(s.Gather(v.Array.Snapshot())[0])
+		defer v.Array.Release()
 	}
 	p := a.selected(items)
 	if p == nil {
