@@ -42,6 +42,9 @@ func (p *Planner) plan(requests []request, targets []*format.Target, estimated b
 	}
 	emitted := emit.Program(p.stages(roots), emit.Options{Compile: p.options.runs(compiledKernels), Fingerprints: p.options.Fingerprints})
 	plan.Program, plan.Sources = emitted.Program, emitted.Sources
+	if p.limits.Memory > 0 {
+		p.checkFits(plan, emitted.Stages)
+	}
 	for _, kept := range emitted.Kept {
 		p.checkKept(kept)
 		plan.Kept = append(plan.Kept, Handle(kept.Handle))

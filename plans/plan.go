@@ -41,7 +41,7 @@ type Plan struct {
 	Kept    []Handle         // Seam: for package actors.
 	Sources []*format.Source // Seam: for package actors.
 	Targets []*format.Target // Seam: for package actors.
-	// Kernels is the compiled program, if the plan is of a prepared job.
+	// Kernels is the compiled program, if the planner has needed it.
 	Kernels []*tiles.Kernel // Seam: for package actors.
 
 	// estimates has an entry for each node, if the plan is observed.

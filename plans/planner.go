@@ -22,8 +22,9 @@ type Planner struct {
 	options  Options
 	limits   stage.Limits
 	// owner tells this planner's kept arrays from another's.
-	owner uint64
-	kept  keptArrays
+	owner     uint64
+	kept      keptArrays
+	groupings groupings
 	// evaluators gather small graphs.
 	evaluators sync.Pool
 }

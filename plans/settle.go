@@ -24,7 +24,12 @@ func (p *Planner) Settle(ctx context.Context, named []expr.Array, wanted ...expr
 // Anticipate keeps the named arrays that Settle would keep, for arrays that are about
 // to be resolved, forced or saved. It runs no job if none is worth keeping.
 func (p *Planner) Anticipate(ctx context.Context, named []expr.Array, coming ...expr.Array) error {
-	return graph.Catch(func() { p.settle(ctx, named, coming, nil) })
+	return graph.Catch(func() {
+		for _, n := range open(coming...) {
+			p.session(ctx).takeGroup(n)
+		}
+		p.settle(ctx, named, coming, nil)
+	})
 }
 
 func (p *Planner) settle(ctx context.Context, named, coming, wanted []expr.Array) []*tiles.Dense {
@@ -70,6 +75,12 @@ func (p *Planner) worthKeeping(named, wanted []*graph.Node) (worth []*graph.Node
 		if isNamed[n] = true; n.IsView() && n.Bytes() > smallBytes {
 			// A large view is kept by keeping what it shows.
 			isNamed[n], isNamed[n.Args[0]] = false, true
+		}
+	}
+	for _, n := range wanted {
+		// The elements of a small result are often asked for one by one.
+		if n.IsView() && n.Args[0].Bytes() <= smallBytes && n.Args[0].Runs > 0 {
+			isNamed[n.Args[0]] = true
 		}
 	}
 	histories := map[*graph.Node]history{}

@@ -1,27 +1,20 @@
 package plans
 
 import (
-	"fmt"
-
-	"github.com/dustin/go-humanize"
-
-	"github.com/troupe-array/troupe/plans/internal/emit"
 	"github.com/troupe-array/troupe/plans/internal/fuse"
 	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/stage"
 	"github.com/troupe-array/troupe/plans/internal/tiling"
-	"github.com/troupe-array/troupe/tiles"
 )
 
-// layout is a job's tiled stages, and the one whose task needs the most memory.
+// layout is a job's tiled stages, and the most memory that a task of theirs needs.
 type layout struct {
 	outputs []*stage.Output
-	largest *stage.Stage
 	need    float64
 }
 
 // stages fuses and tiles a graph. If a task comes out too large, it tries smaller
-// tiles, and then less fusion. What cannot fit the budget even so is refused.
+// tiles, and then less fusion.
 func (p *Planner) stages(roots []*graph.Node) []*stage.Output {
 	runs := p.options.runs
 	fusion := fuse.Options{
@@ -37,13 +30,6 @@ func (p *Planner) stages(roots []*graph.Node) []*stage.Output {
 			best = other
 		}
 	}
-	if p.limits.Memory > 0 && best.need > float64(p.limits.Memory) {
-		graph.Check(&tiles.PlacedError{
-			Place: best.largest.Outputs[0].Step.Node.Place.String(),
-			Err: fmt.Errorf("%w: one task of %q needs %s, and the budget is %s; raise --memory, or use smaller chunks, windows or tile hints",
-				ErrMemoryLimit, emit.Label(best.largest), humanize.IBytes(uint64(best.need)), humanize.IBytes(uint64(p.limits.Memory))),
-		})
-	}
 	return best.outputs
 }
 
@@ -54,9 +40,7 @@ func (p *Planner) layOut(roots []*graph.Node, limits stage.Limits, fusion fuse.O
 	}
 	tiling.Choose(l.outputs, limits, p.options.runs(autoTiling))
 	for _, s := range stage.Sorted(l.outputs) {
-		if need := s.Needs().Total(); need > l.need {
-			l.largest, l.need = s, need
-		}
+		l.need = max(l.need, s.Needs().Total())
 	}
 	return l
 }

@@ -36,7 +36,7 @@ func standardized(x expr.Array) expr.Array { return x.Sub(x.Mean(0)).Div(x.Std(0
 func scenes(t testing.TB) []scene {
 	x, square, large := normal(1, 40, 6), normal(2, 16, 16), normal(3, 192, 192)
 	picks := expr.NewRandom(4).Integers(tiles.Int64, expr.Int(0), expr.Int(40), 25)
-	return []scene{
+	return append([]scene{
 		{"covariance", actors.Config{Tile: 256}, glom(standardized(x).T().Dot(standardized(x)))},
 		{"transpose", actors.Config{Tile: 128, Workers: 5}, glom(square.Div(square.Sum(0)).T().Add(square), square.Max())},
 		{"product", actors.Config{Tile: 256, Workers: 4}, glom(square.Dot(square).Dot(square.T()))},
@@ -49,7 +49,7 @@ func scenes(t testing.TB) []scene {
 		{"files", actors.Config{Tile: 256}, saveAndLoad(filepath.Join(t.TempDir(), "x.npy"), standardized(x))},
 		{"long tasks", actors.Config{Tile: 64 << 10}, longTasks()},
 		{"many at once", actors.Config{Tile: 512}, overlap(x)},
-	}
+	}, largeScenes(t)...)
 }
 
 // longTasks has tasks that begin one by one, so that some are left to take over, and keeps what they make.

@@ -69,7 +69,7 @@ func lengths(shape, axes []int) []int {
 // domainAxes are the axes of n's space that are worth cutting.
 func (f *fuser) domainAxes(n *graph.Node) []int {
 	last := len(n.Space)
-	if n.Tile == nil && n.Cuts == nil && (n.Source == nil || n.Source.Chunk() == nil) && !n.ColumnMajor {
+	if n.Tile == nil && n.Cuts == nil && !isInChunks(n) && !n.ColumnMajor {
 		last -= f.shortAxes(n)
 	}
 	var axes []int
@@ -79,6 +79,11 @@ func (f *fuser) domainAxes(n *graph.Node) []int {
 		}
 	}
 	return axes
+}
+
+// isInChunks reports whether n reads or writes a file that has chunks.
+func isInChunks(n *graph.Node) bool {
+	return n.Source != nil && n.Source.Chunk() != nil || n.Op.GetFileWrite() != nil && n.Align != nil
 }
 
 // shortAxes counts the trailing axes that together are too short to cut.

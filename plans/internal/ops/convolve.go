@@ -64,6 +64,9 @@ func slide(a, weights *Node, mode string) *Node {
 	}
 	shape := []int{a.Size() - taps + 1 + margins[0] + margins[1]}
 	return Cast(graph.Composite("slide", fmt.Sprint(margins), a.DType, shape, []*Node{a, weights}, func(e graph.Expander, args []*Node) *Node {
+		if weight := levelWeight(e, args[0], args[1]); weight != nil {
+			return Running("add", Pad(Mul(args[0], weight), [][2]int{margins}, "constant", nil), 0, taps)
+		}
 		if 2*args[1].Bytes() > e.TileBytes() {
 			return slideBySums(args[0], args[1], margins)
 		}
@@ -71,6 +74,18 @@ func slide(a, weights *Node, mode string) *Node {
 			graph.Arg{Node: args[0], Spans: []graph.Span{graph.Window(0, 1, -margins[0], taps-margins[0])}},
 			graph.Arg{Node: args[1], Spans: graph.All(args[1].Shape)})
 	}), t)
+}
+
+// levelWeight is the one weight of a long running mean over a large vector, and nil for any other weights.
+func levelWeight(e graph.Expander, a, weights *Node) *Node {
+	if weights.Size() < 2*LongWindow || a.Bytes() <= 2*e.TileBytes() {
+		return nil
+	}
+	known := e.Values(Reduce("min", weights, ReduceOptions{}), Reduce("max", weights, ReduceOptions{}))
+	if known[0].Float64(0) != known[1].Float64(0) {
+		return nil
+	}
+	return graph.FromDense(known[0])
 }
 
 // slideBySums takes any dtype, and weights that no task could hold. The margins count the shifts beyond each end.

@@ -11,21 +11,31 @@ import (
 // fewestFiles is the shortest run of files that is read as one array. One task can read fewer side by side.
 const fewestFiles = 8
 
+// A series makes each of its arrays when it is asked for, since the views of very many files would take much memory.
+type series struct {
+	count int
+	at    func(i int) *Node
+}
+
+func seriesOf(arrays []*Node) series {
+	return series{len(arrays), func(i int) *Node { return arrays[i] }}
+}
+
 // joinFiles replaces each long run of arrays that are boxes of files by one source, which costs no more to plan than a file does.
 // Where one elementwise step has been done to each of them, it is done to the whole.
-func joinFiles(arrays []*Node, axis int) []*Node {
-	var joined []*Node
-	for len(arrays) > 0 {
-		n := 1
-		for n < len(arrays) && areAlike(arrays[0], arrays[n], axis, 0) {
-			n++
+func joinFiles(arrays series, axis int) (joined []*Node) {
+	for start, end := 0, 0; start < arrays.count; start = end {
+		first := arrays.at(start)
+		for end++; end < arrays.count && areAlike(first, arrays.at(end), axis, 0); {
+			end++
 		}
-		if n >= fewestFiles {
-			joined = append(joined, joinAlike(arrays[:n], axis))
-		} else {
-			joined = append(joined, arrays[:n]...)
+		if end-start >= fewestFiles {
+			joined = append(joined, joinAlike(series{end - start, func(i int) *Node { return arrays.at(start + i) }}, axis))
+			continue
 		}
-		arrays = arrays[n:]
+		for joined = append(joined, first); start+1 < end; start++ {
+			joined = append(joined, arrays.at(start+1))
+		}
 	}
 	return joined
 }
@@ -113,39 +123,41 @@ func isShared(a, b *Node, axis int) bool {
 	})
 }
 
-func joinAlike(arrays []*Node, axis int) *Node {
-	first, length := arrays[0], 0
-	for _, x := range arrays {
-		length += x.Shape[axis]
-	}
-	shape := calls.With(first.Shape, axis, length)
+func joinAlike(arrays series, axis int) *Node {
+	first := arrays.at(0)
 	if _, ok := pieceOf(first, axis); ok {
-		return joinPieces(arrays, shape, axis).Around(first, make([]int, len(shape)))
+		return joinPieces(arrays, first.Shape, axis).Around(first, make([]int, first.Rank()))
 	}
 	step, operands := operandsOf(first)
-	columns := make([][]*Node, len(operands))
-	for _, x := range arrays {
+	shared, length := slices.Repeat([]bool{true}, len(operands)), 0
+	for i := range arrays.count {
+		x := arrays.at(i)
 		_, theirs := operandsOf(x)
-		for i := range columns {
-			columns[i] = append(columns[i], theirs[i])
+		for j := range shared {
+			shared[j] = shared[j] && isShared(operands[j], theirs[j], axis)
 		}
+		length += x.Shape[axis]
 	}
-	for i, column := range columns {
-		if slices.ContainsFunc(column, func(x *Node) bool { return !isShared(column[0], x, axis) }) {
-			operands[i] = Concatenate(column, axis)
-		} else {
-			operands[i] = graph.Broadcast(Range(column[0], axis, 0, 1), shape)
+	for j, operand := range operands {
+		if shared[j] {
+			operands[j] = graph.Broadcast(Range(operand, axis, 0, 1), calls.With(first.Shape, axis, length))
+			continue
 		}
+		operands[j] = concatenate(series{arrays.count, func(i int) *Node {
+			_, theirs := operandsOf(arrays.at(i))
+			return theirs[j]
+		}}, axis)
 	}
 	return graph.Map(instruction(step), step.DType, operands...)
 }
 
 // joinPieces stacks along the first axis, and then moves it, so that each file stays in one stretch of a tile.
-func joinPieces(arrays []*Node, shape []int, axis int) *Node {
-	pieces, stacked := make([]format.Piece, len(arrays)), true
-	for i, x := range arrays {
-		pieces[i], _ = pieceOf(x, axis)
-		stacked = stacked && pieces[i].Length == 1
+func joinPieces(arrays series, shape []int, axis int) *Node {
+	pieces, stacked := make([]format.Piece, arrays.count), true
+	shape = calls.With(shape, axis, 0)
+	for i := range pieces {
+		pieces[i], _ = pieceOf(arrays.at(i), axis)
+		shape[axis], stacked = shape[axis]+pieces[i].Length, stacked && pieces[i].Length == 1
 	}
 	along := axis
 	if stacked {

@@ -131,7 +131,38 @@ func (s *subscript) positions() *Node {
 
 func (s *subscript) gather(view *Node) *Node {
 	positions := s.positions()
+	if s.isGrid(positions) {
+		return s.place(s.gatherGrid(view), positions.Rank())
+	}
 	return s.place(TakeWithin(s.merged(view), positions, s.picks[0].axis), positions.Rank())
+}
+
+// isGrid reports whether the picks are many, and each runs along an axis of its own, as those of ix_ do.
+func (s *subscript) isGrid(positions *Node) bool {
+	const many = 1 << 10
+	if len(s.picks) < 2 || positions.Rank() != len(s.picks) || positions.Size() < many {
+		return false
+	}
+	for i, p := range s.picks {
+		if p.Array.Size() != positions.Shape[i] || AtLeast(p.Array, len(s.picks)).Shape[i] != positions.Shape[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// gatherGrid picks along one axis after another, which needs no position for each element. Axes that grow come last.
+func (s *subscript) gatherGrid(view *Node) *Node {
+	order, _ := s.order()
+	view = graph.Permute(view, order)
+	for _, growing := range []bool{false, true} {
+		for i, p := range s.picks {
+			if length := s.shape[p.axis]; p.Array.Size() > length == growing {
+				view = TakeWithin(view, Ravel(CheckedIndices(p.Array, p.source, length)), s.picks[0].axis+i)
+			}
+		}
+	}
+	return view
 }
 
 // Assign is x after x[items] = value, or, unless ufunc is empty, after ufunc.at(x, items, value).
@@ -225,6 +256,9 @@ func (s *subscript) fillMasked(e graph.Expander, view, value *Node) *Node {
 	count := int(e.Values(Sum(mask))[0].Int64(0))
 	if value = s.valueFor(rows, value, []int{count}); count == 0 {
 		return view
+	}
+	if patched := putRuns(e, rows, mask, value, axis); patched != nil {
+		return s.unmerged(patched)
 	}
 	rank := Apply("maximum", Sub(Scan("cumsum", mask, 0, 0), Int(1)), Int(0))
 	mask = ExpandDims(mask, interval(1, rows.Rank()-axis)...)

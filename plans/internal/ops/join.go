@@ -17,11 +17,16 @@ func Concatenate(arrays []*Node, axis int) *Node {
 		graph.Fail(tiles.ErrValue, "zero-dimensional arrays cannot be concatenated")
 	}
 	axis = Axis(axis, arrays[0].Rank())
-	t, shape := ResultType(arrays...), calls.With(arrays[0].Shape, axis, 0)
 	for i, x := range arrays {
 		checkJoinable(arrays[0], x, i, axis)
 	}
-	arrays = joinFiles(arrays, axis)
+	return concatenate(seriesOf(arrays), axis)
+}
+
+// concatenate takes arrays that fit together.
+func concatenate(all series, axis int) *Node {
+	arrays := joinFiles(all, axis)
+	t, shape := ResultType(arrays...), calls.With(arrays[0].Shape, axis, 0)
 	parts := make([]graph.Part, len(arrays))
 	for i, x := range arrays {
 		parts[i] = graph.Part{Node: Cast(x, t), At: calls.With(make([]int, len(shape)), axis, shape[axis])}
@@ -60,13 +65,14 @@ func Stack(arrays []*Node, axis int) *Node {
 	if len(arrays) == 0 {
 		graph.Fail(tiles.ErrValue, "need at least one array to stack")
 	}
-	return Concatenate(each(arrays, func(x *Node) *Node {
+	for _, x := range arrays {
 		if !slices.Equal(x.Shape, arrays[0].Shape) {
 			graph.Fail(tiles.ErrValue, "all input arrays must have the same shape, not %s and %s",
 				graph.ShapeString(arrays[0].Shape), graph.ShapeString(x.Shape))
 		}
-		return ExpandDims(x, axis)
-	}), axis)
+	}
+	axis = Axis(axis, arrays[0].Rank()+1)
+	return concatenate(series{len(arrays), func(i int) *Node { return ExpandDims(Strong(arrays[i]), axis) }}, axis)
 }
 
 // VStack joins arrays along their first axis, taking a vector as a row.

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
 	"github.com/troupe-array/troupe/plans/internal/graph"
@@ -77,10 +78,34 @@ func takeRuns(e graph.Expander, x *Node, runs []run, axis int) *Node {
 			return rows
 		}
 	}
-	if len(runs) > min(mostSlices, tilesInX*slicesPerTile) {
+	if !areFew(e, x, runs) {
 		return nil
 	}
 	return Concatenate(slicesOf(x, runs, axis), axis)
+}
+
+// areFew reports whether a slice for each run costs less than a pass over x.
+func areFew(e graph.Expander, x *Node, runs []run) bool {
+	return len(runs) <= min(mostSlices, x.Bytes()/e.TileBytes()*slicesPerTile)
+}
+
+// putRuns lays successive parts of values over the runs of an axis at which a mask is true. A later
+// pick of other rows then looks through to x. It is nil if the runs are too many.
+func putRuns(e graph.Expander, x, mask, values *Node, axis int) *Node {
+	if !mayTakeRuns(e, x, mask, axis) {
+		return nil
+	}
+	runs := runsWhere(calls.Value(e, mask))
+	if !areFew(e, x, runs) {
+		return nil
+	}
+	corner, done := make([]int, x.Rank()), 0
+	parts := []graph.Part{{Node: x, At: corner}}
+	for _, r := range runs {
+		parts = append(parts, graph.Part{Node: Range(values, axis, done, done+r.count), At: calls.With(corner, axis, r.first)})
+		done += r.count
+	}
+	return graph.Assemble("assign", x.Shape, parts...)
 }
 
 func slicesOf(x *Node, runs []run, axis int) []*Node {
@@ -127,6 +152,23 @@ func PicksFromFiles(n *Node, i, tileBytes int) bool {
 	return row*x.DType.Size() >= shortestRow && picks.Size() <= mostListed && restsOnFiles(x)
 }
 
+// GroupPicked takes x[labels == label] apart, if x is large and that would pass over it. Otherwise x is nil.
+func GroupPicked(n *Node, tileBytes int) (x, labels *Node, label *tiles.Dense) {
+	if n.Name != "index" || n.Expansion == nil || len(n.Args) != 2 || n.Args[1].Bytes() <= tilesInLarge*tileBytes || PicksFromFiles(n, 1, tileBytes) {
+		return nil, nil, nil
+	}
+	step, operands := operandsOf(n.Args[0])
+	if step != n.Args[0] || instruction(step) != "equal" {
+		return nil, nil, nil
+	}
+	for i, arg := range step.Args {
+		if labels = operands[1-i]; arg.IsConst() && arg.DType == labels.DType && strings.ContainsRune("iuf", rune(arg.DType.Kind())) {
+			return n.Args[1], labels, arg.Constant()
+		}
+	}
+	return nil, nil, nil
+}
+
 // take is nil if x rests on a large array that is not a plain file.
 func (p *pushdown) take(x *Node, runs []run, axis int) *Node {
 	switch p.steps--; {
@@ -137,7 +179,7 @@ func (p *pushdown) take(x *Node, runs []run, axis int) *Node {
 		}
 		return TakeWithin(x, Ints(positions), axis)
 	case isPlainFile(x):
-		return joinAlike(slicesOf(x, runs, axis), axis)
+		return joinAlike(series{len(runs), func(i int) *Node { return graph.Slice(x, axis, runs[i].first, 1, runs[i].count) }}, axis)
 	case p.steps > 0 && isElementwise(x):
 		return p.takeFromArguments(x, runs, axis)
 	}

@@ -99,6 +99,9 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 	if inOrder := turned(rebuilt); inOrder != nil {
 		return l.replace(n, inOrder)
 	}
+	if sums := running(rebuilt); sums != nil {
+		return l.replace(n, sums)
+	}
 	if l.OneHot {
 		if grouped := byGroup(rebuilt); grouped != nil {
 			return l.replace(n, grouped)

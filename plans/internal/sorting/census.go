@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
@@ -62,4 +63,15 @@ func census(e graph.Expander, x *node) *node {
 		words = append(words, row[:]...)
 	}
 	return graph.FromDense(tiles.Wrap(words, len(rows), censusWords))
+}
+
+// FewDistinct is a large array's distinct elements in order. It is empty if they are over a limit, or if finding them would take a sort.
+func FewDistinct(x *node, most int) *node {
+	return graph.Unshaped("few_distinct", fmt.Sprint(most), []*node{ops.Ravel(x)}, func(e graph.Expander, args []*node) *node {
+		counted := census(e, args[0])
+		if counted == nil || counted.Shape[0] > most {
+			return ops.Zeros(args[0].DType, []int{0})
+		}
+		return Unique(fromKeys(word(counted, censusKey), args[0].DType), false)[0]
+	})
 }

@@ -102,32 +102,52 @@ func IsIn(x, set *node) *node {
 
 func isReal(t tiles.DType) bool { return strings.ContainsRune("biuf", rune(t.Kind())) }
 
-// isInTable looks x up in a bitmap or a hash table of the set, if one task can make that.
+// isInTable looks x up in a bitmap of the set, or in a hash table of each part of it that a task can hold, unless those are many.
 func isInTable(e graph.Expander, x, set *node) *node {
-	room := e.TaskBytes() / 2
-	if set.Bytes() > room {
-		return isInSorted(x, set)
+	room := max(e.TaskBytes()/2/8, 8) // in words
+	if set.Size() <= room {
+		set = e.Keep(set)[0]
 	}
-	set = e.Keep(set)[0]
 	keys := toKeys(set, tiedKeys)
 	ends := e.Values(ops.Reduce("min", keys, ops.ReduceOptions{}), ops.Reduce("max", keys, ops.ReduceOptions{}))
 	least, greatest := int(ends[0].Int64(0)), int(ends[1].Int64(0))
 	// Most misses end at once in a sparse table, while that fits the cache.
-	const sparse, cached = 16, 32 << 10
-	words := min(max(2*set.Size(), min(sparse*set.Size(), cached)), room/8)
-	if bitmap := uint64(greatest-least)/64 + 1; bitmap <= uint64(words) {
-		words = int(bitmap)
-	} else if 4*words < 5*set.Size() {
+	const sparse, cached, mostTables = 16, 32 << 10, 16
+	words := min(max(2*set.Size(), min(sparse*set.Size(), cached)), room)
+	bitmap := uint64(greatest-least)/64 + 1
+	isBitmap, parts := bitmap <= uint64(words), calls.CeilDiv(set.Size(), words*3/4)
+	if isBitmap {
+		words, parts = int(bitmap), calls.CeilDiv(set.Size(), room)
+	} else if parts > mostTables {
 		return isInSorted(x, set)
 	}
 	whole := graph.Hints{Stored: true, Align: []int{words}, Tile: []int{words}}
-	table := graph.Call(calls.Builtin("set", least, greatest), tiles.Uint64, []int{words}, whole, graph.Arg{Node: set, Spans: graph.All(set.Shape)})
-	found := graph.Call(calls.Builtin("in_set", least, greatest), tiles.Bool, x.Shape, graph.Hints{Cost: 16},
-		calls.Aligned(x), graph.Arg{Node: table, Spans: graph.All(table.Shape)})
+	var tables []*node
+	for _, part := range ops.Split(set, parts, 0) {
+		tables = append(tables, graph.Call(calls.Builtin("set", least, greatest), tiles.Uint64, []int{words}, whole, graph.Arg{Node: part, Spans: graph.All(part.Shape)}))
+	}
+	if isBitmap && parts > 1 {
+		tables = []*node{graph.Hinted("set", union(tables), whole)}
+	}
+	for i, table := range tables {
+		tables[i] = graph.Call(calls.Builtin("in_set", least, greatest), tiles.Bool, x.Shape, graph.Hints{Cost: 16},
+			calls.Aligned(x), graph.Arg{Node: table, Spans: graph.All(table.Shape)})
+		if len(tables) > 1 { // One table after another, or their tasks would push each other's out of memory.
+			tables[i] = e.Keep(union(tables[max(i-1, 0) : i+1]))[0]
+		}
+	}
+	found := tables[len(tables)-1]
 	if x.DType.Kind() == 'f' { // all NaNs have one key
 		return ops.Apply("logical_and", found, ops.Apply("equal", x, x))
 	}
 	return found
+}
+
+func union(sets []*node) *node {
+	if len(sets) == 1 {
+		return sets[0]
+	}
+	return ops.Apply("bitwise_or", union(sets[:len(sets)/2]), union(sets[len(sets)/2:]))
 }
 
 func isInSorted(x, set *node) *node {

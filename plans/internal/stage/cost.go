@@ -16,6 +16,8 @@ const (
 	bufferRunCost = 30
 	memoryRunCost = 300
 	fileRunCost   = 8000
+	// rereadCost is the cost of a byte of a file that a task reads only because it lies between those that it needs.
+	rereadCost = 2
 	// pieceCost is the cost of turning to another of many files, which may have to be opened again.
 	pieceCost = 150e3
 	// stateCost is the cost of starting one result of a reduction down columns, and merging it with that of other rows.
@@ -69,6 +71,27 @@ func (s *Step) CoreBytes(tile []int) float64 {
 	return bytes
 }
 
+// dueBytes is the size of the step's region without the gaps between the elements that a tile needs.
+func (s *Step) dueBytes(tile []int) float64 {
+	bytes := float64(s.Node.DType.Size())
+	for axis, r := range s.Reach {
+		picked := r.Hi - r.Lo
+		for i, step := range r.Steps {
+			if step != 0 {
+				picked *= float64(tile[i])
+			}
+		}
+		bytes *= min(picked, r.Length(tile, s.Node.Shape[axis]))
+	}
+	return bytes
+}
+
+// WellRead is the size of the smallest region of a file that holds a box of the domain, in runs that are worth a read each.
+func (s *Step) WellRead(box []int) float64 {
+	const runBytes = 4 << 10
+	return s.runs(box) * runBytes
+}
+
 // runs counts the stretches of adjacent elements in the step's region.
 func (s *Step) runs(tile []int) float64 {
 	shape, runs, split := s.Node.Shape, 1.0, false
@@ -116,6 +139,9 @@ func (s *Step) work(box []int, tile bool) float64 {
 			runCost = fileRunCost
 		} else if tile {
 			runCost = 0
+		}
+		if n.Source != nil && tile {
+			work += max(s.bytes(box)-s.dueBytes(box), 0) * rereadCost
 		}
 		if axis, pieces := s.pieces(); pieces > 0 {
 			work += pieceCost * max(s.Reach[axis].Length(box, n.Shape[axis])*float64(pieces)/float64(n.Shape[axis]), 1)

@@ -60,6 +60,9 @@ func (f *fitter) bound(step *stage.Step) int {
 		return l.Task / 4
 	case f.product && !l.Strict:
 		return max(min(4*l.Tile, l.Task/8), l.Tile)
+	case step.IsFile() && step.Sink == nil && !l.Strict && step.Node.Source != nil:
+		// A task that needs whole columns would otherwise read a few elements of each row.
+		return max(l.Tile, min(int(step.WellRead(f.Align)), l.Task/2))
 	case step.Sink != nil || step.From != nil || step.IsFile() || l.Strict:
 		return l.Tile
 	case f.OneBlock && f.Outputs[0].Step.IsUsers(): // it is given all of an argument's region at once
@@ -69,19 +72,32 @@ func (f *fitter) bound(step *stage.Step) int {
 }
 
 func (f *fitter) excess(tile []int) float64 {
-	worst, held := 0.0, 0.0
+	return f.oversize(tile) + over(f.TaskWork(tile), f.maxWork)
+}
+
+// oversize is the excess of memory alone.
+func (f *fitter) oversize(tile []int) float64 {
+	worst := 0.0
 	for i, step := range f.Steps {
-		if f.bounds[i] == 0 {
-			continue
-		}
-		worst += over(step.CoreBytes(tile), f.bounds[i])
-		if step.Sink != nil {
-			held += step.Sink.TileBytes(tile)
-		} else if step.From != nil || step.IsFile() {
-			held += step.Bytes(tile)
+		if f.bounds[i] > 0 {
+			worst += over(step.CoreBytes(tile), f.bounds[i])
 		}
 	}
-	return worst + over(held, float64(f.limits.Task)*3/4) + over(f.TaskWork(tile), f.maxWork)
+	return worst + over(f.held(tile), float64(f.limits.Task)*3/4)
+}
+
+// held is what a task reads and stores, of the arrays that its tile bounds.
+func (f *fitter) held(tile []int) (bytes float64) {
+	for i, step := range f.Steps {
+		switch {
+		case f.bounds[i] == 0:
+		case step.Sink != nil:
+			bytes += step.Sink.TileBytes(tile)
+		case step.From != nil || step.IsFile():
+			bytes += step.Bytes(tile)
+		}
+	}
+	return bytes
 }
 
 // cost is the cost of all the stage's tasks, and of combining their partial results.
@@ -124,13 +140,20 @@ func (f *fitter) from(tile []int) []int {
 		}
 		tile[axis] = min(calls.CeilDiv(max(tile[axis], 1), f.Align[axis])*f.Align[axis], largest)
 	}
-	return f.shrinker().cheapest(tile)
+	return f.fitted(tile)
 }
 
 // inOrder is the tile that fits when the axes are cut in a given order.
 func (f *fitter) inOrder(axes []int) []int {
-	s := f.shrinker()
-	return s.cheapest(s.inOrder(whole(f.Stage), axes))
+	return f.fitted(f.shrinker().inOrder(whole(f.Stage), axes))
+}
+
+// fitted cuts a tile. The first cut of short rows can add more work than it saves memory, but must be made if a task is too large.
+func (f *fitter) fitted(tile []int) []int {
+	if tile = f.shrinker().cheapest(tile); f.held(tile) > float64(f.limits.Task) {
+		return shrinker{f.oversize, f.cost, f.halved}.cheapest(tile)
+	}
+	return tile
 }
 
 // chooseBlock finds the cheapest part of a tile whose live values fit in the cache.
