@@ -22,7 +22,7 @@ func (a *Array) Pick(items []Item) *Array {
 	if indices := items[0].Array; len(items) == 1 && len(a.shape) == 1 && len(indices.shape) == 1 && indices.dtype == tiles.Int64 {
 		return a.pickElements(indices)
 	}
-	p := a.selected(items)
+	p := a.selected(items, s.limit(a))
 	if p == nil {
 		return nil
 	}
@@ -114,10 +114,14 @@ func (f *Function) At(a *Array, items []Item, v Value) bool {
 // update has a kernel change what a subscript selects, by a list of values in some dtype.
 func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(item, list *resident.View, offsets []int64)) bool {
 	s := a.space
-	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && v.Array.bytes() > max(s.limit(a), s.limit(v.Array)) {
+	isLarge, limit := a.buffer.bytes() > s.terms.Resident, s.limit(a)
+	if isLarge {
+		limit = s.terms.Reach // as it will be once the array is resident
+	}
+	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && v.Array.bytes() > max(limit, s.limit(v.Array)) {
 		return false
 	}
-	inMemory, isLarge := a.buffer.fetch(s), a.buffer.bytes() > s.terms.Resident
+	inMemory := a.buffer.fetch(s)
 	if !inMemory && !isLarge {
 		return false
 	}
@@ -129,7 +133,7 @@ func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(ite
 		v.Array = s.FromDense(s.Gather(v.Array.Snapshot())[0])
 		defer v.Array.Release()
 	}
-	p := a.selected(items)
+	p := a.selected(items, max(limit, s.limit(a)))
 	if p == nil {
 		return false
 	}

@@ -55,9 +55,9 @@ func (s *Space) isUsable(items []Item, limit int) bool {
 	return true
 }
 
-// selected works out a subscript of a, which is ready. It is nil if that is wrong or large. The caller must release the item.
-func (a *Array) selected(items []Item) *selection {
-	s, p := a.space, &a.space.picking
+// selected works out a subscript of a, which is ready. It is nil if that is wrong, or selects more bytes than a limit. The caller must release the item.
+func (a *Array) selected(items []Item, limit int) *selection {
+	p := &a.space.picking
 	p.picks, p.runs, p.shape = p.picks[:0], 0, p.shape[:0]
 	if p.item = a.narrowed(items, p); p.item == nil {
 		return nil
@@ -76,7 +76,7 @@ func (a *Array) selected(items []Item) *selection {
 			p.shape, ok = stretch(p.shape, k.array.shape)
 		}
 	}
-	ok = ok && len(p.shape)+len(p.item.shape) <= maxRank && bytesOf(a.dtype, p.shape)*float64(max(p.item.size, 1)) <= float64(s.limit(a))
+	ok = ok && len(p.shape)+len(p.item.shape) <= maxRank && bytesOf(a.dtype, p.shape)*float64(max(p.item.size, 1)) <= float64(limit)
 	ready := ok && p.begin(a, p.picks[0], len(p.picks) == 1, resident.Count(p.shape))
 	for i, k := range p.picks {
 		ok = ok && (ready || p.add(a, k, i == 0))
