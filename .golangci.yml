@@ -38,6 +38,8 @@ linters:
       - {path: (^|/)internal/, linters: [revive], text: "^exported: "}
       # Scripts' errors are worded as Python words them.
       - {path: ^cmd/internal/, linters: [staticcheck], text: ST1005}
+      # A conversion keeps a product from fusing with a sum.
+      - {path: ^tiles/variates/, linters: [unconvert]}
       - {path: _test\.go$, linters: [forbidigo]}
 
   settings:

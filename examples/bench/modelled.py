@@ -19,16 +19,10 @@ import numpy as np
 from compare import HERE, WORKLOADS
 
 CORES = ["neoverse-n1", "neoverse-n2", "neoverse-v1", "neoverse-v2", "apple-m1"]
-# Each kernel, and the arrangement of its vectors.
-KERNELS = {
-    "gemm.neonTiles32": "4s",
-    "gemm.neonTiles64": "2d",
-    "gemm.neonDots32": "4s",
-    "gemm.neonDots64": "2d",
-    "neural.neonProductFloat32": "4s",
-    "neural.neonProductBFloat16": "4s",
-    "neural.neonProductFloat16": "4s",
-}
+KERNELS = [
+    *(f"gemm.neon{kind}{bits}" for kind in ("Tiles", "Dots") for bits in (32, 64)),
+    *(f"neural.neonProduct{weights}" for weights in ("Float32", "BFloat16", "Float16")),
+]
 SMALL_SHAPES = {
     "map": (1 << 20,),
     "blackscholes": (1 << 18,),
@@ -41,6 +35,9 @@ SMALL_SHAPES = {
     "jacobi": (512, 512),
     "convnet": (1, 64, 56, 56),
 }
+TURNS = 2
+# Idle threads spin for as long as the emulator takes, which would count.
+QUIET = {"GOMAXPROCS": "1", "GODEBUG": "asyncpreemptoff=1"}
 DRIVER = """
 inputs = [eager(np.load(path)) for path in sys.argv[3:]]
 for _ in range(int(sys.argv[2])):
@@ -78,22 +75,24 @@ def rate(loop: list[str], core: str, llvm: str) -> float:
 
 def loops(args: argparse.Namespace) -> None:
     print(f"{'':28}", *(f"{core:>12}" for core in CORES))
-    for kernel, lanes in KERNELS.items():
+    for kernel in KERNELS:
         symbol = f"github.com/troupe-array/troupe/tiles/internal/{kernel}.abi0"
         found = fullest_loops(output(f"llvm-objdump{args.llvm}", "--no-show-raw-insn", f"--disassemble-symbols={symbol}", args.binary))
-        alone = [f"fmla v{i}.{lanes}, v30.{lanes}, v31.{lanes}" for i in range(24)] * 4
+        # The peak is that of the loops' own form of the instruction, with nothing between and no sum to wait for.
+        form = next(line for line in found[0] if line.startswith("fmla"))
+        alone = [re.sub(r"v\d+", "v31", form).replace("v31", f"v{i}", 1) for i in range(24)] * 4
         shares = [sorted(rate(loop, core, args.llvm) / rate(alone, core, args.llvm) for loop in found) for core in CORES]
         print(f"{kernel:28}", *(f"{100 * share[0]:7.0f}-{100 * share[-1]:3.0f}%" for share in shares), flush=True)
 
 
 def instructions(binary: str, folder: Path, job: str, inputs: list[Path], level: str) -> int:
-    """Those of a job's second turn, which leaves out starting and reading."""
+    """Those of a turn of a job, without starting, reading and the first turn."""
     counts = []
-    for turns in "12":
-        command = ["qemu-aarch64", "-plugin", folder / "count.so", binary, "run", "--threads", "1", folder / "job.py", job, turns, *inputs]
-        done = subprocess.run(command, env=os.environ | {"TROUPE_ISA": level}, capture_output=True, text=True, check=True)
+    for turns in (1, 1 + TURNS):
+        command = ["qemu-aarch64", "-plugin", folder / "count.so", binary, "run", "--threads", "1", folder / "job.py", job, str(turns), *inputs]
+        done = subprocess.run(command, env=os.environ | QUIET | {"TROUPE_ISA": level}, capture_output=True, text=True, check=True)
         counts.append(int(done.stderr.split()[-1]))
-    return counts[1] - counts[0]
+    return (counts[1] - counts[0]) // TURNS
 
 
 def counts(args: argparse.Namespace) -> None:

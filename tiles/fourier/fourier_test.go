@@ -99,7 +99,11 @@ func inThrees(items, _ int, run func(lo, hi int)) {
 
 func TestAgainstTheDefinition(t *testing.T) {
 	lengths := []int{64, 67, 77, 100, 121, 127, 128, 131, 134, 169, 210, 254, 262, 343, 512, 625, 1000, 1009, 2047, 4096, 4100, 8196}
-	for n := 1; n <= 36; n++ {
+	long := []int{1<<17 + 1<<13, 20011}
+	if testing.Short() {
+		lengths, long = []int{77, 128, 131, 262}, []int{4100}
+	}
+	for n := 1; n <= map[bool]int{true: 12, false: 36}[testing.Short()]; n++ {
 		lengths = append(lengths, n)
 	}
 	for _, level := range isa.Levels() {
@@ -122,8 +126,9 @@ func TestAgainstTheDefinition(t *testing.T) {
 					check(n, 19, false)
 					check(n, 19, true)
 				}
-				check(1<<17+1<<13, 1, false)
-				check(20011, 1, false)
+				for _, n := range long {
+					check(n, 1, false)
+				}
 			}
 		}
 		restore()

@@ -35,7 +35,7 @@ func (s *Source) smallBinomials(out []int64, trials int64, p float64) {
 		none = exp(n * math.Log1p(-p))
 	}
 	// The mean is at most 30, so the bound is below 86. Each chance is worked out once.
-	bound := whole(min(n, n*p+10*math.Sqrt(n*p*q+1)))
+	bound := whole(min(n, float64(n*p)+float64(10*math.Sqrt(float64(n*p*q)+1))))
 	var chances [88]float64
 	chances[0] = none
 	known := int64(0)
@@ -56,33 +56,33 @@ func (s *Source) smallBinomials(out []int64, trials int64, p float64) {
 // about the mode, a parallelogram on each side of that, and two exponential tails.
 func (s *Source) largeBinomials(out []int64, trials int64, p float64) {
 	n, q := float64(trials), 1-p
-	peak := n*p + p
+	peak := float64(n*p) + p
 	mode := whole(peak)
 	middle := float64(mode) + 0.5
-	triangle := math.Floor(2.195*math.Sqrt(n*p*q)-4.6*q) + 0.5
+	triangle := math.Floor(float64(2.195*math.Sqrt(n*p*q))-float64(4.6*q)) + 0.5
 	left, right := middle-triangle, middle+triangle
 	height := 0.134 + 20.5/(15.3+float64(mode))
-	rate := func(a float64) float64 { return a * (1 + a/2) }
-	leftRate, rightRate := rate((peak-left)/(peak-left*p)), rate((right-peak)/(right*q))
+	rate := func(a float64) float64 { return a * (1 + float64(a/2)) }
+	leftRate, rightRate := rate((peak-left)/(peak-float64(left*p))), rate((right-peak)/(right*q))
 	// These are the areas so far.
-	body := triangle * (1 + 2*height)
+	body := float64(triangle * (1 + 2*height))
 	withLeft := body + height/leftRate
 	total := withLeft + height/rightRate
 
 	// Near the mode each chance is worked out once.
 	var ratios [2*nearMode + 1]float64
 	for i := 0; i < len(out); {
-		u, v := s.Float64()*total, s.Float64()
+		u, v := float64(s.Float64()*total), s.Float64()
 		var k int64
 		var possible bool
 		switch {
 		case u <= triangle:
-			out[i] = whole(middle - triangle*v + u)
+			out[i] = whole(middle - float64(triangle*v) + u)
 			i++
 			continue
 		case u <= body:
 			x := left + (u-triangle)/height
-			k, v = whole(x), v*height+1-math.Abs(float64(mode)-x+0.5)/triangle
+			k, v = whole(x), float64(v*height)+1-math.Abs(float64(mode)-x+0.5)/triangle
 			possible = v <= 1
 		case u <= withLeft:
 			k = whole(left + log(v)/leftRate)
@@ -127,11 +127,11 @@ func binomialRatio(k, mode, trials int64, p float64) float64 {
 // isUnderBinomial compares v with that ratio, for a k that is not near the mode.
 func (s *Source) isUnderBinomial(v float64, k, mode, trials int64, p float64) bool {
 	n, q := float64(trials), 1-p
-	variance, distance := n*p*q, float64(max(k-mode, mode-k))
-	if distance >= variance/2-1 {
+	variance, distance := float64(n*p*q), float64(max(k-mode, mode-k))
+	if distance >= float64(variance/2)-1 {
 		return !(v > binomialRatio(k, mode, trials, p))
 	}
-	slack := distance / variance * ((distance*(distance/3+0.625)+1.0/6)/variance + 0.5)
+	slack := float64(distance / variance * ((float64(distance*(distance/3+0.625))+1.0/6)/variance + 0.5))
 	normal, logV := float64(-(k-mode)*(k-mode))/(2*variance), log(v)
 	if logV < normal-slack || logV > normal+slack {
 		return logV < normal
@@ -146,9 +146,9 @@ func (s *Source) isUnderBinomial(v float64, k, mode, trials int64, p float64) bo
 		return (first - (462-(132-(99-140/square)/square)/square)/square) / x / 166320
 	}
 	hits, usualHits, misses, usualMisses := float64(k)+1, float64(mode)+1, n-float64(k)+1, n+1-float64(mode)
-	return !(logV > (float64(mode)+0.5)*log(usualHits/hits)+(float64(trials-mode)+0.5)*log(usualMisses/misses)+
-		float64(k-mode)*log(misses*p/(hits*q))+
-		correction(usualHits)+correction(usualMisses)+sign*correction(hits)+sign*correction(misses))
+	return !(logV > float64((float64(mode)+0.5)*log(usualHits/hits))+float64((float64(trials-mode)+0.5)*log(usualMisses/misses))+
+		float64(float64(k-mode)*log(misses*p/(hits*q)))+
+		correction(usualHits)+correction(usualMisses)+float64(sign*correction(hits))+float64(sign*correction(misses)))
 }
 
 // multinomials fills rows of counts, each as binomials of what is left.

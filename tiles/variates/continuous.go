@@ -30,13 +30,13 @@ func gammas[T float](s *Source, out []T, shape T) {
 	c := 1 / T(math.Sqrt(float64(9*d)))
 	for i := 0; i < len(out); {
 		x := standardNormal[T](s)
-		v := 1 + c*x
+		v := 1 + T(c*x)
 		if v <= 0 {
 			continue
 		}
-		v = v * v * v
+		v = T(v * v * v)
 		// The squeeze does not see the shape, so it lets a NaN out.
-		if u := uniform[T](s); u < 1-0.0331*(x*x)*(x*x) || logOf(u) < 0.5*x*x+d*(1-v+logOf(v)) {
+		if u := uniform[T](s); u < 1-T(0.0331*(x*x)*(x*x)) || logOf(u) < T(0.5*x*x)+T(d*(1-v+logOf(v))) {
 			out[i] = d * v
 			i++
 		}
@@ -55,7 +55,7 @@ func smallGamma[T float](s *Source, shape T) T {
 		u, limit := uniform[T](s), standardExponential[T](s)
 		if u > 1-shape {
 			y := -logOf((1 - u) / shape)
-			u, limit = 1-shape+shape*y, limit+y
+			u, limit = 1-shape+T(shape*y), limit+y
 		}
 		if x := T(pow(float64(u), float64(1/shape))); x <= limit {
 			return x
@@ -80,7 +80,7 @@ func (s *Source) noncentralChiSquare(degrees, shift float64) float64 {
 	case degrees > 1:
 		rest := s.chiSquare(degrees - 1)
 		z := s.normal() + math.Sqrt(shift)
-		return rest + z*z
+		return rest + float64(z*z)
 	}
 	x := s.chiSquare(degrees + 2*float64(s.poisson(shift/2)))
 	if shift != shift {
@@ -127,10 +127,10 @@ func (s *Source) beta(a, b float64) float64 {
 // wald is the method of Michael, Schucany and Haas.
 func (s *Source) wald(mean, scale float64) float64 {
 	z := s.normal()
-	y := mean * z * z
+	y := float64(mean * z * z)
 	x := mean * (1 - 2/(1+math.Sqrt(1+4*scale/y)))
 	if s.legacy {
-		x = mean + mean/(2*scale)*(y-math.Sqrt(4*scale*y+y*y))
+		x = mean + float64(mean/(2*scale)*(y-math.Sqrt(float64(4*scale*y)+float64(y*y))))
 	}
 	if s.Float64() <= mean/(mean+x) {
 		return x
@@ -146,7 +146,7 @@ func (s *Source) vonMises(mode, kappa float64) float64 {
 	case kappa < 1e-8:
 		return math.Pi * (2*s.Float64() - 1)
 	case kappa > 1e6 && !s.legacy:
-		x := mode + math.Sqrt(1/kappa)*s.normal()
+		x := mode + float64(math.Sqrt(1/kappa)*s.normal())
 		if math.Abs(x) > math.Pi {
 			x -= math.Copysign(2*math.Pi, x)
 		}
@@ -154,16 +154,16 @@ func (s *Source) vonMises(mode, kappa float64) float64 {
 	}
 	envelope := 1/kappa + kappa
 	if kappa >= 1e-5 {
-		r := 1 + math.Sqrt(1+4*kappa*kappa)
+		r := 1 + math.Sqrt(1+float64(4*kappa*kappa))
 		rho := (r - math.Sqrt(2*r)) / (2 * kappa)
-		envelope = (1 + rho*rho) / (2 * rho)
+		envelope = (1 + float64(rho*rho)) / (2 * rho)
 	}
 	for {
 		z := math.Cos(math.Pi * s.Float64())
-		w := (1 + envelope*z) / (envelope + z)
-		y, v := kappa*(envelope-w), s.Float64()
+		w := (1 + float64(envelope*z)) / (envelope + z)
+		y, v := float64(kappa*(envelope-w)), s.Float64()
 		// Where NumPy would reject a NaN for ever, it is let out.
-		if y*(2-y)-v < 0 && log(y/v)+1-y < 0 {
+		if float64(y*(2-y))-v < 0 && log(y/v)+1-y < 0 {
 			continue
 		}
 		x := mode + math.Copysign(math.Acos(w), s.Float64()-0.5)

@@ -26,13 +26,13 @@ func (s *Source) poissons(out []int64, mean float64) {
 		s.smallPoissons(out, exp(-mean))
 		return
 	}
-	b := 0.931 + 2.53*math.Sqrt(mean)
-	a := -0.059 + 0.02483*b
+	b := 0.931 + float64(2.53*math.Sqrt(mean))
+	a := -0.059 + float64(0.02483*b)
 	squeeze, logMean, logScale := 0.9277-3.6224/(b-2), 0.0, 0.0
 	for i := 0; i < len(out); {
 		u, v := s.Float64()-0.5, s.Float64()
 		margin := 0.5 - math.Abs(u)
-		k := whole((2*a/margin+b)*u + mean + 0.43)
+		k := whole(float64((2*a/margin+b)*u) + mean + 0.43)
 		if margin < 0.07 || v > squeeze {
 			if k < 0 || margin < 0.013 && v > margin {
 				continue
@@ -40,7 +40,7 @@ func (s *Source) poissons(out []int64, mean float64) {
 			if logMean == 0 {
 				logMean, logScale = log(mean), log(1.1239+1.1328/(b-3.4))
 			}
-			if !(log(v)+logScale-log(a/(margin*margin)+b) <= -mean+float64(k)*logMean-logFactorial(k)) {
+			if !(log(v)+logScale-log(a/(margin*margin)+b) <= -mean+float64(float64(k)*logMean)-logFactorial(k)) {
 				continue
 			}
 		}
@@ -84,7 +84,7 @@ func (s *Source) geometrics(out []int64, p float64) {
 		for i := range out {
 			u, trials := s.Float64(), int64(1)
 			for sum, term := p, p; u > sum && term > 0; trials++ {
-				term *= 1 - p
+				term = float64(term * (1 - p))
 				sum += term
 			}
 			out[i] = trials
@@ -117,7 +117,7 @@ func (s *Source) zipfs(out []int64, a float64) {
 			continue
 		}
 		u, v := s.Float64(), s.Float64()
-		x := math.Floor(pow(u*least+(1-u), -1/(a-1)))
+		x := math.Floor(pow(float64(u*least)+(1-u), -1/(a-1)))
 		if t := pow(1+1/x, a-1); x >= 1 && x <= math.MaxInt64 && v*x*(t-1)/(b-1) <= t/b {
 			out[i] = whole(x)
 			i++

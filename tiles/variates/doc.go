@@ -5,6 +5,8 @@
 // NumPy's. A float that went through a logarithm or a power may differ in its last place, as it
 // does between NumPy's own builds. The bits are not fit for cryptography.
 //
+// A product is converted to its own type before it is added, which keeps arm64 from fusing the two.
+//
 // Seam: for the kernels, the planner and the script bindings. Programs use the Generator of package expr.
 package variates
 

@@ -28,11 +28,14 @@ func preciseLog(x float64) (high, low float64) {
 	bits := math.Float64bits(x) - first
 	entry, exponent := &logarithms[bits>>45&127], float64(int64(bits)>>52)
 	r := math.FMA(math.Float64frombits(bits&(1<<52-1)+first), entry.factor, -1)
-	coarse := exponent*ln2High + entry.high
+	coarse := float64(exponent*ln2High) + entry.high
 	high = coarse + r
 	r2 := r * r
-	series := (r*(1.0/3) - 0.5) + r2*((r*0.2-0.25)+r2*((r*(1.0/7)-1.0/6)+r2*(r*(1.0/9)-0.125)))
-	return high, (coarse - high + r) + (exponent*ln2Low + entry.low) + r2*series
+	series := float64(r*(1.0/9)) - 0.125
+	series = (float64(r*(1.0/7)) - 1.0/6) + float64(r2*series)
+	series = (float64(r*0.2) - 0.25) + float64(r2*series)
+	series = (float64(r*(1.0/3)) - 0.5) + float64(r2*series)
+	return high, (coarse - high + r) + (float64(exponent*ln2Low) + entry.low) + float64(r2*series)
 }
 
 func log(x float64) float64 {
@@ -48,10 +51,12 @@ func preciseExp(high, low float64) float64 {
 	const rounder = 0x1.8p52
 	shifted := float64(high*(128/math.Ln2)) + rounder
 	steps, whole := shifted-rounder, math.Float64bits(shifted)
-	r := high - steps*(ln2High/128) - steps*(ln2Low/128) + low
+	r := high - float64(steps*(ln2High/128)) - float64(steps*(ln2Low/128)) + low
 	entry, r2 := &powersOfTwo[whole&127], r*r
 	scale := math.Float64frombits(math.Float64bits(entry.high) + whole>>7<<52)
-	return scale + scale*(r+(entry.excess+r2*((0.5+r*(1.0/6))+r2*(1.0/24+r*(1.0/120)+r2*(1.0/720)))))
+	series := 1.0/24 + float64(r*(1.0/120)) + float64(r2*(1.0/720))
+	series = (0.5 + float64(r*(1.0/6))) + float64(r2*series)
+	return scale + float64(scale*(r+(entry.excess+float64(r2*series))))
 }
 
 func exp(x float64) float64 {
@@ -66,7 +71,7 @@ func pow(x, y float64) float64 {
 		high, low := preciseLog(x)
 		sum := high + low
 		if product := float64(y * sum); math.Abs(product) < 700 {
-			return preciseExp(product, math.FMA(y, sum, -product)+y*(high-sum+low))
+			return preciseExp(product, math.FMA(y, sum, -product)+float64(y*(high-sum+low)))
 		}
 	}
 	return math.Pow(x, y)
@@ -98,9 +103,9 @@ func logGamma(x float64) float64 {
 		-1.39243221690590, 43867.0 / 244188, -3617.0 / 122400, 1.0 / 156, -691.0 / 360360,
 		1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12,
 	} {
-		sum = sum*square + c
+		sum = float64(sum*square) + c
 	}
-	sum = sum/shifted + halfLogTau + (shifted-0.5)*log(shifted) - shifted
+	sum = sum/shifted + halfLogTau + float64((shifted-0.5)*log(shifted)) - shifted
 	for ; shifted > x; shifted-- {
 		sum -= log(shifted - 1)
 	}

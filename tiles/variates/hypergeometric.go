@@ -54,10 +54,10 @@ func (s *Source) largeHypergeometrics(out []int64, good, bad, sample int64) {
 	if s.legacy {
 		q, taken = 1-p, sample
 	}
-	centre := float64(drawn)*p + 0.5
+	centre := float64(float64(drawn)*p) + 0.5
 	deviation := math.Sqrt(float64(total-drawn)*float64(taken)*p*q/float64(total-1) + 0.5)
-	width := slope*deviation + intercept
-	bound := min(float64(min(drawn, few)+1), math.Floor(centre+16*deviation))
+	width := float64(slope*deviation) + intercept
+	bound := min(float64(min(drawn, few)+1), math.Floor(centre+float64(16*deviation)))
 	logFactorials := func(k int64) float64 {
 		return logFactorial(k) + logFactorial(few-k) + logFactorial(drawn-k) + logFactorial(many-drawn+k)
 	}
@@ -70,7 +70,7 @@ func (s *Source) largeHypergeometrics(out []int64, good, bad, sample int64) {
 			continue
 		}
 		k := whole(x)
-		if t := atMode - logFactorials(k); u*(4-u)-3 > t && (u*(u-t) >= 1 || 2*log(u) > t) {
+		if t := atMode - logFactorials(k); float64(u*(4-u))-3 > t && (u*(u-t) >= 1 || 2*log(u) > t) {
 			continue
 		}
 		if good > bad {

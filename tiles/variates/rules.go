@@ -82,7 +82,7 @@ func checkTriangular(p *point) string {
 
 func checkNegativeBinomial(p *point) string {
 	n, chance := p.real(0), p.real(1)
-	return complain(!p.legacy && !((1-chance)/chance*(n+10*math.Sqrt(n)) <= largestMean), "n too large or NaN, or p too small")
+	return complain(!p.legacy && !((1-chance)/chance*(n+float64(10*math.Sqrt(n))) <= largestMean), "n too large or NaN, or p too small")
 }
 
 func checkHypergeometric(p *point) string {

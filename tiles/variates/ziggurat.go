@@ -32,7 +32,7 @@ const (
 
 // isUnder draws a height within a layer, and compares it with the density.
 func isUnder[T float](s *Source, layers *[256]layer[T], i uint8, logDensity float64) bool {
-	height, density := (layers[i-1].height-layers[i].height)*uniform[T](s)+layers[i].height, exp(logDensity)
+	height, density := T((layers[i-1].height-layers[i].height)*uniform[T](s))+layers[i].height, exp(logDensity)
 	return float64(height) < density
 }
 
@@ -44,7 +44,7 @@ func normalAtEdge[T float](s *Source, layers *[256]layer[T], i uint8, position u
 		return x, isUnder(s, layers, i, -0.5*float64(x)*float64(x))
 	}
 	for {
-		beyond := 1 / normalTail * invertedExponential[T](s)
+		beyond := T(1 / normalTail * invertedExponential[T](s))
 		if y := invertedExponential[T](s); y+y > beyond*beyond {
 			if position>>8&1 != 0 {
 				return -(normalTail + beyond), true

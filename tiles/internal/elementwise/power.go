@@ -58,14 +58,14 @@ func longLog(x float64) (high, low float64) {
 	fraction, e := nearOne(x)
 	f := fraction - 1
 	s := f / (2 + f)
-	sLow := math.FMA(-s, f, f-2*s) / (2 + f)
+	sLow := math.FMA(-s, f, f-(s+s)) / (2 + f)
 	z, zLow := longProduct(s, s)
 	cube, cubeLow := longProduct(z, s)
 	term, termLow := longProduct(cube, twoThirds)
-	low = 2*sLow/(1-z) + termLow + (cubeLow+zLow*s)*twoThirds + cube*(2./3-twoThirds+z*horner(z, atanhTail))
-	high, lost := longSum(2*s, term)
-	high, alsoLost := longSum(e*ln2High, high)
-	return longSum(high, low+lost+alsoLost+e*ln2Low)
+	low = 2*sLow/(1-z) + termLow + float64((cubeLow+float64(zLow*s))*twoThirds) + float64(cube*(2./3-twoThirds+float64(z*horner(z, atanhTail))))
+	high, lost := longSum(s+s, term)
+	high, alsoLost := longSum(float64(e*ln2High), high)
+	return longSum(high, low+lost+alsoLost+float64(e*ln2Low))
 }
 
 func longExp(high, low float64) float64 {
@@ -73,8 +73,8 @@ func longExp(high, low float64) float64 {
 		return math.Exp(high)
 	}
 	n := math.RoundToEven(high * math.Log2E)
-	r, low := longSum(high-n*ln2High, low-n*ln2Low)
-	tail := r * r * horner(r, expTail)
+	r, low := longSum(high-float64(n*ln2High), low-float64(n*ln2Low))
+	tail := float64(r * r * horner(r, expTail))
 	head, lost := longSum(1, r)
-	return math.Ldexp(head+(tail+(low*(head+tail)+lost)), int(n))
+	return math.Ldexp(head+(tail+(float64(low*(head+tail))+lost)), int(n))
 }

@@ -24,6 +24,9 @@ func TestComplexProductIsRightAndIgnoresLayout(t *testing.T) {
 	for dtype, tolerance := range map[nd.DType]float64{nd.Complex64: 1e-6, nd.Complex128: 1e-15} {
 		for _, shape := range append(shapes(rng), [3]int{150, 140, 290}) {
 			m, n, k := shape[0], shape[1], shape[2]
+			if testing.Short() && m*n*k > 5000 {
+				continue
+			}
 			a, b, c := randomComplex(rng, dtype, m, k), randomComplex(rng, dtype, k, n), randomComplex(rng, dtype, m, n)
 			x, y, start := complexValues(a), complexValues(b), complexValues(c)
 			product := make([]complex128, m*n)

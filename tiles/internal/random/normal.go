@@ -23,7 +23,7 @@ const tailStart = 4.038849846109504
 
 var theZiggurat = sync.OnceValue(func() *ziggurat {
 	z := new(ziggurat)
-	area := tailStart*density(tailStart) + math.Sqrt(math.Pi/2)*math.Erfc(tailStart/math.Sqrt2)
+	area := float64(tailStart*density(tailStart)) + float64(math.Sqrt(math.Pi/2)*math.Erfc(tailStart/math.Sqrt2))
 	z.width[0], z.width[1], z.height[1] = area/density(tailStart), tailStart, density(tailStart)
 	for i := 2; i < layers; i++ {
 		z.height[i] = z.height[i-1] + area/z.width[i-1]
@@ -94,7 +94,7 @@ func (z *ziggurat) settle(word uint64, more spare) float64 {
 		}
 		var level uint64
 		level, word = more.next()
-		if z.height[layer]+positive(level)*(z.height[layer+1]-z.height[layer]) < density(x) {
+		if z.height[layer]+float64(positive(level)*(z.height[layer+1]-z.height[layer])) < density(x) {
 			return x
 		}
 	}
