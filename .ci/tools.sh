@@ -30,3 +30,12 @@ need_tool() {
   fi
   PATH=$prefix/bin:$PATH
 }
+
+# debian_install PACKAGE... installs them for the whole system.
+debian_install() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing $*"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}
