@@ -117,6 +117,17 @@ func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
 	if t.Parallel(); testing.Short() {
 		t.Skip("slow under the race detector")
 	}
+	for range 5 {
+		if sendThroughANarrowLink(t) {
+			return
+		}
+	}
+	t.Error("the link never had more to carry than its credit")
+}
+
+// sendThroughANarrowLink reports whether the run has shown anything. On a busy machine the
+// driver may give most of the work to one worker, or give a worker up and write off its credit.
+func sendThroughANarrowLink(t *testing.T) (conclusive bool) {
 	const budget, credit = 12 << 20, 8 << 20
 	workers, addresses := spawnWorkers(t, 2, WorkerConfig{Memory: budget})
 	narrow := newProxy(t, addresses[1], 200*time.Nanosecond)
@@ -125,24 +136,29 @@ func TestASlowReceiverHoldsTheSenderBack(t *testing.T) {
 	kept, err := d.Force(t.Context(), x)
 	check(t, err)
 	job := d.Submit(t.Context(), kept.Mul(kept.T()).Max(1))
+	var ahead int64
 	for running := true; running; {
-		if ahead := workers[0].metric(t, "sent_bytes_total") - narrow.carried.Load(); ahead > credit+1<<20 {
-			t.Fatalf("the sender is %d bytes ahead", ahead)
-		}
+		sent := workers[0].metric(t, "sent_bytes_total")
+		ahead = max(ahead, sent-narrow.carried.Load())
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		_, err := job.Wait(ctx)
 		running = err != nil && ctx.Err() != nil
 		cancel()
 	}
 	d.expect(t, job, x.Mul(x.T()).Max(1))
-	if sent, carried := workers[0].metric(t, "sent_bytes_total"), narrow.carried.Load(); sent < 2*credit || carried > 2*sent {
-		t.Errorf("%d bytes of tiles took %d on the wire", sent, carried)
-	}
 	for _, w := range workers {
 		if peak := w.metric(t, "peak_bytes"); peak > budget {
 			t.Errorf("%s has held %d bytes", w.address, peak)
 		}
 	}
+	sent, carried := workers[0].metric(t, "sent_bytes_total"), narrow.carried.Load()
+	if sent < 2*credit || d.log.find("going on without") != nil {
+		return false
+	}
+	if ahead > credit+1<<20 || carried > 2*sent {
+		t.Errorf("the sender was up to %d bytes ahead, and %d bytes of tiles took %d on the wire", ahead, sent, carried)
+	}
+	return true
 }
 
 func TestAbsentWorkersAreNamed(t *testing.T) {

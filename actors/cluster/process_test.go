@@ -160,7 +160,12 @@ func (p *process) get(t testing.TB, path string) (status int, body string) {
 
 func (p *process) metric(t testing.TB, name string) int64 {
 	t.Helper()
-	_, body := p.get(t, "/metrics")
+	var status int
+	var body string
+	eventually(t, "the worker has time to answer", func() bool {
+		status, body = p.get(t, "/metrics")
+		return status == http.StatusOK
+	})
 	_, rest, _ := strings.Cut(body, "\ntroupe_worker_"+name+" ")
 	digits, _, _ := strings.Cut(rest, "\n")
 	value, err := strconv.ParseInt(digits, 10, 64)
