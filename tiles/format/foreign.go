@@ -51,8 +51,8 @@ func (f Foreign) Target() (*Target, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	t := Through(f.DType, f.Shape, f.Transfer)
-	t.name, t.chunk, t.foreign = f.Name, f.Chunk, true
+	t := inPlace(f.Name, f.DType, f.Shape, f.Chunk, f.Transfer)
+	t.foreign = true
 	return t, nil
 }
 

@@ -21,7 +21,7 @@ func init() {
 			}
 			return c.opened(pythonHost().Source(c.textOr("key", ""), array))
 		}),
-		fn("store(keys, name, arrays, chunks)", storeForeign),
+		fn("store(arrays, targets)", storeForeign),
 	)
 }
 
@@ -57,13 +57,18 @@ func blockwise(c *call) python.Value {
 	return c.inOrder(b.Apply(c.arrays("args")...), nil)
 }
 
+// storeForeign takes each target as ("body", key, chunk) or as ("zarr", directory, origin).
 func storeForeign(c *call) python.Value {
-	keys, arrays, chunks := must(c.th.Texts(c.items(c.need("keys"))...)), c.arrays("arrays"), c.items(c.need("chunks"))
+	arrays, given := c.arrays("arrays"), c.items(c.need("targets"))
 	targets := make([]*format.Target, len(arrays))
 	for i, x := range arrays {
-		array := format.Foreign{Name: c.textOr("name", ""), DType: must(x.DType()), Shape: must(x.Shape()), Chunk: c.indices(chunks[i])}
-		targets[i] = must(pythonHost().Target(keys[i], array))
-		defer targets[i].Abort() // which waits for the writes under way
+		fields := c.items(given[i])
+		dtype, shape, name, numbers := must(x.DType()), must(x.Shape()), must(c.th.Text(fields[1])), c.indices(fields[2])
+		if must(c.th.Text(fields[0])) == "zarr" {
+			targets[i] = must(format.WithinZarr(name, dtype, numbers, shape))
+		} else {
+			targets[i] = must(pythonHost().Target(name, format.Foreign{Name: "the target", DType: dtype, Shape: shape, Chunk: numbers}))
+		}
 	}
 	c.anticipate(arrays...)
 	check(c.engine.Write(c.context(), targets, arrays))

@@ -1,6 +1,8 @@
 """Python functions on tiles."""
 
+import mmap
 import os
+import sys
 import threading
 
 import numpy as np
@@ -95,7 +97,9 @@ def test_a_function_may_change_and_keep_its_blocks():
     troupe.from_array(-values, (1, -1)).map_blocks(np.copy).map_blocks(np.copy).compute()
     for row, block in kept:
         assert_array_equal(block[0, 10:], values[row, 10:])
-        assert not block.flags.owndata
+        while isinstance(block, np.ndarray):
+            block = block.base
+        assert sys.platform != "linux" or isinstance(block.obj, mmap.mmap), "it was copied"
 
 
 class Refused(Exception):

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from troupe._chunked.array import ChunkedArray
     from troupe._chunked.blocks import map_blocks, map_overlap
     from troupe._chunked.gufunc import apply_gufunc
-    from troupe._chunked.sources import from_array, store
+    from troupe._chunked.sources import from_array
+    from troupe._chunked.targets import store
 
 __all__ = [
     "ChunkedArray", "apply_gufunc", "from_array", "map_blocks", "map_overlap", "store",
@@ -29,7 +30,7 @@ __all__ = [
 
 # These are imported at their first use.
 _CHUNKED = {
-    "ChunkedArray": "array", "apply_gufunc": "gufunc", "from_array": "sources", "map_blocks": "blocks", "map_overlap": "blocks", "store": "sources",
+    "ChunkedArray": "array", "apply_gufunc": "gufunc", "from_array": "sources", "map_blocks": "blocks", "map_overlap": "blocks", "store": "targets",
 }
 
 

@@ -223,9 +223,8 @@ func (r reduction) variance(x *Node) *Node {
 	}
 	x = Cast(x, t)
 	if r.skipNaN {
-		squares := Where(Apply("isnan", x), Int(0), SquaredSize(Sub(x, r.mean(x))))
 		freedom := Sub(r.present(x), Float(r.DDof))
-		return Where(Apply("greater", freedom, Int(0)), Div(r.total("sum", squares), freedom), Float(math.NaN()))
+		return Where(Apply("greater", freedom, Int(0)), Div(r.squaresWithoutNaN(x), freedom), Float(math.NaN()))
 	}
 	var squares *Node
 	switch {
@@ -239,6 +238,24 @@ func (r reduction) variance(x *Node) *Node {
 		squares = graph.Reduce("m2", x, r.Axes)
 	}
 	return Div(squares, Float(max(float64(r.count(x))-r.DDof, 0)))
+}
+
+// squaresWithoutNaN sums squared deviations. Two passes are quicker than one, unless each must decode a file.
+func (r reduction) squaresWithoutNaN(x *Node) *Node {
+	if !x.DType.IsComplex() && x.Size() > 0 && r.count(x) > 1 && restsOnChunks(x, mostSteps) {
+		return graph.Reduce("nanm2", x, r.Axes)
+	}
+	return r.total("sum", Where(Apply("isnan", x), Int(0), SquaredSize(Sub(x, r.mean(x)))))
+}
+
+// restsOnChunks reports whether a few steps lead from x to a file of chunks, along the largest arguments.
+func restsOnChunks(x *Node, steps int) bool {
+	if x.Source != nil || len(x.Args) == 0 || steps == 0 {
+		return x.Source != nil && x.Source.Chunk() != nil
+	}
+	return restsOnChunks(slices.MaxFunc(x.Args, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(a.Size(), b.Size()), cmp.Compare(a.Depth, b.Depth))
+	}), steps-1)
 }
 
 // Norm is the vector norm of an order, over any axes. Order 2 over two axes is Frobenius's.

@@ -100,6 +100,8 @@ func floatMethod[T float](op string) method {
 		return newFloatProduct[T]()
 	case "m2":
 		return &moments[T]{sum: newAdder[T](opSum), deviations: newAdder[T](opDeviations)}
+	case "nanm2":
+		return &nanMoments[T]{moments[T]{sum: newAdder[T](opSum), deviations: newAdder[T](opDeviations)}}
 	case "fmin":
 		return newSimple[T, float64](opFmin, T(math.NaN()))
 	case "fmax":

@@ -48,8 +48,8 @@ type Reducer struct {
 }
 
 // New makes a reducer for "sum", "prod", "min", "max", "fmin" or "fmax" (which
-// ignore NaN), "argmin" or "argmax" (the first occurrence, and NaN wins), or
-// "m2" (the sum of squared deviations from the mean, for floats).
+// ignore NaN), "argmin" or "argmax" (the first occurrence, and NaN wins),
+// "m2" (the sum of squared deviations from the mean, for floats), or "nanm2" (which ignores NaN).
 func New(op string, element nd.DType) (*Reducer, error) {
 	r := &Reducer{result: element, working: workingType(element), indexed: op == "argmin" || op == "argmax"}
 	if r.method = newMethod(logical(op, element), r.working); r.method == nil {

@@ -197,3 +197,34 @@ func (*moments[T]) merge(to, from states) {
 }
 
 func (*moments[T]) finish(out []byte, s states) { convert(nd.As[T](out), word[float64](s, 2)) }
+
+// nanMoments is nanm2. It takes again, one element at a time, each lane that a NaN has spoiled.
+type nanMoments[T float] struct{ moments[T] }
+
+func (m *nanMoments[T]) start(s states, p plane) {
+	m.moments.start(s, p)
+	counts, means, squares := word[float64](s, 0), word[float64](s, 1), word[float64](s, 2)
+	elements, across, along := nd.As[T](p.data), p.stride, 1
+	if p.down {
+		across, along = 1, p.stride
+	}
+	for i, mean := range means {
+		if !isNaN(mean) {
+			continue
+		}
+		lane := elements[p.offset+i*across:][:(p.length()-1)*along+1]
+		count, sum, square := 0.0, 0.0, 0.0
+		for k := 0; k < len(lane); k += along {
+			if v := float64(lane[k]); !isNaN(v) {
+				count, sum = count+1, sum+v
+			}
+		}
+		mean = sum / max(count, 1)
+		for k := 0; k < len(lane) && count > 0; k += along {
+			if v := float64(lane[k]); !isNaN(v) {
+				square += float64((v - mean) * (v - mean))
+			}
+		}
+		counts[i], means[i], squares[i] = count, mean, square
+	}
+}

@@ -10,7 +10,8 @@ import numpy as np
 from troupe._chunked.array import ChunkedArray
 from troupe._chunked.extras import require
 from troupe._chunked.bodies import is_supported
-from troupe._chunked.sources import from_array, hdf5_lock, store
+from troupe._chunked.sources import from_array, hdf5_lock
+from troupe._chunked.targets import store
 
 
 def load_netcdf(path: str, key: str | None, raw: bool) -> ChunkedArray:

@@ -5,6 +5,7 @@ Package cmd/internal/foreign describes the messages.
 
 from __future__ import annotations
 
+import ctypes
 import json
 import math
 import mmap
@@ -24,6 +25,7 @@ from numpy.typing import NDArray
 
 VARIABLE = "TROUPE_TASK_CHANNEL"
 PIPE_BYTES = 1 << 20
+_CLOSE_ON_EXEC = 1
 
 Block = NDArray[Any]
 Region = tuple[slice, ...]
@@ -154,9 +156,10 @@ def open_line() -> tuple[Line, tuple[int, int]]:
 
 def open_memory() -> int | None:
     """The file in which an engine keeps the tiles that it shares. It has no name, and takes nothing of /dev/shm."""
-    with suppress(AttributeError, OSError):
-        return os.memfd_create("troupe tiles")
-    return None
+    # A Python that was built for an old C library, as conda's is, lacks os.memfd_create.
+    create = getattr(ctypes.CDLL(None), "memfd_create", None) if sys.platform == "linux" else None
+    descriptor: int = create(b"troupe tiles", _CLOSE_ON_EXEC) if create else -1
+    return descriptor if descriptor >= 0 else None
 
 
 def spawn(command: Sequence[str], ends: tuple[int, int], memory: int | None, **options: Any) -> subprocess.Popen[bytes]:

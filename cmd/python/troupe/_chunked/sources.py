@@ -1,13 +1,13 @@
-"""Arrays that Python reads and writes region by region."""
+"""Arrays that Python reads region by region."""
 
 from __future__ import annotations
 
-import itertools
 import math
+import os
 import secrets
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
@@ -17,7 +17,7 @@ from troupe import _session
 from troupe._chunked import chunking
 from troupe._array import Array
 from troupe._chunked.array import ChunkedArray, call, chunked, foreign
-from troupe._chunked.line import Block, Region
+from troupe._chunked.line import Region
 from troupe._chunked.chunking import ChunkSpec
 from troupe._chunked.bodies import is_supported
 
@@ -68,7 +68,9 @@ def from_array(
         with hdf5_lock():
             dtype = x[(slice(1),) * len(shape)].dtype
     lengths = chunking.normalize(chunks, shape, dtype, previous=own)
-    guard, read = _lock_for(x, lock), getitem or type(x).__getitem__
+    if getitem is None and (native := zarr_in_engine(x)) is not None:
+        return chunked(native, lengths)
+    guard, read = lock_for(x, lock, threading.Lock()), getitem or type(x).__getitem__
 
     def read_region(region: Region) -> Any:
         with guard():
@@ -100,6 +102,23 @@ def own_chunks(x: Any, *, to_write: bool = False) -> tuple[int, ...] | None:
     return tuple(max(int(np.max(each)), 1) for each in chunks)
 
 
+def zarr_folder(x: Any) -> str | None:
+    """Where one of zarr-python's arrays is, if that is on a file system."""
+    is_local = type(x).__module__.startswith("zarr.") and type(getattr(x, "store", None)).__name__ == "LocalStore"
+    return os.path.abspath(x.store.root / x.path) if is_local else None
+
+
+def zarr_in_engine(x: Any) -> ChunkedArray | None:
+    """One of zarr-python's arrays, if the engine can read it by itself."""
+    if (folder := zarr_folder(x)) is None:
+        return None
+    try:
+        native: ChunkedArray = call("troupe.load", folder, raw=True)
+    except (OSError, ValueError, TypeError, RuntimeError):  # it has a codec or a dtype that only Python knows
+        return None
+    return native if (native.shape, native.dtype) == (x.shape, x.dtype.newbyteorder("=")) else None
+
+
 def unit_within(chunks: chunking.Chunks, dtype: np.dtype[Any]) -> list[int]:
     """What to read at a time where nothing is known: the user's chunk if it is modest, and else whole rows of it."""
     unit = [max(*lengths, 1) for lengths in chunks]
@@ -117,81 +136,10 @@ def hdf5_lock() -> Lock:
     return lock
 
 
-def _lock_for(x: object, lock: bool | Lock | None) -> Callable[[], Lock]:
+def lock_for(x: object, lock: bool | Lock | None, own: Lock) -> Callable[[], Lock]:
+    """What gives the lock for each use of an array. True stands for `own`."""
     if not isinstance(lock, bool | None):
         return lambda: lock
     if type(x).__module__.partition(".")[0] in ("h5py", "netCDF4"):
         return hdf5_lock
-    made: Lock = threading.Lock() if lock else nullcontext()
-    return lambda: made
-
-
-def store(
-    sources: Array | Sequence[Array],
-    targets: Any,
-    lock: bool | Lock | None = True,
-    regions: Region | Sequence[Region | None] | None = None,
-) -> None:
-    """Evaluates arrays in one job, each into something that takes `target[region] = block`, as `dask.array.store` does.
-
-    Each write is made of a target's own chunks or shards, if it has any, and else of the array's.
-
-    Args:
-        lock: is held for each write. True makes one.
-        regions: the slices of each target that its array fills.
-
-    >>> out = np.zeros(4)
-    >>> store(from_array(np.ones(2)), out, regions=(slice(1, 3),))
-    >>> out
-    array([0., 1., 1., 0.])
-    """
-    if not isinstance(sources, list | tuple):
-        sources, targets = [sources], [targets]  # type: ignore[list-item]
-    if not isinstance(regions, list):
-        regions = [regions] * len(sources)  # type: ignore[assignment]
-    host, shared = _session.engine().host(), threading.Lock()
-    keys, pieces, chunks = [], [], []
-    try:
-        for x, target, region in zip(sources, targets, regions, strict=True):  # type: ignore[arg-type]
-            guard = _lock_for(target, lock) if lock is not True or _lock_for(target, None) is hdf5_lock else lambda: shared
-            for piece, place, chunk in _pieces(from_array(x), target, region):
-                keys.append(secrets.token_hex(20))
-                host.keep(keys[-1], _Writer(target, place, guard))
-                pieces.append(piece)
-                chunks.append(chunk)
-        foreign("store", keys, "the target", pieces, chunks)
-    finally:
-        for key in keys:
-            host.forget(key)
-
-
-def _pieces(x: ChunkedArray, target: Any, region: Region | None) -> Iterator[tuple[Array, list[range], list[int]]]:
-    """Cuts an array so that each piece begins where a chunk of the target does, or lies within one."""
-    place = [_range_of(part, length, target, axis) for axis, (part, length) in enumerate(itertools.zip_longest(region or (), x.shape))]
-    own = own_chunks(target, to_write=True) if hasattr(target, "shape") else None
-    chunk = list(own or unit_within(x.chunks, x.dtype))
-    cuts = [sorted({0, min(-at.start % size, len(at)) if own else 0, len(at)}) for at, size in zip(place, chunk, strict=True)]
-    for box in itertools.product(*(itertools.starmap(slice, itertools.pairwise(each)) for each in cuts)):
-        yield x[(*box, ...)], [at[part] for at, part in zip(place, box, strict=True)], chunk
-
-
-def _range_of(part: slice | None, length: int, target: Any, axis: int) -> range:
-    part = part or slice(None)
-    if not isinstance(part, slice) or part.step not in (None, 1):
-        raise ValueError(f"a region must be made of slices without steps, not {part!r}")
-    start, stop = part.start or 0, part.stop
-    if start < 0 or stop is not None and stop < 0:
-        start, stop, _ = part.indices(target.shape[axis])
-    if stop is not None and stop - start < length:
-        raise ValueError(f"the region {part} cannot hold the {length} elements of axis {axis}")
-    return range(start, start + length)
-
-
-class _Writer:
-    def __init__(self, target: Any, place: list[range], guard: Callable[[], Lock]) -> None:
-        self._target, self._place, self._guard = target, place, guard
-
-    def __call__(self, blocks: list[Block], regions: list[Region], _: Region) -> None:
-        key = tuple(slice(at.start + part.start, at.start + part.stop) for at, part in zip(self._place, regions[0], strict=True))
-        with self._guard():
-            self._target[key or ...] = blocks[0]
+    return (lambda: own) if lock else nullcontext

@@ -14,7 +14,8 @@ import numpy as np
 from troupe._chunked.array import ChunkedArray
 from troupe._chunked.line import Block, Region
 from troupe._chunked.extras import require
-from troupe._chunked.sources import from_array, source, store
+from troupe._chunked.sources import from_array, source
+from troupe._chunked.targets import store
 
 # These place a GeoTIFF on the earth.
 _GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737)

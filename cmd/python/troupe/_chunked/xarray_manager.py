@@ -14,7 +14,8 @@ from troupe._chunked import blocks, chunking, gufunc, xarray_hooks, xarray_sourc
 from troupe._chunked.array import ChunkedArray, computed
 from troupe._chunked.chunking import Chunks
 from troupe._chunked.bodies import is_supported
-from troupe._chunked.sources import from_array, store
+from troupe._chunked.sources import from_array
+from troupe._chunked.targets import store
 
 
 class _Namespace:

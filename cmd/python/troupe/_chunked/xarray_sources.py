@@ -11,7 +11,7 @@ from xarray.core import indexing
 
 from troupe._chunked import chunking, hdf5, sources
 from troupe._array import Array
-from troupe._chunked.array import ChunkedArray, call, chunked
+from troupe._chunked.array import ChunkedArray, chunked
 from troupe._chunked.chunking import ChunkSpec
 from troupe._chunked.bodies import is_supported
 
@@ -41,7 +41,7 @@ def _translate(data: Any, chunks: chunking.Chunks, options: dict[str, Any]) -> C
             return _indexed(_translate(inner, chunks, options), data.key.tuple)
         if (decode := _decoder(getattr(data, "func", None))) is not None:
             return decode(_translate(inner, chunks, options))
-    if (native := _zarr_in_engine(data)) is not None:
+    if type(data).__name__ == "ZarrArrayWrapper" and (native := sources.zarr_in_engine(data.get_array())) is not None:
         return native
     # A backend's array is indexed through this wrapper only.
     readable = indexing.ImplicitToExplicitIndexingAdapter(indexing.LazilyIndexedArray(data), indexing.OuterIndexer)
@@ -68,19 +68,6 @@ def _decoder(func: object) -> functools.partial[ChunkedArray] | None:
         case "_scale_offset_decoding", ["add_offset", "dtype", "scale_factor"] if np.dtype(given["dtype"]).kind == "f":
             return functools.partial(hdf5.unpacked, scale=given["scale_factor"], offset=given["add_offset"], dtype=np.dtype(given["dtype"]))
     return None
-
-
-def _zarr_in_engine(data: Any) -> ChunkedArray | None:
-    if type(data).__name__ != "ZarrArrayWrapper":
-        return None
-    stored = data.get_array()
-    if type(stored.store).__name__ != "LocalStore":
-        return None
-    try:
-        x: ChunkedArray = call("troupe.load", str(stored.store.root / stored.path), raw=True)
-    except (OSError, ValueError, TypeError, NotImplementedError):  # it has a codec or a dtype that only Python knows
-        return None
-    return x if (x.shape, x.dtype) == (data.shape, data.dtype.newbyteorder("=")) else None
 
 
 def _stored_chunks(data: Any) -> tuple[int, ...] | None:
