@@ -18,6 +18,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 	"github.com/troupe-array/troupe/tiles/format/internal/raw"
+	"github.com/troupe-array/troupe/tiles/format/internal/remote"
 )
 
 const (
@@ -51,7 +52,7 @@ func contentsOf(f *disk.File) contents {
 
 // reader decodes the contents from their start.
 func (c contents) reader() (io.Reader, error) {
-	stored := io.NewSectionReader(c.stored, 0, c.stored.Size())
+	stored := remote.InOrder(c.stored)
 	if c.codec == "" {
 		return stored, nil
 	}
@@ -178,11 +179,7 @@ func (c contents) extract(w io.Writer, skip, size int64) error {
 
 // decoded has an array read from what fill writes. Fill runs once: now if the array is small, or else at the first read.
 func (in *input) decoded(a *array, layout raw.Layout, fill func(io.Writer) error) error {
-	files := in.held.files
-	spool := &lazySpool{dir: in.TempDir, fill: func(w io.Writer) error {
-		defer rest(files)
-		return fill(w)
-	}}
+	spool := &lazySpool{dir: in.TempDir, fill: fill}
 	in.held.other = append(in.held.other, spool)
 	read := func(region tiles.Extent, into *tiles.Dense) error {
 		f, err := spool.get()
@@ -196,6 +193,7 @@ func (in *input) decoded(a *array, layout raw.Layout, fill func(io.Writer) error
 		return err
 	}
 	if in.isFar() {
+		spool.fill = func(w io.Writer) error { return remote.Download(layout.Size(), func() error { return fill(w) }) }
 		a.fetch = func(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
 			select {
 			case <-spool.filled():

@@ -91,6 +91,7 @@ type input struct {
 	// folder is set for a Zarr store, and for one in a zip file once the format is known.
 	folder zarr.Folder
 	zip    *zip.Reader
+	images map[string]*zarr.Image
 	// opening has what is to be done once the input is open.
 	opening []func()
 	// describing is set if no element will be read.

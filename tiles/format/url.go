@@ -189,12 +189,3 @@ func Retry(try func() (passing bool, err error), pause func(time.Duration)) erro
 		return nil
 	})
 }
-
-// rest frees what has been fetched ahead of files that were read in order.
-func rest(files []*disk.File) {
-	for _, f := range files {
-		if far, _ := remote.Behind(f); far != nil {
-			far.Rest()
-		}
-	}
-}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -114,6 +115,29 @@ func TestNeighbouringRangesAreMerged(t *testing.T) {
 	must(shards.ReadAll())
 	if n := requests.Load(); n > 2 {
 		t.Errorf("one shard took %d requests", n)
+	}
+}
+
+func TestMembersThatAreReadAtOnceTakeFewRequests(t *testing.T) {
+	path, want := filepath.Join(t.TempDir(), "a.npz"), ramp(tiles.Float64, 0, 250_000)
+	members := slices.Repeat([]format.Member{{DType: want.DType(), Shape: want.Shape()}}, 2)
+	archive := must(format.CreateArchive(path, members, format.SaveOptions{}))
+	for _, target := range archive.Targets() {
+		writeTiles(t, target, want, want.Shape())
+	}
+	check(archive.Commit())
+	var requests atomic.Int64
+	c := must(format.OpenCollection(serve(t, filepath.Dir(path), func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		requests.Add(1)
+		server.ServeHTTP(w, r)
+	})+"/a.npz", format.Options{}))
+	defer c.Close()
+	var reading sync.WaitGroup
+	for _, key := range c.Keys() {
+		reading.Go(func() { wantSame(t, must(must(c.Open(key)).ReadAll()), want) })
+	}
+	if reading.Wait(); requests.Load() > 20 {
+		t.Errorf("it took %d requests", requests.Load())
 	}
 }
 

@@ -41,7 +41,7 @@ func (in *input) zarrKey() (string, error) {
 		}
 		// An image stands for its finest level, and a number for a level whatever its name.
 		for _, choice := range [][2]string{{key, ""}, {path.Dir(key), path.Base(key)}} {
-			image, err := zarr.ImageAt(in.folder.Child(choice[0]))
+			image, err := in.imageAt(choice[0])
 			if level, ok := image.Key(choice[1]); ok || err != nil {
 				return path.Join(choice[0], level), err
 			}
@@ -82,9 +82,10 @@ func (in *input) openArray(folder zarr.Folder) (z *zarr.Array, err error) {
 
 func openZarr(in *input) (array, error) {
 	key, err := in.zarrKey()
-	if err == nil {
-		err = zarr.CheckGroups(in.folder, key)
+	if err != nil {
+		return array{}, err
 	}
+	image, level, err := in.imageAbove(key)
 	if err != nil {
 		return array{}, err
 	}
@@ -98,8 +99,9 @@ func openZarr(in *input) (array, error) {
 	a.info = Info{Format: fmt.Sprint("Zarr v", z.Version), Key: key, DType: z.DType, Shape: z.Shape, Codecs: z.Codecs()}
 	a.info.Dims, a.info.Attrs = z.Labels.Dims, z.Labels.Attrs
 	a.info.Chunks, a.info.Shards = z.Chunks()
-	if err := in.describeLevel(&a.info); err != nil {
-		return array{}, err
+	var dims []string
+	if dims, a.info.Scale, a.info.ScaleUnits = image.Level(level, len(z.Shape)); a.info.Dims == nil {
+		a.info.Dims = dims
 	}
 	a.chunk, a.labels = a.info.Chunks, Labels{Dims: a.info.Dims, Attrs: a.info.Attrs}
 	read := z.Read
@@ -117,23 +119,35 @@ func openZarr(in *input) (array, error) {
 	return a, nil
 }
 
-// describeLevel adds what an OME-Zarr image, among the groups that the key leads through, says of the array.
-func (in *input) describeLevel(info *Info) error {
-	for group := info.Key; group != "" && group != "."; {
+// imageAt reads each group once, since one that is consolidated may be large.
+func (in *input) imageAt(group string) (image *zarr.Image, err error) {
+	image, known := in.images[group]
+	if known {
+		return image, nil
+	}
+	if image, err = zarr.ImageAt(in.folder.Child(group)); err != nil {
+		return nil, fmt.Errorf("the group %q: %w", group, err)
+	}
+	if in.images == nil {
+		in.images = map[string]*zarr.Image{}
+	}
+	in.images[group] = image
+	return image, nil
+}
+
+// imageAbove checks the groups that a key leads through, and finds the nearest that is an OME-Zarr image, with the key within that.
+func (in *input) imageAbove(key string) (nearest *zarr.Image, level string, _ error) {
+	for group := key; group != "" && group != "."; {
 		group = path.Dir(group)
-		image, err := zarr.ImageAt(in.folder.Child(group))
+		image, err := in.imageAt(group)
 		if err != nil {
-			return err
+			return nil, "", err
 		}
-		if image != nil {
-			var dims []string
-			if dims, info.Scale, info.ScaleUnits = image.Level(strings.TrimPrefix(info.Key, group+"/"), len(info.Shape)); info.Dims == nil {
-				info.Dims = dims
-			}
-			break
+		if nearest == nil {
+			nearest, level = image, strings.TrimPrefix(key, group+"/")
 		}
 	}
-	return nil
+	return nearest, level, nil
 }
 
 func createZarr(out output) (*Archive, error) {

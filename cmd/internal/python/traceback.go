@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/troupe-array/troupe/cmd/internal/python/syntax"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // A script is a source file.
@@ -97,6 +98,9 @@ func (s *script) excerpt(pos syntax.Pos) string {
 	trimmed := strings.TrimLeft(whole, " \t\f")
 	line := []rune(strings.Map(blankControl, trimmed))
 	caret := min(max(pos.Column-1-(len(whole)-len(trimmed)), 0), len(line))
+	// Once the line is cut, a signature could no longer be told for one.
+	line, caret = []rune(format.Redact(string(line))), len([]rune(format.Redact(string(line[:caret]))))
+	caret = min(caret, len(line))
 	const reach = 100
 	if caret > reach {
 		line, caret = append([]rune("..."), line[caret-reach:]...), reach+len("...")

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/troupe-array/troupe/tiles/format/internal/disk"
 )
 
@@ -25,6 +27,8 @@ type File struct {
 	life context.Context
 	end  context.CancelCauseFunc
 	head []byte
+	// limit is where fetching ahead stops.
+	limit int64
 
 	mutex    sync.Mutex
 	window   []byte
@@ -54,6 +58,7 @@ func (l Location) Open(ctx context.Context, tempDir string) (opened *disk.File, 
 		})
 		return opened, err
 	}
+	f.limit = f.Size
 	f.life, f.end = context.WithCancelCause(context.Background())
 	version := fmt.Appendf(nil, "%q %q %q %d", l, l.secret, f.Version(), f.Size) // only its hash is kept
 	return disk.Elsewhere(io.NewSectionReader(f, 0, f.Size), version, func() { f.end(fs.ErrClosed) }), nil
@@ -75,6 +80,25 @@ func Behind(r io.ReaderAt) (f *File, offset int64) {
 	}
 }
 
+// InOrder reads a section from its start. One of a [File] has a window of its own, which other readers do not disturb.
+func InOrder(section *io.SectionReader) *io.SectionReader {
+	f, offset := Behind(section)
+	if f == nil {
+		return io.NewSectionReader(section, 0, section.Size())
+	}
+	return io.NewSectionReader(&File{Object: f.Object, life: f.life, head: f.head, limit: min(offset+section.Size(), f.Size)}, offset, section.Size())
+}
+
+var downloads = semaphore.NewWeighted(4 * widestWindow)
+
+// Download runs a read in order of about so many bytes, once the windows of the process's others leave room.
+func Download(size int64, read func() error) error {
+	window := min(size, widestWindow)
+	_ = downloads.Acquire(context.Background(), window) // only a context can fail it
+	defer downloads.Release(window)
+	return read()
+}
+
 // Heed has the file's reads fail for good if a context ends before stop is called.
 func (f *File) Heed(ctx context.Context) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { f.end(context.Cause(ctx)) })
@@ -92,7 +116,7 @@ func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 
 // from gives some bytes from an offset on.
 func (f *File) from(offset int64, wanted int) ([]byte, error) {
-	if offset >= f.Size {
+	if offset >= f.limit {
 		return nil, io.EOF
 	}
 	if offset < int64(len(f.head)) {
@@ -106,7 +130,7 @@ func (f *File) from(offset int64, wanted int) ([]byte, error) {
 		if offset == end {
 			size = max(size, 4*len(window))
 		}
-		window, at = make([]byte, min(int64(size), widestWindow, f.Size-offset)), offset
+		window, at = make([]byte, min(int64(size), widestWindow, f.limit-offset)), offset
 		if err := f.Object.ReadAt(f.life, window, at); err != nil {
 			return nil, cmp.Or(context.Cause(f.life), err)
 		}

@@ -72,13 +72,14 @@ type lease struct {
 // takeLease waits until the claim of a save that has been killed is old, unless that ran here.
 func takeLease(ctx context.Context, array remote.Location, owner string) (*lease, error) {
 	l := &lease{at: array.Child(claimFile), owner: owner}
-	for first, held := "", true; held; {
+	for first, held, began := "", true, time.Now(); held; {
 		l.renewed = time.Now()
 		err := replaceSmall(ctx, l.at, func(f smallFile) (_ []byte, err error) {
 			if l.claim, err = parseClaim(f); err != nil {
 				return nil, err
 			}
-			held = l.Owner != "" && l.Owner != owner && f.Now.Sub(f.Modified) < oldClaim && !disk.IsAbandoned(disk.TempDir(), l.Owner)
+			held = l.Owner != "" && l.Owner != owner && max(f.Now.Sub(f.Modified), time.Since(began)) < oldClaim &&
+				!disk.IsAbandoned(disk.TempDir(), l.Owner)
 			switch {
 			case held && first != "" && first != string(f.text):
 				return nil, errRival

@@ -41,7 +41,7 @@ func nodeAt(f Folder) (node, error) {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
 		case err != nil:
-			return node{}, fmt.Errorf("%s: %w", file, err)
+			return node{}, fmt.Errorf("cannot read %s: %w", file, err)
 		case file == groupV2:
 			return node{file: file, document: &document{Format: 2, NodeType: "group"}}, nil
 		}

@@ -2,7 +2,6 @@ package zarr
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,17 +27,6 @@ func groupVersion(f Folder) (int, error) {
 		return 0, ignoringDenial(err)
 	}
 	return n.Format, n.checkFields()
-}
-
-// CheckGroups refuses a key that leads through a group which must not be read without an extension.
-func CheckGroups(root Folder, key string) error {
-	for key != "" && key != "." {
-		key = path.Dir(key)
-		if _, err := groupVersion(root.Child(key)); err != nil {
-			return fmt.Errorf("%s: %w", path.Join(key, nodeV3), err)
-		}
-	}
-	return nil
 }
 
 // CheckKey refuses a name that no member of a group can have.

@@ -2,6 +2,8 @@ package zarr
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,16 +39,19 @@ type transform struct {
 	Scale []float64 `json:"scale"`
 }
 
-// ImageAt is the first image that a group describes, or nil.
+// ImageAt is the first image that a group describes, or nil. It refuses a group that must not be read without an extension.
 func ImageAt(group Folder) (*Image, error) {
-	if group == nil {
-		return nil, nil
-	}
 	n, err := nodeAt(group)
 	if !n.isGroup() {
 		return nil, ignoringDenial(err)
 	}
+	if err := n.checkFields(); err != nil {
+		return nil, fmt.Errorf("%s: %w", nodeV3, err)
+	}
 	attributes, err := n.attributes(group.Read)
+	if err = ignoringDenial(err); err != nil && !errors.Is(err, errMalformed) { // that does not stop its members being read
+		return nil, err
+	}
 	if newer, ok := attributes["ome"].(object); ok {
 		attributes = newer
 	}
@@ -54,7 +59,7 @@ func ImageAt(group Folder) (*Image, error) {
 	text, _ := json.Marshal(attributes["multiscales"])
 	if json.Unmarshal(text, &images) != nil || len(images) == 0 || images[0] == nil || len(images[0].Levels) == 0 ||
 		slices.ContainsFunc(images[0].keys(), func(key string) bool { return CheckKey(key) != nil }) {
-		return nil, ignoringDenial(err) // other conventions use the name too
+		return nil, nil // other conventions use the name too
 	}
 	return images[0], nil
 }

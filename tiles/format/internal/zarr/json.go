@@ -15,6 +15,8 @@ import (
 
 const maxMetadata = 64 << 20
 
+var errMalformed = errors.New("the metadata is truncated or malformed")
+
 // object is a JSON object. Its numbers are [json.Number]s, so that they are written again as they were, but for NaN and the infinities.
 type object = map[string]any
 
@@ -46,7 +48,7 @@ func parseObject(text []byte) (o object, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(strictJSON(text)))
 	decoder.UseNumber()
 	if err := decoder.Decode(&o); err != nil {
-		return nil, fmt.Errorf("the metadata is truncated or malformed: %w", err)
+		return nil, fmt.Errorf("%w: %w", errMalformed, err)
 	}
 	return rewritten(o, func(v any) any {
 		if text, ok := v.(string); ok && strings.HasPrefix(text, bare) {

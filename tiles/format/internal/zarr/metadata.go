@@ -114,7 +114,7 @@ var nan = math.Float64frombits(0x7ff8 << 48)
 func parseDocument(text []byte) (d *document, err error) {
 	d = &document{}
 	if err := json.Unmarshal(strictJSON(text), d); err != nil {
-		return nil, fmt.Errorf("the metadata is truncated or malformed: %w", err)
+		return nil, fmt.Errorf("%w: %w", errMalformed, err)
 	}
 	if d.Format != 2 && d.Format != 3 {
 		return nil, fmt.Errorf("zarr_format %d is not supported; 2 and 3 are", d.Format)
