@@ -1,5 +1,7 @@
 """Runs one script under troupe and under Python, for the benchmarks that time single calls. It needs troupe on the PATH."""
 
+import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,20 +11,32 @@ from typing import NamedTuple
 
 class Side(NamedTuple):
     command: list[str]
-    # This defines eager, which computes its arguments now.
+    # This defines clock, and eager, which computes its arguments now.
     prelude: str
 
 
-SCRIPT = Side(["troupe", "run", "-q"], "from troupe import eager")
-PACKAGE = Side([sys.executable, "-m", "troupe"], "from troupe import eager")
-PEER = Side([sys.executable], "eager = lambda *arrays: arrays[0]")
+def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Side, Side]:
+    """Adds the options that choose how to run, and gives the arguments, troupe's side and the peer's."""
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--python", action="store_true", help="go through python -m troupe")
+    how.add_argument("--cpu", action="store_true", help="give each side one thread and count its CPU time, which suits a busy machine")
+    args = parser.parse_args()
+    command = [sys.executable, "-m", "troupe"] if args.python else ["troupe", "run", "-q"]
+    if args.cpu:
+        command, os.environ["OPENBLAS_NUM_THREADS"] = [*command, "--threads", "1"], "1"
+    clock = f"from time import {'process_time' if args.cpu else 'perf_counter'} as clock\n"
+    return (
+        args,
+        Side(command, clock + "from troupe import eager"),
+        Side([sys.executable, "-W", "ignore"], clock + "eager = lambda *arrays: arrays[0]"),
+    )
+
 
 # The operand alternates, so that no result can be reused.
 TIMER = """
-import time
 import numpy as np
 
-ARRAYS, clock = (np.ndarray, np.generic), time.perf_counter
+ARRAYS = (np.ndarray, np.generic)
 
 def finish(result):
     if isinstance(result, ARRAYS):
@@ -34,7 +48,7 @@ def finish(result):
 
 def best_time(call, operands, runs=4, patience=2.0, least=0.0005):
     turns, times = 1, []
-    while len(times) < runs and (len(times) < 2 or sum(times) * turns < patience):
+    while len(times) < runs and (len(times) < 3 or sum(times) * turns < patience):
         start = clock()
         for turn in range(turns):
             finish(call(operands[(len(times) + turn) % 2]))

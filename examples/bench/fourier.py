@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from beside import PEER, SCRIPT, lines, numbers
+from beside import Side, lines, numbers, parse
 
 Shape = tuple[int, ...]
 
@@ -36,18 +36,20 @@ def operands(module: str, shape: Shape) -> str:
     return OPERANDS.format(module=module, shape=shape, n="n" * (len(shape) > 1))
 
 
-def time_ratios(shape: Shape) -> dict[str, list[float]]:
+def time_ratios(troupe: Side, peer: Side, shape: Shape) -> dict[str, list[float]]:
     """troupe's best times over each peer's, for a complex transform and a real one."""
-    ours = np.array(numbers(SCRIPT, operands("numpy", shape) + TIMES.format(more="")))
-    peers = {"numpy": "", "scipy": ", workers=2"}
-    return {f"time over {peer}'s": list(ours / numbers(PEER, operands(peer, shape) + TIMES.format(more=more))) for peer, more in peers.items()}
+    ours = np.array(numbers(troupe, operands("numpy", shape) + TIMES.format(more="")))
+    modules = {"numpy": "", "scipy": ", workers=2"}
+    return {
+        f"time over {name}'s": list(ours / numbers(peer, operands(name, shape) + TIMES.format(more=more))) for name, more in modules.items()
+    }
 
 
-def error_ratios(shape: Shape) -> dict[str, list[float]]:
+def error_ratios(troupe: Side, shape: Shape) -> dict[str, list[float]]:
     """The norm of troupe's error over that of NumPy's, against a transform in extended precision."""
     ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        lines(SCRIPT, operands("numpy", shape) + SAVES.format(folder=folder))
+        lines(troupe, operands("numpy", shape) + SAVES.format(folder=folder))
         for i, transform in enumerate((np.fft.fftn, np.fft.rfftn)):
             operand, ours = np.load(Path(folder, f"{i}.npz")).values()
             exact = transform(operand.astype(np.result_type(operand, np.longdouble)))
@@ -59,11 +61,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"some of {', '.join(GROUPS)}, or lengths")
     parser.add_argument("--errors", action="store_true", help="compare errors and not times")
-    args = parser.parse_args()
+    args, troupe, peer = parse(parser)
     for group in args.groups or GROUPS:
         found: dict[str, list[float]] = {}
         for shape in GROUPS.get(group) or [(int(group),)]:
-            for what, ratios in (error_ratios if args.errors else time_ratios)(shape).items():
+            for what, ratios in (error_ratios(troupe, shape) if args.errors else time_ratios(troupe, peer, shape)).items():
                 found.setdefault(what, []).extend(ratios)
         for what, ratios in found.items():
             print(f"{group}, {what}: {statistics.geometric_mean(ratios):.2f} from", *(f"{ratio:.2f}" for ratio in ratios), flush=True)

@@ -105,7 +105,10 @@ def main() -> None:
         measure([*troupe, str(JOBS), "inputs", str(args.scale * args.growth)], folder)
         for job in jobs:
             grown = measure([*troupe, str(JOBS), job], folder)
-            print(f"{job:15}{grown}   {grown.seconds / first[job].seconds:4.1f} times the time, {grown.cpu / first[job].cpu:4.1f} the CPU", flush=True)
+            print(
+                f"{job:15}{grown}   {grown.seconds / first[job].seconds:4.1f} times the time, {grown.cpu / first[job].cpu:4.1f} the CPU",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

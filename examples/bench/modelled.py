@@ -89,7 +89,19 @@ def instructions(binary: str, folder: Path, job: str, inputs: list[Path], level:
     """Those of a turn of a job, without starting, reading and the first turn."""
     counts = []
     for turns in (1, 1 + TURNS):
-        command = ["qemu-aarch64", "-plugin", folder / "count.so", binary, "run", "--threads", "1", folder / "job.py", job, str(turns), *inputs]
+        command = [
+            "qemu-aarch64",
+            "-plugin",
+            folder / "count.so",
+            binary,
+            "run",
+            "--threads",
+            "1",
+            folder / "job.py",
+            job,
+            str(turns),
+            *inputs,
+        ]
         done = subprocess.run(command, env=os.environ | QUIET | {"TROUPE_ISA": level}, capture_output=True, text=True, check=True)
         counts.append(int(done.stderr.split()[-1]))
     return (counts[1] - counts[0]) // TURNS

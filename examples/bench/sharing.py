@@ -116,7 +116,9 @@ def upgrade(lab: Lab) -> None:
     while jobs < 100 or operator.is_alive():
         if subprocess.check_output(lab.command(workers, "stored", jobs)) != subprocess.check_output(lab.command([], "stored", jobs)):
             sys.exit(f"job {jobs} has other bits on the cluster")
-        status = json.loads(subprocess.check_output([lab.args.troupe, "status", "--json", "--cluster", ",".join(w.address for w in workers)]))
+        status = json.loads(
+            subprocess.check_output([lab.args.troupe, "status", "--json", "--cluster", ",".join(w.address for w in workers)])
+        )
         jobs, fullest = jobs + 1, max(fullest, *(w["checkpoint_bytes"] for w in status["workers"]))
     print(f"{jobs} jobs have the bits of an embedded run; the fullest store took {fullest / CAP:.0%} of its cap", flush=True)
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from beside import PEER, SCRIPT, numbers
+from beside import numbers, parse
 
 SAMPLES = [
     "signal.lfilter(*signal.butter(4, 0.1), x)",
@@ -49,13 +49,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"some of {', '.join(GROUPS)}")
     parser.add_argument("--only", default="", help="text that a call must contain")
-    args = parser.parse_args()
+    args, troupe, peer = parse(parser)
     for group in args.groups or GROUPS:
         shape, calls = GROUPS[group]
         for call in calls:
             if args.only in call:
                 job = JOB.format(shape=shape, mapped=", at," in call, call=call)
-                (ours,), (theirs,) = numbers(SCRIPT, job), numbers(PEER, job)
+                (ours,), (theirs,) = numbers(troupe, job), numbers(peer, job)
                 print(f"{group:10}{call:68}{ours / theirs:5.2f}  troupe {ours:.3f}  scipy {theirs:.3f}", flush=True)
 
 

@@ -3,12 +3,11 @@
 import argparse
 import itertools
 import math
-import os
 import re
 import statistics
 from typing import NamedTuple
 
-from beside import PACKAGE, PEER, SCRIPT, Side, numbers
+from beside import Side, numbers, parse
 from sweep_calls import OPERANDS, PARAMETERS, calls
 
 SIDES = {"small": 10, "middling": 200, "large": 2000}
@@ -41,19 +40,21 @@ def seconds(side: Side, setting: str, chosen: list[str]) -> list[float]:
     return numbers(side, setting + OPERANDS + "".join(TIMING.format(parameters=PARAMETERS, call=call) for call in chosen))
 
 
-def sweep(side: Side, size: str, dtype: str, layout: str, clock: str, chosen: list[str]) -> list[Timing]:
-    setting, timings = f"clock, n, dtype, layout = time.{clock}, {SIDES[size]}, np.dtype('{dtype}'), '{layout}'", []
-    quiet = PEER._replace(command=[*PEER.command, "-W", "ignore"])
+def sweep(troupe: Side, peer: Side, size: str, dtype: str, layout: str, chosen: list[str]) -> list[Timing]:
+    setting, timings = f"n, dtype, layout = {SIDES[size]}, np.dtype('{dtype}'), '{layout}'", []
+    refused = 0
     # Few calls share a process, so that both sides meet the same state of the machine.
     for batch in itertools.batched(chosen, 60):
-        for call, ours, theirs in zip(batch, seconds(side, setting, list(batch)), seconds(quiet, setting, list(batch)), strict=True):
+        for call, ours, theirs in zip(batch, seconds(troupe, setting, list(batch)), seconds(peer, setting, list(batch)), strict=True):
             case = f"{call}, {size} {layout} {dtype}"
             if math.isnan(ours) and not math.isnan(theirs):
                 print("troupe refuses", case)
             elif not math.isnan(theirs):
                 timings.append(Timing(ours / theirs, ours, theirs, case))
-            elif math.isnan(ours) and dtype == "float64":
-                print("both refuse", case)
+            else:
+                refused += 1
+    if refused:
+        print(f"the peer refuses {refused} calls of {dtype}")
     return timings
 
 
@@ -63,19 +64,13 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", default=list(SIDES), choices=SIDES)
     parser.add_argument("--dtypes", nargs="+", default=DTYPES[:1], choices=DTYPES)
     parser.add_argument("--layouts", nargs="+", default=LAYOUTS[:1], choices=LAYOUTS)
-    parser.add_argument("--python", action="store_true", help="go through python -m troupe")
-    parser.add_argument("--threads", help="for both sides; the default is all")
-    parser.add_argument("--clock", default="perf_counter", choices=["perf_counter", "process_time"], help="the second suits scripts on a busy machine")
     parser.add_argument("--worst", type=int, default=30, help="how many to list")
-    args = parser.parse_args()
-    side = PACKAGE if args.python else SCRIPT
-    if args.threads:
-        side, os.environ["OPENBLAS_NUM_THREADS"] = side._replace(command=[*side.command, "--threads", args.threads]), args.threads
+    args, troupe, peer = parse(parser)
     found = {function: call for function, call in calls() if re.search(args.only, function)}
     if unknown := [function for function, call in found.items() if not call]:
         print("sweep_calls.py has no arguments for", ", ".join(unknown))
     for size, dtype, layout in itertools.product(args.sizes, args.dtypes, args.layouts):
-        if timings := sorted(sweep(side, size, dtype, layout, args.clock, [call for call in found.values() if call]), reverse=True):
+        if timings := sorted(sweep(troupe, peer, size, dtype, layout, [call for call in found.values() if call]), reverse=True):
             mean, slow = statistics.geometric_mean(t.ratio for t in timings), sum(t.ratio > 2 for t in timings)
             print(f"{size} {layout} {dtype}: {len(timings)} functions, geometric mean {mean:.2f}, {slow} over 2")
             print(*timings[: args.worst], sep="\n", flush=True)

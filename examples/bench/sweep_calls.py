@@ -100,7 +100,11 @@ def functions() -> Iterator[tuple[str, str, list[str]]]:
             for ufunc in dict.fromkeys(getattr(home, name) for name in re.findall(r"`(\w+)`", line.split(":")[1])):
                 yield module, ufunc.__name__, ["x1", "x2", "x1"][: ufunc.nin]
         elif found := re.match(r"\| `(\w+)\((.*?)\)`", line):
-            yield module, found[1], [p for p in found[2].split(", ") if p not in ("", "/", "*") and not p.endswith("?") and not p.startswith("**")]
+            yield (
+                module,
+                found[1],
+                [p for p in found[2].split(", ") if p not in ("", "/", "*") and not p.endswith("?") and not p.startswith("**")],
+            )
 
 
 def call_of(module: str, name: str, parameters: list[str]) -> str | None:

@@ -1,4 +1,5 @@
 """Filtered back-projection of a CT sinogram with a spatial ramp filter."""
+
 import numpy as np
 
 SIZE = 192

@@ -1,4 +1,5 @@
 """Entropy-regularised transport of goods from depots to shops by log-domain Sinkhorn iterations."""
+
 import numpy as np
 
 

@@ -1,4 +1,5 @@
 """Dynamic time warping distances between a recorded gesture and a few templates."""
+
 import numpy as np
 
 BAND = 50

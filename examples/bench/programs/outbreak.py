@@ -1,4 +1,5 @@
 """Age-structured SEIR epidemic with a school closure, integrated by fourth-order Runge-Kutta."""
+
 import numpy as np
 
 INCUBATION, RECOVERY = 4.0, 6.0

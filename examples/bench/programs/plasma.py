@@ -1,4 +1,5 @@
 """Langmuir oscillation of a warm plasma with a one-dimensional particle-in-cell scheme."""
+
 import numpy as np
 
 CELLS = 128

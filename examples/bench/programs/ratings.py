@@ -1,4 +1,5 @@
 """Alternating least squares on a sparse table of film ratings held row by row."""
+
 import numpy as np
 
 USERS, FILMS, RANK = 500, 307, 8

@@ -1,4 +1,5 @@
 """Mann-Kendall trend test and Sen's slope for monthly flows at several river gauges."""
+
 import math
 
 import numpy as np
@@ -17,9 +18,9 @@ def mann_kendall(years, x):
     s = 0
     slopes = []
     for i in range(n - 1):
-        rise = x[i + 1:] - x[i]
+        rise = x[i + 1 :] - x[i]
         s += np.sign(rise).sum()
-        slopes.append(rise / (years[i + 1:] - years[i]))
+        slopes.append(rise / (years[i + 1 :] - years[i]))
     _, ties = np.unique(x, return_counts=True)
     variance = (n * (n - 1) * (2 * n + 5) - np.sum(ties * (ties - 1) * (2 * ties + 5))) / 18
     z = (s - np.sign(s)) / math.sqrt(variance)

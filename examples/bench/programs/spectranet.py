@@ -1,4 +1,5 @@
 """A small autoencoder for absorption spectra, trained on mini-batches with Adam."""
+
 import numpy as np
 
 
@@ -25,7 +26,7 @@ class Dense:
 
 def inputs():
     k, band = np.arange(512)[:, None], np.linspace(0, 1, 64)
-    peaks = [(0.4 + 0.3 * np.sin(k * f)) * np.exp(-((band - c) / 0.08) ** 2) for f, c in [(1, 0.2), (2.3, 0.6)]]
+    peaks = [(0.4 + 0.3 * np.sin(k * f)) * np.exp(-(((band - c) / 0.08) ** 2)) for f, c in [(1, 0.2), (2.3, 0.6)]]
     return [sum(peaks) + 0.1 * band * np.cos(0.7 * k)]
 
 

@@ -1,4 +1,5 @@
 """Steady oxygen concentration in a block of tissue with saturating uptake, by Jacobi sweeps."""
+
 import numpy as np
 
 

@@ -1,4 +1,5 @@
 """Annual energy of each turbine in a wind farm with Gaussian wakes and a tabulated power curve."""
+
 import numpy as np
 
 ROTOR = 120.0
