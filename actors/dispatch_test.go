@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -145,6 +146,90 @@ func TestTimeoutAndCloseEndAModel(t *testing.T) {
 	err = c.run(t.Context(), rt, actors.DispatchOptions{Overrides: hanging(func() { go rt.Close() })})
 	if !errors.Is(err, actors.ErrClosed) {
 		t.Errorf("the run of a closed runtime has ended with %v", err)
+	}
+	c.wantUntouched()
+}
+
+func TestTheSimulatorsClockTimesARunAndItsCleanUp(t *testing.T) {
+	const minute = time.Minute
+	for _, tc := range []struct {
+		model, cleanup time.Duration
+		// failed is the step that is cut short, if any is.
+		failed dispatch.Step
+	}{
+		{model: minute, cleanup: minute / 2},
+		{model: 4 * minute, cleanup: minute / 2}, // The timeout passes during the clean-up.
+		{model: time.Hour, failed: dispatch.RunCommand},
+		{cleanup: time.Hour, failed: dispatch.Cleanup},
+	} {
+		c := newClinic(t)
+		taking := func(d time.Duration) actors.Hook {
+			return func(ctx context.Context, run *actors.Run, next func() error) error {
+				if err := run.Sleep(ctx, d); err != nil {
+					return err
+				}
+				return next()
+			}
+		}
+		job := func(ctx context.Context, rt *actors.Runtime) error {
+			overrides := actors.Hooks{dispatch.RunCommand: taking(tc.model), dispatch.Cleanup: taking(tc.cleanup)}
+			err := c.run(ctx, rt, actors.DispatchOptions{Timeout: 4*minute + minute/4, Overrides: overrides})
+			if tc.failed == 0 {
+				c.mask()
+				return err
+			}
+			c.wantUntouched()
+			if failure, ok := errors.AsType[*actors.RunError](err); !ok || failure.Step != tc.failed || !errors.Is(err, context.DeadlineExceeded) {
+				return fmt.Errorf("%+v has ended with: %w", tc, err)
+			}
+			return nil
+		}
+		if first, second := sim.Test(t, sim.Config{}, job), sim.Test(t, sim.Config{}, job); first.TraceHash != second.TraceHash {
+			t.Errorf("%+v has the traces %s and %s", tc, first.TraceHash, second.TraceHash)
+		}
+	}
+}
+
+func TestAKilledSimulationCleansUpItsRun(t *testing.T) {
+	c, killed := newClinic(t), 0
+	for seed := uint64(0); killed < 3; seed++ {
+		if seed > 100 {
+			t.Fatal("few kills have struck a run")
+		}
+		sim.Test(t, sim.Config{Seed: seed, Faults: []sim.Kind{sim.Kill}}, func(ctx context.Context, rt *actors.Runtime) error {
+			defer c.wantTidy()
+			var begun, cleaned int
+			err := c.run(ctx, rt, actors.DispatchOptions{Overrides: actors.Hooks{
+				dispatch.RunCommand: func(ctx context.Context, run *actors.Run, next func() error) error {
+					begun++
+					return errors.Join(run.Sleep(ctx, time.Second), next())
+				},
+				dispatch.Cleanup: func(context.Context, *actors.Run, func() error) error {
+					cleaned++
+					return nil
+				},
+			}})
+			if cleaned != 1 {
+				t.Errorf("seed %d has cleaned up %d times", seed, cleaned)
+			}
+			if err != nil {
+				killed += begun
+			}
+			return err
+		})
+	}
+}
+
+func TestAHookThatEndsItsGoroutineFailsTheRun(t *testing.T) {
+	c := newClinic(t)
+	err := c.run(t.Context(), start(t, actors.Config{}), actors.DispatchOptions{Overrides: actors.Hooks{
+		dispatch.RunCommand: func(context.Context, *actors.Run, func() error) error {
+			runtime.Goexit()
+			return nil
+		},
+	}})
+	if want := "run command: its hook never returned"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 	c.wantUntouched()
 }

@@ -94,15 +94,34 @@ func (w *world) Wait(ctx context.Context, done <-chan struct{}, limit time.Durat
 		}
 		return err != nil
 	}
+	w.runUntil(ctx, over)
+	return err
+}
+
+func (w *world) Sleep(ctx context.Context, d time.Duration) (err error) {
+	end := time.Duration(-1)
+	w.runUntil(ctx, func() bool {
+		if end < 0 {
+			end = w.now + max(d, 0)
+			w.after(end-w.now, nil, func() {})
+		}
+		w.expectUntil(w.now)
+		err = cmp.Or(w.halted, context.Cause(ctx))
+		return err != nil || w.now >= end
+	})
+	return err
+}
+
+// runUntil lets the world go on until a wait is over.
+func (w *world) runUntil(ctx context.Context, over func() bool) {
 	if c, ok := ctx.Value(coroutineKey{}).(*coroutine); ok {
 		if c.over = over; !over() {
 			c.yield(struct{}{})
 		}
-		return err
+		return
 	}
 	for !w.advance(over) {
 	}
-	return err
 }
 
 // advance reports whether a wait is over, and else makes an event happen.

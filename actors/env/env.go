@@ -25,11 +25,13 @@ type World interface {
 	Boot(address string, start func(Env) Process)
 	// Call runs f on a machine, now or soon. Calls from one goroutine keep their order.
 	Call(address string, f func())
-	// Go runs f beside the caller. It may block only in Wait, with the context that it is given.
+	// Go runs f beside the caller. It may block only in Wait and Sleep, with the context that it is given.
 	Go(ctx context.Context, f func(context.Context))
 	// Wait blocks until it has received from done, ctx has ended, or limit has
 	// passed. A limit of 0 is none.
 	Wait(ctx context.Context, done <-chan struct{}, limit time.Duration) error
+	// Sleep blocks until d has passed or ctx has ended. Unlike a long Wait, it is never taken for a hang.
+	Sleep(ctx context.Context, d time.Duration) error
 	// Close stops every machine, and waits for its work.
 	Close() error
 }

@@ -22,14 +22,14 @@ type listedPackage struct {
 	DepOnly                 bool
 }
 
-// breachesIn checks the packages that match the pattern.
-func breachesIn(t *testing.T, pattern string) (breaches []string) {
+// breachesIn checks the packages that match the patterns.
+func breachesIn(t *testing.T, patterns ...string) (breaches []string) {
 	t.Helper()
-	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-export", "-json=ImportPath,Dir,Export,GoFiles,DepOnly", pattern)
+	list := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps", "-export", "-json=ImportPath,Dir,Export,GoFiles,DepOnly"}, patterns...)...)
 	list.Stderr = os.Stderr
 	out, err := list.Output()
 	if err != nil || len(out) == 0 {
-		t.Fatalf("go list %s found nothing: %v", pattern, err)
+		t.Fatalf("go list %s found nothing: %v", patterns, err)
 	}
 	exports := make(map[string]string)
 	fset := token.NewFileSet()
@@ -75,7 +75,7 @@ func checkPackage(t *testing.T, fset *token.FileSet, config types.Config, pkg li
 }
 
 func TestActorsReachTheWorldOnlyThroughEnv(t *testing.T) {
-	for _, breach := range breachesIn(t, "../troupe/...") {
+	for _, breach := range breachesIn(t, "../troupe/...", "../dispatcher/lifecycle") {
 		t.Errorf("%s, which a seed cannot replay; go through Env, or sort the keys", breach)
 	}
 }

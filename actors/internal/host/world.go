@@ -121,6 +121,16 @@ func (w *World) Deliver(address string, e *messages.Envelope) {
 // Go implements [env.World].
 func (*World) Go(ctx context.Context, f func(context.Context)) { go f(ctx) }
 
+// Sleep implements [env.World].
+func (*World) Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 // Wait implements [env.World].
 func (*World) Wait(ctx context.Context, done <-chan struct{}, limit time.Duration) error {
 	if limit > 0 {

@@ -1,7 +1,7 @@
 // Package troupe holds the actors that run a program.
 //
-// A driver supervises one job actor for each evaluation, and one run actor for each
-// dispatched model. A worker supervises a node actor for each node that it has a
+// A driver supervises one job actor for each evaluation, and any [Child] of another
+// package, such as a dispatch run. A worker supervises a node actor for each node that it has a
 // hand in, and a node supervises a tile actor for each task under way.
 //
 // Demand flows from results to inputs. A tile actor asks for all its inputs at

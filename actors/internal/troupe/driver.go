@@ -29,7 +29,7 @@ type driver struct {
 	config   DriverConfig
 	roster   roster
 	jobs     map[uint64]*Job
-	runs     []*Run
+	children []*Child
 	attempts uint64
 	briefing briefing
 	stepping bool
@@ -62,8 +62,8 @@ func (d *driver) Receive(ctx actor.Context) {
 		}
 		d.jobs[m.ID] = m
 		m.pid = ctx.Spawn(d.props(func() actor.Actor { return &job{Job: m, driver: d} }))
-	case *Run:
-		d.spawnRun(ctx, m)
+	case *Child:
+		d.adopt(ctx, m)
 	case resume:
 		m.job.Kept, m.job.suspended = m.kept, false
 		d.send(m.job.pid, review{})
@@ -263,7 +263,7 @@ func (d *driver) strike(j *Job, cause error) bool {
 }
 
 func (d *driver) superviseJob(supervisor actor.Supervisor, child *actor.PID, cause error) {
-	d.superviseRun(supervisor, child, cause)
+	d.superviseChild(supervisor, child, cause)
 	for _, j := range inOrder(d.jobs) {
 		if j.pid.Equal(child) && d.strike(j, cause) {
 			supervisor.RestartChildren(child)

@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -29,13 +30,20 @@ func TestRecordedGoAPI(t *testing.T) {
 type api struct {
 	pkg   *types.Package
 	seams seams
-	lines []string
+	// aliases has the package's own name for each internal type that it has one for.
+	aliases map[string]string
+	lines   []string
 	// leaks are the lines that mention a seam.
 	leaks []string
 }
 
 func apiOf(pkg *types.Package, marked seams) *api {
-	a := &api{pkg: pkg, seams: marked}
+	a := &api{pkg: pkg, seams: marked, aliases: map[string]string{}}
+	for _, name := range pkg.Scope().Names() {
+		if alias, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok && alias.Exported() && isInternalAlias(alias) {
+			a.aliases[a.text(types.Unalias(alias.Type()))] = name
+		}
+	}
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
 		if !object.Exported() || marked.covers(pkg.Name(), name) {
@@ -55,6 +63,10 @@ func apiOf(pkg *types.Package, marked seams) *api {
 	return a
 }
 
+func isInternalAlias(object *types.TypeName) bool {
+	return object.IsAlias() && strings.Contains(types.Unalias(object.Type()).String(), "/internal/")
+}
+
 func (a *api) add(format string, args ...any) {
 	line := strings.TrimPrefix(a.pkg.Path(), module+"/") + ": " + fmt.Sprintf(format, args...)
 	a.lines = append(a.lines, line)
@@ -72,7 +84,7 @@ func (a *api) addType(object *types.TypeName) {
 		declared += a.typeParameters(generic.TypeParams())
 	}
 	// Users cannot name an internal type, so an alias of one promises only its members.
-	if target := types.Unalias(object.Type()); object.IsAlias() && !strings.Contains(target.String(), "/internal/") {
+	if target := types.Unalias(object.Type()); object.IsAlias() && !isInternalAlias(object) {
 		a.add("type %s = %s", declared, a.text(target))
 		return
 	}
@@ -151,10 +163,11 @@ func (a *api) text(t types.Type) string {
 	if s, ok := t.(*types.Signature); ok {
 		return "func" + a.signature(s)
 	}
-	return types.TypeString(t, func(p *types.Package) string {
+	text := types.TypeString(t, func(p *types.Package) string {
 		if p == a.pkg {
 			return ""
 		}
 		return p.Name()
 	})
+	return namePattern.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(a.aliases[name], name) })
 }

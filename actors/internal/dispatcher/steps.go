@@ -1,4 +1,4 @@
-package actors
+package dispatcher
 
 import (
 	"cmp"
@@ -8,71 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
-	"time"
 
+	"github.com/troupe-array/troupe/actors/internal/dispatcher/lifecycle"
+	"github.com/troupe-array/troupe/actors/internal/dispatcher/workspace"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
-	"github.com/troupe-array/troupe/actors/internal/workspace"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
 
-// cleanupLimit bounds the wait for a backend that has stopped answering.
-const cleanupLimit = time.Minute
-
-// A performer carries out the orders of a run's actor, in the caller's goroutine.
-type performer struct {
-	executor *executor
-	options  DispatchOptions
-	backend  Hooks
-	run      *Run
-	files    *workspace.Workspace
-	stderr   *lines
-	stdout   *lines
-}
-
-func newPerformer(r *Runtime, spec *dispatch.Spec, config dispatch.Config, options DispatchOptions) *performer {
-	reporter := &reporter{progress: options.Progress}
-	p := &performer{
-		executor: r.executor, options: options, backend: options.Backend.Hooks(),
-		files:  workspace.New(r.planner, r.executor.checkpoint, reporter.report),
-		stdout: &lines{reporter: reporter}, stderr: &lines{reporter: reporter},
-	}
-	p.run = &Run{Spec: spec, Config: config, Stdout: p.stdout, Stderr: p.stderr, reporter: reporter}
-	return p
-}
-
-func (p *performer) serve(ctx context.Context, interrupt context.CancelCauseFunc) error {
-	defer p.run.reporter.silence()
-	x, ordered := p.executor, make(chan struct{}, 1)
-	var latest atomic.Pointer[troupe.Order]
-	actor := &troupe.Run{Timeout: p.options.Timeout, Interrupt: interrupt, Order: func(o troupe.Order) {
-		latest.Store(&o)
-		select {
-		case ordered <- struct{}{}:
-		default:
-		}
-	}}
-	x.tell(func() { x.driver.Dispatch(actor) })
-	for {
-		// The actor answers even a cancelled run. Only the end of a simulated world cuts this wait short.
-		order := troupe.Order{Step: dispatch.Cleanup, Failure: x.world.Wait(context.WithoutCancel(ctx), ordered, 0)}
-		if order.Failure == nil {
-			order = *latest.Load()
-		}
-		var receipt troupe.Receipt
-		if order.Step == dispatch.Cleanup {
-			receipt.Err = p.cleanUp(ctx, order.Failure)
-		} else {
-			receipt = p.perform(ctx, order)
-		}
-		x.tell(func() { x.driver.Acknowledge(actor, receipt) })
-		if order.Step == dispatch.Cleanup {
-			return receipt.Err
-		}
-	}
-}
-
-func (p *performer) perform(ctx context.Context, o troupe.Order) (receipt troupe.Receipt) {
+func (p *performer) perform(ctx context.Context, o lifecycle.Order) (receipt lifecycle.Receipt) {
 	err := troupe.Safely(func() (err error) {
 		if ctx.Err() == nil {
 			p.run.reporter.begin(o, p.files.Windows())
@@ -88,7 +31,7 @@ func (p *performer) perform(ctx context.Context, o troupe.Order) (receipt troupe
 }
 
 // step surrounds the hooks with the work on [Run.Dir] that they rely on.
-func (p *performer) step(ctx context.Context, o troupe.Order) (recalled bool, err error) {
+func (p *performer) step(ctx context.Context, o lifecycle.Order) (recalled bool, err error) {
 	if o.Step == dispatch.SaveInput {
 		p.stderr.forget()
 		if recalled, err = p.files.Stage(ctx, o.Window, p.signature()); recalled || err != nil {
@@ -166,20 +109,18 @@ func (p *performer) signature() string {
 
 // cleanUp is the last step, and publishes the outputs unless anything has failed.
 func (p *performer) cleanUp(ctx context.Context, failure error) error {
-	patient, stop := context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
-	defer stop()
 	p.run.Failure = failure
 	byBackend := sync.OnceValue(func() error {
-		return troupe.Safely(func() error { return p.hooked(patient, p.backend, dispatch.Cleanup, func() error { return nil }) })
+		return troupe.Safely(func() error { return p.hooked(ctx, p.backend, dispatch.Cleanup, func() error { return nil }) })
 	})
-	err := troupe.Safely(func() error { return p.hooked(patient, p.options.Overrides, dispatch.Cleanup, byBackend) })
+	err := troupe.Safely(func() error { return p.hooked(ctx, p.options.Overrides, dispatch.Cleanup, byBackend) })
 	if err = cmp.Or(err, byBackend()); failure == nil && err == nil {
-		if err = context.Cause(ctx); err == nil {
+		if err = context.Cause(p.steps); err == nil {
 			err = p.files.Publish()
 		}
 	}
 	if closeErr := p.files.Close(); closeErr != nil {
-		p.executor.log.Warn().Err(closeErr).Msg("a run's temporary files cannot be removed")
+		p.Log.Warn().Err(closeErr).Msg("a run's temporary files cannot be removed")
 	}
 	if failure != nil && err != nil {
 		return fmt.Errorf("%v: %v\n%w", dispatch.Cleanup, err, failure)

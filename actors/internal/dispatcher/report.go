@@ -1,4 +1,4 @@
-package actors
+package dispatcher
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/troupe-array/troupe/actors/internal/dispatcher/lifecycle"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
@@ -36,7 +37,7 @@ type reporter struct {
 	from, to float64
 }
 
-func (r *reporter) begin(o troupe.Order, windows int) {
+func (r *reporter) begin(o lifecycle.Order, windows int) {
 	part, parts, text := 0, 1, stages[o.Step].text
 	switch stages[o.Step].stage {
 	case dispatch.StageValidate:
