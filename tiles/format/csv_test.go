@@ -183,3 +183,37 @@ func TestDescribe(t *testing.T) {
 		}
 	}
 }
+
+func TestLongLinesAreReadAsShortOnesAre(t *testing.T) {
+	const width = 50_000
+	cells, values := make([]string, width), make([]float64, width)
+	for i := range cells {
+		values[i] = float64(i*7919%10007) + 0.5
+		cells[i] = fmt.Sprint(values[i])
+	}
+	whole := fmt.Sprint([]int{2, width}, append(values[:width:width], values...))
+	picked := fmt.Sprint([]int{2, 2}, []float64{values[width-1], values[3], values[width-1], values[3]})
+	for _, separator := range []string{",", " ; ", " \t ", "→"} {
+		line, delimiter := strings.Join(cells, separator), strings.TrimSpace(separator)
+		text := func(rows string, opts format.TextOptions) string {
+			opts.Delimiter = delimiter
+			return outcome(format.DecodeText(strings.NewReader(rows), "a", opts))
+		}
+		both, ragged := line+"\n"+line, line+"\n"+line+separator+"1"
+		got := [][2]string{
+			{text(both, format.TextOptions{}), whole},
+			{text(both, format.TextOptions{Lenient: true, Columns: []int{-1, 3}}), picked},
+			{text(ragged, format.TextOptions{}), "changed from 50000 to 50001"},
+		}
+		if separator != "→" {
+			got = append(got,
+				[2]string{outcome(format.Decode(strings.NewReader(line+separator+"\n"+line), "a.csv", format.Options{})), whole},
+				[2]string{outcome(format.Decode(strings.NewReader(ragged), "a.csv", format.Options{})), "has 50001 cells"})
+		}
+		for i, pair := range got {
+			if !strings.Contains(pair[0], pair[1]) {
+				t.Errorf("%q, case %d: got %.200s, want %.200s", separator, i, pair[0], pair[1])
+			}
+		}
+	}
+}

@@ -49,6 +49,9 @@ func cellValue(cell []byte, mark byte) (float64, bool) {
 			return value, true
 		}
 	}
+	if len(cell) > pieceBytes { // a whole line, under another separator, which is not worth copying
+		return 0, false
+	}
 	if value, ok := words[strings.ToLower(string(cell))]; ok {
 		return value, true
 	}
@@ -89,8 +92,8 @@ func isValue(cell []byte) bool {
 }
 
 // tally counts the cells of a row that are values, and those that are text. Empty ones are neither.
-func tally(cells [][]byte) (values, texts int) {
-	for _, cell := range cells {
+func tally(cells row) (values, texts int) {
+	for _, cell := range cells.all {
 		switch {
 		case len(cell) == 0:
 		case isValue(cell):

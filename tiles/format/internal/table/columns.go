@@ -40,7 +40,7 @@ func (s *sheet) findKinds() {
 		if values, _ := tally(datesAsValues(cells)); values == 0 {
 			continue
 		}
-		for column, cell := range cells {
+		for column, cell := range cells.all {
 			if column == len(counts) {
 				counts = append(counts, [labelKind + 1]int{})
 			}
@@ -73,12 +73,12 @@ func (s *sheet) isNumeric(column int) bool { return s.kindOf(column) == numberKi
 func (s *sheet) isDated(column int) bool { return s.kindOf(column) == dateKind }
 
 // numeric is a row with its labels emptied, and its dates as numbers.
-func (s *sheet) numeric(cells [][]byte) [][]byte {
+func (s *sheet) numeric(cells row) row {
 	if s.kinds != nil {
 		cells = datesAsValues(cells)
-		for column := range cells {
+		for column := range cells.count {
 			if s.kindOf(column) == labelKind {
-				cells[column] = nil
+				cells.list[column] = nil
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func (s *sheet) findNames(top []heading, comment heading) error {
 	}
 	hasAll := func(h heading) bool {
 		return !slices.ContainsFunc(s.picks, func(c Column) bool {
-			return c.Name != "" && !slices.ContainsFunc(h.cells, func(cell []byte) bool { return sameName(readable(cell), c.Name) })
+			return c.Name != "" && !h.cells.has(func(cell []byte) bool { return sameName(readable(cell), c.Name) })
 		})
 	}
 	above := top[:len(top)-1]
@@ -118,20 +118,16 @@ func (s *sheet) findNames(top []heading, comment heading) error {
 	if titles < len(above) {
 		return s.takeHeader(top[titles:]) // whose names the error will list
 	}
-	if len(comment.cells) == s.fields {
+	if comment.cells.count == s.fields {
 		return s.takeHeader([]heading{comment})
 	}
 	return nil
 }
 
-// pick finds the cells that are wanted of each row.
+// pick finds the columns that were asked for.
 func (s *sheet) pick() error {
 	width := s.end - s.first
 	if s.picks == nil {
-		s.wanted = make([]int, width)
-		for i := range s.wanted {
-			s.wanted[i] = s.first + i
-		}
 		return nil
 	}
 	var names []string
@@ -140,12 +136,27 @@ func (s *sheet) pick() error {
 		if err != nil {
 			return err
 		}
-		if s.wanted = append(s.wanted, s.first+position); s.Columns != nil {
+		if s.picked = append(s.picked, s.first+position); s.Columns != nil {
 			names = append(names, s.Columns[position])
 		}
 	}
 	s.Columns = names
 	return nil
+}
+
+// width is the number of cells that are wanted of each row, and wanted the column of each.
+func (s *sheet) width() int {
+	if s.picks == nil {
+		return s.end - s.first
+	}
+	return len(s.picked)
+}
+
+func (s *sheet) wanted(i int) int {
+	if s.picks == nil {
+		return s.first + i
+	}
+	return s.picked[i]
 }
 
 func (s *sheet) positionOf(c Column, width int) (int, error) {
@@ -206,8 +217,8 @@ func (s *sheet) advice() string {
 }
 
 // isTotal reports whether a row is labelled as the sum of the others.
-func (s *sheet) isTotal(cells [][]byte) bool {
-	for column, cell := range cells[:min(len(cells), len(s.kinds))] {
+func (s *sheet) isTotal(cells row) bool {
+	for column, cell := range cells.part(0, min(cells.count, len(s.kinds))).all {
 		if !s.isNumeric(column) && len(cell) <= len("grand totals:") && totalLabel.Match(bytes.ToLower(cell)) {
 			return true
 		}

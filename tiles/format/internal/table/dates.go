@@ -71,14 +71,14 @@ func isDate(cell []byte) bool {
 }
 
 // datesAsValues is a row in which each date counts as a number.
-func datesAsValues(cells [][]byte) [][]byte {
-	cells = slices.Clone(cells)
-	for column, cell := range cells {
+func datesAsValues(cells row) row {
+	list := cells.cells()
+	for column, cell := range list {
 		if isDate(cell) {
-			cells[column] = []byte("1")
+			list[column] = []byte("1")
 		}
 	}
-	return cells
+	return listed(list)
 }
 
 // calendar is how the picked columns write their dates.
@@ -91,17 +91,17 @@ type calendar struct {
 
 // findCalendar reads the whole table, since its last row may be the one that tells days from months.
 func (s *sheet) findCalendar() (*calendar, error) {
-	if !slices.ContainsFunc(s.wanted, s.isDated) {
+	if !slices.ContainsFunc(s.picked, s.isDated) {
 		return nil, nil
 	}
-	if slices.ContainsFunc(s.wanted, func(column int) bool { return !s.isDated(column) }) {
+	if slices.ContainsFunc(s.picked, func(column int) bool { return !s.isDated(column) }) {
 		return nil, fmt.Errorf("one array cannot hold both dates and numbers; load the columns %s on their own", s.list(s.isDated))
 	}
 	k, c := &calendar{unit: tiles.Day}, s.cursor(s.separator)
 	for c.advance() {
-		for _, column := range s.wanted {
-			if c.number >= s.start && column < len(c.cells) {
-				k.note(c.cells[column], c.number)
+		for _, column := range s.picked {
+			if c.number >= s.start && column < c.cells.count {
+				k.note(c.cells.at(column), c.number)
 			}
 		}
 	}
@@ -139,7 +139,7 @@ func (k *calendar) note(cell []byte, line int) {
 
 // count is a cell as a datetime64 in the calendar's unit.
 func (k *calendar) count(c *cursor, column int) (int64, error) {
-	cell := c.cells[column]
+	cell := c.cells.at(column)
 	text := borrowed(cell)
 	if !plainDate.Match(cell) {
 		d, ok := parseDate(cell)
@@ -166,16 +166,16 @@ var dateName = regexp.MustCompile(`(?i)(?:^|[^a-z])dates?(?:$|[^a-z])`)
 // checkDayNumbers refuses a picked column that is named for dates, and has only the numbers by which spreadsheets count the days from 1954 to 2099.
 func (s *sheet) checkDayNumbers() error {
 	const first, last = 20_000, 73_050
-	for i, column := range s.wanted {
-		if s.picks == nil || s.header != nil || s.Columns == nil || !s.isNumeric(column) || !dateName.MatchString(s.Columns[i]) {
+	for i, column := range s.picked {
+		if s.header != nil || s.Columns == nil || !s.isNumeric(column) || !dateName.MatchString(s.Columns[i]) {
 			continue
 		}
 		c, days, others := s.cursor(s.separator), 0, 0
 		for cells := range c.sample {
-			if c.number < s.start || column >= len(cells) {
+			if c.number < s.start || column >= cells.count {
 				continue
 			}
-			if value, _ := cellValue(cells[column], point); value >= first && value <= last {
+			if value, _ := cellValue(cells.at(column), point); value >= first && value <= last {
 				days++
 			} else if !math.IsNaN(value) {
 				others++

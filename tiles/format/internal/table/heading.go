@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"unicode"
 )
@@ -23,17 +22,13 @@ var (
 
 // heading is a row at the top of a table.
 type heading struct {
-	cells    [][]byte
+	cells    row
 	line     int
 	detached bool // an empty row follows it
 }
 
 func headingAt(c *cursor) heading {
-	h, text := heading{line: c.number, cells: make([][]byte, len(c.cells))}, bytes.Join(c.cells, nil)
-	for i, cell := range c.cells {
-		h.cells[i], text = text[:len(cell):len(cell)], text[len(cell):]
-	}
-	return h
+	return heading{cells: c.cells.detached(), line: c.number}
 }
 
 func (h heading) filled() int {
@@ -51,7 +46,7 @@ func (s *sheet) findStart() error {
 	first := headingAt(c)
 	comment := c.comment
 	whole := s.findExtent(c)
-	if n := len(above); n > 0 && s.separator == "," && whole && s.end == 2*len(above[n-1].cells) && s.picks == nil {
+	if n := len(above); n > 0 && s.separator == "," && whole && s.end == 2*above[n-1].cells.count && s.picks == nil {
 		return fmt.Errorf("line %d has half as many cells as line %d, so commas could be decimal marks or separators; "+
 			"separate the columns with semicolons or tabs, or use np.loadtxt with delimiter and skiprows", above[n-1].line, first.line)
 	}
@@ -91,7 +86,7 @@ func (s *sheet) rowsAbove(c *cursor) (above []heading, _ error) {
 		if values == 0 {
 			mixed = nil
 		} else if mixed == nil {
-			mixed = notNumber(c.cells, slices.IndexFunc(c.cells, isText), c.number)
+			mixed = notNumber(c.cells, c.cells.index(isText), c.number)
 		}
 	}
 	return nil, cmp.Or(c.err(), mixed, errors.New("it has no row of numbers"))
@@ -99,7 +94,7 @@ func (s *sheet) rowsAbove(c *cursor) (above []heading, _ error) {
 
 // spans reports whether a row has the form of one of the table's.
 func (s *sheet) spans(h heading) bool {
-	return len(h.cells) >= s.end && isBare(h.cells[min(s.fields, len(h.cells)):]) && h.filled() >= min(2, s.end-s.first)
+	return h.cells.count >= s.end && isBare(h.cells.from(min(s.fields, h.cells.count))) && h.filled() >= min(2, s.end-s.first)
 }
 
 // countTitles counts the first rows that can be neither the header nor data.
@@ -107,7 +102,7 @@ func (s *sheet) countTitles(above []heading) int {
 	width, titles := s.end-s.first, 0
 	// What an empty row parts from a header is no part of the table, unless it looks like a table's top.
 	for i, h := range above {
-		if s.spans(h) && h.filled() >= width && (width > 2 || i >= mostDetached || width == 1 && !bytes.Contains(h.cells[s.first], []byte(" "))) {
+		if s.spans(h) && h.filled() >= width && (width > 2 || i >= mostDetached || width == 1 && !bytes.Contains(h.cells.at(s.first), []byte(" "))) {
 			break
 		}
 		if h.detached && i+1 < len(above) && s.spans(above[i+1]) && s.flaw(above[i+1]) < 0 {
@@ -120,7 +115,7 @@ func (s *sheet) countTitles(above []heading) int {
 	if last := len(above) - 1; titles > last && last >= 0 && !above[last].detached {
 		// A row that touches the values may be the first of them, with cells missing or spoilt, or a header that lacks names.
 		h := above[last]
-		if values, _ := tally(h.cells); len(h.cells) == s.fields || s.header != nil && *s.header || values > 0 && almostNumber.Match(h.cells[0]) {
+		if values, _ := tally(h.cells); h.cells.count == s.fields || s.header != nil && *s.header || values > 0 && almostNumber.Match(h.cells.at(0)) {
 			return last
 		}
 	}
@@ -129,19 +124,19 @@ func (s *sheet) countTitles(above []heading) int {
 
 // groups reports whether a row names groups of the columns that the next one names.
 func (s *sheet) groups(h, next heading) bool {
-	return s.spans(next) && next.filled() == s.end-s.first && s.flaw(next) < 0 && slices.ContainsFunc(h.cells[s.first+1:s.end], isEmpty)
+	return s.spans(next) && next.filled() == s.end-s.first && s.flaw(next) < 0 && h.cells.part(s.first+1, s.end).has(isEmpty)
 }
 
 // flaw is a column whose cell makes a row look like data, or -1 if the row is a header.
 func (s *sheet) flaw(h heading) int {
 	counted, firstText, named := s.numeric(h.cells), -1, false
-	for column, cell := range counted {
+	for column, cell := range counted.all {
 		if len(cell) > 0 && isText(cell) && firstText < 0 {
 			firstText = column
 		}
 		named = named || isText(cell) && !almostNumber.Match(cell) && bytes.ContainsFunc(cell, unicode.IsLetter)
 	}
-	if values, _ := tally(counted); values > 0 || !named || slices.ContainsFunc(counted, placeholder.Match) || !s.spans(h) {
+	if values, _ := tally(counted); values > 0 || !named || counted.has(placeholder.Match) || !s.spans(h) {
 		return max(firstText, 0)
 	}
 	return -1
@@ -152,10 +147,10 @@ func (s *sheet) takeHeader(rows []heading) error {
 	h := rows[0]
 	if column := s.flaw(h); column >= 0 && s.header == nil && !s.picksByName() {
 		return fmt.Errorf("line %d could be a header or a row of values: column %d, %s, is not a number; "+
-			"correct the cell, or give header=True if the line names the columns", h.line, column+1, repr(h.cells[column]))
+			"correct the cell, or give header=True if the line names the columns", h.line, column+1, repr(h.cells.at(column)))
 	}
-	if s.start = h.line + 1; len(rows) > 1 && slices.ContainsFunc(rows[1].cells, unit.Match) &&
-		!slices.ContainsFunc(rows[1].cells, func(cell []byte) bool { return len(cell) > 0 && string(cell) != "-" && !unit.Match(cell) }) {
+	if s.start = h.line + 1; len(rows) > 1 && rows[1].cells.has(unit.Match) &&
+		!rows[1].cells.has(func(cell []byte) bool { return len(cell) > 0 && string(cell) != "-" && !unit.Match(cell) }) {
 		s.start = rows[1].line + 1
 	}
 	return s.name(h)
@@ -163,7 +158,7 @@ func (s *sheet) takeHeader(rows []heading) error {
 
 // name takes the names of the columns from a header, which may add some that have no values.
 func (s *sheet) name(h heading) error {
-	names := h.cells
+	names := h.cells.cells()
 	for len(names) > s.fields && len(names[len(names)-1]) == 0 {
 		names = names[:len(names)-1]
 	}
@@ -174,7 +169,7 @@ func (s *sheet) name(h heading) error {
 		return fmt.Errorf("the header on line %d has %d cells, and the rows have %d; put quotes round each cell that has a separator in it",
 			h.line, len(names), s.fields)
 	}
-	s.include(names)
+	s.include(listed(names))
 	for _, name := range names[s.first:s.end] {
 		s.Columns = append(s.Columns, readable(name))
 	}
@@ -182,31 +177,31 @@ func (s *sheet) name(h heading) error {
 }
 
 // isNumbering reports whether a row is how pandas heads nameless columns, or has successive years.
-func isNumbering(cells [][]byte) bool {
-	cells = cells[slices.IndexFunc(cells, isFilled):]
-	first, _ := strconv.Atoi(string(cells[0]))
-	for i, cell := range cells {
+func isNumbering(cells row) bool {
+	cells = cells.from(cells.index(isFilled))
+	first, _ := strconv.Atoi(string(cells.at(0)))
+	for i, cell := range cells.all {
 		if len(cell) > 0 && string(cell) != strconv.Itoa(first+i) {
 			return false
 		}
 	}
-	return first == 0 || isYear(float64(first)) && len(cells) > 1 && len(cells[1]) > 0
+	return first == 0 || isYear(float64(first)) && cells.count > 1 && len(cells.at(1)) > 0
 }
 
 func isYear(v float64) bool { return v >= 1800 && v <= 2200 }
 
 // judgeNumbering takes a first row that counts for a header only above pandas' index, and for data only above its like.
 func (s *sheet) judgeNumbering(first heading) error {
-	column := slices.IndexFunc(s.numeric(first.cells), isFilled)
-	years, indexed, alike := string(first.cells[column]) != "0", len(first.cells[0]) == 0 && column == 1, true
+	column := s.numeric(first.cells).index(isFilled)
+	years, indexed, alike := string(first.cells.at(column)) != "0", len(first.cells.at(0)) == 0 && column == 1, true
 	c, rows := s.cursor(s.separator), 0
 	for cells := range c.sample {
 		if c.number <= first.line {
 			continue
 		}
-		indexed, rows = indexed && string(cells[0]) == strconv.Itoa(rows), rows+1
-		alike = alike && (len(cells[0]) == 0 || len(first.cells[0]) > 0 || s.first > 0)
-		for _, cell := range s.numeric(cells) {
+		indexed, rows = indexed && string(cells.at(0)) == strconv.Itoa(rows), rows+1
+		alike = alike && (len(cells.at(0)) == 0 || len(first.cells.at(0)) > 0 || s.first > 0)
+		for _, cell := range s.numeric(cells).all {
 			v, _ := cellValue(cell, point)
 			alike = alike && !(hasMark(cell) && isValue(cell)) && (!years || isYear(v) || math.IsNaN(v))
 		}
@@ -220,5 +215,5 @@ func (s *sheet) judgeNumbering(first heading) error {
 		return nil
 	}
 	return fmt.Errorf("line %d could be a header or a row of values: it counts up from %s, unlike the rows below; "+
-		"give header=True if it names the columns, or header=False if it is data", first.line, first.cells[column])
+		"give header=True if it names the columns, or header=False if it is data", first.line, first.cells.at(column))
 }

@@ -51,13 +51,13 @@ func (l *loader) lenient() error {
 	return nil
 }
 
-func (l *loader) lenientRow(fields [][]byte, line int) error {
+func (l *loader) lenientRow(fields row, line int) error {
 	if l.Columns == nil && l.rows == 0 {
-		l.width = len(fields)
+		l.width = fields.count
 	}
-	valid := l.Columns != nil || len(fields) == l.width
+	valid := l.Columns != nil || fields.count == l.width
 	for i := range l.Columns {
-		_, ok := l.column(i, len(fields))
+		_, ok := l.column(i, fields.count)
 		valid = valid && ok
 	}
 	if !valid && l.SkipInvalid {
@@ -65,11 +65,11 @@ func (l *loader) lenientRow(fields [][]byte, line int) error {
 	}
 	if !valid {
 		return fmt.Errorf("%w: Some errors were detected ! Line #%d (got %d columns instead of %d)",
-			tiles.ErrValue, line, len(fields), l.width)
+			tiles.ErrValue, line, fields.count, l.width)
 	}
 	for i := range l.width {
-		column, _ := l.column(i, len(fields))
-		bits, err := l.lenientBits(fields[column], i)
+		column, _ := l.column(i, fields.count)
+		bits, err := l.lenientBits(fields.at(column), i)
 		if err != nil {
 			return fmt.Errorf("%w (line %d)", err, line)
 		}

@@ -128,7 +128,7 @@ func (l *loader) strict() error {
 		if !ok {
 			break
 		}
-		if len(fields) == 0 {
+		if fields.count == 0 {
 			continue
 		}
 		if err := l.strictRow(fields); err != nil {
@@ -138,23 +138,23 @@ func (l *loader) strict() error {
 	return nil
 }
 
-func (l *loader) strictRow(fields [][]byte) error {
+func (l *loader) strictRow(fields row) error {
 	if l.Columns == nil && l.rows == 0 {
-		l.width = len(fields)
+		l.width = fields.count
 	}
-	if l.Columns == nil && len(fields) != l.width {
+	if l.Columns == nil && fields.count != l.width {
 		return fmt.Errorf("%w: the number of columns changed from %d to %d at row %d; "+
 			"use `usecols` to select a subset and avoid this error (line %d)",
-			tiles.ErrValue, l.width, len(fields), l.rows+1, l.in.number)
+			tiles.ErrValue, l.width, fields.count, l.rows+1, l.in.number)
 	}
 	isFloat := l.DType.Kind() == 'f'
 	for i := range l.width {
-		column, ok := l.column(i, len(fields))
+		column, ok := l.column(i, fields.count)
 		if !ok {
 			return fmt.Errorf("%w: invalid column index %d at row %d with %d columns (line %d)",
-				tiles.ErrValue, l.Columns[i], l.rows+1, len(fields), l.in.number)
+				tiles.ErrValue, l.Columns[i], l.rows+1, fields.count, l.in.number)
 		}
-		if text := trim(fields[column]); isFloat {
+		if text := trim(fields.at(column)); isFloat {
 			var value float64
 			value, ok = parseFloat(text)
 			l.out.add(floatBits(value, l.DType))
@@ -165,7 +165,7 @@ func (l *loader) strictRow(fields [][]byte) error {
 		}
 		if !ok {
 			return fmt.Errorf("%w: could not convert string %s to %v at row %d, column %d. (line %d%s)", tiles.ErrValue,
-				repr(fields[column]), l.DType, l.rows, column+1, l.in.number, l.advice(fields[column]))
+				repr(fields.at(column)), l.DType, l.rows, column+1, l.in.number, l.advice(fields.at(column)))
 		}
 	}
 	l.rows++

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/tiles"
@@ -32,7 +31,7 @@ type sheet struct {
 	start      int       // the first line that may have data
 	fields     int       // the number of cells in the first row of values
 	first, end int       // the range of columns that are in use
-	wanted     []int
+	picked     []int
 	mark       byte // the decimal mark, or 0 until a cell needs one
 	markLine   int  // the line that showed which it is
 }
@@ -86,14 +85,14 @@ func (s *sheet) convert(w io.Writer) error {
 		if err := s.checkWidth(c); err != nil {
 			return err
 		}
-		if d.last = c.number; d.gap == 0 && slices.ContainsFunc(c.cells[s.first:s.end], isEmpty) {
+		if d.last = c.number; d.gap == 0 && c.cells.part(s.first, s.end).has(isEmpty) {
 			d.gap = c.number
 		}
 		if s.isTotal(c.cells) {
 			d.total, d.totals = c.number, d.totals+1
 		}
-		for _, column := range s.wanted {
-			bits, err := s.bits(c, column)
+		for i := range s.width() {
+			bits, err := s.bits(c, s.wanted(i))
 			if err != nil {
 				return err
 			}
@@ -107,23 +106,23 @@ func (s *sheet) convert(w io.Writer) error {
 	if err := cmp.Or(c.err(), s.settle(d)); err != nil {
 		return err
 	}
-	s.Shape = []int{rows, len(s.wanted)}
+	s.Shape = []int{rows, s.width()}
 	return out.flush(0)
 }
 
 func (s *sheet) isData(c *cursor, d *doubts) bool {
-	first := c.cells[0]
+	first := c.cells.at(0)
 	switch {
 	case len(first) == 0 && isBare(c.cells):
-		if len(c.cells) < s.end || len(c.cells) == 1 {
-			return len(c.cells) == s.end
+		if c.cells.count < s.end || c.cells.count == 1 {
+			return c.cells.count == s.end
 		}
 		d.bare = cmp.Or(d.bare, c.number)
 		return s.header != nil
 	case isComment(c.cells):
 		// A label may start with the mark, and a spreadsheet fills a narrow cell with it. A row that is commented out starts with a value.
-		values, texts := tally(s.numeric(c.cells)[1:])
-		return s.separator != "" && len(c.cells) == s.fields && values > 0 && texts == 0 && !bytes.HasPrefix(first, []byte("# ")) &&
+		values, texts := tally(s.numeric(c.cells).from(1))
+		return s.separator != "" && c.cells.count == s.fields && values > 0 && texts == 0 && !bytes.HasPrefix(first, []byte("# ")) &&
 			(s.kindOf(0) == labelKind || len(bytes.Trim(first, "#")) == 0)
 	}
 	return true
@@ -145,11 +144,11 @@ func (s *sheet) settle(d doubts) error {
 }
 
 func (s *sheet) checkWidth(c *cursor) error {
-	if len(c.cells) >= s.end && isBare(c.cells[:s.first]) && isBare(c.cells[s.end:]) {
+	if c.cells.count >= s.end && isBare(c.cells.part(0, s.first)) && isBare(c.cells.from(s.end)) {
 		return nil
 	}
 	return fmt.Errorf("line %d, which starts with %s, has %d cells, but the table from line %d has columns %d to %d; "+
-		"correct or remove the line", c.number, repr(c.cells[0]), len(c.cells), s.start, s.first+1, s.end)
+		"correct or remove the line", c.number, repr(c.cells.at(0)), c.cells.count, s.start, s.first+1, s.end)
 }
 
 func (s *sheet) bits(c *cursor, column int) (uint64, error) {
@@ -162,7 +161,7 @@ func (s *sheet) bits(c *cursor, column int) (uint64, error) {
 }
 
 func (s *sheet) value(c *cursor, column int) (float64, error) {
-	cell := c.cells[column]
+	cell := c.cells.at(column)
 	if s.mark == 0 && hasMark(cell) && isValue(cell) {
 		if err := s.findMark(c, column); err != nil {
 			return 0, err
@@ -182,12 +181,12 @@ func (s *sheet) value(c *cursor, column int) (float64, error) {
 	return 0, notNumber(c.cells, column, c.number)
 }
 
-func notNumber(cells [][]byte, column, line int) error {
-	if placeholder.Match(cells[column]) {
+func notNumber(cells row, column, line int) error {
+	if placeholder.Match(cells.at(column)) {
 		return fmt.Errorf("line %d, column %d: %s is not a number, and could mark a missing value or a line that is no data; "+
-			"empty the cell, or remove the line", line, column+1, repr(cells[column]))
+			"empty the cell, or remove the line", line, column+1, repr(cells.at(column)))
 	}
-	return fmt.Errorf("line %d, column %d: %s is not a number; correct or remove it", line, column+1, repr(cells[column]))
+	return fmt.Errorf("line %d, column %d: %s is not a number; correct or remove it", line, column+1, repr(cells.at(column)))
 }
 
 // findMark looks for a cell that is a number with only one of the decimal marks.
@@ -198,7 +197,7 @@ func (s *sheet) findMark(at *cursor, column int) error {
 		if c.number < at.number {
 			continue
 		}
-		for _, cell := range s.numeric(c.cells) {
+		for _, cell := range s.numeric(c.cells).all {
 			if !hasMark(cell) {
 				continue
 			}
@@ -219,5 +218,5 @@ func (s *sheet) findMark(at *cursor, column int) error {
 		return nil
 	}
 	return fmt.Errorf("line %d, column %d: the mark in %s could start decimals or group thousands, and no other cell shows which; "+
-		"save the table without thousands separators or with more decimals, or use np.loadtxt", at.number, column+1, repr(at.cells[column]))
+		"save the table without thousands separators or with more decimals, or use np.loadtxt", at.number, column+1, repr(at.cells.at(column)))
 }

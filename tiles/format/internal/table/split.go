@@ -21,13 +21,13 @@ type splitter struct {
 }
 
 // row returns the fields of the next line: none if it is empty. They are valid until the next call.
-func (s *splitter) row() ([][]byte, bool) {
+func (s *splitter) row() (row, bool) {
 	line, ok := s.next()
 	if !ok {
-		return nil, false
+		return row{}, false
 	}
 	if len(s.quote) > 0 && bytes.Contains(line, s.quote) {
-		return s.splitQuoted(line), true
+		return listed(s.splitQuoted(line)), true
 	}
 	return s.split(s.uncommented(line)), true
 }
@@ -39,10 +39,14 @@ func (s *splitter) uncommented(line []byte) []byte {
 	return line
 }
 
-func (s *splitter) split(line []byte) [][]byte {
+func (s *splitter) split(line []byte) row {
 	if len(line) > bufferSize {
-		s.reserve(line)
+		return s.splitLong(line)
 	}
+	return listed(s.list(line))
+}
+
+func (s *splitter) list(line []byte) [][]byte {
 	fields := s.fields[:0]
 	switch {
 	case len(line) == 0:
@@ -69,22 +73,6 @@ func (s *splitter) split(line []byte) [][]byte {
 	}
 	s.fields = fields
 	return fields
-}
-
-// reserve makes room for a long line's fields at once. Growing to it would take several times the memory.
-func (s *splitter) reserve(line []byte) {
-	count := 1
-	if len(s.delimiter) > 0 {
-		count += bytes.Count(line, s.delimiter)
-	}
-	for i := 1; len(s.delimiter) == 0 && i < len(line); i++ {
-		if line[i] <= ' ' && line[i-1] > ' ' {
-			count++
-		}
-	}
-	if count > cap(s.fields) {
-		s.fields = make([][]byte, 0, count)
-	}
 }
 
 // splitQuoted honours a quote at the start of a field, and reads on if the line ends before it closes.

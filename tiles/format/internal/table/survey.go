@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"slices"
 )
 
 // A survey looks at a number of rows between these, until it has seen sampleBytes.
@@ -18,7 +17,7 @@ var separators = []string{"\t", ";", "|", "", ","}
 // cursor reads the rows of a sheet that are neither empty nor comments.
 type cursor struct {
 	splitter
-	cells [][]byte
+	cells row
 	hint  string // the separator that a first line of "sep=" gives
 	// all has it stop at comments too, and at rows of bare separators.
 	all bool
@@ -43,42 +42,40 @@ func (c *cursor) advance() bool {
 		if c.cells, ok = c.row(); !ok || c.unclosed {
 			return false
 		}
-		if c.number == 1 && len(c.cells) <= 2 {
-			hint, hinted := bytes.CutPrefix(bytes.Join(c.cells, c.delimiter), []byte("sep="))
+		if c.number == 1 && c.cells.count <= 2 && c.cells.long == nil {
+			hint, hinted := bytes.CutPrefix(bytes.Join(c.cells.list, c.delimiter), []byte("sep="))
 			if hinted && len(hint) == 1 {
 				c.hint = string(hint)
 				continue
 			}
 		}
 		// A lone pair of quotes is how a table of one column has an empty cell.
-		filled := len(c.cells) == 1 && len(c.cells[0]) == 0
-		for i, cell := range c.cells {
-			c.cells[i] = trim(cell)
-			filled = filled || len(c.cells[i]) > 0
-		}
+		quotes := c.cells.count == 1 && len(c.cells.at(0)) == 0
+		c.cells.trim()
 		switch {
-		case !filled:
-			if c.afterGap = true; c.all && len(c.cells) > 1 {
+		case !quotes && isBare(c.cells):
+			if c.afterGap = true; c.all && c.cells.count > 1 {
 				return true
 			}
-		case string(c.cells[0]) == endOfFile:
+		case string(c.cells.at(0)) == endOfFile:
 		case c.all || !isComment(c.cells):
 			return true
 		default:
-			c.comment = headingAt(c)
-			if c.comment.cells[0] = trim(c.comment.cells[0][1:]); len(c.delimiter) == 0 && len(c.comment.cells[0]) == 0 {
-				c.comment.cells = c.comment.cells[1:]
+			names := c.cells.detached().cells()
+			if names[0] = trim(names[0][1:]); len(c.delimiter) == 0 && len(names[0]) == 0 {
+				names = names[1:]
 			}
+			c.comment = heading{cells: listed(names), line: c.number}
 		}
 	}
 }
 
-func isComment(cells [][]byte) bool {
-	return len(cells[0]) > 0 && cells[0][0] == '#' && !formulaError.Match(cells[0])
+func isComment(cells row) bool {
+	return len(cells.at(0)) > 0 && cells.at(0)[0] == '#' && !formulaError.Match(cells.at(0))
 }
 
 // sample advances through the rows that a survey looks at.
-func (c *cursor) sample(yield func([][]byte) bool) {
+func (c *cursor) sample(yield func(row) bool) {
 	for rows, limit := 0, c.offset+sampleBytes; rows < mostRows && (rows < fewestRows || c.offset < limit); rows++ {
 		if !c.advance() || !yield(c.cells) {
 			return
@@ -106,7 +103,7 @@ func (s *sheet) findSeparator() {
 			}
 			if values, texts := tally(cells); values > 0 {
 				worth := float64(values*values) / float64(values+texts)
-				if texts > 0 && slices.ContainsFunc(cells, func(cell []byte) bool { return bytes.ContainsAny(cell, "\t;|") }) {
+				if texts > 0 && cells.has(func(cell []byte) bool { return bytes.ContainsAny(cell, "\t;|") }) {
 					worth /= 1000 // it may have cut labels and numbers at a decimal comma
 				}
 				score += worth
@@ -134,20 +131,20 @@ func isEmpty(cell []byte) bool { return len(cell) == 0 }
 
 func isFilled(cell []byte) bool { return len(cell) > 0 }
 
-func isBare(cells [][]byte) bool { return !slices.ContainsFunc(cells, isFilled) }
+func isBare(cells row) bool { return !cells.has(isFilled) }
 
 // findExtent leaves out the columns at either side that have no value. It reports whether no cell has a decimal mark.
 func (s *sheet) findExtent(c *cursor) (whole bool) {
-	s.fields, s.first, whole = len(c.cells), len(c.cells), true
+	s.fields, s.first, whole = c.cells.count, c.cells.count, true
 	for more, rows := true, 0; more && rows < mostRows; more, rows = c.advance(), rows+1 {
-		whole = whole && !slices.ContainsFunc(c.cells, hasMark)
+		whole = whole && !c.cells.has(hasMark)
 		s.include(c.cells)
 	}
 	return whole
 }
 
-func (s *sheet) include(cells [][]byte) {
-	for i, cell := range cells[:min(len(cells), s.fields)] {
+func (s *sheet) include(cells row) {
+	for i, cell := range cells.part(0, min(cells.count, s.fields)).all {
 		if len(cell) > 0 {
 			s.first, s.end = min(s.first, i), max(s.end, i+1)
 		}
