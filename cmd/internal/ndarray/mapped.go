@@ -71,6 +71,7 @@ func (s *Space) allocateMapped(b *buffer) {
 	}
 	b.data, b.room, b.file = data, nil, file
 	s.mapped.all = append(s.mapped.all, mapping{weak.Make(b), file, data})
+	s.unswept += b.bytes()
 	s.held += s.terms.Memory + 1 // so that the next call looks for mappings that have been left
 }
 

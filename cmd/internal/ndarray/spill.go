@@ -3,6 +3,7 @@ package ndarray
 import (
 	"cmp"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"sync/atomic"
 	"weak"
@@ -13,14 +14,17 @@ import (
 )
 
 // trackedBytes is the size of the smallest buffer that is worth spilling.
-const trackedBytes = 16 << 10
+const trackedBytes = 4 << 10
 
 // A ledger keeps resident memory within the terms.
 type ledger struct {
 	// held is the bytes that were live at the last count, and all that have been allocated since.
 	held int
 	// grown is what has been allocated since the engine was last told.
-	grown   int
+	grown int
+	// unswept is what has been allocated since the ledger last had garbage collected.
+	unswept int
+	// tracked has the resident buffers that could spill, and some that no longer can.
 	tracked []weak.Pointer[buffer]
 	// snapshots is the bytes that expressions hold, and collected what it was after the last collection.
 	snapshots *atomic.Int64
@@ -30,6 +34,7 @@ type ledger struct {
 
 // hold counts new memory.
 func (s *Space) hold(bytes int) {
+	s.unswept += bytes
 	if s.held, s.grown = s.held+bytes, s.grown+bytes; s.grown > s.terms.Memory/8 && s.terms.Grown != nil {
 		s.grown = 0
 		s.terms.Grown()
@@ -54,14 +59,19 @@ func (s *Space) relieve(most int) {
 		return
 	}
 	s.spareRooms, s.spareBytes, s.held = [classes][][]byte{}, 0, 0
-	runtime.GC()
+	s.sweep()
 	s.mapped.undoUnused()
 	var live []*buffer
-	for _, p := range s.tracked {
-		if b := p.Value(); b != nil && b.file == nil && len(b.data) >= trackedBytes {
+	s.tracked = slices.DeleteFunc(s.tracked, func(p weak.Pointer[buffer]) bool {
+		b := p.Value()
+		if b == nil {
+			return true
+		}
+		if b.tracked = b.file == nil && len(b.data) >= trackedBytes; b.tracked {
 			live, s.held = append(live, b), s.held+len(b.data)
 		}
-	}
+		return !b.tracked
+	})
 	slices.SortFunc(live, func(a, b *buffer) int { return cmp.Compare(a.lastRead, b.lastRead) })
 	for ; s.held > most/4*3; live = live[1:] {
 		b := live[0]
@@ -73,6 +83,15 @@ func (s *Space) relieve(most int) {
 		}
 		// A loan may still show the memory, so it is not used again.
 		s.held, b.data, b.room, b.frozen = s.held-len(b.data), nil, nil, false
+	}
+}
+
+// sweep collects garbage, so that it is not spilled, unless the program holds so many objects that this would cost more.
+func (s *Space) sweep() {
+	scanned := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+	if metrics.Read(scanned); s.unswept >= int(scanned[0].Value.Uint64()) {
+		s.unswept = 0
+		runtime.GC()
 	}
 }
 
