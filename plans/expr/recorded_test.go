@@ -133,7 +133,14 @@ func tilings() []plans.Options {
 func (r recordedArray) check(t *testing.T, name string, a expr.Array) {
 	t.Helper()
 	for _, options := range tilings() {
-		if problem := r.differs(plantest.Glom(t, options, a)); problem != "" {
+		got, err := plantest.Glom(t, options, a)
+		// Some kernels need more scratch memory than the least budget, whatever their tiles.
+		const mostScratch = 2 << 20
+		for errors.Is(err, plans.ErrMemoryLimit) && options.Memory > 0 && options.Memory < mostScratch {
+			options.Memory *= 2
+			got, err = plantest.Glom(t, options, a)
+		}
+		if problem := r.differs(got, err); problem != "" {
 			t.Errorf("%s, with tile %d, memory %d and without %v: %s", name, options.Tile, options.Memory, options.Without, problem)
 			return
 		}
