@@ -18,7 +18,7 @@ func init() {
 		lazy("outer(a, b, out?)", func(c *call) expr.Array { return c.product(c.array("a").Outer(c.array("b"))) }),
 		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Conj().Ravel().Dot(c.array("b").Ravel()) }),
 		lazy("inner(a, b, /)", func(c *call) expr.Array { return c.array("a").Inner(c.array("b")) }),
-		lazy("vecdot(x1, x2, /, *, axis?)", func(c *call) expr.Array { return c.array("x1").VecDot(c.array("x2"), c.intOr("axis", -1)) }),
+		lazy("vecdot(x1, x2, /, *, axis?)", vecDot),
 		lazy("cross(a, b, *, axis?)", func(c *call) expr.Array { return c.array("a").Cross(c.array("b"), c.intOr("axis", -1)) }),
 		lazy("kron(a, b)", func(c *call) expr.Array { return c.array("a").Kron(c.array("b")) }),
 		creating("tensordot(a, b, axes?)", tensorDot),

@@ -11,7 +11,7 @@ import (
 // The functions here give views where NumPy's do.
 func init() {
 	numpy.add(
-		fn("reshape(a, /, shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.indices(c.need("shape"))) }),
+		fn("reshape(a, /, shape, order?, *, copy?)", func(c *call) python.Value { return c.reshapeAsAsked(c.held("a"), c.indices(c.need("shape"))) }),
 		fn("ravel(a, order?)", func(c *call) python.Value { return c.ravel(c.held("a")) }).method(),
 		fn("transpose(a, axes?)", func(c *call) python.Value { return c.transpose(c.held("a"), c.ints("axes")) }).alias("permute_dims"),
 		fn("swapaxes(a, axis1, axis2)", func(c *call) python.Value {
@@ -67,7 +67,7 @@ func init() {
 		}),
 	)
 	arrayMethods.add(
-		fn("reshape(a, /, *shape, order?)", func(c *call) python.Value { return c.reshapeInOrder(c.held("a"), c.spread("shape")) }),
+		fn("reshape(a, /, *shape, order?, copy?)", func(c *call) python.Value { return c.reshapeAsAsked(c.held("a"), c.spread("shape")) }),
 		fn("transpose(a, /, *axes)", func(c *call) python.Value { return c.transpose(c.held("a"), c.spread("axes")) }),
 		fn("flatten(a, /, order?)", func(c *call) python.Value {
 			a := c.held("a")
@@ -134,6 +134,19 @@ func (c *call) reshape(a *array, shape []int) *array {
 	packed := a.nd.Copy(nil)
 	defer packed.Release()
 	return c.wrap(packed.Reshaped(shape))
+}
+
+// reshapeAsAsked heeds the argument "copy".
+func (c *call) reshapeAsAsked(a *array, shape []int) *array {
+	shaped := c.reshapeInOrder(a, shape)
+	switch isView := !a.scalar && shaped.nd.SharesBuffer(a.nd); {
+	case !c.has("copy"):
+	case c.flag("copy") && isView:
+		return c.copyOf(shaped)
+	case !c.flag("copy") && !isView && !a.scalar:
+		fail(python.ValueError, "Unable to avoid creating a copy while reshaping.")
+	}
+	return shaped
 }
 
 func (c *call) reshapeInOrder(a *array, shape []int) *array {

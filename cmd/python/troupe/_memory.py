@@ -113,7 +113,7 @@ class Buffer:
         dtypes = (owner.dtype, owner.real.dtype) if owner.dtype.kind == "c" else (owner.dtype,)
         if not (owner.flags.owndata and memory.flags.c_contiguous and engine_name(owner.dtype) and array.dtype in dtypes):
             return None
-        if any(step % array.itemsize for step in (offset, *array.strides)):
+        if offset % array.itemsize or any(stride % owner.itemsize for stride in array.strides):
             return None
         buffer = cls.by_owner.get(id(owner))
         if buffer is None:

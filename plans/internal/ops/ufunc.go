@@ -46,7 +46,7 @@ func init() {
 		{1, rounding, "floor ceil trunc"},
 		{1, inexact, "sqrt cbrt exp exp2 expm1 log log2 log10 log1p rint fabs deg2rad rad2deg"},
 		{1, inexact, "sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh"},
-		{2, inexact, "arctan2 hypot copysign logaddexp heaviside"},
+		{2, inexact, "arctan2 hypot copysign logaddexp heaviside nextafter"},
 		{1, special, "erf erfc gammaln expit logit"},
 		{1, rare, "gamma erfinv ndtri"},
 		{2, rare, "gammaincc"},
@@ -311,10 +311,29 @@ func floatFunction(name string, t tiles.DType, args []*Node) *Node {
 		return Where(Apply("less", Apply("absolute", s), Float(0.4)), middle, Apply("log", Div(x, Sub(Int(1), x))))
 	case "heaviside":
 		return Where(Apply("equal", x, Int(0)), args[1], Apply("maximum", Apply("sign", x), Int(0)))
+	case "nextafter":
+		return nextAfter(x, args[1])
 	case "logaddexp":
 		return Cast(logAddExp(Cast(x, Widened(t)), Cast(args[1], Widened(t))), t)
 	}
 	return graph.Map(name, t, args...)
+}
+
+// nextAfter adds just over half a unit in the last place, which rounds to the neighbour.
+func nextAfter(x, toward *Node) *Node {
+	format := map[tiles.DType]struct{ digits, lowest, highest int }{
+		tiles.Float16: {11, -14, 16}, tiles.Float32: {24, -126, 128}, tiles.Float64: {53, -1022, 1024},
+	}[x.DType]
+	unit, normal := math.Ldexp(1, -format.digits), math.Ldexp(1, format.lowest)
+	number := func(f float64) *Node { return Cast(Float(f), x.DType) }
+	size, direction := Apply("absolute", x), Where(Apply("less", x, toward), number(1), number(-1))
+	// Scaling keeps the increment of a small number from underflowing.
+	scale := Where(Apply("less", size, Int(1)), number(2/unit), number(1))
+	next := Div(Add(Mul(x, scale), Mul(Mul(Mul(size, scale), number(unit*(1+2*unit))), direction)), scale)
+	next = Where(Apply("less", size, number(2*normal)), Add(x, Mul(direction, number(2*unit*normal))), next)
+	next = Where(Apply("isinf", x), number(math.Ldexp(1-unit, format.highest)), next)
+	next = Where(Apply("equal", x, Int(0)), next, Apply("copysign", next, x))
+	return Where(Apply("logical_or", Apply("equal", x, toward), Apply("isnan", toward)), toward, next)
 }
 
 func logAddExp(a, b *Node) *Node {
