@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 # The array comes first, since the modules behind it refer to each other.
 from troupe._array import Array, compute  # isort: skip
-from troupe import _imports, _session, numpy
+from troupe import _imports, _members, _session, numpy
 from troupe._errors import EngineError, UnsupportedError
 from troupe._functions import checkpoint, dispatch, eager, load, maxpool, retile, save, spacing, stencil
 from troupe._session import configure
@@ -55,5 +55,6 @@ def unload_ipython_extension(shell: object) -> None:
     _imports.stand_down()
 
 
+_members.complete()
 if sys.argv[:1] != ["-m"] or "troupe" not in sys.orig_argv:  # python -m troupe starts the engine with its own flags
     _session.start_if_set_by_environment()

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from troupe import _callers, _display, _engine, _routing, _session, _tables
+from troupe import _callers, _display, _engine, _pieces, _routing, _session, _tables
+from troupe._flags import Flags
 from troupe._memory import Buffer, Layout
 
 # A view of at most this share of a buffer above this size is lent alone, and the rest stays in the engine.
 _PIECE_SHARE, _PIECE_FROM = 1 / 4, 64 << 20
-_MOST_PIECES = 64
 _PAGE_LENGTH = 1 << 16
-_PLAIN = (bool, int, float, complex, list, tuple, np.generic)
 
 
 class Array:
@@ -71,7 +70,7 @@ class Array:
         buffer = self._buffer
         if buffer.owner is not None or buffer.nbytes < _PIECE_FROM:
             return False
-        return bool(buffer.pieces) and len(buffer.pieces) < _MOST_PIECES or not buffer.pieces and self.nbytes <= buffer.nbytes * _PIECE_SHARE
+        return bool(buffer.pieces) or self.nbytes <= buffer.nbytes * _PIECE_SHARE
 
     def _bytes_to_take(self) -> int:
         return 0 if self._buffer.owner is not None else self.nbytes if self._is_deferred or self._is_piece() else self._buffer.nbytes
@@ -81,7 +80,7 @@ class Array:
         if self._is_deferred:
             return self.compute()
         _routing.check_room(taker, self._bytes_to_take())
-        return _engine.lend_piece(self) if self._is_piece() else self._real().view()
+        return _pieces.lend(self) if self._is_piece() else self._real().view()
 
     def compute(self) -> NDArray[Any]:
         """The elements, in a NumPy array of their own."""
@@ -90,8 +89,8 @@ class Array:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         # The user's isinstance(x, np.ndarray) holds. A library must see that it has to convert the array.
-        is_user = _callers.author_at(sys._getframe(1)) == "user"
-        return np.ndarray if is_user else type(self)
+        is_user = _callers.author_at(sys._getframe(1)) in ("user", "python")
+        return np.ndarray if is_user and not self._is_deferred else type(self)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -134,7 +133,7 @@ class Array:
         return "cpu"
 
     @property
-    def flags(self) -> "Flags":
+    def flags(self) -> Flags:
         return Flags(self)
 
     @property
@@ -293,9 +292,8 @@ class Array:
     def __array_interface__(self) -> dict[str, Any]:
         if self._is_deferred or self.dtype.kind in "mM":
             raise AttributeError("__array_interface__")
-        _routing.check_room("__array_interface__", self._buffer.nbytes * (self._buffer.owner is None))
-        self._buffer.is_pinned = True
-        return self._real().__array_interface__
+        view = self._buffer.pinned[self._layout] = self._taken("__array_interface__")
+        return view.__array_interface__
 
     def __dlpack__(self, **kwargs: Any) -> object:
         return self._taken("__dlpack__").__dlpack__(**kwargs)
@@ -308,7 +306,7 @@ class Array:
         return sys.modules["troupe.numpy"]
 
     def __array_function__(self, function: Callable[..., Any], types: Sequence[type], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        if not all(issubclass(t, (Array, np.ndarray)) for t in types):
+        if self._is_deferred and not all(issubclass(t, (Array, np.ndarray)) for t in types):
             return NotImplemented
         name = f"{function.__module__}.{function.__name__}"
         if function in _BY_SHAPE_ALONE:
@@ -318,18 +316,26 @@ class Array:
         return _routing.run(name, function, args, kwargs, known=_tables.has(name))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        if any(_overrides_ufuncs(v) for v in (*inputs, *kwargs.get("out", ()))):
+        if self._is_deferred and any(overrides_ufuncs(v) for v in (*inputs, *kwargs.get("out", ()))):
             return NotImplemented
         if "out" in kwargs and len(kwargs["out"]) == 1:
             (kwargs["out"],) = kwargs["out"]
         module = next((m for m in ("numpy", "scipy.special") if getattr(sys.modules.get(m), ufunc.__name__, None) is ufunc), "ufunc")
         name = f"{module}.{ufunc.__name__}"
         known = _tables.has(name) and (method == "__call__" or _tables.has(f"numpy.ufunc.{method}"))
-        return _apply(name if method == "__call__" else f"{name}.{method}", getattr(ufunc, method), inputs, kwargs, known)
+        return _routing.run(name if method == "__call__" else f"{name}.{method}", getattr(ufunc, method), inputs, kwargs, known=known)
 
-    if TYPE_CHECKING:  # which cannot see the operators and the methods that are added below
+    if TYPE_CHECKING:  # which cannot see what _members adds
 
         def __getattr__(self, name: str) -> Any: ...
+        def _binary(self, other: object, /) -> Any: ...
+        def _unary(self, /) -> Any: ...
+
+        __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = __matmul__ = __divmod__ = _binary
+        __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = __rmatmul__ = __rdivmod__ = _binary
+        __and__ = __or__ = __xor__ = __lshift__ = __rshift__ = __rand__ = __ror__ = __rxor__ = __rlshift__ = __rrshift__ = _binary
+        __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _binary
+        __neg__ = __pos__ = __invert__ = __abs__ = _unary
 
 
 _BY_SHAPE_ALONE = frozenset({np.shape, np.ndim, np.size, np.result_type, np.can_cast, np.iscomplexobj, np.isrealobj, np.common_type})
@@ -337,14 +343,8 @@ _BY_SHAPE_ALONE = frozenset({np.shape, np.ndim, np.size, np.result_type, np.can_
 OVERRIDES: dict[str, Callable[..., Any]] = {}
 
 
-def _overrides_ufuncs(v: object) -> bool:
+def overrides_ufuncs(v: object) -> bool:
     return getattr(type(v), "__array_ufunc__", np.ndarray.__array_ufunc__) not in (np.ndarray.__array_ufunc__, Array.__array_ufunc__)
-
-
-def _apply(name: str, real: Callable[..., Any], inputs: Sequence[Any], kwargs: dict[str, Any], known: bool = True) -> Any:
-    if not {"ignore", "warn"}.issuperset(np.geterr().values()):
-        return _routing.fall_back(name, real, inputs, kwargs, "the engine does not watch for floating-point errors")
-    return _routing.run(name, real, inputs, kwargs, known=known)
 
 
 def adopt(array: NDArray[Any], is_fresh: bool = True) -> Any:
@@ -364,112 +364,3 @@ def compute(*arrays: Array) -> tuple[NDArray[Any], ...]:
         _routing.check_room("compute", sum(a.nbytes for a in lazy))
         copies = iter(_engine.fetch(lazy) if lazy else ())
         return tuple(next(copies) if a._buffer.owner is None else a._real().copy("K") for a in arrays)
-
-
-class Flags:
-    """What `ndarray.flags` says, found from the layout alone."""
-
-    aligned = True
-    writebackifcopy = False
-
-    def __init__(self, array: Array) -> None:
-        self._array = array
-        self.c_contiguous = self.contiguous = self._is_packed(array.shape[::-1], array.strides[::-1])
-        self.f_contiguous = self.fortran = self._is_packed(array.shape, array.strides)
-        self.forc = self.c_contiguous or self.f_contiguous
-        self.fnc = self.f_contiguous and not self.c_contiguous
-        self.owndata = self.forc and array.nbytes == array._buffer.nbytes
-
-    def _is_packed(self, shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
-        steps = (math.prod(shape[:axis]) * self._array.itemsize for axis in range(len(shape)))
-        return 0 in shape or all(length == 1 or stride == step for length, stride, step in zip(shape, strides, steps, strict=True))
-
-    @property
-    def writeable(self) -> bool:
-        return self._array._layout.writeable
-
-    @writeable.setter
-    def writeable(self, allowed: bool) -> None:
-        self._array.setflags(write=allowed)
-
-    @staticmethod
-    def _attribute(key: str) -> str:
-        return {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable", "O": "owndata", "A": "aligned"}.get(key, key.lower())
-
-    def __getitem__(self, key: str) -> bool:
-        return bool(getattr(self, self._attribute(key)))
-
-    def __setitem__(self, key: str, value: bool) -> None:
-        setattr(self, self._attribute(key), value)
-
-    def __repr__(self) -> str:
-        return "".join(f"  {key} : {self[key]}\n" for key in ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY"))
-
-
-def _operator(ufunc: np.ufunc, real: Callable[..., Any], form: str) -> Callable[..., Any]:
-    name = f"numpy.{ufunc.__name__}"
-
-    def in_place(x: Any, y: Any, out: Any) -> Any:
-        return real(x, y)
-
-    def method(self: Array, other: Any) -> Any:
-        inputs = (other, self) if form == "r" else (self, other)
-        if not (isinstance(other, (Array, *_PLAIN)) or type(other) is np.ndarray):
-            # As NumPy's arrays do, it gives way to pandas, xarray and sparse matrices.
-            if getattr(type(other), "__array_ufunc__", 0) is None or _overrides_ufuncs(other) and form != "i":
-                return NotImplemented if form != "r" and hasattr(other, f"__r{real.__name__.strip('_')}__") else ufunc(*inputs)
-            if getattr(other, "__array_priority__", 0) > 0 and not isinstance(other, np.ndarray) and form == "":
-                return NotImplemented
-        return _apply(name, in_place, inputs, {"out": self}) if form == "i" else _apply(name, real, inputs, {})
-
-    return method
-
-
-def _unary(ufunc: np.ufunc) -> Callable[..., Any]:
-    return lambda self: _apply(f"numpy.{ufunc.__name__}", ufunc, (self,), {})
-
-
-def _method(name: str) -> Callable[..., Any]:
-    real = getattr(np.ndarray, name)
-
-    def method(self: Array, /, *args: Any, **kwargs: Any) -> Any:
-        return _routing.run(f".{name}", real, (self, *args), kwargs, known=_tables.has(f".{name}"))
-
-    method.__name__, method.__qualname__, method.__doc__ = name, f"Array.{name}", real.__doc__
-    return method
-
-
-def _attribute(name: str) -> property:
-    def get(self: Array) -> Any:
-        return _routing.run(name, operator.attrgetter(name), (self,), {}, "attribute", known=name in ("T", "mT", "real", "imag"))
-
-    def assign(self: Array, value: Any) -> None:
-        if name in ("real", "imag"):
-            get(self)[...] = value
-        else:
-            _routing.on_numpy(name, lambda a, v: setattr(a, name, v), (self, value), {})
-
-    return property(get, assign, doc=getattr(np.ndarray, name).__doc__)
-
-
-def _complete() -> None:
-    arithmetic = {
-        "add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "floordiv": np.floor_divide, "mod": np.remainder,
-        "pow": np.power, "matmul": np.matmul, "lshift": np.left_shift, "rshift": np.right_shift,
-        "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
-    }
-    for word, ufunc in arithmetic.items():
-        for form in ("", "r", "i"):
-            setattr(Array, f"__{form}{word}__", _operator(ufunc, getattr(operator, f"__{form.strip('r')}{word}__"), form))
-    for form in ("", "r"):
-        setattr(Array, f"__{form}divmod__", _operator(np.divmod, divmod, form))
-    for word, ufunc in {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal}.items():
-        setattr(Array, f"__{word}__", _operator(ufunc, getattr(operator, word), ""))
-    for word, ufunc in {"neg": np.negative, "pos": np.positive, "invert": np.invert, "abs": np.absolute}.items():
-        setattr(Array, f"__{word}__", _unary(ufunc))
-    for name, member in vars(np.ndarray).items():
-        if not name.startswith("_") and name not in vars(Array):
-            setattr(Array, name, _method(name) if callable(member) else _attribute(name))
-
-
-_complete()

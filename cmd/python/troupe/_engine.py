@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from troupe import _array, _callers, _routing, _session
 from troupe._errors import UnsupportedError
-from troupe._memory import Buffer, Layout, Piece, engine_name, in_memory_order
+from troupe._memory import Buffer, Layout, engine_name, in_memory_order
 
 if TYPE_CHECKING:
     from troupe._channel import Channel, Message
@@ -109,44 +109,6 @@ def move_to_engine(buffer: Buffer) -> None:
                 _session.engine().release(handle, True)
 
 
-def lend_piece(array: "_array.Array") -> NDArray[Any]:
-    """Real memory for part of a buffer that stays in the engine. Each side's writes reach the other at the buffer's next use."""
-    with turn:
-        pieces = array._buffer.pieces
-        piece = next((p for p in pieces if p.layout == array._layout), None)
-        if piece is None:
-            piece = Piece(array._layout, fetch([array])[0])
-            pieces.append(piece)
-        view = piece.owner.view()
-        view.flags.writeable = array._layout.writeable
-        return view
-
-
-def _collect_pieces(buffer: Buffer) -> None:
-    """Gives the engine what has been written to a buffer's pieces."""
-    pieces, buffer.pieces = buffer.pieces, []
-    try:
-        written = [p for p in pieces if p.owner.tobytes() != p.agreed]
-        for piece in written:
-            request("setitem", "", (_array.Array._of(buffer, piece.layout), ..., piece.owner))
-            piece.agreed = piece.owner.tobytes()
-        pieces = [p for p in pieces if not p.is_dropped()]
-    finally:
-        buffer.pieces = pieces
-    if written and len(pieces) > 1:
-        _refresh_pieces(buffer)
-
-
-def _refresh_pieces(buffer: Buffer) -> None:
-    pieces, buffer.pieces = buffer.pieces, []
-    try:
-        request("fetch", "", [_array.Array._of(buffer, p.layout) for p in pieces], into=[p.owner for p in pieces])
-        for piece in pieces:
-            piece.agreed = piece.owner.tobytes()
-    finally:
-        buffer.pieces = pieces
-
-
 @functools.cache
 def _result_tuple(name: str) -> Any:
     """NumPy's class of that name, of which it exports none."""
@@ -163,6 +125,7 @@ class _Exchange:
         self.engine = _session.engine()
         self.result_class = result_class
         self.sends_whole = sends_whole
+        self.reads = True
         self.operands: list[object] = []
         self.described: list[Message] = []
         # For each of those and then for each of the reply's, the buffer or else the elements that cross.
@@ -170,6 +133,7 @@ class _Exchange:
         self.indices: dict[int, int] = {}
 
     def run(self, op: str, name: str, args: Sequence[object], kwargs: Mapping[str, object], into: Sequence[NDArray[Any]]) -> Any:
+        self.reads = not (op == "getitem" and _pieces.gives_view(*args))
         message: Message = {"op": op, "name": name, "place": _callers.place(), "args": [self.encode(v) for v in args]}
         if kwargs:
             message["keywords"] = [{"name": key, "value": self.encode(v)} for key, v in kwargs.items()]
@@ -180,7 +144,7 @@ class _Exchange:
             if isinstance(buffer := self.buffers[index], Buffer):
                 buffer.version += 1
                 if buffer.pieces:
-                    _refresh_pieces(buffer)
+                    _pieces.refresh(buffer)
         return self.decode(reply["value"])
 
     def encode(self, v: object) -> "Message":
@@ -230,6 +194,8 @@ class _Exchange:
         else:
             index, layout = self.borrow(array._real())
         self.operands.append(array)
+        if isinstance(array, _array.Array) and array._buffer.pieces and self.reads:
+            _pieces.collect(array)
         return {
             "buffer": index, "dtype": engine_name(layout.dtype), "offset": layout.offset, "shape": layout.shape, "strides": layout.strides,
             "read_only": not layout.writeable,
@@ -239,8 +205,6 @@ class _Exchange:
         if id(buffer) not in self.indices:
             if buffer.handle and buffer.engine is not self.engine:
                 raise _Needed(buffer) if _session.thread.nest else ValueError("the array belongs to another engine")
-            if buffer.pieces and buffer.owner is None:
-                _collect_pieces(buffer)
             self.indices[id(buffer)] = self.add(buffer if buffer.owner is None else buffer.memory(), buffer.handle)
         return self.indices[id(buffer)]
 

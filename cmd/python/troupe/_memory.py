@@ -31,6 +31,11 @@ class Layout(NamedTuple):
     offset: int = 0
     writeable: bool = True
 
+    def reach(self) -> range:
+        """From the first byte that it shows to the last."""
+        steps = [(length - 1) * stride for length, stride in zip(self.shape, self.strides, strict=True)]
+        return range(self.offset + sum(min(step, 0) for step in steps), self.offset + sum(max(step, 0) for step in steps) + self.dtype.itemsize)
+
     def over(self, memory: NDArray[Any]) -> NDArray[Any]:
         if memory.size:
             view: NDArray[Any] = np.ndarray(self.shape, self.dtype, memory, 0 if 0 in self.shape else self.offset, self.strides)
@@ -77,7 +82,7 @@ class Buffer:
     """
 
     __slots__ = (
-        "__weakref__", "balance", "dtype", "engine", "handle", "is_annotated", "is_pinned", "moves", "nbytes", "owner", "pieces", "shape",
+        "__weakref__", "balance", "dtype", "engine", "handle", "is_annotated", "moves", "nbytes", "owner", "pieces", "pinned", "shape",
         "small_uses", "version", "viewers",
     )
     # The bytes that have moved to Python.
@@ -90,8 +95,8 @@ class Buffer:
         # The engine knows more of it than its elements, such as a volume's geometry, and keeps the handle for that.
         self.is_annotated = False
         self.owner: NDArray[Any] | None = None
-        # Something has the bare address.
-        self.is_pinned = False
+        # The views of which something has the bare address.
+        self.pinned: dict[Layout, NDArray[Any]] = {}
         # What the recent uses would have saved, had it been in the other place.
         self.balance = 0.0
         self.small_uses = self.moves = self.version = 0
@@ -159,7 +164,7 @@ class Buffer:
         for array in list(self.viewers.values()):
             array._view = None
         self.viewers.clear()
-        return not self.is_pinned and _references(self) == _LONE_REFERENCES
+        return _references(self) == _LONE_REFERENCES
 
     def count_small_use(self) -> bool:
         """Notes a call that used little of a buffer in the engine, and tells whether such calls have cost as much as a move."""
@@ -182,8 +187,16 @@ class Piece:
     """A small part of a large buffer in the engine, which something in Python may read and write."""
 
     def __init__(self, layout: Layout, owner: NDArray[Any]) -> None:
-        self.layout, self.owner = layout, owner
+        self.layout, self.reach, self.owner = layout, layout.reach(), owner
         self.agreed = owner.tobytes()
+
+    def meets(self, reach: range) -> bool:
+        return self.reach.start < reach.stop and reach.start < self.reach.stop
+
+    def changes(self) -> NDArray[np.bool]:
+        """Which elements have other bits than the engine's."""
+        bits = np.dtype((np.void, self.owner.itemsize))
+        return np.asarray(self.owner.view(bits) != np.frombuffer(self.agreed, bits).reshape(self.owner.shape))
 
     def is_dropped(self) -> bool:
         return _references(self) == _LONE_REFERENCES

@@ -17,6 +17,11 @@ _IN_PLACE = frozenset("""
 """.split())
 # These gain more in the engine than a copy of their operands costs.
 _HEAVY = ("scipy.", "numpy.fft.", "troupe.")
+_QUIET = frozenset({"ignore", "warn"})
+
+
+def _is_in_place(name: str) -> bool:
+    return name.rpartition(".")[2] in _IN_PLACE
 
 
 def arrays_in(values: Iterable[object]) -> "list[_array.Array]":
@@ -52,6 +57,8 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
     try:
         if not known:
             raise UnsupportedError("the engine lacks it")
+        if op == "call" and not is_deferred and arrays and not _QUIET.issuperset(np.geterr().values()) and not _is_in_place(name):
+            raise UnsupportedError("np.errstate asks about floating-point errors, and the engine does not watch for them")
         given = {key: v for key, v in kwargs.items() if v is not np._NoValue and (key != "device" or v not in (None, "cpu"))}  # type: ignore[attr-defined]
         result = _engine.request(op, name, args, given)
     except (UnsupportedError, TypeError) as refusal:
@@ -68,7 +75,7 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
 
 def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool) -> bool:
     """Moves to the engine what has earned it, and tells whether NumPy should do the work."""
-    is_in_place = name.rpartition(".")[2] in _IN_PLACE
+    is_in_place = _is_in_place(name)
     if is_in_place and name not in ("numpy.einsum", "setitem"):
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
