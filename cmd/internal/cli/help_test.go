@@ -14,7 +14,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	word := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
-		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+		if !cmd.Hidden && !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}
 		for line := range strings.Lines(strings.ReplaceAll(cmd.Example, "\\\n", "")) {

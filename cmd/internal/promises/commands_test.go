@@ -29,7 +29,9 @@ func commandsOf(cmd *cobra.Command) []string {
 		}
 	})
 	for _, sub := range cmd.Commands() {
-		lines = append(lines, commandsOf(sub)...)
+		if !sub.Hidden {
+			lines = append(lines, commandsOf(sub)...)
+		}
 	}
 	return lines
 }

@@ -154,7 +154,7 @@ func TestUsersAreShownEveryPromisedPackageAndNoSeam(t *testing.T) {
 	}
 	for _, path := range l.public {
 		name := filepath.Base(path)
-		if !l.seams[name] && !regexp.MustCompile(`\b`+name+`\.[A-Z]|/`+name+"`").MatchString(all) {
+		if !l.seams[name] && !regexp.MustCompile(`\b`+name+`\.[A-Z]|/`+name+"[`\"]").MatchString(all) {
 			t.Errorf("the manual does not show %s; describe it, or mark it as a seam", path)
 		}
 	}

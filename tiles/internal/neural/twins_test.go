@@ -11,7 +11,9 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/nd/ndtest"
 )
 
-func vectorOf(values []float32) nd.View { return nd.Packed(nd.Float32, nd.BytesOf(values), len(values)) }
+func vectorOf(values []float32) nd.View {
+	return nd.Packed(nd.Float32, nd.BytesOf(values), len(values))
+}
 
 func TestKernelsMatchTheirTwins(t *testing.T) {
 	const columns, depth = 69, 71

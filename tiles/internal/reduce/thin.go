@@ -23,10 +23,10 @@ type thinner struct {
 	extreme *elementwise.Runner
 	// decisive is the bool that settles the extreme of any row that has it.
 	decisive byte
-	slices  [thinning]nd.View
-	shape   []int
-	strides []int
-	room    []byte
+	slices   [thinning]nd.View
+	shape    []int
+	strides  []int
+	room     []byte
 }
 
 // newThinner returns nil if the reduction is not an extreme of integers or bools.
