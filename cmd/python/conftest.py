@@ -23,6 +23,27 @@ def engine_binary(tmp_path_factory):
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_skipped_in_ci((yield))
+
+
+def failed_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI must have what every test needs: {report.longrepr}"
+    return report
+
+
+def pytest_collection_modifyitems(items):
+    """Leaves out the examples in the docstrings that are NumPy's."""
+    items[:] = [item for item in items if not isinstance(item, pytest.DoctestItem) or item.dtest.examples[0].source.strip() in item.path.read_text()]
+
+
 @pytest.fixture(autouse=True)
 def doctest_names(doctest_namespace):
     doctest_namespace.update(numpy=numpy, troupe=troupe)

@@ -12,6 +12,7 @@ import sys
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
+
 from troupe import load, save
 
 

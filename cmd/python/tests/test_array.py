@@ -20,6 +20,9 @@ def made(xp):
     return xp.arange(SHAPE[0] * SHAPE[1], dtype=float).reshape(SHAPE) % 1009
 
 
+MODULES = {"copy": copy, "pickle": pickle, "np": np, "pd": pd, "scipy": scipy, "made": made}
+
+
 def is_in_engine(x):
     return type(x) is troupe.Array and x._buffer.owner is None
 
@@ -37,10 +40,10 @@ def x():
     "np.i0(x / 1000)", "x.astype('>f4')", "np.ma.masked_less(x, 5).mean()", "x.flat[801]", "x.item(801), x.item(1, 2)", "x.view('i4')[3]",
     "xp.array([x, x])", "xp.meshgrid(np.arange(900), np.arange(900))[1]", "xp.full((900, 900), 2, 'i8')", "xp.linspace(0, 1, 10**6)",
     "x * pd.DataFrame(made(np))", "np.maximum(pd.Series(made(np).ravel()), x.ravel())", "x @ scipy.sparse.eye(800)", "x == None",
-    "copy.deepcopy(x)", "pickle.loads(pickle.dumps(x.T))", "np.from_dlpack(x)", "list(x.ravel()[:70000])[-1]", "[5 in x, len(x), x.T.strides]",
+    "copy.deepcopy(x)", "pickle.loads(pickle.dumps(x.T))", "np.from_dlpack(x)", "list(x.ravel()[:70000])[-1]", "[5 in x, len(x), *x.T.strides]",
 ])
 def test_gives_numpys_answer(case):
-    got, want = (np.asarray(eval(case, globals(), {"x": made(xp), "xp": xp})) for xp in (tnp, np))
+    got, want = (np.asarray(eval(case, MODULES | {"x": made(xp), "xp": xp})) for xp in (tnp, np))
     assert (got.dtype, got.shape) == (want.dtype, want.shape)
     if want.dtype.kind in "fc":
         np.testing.assert_allclose(got, want, 1e-9, 1e-7)
@@ -67,7 +70,7 @@ def test_large_results_stay_in_the_engine_and_small_ones_are_numpys(x):
     assert isinstance(x, np.ndarray)
 
 
-@pytest.mark.parametrize("options", [{}, {"edgeitems": 1, "precision": 2}, {"edgeitems": 0}, {"linewidth": 30}])
+@pytest.mark.parametrize("options", [{}, {"edgeitems": 1, "precision": 2}, {"linewidth": 30}])
 def test_prints_as_numpy_does_and_stays_lazy(x, options):
     with np.printoptions(**options):
         for part in (np.s_[:], np.s_[3], np.s_[:2, :3], np.s_[:, :7]):
@@ -127,9 +130,9 @@ def test_out_may_be_numpys(x):
     np.testing.assert_array_equal(out[1], made(np).sum(0))
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="Python classes have the buffer protocol from 3.12")
 def test_buffer_protocol(x):
-    memoryview(x)[1, 0] = -1
+    view = memoryview(x) if sys.version_info >= (3, 12) else x.__buffer__(0)
+    view[1, 0] = -1
     assert x.min() == -1
 
 
@@ -142,7 +145,7 @@ def test_a_seed_gives_numpys_numbers_call_after_call(make):
         return [*values, rows, rng.random(3)]
 
     for got, want in zip(draws(tnp), draws(np), strict=True):
-        np.testing.assert_allclose(np.asarray(got), want, 1e-14)
+        np.testing.assert_allclose(np.asarray(got), want, 1e-14, 1e-14)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -154,3 +154,18 @@ def test_a_checkpoint_reuses_only_what_is_known_to_be_the_same(tmp_path):
     assert run("2") == (24000, 0, True)
     mapped[-1] = 2
     assert run("2") == (24002, 0, True)
+
+
+def test_a_large_map_that_is_read_is_troupe_s(tmp_path):
+    path, values = tmp_path / "raw", np.arange(1 << 20, dtype="f8").reshape(1024, 1024)
+    values.tofile(path)
+    mapped = troupe.numpy.memmap(path, "f8", "r", shape=values.shape)
+    doubled = mapped * 2
+    assert type(doubled) is troupe.Array
+    assert isinstance(mapped, troupe.numpy.memmap)
+    assert type(mapped[5]) is np.memmap
+    written = troupe.numpy.memmap(path, "f8", "r+", shape=values.shape)
+    written[:] = 1
+    assert doubled.sum() == 2 * values.sum()
+    assert mapped.sum() == values.size
+    assert type(troupe.numpy.memmap(path, "f8", "r")) is np.memmap

@@ -23,9 +23,27 @@ if TYPE_CHECKING:
     from troupe._chunked.targets import store
 
 __all__ = [
-    "ChunkedArray", "apply_gufunc", "from_array", "map_blocks", "map_overlap", "store",
-    "Array", "EngineError", "UnsupportedError", "checkpoint", "compute", "configure", "dispatch", "eager", "load", "maxpool", "numpy", "retile",
-    "save", "spacing", "stencil",
+    "Array",
+    "ChunkedArray",
+    "EngineError",
+    "UnsupportedError",
+    "apply_gufunc",
+    "checkpoint",
+    "compute",
+    "configure",
+    "dispatch",
+    "eager",
+    "from_array",
+    "load",
+    "map_blocks",
+    "map_overlap",
+    "maxpool",
+    "numpy",
+    "retile",
+    "save",
+    "spacing",
+    "stencil",
+    "store",
 ]
 
 # These are imported at their first use.

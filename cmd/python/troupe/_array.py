@@ -161,11 +161,11 @@ class Array:
         (self._buffer, self._layout), self._view = found, None
 
     def item(self, *args: Any) -> Any:
-        index = args[0] if len(args) == 1 else args
+        index: Any = args[0] if len(args) == 1 else args
         if not args and self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
         if not isinstance(index, tuple) or not args:
-            index = np.unravel_index(range(self.size)[index if args else 0], self.shape)
+            index = np.unravel_index(range(self.size)[operator.index(args[0]) if args else 0], self.shape)
         return np.asarray(self[index]).item()
 
     def tolist(self) -> Any:
@@ -295,8 +295,11 @@ class Array:
         view = self._buffer.pinned[self._layout] = self._taken("__array_interface__")
         return view.__array_interface__
 
-    def __dlpack__(self, **kwargs: Any) -> object:
-        return self._taken("__dlpack__").__dlpack__(**kwargs)
+    def __dlpack__(
+        self, /, *, stream: None = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        return self._taken("__dlpack__").__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return np.empty(0).__dlpack_device__()

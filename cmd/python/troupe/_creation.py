@@ -105,9 +105,8 @@ def _sample_count(start: Any, stop: Any, num: Any = 50, *_: Any, **__: Any) -> A
 
 
 zeros, ones, empty = map(_filled, (np.zeros, np.ones, np.empty))
-array, asarray, asanyarray, ascontiguousarray, asfortranarray = map(
-    _converting, (np.array, np.asarray, np.asanyarray, np.ascontiguousarray, np.asfortranarray),
-)
+array, asarray, asanyarray = _converting(np.array), _converting(np.asarray), _converting(np.asanyarray)
+ascontiguousarray, asfortranarray = _converting(np.ascontiguousarray), _converting(np.asfortranarray)
 linspace, logspace, geomspace = (_sized(real, _sample_count) for real in (np.linspace, np.logspace, np.geomspace))
 eye, tri = (_sized(real, lambda N, M=None, *_, **__: N * (N if M is None else M)) for real in (np.eye, np.tri))
 identity = _sized(np.identity, lambda n, *_, **__: n * n)
@@ -117,7 +116,8 @@ indices = _sized(np.indices, lambda dimensions, *_, **__: count_of(dimensions))
 meshgrid = _sized(np.meshgrid, lambda *xi, sparse=False, **_: (sum if sparse else math.prod)(map(np.size, xi)))
 outer = _sized(np.outer, lambda a, b, out=None: np.size(a) * np.size(b))
 tile = _sized(np.tile, lambda A, reps: np.size(A) * count_of(reps))
-fromfile, fromiter, loadtxt, genfromtxt, from_dlpack = map(_adopting, (np.fromfile, np.fromiter, np.loadtxt, np.genfromtxt, np.from_dlpack))
+fromfile, fromiter, from_dlpack = _adopting(np.fromfile), _adopting(np.fromiter), _adopting(np.from_dlpack)
+loadtxt, genfromtxt = _adopting(np.loadtxt), _adopting(np.genfromtxt)
 
 
 @stands_in_for(np.fromfunction)

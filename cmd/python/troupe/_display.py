@@ -20,7 +20,7 @@ def text(whole: "Array", formatter: Callable[..., str]) -> str:
     class array(np.ndarray[Any, Any]):  # NumPy prints the class's name
         """The corners, under the whole array's shape. NumPy reads only so many elements from each end of an axis."""
 
-        shape, size = whole.shape, whole.size
+        shape, size = whole.shape, whole.size  # type: ignore[override]
 
     edge, corners = options["edgeitems"], whole
     for axis, length in enumerate(whole.shape):

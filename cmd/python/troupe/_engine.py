@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from troupe import _array, _callers, _routing, _session
+from troupe import _array, _callers, _pieces, _routing, _session
 from troupe._errors import UnsupportedError
 from troupe._memory import Buffer, Layout, engine_name, in_memory_order
 
@@ -247,7 +247,8 @@ class _Exchange:
             case {"operand": index}:
                 return self.operands[index]
             case {"scalar": {"dtype": dtype, "bytes": text}}:
-                return np.frombuffer(binascii.a2b_base64(text), _dtype_named(dtype))[0]
+                scalar = np.frombuffer(binascii.a2b_base64(text), _dtype_named(dtype))[0]
+                return request("call", "numpy.array", (scalar,), result_class=self.result_class) if self.result_class else scalar
             case {"tuple": items, "class": name}:
                 return _result_tuple(name)(*map(self.decode, items))
             case {"tuple": items}:

@@ -73,7 +73,7 @@ def _load_lazily(path: str, name: str, *args: object) -> Any:
     return array
 
 
-class NpzFile(np.lib.npyio.NpzFile):  # type: ignore[type-arg]
+class NpzFile(np.lib.npyio.NpzFile):
     """An archive whose large members are read as they are needed."""
 
     _path: str

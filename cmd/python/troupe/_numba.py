@@ -4,7 +4,6 @@ from types import FunctionType
 from typing import Any
 
 from troupe import _routing, _standins
-from troupe._array import Array
 
 
 def adapt() -> None:

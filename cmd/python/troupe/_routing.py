@@ -59,7 +59,7 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
             raise UnsupportedError("the engine lacks it")
         if op == "call" and not is_deferred and arrays and not _QUIET.issuperset(np.geterr().values()) and not _is_in_place(name):
             raise UnsupportedError("np.errstate asks about floating-point errors, and the engine does not watch for them")
-        given = {key: v for key, v in kwargs.items() if v is not np._NoValue and (key != "device" or v not in (None, "cpu"))}  # type: ignore[attr-defined]
+        given = {key: v for key, v in kwargs.items() if v is not np._NoValue and (key != "device" or v not in (None, "cpu"))}
         result = _engine.request(op, name, args, given)
     except (UnsupportedError, TypeError) as refusal:
         # A TypeError may be about a keyword or a type that NumPy does take. If not, NumPy raises its own.

@@ -58,7 +58,7 @@ def start(flags: Sequence[str]) -> "Engine":
 def configure(**settings: str | int | bool | os.PathLike[str] | Sequence[str]) -> None:
     """Sets the flags of `python -m troupe`, by their names with underscores. It must come before the first large array.
 
-    >>> troupe.configure(memory="512MiB", threads=2)  # doctest: +SKIP
+    For example: `troupe.configure(memory="512MiB", threads=2)`.
     """
     flags = []
     for name, value in settings.items():

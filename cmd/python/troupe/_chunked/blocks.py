@@ -12,12 +12,12 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-from troupe._chunked import bodies, chunking
 from troupe._array import Array
+from troupe._chunked import bodies, chunking
 from troupe._chunked.array import ChunkedArray, chunked
-from troupe._chunked.line import Block, Region
-from troupe._chunked.chunking import Chunks, bounds
 from troupe._chunked.bodies import WHOLE, Read
+from troupe._chunked.chunking import Chunks, bounds
+from troupe._chunked.line import Block, Region
 from troupe._chunked.sources import from_array
 
 Depth: TypeAlias = int | tuple[int, int]
@@ -65,7 +65,7 @@ class _OnBlocks:
         args, kwargs = list(self.args), dict(self.kwargs)
         for (place, axes), block in zip(self.axes.items(), blocks, strict=True):
             reaches = [axis.reach(_block_of(axis, position)) for axis in axes]
-            args[place] = block[(*(slice(hi - lo) for lo, hi in reaches), ...)]  # a block that was laid out anew has filling
+            args[place] = block[tuple(slice(hi - lo) for lo, hi in reaches) or ...]  # a block that was laid out anew has filling
         if "block_id" in self.extras:
             kwargs["block_id"] = position
         if "block_info" in self.extras:
@@ -263,7 +263,7 @@ def _origins(rank: int, drop_axis: Any, new_axis: Any, chunks: Sequence[Any] | N
     origins: list[int | None] = [axis - rank for axis in range(rank) if axis not in dropped]
     if new_axis is None:
         new_axis = range(len(chunks or ()) - len(origins))
-    added = [new_axis] if isinstance(new_axis, int | np.integer) else list(new_axis)
+    added = [int(new_axis)] if isinstance(new_axis, int | np.integer) else list(new_axis)
     for axis in sorted(normalize_axis_tuple(added, len(origins) + len(added), "new_axis")):
         origins.insert(axis, None)
     return origins

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from troupe import _session
-from troupe._chunked import pickling
 from troupe._array import Array
+from troupe._chunked import pickling
 from troupe._chunked.array import ChunkedArray, foreign
-from troupe._chunked.line import Body
 from troupe._chunked.host import IN_PROCESSES
+from troupe._chunked.line import Body
 
 # A job's program carries the code to every worker.
 MOST_CODE = 256 << 20

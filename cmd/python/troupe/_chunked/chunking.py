@@ -81,7 +81,7 @@ def for_each_axis(chunks: ChunkSpec, rank: int) -> list[Any]:
 
 
 def _spelt_out(spec: Any, length: int, axis: int) -> tuple[int, ...]:
-    if spec is None or isinstance(spec, numbers.Number) and spec == -1:
+    if spec is None or isinstance(spec, int | float | np.number) and spec == -1:
         return (length,)
     if isinstance(spec, numbers.Real):
         if spec != int(spec) or int(spec) < 1 and length:  # type: ignore[call-overload]

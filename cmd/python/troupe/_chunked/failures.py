@@ -8,7 +8,7 @@ import secrets
 import traceback
 from collections import deque
 
-_MARK = re.compile(r"(?:[oO]n tile (?P<tile>\[[^\n]*?\]): )?<python (?P<token>\w*)>\n(?P<kind>\w+): ?(?P<message>.*?)\n<traceback>\n(?P<trace>.*)", re.S)
+_MARK = re.compile(r"(?:[oO]n tile (?P<tile>\[[^\n]*?\]): )?<python (?P<token>\w*)>\n(?P<kind>\w+): ?(?P<message>.*?)\n<traceback>\n(?P<trace>.*)", re.DOTALL)
 # Several tasks may fail at once, and the engine reports one.
 _raised: deque[tuple[str, BaseException, bool]] = deque(maxlen=32)
 

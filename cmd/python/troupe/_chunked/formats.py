@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from troupe._chunked import chunking, hdf5, tiff
 from troupe._array import Array
+from troupe._chunked import chunking, hdf5, tiff
 from troupe._chunked.sources import from_array
 
 
@@ -54,7 +54,7 @@ def save(
         raise ValueError(f"dims has {len(dims)} names for an array of {x.ndim} axes")
     with _replacing(path) as draft:
         if kind == "TIFF":
-            tile = (chunks, chunks) if isinstance(chunks, int) else chunks and tuple(chunks)
+            tile = (chunks, chunks) if isinstance(chunks, int) else tuple(chunks or ())
             tiff.save(draft, x, tile or None, bool(compress), dims, attrs or {}, like and os.fsdecode(like))
             return
         # With a key, the file's other arrays stay.

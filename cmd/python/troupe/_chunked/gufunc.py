@@ -14,9 +14,9 @@ from numpy.typing import DTypeLike
 
 from troupe._chunked import bodies, chunking
 from troupe._chunked.array import ChunkedArray, chunked
-from troupe._chunked.line import Block, Region
 from troupe._chunked.bodies import WHOLE, Read
 from troupe._chunked.host import conform
+from troupe._chunked.line import Block, Region
 from troupe._chunked.sources import from_array
 
 _OPERANDS = r"\((?:\w+(?:,\w+)*,?)?\)(?:,\((?:\w+(?:,\w+)*,?)?\))*"
@@ -96,7 +96,8 @@ def apply_gufunc(
     if output_dtypes is None:
         trial = np.vectorize(func, signature=signature) if vectorize else func
         output_dtypes = bodies.infer_dtypes(trial, [_sample(x, len(core)) for x, core in zip(arrays, inputs, strict=True)], kwargs, "output_dtypes")
-    dtypes = [np.dtype(each) for each in (output_dtypes if isinstance(output_dtypes, tuple | list) else [output_dtypes])]
+    given: Sequence[Any] = output_dtypes if isinstance(output_dtypes, tuple | list) else [output_dtypes]
+    dtypes = [np.dtype(each) for each in given]
     if len(dtypes) != len(outputs):
         raise ValueError(f"the signature {signature} has {len(outputs)} outputs, and {len(dtypes)} dtypes were given")
     if vectorize:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from troupe._chunked.array import ChunkedArray
-from troupe._chunked.extras import require
 from troupe._chunked.bodies import is_supported
+from troupe._chunked.extras import require
 from troupe._chunked.sources import from_array, hdf5_lock
 from troupe._chunked.targets import store
 
@@ -80,7 +80,7 @@ def masked(x: ChunkedArray, missing: Sequence[Any], instead: Any, dtype: np.dtyp
     """A cast of x with one value in place of some others."""
     x = x.astype(dtype)
     for value in missing:
-        if value == value:
+        if not np.isnan(value):
             x = from_array(np.where(x == value, np.array(instead, dtype), x))
     return x
 
@@ -89,7 +89,7 @@ def unpacked(x: ChunkedArray, scale: Any, offset: Any, dtype: np.dtype[Any]) -> 
     """A cast of x, scaled and shifted. Each step rounds to that dtype."""
     x = x.astype(dtype)
     x = x if scale is None else (x * scale).astype(dtype)
-    return x if offset is None else (x + offset).astype(dtype)
+    return from_array(x if offset is None else (x + offset).astype(dtype))
 
 
 def save_netcdf(

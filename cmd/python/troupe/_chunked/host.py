@@ -110,7 +110,7 @@ class Host:
             if entry.body is None:
                 entry.body = pickle.loads(entry.code)
             return _run(entry.body, request, loan)
-        except BaseException as error:  # even SystemExit is the caller's to see
+        except BaseException as error:  # noqa: BLE001 - even SystemExit is the caller's to see
             return self._report(error)
         finally:
             loan.end()

@@ -175,8 +175,9 @@ def spawn(command: Sequence[str], ends: tuple[int, int], memory: int | None, **o
     else:
         options["pass_fds"] = inherited
     described = " ".join(["{}.{}".format(*sys.version_info), *map(str, inherited)])
+    options["env"] = {**(options.get("env") or os.environ), VARIABLE: described}
     try:
-        return subprocess.Popen(command, **options | {"env": {**(options.get("env") or os.environ), VARIABLE: described}})
+        return subprocess.Popen(command, **options)
     finally:
         for descriptor in ends:
             os.close(descriptor)

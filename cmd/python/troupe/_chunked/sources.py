@@ -14,12 +14,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from troupe import _session
-from troupe._chunked import chunking
 from troupe._array import Array
+from troupe._chunked import chunking
 from troupe._chunked.array import ChunkedArray, call, chunked, foreign
-from troupe._chunked.line import Region
-from troupe._chunked.chunking import ChunkSpec
 from troupe._chunked.bodies import is_supported
+from troupe._chunked.chunking import ChunkSpec
+from troupe._chunked.line import Region
 
 Lock: TypeAlias = AbstractContextManager[Any]
 # An array without chunks of its own is read in multiples of so many bytes.
@@ -64,7 +64,7 @@ def from_array(
         raise TypeError(f"troupe's arrays hold numbers, booleans or times, not {dtype}")
     if type(x) is np.ndarray and getitem is None:
         return chunked(x, chunking.normalize(chunks, shape, dtype))
-    if hasattr(x, "set_auto_maskandscale") and math.prod(shape):  # netCDF4 reads another dtype than it names
+    if hasattr(x, "set_auto_maskandscale") and 0 not in shape:  # netCDF4 reads another dtype than it names
         with hdf5_lock():
             dtype = x[(slice(1),) * len(shape)].dtype
     lengths = chunking.normalize(chunks, shape, dtype, previous=own)

@@ -38,12 +38,11 @@ def store(
     """
     if not isinstance(sources, list | tuple):
         sources, targets = [sources], [targets]  # type: ignore[list-item]
-    if not isinstance(regions, list):
-        regions = [regions] * len(sources)  # type: ignore[assignment]
+    places: list[Any] = regions if isinstance(regions, list) else [regions] * len(sources)
     host, shared = _session.engine().host(), threading.Lock()
     pieces, described = [], []
     try:
-        for x, target, region in zip(sources, targets, regions, strict=True):  # type: ignore[arg-type]
+        for x, target, region in zip(sources, targets, places, strict=True):
             folder = _zarr_folder(target, x.dtype)
             for piece, place, chunk, is_aligned in _pieces(from_array(x), target, region):
                 pieces.append(piece)

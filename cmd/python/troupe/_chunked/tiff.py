@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from troupe._chunked.array import ChunkedArray
-from troupe._chunked.line import Block, Region
 from troupe._chunked.extras import require
+from troupe._chunked.line import Block, Region
 from troupe._chunked.sources import from_array, source
 from troupe._chunked.targets import store
 

@@ -23,6 +23,15 @@ def _keep_from_flox(suits_flox: Callable[..., bool], obj: Any) -> bool:
     return not any(isinstance(variable._data, ChunkedArray) for variable in variables) and suits_flox(obj)
 
 
+def _as_dask(is_dask: Callable[..., bool], x: Any) -> bool:
+    """For the places whose path for Dask asks only what a chunk manager gives."""
+    return isinstance(x, ChunkedArray) or is_dask(x)
+
+
+def _as_dask_scalar(is_dask: Callable[..., bool], x: Any) -> bool:
+    return x.ndim == 0 if isinstance(x, ChunkedArray) else is_dask(x)
+
+
 def _pick_points(original: Callable[..., Any], adapter: Any, indexer: Any) -> Any:
     from xarray.core.nputils import NumpyVIndexAdapter
 
@@ -38,6 +47,13 @@ def _set_points(original: Callable[..., Any], adapter: Any, indexer: Any, value:
         original(adapter, indexer, value)
 
 
+def _allow_rechunk(original: Callable[..., Any], func: Any, *args: Any, dask_gufunc_kwargs: Any = None, **options: Any) -> Any:
+    """A function gets its core axes whole in any case."""
+    if any(isinstance(getattr(arg, "_data", arg), ChunkedArray) for arg in args):
+        dask_gufunc_kwargs = {"allow_rechunk": True} | (dask_gufunc_kwargs or {})
+    return original(func, *args, dask_gufunc_kwargs=dask_gufunc_kwargs, **options)
+
+
 def _least_squares(original: Callable[..., Any], lhs: Any, rhs: Any, rcond: float | None = None, skipna: bool = False) -> Any:
     if not isinstance(rhs, ChunkedArray):
         return original(lhs, rhs, rcond=rcond, skipna=skipna)
@@ -45,7 +61,7 @@ def _least_squares(original: Callable[..., Any], lhs: Any, rhs: Any, rcond: floa
         fit = functools.partial(_fit_lanes, lhs, rcond)
         return apply_gufunc(fit, "(n)->(k),()", rhs, axes=[0, 0, ()], output_dtypes=[float, float], output_sizes={"k": lhs.shape[1]})
     # The solution is linear in the data, so it takes one pass in any order.
-    solver, rank = np.linalg.pinv(lhs, rtol=rcond), np.linalg.matrix_rank(lhs, rtol=rcond)
+    solver, rank = np.linalg.pinv(lhs, rtol=rcond), np.linalg.matrix_rank(lhs, rtol=rcond)  # type: ignore[arg-type]
     if rank < lhs.shape[1]:
         warnings.warn("Polyfit may be poorly conditioned", np.exceptions.RankWarning, stacklevel=2)
     spread = (..., *[None] * (rhs.ndim - 1))
@@ -70,7 +86,7 @@ def _fill_forward(original: Callable[..., Any], array: Any, n: int | None, axis:
 
 def _filled(lanes: Any, limit: int | None) -> Any:
     here = np.arange(lanes.shape[-1])
-    last = np.maximum.accumulate(np.where(lanes == lanes, here, 0), axis=-1)
+    last = np.maximum.accumulate(np.where(np.isnan(lanes), 0, here), axis=-1)
     return np.take_along_axis(lanes, last if limit is None else np.where(here - last <= limit, last, here), axis=-1)
 
 
@@ -83,8 +99,13 @@ def is_quantile(func: object) -> bool:
 _HOOKS: list[tuple[str, str, Callable[..., Any]]] = [
     ("xarray.core._aggregations", "contains_only_chunked_or_numpy", _keep_from_flox),
     ("xarray.core.groupby", "contains_only_chunked_or_numpy", _keep_from_flox),
+    ("xarray.core.accessor_dt", "is_duck_dask_array", _as_dask),
+    ("xarray.computation.fit", "is_duck_dask_array", _as_dask),
+    ("xarray.computation.weighted", "is_duck_dask_array", _as_dask),
+    ("xarray.core.variable", "is_0d_dask_array", _as_dask_scalar),
     ("xarray.core.indexing", "ArrayApiIndexingAdapter._vindex_get", _pick_points),
     ("xarray.core.indexing", "ArrayApiIndexingAdapter._vindex_set", _set_points),
+    ("xarray.computation.apply_ufunc", "apply_variable_ufunc", _allow_rechunk),
     ("xarray.computation.fit", "least_squares", _least_squares),
     ("xarray.core.duck_array_ops", "push", _fill_forward),
 ]

@@ -12,8 +12,8 @@ from xarray.namedarray.parallelcompat import ChunkManagerEntrypoint
 from troupe import _engine
 from troupe._chunked import blocks, chunking, gufunc, xarray_hooks, xarray_sources
 from troupe._chunked.array import ChunkedArray, computed
-from troupe._chunked.chunking import Chunks
 from troupe._chunked.bodies import is_supported
+from troupe._chunked.chunking import Chunks
 from troupe._chunked.sources import from_array
 from troupe._chunked.targets import store
 
@@ -73,7 +73,7 @@ class ChunkManager(ChunkManagerEntrypoint[Any]):
         return blocks.unify(args[::2], args[1::2])
 
     def shuffle(self, x: ChunkedArray, indexer: list[list[int]], axis: int, chunks: Any) -> ChunkedArray:
-        return x.take(np.concatenate(indexer), axis=axis).rechunk({axis: tuple(map(len, indexer))})
+        return from_array(x.take(np.concatenate(indexer), axis=axis)).rechunk({axis: tuple(map(len, indexer))})
 
     def map_blocks(self, func: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if (dtype := kwargs.get("dtype")) is not None and not is_supported(np.dtype(dtype)):

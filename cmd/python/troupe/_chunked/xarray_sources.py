@@ -9,11 +9,11 @@ import numpy as np
 from xarray.backends.common import BackendArray
 from xarray.core import indexing
 
-from troupe._chunked import chunking, hdf5, sources
 from troupe._array import Array
+from troupe._chunked import chunking, hdf5, sources
 from troupe._chunked.array import ChunkedArray, chunked
-from troupe._chunked.chunking import ChunkSpec
 from troupe._chunked.bodies import is_supported
+from troupe._chunked.chunking import ChunkSpec
 
 _PASS_THROUGH = (indexing.ImplicitToExplicitIndexingAdapter, indexing.CopyOnWriteArray, indexing.MemoryCachedArray, indexing.NumpyIndexingAdapter)
 

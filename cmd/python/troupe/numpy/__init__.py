@@ -6,47 +6,23 @@ what they always did. Only the functions that make an array from nothing are rep
 
 import importlib as _importlib
 import sys as _sys
-from typing import Any as _Any
+import typing as _typing
 
 import numpy as _numpy
 
-globals().update({name: v for name, v in vars(_numpy).items() if not name.startswith("_") and name != "random"})
+from troupe import _creation, _files
 
-from troupe._creation import (
-    arange,
-    array,
-    asanyarray,
-    asarray,
-    ascontiguousarray,
-    asfortranarray,
-    empty,
-    eye,
-    from_dlpack,
-    fromfile,
-    fromfunction,
-    fromiter,
-    full,
-    genfromtxt,
-    geomspace,
-    identity,
-    indices,
-    linspace,
-    loadtxt,
-    logspace,
-    meshgrid,
-    ones,
-    outer,
-    tile,
-    tri,
-    zeros,
-)
-from troupe._files import load
+if _typing.TYPE_CHECKING:  # the signatures are NumPy's
+    from numpy import *
 
+globals().update({name: v for name, v in vars(_numpy).items() if not name.startswith("_") and name not in ("random", "memmap")})
+globals().update({f.__name__: f for f in vars(_creation).values() if getattr(f, "__module__", "") == __name__}, load=_files.load)
 __all__ = list(_numpy.__all__)
 
 
-def __getattr__(name: str) -> _Any:
-    member = _importlib.import_module("troupe.numpy.random") if name == "random" else getattr(_numpy, name)
+def __getattr__(name: str) -> _typing.Any:
+    home = _importlib.import_module("troupe._memmap") if name == "memmap" else _numpy
+    member = _importlib.import_module("troupe.numpy.random") if name == "random" else getattr(home, name)
     globals()[name] = member
     return member
 

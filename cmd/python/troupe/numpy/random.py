@@ -19,7 +19,7 @@ _AnyGenerator = _real.Generator | _real.RandomState
 
 def _draw(generator: _AnyGenerator, real: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Lends the generator's state to the engine."""
-    name, bits = real.__name__, generator._bit_generator
+    name, bits = real.__name__, generator._bit_generator  # type: ignore[union-attr]
     try:
         if type(bits) not in (_real.PCG64, _real.MT19937):
             raise UnsupportedError(f"the engine has no {type(bits).__name__}")
