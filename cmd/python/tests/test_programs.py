@@ -46,6 +46,17 @@ def test_fallbacks_are_in_the_figures_and_in_the_report(run, tmp_path):
     assert "scipy.ndimage.fourier_shift would be left to NumPy" in run(source, "--no-fallback", status=1).stderr
 
 
+def test_a_package_that_insists_on_numpys_arrays_gets_them(same):
+    pytest.importorskip("skimage")
+    same("""
+        from skimage.segmentation import watershed
+        import skimage.transform
+        seeds = np.zeros((9, 9), int)
+        seeds[0, 0], seeds[8, 8] = 1, 2
+        print(watershed(np.eye(9), seeds), skimage.transform.hough_line(np.eye(9))[0].max())
+    """, "--lazy-from 0")
+
+
 def test_settings_come_from_flags_variables_and_configure(run, monkeypatch):
     source = "print(type(np.ones(200)).__name__)"
     assert "give a size" in run(source, "--memory lots", status=2).stderr

@@ -52,7 +52,7 @@ def address_of(worker):
 
 def run(folder, victim, *flags):
     (folder / "job.py").write_text(JOB)
-    (folder / "own.py").write_text("import numpy as np\ndef smooth(b):\n    return b + np.roll(b, 1, 0)\n")
+    (folder / "own.py").write_text("import numpy as np, scipy.special\ndef smooth(b):\n    return scipy.special.erf(b) + np.roll(b, 1, 0)\n")
     return subprocess.run([sys.executable, "-m", "troupe", *flags, "job.py", str(victim)], cwd=folder, capture_output=True, text=True, check=False)
 
 
