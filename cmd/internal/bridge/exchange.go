@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"syscall"
 	"time"
@@ -86,7 +85,7 @@ func (x *exchange) answer(ctx context.Context) error {
 }
 
 func (x *exchange) readBuffers() {
-	fill := func(data []byte) { must(io.ReadFull(x.link.in, data)) }
+	fill := func(data []byte) { ndarray.Check(x.link.receiveElements(data)) }
 	for _, b := range x.request.Buffers {
 		var memory *ndarray.Array
 		switch {

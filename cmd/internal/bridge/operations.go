@@ -41,8 +41,8 @@ func (x *exchange) perform() python.Value {
 		ndarray.Check(format.Detach(r.Name))
 	case "room":
 		return python.Int(actors.MachineMemory() - x.Engine.Stats().HeldBytes)
-	case "tile":
-		return x.tile(x.operands[0].array)
+	case "tiles":
+		return x.tilesOf(x.operands[0].array)
 	case "fork":
 		return python.Int(x.fork())
 	case "close":
@@ -100,40 +100,16 @@ func (x *exchange) values(arrays []*ndarray.Array) []*tiles.Dense {
 	return x.guest.Space().Gather(wanted...)
 }
 
-// fetch sends the elements of the operands. Large ones go tile by tile, so that only Python has them whole.
-func (x *exchange) fetch() {
-	const gathered = 16 << 20
-	send := func(i int, at tiles.Extent, data *tiles.Dense) error {
-		return x.link.send(&reply{Region: &region{i, at.Lo, at.Hi}}, data.Bytes())
-	}
-	arrays, bytes := make([]*ndarray.Array, len(x.operands)), 0
-	for i, o := range x.operands {
-		arrays[i], bytes = o.array, bytes+o.array.Size()*o.array.DType().Size()
-	}
-	if bytes <= gathered {
-		for i, d := range x.values(arrays) {
-			ndarray.Check(send(i, tiles.Whole(d.Shape()...), d))
-		}
-		return
-	}
-	wanted, targets := make([]expr.Array, len(arrays)), make([]*format.Target, len(arrays))
-	for i, a := range arrays {
-		wanted[i] = a.Snapshot()
-		targets[i] = format.Through(a.DType(), a.Shape(), func(at tiles.Extent, data *tiles.Dense) error { return send(i, at, data) })
-	}
-	x.guest.Space().Anticipate(wanted...)
-	ndarray.Check(x.Engine.Write(x.th.Context(), targets, wanted))
-}
-
-// tile is the shape of those in which an array would be computed.
-func (x *exchange) tile(a *ndarray.Array) (shape python.Tuple) {
+// tilesOf is the count and the shape of those in which an array would be computed.
+func (x *exchange) tilesOf(a *ndarray.Array) python.Tuple {
+	var shape python.Tuple
 	program := must(x.Engine.Plan(x.th.Context(), a.Snapshot())).Program
 	result := program.GetResults()[0]
 	grid := must(tiles.GridOf(program.GetNodes()[result.GetNode()].GetOutputs()[result.GetOutput()].GetGrid()))
 	for _, length := range grid.Extent(0).Shape() {
 		shape = append(shape, python.Int(length))
 	}
-	return shape
+	return python.Tuple{python.Int(grid.Len()), shape}
 }
 
 // fork makes a client with the present values of this one's buffers, under the same handles.

@@ -1,14 +1,6 @@
 package bridge
 
-import (
-	"bufio"
-	"encoding/binary"
-	"encoding/json"
-	"io"
-	"math/big"
-	"net"
-	"sync"
-)
+import "math/big"
 
 // A Greeting tells the parent process how to reach the engine, and what its flags have said.
 type Greeting struct {
@@ -41,6 +33,8 @@ type request struct {
 	Buffers  []buffer  `json:"buffers"`
 	// Deferred leaves even small results lazy.
 	Deferred bool `json:"deferred"`
+	// MayWait does so for a result that is one array, since it is about to be an operand.
+	MayWait bool `json:"may_wait"`
 	// Fallbacks and Failure come with the last request.
 	Fallbacks []Fallback `json:"fallbacks"`
 	Failure   string     `json:"failure"`
@@ -107,7 +101,7 @@ type scalar struct {
 type reply struct {
 	// A frame with either of these is not yet the reply.
 	Progress *[2]int64 `json:"progress,omitzero"`
-	Region   *region   `json:"region,omitzero"`
+	Regions  []region  `json:"regions,omitzero"`
 
 	Value   value    `json:"value"`
 	Buffers []buffer `json:"buffers,omitzero"`
@@ -116,7 +110,7 @@ type reply struct {
 	Error   *failure `json:"error,omitzero"`
 }
 
-// A region is part of one of the arrays that are being fetched. Its elements follow.
+// A region is part of one of the arrays that are being fetched. The elements of a frame's regions follow it, as one array.
 type region struct {
 	Array int   `json:"array"`
 	Lo    []int `json:"lo"`
@@ -132,35 +126,4 @@ type failure struct {
 	Refusal bool   `json:"refusal"`
 	Errno   int    `json:"errno"`
 	Path    string `json:"path"`
-}
-
-// A link is one connection. Any goroutine may send.
-type link struct {
-	conn    net.Conn
-	in      *bufio.Reader
-	sending sync.Mutex
-}
-
-func (l *link) receive(r *request) error {
-	var length uint32
-	if err := binary.Read(l.in, binary.LittleEndian, &length); err != nil {
-		return err
-	}
-	text := make([]byte, length)
-	if _, err := io.ReadFull(l.in, text); err != nil {
-		return err
-	}
-	return json.Unmarshal(text, r)
-}
-
-func (l *link) send(r *reply, elements ...[]byte) error {
-	text, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	frame := append(net.Buffers{binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text}, elements...)
-	l.sending.Lock()
-	defer l.sending.Unlock()
-	_, err = frame.WriteTo(l.conn)
-	return err
 }

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors"
+	"github.com/troupe-array/troupe/cmd/internal/foreign"
 	"github.com/troupe-array/troupe/cmd/internal/numpy"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/direct"
@@ -67,6 +67,10 @@ type Outcome struct {
 
 // Serve writes the greeting to stdout, and answers until it is told to close or stdin ends, as it does with the parent.
 func (s *Server) Serve(th *python.Thread, stdin io.Reader, stdout io.Writer) error {
+	// The memory that the parent shares comes with that.
+	if _, err := foreign.Inherited(); err != nil {
+		return err
+	}
 	listener, cleanUp, err := listen()
 	if err != nil {
 		return err
@@ -134,11 +138,15 @@ func (s *Server) attend(ctx context.Context, conn net.Conn) {
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	if unix, ok := conn.(*net.UnixConn); ok {
-		_ = unix.SetWriteBuffer(4 << 20) // the system grants what it will
+		_ = unix.SetWriteBuffer(1 << 20) // the system grants what it will
 	}
-	l := &link{conn: conn, in: bufio.NewReader(conn)}
+	l := newLink(ctx, conn)
 	token := make([]byte, len(s.Greeting.Token))
 	if _, err := io.ReadFull(l.in, token); err != nil || subtle.ConstantTimeCompare(token, []byte(s.Greeting.Token)) == 0 {
+		return
+	}
+	defer l.closeWindow()
+	if l.openWindow() != nil {
 		return
 	}
 	for ctx.Err() == nil {
@@ -149,7 +157,7 @@ func (s *Server) attend(ctx context.Context, conn net.Conn) {
 		var watcher sync.WaitGroup
 		x.received = func() {
 			watcher.Go(func() {
-				if _, err := l.in.Peek(1); err != nil {
+				if l.watch() != nil {
 					cancel()
 				}
 			})

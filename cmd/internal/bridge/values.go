@@ -142,7 +142,7 @@ func (x *exchange) encodeArray(v python.Value, a *ndarray.Array, isScalar bool) 
 
 func (x *exchange) describeBuffer(memory *ndarray.Array) (index int) {
 	b := buffer{DType: memory.DType().String(), Shape: memory.Shape(), Annotated: memory.IsAnnotated()}
-	isSmall := len(b.Shape) == 0 || memory.Size()*memory.DType().Size() < x.Engine.LazyFrom && !b.Annotated
+	isSmall := len(b.Shape) == 0 || memory.Size()*memory.DType().Size() < x.Engine.LazyFrom && !b.Annotated && !(x.request.MayWait && memory.IsLazy())
 	if b.Sent = isSmall && !x.request.Deferred; !b.Sent {
 		b.Handle = x.hold(memory)
 	}

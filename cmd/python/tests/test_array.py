@@ -78,18 +78,18 @@ def test_prints_as_numpy_does_and_stays_lazy(x, options):
             assert (str(ours), repr(ours)) == (str(theirs), repr(theirs))
     assert is_in_engine(x)
     assert "(700, 800)" in x._repr_html_()
+    assert "Tiles" in troupe.eager(tnp.arange(6e6).reshape(2000, -1))._repr_html_()
 
 
-def test_an_array_moves_to_python_for_a_loop_and_back_for_large_work(x):
+def test_an_array_moves_to_python_for_a_loop_and_back_for_large_work():
+    x = tnp.ones((2000, 2000))
     for i in range(200):
         x[i, i] = -i
     assert not is_in_engine(x)
     for _ in range(5):
         total = (x * 2).sum()
     assert is_in_engine(x)
-    want = made(np)
-    want[range(200), range(200)] = -np.arange(200)
-    assert total == 2 * want.sum()
+    assert total == 2 * (2000**2 - 200 - sum(range(200)))
 
 
 def test_memory_that_another_library_has_stays_shared(x):
@@ -177,3 +177,31 @@ def test_random_programs_with_views_writes_and_borrowers(seed):
 
     for got, want in zip(program(tnp), program(np), strict=True):
         assert np.array_equal(np.asarray(got), want)
+
+
+def test_a_line_whose_array_was_looped_over_is_remembered():
+    def filled(rows):
+        d = made(tnp) * 2
+        for i in range(rows):
+            d[i, 0] = 1
+        return d
+
+    assert not is_in_engine(filled(50))
+    assert not is_in_engine(filled(1))
+
+
+@pytest.mark.parametrize(("case", "jobs_wait"), [("x - x.mean(0)", 1), ("np.std(x, 0) * (x + 1)", 1), ("x - x.mean(0)[None]", 0), ("x - abs(x.mean(0))", 0)])
+def test_a_small_operand_waits_for_its_expression(monkeypatch, case, jobs_wait):
+    x, small, real = tnp.arange(4e6).reshape(2000, -1), [], troupe._engine._Exchange.decode_array
+    monkeypatch.setattr(troupe._engine._Exchange, "decode_array", lambda *args: small.append(real(*args)) or small[-1])
+    got = eval(case)
+    assert [type(v) for v in small if v.size == 2000] == [troupe.Array if jobs_wait else np.ndarray]
+    assert type(x.mean(0) / 2) is np.ndarray
+    np.testing.assert_allclose(got, eval(case, {"np": np, "x": x.compute()}))
+
+
+@pytest.mark.parametrize("length", [1, 1 << 14, (1 << 17) + 1, 3_000_001])
+def test_elements_cross_whole_at_any_size(length):
+    values, zeros = np.random.default_rng(0).random((length, 2)), tnp.zeros((3_000_001, 2))
+    np.testing.assert_array_equal(np.asarray(zeros[:length] + values), values)
+    np.testing.assert_array_equal(np.asarray((zeros[:length] + values).T.copy()), values.T)

@@ -187,6 +187,8 @@ class Array:
         view = self._view
         if view is None:
             if self._buffer.owner is None:
+                if not (self._is_deferred or _session.is_standing_in and _callers.is_library_calling()) and (layout := self._layout.sliced(key)):
+                    return Array._of(self._buffer, layout)
                 return _routing.run("", operator.getitem, (self, key), {}, "getitem")
             view = self._real()
         part = view[key]

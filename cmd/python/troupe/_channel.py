@@ -1,8 +1,9 @@
 """One connection to the engine. The Go package cmd/internal/bridge describes its frames."""
 
 import json
+import mmap
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,25 @@ from numpy.typing import NDArray
 
 Message = dict[str, Any]
 
+_SLOTS, _SLOT_BYTES, _WINDOW_FROM = 4, 1 << 20, 128 << 10
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().decode
 
 
-def _bytes_of(contiguous: NDArray[Any]) -> memoryview:
-    return contiguous.reshape(-1).view(np.uint8).data  # the buffer protocol has no times
+def _bytes_of(contiguous: NDArray[Any]) -> NDArray[np.uint8]:
+    return contiguous.reshape(-1).view(np.uint8)
+
+
+def _scatter(data: NDArray[np.uint8], arrays: Iterable[NDArray[Any]]) -> None:
+    for array in arrays:
+        array[...], data = np.ndarray(array.shape, array.dtype, data), data[array.nbytes :]
 
 
 class Channel:
-    def __init__(self, network: str, address: str, token: str) -> None:
+    def __init__(self, network: str, address: str, token: str, memory: int | None) -> None:
         if network == "unix":
             self._socket = socket.socket(socket.AF_UNIX)
-            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 << 20)
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
             self._socket.connect(address)
         else:
             host, port = address.rsplit(":", 1)
@@ -31,27 +38,70 @@ class Channel:
         self._socket.settimeout(None)  # whatever default the program has set
         self._reader = self._socket.makefile("rb")
         self._socket.sendall(token.encode())
+        offset = int.from_bytes(self._read(8), "little", signed=True)
+        self._slots, self._emptied = None, 0
+        if offset >= 0 and memory is not None:
+            self._slots = np.frombuffer(mmap.mmap(memory, _SLOTS * _SLOT_BYTES, offset=offset), np.uint8).reshape(_SLOTS, -1)
 
     def send(self, message: Message, arrays: Iterable[NDArray[Any]] = ()) -> None:
         text = _encode(message).encode()
         self._socket.sendall(len(text).to_bytes(4, "little") + text)
         for array in arrays:
-            self._socket.sendall(_bytes_of(np.ascontiguousarray(array)))
+            self._send_bytes(_bytes_of(np.ascontiguousarray(array)))
+
+    def _send_bytes(self, data: NDArray[np.uint8]) -> None:
+        if self._slots is None or len(data) < _WINDOW_FROM:
+            self._socket.sendall(data.data)
+            return
+        starts = range(0, len(data), _SLOT_BYTES)
+        for turn, start in enumerate(starts):
+            if turn >= _SLOTS:
+                self._await_slots(1)
+            part = data[start : start + _SLOT_BYTES]
+            self._slots[turn % _SLOTS, : len(part)] = part
+            self._socket.sendall(b"\0")
+        self._await_slots(min(len(starts), _SLOTS))
+
+    def _await_slots(self, count: int) -> None:
+        if any(self._read(count)):  # the engine has given up, and that is its last frame
+            raise ConnectionResetError
+
+    def _read(self, length: int) -> bytes:
+        if len(text := self._reader.read(length)) < length:
+            raise ConnectionResetError
+        return text
 
     def receive(self) -> Message:
-        length = int.from_bytes(self._reader.read(4), "little")
-        text = self._reader.read(length)
-        if not text or len(text) < length:
-            raise ConnectionResetError
-        message: Message = _decode(text.decode())
+        message: Message = _decode(self._read(int.from_bytes(self._read(4), "little")).decode())
         return message
 
-    def receive_into(self, array: NDArray[Any]) -> None:
-        landing = array if array.flags.c_contiguous else np.empty(array.shape, array.dtype)
-        if self._reader.readinto(_bytes_of(landing)) < array.nbytes:
-            raise ConnectionResetError
-        if landing is not array:
-            array[...] = landing
+    def receive_into(self, *arrays: NDArray[Any]) -> None:
+        """Several arrays come as one, and fit in a slot."""
+        size = sum(array.nbytes for array in arrays)
+        if len(arrays) == 1 and arrays[0].flags.c_contiguous:
+            self._receive_bytes(_bytes_of(arrays[0]))
+        elif self._slots is not None and _WINDOW_FROM <= size <= _SLOT_BYTES:
+            for slot in self._filled_slots(self._slots, 1):
+                _scatter(slot, arrays)
+        else:
+            self._receive_bytes(data := np.empty(size, np.uint8))
+            _scatter(data, arrays)
+
+    def _receive_bytes(self, data: NDArray[np.uint8]) -> None:
+        if self._slots is None or len(data) < _WINDOW_FROM:
+            if self._reader.readinto(data.data) < len(data):
+                raise ConnectionResetError
+            return
+        for turn, slot in enumerate(self._filled_slots(self._slots, -(-len(data) // _SLOT_BYTES))):
+            part = data[turn * _SLOT_BYTES :][:_SLOT_BYTES]
+            part[:] = slot[: len(part)]
+
+    def _filled_slots(self, slots: NDArray[np.uint8], count: int) -> Iterator[NDArray[np.uint8]]:
+        for _ in range(count):
+            self._await_slots(1)
+            yield slots[self._emptied % _SLOTS]
+            self._emptied += 1
+            self._socket.sendall(b"\0")
 
     def shut_down(self) -> None:
         """Ends the connection under a thread that is reading it."""

@@ -39,7 +39,6 @@ def html(array: "Array") -> str:
     """For a notebook. It computes nothing of the array."""
     rows = {"Shape": str(array.shape), "Dtype": str(array.dtype), "Size": _size(array.nbytes)}
     if array._buffer.owner is None:
-        tile = _engine.request("tile", "", (array,))
-        rows["Tiles"] = f"{int(np.prod([-(-length // max(step, 1)) for length, step in zip(array.shape, tile, strict=True)])):,} of {tile}"
+        rows["Tiles"] = "{:,} of {}".format(*_engine.request("tiles", "", (array,)))
     cells = "".join(f"<tr><th>{name}</th><td>{escape(value)}</td></tr>" for name, value in rows.items())
     return f"<table><caption>troupe.Array</caption>{cells}</table>"

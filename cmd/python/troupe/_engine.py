@@ -54,13 +54,13 @@ def call(name: str, /, *args: object, **kwargs: object) -> Any:
 
 def request(
     op: str, name: str, args: Sequence[object], kwargs: Mapping[str, object] | None = None,
-    *, into: Sequence[NDArray[Any]] = (), result_class: "type[_array.Array] | None" = None,
+    *, into: Sequence[NDArray[Any]] = (), result_class: "type[_array.Array] | None" = None, may_wait: bool = False,
 ) -> Any:
-    """Has the engine do something. A class of result leaves even small results there, as arrays of that class."""
+    """Has the engine do something. A class of result leaves even small results there, as arrays of that class, and `may_wait` leaves small arrays."""
     with turn:
         while True:
             try:
-                result = (exchange := _Exchange(result_class)).run(op, name, args, kwargs or {}, into)
+                result = (exchange := _Exchange(result_class, may_wait=may_wait)).run(op, name, args, kwargs or {}, into)
             except _Needed as needed:
                 if needed.buffer.engine is not _session.engine():
                     raise
@@ -99,6 +99,12 @@ def move_to_python(buffer: Buffer) -> None:
             buffer.arrive(owner)
 
 
+def move_if_due_in_python(buffer: Buffer) -> None:
+    if _session.lazy_from and buffer.is_due_in_python():
+        move_to_python(buffer)
+        Buffer.looped_places.add(buffer.place)
+
+
 def move_to_engine(buffer: Buffer) -> None:
     with turn:
         if buffer.owner is not None and not _session.thread.nest and buffer.is_unshared():
@@ -121,11 +127,11 @@ def _result_tuple(name: str) -> Any:
 class _Exchange:
     """One request and its reply."""
 
-    def __init__(self, result_class: "type[_array.Array] | None", sends_whole: bool = False) -> None:
+    def __init__(self, result_class: "type[_array.Array] | None", sends_whole: bool = False, may_wait: bool = False) -> None:
         self.engine = _session.engine()
         self.result_class = result_class
-        self.sends_whole = sends_whole
-        self.reads = True
+        self.sends_whole, self.may_wait = sends_whole, may_wait
+        self.reads, self.place = True, _callers.place()
         self.operands: list[object] = []
         self.described: list[Message] = []
         # For each of those and then for each of the reply's, the buffer or else the elements that cross.
@@ -134,10 +140,12 @@ class _Exchange:
 
     def run(self, op: str, name: str, args: Sequence[object], kwargs: Mapping[str, object], into: Sequence[NDArray[Any]]) -> Any:
         self.reads = not (op == "getitem" and _pieces.gives_view(*args))
-        message: Message = {"op": op, "name": name, "place": _callers.place(), "args": [self.encode(v) for v in args]}
+        message: Message = {"op": op, "name": name, "place": self.place, "args": [self.encode(v) for v in args]}
         if kwargs:
             message["keywords"] = [{"name": key, "value": self.encode(v)} for key, v in kwargs.items()]
         message["buffers"], message["deferred"] = self.described, self.result_class is not None
+        if self.may_wait:
+            message["may_wait"] = True
         self.engine.has_arrays = True
         reply = self.engine.exchange(message, [b for b in self.buffers if not isinstance(b, Buffer)], self.read, into)
         for index in reply.get("written", ()):
@@ -236,7 +244,7 @@ class _Exchange:
                 self.buffers.append(elements := np.empty(shape, dtype))
                 channel.receive_into(elements)
             else:
-                self.buffers.append(buffer := Buffer(dtype, shape, self.engine, b["handle"]))
+                self.buffers.append(buffer := Buffer(dtype, shape, self.engine, b["handle"], self.place))
                 buffer.is_annotated = b.get("annotated", False)
         return reply
 

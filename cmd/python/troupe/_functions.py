@@ -17,6 +17,8 @@ def eager(*arrays: Any) -> Any:
     for a in arrays:
         if isinstance(a, Array) and a._buffer.owner is not None and a._buffer.balance >= a._buffer.nbytes:
             _engine.move_to_engine(a._buffer)
+        elif isinstance(a, Array) and not a._is_deferred:
+            _engine.move_if_due_in_python(a._buffer)
     if lazy := [a for a in arrays if isinstance(a, Array) and a._buffer.owner is None]:
         _engine.call("troupe.eager", *lazy)
     return arrays[0] if len(arrays) == 1 else arrays

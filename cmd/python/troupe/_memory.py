@@ -4,7 +4,8 @@ import functools
 import math
 import sys
 import weakref
-from typing import TYPE_CHECKING, Any, NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
     from troupe._array import Array
     from troupe._process import Engine
 
-# Costs are in bytes that could be moved between the processes in the same time.
-CALL_COST = 150_000
-_SAVING_PER_BYTE = 0.4
 # From this size, a buffer that is dropped is released at once and not with the next call.
 _PROMPT_RELEASE = 32 << 20
+_PLAIN_INDICES = frozenset({slice, int, np.int64, np.int32})
+# An address that is not null, and is aligned.
+_FAR = 1 << 20
 
 
 class Layout(NamedTuple):
@@ -35,6 +36,19 @@ class Layout(NamedTuple):
         """From the first byte that it shows to the last."""
         steps = [(length - 1) * stride for length, stride in zip(self.shape, self.strides, strict=True)]
         return range(self.offset + sum(min(step, 0) for step in steps), self.offset + sum(max(step, 0) for step in steps) + self.dtype.itemsize)
+
+    def sliced(self, key: object) -> "Layout | None":
+        """That of a subscript's view, if it gives one. NumPy works it out, on an array whose elements are never read."""
+        items = key if type(key) is tuple else (key,)
+        if 0 in self.shape or not all(item is None or item is ... or type(item) in _PLAIN_INDICES for item in items):
+            return None
+        if len(items) == len(self.shape) and not any(item is None or item is ... or type(item) is slice for item in items):
+            return None
+        nowhere = SimpleNamespace(__array_interface__={
+            "version": 3, "typestr": self.dtype.str, "shape": self.shape, "strides": self.strides, "data": (_FAR + self.offset, True),
+        })
+        view = np.asarray(nowhere)[items]
+        return self._replace(shape=view.shape, strides=view.strides, offset=address_of(view) - _FAR) if view.size else None
 
     def over(self, memory: NDArray[Any]) -> NDArray[Any]:
         if memory.size:
@@ -82,23 +96,25 @@ class Buffer:
     """
 
     __slots__ = (
-        "__weakref__", "balance", "dtype", "engine", "handle", "is_annotated", "moves", "nbytes", "owner", "pieces", "pinned", "shape",
-        "small_uses", "version", "viewers",
+        "__weakref__", "balance", "dtype", "engine", "handle", "is_annotated", "moves", "nbytes", "owner", "pieces", "pinned", "place",
+        "shape", "small_uses", "version", "viewers",
     )
     # The bytes that have moved to Python.
     moved = 0
+    # The lines whose last array did better in Python. Their next one goes at its first chance.
+    looped_places: ClassVar[set[str]] = set()
     by_owner: "weakref.WeakValueDictionary[int, Buffer]" = weakref.WeakValueDictionary()
 
-    def __init__(self, dtype: np.dtype[Any], shape: tuple[int, ...], engine: "Engine | None" = None, handle: int = 0) -> None:
+    def __init__(self, dtype: np.dtype[Any], shape: tuple[int, ...], engine: "Engine | None" = None, handle: int = 0, place: str = "") -> None:
         self.dtype, self.shape, self.nbytes = dtype, shape, math.prod(shape) * dtype.itemsize
-        self.engine, self.handle = engine, handle
+        self.engine, self.handle, self.place = engine, handle, place
         # The engine knows more of it than its elements, such as a volume's geometry, and keeps the handle for that.
         self.is_annotated = False
         self.owner: NDArray[Any] | None = None
         # The views of which something has the bare address.
         self.pinned: dict[Layout, NDArray[Any]] = {}
         # What the recent uses would have saved, had it been in the other place.
-        self.balance = 0.0
+        self.balance = self.nbytes + 1.0 if place in self.looped_places else 0.0
         self.small_uses = self.moves = self.version = 0
         self.viewers: weakref.WeakValueDictionary[int, Array] | None = None
         self.pieces: list[Piece] = []
@@ -156,6 +172,7 @@ class Buffer:
         if self.moves:
             Buffer.moved -= self.nbytes
         self.by_owner.pop(id(self.owner), None)
+        self.looped_places.discard(self.place)
         self.engine, self.handle, self.owner, self.viewers, self.balance = engine, handle, None, None, 0
 
     def is_unshared(self) -> bool:
@@ -166,21 +183,33 @@ class Buffer:
         self.viewers.clear()
         return _references(self) == _LONE_REFERENCES
 
-    def count_small_use(self) -> bool:
-        """Notes a call that used little of a buffer in the engine, and tells whether such calls have cost as much as a move."""
-        assert self.engine
-        self.balance += CALL_COST
-        return self.balance > self.nbytes and Buffer.moved + self.nbytes <= self.engine.greeting["allowance"]
-
-    def count_large_use(self, nbytes: int) -> bool:
-        """Notes large work, and tells whether a buffer in Python should go to the engine for it. Each return makes it wait twice as long."""
-        saving = nbytes * _SAVING_PER_BYTE
+    def count_use(self, gain: float) -> None:
+        """Notes what a call gains, or would gain, by running in the engine."""
         if self.owner is None:
-            self.balance = max(self.balance - saving, 0)
+            self.balance = max(self.balance - gain, 0)
+        else:
+            self.balance, self.small_uses = max(self.balance - self.small_uses * wait_cost() + gain, 0), 0
+
+    def is_due_in_python(self) -> bool:
+        """Whether calls have lost as much in the engine as a move would cost."""
+        if self.owner is not None or not self.engine or self.pieces or self.balance <= self.nbytes:
             return False
-        self.balance, self.small_uses = max(self.balance - self.small_uses * CALL_COST, 0) + saving, 0
-        is_due = self.balance >= self.nbytes * 2.0 ** (min(self.moves, 30) - 1) or not _session.lazy_from
-        return is_due and self.is_unshared()
+        return bool(Buffer.moved + self.nbytes <= self.engine.greeting["allowance"])
+
+    def is_due_in_engine(self, gain: float) -> bool:
+        """The converse, with a call that is about to be made. Each return makes it wait twice as long."""
+        self.count_use(0)
+        return (self.balance + gain >= self.nbytes * 2.0 ** (min(self.moves, 30) - 1) or not _session.lazy_from) and self.is_unshared()
+
+
+def wait_cost() -> int:
+    """That of a job. Costs are in bytes that could be moved between the processes in the same time."""
+    return min(_session.lazy_from, 4 << 20)
+
+
+def gain_of(touched: int, returned: int | None) -> float:
+    """What the engine saves on a call that goes over some bytes. One that returns elements has had to wait for a job."""
+    return touched / 4 - (wait_cost() / 8 if returned is None else wait_cost() + returned)
 
 
 class Piece:

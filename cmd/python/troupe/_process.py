@@ -91,9 +91,9 @@ class Engine:
             self._is_busy, progress = True, None
             try:
                 channel = self._send(request, arrays)
-                while "region" in (reply := channel.receive()) or "progress" in reply:
-                    if region := reply.get("region"):
-                        channel.receive_into(into[region["array"]][*map(slice, region["lo"] or (), region["hi"] or ()), ...])
+                while "regions" in (reply := channel.receive()) or "progress" in reply:
+                    if regions := reply.get("regions"):
+                        channel.receive_into(*(into[r["array"]][*map(slice, r["lo"] or (), r["hi"] or ()), ...] for r in regions))
                     else:
                         (progress := progress or Progress()).show(*reply["progress"])
                 if "error" not in reply:
@@ -178,7 +178,7 @@ class Engine:
         self._turn.release()
 
     def _connect(self) -> Channel:
-        return Channel(self.greeting["network"], self.greeting["address"], self.greeting["token"])
+        return Channel(self.greeting["network"], self.greeting["address"], self.greeting["token"], self._memory)
 
     def _take_released(self) -> list[int]:
         return [self._released.popleft() for _ in range(len(self._released))]

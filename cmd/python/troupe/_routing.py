@@ -7,7 +7,7 @@ import numpy as np
 
 from troupe import _array, _callers, _engine, _session
 from troupe._errors import UnsupportedError
-from troupe._memory import Buffer
+from troupe._memory import Buffer, gain_of
 
 # These give views, or change their first operand, so a copy of it would not do.
 _IN_PLACE = frozenset("""
@@ -53,14 +53,17 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
     # A package that was not written for troupe may pass its results to compiled code.
     for_library = _session.is_standing_in and not is_deferred and _callers.is_library_calling()
     if arrays and not is_deferred and _stays_in_python(name or op, arrays, for_library):
-        return on_numpy(name or op, real, args, kwargs, not for_library)
+        result = on_numpy(name or op, real, args, kwargs, not for_library)
+        if not for_library:
+            _count_use(name or op, args, arrays, result)
+        return result
     try:
         if not known:
             raise UnsupportedError("the engine lacks it")
         if op == "call" and not is_deferred and arrays and not _QUIET.issuperset(np.geterr().values()) and not _is_in_place(name):
             raise UnsupportedError("np.errstate asks about floating-point errors, and the engine does not watch for them")
         given = {key: v for key, v in kwargs.items() if v is not np._NoValue and (key != "device" or v not in (None, "cpu"))}
-        result = _engine.request(op, name, args, given)
+        result = _engine.request(op, name, args, given, may_wait=op == "call" and not is_deferred and _may_wait(arrays))
     except (UnsupportedError, TypeError) as refusal:
         # A TypeError may be about a keyword or a type that NumPy does take. If not, NumPy raises its own.
         if _session.no_fallback and isinstance(refusal, TypeError):
@@ -68,7 +71,7 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
         reason = str(refusal)
     else:
         if not is_deferred:
-            _count_use(op, args, arrays, result)
+            _count_use(name or op, args, arrays, result)
         return _mapped(result, lambda v: v._taken(name) if isinstance(v, _array.Array) and not any(v is a for a in arrays) else v) if for_library else result
     return fall_back(name or op, real, args, kwargs, reason)
 
@@ -80,7 +83,7 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
-        if is_large and not for_library and a._buffer.count_large_use(a.nbytes):
+        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(a.nbytes, 0)):
             _engine.move_to_engine(a._buffer)
     if name == "setitem":
         return arrays[0]._buffer.owner is not None
@@ -91,22 +94,31 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
     return bool(_session.lazy_from) and not name.startswith(_HEAVY)
 
 
-def _count_use(op: str, args: Sequence[Any], arrays: "list[_array.Array]", result: object) -> None:
-    """Moves a buffer to Python once calls that use little of it have cost as much as that does."""
-    if op == "getitem":
-        touched = max([getattr(result, "nbytes", 0), *(a.nbytes for a in arrays[1:])])
-    elif op == "setitem":
+def _may_wait(arrays: "list[_array.Array]") -> bool:
+    """Whether a small result may stay lazy, and share a pass with the rest of its expression."""
+    if not any(gain_of(a.nbytes, 0) > 0 for a in arrays):
+        return False
+    from troupe._temporaries import goes_to_arithmetic
+
+    return goes_to_arithmetic()
+
+
+def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", result: object) -> None:
+    """Keeps each operand's account, and moves to Python those that have cost more in the engine than that does."""
+    if name == "getitem":
+        touched = max([getattr(result, "nbytes", 0), *(a.nbytes for a in (arrays if len(arrays) > 1 else ()))])
+    elif name == "setitem":
         touched = _bytes_assigned(args[0], args[1])
     else:
         touched = max((a.nbytes for a in arrays), default=0)
-    for a in arrays:
-        if a._buffer.owner is not None:
-            continue
-        if touched >= _session.lazy_from:
-            if op != "getitem":
-                a._buffer.count_large_use(touched)
-        elif a._buffer.count_small_use() and not a._buffer.pieces:
-            _engine.move_to_python(a._buffer)
+    is_view = isinstance(result, _array.Array) and _is_in_place(name) and any(result._buffer is a._buffer for a in arrays)
+    if touched >= _session.lazy_from and is_view:
+        return
+    is_lazy = touched >= _session.lazy_from and (result is None or isinstance(result, _array.Array))
+    gain = gain_of(touched, None if is_lazy else getattr(result, "nbytes", 0))
+    for buffer in {id(a._buffer): a._buffer for a in arrays}.values():
+        buffer.count_use(gain)
+        _engine.move_if_due_in_python(buffer)
 
 
 def _bytes_assigned(array: "_array.Array", key: object) -> int:

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy
+
 if TYPE_CHECKING:
     from troupe._chunked.nesting import Nest
     from troupe._process import Engine
@@ -51,6 +53,8 @@ def start(flags: Sequence[str]) -> "Engine":
         close()
         _engine = None
         _engine = Engine(flags)
+        # glibc maps middling blocks anew each time until a large one has been freed, as the program's own would have been.
+        numpy.empty(16 << 20, bool)
         lazy_from, no_fallback = _engine.greeting["lazy_from"], _engine.greeting["no_fallback"]
         return _engine
 
