@@ -45,13 +45,13 @@ func svd(a *node, full bool) (u, s, vt *node) {
 	k := min(m, n)
 	switch {
 	case isTall(a):
-		q, r := qr(a, full)
+		_, r := qr(a, full)
 		u, s, vt = svd(rowRange(r, 0, k), full)
-		return turned(q, u), s, vt
+		return turnedQ(a, u, full), s, vt
 	case isTall(transposed(a)):
-		q, r := qr(transposed(a), full)
+		_, r := qr(transposed(a), full)
 		u, s, vt = svd(transposed(rowRange(r, 0, k)), full)
-		return u, s, transposed(turned(q, transposed(vt)))
+		return u, s, transposed(turnedQ(transposed(a), transposed(vt), full))
 	}
 	uCols, vRows := k, k
 	if full {
@@ -60,11 +60,6 @@ func svd(a *node, full bool) (u, s, vt *node) {
 	packed := apply(calls.Builtin("svd", uCols, vRows), []int{k + m*uCols + vRows*n}, a)
 	parts := unpack(packed, []int{k}, []int{m, uCols}, []int{vRows, n})
 	return parts[1], ops.Real(parts[0]), parts[2]
-}
-
-// turned multiplies q's first columns by a square matrix.
-func turned(q, by *node) *node {
-	return ops.Concatenate([]*node{ops.MatMul(lastRange(q, 0, rows(by)), by), lastRange(q, rows(by), columns(q))}, -1)
 }
 
 // SVDVals is the s of SVD.

@@ -35,7 +35,13 @@ func (p *Program) bindCall(s *step, def *messages.Call) (operation, error) {
 	return op, err
 }
 
-func (*call) storage(*step) storage { return buffered }
+// A function's result is packed, as only the whole of an output's tile is sure to be.
+func (*call) storage(s *step) storage {
+	if s.partOfTile {
+		return buffered
+	}
+	return computed(s)
+}
 
 // newBlock makes a block whose origins follow at.
 func newBlock(p *Program, s *step, at *region, room *ints) *function.Block {

@@ -45,6 +45,8 @@ type step struct {
 	readers int
 	// bytes is the size of the step's largest region.
 	bytes int
+	// partOfTile is set if some block's region is not just its task's tile of the output.
+	partOfTile bool
 }
 
 type read struct {

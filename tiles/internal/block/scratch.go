@@ -87,6 +87,12 @@ func (p *Program) measure(tasks []Box) {
 			}
 			p.find(r, box)
 			p.measureBlock(r)
+			for _, out := range p.outputs {
+				s, value := p.steps[out.step], r.steps[out.step].value
+				tile := room.box(len(s.space))
+				p.place(tile, out, task)
+				s.partOfTile = s.partOfTile || !tile.holds(value) || !value.holds(tile)
+			}
 			if whole {
 				break
 			}

@@ -5,21 +5,26 @@ func QRRoom[T Scalar](rows, cols, wanted int) int {
 	k, widest := min(rows, cols), max(cols, wanted)
 	longest := max(rows, widest)
 	products := max(productRoom[T](widest, longest, k), productRoom[T](widest, k, longest), productRoom[T](rows, widest, k))
-	return padded(rows*cols) + padded(k*k) + 3*padded(k*widest) + products
+	panel := panelFor(k)
+	return padded(rows*cols) + padded(k*panel+k) + 2*padded(panel*widest) + products
 }
+
+// panelFor is the number of columns in a panel, of so many reflections.
+func panelFor(k int) int { return min(max(padded(k/8), 4*narrow), 128, k) }
 
 // R gives the square or wide triangle of a = Q·R.
 func R[T Scalar](out []T, a Matrix[T], room Room[T]) {
-	h := newHouseholder(a, 0, room)
-	for j := h.s.Rows; j < a.Cols; j++ {
-		copy(h.r.row(j), h.v.row(j))
+	k := min(a.Rows, a.Cols)
+	clear(out[:k*a.Cols])
+	h := newHouseholder(a, out, 0, room)
+	for j := k; j < a.Cols; j++ {
+		h.putColumn(j, h.v.row(j)[:k])
 	}
-	h.r.transposed().copyTo(out)
 }
 
 // Q gives the first columns of the unitary factor of a = Q·R: at least as many as R has rows.
 func Q[T Scalar](out []T, a Matrix[T], wanted int, room Room[T]) {
-	h := newHouseholder(a, wanted, room)
+	h := newHouseholder(a, nil, wanted, room)
 	k, q := h.s.Rows, packed(out, a.Rows, wanted)
 	clear(q.Data)
 	for i := range wanted {
@@ -41,22 +46,24 @@ func Q[T Scalar](out []T, a Matrix[T], wanted int, room Room[T]) {
 type householder[T Scalar] struct {
 	// v starts as the transposed matrix, and each of its first rows turns into a reflection's vector.
 	v Matrix[T]
-	// s has an upper triangle on its diagonal for each panel, and r is the transpose of R.
-	s, r  Matrix[T]
+	// s has an upper triangle on its diagonal for each panel. It has no other elements, and its rows overlap there.
+	s Matrix[T]
+	// r is the elements of R, if it is wanted.
+	r     []T
 	panel int
 	spare [2][]T
 	room  Room[T]
 }
 
-func newHouseholder[T Scalar](a Matrix[T], wanted int, room Room[T]) householder[T] {
+func newHouseholder[T Scalar](a Matrix[T], r []T, wanted int, room Room[T]) householder[T] {
 	k := min(a.Rows, a.Cols)
-	h := householder[T]{v: room.copyOf(a.transposed()), s: room.matrix(k, k), r: room.matrix(a.Cols, k)}
+	h := householder[T]{v: room.copyOf(a.transposed()), r: r, panel: panelFor(k)}
+	h.s = Matrix[T]{Data: room.take(k*h.panel + k), Rows: k, Cols: k, Down: h.panel, Across: 1}
 	for i := range h.spare {
-		h.spare[i] = room.take(k * max(a.Cols, wanted))
+		h.spare[i] = room.take(h.panel * max(a.Cols, wanted))
 	}
 	clear(h.s.Data)
-	clear(h.r.Data)
-	h.room, h.panel = room, min(max(padded(k/8), 4*narrow), 128)
+	h.room = room
 	for lo := 0; lo < k; lo += h.panel {
 		hi := min(lo+h.panel, k)
 		h.factor(lo, hi, wanted > 0 || hi < a.Cols)
@@ -120,8 +127,20 @@ func (h *householder[T]) apply(lo, hi int, rows Matrix[T]) {
 // reflect finds the reflection that clears column j below the diagonal.
 func (h *householder[T]) reflect(j int) {
 	column := h.v.row(j)
-	copy(h.r.row(j), column[:j])
+	h.putColumn(j, column[:j])
 	clear(column[:j])
 	top, tau := reflection(column[j:])
-	h.r.row(j)[j], h.s.row(j)[j] = fromReal[T](top), 0-conj(tau)
+	if h.s.row(j)[j] = 0 - conj(tau); h.r != nil {
+		h.r[j*h.v.Rows+j] = fromReal[T](top)
+	}
+}
+
+// putColumn sets the start of a column of R.
+func (h *householder[T]) putColumn(j int, column []T) {
+	if h.r == nil {
+		return
+	}
+	for i, v := range column {
+		h.r[i*h.v.Rows+j] = v
+	}
 }
