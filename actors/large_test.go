@@ -163,3 +163,25 @@ func TestARefusalNamesABudgetThatWorks(t *testing.T) {
 		glom(t, start(t, actors.Config{Memory: enough << 20}), x)
 	}
 }
+
+func TestAThinSVDRunsInABudgetOfTwelveSquares(t *testing.T) {
+	skipIfShort(t)
+	const side, square = 384, 384 * 384 * 8
+	rt := start(t, actors.Config{Memory: 12 * square})
+	a := normal(1, side, 13*side+100)
+	u, s, vt := a.SVD(false)
+	vt, err := rt.Force(t.Context(), vt)
+	check(t, err)
+	near(t, "the error", glom(t, rt, u.Mul(s).Dot(vt).Sub(a).Abs().Max()), []float64{0})
+	near(t, "the rows' lengths", glom(t, rt, vt.Mul(vt).Sum(1)), slices.Repeat([]float64{1}, side))
+}
+
+func TestALongKernelGoesInBlocksThatATaskHolds(t *testing.T) {
+	x, kernel := normal(1, 200_000), normal(2, 1500)
+	smoothed := x.FFTConvolve(kernel, expr.ConvolveOptions{Mode: "valid"})
+	rt := start(t, actors.Config{Memory: 1 << 20})
+	near(t, "convolution", glom(t, rt, smoothed), tiles.Values[float64](glom(t, start(t, actors.Config{}), x.Convolve(kernel, "valid"))))
+	if spilled := rt.Stats().BytesSpilled; spilled > 0 {
+		t.Errorf("it spilled %d bytes", spilled)
+	}
+}

@@ -34,8 +34,16 @@ func heldRows(e graph.Expander, x *Node, axis int) int {
 
 // planRoute routes a vector of positions along x's first axis. It gives nil if they crowd into few buckets.
 func planRoute(e graph.Expander, positions, x *Node) *route {
-	size := max(rowBytes(x, 0), 8)
-	batch := min(max(e.TaskBytes()/(4*mostPadding)/size, 2), positions.Size())
+	// With many chunks, only long batches spread evenly over them.
+	longest := e.TaskBytes() / mostPadding / max(rowBytes(x, 0), 8)
+	if r := routeInBatches(e, positions, x, longest/4); r != nil {
+		return r
+	}
+	return routeInBatches(e, positions, x, longest)
+}
+
+func routeInBatches(e graph.Expander, positions, x *Node, batch int) *route {
+	batch = min(max(batch, 2), positions.Size())
 	padded := Pad(positions, [][2]int{{0, (batch - positions.Size()%batch) % batch}}, "constant", Int(-1))
 	r := &route{positions: Reshape(padded, []int{-1, batch}), length: x.Shape[0], chunk: heldRows(e, x, 0) / 2, room: batch}
 	r.room = max(int(e.Values(Reduce("max", r.call("bucket_sizes"), ReduceOptions{}))[0].Int64(0)), 1)

@@ -68,11 +68,13 @@ func convolve(x, kernel *node, o Convolution) *node {
 		}
 	}
 	x, kernel = ops.Cast(x, dtype), ops.Cast(kernel, dtype)
-	switch worthIt := cut(stretches); {
+	switch worthIt := cut(stretches, math.MaxInt); {
 	case len(stretches) == 0 || o.Method == "direct" || o.Method != "fft" && !worthIt:
 		return summed(x, kernel, stretches)
 	case o.Method != "auto":
-		return bySpectra(x, kernel, stretches, shape)
+		return graph.Composite("fftconvolve", fmt.Sprint(stretches), dtype, shape, []*node{x, kernel}, func(e graph.Expander, args []*node) *node {
+			return bySpectra(e, args[0], args[1], stretches, shape)
+		})
 	}
 	// Spectra would spread a NaN or an infinity, and would round large integers.
 	return graph.Composite("convolve", fmt.Sprint(stretches), dtype, shape, []*node{x, kernel}, func(e graph.Expander, args []*node) *node {
@@ -83,7 +85,7 @@ func convolve(x, kernel *node, o Convolution) *node {
 		}
 		bound := ops.Mul(ops.Reduce("max", size(args[0]), ops.ReduceOptions{}), ops.Reduce("sum", size(args[1]), ops.ReduceOptions{}))
 		if calls.Value(e, bound).Float64(0) < limit {
-			return bySpectra(args[0], args[1], stretches, shape)
+			return bySpectra(e, args[0], args[1], stretches, shape)
 		}
 		return summed(args[0], args[1], stretches)
 	})
@@ -153,18 +155,22 @@ func axesOf(stretches []stretch) []int {
 }
 
 // cut chooses the blocks, and reports whether their transforms cost less than summing products.
-// Costs are in products and sums.
-func cut(stretches []stretch) bool {
-	const cachedLine, perPoint, perLevel = 1 << 16, 12, 2
+// Costs are in products and sums. A block beyond the longest that a task holds goes in passes.
+func cut(stretches []stretch, longest int) bool {
+	const cachedLine, perPoint, perLevel, inPasses = 1 << 16, 12, 2, 4
 	direct, points, levels := 1.0, 1.0, 0.0
 	for i := range stretches {
 		s := &stretches[i]
 		cost := func(block int) float64 {
 			level := math.Log2(float64(block))
-			return perPoint + perLevel*(level+2*max(level-math.Log2(cachedLine), 0))
+			each := perPoint + perLevel*(level+2*max(level-math.Log2(cachedLine), 0))
+			if block > max(longest, shortLine) {
+				return inPasses * each
+			}
+			return each
 		}
 		// What wraps round in a single block must miss the wanted part. The kernel takes a third transform as long.
-		s.block, s.blocks = fourier.PaddedLength(max(s.start+s.count, s.length+s.taps-1-s.start, s.taps)), 1
+		s.block, s.blocks, s.hop = fourier.PaddedLength(max(s.start+s.count, s.length+s.taps-1-s.start, s.taps)), 1, 0
 		best := 1.5 * float64(s.block) * cost(s.block)
 		for block := 64; block < s.length; block *= 2 {
 			if block < 2*s.taps {
@@ -204,7 +210,10 @@ func summed(x, kernel *node, stretches []stretch) *node {
 }
 
 // bySpectra is the method of overlap and save. Each axis that is convolved becomes two: the blocks, and their points.
-func bySpectra(x, kernel *node, stretches []stretch, shape []int) *node {
+func bySpectra(e graph.Expander, x, kernel *node, stretches []stretch, shape []int) *node {
+	const copies = 6 // of a block, in a transform's argument, result and scratch
+	stretches = slices.Clone(stretches)
+	cut(stretches, e.TaskBytes()/copies/floats(x).DType.Size())
 	dtype, o := x.DType, Options{Single: true}
 	for i, s := range stretches {
 		axis := s.axis + i

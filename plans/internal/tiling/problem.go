@@ -110,7 +110,9 @@ func (p *problem) offerToInputs(o *options) {
 			tile := slices.Clone(from.Domain)
 			for i, axis := range step.From.Axes {
 				if advance := step.Reach[axis].Advance(mine); advance > 0 && step.Node.Shape[axis] > 1 {
-					tile[i] = int(math.Ceil(advance))
+					if tile[i] = int(math.Ceil(advance)); advance < 1 { // many tasks read one chunk
+						tile[i] = max(int(step.Reach[axis].Length(mine, step.Node.Shape[axis])), 1)
+					}
 				}
 			}
 			from.add(from.from(tile))
