@@ -2,6 +2,7 @@ package ndarray
 
 import (
 	"context"
+	"math"
 
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/direct"
@@ -16,10 +17,13 @@ func (s *Space) beforeJob() context.Context {
 }
 
 // named is the values of the lazy buffers that the program's variables name, in the order of their making.
-func (s *Space) named() []expr.Array {
+func (s *Space) named() []expr.Array { return s.namedUpTo(math.MaxInt) }
+
+// namedUpTo leaves out those that have had more than so many small writes.
+func (s *Space) namedUpTo(writes int) []expr.Array {
 	var buffers []*buffer
 	s.host.Named(func(a *Array) {
-		if a.IsLazy() {
+		if a.IsLazy() && a.buffer.writes <= writes {
 			buffers = append(buffers, a.buffer)
 		}
 	})
@@ -38,8 +42,9 @@ func valuesOf(buffers []*buffer) []expr.Array {
 func (s *Space) gatherLazy(named, wanted []expr.Array) []*tiles.Dense {
 	values := must(s.engine.Settle(s.beforeJob(), named, wanted...))
 	// The engine looks through every named expression each time, so a loop that asks often keeps them shallow.
+	// An array that the loop fills will soon be resident, and is not worth a pass until then.
 	if s.gathers++; s.gathers%(2*patience) == 0 {
-		must(s.engine.Settle(s.beforeJob(), named))
+		must(s.engine.Settle(s.beforeJob(), s.namedUpTo(patience)))
 	}
 	return values
 }
