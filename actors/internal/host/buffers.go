@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 	"unsafe"
@@ -210,17 +211,22 @@ func (ss *spans) add(s span) span {
 	return s
 }
 
-// take cuts length bytes from the first span that has them, in a slab that suits.
+// take cuts length bytes from the shortest span that has them, in a slab that suits. From the
+// first, a small buffer would often split the room that a large one has just left for the next.
 func (ss *spans) take(length int, suits func(slab int) bool) (span, bool) {
-	for i, s := range ss.list {
-		if s.hi-s.lo < length || !suits(s.slab) {
-			continue
+	best, least := -1, math.MaxInt
+	for i := 0; i < len(ss.list) && least > length; i++ {
+		if s := ss.list[i]; length <= s.hi-s.lo && s.hi-s.lo < least && suits(s.slab) {
+			best, least = i, s.hi-s.lo
 		}
-		if ss.list[i].lo += length; ss.list[i].lo == s.hi {
-			ss.list = slices.Delete(ss.list, i, i+1)
-		}
-		ss.bytes -= int64(length)
-		return span{slab: s.slab, lo: s.lo, hi: s.lo + length}, true
 	}
-	return span{}, false
+	if best < 0 {
+		return span{}, false
+	}
+	s := ss.list[best]
+	if ss.list[best].lo += length; least == length {
+		ss.list = slices.Delete(ss.list, best, best+1)
+	}
+	ss.bytes -= int64(length)
+	return span{slab: s.slab, lo: s.lo, hi: s.lo + length}, true
 }

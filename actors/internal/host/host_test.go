@@ -45,6 +45,31 @@ func TestBuffersNeverOverlapAndStayNearTheirLimit(t *testing.T) {
 	}
 }
 
+// So a model's cache grows: each layer's large array is replaced, and a small one that lasts is made beside it.
+func TestSmallBuffersLeaveALargeOnesRoomWhole(t *testing.T) {
+	const large, small, layers = 1 << 20, 8 << 10, 16
+	if raceBuild {
+		t.Skip("buffers come from the heap")
+	}
+	pool := newBuffers(1 << 30)
+	defer pool.close()
+	var held [layers][]byte
+	for i := range held {
+		held[i] = pool.allocate(large, false)
+	}
+	spare := pool.allocate(layers*small, false)
+	pool.allocate(small, false)
+	pool.free(spare)
+	for i, old := range held {
+		pool.allocate(small, false)
+		held[i] = pool.allocate(large, false)
+		pool.free(old)
+	}
+	if pool.warm.bytes > large {
+		t.Errorf("%d bytes were touched and are free", pool.warm.bytes)
+	}
+}
+
 func TestCgroupLimit(t *testing.T) {
 	const machine = 1000
 	for _, tc := range []struct {
