@@ -108,7 +108,7 @@ func (f *fuser) shortAxes(n *graph.Node) int {
 
 // constrain passes n's hints to the stage that stores it.
 func constrain(s *stage.Stage, n *graph.Node, axes []int) {
-	s.OneBlock = n.Stored || n.Op.GetCall() != nil && (n.Tile != nil || n.Cuts != nil)
+	s.OneBlock = n.Stored && !n.InBlocks || n.Op.GetCall() != nil && (n.Tile != nil || n.Cuts != nil)
 	align := n.Align
 	if n.Source != nil && n.Source.Chunk() != nil {
 		align, s.OneBlock = n.Source.Chunk(), true

@@ -74,6 +74,8 @@ type Hints struct {
 	Cuts [][]int
 	// Stored has the node computed once and a whole tile at a time, never fused into its readers.
 	Stored bool
+	// InBlocks has a node computed in blocks even if it is Stored, since its arguments would take more memory than its tile.
+	InBlocks bool
 	// Piecewise marks a call that picks a little of its first argument, from its tiles as they lie if it is stored.
 	Piecewise bool
 	// Helped marks a call whose work idle threads share, so that it need not be cut into tasks for their sake.

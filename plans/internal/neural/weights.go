@@ -69,7 +69,7 @@ func Pack(matrix expr.Array, dtype tiles.DType) expr.Array {
 		}
 		arg := byRows(x, axis+1)
 		arg.Spans[axis] = graph.Window(axis, tiles.PanelRows, 0, tiles.PanelRows)
-		return graph.Call(calls.Builtin("pack"), dtype, shape, graph.Hints{Align: wholeRows(shape), Cost: 8}, arg)
+		return graph.Call(calls.Builtin("pack"), dtype, shape, graph.Hints{Align: wholeRows(shape), Cost: 8, InBlocks: true}, arg)
 	}, 1, matrix)
 }
 
