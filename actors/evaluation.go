@@ -46,7 +46,7 @@ func (x *executor) prepare(r *recipe, deliveries []plans.Delivery) ([]*output, e
 				"%w: the values need %d bytes at once, and the machine allows %d; save the array to a file, or take a part of it",
 				plans.ErrMemoryLimit, gathered, host.Memory())}
 		}
-		o.value = tiles.NewDense(o.dtype, o.grid.Shape()...)
+		o.value = x.roomFor(o)
 	}
 	for i, o := range outputs {
 		if deliveries[i] == plans.Keep {
@@ -54,6 +54,14 @@ func (x *executor) prepare(r *recipe, deliveries []plans.Delivery) ([]*output, e
 		}
 	}
 	return outputs, nil
+}
+
+// roomFor takes the spare array if it is of the output's size. Its tiles will overwrite all of it.
+func (x *executor) roomFor(o *output) *tiles.Dense {
+	if spare := x.spare.Load(); spare != nil && spare.DType() == o.dtype && int64(len(spare.Bytes())) == o.bytes() && x.spare.CompareAndSwap(spare, nil) {
+		return tiles.WrapBytes(o.dtype, spare.Bytes(), o.grid.Shape()...)
+	}
+	return tiles.NewDense(o.dtype, o.grid.Shape()...)
 }
 
 // An evaluation is a job as its caller sees it.

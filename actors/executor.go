@@ -46,6 +46,8 @@ type executor struct {
 
 	// lastPlan spares a prepared job the work of making its own again.
 	lastPlan atomic.Pointer[troupe.Plan]
+	// spare is a gathered array that its caller has done with.
+	spare atomic.Pointer[tiles.Dense]
 
 	driver *troupe.Driver
 	// workers are those of this process.

@@ -25,3 +25,8 @@ func (p *Prepared) Run(ctx context.Context, data []*tiles.Dense, state []expr.Ar
 	})
 	return values, kept, err
 }
+
+// Recycle takes back a gathered array that the caller has done with, so that a loop's turns leave less garbage.
+//
+// Seam: for package generate.
+func (r *Runtime) Recycle(value *tiles.Dense) { r.executor.spare.Store(value) }

@@ -10,7 +10,7 @@ import (
 
 const (
 	// passTokens is about the most that a pass reads, over all its rows. More would save no time, and take more memory.
-	passTokens = 8 * models.PageTokens
+	passTokens = 6 * models.PageTokens
 	// logitTokens is the most for a pass that gives the logits of each.
 	logitTokens = 2 * models.PageTokens
 	// lookAhead is how many more tokens a cache makes room for at least, if they may come, since each new room must be planned.
@@ -44,6 +44,7 @@ func (b *batch) run(ctx context.Context) error {
 		logits, err := b.readUpTo(ctx, end)
 		if err == nil {
 			err = b.choose(logits)
+			b.runtime.Recycle(logits)
 		}
 		if err != nil || !slices.ContainsFunc(b.rows, (*row).unfinished) {
 			return err
