@@ -50,6 +50,7 @@ type kernelOutput struct {
 	grid  Grid
 	// leading is the layout of the first tile, which for the many small arrays of a prepared job is the only one.
 	leading block.Piece
+	single  bool
 }
 
 func (o *kernelOutput) layout(index int) block.Piece {
@@ -98,7 +99,7 @@ func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 			return errors.New("an output needs a dtype, and a tile for each task")
 		}
 		o := kernelOutput{dtype: DType(out.GetDtype()), grid: grid}
-		o.leading = o.layout(0)
+		o.leading, o.single = o.layout(0), grid.Len() == 1
 		k.outputs = append(k.outputs, o)
 	}
 	k.order = block.Ints(node.GetOrder())

@@ -81,6 +81,11 @@ type world struct {
 func (w *world) Pieces(pieces []block.Piece, step int, box block.Box) ([]block.Piece, error) {
 	var missing []Tile
 	from := &w.kernel.sources[step]
+	if from.single && Extent(from.leading.Box).meets(Extent(box)) {
+		if data, ok := w.task.Inputs[from.first]; ok {
+			return append(pieces, from.piece(0, data)), nil
+		}
+	}
 	for index := range from.grid.Overlapping(Extent(box)) {
 		tile := Tile{from.first.Node, from.first.Output, index}
 		if data, ok := w.task.Inputs[tile]; ok {

@@ -99,10 +99,6 @@ func eachPage(lo, hi int, visit func(number, from, to, column int)) {
 }
 
 func multiplyPage(out, x Rows, w Panels, accumulate bool) {
-	if x.Count <= kernelRows {
-		stream(out, x, w, accumulate)
-		return
-	}
 	for done := 0; done < w.Count; {
 		run := newRun(out.From(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
 		// The next page mostly follows this one.

@@ -10,8 +10,9 @@ import (
 const (
 	// kernelRows of x fill the registers, by one panel or, with AVX-512, by mostStreams.
 	kernelRows, mostStreams = 6, 4
-	// streamAhead is how many bytes ahead a stream of panels is prefetched.
-	streamAhead = 384
+	// streamAhead is how many bytes ahead a stream of panels is prefetched. Processors with AVX-512
+	// keep many more reads under way, and wideAhead is for all their streams together.
+	streamAhead, wideAhead = 384, 8 << 10
 	// sumDepth is the length of the short sums. One long sum would have twice the error.
 	sumDepth = 128
 	// RowBlock is a good number of rows to multiply together, which stay in the cache while the panels pass.
@@ -63,6 +64,8 @@ type productRun struct {
 // streamsFor is how many of some panels a kernel takes at a time, for so many rows.
 func streamsFor(rows, panels int, dtype nd.DType) int {
 	switch wide := levelFor(dtype) == isa.AVX512; {
+	case wide && rows == 1: // Memory bounds a lone row, and serves few long streams best.
+		return min(panels, 2)
 	case (wide || rows == 1) && panels >= mostStreams:
 		return mostStreams
 	case panels >= 2 && (wide || 2*rows <= kernelRows):
@@ -87,6 +90,9 @@ func newRun(out, x Rows, w Panels, accumulate bool) productRun {
 		streams: streams, apart: panels * w.Pitch, outApart: 4 * panels * PanelRows,
 		ahead: uintptr(weights) + streamAhead, aheadStep: nd.Line, biases: biases,
 	}
+	if levelFor(w.DType) == isa.AVX512 {
+		run.ahead = uintptr(weights) + uintptr(wideAhead/streams)
+	}
 	if accumulate {
 		run.accumulate = 1
 	}
@@ -98,7 +104,7 @@ func newRun(out, x Rows, w Panels, accumulate bool) productRun {
 func Multiply(out, x Rows, w Panels, columns int) {
 	whole := columns / PanelRows
 	if x.Count <= kernelRows {
-		stream(out, x, w.Slice(0, whole), false)
+		stream(out, x, w.Slice(0, whole))
 	}
 	for panel := 0; x.Count > kernelRows && panel < whole; {
 		// Many rows pass by one panel of each stream, and meanwhile prefetch the next ones.
@@ -111,7 +117,7 @@ func Multiply(out, x Rows, w Panels, columns int) {
 	for row := 0; columns > whole*PanelRows && row < x.Count; row += kernelRows {
 		var edge [kernelRows * PanelRows]float32
 		rows := x.From(row, 0).First(kernelRows)
-		stream(Rows{Data: edge[:], Stride: PanelRows}, rows, w.Slice(whole, whole+1), false)
+		stream(Rows{Data: edge[:], Stride: PanelRows}, rows, w.Slice(whole, whole+1))
 		for i := range rows.Count {
 			copy(out.Data[(row+i)*out.Stride:][whole*PanelRows:columns], edge[i*PanelRows:])
 		}
@@ -119,9 +125,9 @@ func Multiply(out, x Rows, w Panels, columns int) {
 }
 
 // stream passes all the panels by a few rows.
-func stream(out, x Rows, w Panels, accumulate bool) {
+func stream(out, x Rows, w Panels) {
 	for done := 0; done < w.Count; {
-		run := newRun(out.From(0, done*PanelRows), x, w.Slice(done, w.Count), accumulate)
+		run := newRun(out.From(0, done*PanelRows), x, w.Slice(done, w.Count), false)
 		product(w.DType, &run)
 		done += run.streams * run.panels
 	}

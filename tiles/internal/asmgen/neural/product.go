@@ -179,7 +179,7 @@ func (p product) eachSum(move func(sum op, at operand.Mem)) {
 func (p product) prefetch() {
 	// A lone row reads each weight once. Kept out of the caches, the weights leave all else of a step in them.
 	cache := simd.Near
-	if p.AVX2 && p.rows == 1 && p.name != "Float32" {
+	if !p.NEON && p.rows == 1 && p.name != "Float32" {
 		cache = simd.Once
 	}
 	for stream := range p.streams {
