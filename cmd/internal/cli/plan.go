@@ -67,7 +67,7 @@ func (f *planFlags) use(cmd *cobra.Command, dir string, work func(*models.Model,
 			return fmt.Errorf("%s: %w", f.overrides, err)
 		}
 	}
-	ballast.Store(nil) // A model's heap is large enough, and more garbage would only add to its peak.
+	collectSooner()
 	model, err := models.Open(dir)
 	if err != nil {
 		return err

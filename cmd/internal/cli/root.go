@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
@@ -29,6 +30,14 @@ const (
 // A script's heap is small and its garbage plentiful, so the collector would hardly
 // ever pause. Memory that is never touched spaces the collections out.
 var ballast atomic.Pointer[[16 << 20]byte]
+
+// collectSooner is for a language model, whose heap is large enough already. More garbage would only add to its peak.
+func collectSooner() {
+	ballast.Store(nil)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+}
 
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
