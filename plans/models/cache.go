@@ -51,23 +51,15 @@ func Blocks(cache shard.Held) (blocks []shard.Held) {
 
 // Of gives the arrays that replace those of a cache. The last open page stays open, even if only to be written over.
 func (t Turn) Of(plan *shard.Plan, cache shard.Held) shard.Held {
-	between := func(pages expr.Array, lo, hi int) expr.Array {
-		return pages.Index(expr.Whole(), expr.Whole(), expr.Range(lo, hi))
-	}
 	turned := shard.Held{}
 	for slot, open := range cache {
 		module, isOpen := strings.CutSuffix(slot.Name, openPages)
 		if !isOpen {
 			continue
 		}
-		shape, fullSlot := shapeOf(open, 4), shard.Slot{Rank: slot.Rank, Name: module + fullPages}
-		turned[slot] = plan.On(slot.Rank, neural.Paged(between(open, -1, expr.Omitted)))
-		shape[neural.PageAxis] = t.Room/PageTokens - t.Filled/PageTokens
-		parts := []expr.Array{between(open, 0, (t.Filled-t.Settled)/PageTokens), expr.Zeros(tiles.Float32, shape...)}
-		if t.Settled > 0 {
-			parts = slices.Insert(parts, 0, between(cache[fullSlot], 0, t.Settled/PageTokens))
-		}
-		turned[fullSlot] = plan.On(slot.Rank, neural.Paged(expr.Concatenate(neural.PageAxis, parts...)))
+		fullSlot, last := shard.Slot{Rank: slot.Rank, Name: module + fullPages}, open.Index(expr.Whole(), expr.Whole(), expr.Range(-1, expr.Omitted))
+		turned[slot] = plan.On(slot.Rank, neural.Paged(last))
+		turned[fullSlot] = plan.On(slot.Rank, neural.Settle(cache[fullSlot], open, t.Settled/PageTokens, (t.Filled-t.Settled)/PageTokens, t.Room/PageTokens))
 	}
 	return turned
 }

@@ -90,6 +90,20 @@ func (a Attention) Attend(full, open, queries expr.Array, t Tokens) expr.Array {
 	}, 3, open, queries.AsType(tiles.Float32), t.Places, t.Turns, full)
 }
 
+// Settle gives room for so many pages, which begins with the first settled of the full
+// pages and the first filled of the open ones. If none are settled, full may be the zero Array.
+func Settle(full, open expr.Array, settled, filled, room int) expr.Array {
+	return build(func(in []*graph.Node) *graph.Node {
+		open, full := in[0], cmp.Or(in[1], in[0])
+		shape := calls.With(open.Shape, PageAxis, room)
+		if open.Size() == 0 {
+			return ops.Zeros(tiles.Float32, shape)
+		}
+		hints := graph.Hints{Align: wholeRows(shape), Stored: true, Piecewise: true, Helped: true}
+		return graph.Call(calls.Builtin("settle", settled, filled), tiles.Float32, shape, hints, byRows(full, PageAxis), byRows(open, PageAxis))
+	}, 1, open, full)
+}
+
 // Paged has a cache stored in tiles of whole pages.
 func Paged(pages expr.Array) expr.Array {
 	return build(func(in []*graph.Node) *graph.Node {

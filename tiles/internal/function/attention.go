@@ -87,6 +87,43 @@ func bindCache(spec Spec) (Func, error) {
 	}, nil
 }
 
+// bindSettle makes a cache's full pages from the old ones and the open ones. Its
+// integers are how many pages it takes of each, and the rest are zeros.
+func bindSettle(spec Spec) (Func, error) {
+	if err := spec.check(2, 2); err != nil {
+		return Func{}, err
+	}
+	settled, filled := spec.param(0), spec.param(1)
+	if len(spec.Args[0].Shape) != 4 || len(spec.Args[1].Shape) != 4 || settled < 0 || settled > spec.Args[0].Shape[2] || filled > spec.Args[1].Shape[2] {
+		return Func{}, fmt.Errorf("%w: the cache has not %d full and %d open pages", nd.ErrIndex, settled, filled)
+	}
+	return Func{
+		Piecewise: true,
+		Scratch:   func(b *Block) int { return roomForArgs(b.Args[1:]) },
+		Run: func(b *Block) error {
+			heads, pages, length := b.Out.Shape[1], b.Out.Shape[2], b.Out.Shape[3]
+			if !b.wholeRows() || length != lastOf(b.Args[0].Shape) || length != lastOf(b.Args[1].Shape) {
+				return errCutRows
+			}
+			args, _ := packArgs(b.Args[1:], b.Scratch)
+			open, out := nd.As[float32](args[0]), nd.As[float32](b.Out.Bytes())
+			b.divide(len(out)/length, max(worthSharing/length, 1), func(lo, hi int) {
+				for item := lo; item < hi; item++ {
+					switch own, head, number := out[item*length:][:length], item/pages, b.At[2]+item%pages; {
+					case number < settled:
+						copy(own, b.page([3]int{b.At[0] + head/heads, b.At[1] + head%heads, number}))
+					case number < settled+filled:
+						copy(own, open[(head*b.Args[1].Shape[2]+number-settled)*length:])
+					default:
+						clear(own)
+					}
+				}
+			})
+			return nil
+		},
+	}, nil
+}
+
 // bindAttend takes the full pages, the open ones, queries of [batch, tokens, heads*group*dim], and their
 // places and turns. Its integers are dim, group, the most slots that a token sees, and the bits of the scale.
 func bindAttend(spec Spec) (Func, error) {
@@ -109,26 +146,24 @@ func bindAttend(spec Spec) (Func, error) {
 				return err
 			}
 			blocks := (count + together - 1) / together
-			b.divide(b.Out.Shape[0]*heads*blocks, 1, func(lo, hi int) {
-				for item := lo; item < hi; item++ {
-					row, head, from := item/blocks/heads, item/blocks%heads, item%blocks*together
-					a := neural.NewAttention()
-					for i := row*count + from; i < row*count+min(from+together, count); i++ {
-						p := t.place(i)
-						first := max(p.slot-min(max(p.position, 0), window-1), 0)
-						for at := (i*heads + head) * group * dim; at < (i*heads+head+1)*group*dim; at += dim {
-							a.Queries = append(a.Queries, neural.Query{Vector: queries[at:][:dim], Turn: t.turn(i), Out: out[at:][:dim], First: first, End: p.slot + 1})
-						}
+			b.deal(b.Out.Shape[0]*heads*blocks, func(item int) {
+				row, head, from := item/blocks/heads, item/blocks%heads, item%blocks*together
+				a := neural.NewAttention()
+				for i := row*count + from; i < row*count+min(from+together, count); i++ {
+					p := t.place(i)
+					first := max(p.slot-min(max(p.position, 0), window-1), 0)
+					for at := (i*heads + head) * group * dim; at < (i*heads+head+1)*group*dim; at += dim {
+						a.Queries = append(a.Queries, neural.Query{Vector: queries[at:][:dim], Turn: t.turn(i), Out: out[at:][:dim], First: first, End: p.slot + 1})
 					}
-					settled := t.place(row*count).settled / neural.PageSlots
-					a.Attend(func(number int) []float32 {
-						if number >= settled {
-							return open[((row*heads+head)*pages+number-settled)*length:][:length]
-						}
-						return b.page([3]int{b.ArgsAt[0][0] + row, b.ArgsAt[0][1] + head, number})[:length]
-					}, scale)
-					a.Release()
 				}
+				settled := t.place(row*count).settled / neural.PageSlots
+				a.Attend(func(number int) []float32 {
+					if number >= settled {
+						return open[((row*heads+head)*pages+number-settled)*length:][:length]
+					}
+					return b.page([3]int{b.ArgsAt[0][0] + row, b.ArgsAt[0][1] + head, number})[:length]
+				}, scale)
+				a.Release()
 			})
 			return nil
 		},

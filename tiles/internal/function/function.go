@@ -76,6 +76,7 @@ type Func struct {
 var binders = map[string]func(Spec) (Func, error){
 	"argsort":       bindArgSort,
 	"attend":        bindAttend,
+	"settle":        bindSettle,
 	"bin":           bindBin,
 	"binomial":      byRejection(binomialVariate),
 	"bitwise_count": pointwise(1, bitCount),

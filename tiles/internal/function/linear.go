@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 	"github.com/troupe-array/troupe/tiles/internal/neural"
@@ -45,6 +46,27 @@ func (b *Block) divide(items, grain int, run func(lo, hi int)) {
 	b.Divide(items, grain, run)
 }
 
+// deal is divide for items that are each worth a thread. One that has run out takes those that the
+// others have not reached, from the end, so all finish together though each mostly runs a range in order.
+func (b *Block) deal(items int, run func(item int)) {
+	var dealt atomic.Int64
+	taken := make([]atomic.Bool, items)
+	take := func(item int) {
+		if !taken[item].Load() && !taken[item].Swap(true) {
+			run(item)
+		}
+	}
+	b.divide(items, 1, func(lo, hi int) {
+		dealt.Add(int64(hi - lo))
+		for item := lo; item < hi; item++ {
+			take(item)
+		}
+		for item := items - 1; item >= 0 && int(dealt.Load()) == items; item-- {
+			take(item)
+		}
+	})
+}
+
 // roomToQuantize is the scratch memory that [Block.multiply] takes for so many rows.
 func (b *Block) roomToQuantize(rows, depth int) int {
 	if b.Args[0].DType != nd.Int8 {
@@ -61,19 +83,21 @@ func (b *Block) multiply(out, x neural.Rows, matrix int, room []byte) {
 		x = rowsIn(room[:4*x.Count*length], length)
 		b.divide(x.Count, max(worthSharing/depth, 1), func(lo, hi int) { neural.Quantize(x.From(lo, 0), from.From(lo, 0).First(hi-lo), depth) })
 	}
-	// An item is some rows by some panels, which kernels like in pairs, and for many rows in fours.
-	columns, blocks := 2*neural.PanelRows, (x.Count+neural.RowBlock-1)/neural.RowBlock
-	if blocks > 1 {
-		columns *= 2
+	// A few rows cost no more than reading the weights, which wants long runs. Kernels take their panels in pairs.
+	const fewRows, pair = 16, 2 * neural.PanelRows
+	if x.Count <= fewRows || x.Count*depth < worthSharing/4 {
+		b.divide((out.Stride+pair-1)/pair, max(2*worthSharing/(pair*depth), 1), func(lo, hi int) {
+			b.multiplyColumns(out, x, matrix, depth, lo*pair, min(hi*pair, out.Stride))
+		})
+		return
 	}
-	// A few rows cost no more than reading the weights, which wants long runs.
-	const fewRows = 16
-	across, passes := (out.Stride+columns-1)/columns, (x.Count+fewRows-1)/fewRows
-	b.divide(blocks*across, max(2*worthSharing/(columns*depth*passes), 1), func(lo, hi int) {
-		for block := lo / across; block*across < hi; block++ {
-			row, from, to := block*neural.RowBlock, max(lo-block*across, 0)*columns, min((hi-block*across)*columns, out.Stride)
-			b.multiplyColumns(out.From(row, 0), x.From(row, 0).First(neural.RowBlock), matrix, depth, from, to)
-		}
+	// An item is a block of rows by four panels.
+	const columns = 2 * pair
+	across, blocks := (out.Stride+columns-1)/columns, (x.Count+neural.RowBlock-1)/neural.RowBlock
+	b.deal(blocks*across, func(item int) {
+		row, from := item/across*x.Count/blocks, item%across*columns
+		count := (item/across+1)*x.Count/blocks - row
+		b.multiplyColumns(out.From(row, 0), x.From(row, 0).First(count), matrix, depth, from, min(from+columns, out.Stride))
 	})
 }
 
