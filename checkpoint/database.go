@@ -109,12 +109,7 @@ func (s *Store) startBadger() error {
 func (s *Store) closeDatabase() error {
 	db := s.db
 	s.db = nil
-	err := s.dropBallast()
-	if s.temporary != nil {
-		// Otherwise Close would sync all that is about to be removed.
-		err = errors.Join(err, db.DropAll())
-	}
-	return errors.Join(err, db.Close())
+	return errors.Join(s.dropBallast(), db.Close())
 }
 
 // scan visits the keys that have the prefix, in order. The item is valid only

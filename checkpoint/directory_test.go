@@ -82,7 +82,7 @@ func TestDirectoryWithoutPermission(t *testing.T) {
 	}
 }
 
-func TestTemporaryStoresLeaveEachOtherAlone(t *testing.T) {
+func TestTemporaryFoldersLeaveEachOtherAlone(t *testing.T) {
 	parent := t.TempDir()
 	lasting := open(t, filepath.Join(parent, "troupe-spill-lasting"), Options{})
 	must(t, lasting.Close())
@@ -91,14 +91,14 @@ func TestTemporaryStoresLeaveEachOtherAlone(t *testing.T) {
 	var users sync.WaitGroup
 	for range 4 {
 		users.Go(func() {
-			s, err := OpenTemporary(parent, Options{})
+			folder, err := claim.NewTemporary(parent, "troupe-spill-")
 			if err != nil {
 				t.Error(err)
 				return
 			}
 			claim.Sweep(parent)
-			_, statErr := os.Stat(s.databasePath())
-			if err := errors.Join(statErr, s.Put(tileOf("a", 0, mib)), s.Close()); err != nil {
+			_, statErr := os.Stat(folder.Path())
+			if err := errors.Join(statErr, folder.Remove()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -115,10 +115,7 @@ func TestStoreIsPrivate(t *testing.T) {
 	}
 	given := t.TempDir()
 	must(t, os.Chmod(given, 0o755))
-	spill, err := OpenTemporary(t.TempDir(), Options{})
-	must(t, err)
-	defer spill.Close()
-	for _, s := range []*Store{open(t, given, Options{}), open(t, filepath.Join(t.TempDir(), "new"), Options{}), spill} {
+	for _, s := range []*Store{open(t, given, Options{}), open(t, filepath.Join(t.TempDir(), "new"), Options{})} {
 		if info, err := os.Stat(s.Dir()); err != nil || info.Mode().Perm() != 0o700 {
 			t.Errorf("%s has mode %v (%v)", s.Dir(), info.Mode(), err)
 		}

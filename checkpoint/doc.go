@@ -2,8 +2,7 @@
 //
 // A tile's [Key] is the fingerprint of the computation that made it and its
 // number in that computation's grid. Keys name no worker, so a job can resume
-// with any number of them. [Open] gives a store that lasts; [OpenTemporary]
-// gives one to spill to.
+// with any number of them.
 //
 // [Store.Get] returns the bytes that were put under that key or an error, never
 // other bytes. A tile survives the death of the process once [Store.Put] has

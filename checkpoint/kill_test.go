@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"github.com/troupe-array/troupe/checkpoint/claim"
 )
 
 const victimVariable = "CHECKPOINT_TEST_VICTIM"
@@ -23,7 +25,7 @@ func TestMain(m *testing.M) {
 	case "":
 		goleak.VerifyTestMain(m)
 	case "temporary":
-		panic(spillUntilKilled(os.Args[1]))
+		panic(keepFolderUntilKilled(os.Args[1]))
 	default:
 		panic(writeUntilKilled(os.Args[1], os.Getenv(victimVariable)))
 	}
@@ -47,14 +49,14 @@ func writeUntilKilled(dir, fingerprint string) error {
 	return err
 }
 
-func spillUntilKilled(parent string) error {
-	s, err := OpenTemporary(parent, Options{})
+func keepFolderUntilKilled(parent string) error {
+	folder, err := claim.NewTemporary(parent, "victim-")
 	if err == nil {
-		err = s.Put(tileOf("a", 0, mib))
+		err = os.WriteFile(filepath.Join(folder.Path(), "a"), nil, 0o600)
 		fmt.Println("started")
 		_, _ = io.Copy(io.Discard, os.Stdin) // ends if the test dies first
 	}
-	return errors.Join(err, s.Close())
+	return errors.Join(err, folder.Remove())
 }
 
 // startVictim waits for the victim's first line. The function that it returns
@@ -116,20 +118,20 @@ func TestKillDuringCreation(t *testing.T) {
 	}
 }
 
-func TestNextTemporaryStoreRemovesAKilledOne(t *testing.T) {
+func TestNextTemporaryFolderRemovesAKilledOne(t *testing.T) {
 	parent := t.TempDir()
 	openAndClose := func() (left int) {
-		s, err := OpenTemporary(parent, Options{})
+		folder, err := claim.NewTemporary(parent, "next-")
 		must(t, err)
-		must(t, s.Close())
+		must(t, folder.Remove())
 		return len(namesIn(t, parent))
 	}
 	kill := startVictim(t, parent, "temporary")
 	if left := openAndClose(); left != 1 {
-		t.Errorf("%d stores are left beside a live process, want its own", left)
+		t.Errorf("%d folders are left beside a live process, want its own", left)
 	}
 	kill()
 	if left := openAndClose(); left != 0 {
-		t.Errorf("%d stores are left after the process was killed, want none", left)
+		t.Errorf("%d folders are left after the process was killed, want none", left)
 	}
 }

@@ -1,11 +1,6 @@
 package checkpoint
 
-import (
-	"errors"
-	"fmt"
-
-	"github.com/dustin/go-humanize"
-)
+import "errors"
 
 const (
 	// LeastLimit is the smallest [Options.Limit].
@@ -34,8 +29,7 @@ func (s *Store) resolveLimit() error {
 	return nil
 }
 
-// putWithinLimit makes room for tiles, and then puts them. A lasting store evicts what was used longest ago, also
-// if others have filled the disk. A temporary one has nothing that may go.
+// putWithinLimit makes room for tiles, and then puts them. It evicts what was used longest ago, also if others have filled the disk.
 func (s *Store) putWithinLimit(tiles []Tile) error {
 	var size int64
 	for _, tile := range tiles {
@@ -51,7 +45,7 @@ func (s *Store) putWithinLimit(tiles []Tile) error {
 		}
 	}
 	err := s.put(tiles)
-	if errors.Is(err, ErrDiskFull) && s.temporary == nil && s.DiskBytes() > LeastLimit && s.shrink(s.DiskBytes()) == nil {
+	if errors.Is(err, ErrDiskFull) && s.DiskBytes() > LeastLimit && s.shrink(s.DiskBytes()) == nil {
 		err = s.put(tiles)
 	}
 	return err
@@ -59,16 +53,6 @@ func (s *Store) putWithinLimit(tiles []Tile) error {
 
 // shrink goes well below room, so that it is seldom needed.
 func (s *Store) shrink(room int64) error {
-	if s.temporary == nil {
-		_, err := s.Prune(PrunePolicy{MaxBytes: max(room/2, 1)})
-		return err
-	}
-	if err := s.reclaim(anyWaste); err != nil {
-		return err
-	}
-	if used := s.DiskBytes(); used > room-room/8 {
-		return s.explain(fmt.Errorf("%w: spilled tiles take %s, and may take %s; raise --spill-size or --memory",
-			ErrDiskFull, humanize.IBytes(uint64(used)), humanize.IBytes(uint64(s.options.Limit))))
-	}
-	return nil
+	_, err := s.Prune(PrunePolicy{MaxBytes: max(room/2, 1)})
+	return err
 }

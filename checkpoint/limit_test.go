@@ -5,45 +5,19 @@ import (
 	"testing"
 )
 
-func TestALimitEvictsFromALastingStoreAndRefusesInATemporaryOne(t *testing.T) {
-	lasting, err := Open(t.TempDir(), Options{Limit: LeastLimit})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer lasting.Close()
-	temporary, err := OpenTemporary(t.TempDir(), Options{Limit: LeastLimit})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer temporary.Close()
-	data := make([]byte, 1<<20)
-	var spilled []Key
+func TestALimitEvictsTheOldest(t *testing.T) {
+	s, data := open(t, t.TempDir(), Options{Limit: LeastLimit}), make([]byte, mib)
+	key := func(i int) Key { return Key{Fingerprint: []byte{byte(i / 4)}, Tile: int64(i)} }
 	for i := range 3 * LeastLimit / len(data) {
-		tile := Tile{Key{Fingerprint: []byte{byte(i / 4)}, Tile: int64(i)}, data}
-		if err := lasting.Put(tile); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := lasting.Get(tile.Key, data); err != nil {
+		must(t, s.Put(Tile{key(i), data}))
+		if _, err := s.Get(key(i), data); err != nil {
 			t.Fatalf("the newest tile is gone: %v", err)
 		}
-		if len(spilled) == i {
-			if err := temporary.Put(tile); err == nil {
-				spilled = append(spilled, tile.Key)
-			} else if !errors.Is(err, ErrDiskFull) {
-				t.Fatal(err)
-			}
-		}
-		if most := max(lasting.DiskBytes(), temporary.DiskBytes()); most > LeastLimit {
-			t.Fatalf("after %d tiles a store takes %d bytes", i, most)
+		if s.DiskBytes() > LeastLimit {
+			t.Fatalf("after %d tiles the store takes %d bytes", i, s.DiskBytes())
 		}
 	}
-	if _, err := lasting.Get(spilled[0], data); !errors.Is(err, ErrMissing) {
+	if _, err := s.Get(key(0), data); !errors.Is(err, ErrMissing) {
 		t.Errorf("the oldest tile gives %v", err)
-	}
-	if _, err := temporary.Get(spilled[0], data); err != nil || len(spilled)*len(data) < LeastLimit*3/4 {
-		t.Errorf("%d tiles were spilled, and the oldest gives %v", len(spilled), err)
-	}
-	if err := errors.Join(temporary.Delete(spilled...), temporary.Put(Tile{spilled[0], data})); err != nil {
-		t.Errorf("an emptied store gives %v", err)
 	}
 }

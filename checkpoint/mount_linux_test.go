@@ -58,6 +58,4 @@ func TestReadOnlyDisk(t *testing.T) {
 		_, err := Open(dir, Options{})
 		wantError(t, err, ErrReadOnly, "choose another directory")
 	}
-	_, err := OpenTemporary(disk, Options{})
-	wantError(t, err, ErrReadOnly, disk)
 }

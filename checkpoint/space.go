@@ -24,10 +24,7 @@ func (s *Store) requireSpace(need int64) error {
 	if err != nil || free >= need && s.withinQuota(need) {
 		return err
 	}
-	remedy := "free some space, run 'troupe checkpoint prune', or choose another disk"
-	if s.temporary != nil {
-		remedy = "free some space, or set TMPDIR to another disk"
-	}
+	const remedy = "free some space, run 'troupe checkpoint prune', or choose another disk"
 	if free >= need {
 		return fmt.Errorf("%w: %s more would exceed the user's quota; %s", ErrDiskFull, humanize.IBytes(uint64(need)), remedy)
 	}

@@ -22,7 +22,7 @@ type Options struct {
 	Logger zerolog.Logger
 	// MustExist makes Open fail with [ErrNotStore] instead of creating a store.
 	MustExist bool
-	// Limit, unless 0, bounds [Store.DiskBytes]. To stay within it a lasting store evicts, and a temporary one refuses.
+	// Limit, unless 0, bounds [Store.DiskBytes]. To stay within it the store evicts.
 	Limit int64
 
 	// Tests replace the disk and the clock, and scale the store down.
@@ -39,9 +39,8 @@ type Store struct {
 	options Options
 	// claim keeps other processes out, and is nil once closed.
 	claim *claim.Claim
-	// A lasting store has a marker, which is locked, and any other a temporary folder.
-	marker    *os.File
-	temporary *claim.Temporary
+	// marker is locked.
+	marker *os.File
 
 	// writer is held to change the database. Badger fails a write that meets
 	// its maintenance, so that runs under writer too.
@@ -73,7 +72,7 @@ func Open(dir string, options Options) (*Store, error) {
 
 func newStore(dir string, options Options) *Store {
 	if options.freeSpace == nil {
-		options.freeSpace = freeSpace
+		options.freeSpace = FreeSpace
 	}
 	if options.exceedsQuota == nil {
 		options.exceedsQuota = exceedsQuota
@@ -120,7 +119,7 @@ func (s *Store) Sync() error {
 	return s.write(func() error { return errors.Join(s.saveUses(), s.db.Sync()) })
 }
 
-// Close syncs and closes the store, or removes it if it is temporary. Calls in
+// Close syncs and closes the store. Calls in
 // progress end soon with [ErrClosed]. Closing again does nothing.
 func (s *Store) Close() error {
 	s.writer.Lock()
@@ -138,11 +137,7 @@ func (s *Store) Close() error {
 	default:
 		err = errors.Join(s.saveUses(), s.closeDatabase())
 	}
-	if s.temporary != nil {
-		err = errors.Join(err, s.temporary.Remove())
-	} else {
-		err = errors.Join(err, s.claim.Release(), s.marker.Close())
-	}
+	err = errors.Join(err, s.claim.Release(), s.marker.Close())
 	s.claim = nil
 	return s.explain(err)
 }

@@ -23,7 +23,8 @@ func fileLimit() uint64 {
 	return uint64(limit.Cur) //nolint:unconvert // The type varies by system.
 }
 
-func freeSpace(dir string) (int64, error) {
+// FreeSpace is how many bytes the user may still write to the disk of dir.
+func FreeSpace(dir string) (int64, error) {
 	var stat unix.Statfs_t
 	if err := unix.Statfs(dir, &stat); err != nil {
 		return 0, os.NewSyscallError("statfs", err)

@@ -14,7 +14,8 @@ const (
 
 func fileLimit() uint64 { return math.MaxUint64 }
 
-func freeSpace(dir string) (int64, error) {
+// FreeSpace is how many bytes the user may still write to the disk of dir.
+func FreeSpace(dir string) (int64, error) {
 	name, err := windows.UTF16PtrFromString(dir + `\`)
 	if err != nil {
 		return 0, err

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"io"
 
 	"github.com/troupe-array/troupe/tiles"
@@ -13,11 +12,30 @@ import (
 //
 // Seam: for package ndarray.
 func Stash(d *tiles.Dense) (*Source, error) {
-	file, err := disk.Stash("", io.NewSectionReader(bytes.NewReader(d.Bytes()), 0, int64(len(d.Bytes()))))
+	file, err := StashBytes(d.Bytes())
 	if err != nil {
 		return nil, err
 	}
 	return scratchSource(file, raw.Layout{Stored: d.DType(), Shape: d.Shape()}, &holdings{other: []io.Closer{file}}), nil
+}
+
+// Stashed is some bytes in a temporary file, until it is closed.
+//
+// Seam: for package host.
+type Stashed interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// StashBytes copies data to the temporary files that the whole process shares.
+//
+// Seam: for package host, which spills tiles.
+func StashBytes(data []byte) (Stashed, error) {
+	file, err := disk.StashBytes("", data)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 func scratchSource(file io.ReaderAt, layout raw.Layout, held *holdings) *Source {

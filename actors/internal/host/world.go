@@ -41,7 +41,7 @@ type World struct {
 	config     Config
 	loop       *loop
 	buffers    *buffers
-	scratch    *store
+	scratch    *spills
 	checkpoint *store
 	background sync.WaitGroup
 	closing    chan struct{}
@@ -55,17 +55,15 @@ type World struct {
 func New(config Config) (*World, error) {
 	config.Threads = cmp.Or(config.Threads, runtime.GOMAXPROCS(0))
 	config.Memory = cmp.Or(config.Memory, Memory()/2)
-	options := checkpoint.Options{Logger: config.Logger, Limit: config.CheckpointLimit}
 	w := &World{config: config, closing: make(chan struct{}), machines: map[string]env.Process{}}
 	if config.Checkpoint != "" {
-		opened, err := checkpoint.Open(config.Checkpoint, options)
+		opened, err := checkpoint.Open(config.Checkpoint, checkpoint.Options{Logger: config.Logger, Limit: config.CheckpointLimit})
 		if err != nil {
 			return nil, err
 		}
-		w.checkpoint = &store{opened: opened}
+		w.checkpoint = &store{db: opened}
 	}
-	options.Limit = config.SpillLimit
-	w.scratch = &store{open: func() (*checkpoint.Store, error) { return checkpoint.OpenTemporary("", options) }}
+	w.scratch = newSpills(config.SpillLimit)
 	w.loop, w.buffers = startLoop(config.Threads), newBuffers(config.Memory)
 	w.background.Go(w.keepHouse)
 	return w, nil
@@ -154,7 +152,7 @@ func (*World) Wait(ctx context.Context, done <-chan struct{}, limit time.Duratio
 
 // Disks tells how full the stores are. One that has never been used has no default limit yet.
 func (w *World) Disks() (checkpoint, spill *messages.Disk) {
-	return w.checkpoint.disk(w.config.CheckpointLimit), w.scratch.disk(w.config.SpillLimit)
+	return w.checkpoint.disk(), w.scratch.disk()
 }
 
 // Audit reports what the machines still hold.
@@ -183,7 +181,8 @@ func (w *World) Close() error {
 	})
 	w.loop.stop()
 	w.buffers.close()
-	return errors.Join(w.scratch.close(), w.checkpoint.close())
+	w.scratch.close()
+	return w.checkpoint.close()
 }
 
 // machine is the [env.Env] of every machine of a world.

@@ -38,7 +38,7 @@ type handle struct {
 	born   int64 // tells it from a later file with the same inode number
 
 	file   *os.File
-	copied *extent
+	copied *File
 	err    error // why it can no longer be read
 	users  int
 	idle   *list.Element
@@ -166,7 +166,7 @@ func (h *handle) evict() {
 // keep has a file stay readable without its name: by its descriptor while there are some to spare, or else as a copy.
 func (h *handle) keep() {
 	if h.wake(); pool.pinned >= poolSize()/2 && h.users == 0 && !h.opened.IsDir() && h.opened.Size() <= largestExtent {
-		if copied, err := newExtent("", io.NewSectionReader(h.file, 0, h.opened.Size())); err == nil {
+		if copied, err := Stash("", io.NewSectionReader(h.file, 0, h.opened.Size())); err == nil {
 			h.copied = copied
 			h.drop()
 			return
@@ -252,7 +252,7 @@ func Detach(path string) error {
 		if h.copied != nil || h.reopen() != nil || h.differs(info) {
 			continue
 		}
-		if h.copied, err = newExtent("", io.NewSectionReader(h.file, 0, h.opened.Size())); err != nil {
+		if h.copied, err = Stash("", io.NewSectionReader(h.file, 0, h.opened.Size())); err != nil {
 			return fmt.Errorf("cannot keep the array that was loaded from %s: %w", h.path, err)
 		}
 		h.wake()

@@ -39,7 +39,9 @@ type extent struct {
 	in *segment
 }
 
-func newExtent(dir string, contents *io.SectionReader) (*extent, error) {
+// stash has fill write so many bytes to a new extent.
+func stash(dir string, size int64, fill func(io.Writer) error) (*File, error) {
+	dir = cmp.Or(dir, TempDir())
 	segments.Lock()
 	s := segments.filling[dir]
 	if s == nil || s.size >= segmentBytes {
@@ -52,27 +54,23 @@ func newExtent(dir string, contents *io.SectionReader) (*extent, error) {
 		segments.filling[dir] = s
 	}
 	offset := s.size
-	s.size, s.extents = offset+contents.Size(), s.extents+1
+	s.size, s.extents = offset+size, s.extents+1
 	segments.Unlock()
-	e := &extent{io.NewSectionReader(s.file, offset, contents.Size()), s}
-	buffer := make([]byte, min(contents.Size()+1, smallFile))
-	copied, err := io.CopyBuffer(io.NewOffsetWriter(s.file, offset), contents, buffer)
-	if err == nil && copied < contents.Size() {
-		err = io.ErrUnexpectedEOF
-	}
-	if err != nil {
+	e := &extent{io.NewSectionReader(s.file, offset, size), s}
+	if err := fill(io.NewOffsetWriter(s.file, offset)); err != nil {
 		e.release()
 		return nil, withoutRoom(err)
 	}
-	return e, nil
+	return &File{SectionReader: e.SectionReader, release: e.release}, nil
 }
 
 func (e *extent) release() {
+	// That takes long for a large one, and the file stays open while it is counted.
+	_, offset, size := e.Outer()
+	freeRange(e.in.file, offset, size)
 	segments.Lock()
 	defer segments.Unlock()
 	if e.in.extents--; e.in.extents > 0 {
-		_, offset, size := e.Outer()
-		freeRange(e.in.file, offset, size)
 		return
 	}
 	if _ = e.in.file.Close(); segments.filling[e.in.dir] == e.in { // nothing in it is wanted
@@ -112,21 +110,31 @@ func Spool(dir string, fill func(io.Writer) error) (*File, error) {
 		return nil, err
 	}
 	size := int64(len(s.small))
-	contents := io.NewSectionReader(bytes.NewReader(s.small), 0, size)
 	if inMemory.Add(size) <= smallFiles {
+		contents := io.NewSectionReader(bytes.NewReader(s.small), 0, size)
 		return &File{SectionReader: contents, release: func() { inMemory.Add(-size) }}, nil
 	}
 	inMemory.Add(-size)
-	return Stash(dir, contents)
+	return StashBytes(dir, s.small)
 }
 
 // Stash copies contents to a temporary file that it shares with others, in dir or else in [TempDir].
 func Stash(dir string, contents *io.SectionReader) (*File, error) {
-	e, err := newExtent(dir, contents)
-	if err != nil {
-		return nil, err
-	}
-	return &File{SectionReader: e.SectionReader, release: e.release}, nil
+	return stash(dir, contents.Size(), func(w io.Writer) error {
+		copied, err := io.CopyBuffer(w, contents, make([]byte, min(contents.Size()+1, smallFile)))
+		if err == nil && copied < contents.Size() {
+			err = io.ErrUnexpectedEOF
+		}
+		return err
+	})
+}
+
+// StashBytes is [Stash] of what is in memory.
+func StashBytes(dir string, data []byte) (*File, error) {
+	return stash(dir, int64(len(data)), func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }
 
 type spooler struct {
