@@ -48,7 +48,7 @@ func typicalJobs() map[string][]expr.Array {
 		"splines":    {x.Rotate(17, [2]int{0, 1}, true, expr.Spline{Order: 3}), x.Zoom([]float64{1.3}, false, expr.Spline{Order: 5})},
 		"stencil":    {images.Stencil(y.Ravel().Index(expr.Range(0, 8*6*9)).AsType(tiles.Float32).Reshape(8, 6, 3, 3), 1, "same")},
 		"statistics": {x.Quantile(expr.Float(0.3), expr.QuantileOptions{}), line.Interp(y.Ravel().Sort(0, expr.SortOptions{}), line, expr.Array{}, expr.Array{})},
-		"random":     {random.Gamma(expr.Float(2), 3000), generator.Draw("standard_normal", []int{3000}), generator.Draw("standard_exponential", []int{3000})},
+		"random":     {random.Gamma(expr.Float(2), 9000), generator.Draw("standard_normal", []int{9000}), generator.Draw("standard_exponential", []int{9000})},
 	}
 	for _, dtype := range []tiles.DType{tiles.Float32, tiles.Float64, tiles.Complex128} {
 		args := []expr.Array{x.AsType(dtype), y.AsType(dtype), x.AsType(dtype)}
@@ -69,15 +69,21 @@ func typicalJobs() map[string][]expr.Array {
 // hashesOf runs a job. A checkpoint takes tiles with the same fingerprints for the same.
 func hashesOf(t *testing.T, job []expr.Array) (fingerprints, bits string) {
 	names, values := xxh3.New(), xxh3.New()
-	rt := start(t, actors.Config{Tile: 32 << 10, Observe: func(p *plans.Plan) {
+	// Only a job with a checkpoint has fingerprints.
+	config := actors.Config{Tile: 32 << 10, Checkpoint: t.TempDir(), Observe: func(p *plans.Plan) {
 		for _, node := range p.Program.Nodes {
 			_, _ = names.Write(node.Fingerprint)
 		}
-	}})
-	results, err := rt.GlomAll(t.Context(), job...)
-	check(t, err)
-	for _, result := range results {
-		_, _ = values.Write(result.Bytes())
+	}}
+	resumed(t, config, func(rt *actors.Runtime) {
+		results, err := rt.GlomAll(t.Context(), job...)
+		check(t, err)
+		for _, result := range results {
+			_, _ = values.Write(result.Bytes())
+		}
+	})
+	if names.Sum64() == xxh3.Hash(nil) {
+		t.Fatalf("%v is too small to be a job, and has no fingerprints", job)
 	}
 	return fmt.Sprintf("%016x", names.Sum64()), fmt.Sprintf("%016x", values.Sum64())
 }

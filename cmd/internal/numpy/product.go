@@ -16,7 +16,7 @@ func init() {
 			return c.product(c.cast(c.array("x1")).MatMul(c.cast(c.array("x2"))))
 		}),
 		lazy("outer(a, b, out?)", func(c *call) expr.Array { return c.product(c.array("a").Outer(c.array("b"))) }),
-		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Conj().Ravel().Dot(c.array("b").Ravel()) }),
+		lazy("vdot(a, b, /)", func(c *call) expr.Array { return c.array("a").Ravel().Conj().Dot(c.array("b").Ravel()) }),
 		lazy("inner(a, b, /)", func(c *call) expr.Array { return c.array("a").Inner(c.array("b")) }),
 		lazy("vecdot(x1, x2, /, *, axis?)", vecDot),
 		lazy("cross(a, b, *, axis?)", func(c *call) expr.Array { return c.array("a").Cross(c.array("b"), c.intOr("axis", -1)) }),

@@ -23,6 +23,14 @@ func (r Room[T]) multiply(c, a, b Matrix[T], accumulate bool) {
 		gemm.ByDots(new(c.transposed()).plain(), new(b.transposed()).plain(), new(a.transposed()).plain(), n, m, k, accumulate)
 	case plain && k > 0 && b.Down == 1 && a.Across == 1 && (m <= 4 || m*n <= cached/4):
 		gemm.ByDots(c.plain(), a.plain(), b.plain(), m, n, k, accumulate)
+	case !plain && k == 1 && accumulate && b.Across == 1 && !b.conjugate:
+		for i := range m {
+			addScaled(c.row(i), a.at(i, 0), b.row(0))
+		}
+	case !plain && m == 1 && hasShortLines(&b):
+		multiplyComplexRow(&c, &a, &b, accumulate, flat(r.free))
+	case !plain && n == 1 && hasShortLines(new(a.transposed())):
+		multiplyComplexRow(new(c.transposed()), new(b.transposed()), new(a.transposed()), accumulate, flat(r.free))
 	default:
 		gemm.Multiply(c.view(), a.operand(), b.operand(), accumulate, nd.BytesOf(r.free))
 	}
