@@ -84,7 +84,7 @@ func (l *cellList) remove(c *cell) {
 type ledger struct {
 	worker             *worker
 	budget, used, peak int64
-	// room is the part of the budget that is not crowded out. It is at least half.
+	// room is the part of the budget that is not crowded out. It is at least a quarter.
 	room  int64
 	cells []*cell
 	// Unpinned cells in memory are spare if they can be dropped, and else cold.
