@@ -28,7 +28,7 @@ func BenchmarkGenerate(b *testing.B) {
 			for _, size := range [][3]int{{1, 16, 64}, {8, 16, 64}, {1, 512, 0}, {1, 2048, 0}} {
 				rows, prompt, tokens := size[0], size[1], size[2]
 				b.Run(fmt.Sprintf("%dx%d+%d", rows, prompt, tokens), func(b *testing.B) {
-					cold, _ := timeRound(b, g, rows, prompt, min(tokens, 1))
+					cold, _ := timeRound(b, g, rows, prompt, tokens)
 					var reading, decoding time.Duration
 					for b.Loop() {
 						first, rest := timeRound(b, g, rows, prompt, tokens)
