@@ -287,7 +287,7 @@ func zipped(t *testing.T, folder, prefix string, method uint16) string {
 	check(fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			member := must(archive.CreateHeader(&zip.FileHeader{Name: prefix + name, Method: method}))
-			_, err = io.WriteString(member, string(must(os.ReadFile(filepath.Join(folder, name)))))
+			_, err = member.Write(must(os.ReadFile(filepath.Join(folder, name))))
 		}
 		return err
 	}))

@@ -100,7 +100,8 @@ func (b *buffers) ofKind(share bool) func(slab int) bool {
 }
 
 func (b *buffers) takeCold(length int, share bool) span {
-	b.trim(b.limit + warmSlack - b.used)
+	// Shared memory is several times as dear to touch again, and the next such task will want it.
+	b.trimSparing(b.limit+warmSlack-b.used, b.limit/16)
 	s, ok := b.cold.take(length, b.ofKind(share))
 	if !ok {
 		added := b.mapSlab(max(slabBytes, roundUp(length, hugePageBytes))+hugePageBytes, share)
@@ -150,11 +151,19 @@ func (b *buffers) setLimit(limit int64) {
 }
 
 // trim gives warm memory back to the system until at most keep bytes are left.
-func (b *buffers) trim(keep int64) {
-	for b.warm.bytes > max(keep, 0) {
-		last := len(b.warm.list) - 1
-		s := b.warm.list[last]
-		b.warm.list, b.warm.bytes = b.warm.list[:last], b.warm.bytes-int64(s.hi-s.lo)
+func (b *buffers) trim(keep int64) { b.trimSparing(keep, 0) }
+
+// trimSparing also leaves up to so many bytes of shared memory.
+func (b *buffers) trimSparing(keep, spare int64) {
+	keep = max(keep, 0)
+	for i := len(b.warm.list) - 1; b.warm.bytes > keep; i-- {
+		s := b.warm.list[i]
+		length := int64(s.hi - s.lo)
+		if b.slabs[s.slab].shared && length <= spare {
+			keep, spare = keep+length, spare-length
+			continue
+		}
+		b.warm.list, b.warm.bytes = slices.Delete(b.warm.list, i, i+1), b.warm.bytes-length
 		// Its ends may share pages with cold neighbours.
 		whole := b.cold.add(s)
 		s.lo, s.hi = max(s.lo-pageBytes, whole.lo), min(s.hi+pageBytes, whole.hi)

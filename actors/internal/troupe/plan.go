@@ -127,7 +127,8 @@ func (p *Plan) Share(foreign func(*messages.Step) bool) {
 			}
 			n.shared, n.unbounded = true, true
 			for _, read := range step.Reads {
-				if from := n.Steps[read.Step].GetOp().GetInput().GetFrom(); from != nil {
+				// A task that reads several tiles joins them in its own memory, and shared memory is slow to come by.
+				if from := n.Steps[read.Step].GetOp().GetInput().GetFrom(); from != nil && p.nodes[from.Node].outputs[from.Output].grid.Len() <= n.tasks {
 					p.nodes[from.Node].shared = true
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -54,7 +55,7 @@ func TestAScriptPrintsTheSameOnACluster(t *testing.T) {
 	if want := troupe("run", "--tile", "1KiB", script, "16"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if shown := troupe("status", "--cluster", workers, "--tls", certificates); strings.Count(shown, " 0/1 ") != 2 {
+	if shown := troupe("status", "--cluster", workers, "--tls", certificates); len(regexp.MustCompile(`(?m)^127\S+ .* 0/1 `).FindAllString(shown, -1)) != 2 {
 		t.Errorf("the status is\n%s", shown)
 	}
 

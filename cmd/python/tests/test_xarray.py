@@ -126,3 +126,12 @@ def test_other_arrays_keep_flox(monkeypatch):
     assert not calls
     fields().groupby("time.month").mean()
     assert calls
+
+
+def test_a_delayed_save_writes_when_it_is_computed(tmp_path):
+    pytest.importorskip("dask")
+    later = fields().chunk(time=20, **HOW).to_zarr(tmp_path / "a.zarr", compute=False, consolidated=False)
+    saved = xr.open_zarr(tmp_path / "a.zarr", chunks=None, consolidated=False).t
+    assert saved.copy().isnull().all()
+    later.compute()
+    xr.testing.assert_equal(xr.open_zarr(tmp_path / "a.zarr", chunks=None, consolidated=False).t, fields())

@@ -25,6 +25,7 @@ func combine(out *stage.Output, limits stage.Limits) {
 	s := stage.New(make([]int, len(out.Axes)))
 	s.Tile = slices.Clone(from.Tile)
 	fanIn := min(max(int(float64(4*limits.Tile)/out.TileBytes(from.Tile)), minFanIn), maxFanIn)
+	fanIn = min(fanIn, max(int(float64(2*limits.Tile)/layerBytes(out)), 2*minFanIn))
 	for i, axis := range slices.Backward(out.Axes) {
 		s.Domain[i] = n.Space[axis]
 		if slices.Contains(n.Reduced, axis) {
@@ -38,6 +39,18 @@ func combine(out *stage.Output, limits stage.Limits) {
 	s.Steps[0].Partial = true
 	s.Block = chooseBlock(s, limits)
 	combine(out.Combined, limits)
+}
+
+// layerBytes is the size of the partial results for one tile along the reduced axes. A file's chunks
+// give them a layer at a time, so as many layers wait in memory as one task combines.
+func layerBytes(out *stage.Output) float64 {
+	layer := slices.Clone(out.Stage.Tile)
+	for i, axis := range out.Axes {
+		if !slices.Contains(out.Step.Node.Reduced, axis) {
+			layer[i] = out.Stage.Domain[i]
+		}
+	}
+	return out.TileBytes(layer)
 }
 
 // combiner is the node that reduces an output's partial results.

@@ -106,7 +106,9 @@ class ChunkManager(ChunkManagerEntrypoint[Any]):
         finish = functools.partial(aggregate_func or func, axis=axes, keepdims=keepdims)
         return blocks.map_blocks(finish, partial, drop_axis=axes, new_axis=axes if keepdims else None, dtype=partial.dtype)
 
-    def store(self, sources: Any, targets: Any, *, lock: Any = None, regions: Any = None, compute: bool = True, **kwargs: Any) -> None:
-        # xarray has written the metadata, which is all that compute=False is used for without Dask's Delayed.
+    def store(self, sources: Any, targets: Any, *, lock: Any = None, regions: Any = None, compute: bool = True, **kwargs: Any) -> Any:
         if compute:
-            store(sources, targets, lock, regions)
+            return store(sources, targets, lock, regions)
+        from dask import delayed  # xarray makes one of these of what it gets
+
+        return delayed(lambda: store(sources, targets, lock, regions), pure=False)()
