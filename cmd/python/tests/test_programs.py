@@ -144,6 +144,7 @@ def test_numba_compiles_the_users_functions(run):
 def test_ctrl_c_cancels_the_job_and_leaves_the_session(run):
     done = run(f"""
         import signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
         kept = np.ones(10**6)
         threading.Timer(0.3, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
         try:

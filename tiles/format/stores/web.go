@@ -51,7 +51,7 @@ func (w *web) Get(ctx context.Context, key string, r remote.Range) (*remote.Repl
 		if request.Header.Set("Accept-Encoding", "identity"); part != "" {
 			request.Header.Set("Range", part)
 		}
-		response, err := w.client.Do(request)
+		response, err := w.client.Do(request) //nolint:bodyclose // the reply or drain closes it
 		if err != nil {
 			return nil, withoutURL(err)
 		}

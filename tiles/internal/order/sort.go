@@ -29,8 +29,6 @@ type Key interface{ int32 | int64 }
 
 func sizeOf[K Key]() int { return int(unsafe.Sizeof(K(0))) }
 
-func isNarrow[K Key]() bool { return sizeOf[K]() == 4 }
-
 func vectorKeys[K Key]() int { return isa.Current().VectorBytes() / sizeOf[K]() }
 
 // Sort puts keys in ascending order. Spare is as long, and is overwritten.
