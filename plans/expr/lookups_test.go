@@ -124,3 +124,19 @@ func TestLongWindows(t *testing.T) {
 		}
 	}
 }
+
+func TestShortWindowsAcrossRows(t *testing.T) {
+	const rows, width = 140, 128
+	x := drawn(rows*width, func(r *rand.Rand, _ int) float64 { return float64(r.IntN(1000)) })
+	for _, size := range []int{2, 7} {
+		sums, highest := make([]float64, (rows-size+1)*width), make([]float64, (rows-size+1)*width)
+		for i := range sums {
+			for k := range size {
+				sums[i], highest[i] = sums[i]+x[i+k*width], max(highest[i], x[i+k*width])
+			}
+		}
+		windows := expr.FromSlice(x, rows, width).Windows(size, 0)
+		wantEverywhere(t, fmt.Sprint("sum ", size), windows.Sum(-1), sums)
+		wantEverywhere(t, fmt.Sprint("maximum ", size), windows.Max(-1), highest)
+	}
+}

@@ -10,10 +10,10 @@ import (
 
 var ufuncOf = map[string]string{"sum": "add", "min": "minimum", "max": "maximum", "fmin": "fmin", "fmax": "fmax"}
 
-// running is a reduction of long windows that slide by one element, done without a visit to each element of each. It is nil for any other node.
+// running is a reduction of windows that slide by one element, done without a visit to each element of each. It is nil for any other node.
 func running(n *graph.Node) *graph.Node {
 	ufunc := ufuncOf[n.Op.GetReduce().GetOp()]
-	if ufunc == "" || len(n.Reduced) != 1 || n.Space[n.Reduced[0]] < ops.LongWindow || n.Stored || n.Tile != nil || n.Site != nil {
+	if ufunc == "" || len(n.Reduced) != 1 || n.Space[n.Reduced[0]] < 2 || n.Stored || n.Tile != nil || n.Site != nil {
 		return nil
 	}
 	if n.DType.IsComplex() || n.DType == tiles.Bool {
@@ -21,7 +21,9 @@ func running(n *graph.Node) *graph.Node {
 	}
 	within := n.Reduced[0]
 	for along, count := range n.Shape {
-		if count < ops.LongWindow {
+		// A short window across rows would be gathered first, which costs more than adding the rows.
+		isAcrossRows := graph.Count(n.Shape[along+1:]) >= ops.LongWindow && n.DType != tiles.Float16
+		if count < ops.LongWindow || n.Space[within] < ops.LongWindow && !isAcrossRows {
 			continue
 		}
 		const mostSteps = 16

@@ -69,6 +69,7 @@ func (p *problem) inputs(s *stage.Stage) func(func(*stage.Step, *options) bool) 
 
 // matchInputs adds the tiles with which a task reads one tile of an input.
 func (p *problem) matchInputs(o *options) {
+	var tried [][]int // a stage may have hundreds of inputs that are alike
 	for step, from := range p.inputs(o.Stage) {
 		for _, theirs := range from.tiles[:min(len(from.tiles), 2)] {
 			tile, shape := slices.Clone(o.Domain), step.From.TileShape(theirs)
@@ -77,7 +78,8 @@ func (p *problem) matchInputs(o *options) {
 					tile[lead] = min(tile[lead], int(math.Ceil(float64(shape[axis])/math.Abs(r.Step(lead)))))
 				}
 			}
-			if len(o.tiles) < maxOptions/2 && !slices.Equal(tile, o.Domain) {
+			if len(o.tiles) < maxOptions/2 && !slices.Equal(tile, o.Domain) && !slices.ContainsFunc(tried, func(t []int) bool { return slices.Equal(t, tile) }) {
+				tried = append(tried, tile)
 				o.add(o.from(tile))
 				o.addTaller(tile)
 			}
