@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles"
 )
 
 type (
@@ -175,23 +176,27 @@ func (d *driver) open(l *link, e *messages.Envelope) {
 	}
 }
 
-// gather hands a tile to its job. One for a job that has ended is repaid unread.
+// gather hands a tile to its job. One for a job that has ended is repaid unread, and so
+// is a second worker's copy of a tile that is being gathered.
 func (d *driver) gather(l *link, p *parcel) {
 	j := d.jobs[p.job]
-	if j == nil || !j.Plan.fits(p) {
+	if j == nil || !j.Plan.fits(p) || j.gathering[p.tile] {
 		l.repay(postage(p.size))
 		return
 	}
-	j.gathering++
+	if j.gathering == nil {
+		j.gathering = map[tiles.Tile]bool{}
+	}
+	j.gathering[p.tile] = true
 	var err error
 	d.env.Do(&env.Work{
 		Label: "gather", Bytes: p.size, Brief: p.size <= briefBytes,
 		Run: func() { err = Safely(func() error { return j.Gather(p.tile, j.Plan.assemble(p)) }) },
 		Done: func(env.Span) {
 			l.repay(postage(p.size))
-			if j.gathering--; err != nil {
+			if delete(j.gathering, p.tile); err != nil {
 				d.fail(j, err)
-			} else if j.gathering == 0 && d.jobs[j.ID] == j {
+			} else if len(j.gathering) == 0 && d.jobs[j.ID] == j {
 				d.send(j.pid, review{})
 			}
 		},

@@ -43,8 +43,8 @@ type Job struct {
 	outset          *outset
 	// failures has the errors of the members that are too small or too full for the job.
 	failures map[uint32]error
-	// gathering counts the calls of Gather under way, which the outcome waits for.
-	gathering int
+	// gathering has the tiles of the calls of Gather under way, which the outcome waits for.
+	gathering map[tiles.Tile]bool
 }
 
 // An Outcome ends or suspends a job.
@@ -222,7 +222,7 @@ func (j *job) advance() {
 		j.announce(messages.Progress_STAGE_ENDED, &messages.Note{Kind: &messages.Note_End{End: end}})
 		return
 	}
-	if j.gathering == 0 {
+	if len(j.gathering) == 0 {
 		if j.driver.config.Fallible {
 			j.driver.roster.compareSpeeds(j.efforts)
 		}
