@@ -6,7 +6,7 @@
 // lists as sent. Python sends a request, and gets any number of frames of progress or of regions, and then a reply. It
 // cancels a request by closing the connection, which is safe at any byte, and opens another for the next.
 //
-// Where there is shared memory, large arrays' elements go through a ring of slots in it, which is twice as quick as the
+// Where there is shared memory, large arrays' elements go through a ring of slots in it, which is quicker than the
 // socket. The sender writes a zero byte for each slot that it has filled, and the receiver for each that it has emptied.
 // Python starts each array at the first slot, and the engine goes on from its last.
 //

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from troupe import _session
 from troupe._array import Array
 from troupe._files import _WRITING, _identity
-from troupe._memory import Buffer, engine_name
+from troupe._memory import Buffer, engine_name, is_basic
 
 
 class _Reader:
@@ -66,8 +66,7 @@ class _Mapped(Array):
 
     def __getitem__(self, key: Any) -> Any:
         items = key if isinstance(key, tuple) else (key,)
-        is_view = all(item is None or item is ... or isinstance(item, int | np.integer | slice) for item in items)
-        if is_view and self._map[key].nbytes >= max(_session.lazy_from, 1) or any(isinstance(item, Array) for item in items):
+        if is_basic(items) and self._map[key].nbytes >= max(_session.lazy_from, 1) or any(isinstance(item, Array) for item in items):
             return super().__getitem__(key)
         return self._map[key]
 

@@ -60,6 +60,11 @@ class Layout(NamedTuple):
         return view
 
 
+def is_basic(items: tuple[object, ...]) -> bool:
+    """Whether a subscript has no arrays or lists."""
+    return all(item is None or item is ... or isinstance(item, int | np.integer | slice) for item in items)
+
+
 @functools.cache
 def engine_name(dtype: np.dtype[Any]) -> str:
     """What the engine calls a dtype. It is empty if there is no such dtype there."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from troupe import _array, _callers, _engine, _session
 from troupe._errors import UnsupportedError
-from troupe._memory import Buffer, gain_of
+from troupe._memory import Buffer, gain_of, is_basic
 
 # These give views, or change their first operand, so a copy of it would not do.
 _IN_PLACE = frozenset("""
@@ -123,7 +123,7 @@ def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", res
 
 def _bytes_assigned(array: "_array.Array", key: object) -> int:
     items = key if isinstance(key, tuple) else (key,)
-    if all(item is None or item is ... or isinstance(item, int | np.integer | slice) for item in items):
+    if is_basic(items):
         return int(np.broadcast_to(np.empty((), array.dtype), array.shape)[items].nbytes)
     return max(getattr(item, "size", 0) for item in items) * array.itemsize
 
