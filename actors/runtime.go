@@ -123,6 +123,15 @@ func (r *Runtime) Direct() direct.Terms {
 	return terms
 }
 
+// GiveBack returns up to so many bytes of free buffers to the system, without waiting for the workers to fall idle.
+//
+// Seam: for the Python package.
+func (r *Runtime) GiveBack(bytes int64) {
+	if world, ok := r.executor.world.(env.Sharer); ok {
+		world.GiveBack(bytes)
+	}
+}
+
 // Resolve returns an equal array whose shape is known. If the shape depends on
 // data, as that of a selection by a mask does, it evaluates what it must.
 func (r *Runtime) Resolve(ctx context.Context, a expr.Array) (expr.Array, error) {

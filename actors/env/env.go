@@ -77,6 +77,8 @@ type Divider interface {
 type Sharer interface {
 	// ShareWithHeap has the Go heap count against the budgets from now on.
 	ShareWithHeap()
+	// GiveBack returns up to so many bytes of free buffers to the system.
+	GiveBack(bytes int64)
 }
 
 // Crowded is the [Env] of a [Sharer].

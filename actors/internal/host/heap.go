@@ -19,6 +19,11 @@ func (w *World) ShareWithHeap() {
 	}
 }
 
+// GiveBack implements [env.Sharer].
+func (w *World) GiveBack(bytes int64) {
+	w.loop.post(func() { w.buffers.trim(w.buffers.warm.bytes - bytes) })
+}
+
 func (w *World) stopSharing() {
 	if w.sharing.Swap(false) {
 		collector.allow(-w.config.Memory / 2)

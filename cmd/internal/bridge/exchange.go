@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -30,6 +32,8 @@ type exchange struct {
 	// sent is the elements that follow the reply.
 	sent   [][]byte
 	forked int
+	// began is when the work began that [exchange.makeRoom] has not yet counted.
+	began time.Time
 }
 
 // An operand is one of the request's arrays.
@@ -69,6 +73,8 @@ func (x *exchange) answer(ctx context.Context) error {
 		x.readBuffers()
 		complete = true
 		x.received()
+		x.began = time.Now()
+		defer x.makeRoom()
 		defer x.showProgress(x.link)()
 		x.reply.Value = x.encode(x.perform())
 		x.gather()
@@ -82,6 +88,18 @@ func (x *exchange) answer(ctx context.Context) error {
 		return errors.Join(err, x.link.send(&x.reply))
 	}
 	return x.link.send(&x.reply, x.sent...)
+}
+
+// makeRoom gives free memory back after long work, since Python is about to need some for what it does with the results.
+// It gives so little that touching it again is cheap beside that work.
+func (x *exchange) makeRoom() {
+	const long, bytesPerSecond = 2 * time.Second, 128 << 20
+	if took := time.Since(x.began); took >= long {
+		x.Engine.GiveBack(int64(took.Seconds() * bytesPerSecond))
+		runtime.GC() // a pool's buffers survive one collection
+		debug.FreeOSMemory()
+		x.began = time.Now()
+	}
 }
 
 func (x *exchange) readBuffers() {

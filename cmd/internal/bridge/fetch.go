@@ -31,6 +31,7 @@ func (x *exchange) fetch() {
 		targets[i] = format.Through(a.DType(), a.Shape(), func(at tiles.Extent, data *tiles.Dense) error { return out.add(i, at, data) })
 	}
 	x.guest.Space().Anticipate(wanted...)
+	x.makeRoom()
 	ndarray.Check(x.Engine.Write(x.th.Context(), targets, wanted))
 	ndarray.Check(out.flush())
 }

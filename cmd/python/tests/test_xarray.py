@@ -88,12 +88,16 @@ def test_chunks_and_persist():
 PACKED = {"t": {"dtype": "i2", "scale_factor": 0.01, "add_offset": 280.0, "_FillValue": -32767}}
 
 
-@pytest.mark.parametrize("calendar", ["standard", "noleap"])
-def test_netcdf(tmp_path, calendar):
+@pytest.mark.parametrize(("calendar", "form", "encoding"), [
+    ("standard", "NETCDF4", {"t": PACKED["t"] | {"zlib": True}}),
+    ("standard", "NETCDF3_64BIT", PACKED | {"bound": {"units": "days since 2001-01-01", "dtype": "i4"}}),
+    ("noleap", "NETCDF4", PACKED),
+])
+def test_netcdf(tmp_path, calendar, form, encoding):
     pytest.importorskip("netCDF4")
     data = fields(calendar).to_dataset().assign(name=("lat", list("abcdef")), bound=lambda d: ("time", d.time.values))
     for year, part in data.chunk(time=20, **HOW).groupby("time.year"):
-        part.to_netcdf(tmp_path / f"{year}.nc", encoding=PACKED)
+        part.to_netcdf(tmp_path / f"{year}.nc", format=form, engine="netcdf4", encoding=encoding)
     with xr.open_mfdataset(str(tmp_path / "*.nc"), chunks={}, data_vars="minimal", compat="equals", **HOW) as opened:
         assert isinstance(opened.t.data, troupe.Array)
         xr.testing.assert_allclose(opened.compute(), data, atol=0.006)

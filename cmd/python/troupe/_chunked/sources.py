@@ -75,6 +75,7 @@ def from_array(
     def read_region(region: Region) -> Any:
         with guard():
             block = read(x, region)
+            forget_chunks(x)
             return block if isinstance(block, np.ndarray) else np.asarray(block)
 
     label = name if isinstance(name, str) else f"the {type(x).__name__}"
@@ -100,6 +101,12 @@ def own_chunks(x: Any, *, to_write: bool = False) -> tuple[int, ...] | None:
     if not isinstance(chunks, tuple | list) or len(chunks) != len(x.shape):
         return None
     return tuple(max(int(np.max(each)), 1) for each in chunks)
+
+
+def forget_chunks(x: Any) -> None:
+    """netCDF keeps 64 MiB of each open variable's chunks, which are never read again. Setting that size anew frees them."""
+    if hasattr(x, "set_var_chunk_cache") and isinstance(x.chunking(), list):
+        x.set_var_chunk_cache()
 
 
 def zarr_folder(x: Any) -> str | None:

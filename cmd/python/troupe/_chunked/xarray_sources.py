@@ -14,6 +14,7 @@ from troupe._chunked import chunking, hdf5, sources
 from troupe._chunked.array import ChunkedArray, chunked
 from troupe._chunked.bodies import is_supported
 from troupe._chunked.chunking import ChunkSpec
+from troupe._chunked.line import Region
 
 _PASS_THROUGH = (indexing.ImplicitToExplicitIndexingAdapter, indexing.CopyOnWriteArray, indexing.MemoryCachedArray, indexing.NumpyIndexingAdapter)
 
@@ -45,7 +46,10 @@ def _translate(data: Any, chunks: chunking.Chunks, options: dict[str, Any]) -> C
         return native
     # A backend's array is indexed through this wrapper only.
     readable = indexing.ImplicitToExplicitIndexingAdapter(indexing.LazilyIndexedArray(data), indexing.OuterIndexer)
-    own = _stored_chunks(data) or (chunks if tuple(map(sum, chunks)) == data.shape else "auto")
+    backend = _backend(data)
+    own = _stored_chunks(backend, data.shape) or (chunks if tuple(map(sum, chunks)) == data.shape else "auto")
+    if type(backend).__name__ == "NetCDF4ArrayWrapper":
+        options = {"getitem": functools.partial(_read_netcdf, backend), **options}
     return sources.from_array(readable, own, **{"name": f"xarray's {type(data).__name__}", **options})
 
 
@@ -70,8 +74,18 @@ def _decoder(func: object) -> functools.partial[ChunkedArray] | None:
     return None
 
 
-def _stored_chunks(data: Any) -> tuple[int, ...] | None:
-    shape = data.shape
+def _backend(data: Any) -> Any:
     while not isinstance(data, BackendArray) and hasattr(data, "array"):
         data = data.array
-    return sources.own_chunks(data.get_array()) if data.shape == shape and hasattr(data, "get_array") else None
+    return data
+
+
+def _stored_chunks(backend: Any, shape: tuple[int, ...]) -> tuple[int, ...] | None:
+    return sources.own_chunks(backend.get_array()) if backend.shape == shape and hasattr(backend, "get_array") else None
+
+
+def _read_netcdf(backend: Any, readable: Any, region: Region) -> Any:
+    block = np.asarray(readable[region])
+    with backend.datastore.lock:
+        sources.forget_chunks(backend.get_array(needs_lock=False))
+    return block
