@@ -123,3 +123,66 @@ linters:
           files: ["${config-path}/sim/**", "!$test"]
           deny:
             - {pkg: github.com/troupe-array/troupe/cmd, desc: *order}
+        # The parts of the actors import only what actors/internal/troupe/doc.go lists.
+        parts-that-import-no-other:
+          files: ["${config-path}/actors/internal/troupe/{*.go,regions/*,link/*,memory/*}", "!$test"]
+          deny: &parts
+            - pkg: github.com/troupe-array/troupe/actors/internal/troupe/
+              desc: this part of the actors may not touch that one
+        dag:
+          files: ["${config-path}/actors/internal/troupe/dag/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/regions
+        scheduler:
+          files: ["${config-path}/actors/internal/troupe/scheduler/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/memory
+        snapshot:
+          files: ["${config-path}/actors/internal/troupe/snapshot/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/scheduler
+            - github.com/troupe-array/troupe/actors/internal/troupe/memory
+        dataflow:
+          files: ["${config-path}/actors/internal/troupe/dataflow/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/snapshot
+            - github.com/troupe-array/troupe/actors/internal/troupe/scheduler
+            - github.com/troupe-array/troupe/actors/internal/troupe/memory
+            - github.com/troupe-array/troupe/actors/internal/troupe/link
+            - github.com/troupe-array/troupe/actors/internal/troupe/dag
+            - github.com/troupe-array/troupe/actors/internal/troupe/regions
+        membership:
+          files: ["${config-path}/actors/internal/troupe/membership/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/link
+        driver:
+          files: ["${config-path}/actors/internal/troupe/driver/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/membership
+            - github.com/troupe-array/troupe/actors/internal/troupe/link
+            - github.com/troupe-array/troupe/actors/internal/troupe/dag
+            - github.com/troupe-array/troupe/actors/internal/troupe/regions
+        worker:
+          files: ["${config-path}/actors/internal/troupe/worker/*", "!$test"]
+          list-mode: lax
+          deny: *parts
+          allow:
+            - github.com/troupe-array/troupe/actors/internal/troupe/dataflow
+            - github.com/troupe-array/troupe/actors/internal/troupe/snapshot
+            - github.com/troupe-array/troupe/actors/internal/troupe/scheduler
+            - github.com/troupe-array/troupe/actors/internal/troupe/memory
+            - github.com/troupe-array/troupe/actors/internal/troupe/link
+            - github.com/troupe-array/troupe/actors/internal/troupe/dag
+            - github.com/troupe-array/troupe/actors/internal/troupe/regions

@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
@@ -26,7 +27,7 @@ type backup struct {
 
 func newBackup(store env.Store, made *messages.Node, o *output) *backup {
 	b := &backup{store: store, name: fmt.Sprint("backup ", o.kept.handle), dtype: o.dtype, grid: o.grid}
-	if o.bytes() <= troupe.SmallResultBytes {
+	if o.bytes() <= dag.SmallResultBytes {
 		b.small = tiles.NewDense(o.dtype, o.grid.Shape()...)
 	}
 	b.node = copyNode("read backup", &messages.Op{Kind: &messages.Op_FileRead{FileRead: &messages.FileRead{}}}, made.Outputs[o.ref.Output], made.Site)
@@ -49,7 +50,7 @@ func (b *backup) put(index int, tile *tiles.Dense) error {
 		tiles.CopyOverlap(b.small, tiles.Whole(b.grid.Shape()...), tile, b.grid.Extent(index))
 		return nil
 	}
-	return troupe.Persistently(func() error {
+	return troupe.Retry(func() error {
 		return b.store.Put(env.Record{Key: env.Key{Name: b.name, Index: index}, Data: tile.Bytes()})
 	})
 }

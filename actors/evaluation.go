@@ -7,7 +7,10 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dataflow"
+	"github.com/troupe-array/troupe/actors/internal/troupe/driver"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -66,14 +69,14 @@ func (x *executor) roomFor(o *output) *tiles.Dense {
 
 // An evaluation is a job as its caller sees it.
 type evaluation struct {
-	job     troupe.Job
-	loaded  troupe.Loaded
+	job     driver.Job
+	loaded  worker.Loaded
 	outputs []*output
 	// reported has a token while outcome is new.
 	reported chan struct{}
 
 	mu      sync.Mutex
-	outcome troupe.Outcome
+	outcome driver.Outcome
 	// failure is a task's error, before it was flattened for the network.
 	failure error
 
@@ -85,7 +88,7 @@ type evaluation struct {
 	stopReading context.CancelFunc
 }
 
-func (e *evaluation) report(outcome troupe.Outcome) {
+func (e *evaluation) report(outcome driver.Outcome) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.outcome.Err == nil {
@@ -105,9 +108,9 @@ func (e *evaluation) fail(err error) {
 	}
 }
 
-func (e *evaluation) await(ctx context.Context, world env.World) troupe.Outcome {
+func (e *evaluation) await(ctx context.Context, world env.World) driver.Outcome {
 	if err := world.Wait(ctx, e.reported, 0); err != nil {
-		return troupe.Outcome{Err: err}
+		return driver.Outcome{Err: err}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -147,13 +150,13 @@ func (x *executor) evaluate(ctx context.Context, r *recipe, outputs []*output, m
 	for losses := map[uint64]int{}; ; {
 		outcome := e.await(ctx, x.world)
 		if outcome.Err == nil && outcome.Lost == 0 {
-			if e.job.Plan.Ranked() {
+			if e.job.Graph.Ranked() {
 				x.mu.Lock()
 				x.rankSlots = outcome.Slots
 				x.mu.Unlock()
 			}
 			if !outputs[0].repair {
-				x.meter.countCollectives(e.job.Plan.Collectives)
+				x.meter.countCollectives(e.job.Graph.Collectives)
 			}
 			return x.settle(r, outputs, outcome.Slots)
 		}
@@ -178,22 +181,22 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 			results[i].Handle = uint64(o.kept.handle)
 		}
 	}
-	plan := x.lastPlan.Load().Again(r.program, results)
-	if plan == nil {
+	graph := x.lastGraph.Load().Again(r.program, results)
+	if graph == nil {
 		var err error
-		if plan, err = troupe.NewPlan(r.program, r.kernels, results); err != nil {
+		if graph, err = dag.New(r.program, r.kernels, results); err != nil {
 			return nil, err
 		}
 		if f, ok := r.files.(*files); ok {
-			plan.Share(f.isForeign)
+			graph.Share(f.isForeign)
 		}
-		x.lastPlan.Store(plan)
+		x.lastGraph.Store(graph)
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.reading, e.stopReading = context.WithCancel(context.Background())
-	e.job = troupe.Job{Plan: plan, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
-	e.loaded = troupe.Loaded{Plan: plan, Files: jobFiles{r.files, e}, Failed: e.fail}
-	if e.job.Files = e.loaded.Files; x.terms != nil {
+	e.job = driver.Job{Graph: graph, Kept: x.locate(r.inputs), Gather: e.gather, Report: e.report}
+	e.loaded = worker.Loaded{Program: dataflow.Program{Graph: graph, Files: jobFiles{r.files, e}, Failed: e.fail}}
+	if e.job.Files = e.loaded.Files; x.capabilities != nil {
 		e.job.Manifest = x.manifest(r)
 	}
 	if !x.traits.Fallible {
@@ -205,7 +208,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	if x.interrupted {
 		return nil, ErrClosed
 	}
-	if plan.Ranked() {
+	if graph.Ranked() {
 		e.job.Slots = x.rankSlots
 	} else {
 		e.job.Near = r.bulk(outputs)
@@ -215,7 +218,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 	}
 	x.lastJob++
 	e.job.ID, x.evaluations[x.lastJob] = x.lastJob, e
-	x.meter.begin(plan.Tasks())
+	x.meter.begin(graph.Tasks())
 	x.tell(func() { x.driver.Submit(&e.job) })
 	return e, nil
 }

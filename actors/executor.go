@@ -16,7 +16,9 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/fresh"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
+	"github.com/troupe-array/troupe/actors/internal/troupe/driver"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -34,8 +36,8 @@ const (
 type executor struct {
 	world  env.World
 	traits env.Traits
-	// terms is set if the world is a cluster.
-	terms *messages.Terms
+	// capabilities is set if the world is a cluster.
+	capabilities *messages.Capabilities
 	// witness is the world, if it is one.
 	witness env.Witness
 	log     zerolog.Logger
@@ -44,14 +46,14 @@ type executor struct {
 	// hurried is set if the last job was cancelled or interrupted.
 	hurried atomic.Bool
 
-	// lastPlan spares a prepared job the work of making its own again.
-	lastPlan atomic.Pointer[troupe.Plan]
+	// lastGraph spares a prepared job the work of making its own again.
+	lastGraph atomic.Pointer[dag.Graph]
 	// spare is a gathered array that its caller has done with.
 	spare atomic.Pointer[tiles.Dense]
 
-	driver *troupe.Driver
+	driver *driver.Process
 	// workers are those of this process.
-	workers []*troupe.Worker
+	workers []*worker.Process
 	// These are the driver's stores. checkpoint may be nil.
 	scratch, checkpoint env.Store
 	registry            *fresh.Registry
@@ -72,48 +74,48 @@ type executor struct {
 func (x *executor) boot(config Config) {
 	x.world, x.traits, x.log = config.World, config.World.Traits(), config.Logger
 	x.witness, _ = x.world.(env.Witness)
-	x.budget = cmp.Or(x.terms.GetMemory(), config.Memory, x.traits.Memory/int64(config.Workers))
+	x.budget = cmp.Or(x.capabilities.GetMemory(), config.Memory, x.traits.Memory/int64(config.Workers))
 	x.evaluations, x.kept = map[uint64]*evaluation{}, map[plans.Handle]*keptArray{}
-	driver := troupe.DriverConfig{
-		Address: driverAddress, Terms: x.terms, Fallible: x.traits.Fallible, Logger: config.Logger,
+	driverConfig := driver.Config{
+		Address: driverAddress, Required: x.capabilities, Fallible: x.traits.Fallible, Logger: config.Logger,
 		Publish: x.meter.publish, Progress: x.meter.progress, HandOn: x.handOn,
 	}
 	cluster, remote := x.world.(env.Cluster)
 	if remote {
-		driver.Address, driver.Script = cluster.Address(), cluster.Script()
+		driverConfig.Address, driverConfig.Script = cluster.Address(), cluster.Script()
 		if config.OnTask != nil {
-			driver.OnTask = func(worker int, t troupe.TaskReport) { config.OnTask(taskOf(worker, t)) }
+			driverConfig.OnTask = func(worker int, t dag.TaskReport) { config.OnTask(taskOf(worker, t)) }
 		}
 	} else {
-		driver.Workers = x.bootWorkers(config)
+		driverConfig.Workers = x.bootWorkers(config)
 	}
 	x.world.Boot(driverAddress, func(e env.Env) env.Process {
 		x.scratch, x.checkpoint = e.Scratch(), e.Checkpoint()
 		divider, _ := x.world.(env.Divider)
 		x.registry = fresh.NewRegistry(x.checkpoint, divider)
-		x.driver = troupe.StartDriver(e, driver)
+		x.driver = driver.Start(e, driverConfig)
 		return x.driver
 	})
 	if remote {
-		cluster.Follow(func(workers []string) { x.tell(func() { x.driver.Seat(workers) }) })
+		cluster.Follow(func(workers []string) { x.tell(func() { x.driver.SetWorkers(workers) }) })
 	}
 }
 
 // bootWorkers returns their addresses.
 func (x *executor) bootWorkers(config Config) []string {
 	addresses := make([]string, config.Workers)
-	x.workers = make([]*troupe.Worker, config.Workers)
+	x.workers = make([]*worker.Process, config.Workers)
 	for i := range addresses {
 		addresses[i] = "worker-" + strconv.Itoa(i)
-		worker := troupe.WorkerConfig{
+		workerConfig := worker.Config{
 			Threads: cmp.Or(config.Threads, x.traits.Threads), Memory: x.budget,
 			Logger: config.Logger, Load: x.load, BeforeCheckpoint: func() error { return x.registry.Flush() },
 		}
 		if config.OnTask != nil {
-			worker.OnTask = func(t troupe.TaskReport) { config.OnTask(taskOf(i, t)) }
+			workerConfig.OnTask = func(t dag.TaskReport) { config.OnTask(taskOf(i, t)) }
 		}
 		x.world.Boot(addresses[i], func(e env.Env) env.Process {
-			started := troupe.StartWorker(e, worker)
+			started := worker.Start(e, workerConfig)
 			x.workers[i] = started
 			return started
 		})
@@ -122,7 +124,7 @@ func (x *executor) bootWorkers(config Config) []string {
 }
 
 // load serves the workers of this process, which share the driver's kernels, and its files unless they are simulated.
-func (x *executor) load(begin *messages.Begin, stream *troupe.Stream) (*troupe.Loaded, error) {
+func (x *executor) load(begin *messages.Begin, stream *worker.Stream) (*worker.Loaded, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	e := x.evaluations[begin.Job]
@@ -201,13 +203,13 @@ func (x *executor) interrupt() {
 	defer x.mu.Unlock()
 	x.interrupted = true
 	for _, e := range x.evaluations {
-		e.report(troupe.Outcome{Err: ErrClosed})
+		e.report(driver.Outcome{Err: ErrClosed})
 	}
 }
 
 func (x *executor) close() error {
 	err := x.awaitMove()
-	if x.checkpoint != nil || x.terms != nil {
+	if x.checkpoint != nil || x.capabilities != nil {
 		flushed, limit := make(chan struct{}), flushLimit
 		if x.hurried.Load() {
 			limit = hurriedFlushLimit

@@ -7,7 +7,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/fresh"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/regions"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -28,7 +28,7 @@ type files struct {
 
 func (x *executor) filesOf(plan *plans.Plan) *files {
 	f := &files{sources: plan.Sources, targets: plan.Targets, bytesRead: &x.meter.bytesRead}
-	if x.terms != nil {
+	if x.capabilities != nil {
 		f.flush = x.registry.Flush
 	}
 	if x.witness != nil {
@@ -58,7 +58,7 @@ func (f *files) ReadRegion(source int, region tiles.Extent, into *tiles.Dense) e
 	return f.sources[source].ReadRegion(region, into)
 }
 
-// Fetch implements [troupe.Fetcher].
+// Fetch implements [regions.Fetcher].
 func (f *files) Fetch(ctx context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
 	if !f.sources[source].IsRemote() {
 		return f.ReadRegion(source, region, into)
@@ -74,9 +74,9 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.targets[target].WriteRegion(region, from)
 }
 
-// Note implements [troupe.Notary].
-func (f *files) Note(node int, readings []byte) error {
-	if err := f.registers.Note(node, readings); err != nil || f.flush == nil {
+// Record implements [regions.Recorder].
+func (f *files) Record(node int, readings []byte) error {
+	if err := f.registers.Record(node, readings); err != nil || f.flush == nil {
 		return err
 	}
 	return f.flush()
@@ -96,9 +96,9 @@ func (f jobFiles) ReadRegion(source int, region tiles.Extent, into *tiles.Dense)
 // unplannedRoom is the memory of a read of a store that no worker has reserved any for.
 const unplannedRoom = 16 << 20
 
-// Fetch implements [troupe.Fetcher].
+// Fetch implements [regions.Fetcher].
 func (f jobFiles) Fetch(ctx context.Context, source int, region tiles.Extent, into *tiles.Dense, room int64) error {
-	return troupe.Fetch(ctx, f.Files, source, region, into, room)
+	return regions.Fetch(ctx, f.Files, source, region, into, room)
 }
 
 func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) error {
@@ -110,10 +110,10 @@ func (f jobFiles) WriteRegion(target int, region tiles.Extent, from *tiles.Dense
 	return f.Files.WriteRegion(target, region, from)
 }
 
-// Note implements [troupe.Notary].
-func (f jobFiles) Note(node int, readings []byte) error {
-	if notary, ok := f.Files.(troupe.Notary); ok {
-		return notary.Note(node, readings)
+// Record implements [regions.Recorder].
+func (f jobFiles) Record(node int, readings []byte) error {
+	if recorder, ok := f.Files.(regions.Recorder); ok {
+		return recorder.Record(node, readings)
 	}
 	return nil // a backup is no file
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -127,7 +127,7 @@ func (r *recipe) bulk(outputs []*output) []uint32 {
 	}
 	largest := slices.MaxFunc(r.inputs, func(a, b *keptArray) int { return cmp.Compare(a.bytes, b.bytes) })
 	rivals := func(o *output) bool { return o.kept != nil && 2*o.kept.bytes > largest.bytes }
-	if largest.bytes <= troupe.SmallResultBytes || slices.ContainsFunc(outputs, rivals) {
+	if largest.bytes <= dag.SmallResultBytes || slices.ContainsFunc(outputs, rivals) {
 		return nil
 	}
 	return largest.slots

@@ -3,18 +3,18 @@ package actors
 import (
 	"unicode/utf8"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/regions"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // enclosedBytes bounds the arrays in memory that travel with a job, to spare its tasks a round trip.
-const enclosedBytes = troupe.RegionBytes
+const enclosedBytes = regions.MaxBytes
 
 // manifest describes a recipe's files to workers in other processes.
 func (x *executor) manifest(r *recipe) *messages.Manifest {
-	m := &messages.Manifest{InstructionSet: x.terms.InstructionSets[0]}
+	m := &messages.Manifest{InstructionSet: x.capabilities.InstructionSets[0]}
 	f, ok := r.files.(*files)
 	if !ok {
 		return m
@@ -41,7 +41,7 @@ func describe(source *format.Source, room int) *messages.SourceFile {
 	}
 	if whole := tiles.Whole(source.Shape()...); whole.Size()*source.DType().Size() <= room {
 		if all, err := source.ReadAll(); err == nil { // the task that streams it will report an error
-			return &messages.SourceFile{Whole: troupe.EncodeRegion(all.DType(), whole, all.Bytes())}
+			return &messages.SourceFile{Whole: regions.Encode(all.DType(), whole, all.Bytes())}
 		}
 	}
 	return &messages.SourceFile{}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
 	"github.com/troupe-array/troupe/checkpoint"
 )
 
@@ -17,14 +18,14 @@ import (
 // memo returns the record that stands for an output, if it can have one.
 func (r *recipe) memo(o *output) (record env.Record, ok bool) {
 	node := r.program.Nodes[o.ref.Node]
-	name := troupe.StoredName(node, int(o.ref.Output))
+	name := dag.StoredName(node, int(o.ref.Output))
 	record = env.Record{Label: node.Label, Lasting: true}
 	switch {
 	case len(node.Fingerprint) == 0:
 		return record, false
 	case o.kept != nil:
 		record.Key.Name, record.Label = name+"k", "note of "+node.Label
-	case o.value != nil && o.bytes() <= troupe.SmallResultBytes:
+	case o.value != nil && o.bytes() <= dag.SmallResultBytes:
 		record.Key.Name, record.Data = name+"v", o.value.Bytes()
 	}
 	return record, record.Key.Name != ""
@@ -69,7 +70,7 @@ func (x *executor) remember(r *recipe, outputs []*output) error {
 	if err := x.registry.Flush(); err != nil {
 		return err
 	}
-	if err := troupe.Persistently(func() error { return x.checkpoint.Put(records...) }); err != nil {
+	if err := troupe.Retry(func() error { return x.checkpoint.Put(records...) }); err != nil {
 		return fmt.Errorf("cannot write the checkpoint: %w", err)
 	}
 	return nil

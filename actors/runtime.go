@@ -37,11 +37,11 @@ func Start(config Config) (*Runtime, error) {
 	config.Workers = cmp.Or(config.Workers, 1)
 	x := &executor{}
 	if cluster, ok := config.World.(env.Cluster); ok {
-		x.terms = cluster.Terms()
+		x.capabilities = cluster.Capabilities()
 	}
 	planner, err := plans.NewPlanner(x, plans.Options{
 		Tile: config.Tile, Memory: config.Memory, Without: config.Without, Passes: config.Passes, Observe: config.Observe,
-		Fingerprints: config.Checkpoint != "" || x.terms.GetCheckpoint(),
+		Fingerprints: config.Checkpoint != "" || x.capabilities.GetCheckpoint(),
 		Collect:      config.World == nil || !config.World.Traits().Replayable,
 	})
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/troupe-array/troupe/actors/internal/host"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -64,7 +64,7 @@ type Task struct {
 	HeldBytes int64
 }
 
-func taskOf(worker int, t troupe.TaskReport) Task {
+func taskOf(worker int, t dag.TaskReport) Task {
 	return Task{
 		Worker: worker, Job: int(t.Job), Node: t.Node, Tile: t.Index, Program: t.Program, Label: t.Label, Place: t.Place,
 		Restored: t.Restored, Start: t.Span.Start, End: t.Span.End, HeldBytes: t.Held,

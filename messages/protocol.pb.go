@@ -398,7 +398,7 @@ type Pong struct {
 	// The panic that ended the worker's last incarnation, if one did.
 	Panic string `protobuf:"bytes,5,opt,name=panic,proto3" json:"panic,omitempty"`
 	// Set if the worker is in another process, and not a member.
-	Terms *Terms `protobuf:"bytes,6,opt,name=terms,proto3" json:"terms,omitempty"`
+	Capabilities *Capabilities `protobuf:"bytes,6,opt,name=capabilities,proto3" json:"capabilities,omitempty"`
 	// The worker is shutting down, and holds nothing for the driver.
 	Leaving bool `protobuf:"varint,7,opt,name=leaving,proto3" json:"leaving,omitempty"`
 	// The member will leave once it is dismissed.
@@ -479,9 +479,9 @@ func (x *Pong) GetPanic() string {
 	return ""
 }
 
-func (x *Pong) GetTerms() *Terms {
+func (x *Pong) GetCapabilities() *Capabilities {
 	if x != nil {
-		return x.Terms
+		return x.Capabilities
 	}
 	return nil
 }
@@ -2055,14 +2055,14 @@ const file_troupe_protocol_proto_rawDesc = "" +
 	"\tdismissed\x18\x03 \x01(\bR\tdismissed\x12\x1d\n" +
 	"\n" +
 	"tasks_done\x18\x04 \x01(\x03R\ttasksDone\x12#\n" +
-	"\rtasks_planned\x18\x05 \x01(\x03R\ftasksPlanned\"\x8f\x03\n" +
+	"\rtasks_planned\x18\x05 \x01(\x03R\ftasksPlanned\"\xa4\x03\n" +
 	"\x04Pong\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x04R\x05round\x12,\n" +
 	"\x05usage\x18\x02 \x01(\v2\x16.troupe.messages.UsageR\x05usage\x12\x18\n" +
 	"\aexpired\x18\x03 \x01(\rR\aexpired\x12 \n" +
 	"\vunreachable\x18\x04 \x03(\rR\vunreachable\x12\x14\n" +
-	"\x05panic\x18\x05 \x01(\tR\x05panic\x12,\n" +
-	"\x05terms\x18\x06 \x01(\v2\x16.troupe.messages.TermsR\x05terms\x12\x18\n" +
+	"\x05panic\x18\x05 \x01(\tR\x05panic\x12A\n" +
+	"\fcapabilities\x18\x06 \x01(\v2\x1d.troupe.messages.CapabilitiesR\fcapabilities\x12\x18\n" +
 	"\aleaving\x18\a \x01(\bR\aleaving\x12\x1a\n" +
 	"\bdraining\x18\b \x01(\bR\bdraining\x12\x18\n" +
 	"\atrouble\x18\t \x01(\tR\atrouble\x12\x1a\n" +
@@ -2235,7 +2235,7 @@ var file_troupe_protocol_proto_goTypes = []any{
 	(*Timeline_Task)(nil), // 23: troupe.messages.Timeline.Task
 	(*EdgeFrame)(nil),     // 24: troupe.messages.EdgeFrame
 	(*SingleEdge)(nil),    // 25: troupe.messages.SingleEdge
-	(*Terms)(nil),         // 26: troupe.messages.Terms
+	(*Capabilities)(nil),  // 26: troupe.messages.Capabilities
 	(*FileRequest)(nil),   // 27: troupe.messages.FileRequest
 	(*Program)(nil),       // 28: troupe.messages.Program
 	(*Manifest)(nil),      // 29: troupe.messages.Manifest
@@ -2252,7 +2252,7 @@ var file_troupe_protocol_proto_depIdxs = []int32{
 	3,  // 6: troupe.messages.Envelope.ping:type_name -> troupe.messages.Ping
 	4,  // 7: troupe.messages.Envelope.pong:type_name -> troupe.messages.Pong
 	7,  // 8: troupe.messages.Pong.usage:type_name -> troupe.messages.Usage
-	26, // 9: troupe.messages.Pong.terms:type_name -> troupe.messages.Terms
+	26, // 9: troupe.messages.Pong.capabilities:type_name -> troupe.messages.Capabilities
 	5,  // 10: troupe.messages.Pong.backlogs:type_name -> troupe.messages.Backlog
 	6,  // 11: troupe.messages.Backlog.effort:type_name -> troupe.messages.Effort
 	11, // 12: troupe.messages.Note.begin:type_name -> troupe.messages.Begin

@@ -22,7 +22,7 @@ const (
 )
 
 // What a worker in another process offers, or what its driver asks of it.
-type Terms struct {
+type Capabilities struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Protocol uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
 	// The version of troupe's module, for people. Empty in a build that has none.
@@ -44,20 +44,20 @@ type Terms struct {
 	sizeCache      protoimpl.SizeCache
 }
 
-func (x *Terms) Reset() {
-	*x = Terms{}
+func (x *Capabilities) Reset() {
+	*x = Capabilities{}
 	mi := &file_troupe_remote_workers_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Terms) String() string {
+func (x *Capabilities) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Terms) ProtoMessage() {}
+func (*Capabilities) ProtoMessage() {}
 
-func (x *Terms) ProtoReflect() protoreflect.Message {
+func (x *Capabilities) ProtoReflect() protoreflect.Message {
 	mi := &file_troupe_remote_workers_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -69,68 +69,68 @@ func (x *Terms) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Terms.ProtoReflect.Descriptor instead.
-func (*Terms) Descriptor() ([]byte, []int) {
+// Deprecated: Use Capabilities.ProtoReflect.Descriptor instead.
+func (*Capabilities) Descriptor() ([]byte, []int) {
 	return file_troupe_remote_workers_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Terms) GetProtocol() uint32 {
+func (x *Capabilities) GetProtocol() uint32 {
 	if x != nil {
 		return x.Protocol
 	}
 	return 0
 }
 
-func (x *Terms) GetRelease() string {
+func (x *Capabilities) GetRelease() string {
 	if x != nil {
 		return x.Release
 	}
 	return ""
 }
 
-func (x *Terms) GetArchitecture() string {
+func (x *Capabilities) GetArchitecture() string {
 	if x != nil {
 		return x.Architecture
 	}
 	return ""
 }
 
-func (x *Terms) GetInstructionSets() []string {
+func (x *Capabilities) GetInstructionSets() []string {
 	if x != nil {
 		return x.InstructionSets
 	}
 	return nil
 }
 
-func (x *Terms) GetFunctions() []string {
+func (x *Capabilities) GetFunctions() []string {
 	if x != nil {
 		return x.Functions
 	}
 	return nil
 }
 
-func (x *Terms) GetMemory() int64 {
+func (x *Capabilities) GetMemory() int64 {
 	if x != nil {
 		return x.Memory
 	}
 	return 0
 }
 
-func (x *Terms) GetCheckpoint() bool {
+func (x *Capabilities) GetCheckpoint() bool {
 	if x != nil {
 		return x.Checkpoint
 	}
 	return false
 }
 
-func (x *Terms) GetKernelRevision() string {
+func (x *Capabilities) GetKernelRevision() string {
 	if x != nil {
 		return x.KernelRevision
 	}
 	return ""
 }
 
-func (x *Terms) GetThreads() int32 {
+func (x *Capabilities) GetThreads() int32 {
 	if x != nil {
 		return x.Threads
 	}
@@ -399,7 +399,7 @@ type FileRequest struct {
 	// If there is no region, file is a watched node, and these are the digests of what one of its tasks has read.
 	Readings []byte `protobuf:"bytes,30,opt,name=readings,proto3" json:"readings,omitempty"`
 	// The credit to repay.
-	Postage       int64 `protobuf:"varint,6,opt,name=postage,proto3" json:"postage,omitempty"`
+	Credit        int64 `protobuf:"varint,6,opt,name=credit,proto3" json:"credit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -476,9 +476,9 @@ func (x *FileRequest) GetReadings() []byte {
 	return nil
 }
 
-func (x *FileRequest) GetPostage() int64 {
+func (x *FileRequest) GetCredit() int64 {
 	if x != nil {
-		return x.Postage
+		return x.Credit
 	}
 	return 0
 }
@@ -487,8 +487,8 @@ var File_troupe_remote_workers_proto protoreflect.FileDescriptor
 
 const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\n" +
-	"\x1btroupe/remote_workers.proto\x12\x0ftroupe.messages\x1a\x14troupe/program.proto\"\xa5\x02\n" +
-	"\x05Terms\x12\x1a\n" +
+	"\x1btroupe/remote_workers.proto\x12\x0ftroupe.messages\x1a\x14troupe/program.proto\"\xac\x02\n" +
+	"\fCapabilities\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\"\n" +
 	"\farchitecture\x18\x03 \x01(\tR\farchitecture\x12)\n" +
@@ -517,15 +517,15 @@ const file_troupe_remote_workers_proto_rawDesc = "" +
 	"\x05dtype\x18\x01 \x01(\x0e2\x16.troupe.messages.DTypeR\x05dtype\x12\x0e\n" +
 	"\x02lo\x18\x02 \x03(\x03R\x02lo\x12\x0e\n" +
 	"\x02hi\x18\x03 \x03(\x03R\x02hi\x12\x12\n" +
-	"\x04data\x18\x04 \x01(\fR\x04data\"\xc0\x01\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\"\xbe\x01\n" +
 	"\vFileRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\x04R\x03job\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\x05R\x04file\x12\x14\n" +
 	"\x05write\x18\x04 \x01(\bR\x05write\x12/\n" +
 	"\x06region\x18\x05 \x01(\v2\x17.troupe.messages.RegionR\x06region\x12\x1a\n" +
-	"\breadings\x18\x1e \x01(\fR\breadings\x12\x18\n" +
-	"\apostage\x18\x06 \x01(\x03R\apostageB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
+	"\breadings\x18\x1e \x01(\fR\breadings\x12\x16\n" +
+	"\x06credit\x18\x06 \x01(\x03R\x06creditB)Z'github.com/troupe-array/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_remote_workers_proto_rawDescOnce sync.Once
@@ -541,13 +541,13 @@ func file_troupe_remote_workers_proto_rawDescGZIP() []byte {
 
 var file_troupe_remote_workers_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_troupe_remote_workers_proto_goTypes = []any{
-	(*Terms)(nil),       // 0: troupe.messages.Terms
-	(*Manifest)(nil),    // 1: troupe.messages.Manifest
-	(*SourceFile)(nil),  // 2: troupe.messages.SourceFile
-	(*TargetFile)(nil),  // 3: troupe.messages.TargetFile
-	(*Region)(nil),      // 4: troupe.messages.Region
-	(*FileRequest)(nil), // 5: troupe.messages.FileRequest
-	(DType)(0),          // 6: troupe.messages.DType
+	(*Capabilities)(nil), // 0: troupe.messages.Capabilities
+	(*Manifest)(nil),     // 1: troupe.messages.Manifest
+	(*SourceFile)(nil),   // 2: troupe.messages.SourceFile
+	(*TargetFile)(nil),   // 3: troupe.messages.TargetFile
+	(*Region)(nil),       // 4: troupe.messages.Region
+	(*FileRequest)(nil),  // 5: troupe.messages.FileRequest
+	(DType)(0),           // 6: troupe.messages.DType
 }
 var file_troupe_remote_workers_proto_depIdxs = []int32{
 	2, // 0: troupe.messages.Manifest.sources:type_name -> troupe.messages.SourceFile

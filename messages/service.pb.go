@@ -60,8 +60,8 @@ func (*Nothing) Descriptor() ([]byte, []int) {
 
 // What a worker holds, and what it has done since it started.
 type WorkerStatus struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Terms *Terms                 `protobuf:"bytes,1,opt,name=terms,proto3" json:"terms,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Capabilities *Capabilities          `protobuf:"bytes,1,opt,name=capabilities,proto3" json:"capabilities,omitempty"`
 	// Its tasks that have a thread.
 	Running    int32  `protobuf:"varint,2,opt,name=running,proto3" json:"running,omitempty"`
 	Usage      *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
@@ -106,9 +106,9 @@ func (*WorkerStatus) Descriptor() ([]byte, []int) {
 	return file_troupe_service_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *WorkerStatus) GetTerms() *Terms {
+func (x *WorkerStatus) GetCapabilities() *Capabilities {
 	if x != nil {
-		return x.Terms
+		return x.Capabilities
 	}
 	return nil
 }
@@ -384,9 +384,9 @@ var File_troupe_service_proto protoreflect.FileDescriptor
 const file_troupe_service_proto_rawDesc = "" +
 	"\n" +
 	"\x14troupe/service.proto\x12\x0ftroupe.messages\x1a\x15troupe/protocol.proto\x1a\x1btroupe/remote_workers.proto\"\t\n" +
-	"\aNothing\"\xf8\x02\n" +
-	"\fWorkerStatus\x12,\n" +
-	"\x05terms\x18\x01 \x01(\v2\x16.troupe.messages.TermsR\x05terms\x12\x18\n" +
+	"\aNothing\"\x8d\x03\n" +
+	"\fWorkerStatus\x12A\n" +
+	"\fcapabilities\x18\x01 \x01(\v2\x1d.troupe.messages.CapabilitiesR\fcapabilities\x12\x18\n" +
 	"\arunning\x18\x02 \x01(\x05R\arunning\x12,\n" +
 	"\x05usage\x18\x03 \x01(\v2\x16.troupe.messages.UsageR\x05usage\x12\x1f\n" +
 	"\vfailed_jobs\x18\x04 \x01(\x03R\n" +
@@ -438,12 +438,12 @@ var file_troupe_service_proto_goTypes = []any{
 	(*Disk)(nil),         // 2: troupe.messages.Disk
 	(*DriverStatus)(nil), // 3: troupe.messages.DriverStatus
 	(*Cancellation)(nil), // 4: troupe.messages.Cancellation
-	(*Terms)(nil),        // 5: troupe.messages.Terms
+	(*Capabilities)(nil), // 5: troupe.messages.Capabilities
 	(*Usage)(nil),        // 6: troupe.messages.Usage
 	(*Envelope)(nil),     // 7: troupe.messages.Envelope
 }
 var file_troupe_service_proto_depIdxs = []int32{
-	5, // 0: troupe.messages.WorkerStatus.terms:type_name -> troupe.messages.Terms
+	5, // 0: troupe.messages.WorkerStatus.capabilities:type_name -> troupe.messages.Capabilities
 	6, // 1: troupe.messages.WorkerStatus.usage:type_name -> troupe.messages.Usage
 	3, // 2: troupe.messages.WorkerStatus.drivers:type_name -> troupe.messages.DriverStatus
 	2, // 3: troupe.messages.WorkerStatus.checkpoint:type_name -> troupe.messages.Disk

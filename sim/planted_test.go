@@ -32,32 +32,32 @@ type plantedBug struct {
 
 var plantedBugs = []plantedBug{
 	{
-		name: "a lost retry", file: "link.go", line: "for _, e := range l.unacknowledged[:min(",
+		name: "a lost retry", file: "link/link.go", line: "for _, e := range l.unacknowledged[:min(",
 		code:  "if planted { l.stalled = 0; return }",
 		scene: "covariance", faults: []sim.Kind{sim.Loss}, caughtAs: sim.ErrHang,
 	},
 	{
-		name: "a duplicate counted twice", file: "link.go", line: "l.owesAck = true",
-		code:  "if planted && e.Sequence <= l.received && e.Frame == nil && e.Notes == nil { handle(e) }",
+		name: "a duplicate counted twice", file: "link/link.go", line: "l.owesAck = true",
+		code:  "if planted && e.Sequence <= l.received && e.Frame == nil && e.Notes == nil { l.Refund(e.Credit) }",
 		scene: "covariance", faults: []sim.Kind{sim.Duplicate}, caughtAs: sim.ErrLeak,
 	},
 	{
-		name: "a tile released early", file: "admission.go", line: "op.begun = true",
-		code:  "for _, c := range op.inputs { if planted && op.work.Compute && c.size > 0 { l.unback(c); l.back(c) } }",
+		name: "a tile released early", file: "memory/pool.go", line: "b.pins++",
+		code:  "if planted && b.data != nil { p.unback(b); p.back(b) }",
 		scene: "transpose", caughtAs: sim.ErrBits,
 	},
 	{
-		name: "partial results combined in arrival order", file: "tile.go", line: "t.inputs[m.input] = m.entry",
-		code:  "if planted && len(t.node.inputs) == 1 && t.node.tasks == 1 { m.input = slices.Index(t.inputs, nil) }",
+		name: "partial results combined in arrival order", file: "dataflow/tile.go", line: "t.inputs[m.input] = m.entry",
+		code:  "if planted && len(t.node.Inputs) == 1 && t.node.Tasks == 1 { m.input = slices.Index(t.inputs, nil) }",
 		scene: "reduction", faults: []sim.Kind{sim.Delay}, caughtAs: sim.ErrBits,
 	},
 	{
-		name: "a task admitted without room", file: "ledger.go", line: "return l.used+need <= l.room",
+		name: "a task admitted without room", file: "memory/pool.go", line: "return p.used+need <= p.room",
 		code:  "if planted { return true }",
 		scene: "spill", caughtAs: sim.ErrBudget,
 	},
 	{
-		name: "a failed spill taken for a success", file: "ledger.go", line: "l.spilling -= bytes",
+		name: "a failed spill taken for a success", file: "memory/spill.go", line: "p.spilling -= bytes",
 		code:  "if planted { err = nil }",
 		scene: "spill", faults: []sim.Kind{sim.FullDisk}, caughtAs: sim.ErrLost,
 	},
@@ -67,7 +67,7 @@ var plantedBugs = []plantedBug{
 		scene: "spill", faults: []sim.Kind{sim.FailedWrite}, caughtAs: sim.ErrLost,
 	},
 	{
-		name: "a node actor that is never stopped", file: "share.go", line: "s.worker.stop(n.pid)",
+		name: "a node actor that is never stopped", file: "dataflow/attempt.go", line: "a.worker.Actors.Stop(n.pid)",
 		code:  "if planted { continue }",
 		scene: "covariance", caughtAs: sim.ErrLeak,
 	},
@@ -84,10 +84,10 @@ func plant(t *testing.T) (overlay string) {
 			t.Fatalf("%s: %s should have one %q; error %v", bug.name, bug.file, bug.line, err)
 		}
 		if replace[original] == "" {
-			source = bytes.Replace(source, []byte("package troupe\n"), []byte("package troupe\nimport \"os\"\n"), 1)
+			source = bytes.Replace(source, []byte("import (\n"), []byte("import (\n\"os\"\n"), 1)
 		}
 		code := fmt.Sprintf("if planted := os.Getenv(%q) == %q; true { %s }\n", plantedVariable, bug.name, bug.code)
-		replace[original] = filepath.Join(dir, bug.file)
+		replace[original] = filepath.Join(dir, strings.ReplaceAll(bug.file, "/", "_"))
 		write(t, replace[original], bytes.Replace(source, []byte(bug.line), []byte(code+bug.line), 1))
 	}
 	text, _ := json.Marshal(map[string]map[string]string{"Replace": replace})

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -58,7 +58,7 @@ func (w *Worker) serveCancel(ctx context.Context, c *messages.Cancellation) (*me
 		return nil, status.Error(codes.PermissionDenied, err.Error())
 	}
 	switch refusal, err := ask(w, func() error { return w.actors.Cancel(c.Id, from.name, from.operator) }); {
-	case errors.Is(refusal, troupe.ErrNoSuchJob):
+	case errors.Is(refusal, worker.ErrNoSuchJob):
 		return nil, status.Error(codes.NotFound, refusal.Error())
 	case refusal != nil:
 		return nil, status.Error(codes.PermissionDenied, refusal.Error())

@@ -87,17 +87,17 @@ func Start(ctx context.Context, config Config, runtime actors.Config) (*actors.R
 // A world is a driver's process, and the network beyond it. It implements [env.Cluster].
 type world struct {
 	*host.World
-	transport   *transport
-	config      Config
-	stopLooking func()
-	greeting    *greeting
-	terms       *messages.Terms
+	transport    *transport
+	config       Config
+	stopLooking  func()
+	greeting     *greeting
+	capabilities *messages.Capabilities
 	// driver is the name of the machine, once it has booted.
 	driver atomic.Pointer[string]
 
-	mu      sync.Mutex
-	workers []string
-	seat    func(workers []string)
+	mu         sync.Mutex
+	workers    []string
+	setWorkers func(workers []string)
 }
 
 func (w *world) connect(ctx context.Context, runtime actors.Config) error {
@@ -117,7 +117,7 @@ func (w *world) connect(ctx context.Context, runtime actors.Config) error {
 		return err
 	}
 	w.transport = t
-	if w.terms, err = w.greeting.agree(ctx, t, w.Address(), w.listed); err != nil {
+	if w.capabilities, err = w.greeting.agree(ctx, t, w.Address(), w.listed); err != nil {
 		return err
 	}
 	w.World, err = host.New(host.Config{Threads: 1, Checkpoint: runtime.Checkpoint, Logger: runtime.Logger, Forward: t.send})
@@ -196,8 +196,8 @@ func hostTowards(address string) (string, error) {
 func (w *world) list(workers []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.workers = workers; w.seat != nil {
-		w.seat(workers)
+	if w.workers = workers; w.setWorkers != nil {
+		w.setWorkers(workers)
 	}
 }
 
@@ -224,15 +224,15 @@ func (w *world) Address() string { return w.transport.advertised(w.config.Advert
 
 func (w *world) Script() string { return strings.ToValidUTF8(w.config.Script, "?") }
 
-func (w *world) Terms() *messages.Terms { return w.terms }
+func (w *world) Capabilities() *messages.Capabilities { return w.capabilities }
 
-func (w *world) Follow(seat func(workers []string)) {
+func (w *world) Follow(setWorkers func(workers []string)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.seat = seat
+	w.setWorkers = setWorkers
 	answered, _ := w.greeting.answers(w.workers)
-	seat(slices.Sorted(maps.Keys(answered))) // the others have been waited for already
-	seat(w.workers)
+	setWorkers(slices.Sorted(maps.Keys(answered))) // the others have been waited for already
+	setWorkers(w.workers)
 }
 
 // Close ends whichever parts have started.

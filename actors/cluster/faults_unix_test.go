@@ -125,7 +125,7 @@ func TestAPausedWorkerReturnsThroughEtcd(t *testing.T) {
 	w.signal(t, syscall.SIGSTOP)
 	eventually(t, "its lease runs out", func() bool { return len(enrolled(t, location)) == 0 })
 	d.log.await(t, lost)
-	time.Sleep(time.Second) // its seat goes at the driver's next tick
+	time.Sleep(time.Second) // its address goes at the driver's next tick
 	w.signal(t, syscall.SIGCONT)
 	d.run(t, mixing(quickly))
 }

@@ -6,7 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/regions"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 	"github.com/troupe-array/troupe/tiles/format"
@@ -14,7 +15,7 @@ import (
 
 // files is a job's sources and targets on one worker. What it cannot open, the driver streams.
 type files struct {
-	stream *troupe.Stream
+	stream *worker.Stream
 	// Each of these opens its file at the first call, and returns nil if it cannot.
 	sources []func() *format.Source
 	targets []func() *format.Target
@@ -30,13 +31,13 @@ type files struct {
 	closed bool
 }
 
-func newFiles(m *messages.Manifest, root *dataRoot, s *troupe.Stream) (*files, error) {
+func newFiles(m *messages.Manifest, root *dataRoot, s *worker.Stream) (*files, error) {
 	f := &files{stream: s, enclosed: map[int32]bool{}}
 	f.reading, f.stopReading = context.WithCancel(context.Background())
 	for i, source := range m.Sources {
 		open := func() *format.Source { return root.source(f.reading, source) }
 		if source.Whole != nil {
-			_, data, err := troupe.DecodeRegion(source.Whole, true)
+			_, data, err := regions.Decode(source.Whole, true)
 			if err != nil {
 				return nil, err
 			}
@@ -102,8 +103,8 @@ func (f *files) WriteRegion(target int, region tiles.Extent, from *tiles.Dense) 
 	return f.stream.WriteRegion(target, region, from)
 }
 
-// Note implements [troupe.Notary].
-func (f *files) Note(node int, readings []byte) error { return f.stream.Note(node, readings) }
+// Record implements [regions.Recorder].
+func (f *files) Record(node int, readings []byte) error { return f.stream.Record(node, readings) }
 
 // close makes a finished job's regions durable, for the driver to publish.
 func (f *files) close(finished bool) (bytesRead int64, err error) {

@@ -16,7 +16,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/troupe-array/troupe/actors"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/link"
+	"github.com/troupe-array/troupe/actors/internal/troupe/membership"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/tiles"
@@ -31,16 +32,16 @@ const (
 	greetEvery                      = 100 * time.Millisecond
 )
 
-// ownTerms describes this process. Unless that may switch, it has the one instruction set that is in use.
-func ownTerms(maySwitch bool) *messages.Terms {
-	terms := &messages.Terms{
-		Protocol: troupe.ProtocolVersion, KernelRevision: plans.KernelRevision, Release: release(), Architecture: runtime.GOARCH,
+// ownCapabilities describes this process. Unless that may switch, it has the one instruction set that is in use.
+func ownCapabilities(maySwitch bool) *messages.Capabilities {
+	capabilities := &messages.Capabilities{
+		Protocol: link.ProtocolVersion, KernelRevision: plans.KernelRevision, Release: release(), Architecture: runtime.GOARCH,
 		InstructionSets: []string{tiles.InstructionSet()}, Functions: tiles.Registered(),
 	}
 	if maySwitch {
-		terms.InstructionSets = tiles.InstructionSets()
+		capabilities.InstructionSets = tiles.InstructionSets()
 	}
-	return terms
+	return capabilities
 }
 
 // release is empty in a build from a working tree that Go knows no version of.
@@ -55,7 +56,7 @@ func release() string {
 	return ""
 }
 
-// A greeting asks the workers for their terms. It comes before the runtime, whose plans depend on the outcome.
+// A greeting asks the workers for their capabilities. It comes before the runtime, whose plans depend on the outcome.
 type greeting struct {
 	// news has a token after an answer.
 	news   chan struct{}
@@ -63,13 +64,13 @@ type greeting struct {
 	log    zerolog.Logger
 
 	mu       sync.Mutex
-	offers   map[string]*messages.Terms
+	offers   map[string]*messages.Capabilities
 	failures map[string]error
 }
 
 func newGreeting(config Config, log zerolog.Logger) *greeting {
 	return &greeting{
-		news: make(chan struct{}, 1), config: config, log: log, offers: map[string]*messages.Terms{}, failures: map[string]error{},
+		news: make(chan struct{}, 1), config: config, log: log, offers: map[string]*messages.Capabilities{}, failures: map[string]error{},
 	}
 }
 
@@ -79,7 +80,7 @@ func (g *greeting) hear(e *messages.Envelope) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.offers[e.From.GetAddress()] = e.Pong.Terms
+	g.offers[e.From.GetAddress()] = e.Pong.Capabilities
 	select {
 	case g.news <- struct{}{}:
 	default:
@@ -111,27 +112,27 @@ func (g *greeting) await(ctx context.Context, enough func(waited time.Duration) 
 	return nil
 }
 
-// agree returns the terms that the driver and the workers can meet, and adopts them.
-func (g *greeting) agree(ctx context.Context, t *transport, address string, workers func() []string) (*messages.Terms, error) {
+// agree returns the capabilities that the driver and the workers share, and adopts them.
+func (g *greeting) agree(ctx context.Context, t *transport, address string, workers func() []string) (*messages.Capabilities, error) {
 	var (
 		silent          []string
-		terms           *messages.Terms
+		capabilities    *messages.Capabilities
 		refusal         error
 		heard, suitable int
 		due, lastHeard  time.Duration
 	)
 	self := &messages.Member{Address: address}
 	err := g.await(ctx, func(waited time.Duration) bool {
-		var offers map[string]*messages.Terms
+		var offers map[string]*messages.Capabilities
 		if offers, silent = g.answers(workers()); len(offers) != heard {
 			heard, lastHeard = len(offers), waited
-			terms, suitable, refusal = commonTerms(offers, g.config.OwnsProcess)
+			capabilities, suitable, refusal = commonCapabilities(offers, g.config.OwnsProcess)
 		}
 		if waited >= due {
 			due = waited + greetEvery
 			for _, address := range silent {
 				t.send(address, &messages.Envelope{
-					Version: troupe.ProtocolVersion, Driver: self, From: self, Ping: &messages.Ping{Address: address},
+					Version: link.ProtocolVersion, Driver: self, From: self, Ping: &messages.Ping{Address: address},
 				})
 			}
 		}
@@ -151,11 +152,11 @@ func (g *greeting) agree(ctx context.Context, t *transport, address string, work
 	case len(silent) > 0:
 		t.log.Warn().Msg("starting without some workers: " + g.explain(silent))
 	}
-	if set := terms.InstructionSets[0]; set != tiles.InstructionSet() {
+	if set := capabilities.InstructionSets[0]; set != tiles.InstructionSet() {
 		t.log.Warn().Msgf("using the instruction set %s, the best that every worker has", set)
 		err = tiles.UseInstructionSet(set)
 	}
-	return terms, err
+	return capabilities, err
 }
 
 func (g *greeting) anyFailed(addresses []string) bool {
@@ -164,10 +165,10 @@ func (g *greeting) anyFailed(addresses []string) bool {
 	return slices.ContainsFunc(addresses, func(address string) bool { return g.failures[address] != nil })
 }
 
-func (g *greeting) answers(workers []string) (offers map[string]*messages.Terms, silent []string) {
+func (g *greeting) answers(workers []string) (offers map[string]*messages.Capabilities, silent []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	offers = map[string]*messages.Terms{}
+	offers = map[string]*messages.Capabilities{}
 	for _, address := range workers {
 		if offer, ok := g.offers[address]; ok {
 			offers[address] = offer
@@ -190,22 +191,22 @@ func (g *greeting) explain(silent []string) string {
 	return strings.Join(causes, ", ")
 }
 
-// commonTerms leaves out the workers that cannot meet the driver's, and says why. It never raises the instruction set in use.
-func commonTerms(offers map[string]*messages.Terms, maySwitch bool) (terms *messages.Terms, suitable int, refusal error) {
-	terms = ownTerms(maySwitch)
-	sets := terms.InstructionSets[:slices.Index(terms.InstructionSets, tiles.InstructionSet())+1]
+// commonCapabilities leaves out the workers that cannot meet the driver's, and says why. It never raises the instruction set in use.
+func commonCapabilities(offers map[string]*messages.Capabilities, maySwitch bool) (capabilities *messages.Capabilities, suitable int, refusal error) {
+	capabilities = ownCapabilities(maySwitch)
+	sets := capabilities.InstructionSets[:slices.Index(capabilities.InstructionSets, tiles.InstructionSet())+1]
 	for _, address := range slices.Sorted(maps.Keys(offers)) {
 		offer := offers[address]
-		terms.InstructionSets = sets
-		if err := troupe.CheckTerms(terms, address, offer); err != nil {
+		capabilities.InstructionSets = sets
+		if err := membership.Check(capabilities, address, offer); err != nil {
 			refusal = errors.Join(refusal, err)
 			continue
 		}
 		sets = slices.DeleteFunc(sets, func(set string) bool { return !slices.Contains(offer.InstructionSets, set) })
-		terms.Memory = min(cmp.Or(terms.Memory, offer.Memory), offer.Memory)
-		terms.Checkpoint = terms.Checkpoint || offer.Checkpoint
+		capabilities.Memory = min(cmp.Or(capabilities.Memory, offer.Memory), offer.Memory)
+		capabilities.Checkpoint = capabilities.Checkpoint || offer.Checkpoint
 		suitable++
 	}
-	terms.InstructionSets = sets[len(sets)-1:]
-	return terms, suitable, refusal
+	capabilities.InstructionSets = sets[len(sets)-1:]
+	return capabilities, suitable, refusal
 }

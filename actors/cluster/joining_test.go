@@ -10,32 +10,33 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/link"
+	"github.com/troupe-array/troupe/actors/internal/troupe/membership"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
 )
 
-func TestTermsThatDifferAreRefused(t *testing.T) {
+func TestCapabilitiesThatDifferAreRefused(t *testing.T) {
 	for name, tc := range map[string]struct {
-		change func(*messages.Terms)
+		change func(*messages.Capabilities)
 		words  []string
 	}{
-		"protocol":        {func(o *messages.Terms) { o.Protocol = 99 }, []string{"protocol version 99", "driver has 2"}},
-		"kernels":         {func(o *messages.Terms) { o.KernelRevision = "0" }, []string{"kernel revision 0", "v1.0.0"}},
-		"architecture":    {func(o *messages.Terms) { o.Architecture = "vax" }, []string{"vax", ownTerms(false).Architecture}},
-		"instruction set": {func(o *messages.Terms) { o.InstructionSets = []string{"go"} }, []string{"[go]", "[avx2]", "TROUPE_ISA"}},
+		"protocol":        {func(o *messages.Capabilities) { o.Protocol = 99 }, []string{"protocol version 99", "driver has 2"}},
+		"kernels":         {func(o *messages.Capabilities) { o.KernelRevision = "0" }, []string{"kernel revision 0", "v1.0.0"}},
+		"architecture":    {func(o *messages.Capabilities) { o.Architecture = "vax" }, []string{"vax", ownCapabilities(false).Architecture}},
+		"instruction set": {func(o *messages.Capabilities) { o.InstructionSets = []string{"go"} }, []string{"[go]", "[avx2]", "TROUPE_ISA"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			terms := func() *messages.Terms {
-				o := ownTerms(false)
+			capabilities := func() *messages.Capabilities {
+				o := ownCapabilities(false)
 				o.Release, o.Functions, o.InstructionSets = "v1.0.0", []string{"a@1", "b@1"}, []string{"avx2"}
 				return o
 			}
-			offered := terms()
+			offered := capabilities()
 			offered.Release, offered.Functions = "v1.1.0", []string{"c@1"}
-			check(t, troupe.CheckTerms(terms(), "there:1", offered))
+			check(t, membership.Check(capabilities(), "there:1", offered))
 			tc.change(offered)
-			wantError(t, troupe.CheckTerms(terms(), "there:1", offered), ErrRefused, append(tc.words, "there:1")...)
+			wantError(t, membership.Check(capabilities(), "there:1", offered), ErrRefused, append(tc.words, "there:1")...)
 		})
 	}
 }
@@ -92,13 +93,13 @@ func TestANameStandsForAllItsAddresses(t *testing.T) {
 	}
 }
 
-func TestAPingOfAnotherVersionIsAnsweredWithTerms(t *testing.T) {
+func TestAPingOfAnotherVersionIsAnsweredWithCapabilities(t *testing.T) {
 	t.Parallel()
 	w := spawnWorker(t, part{})
 	peer, arrived := newPeer(t)
 	self := &messages.Member{Address: peer.address()}
 	peer.send(w.address, &messages.Envelope{Version: 99, Driver: self, From: self, Ping: &messages.Ping{}})
-	if got := (<-arrived).GetPong().GetTerms().GetProtocol(); got != troupe.ProtocolVersion {
+	if got := (<-arrived).GetPong().GetCapabilities().GetProtocol(); got != link.ProtocolVersion {
 		t.Errorf("it claims version %d", got)
 	}
 }

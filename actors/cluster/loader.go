@@ -7,7 +7,9 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dag"
+	"github.com/troupe-array/troupe/actors/internal/troupe/dataflow"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -29,7 +31,7 @@ func (l *loader) open(dataRoot string, urls []string) (err error) {
 }
 
 // load runs in the worker's turn, so it waits for nothing. Files are opened by the tasks that need them.
-func (l *loader) load(b *messages.Begin, stream *troupe.Stream) (*troupe.Loaded, error) {
+func (l *loader) load(b *messages.Begin, stream *worker.Stream) (*worker.Loaded, error) {
 	if err := l.checkBegin(b); err != nil {
 		return nil, err
 	}
@@ -43,7 +45,7 @@ func (l *loader) load(b *messages.Begin, stream *troupe.Stream) (*troupe.Loaded,
 		}
 		l.last = compiled
 	}
-	plan, err := troupe.NewPlan(b.Program, l.last.outline, b.Results)
+	graph, err := dag.New(b.Program, l.last.outline, b.Results)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +53,8 @@ func (l *loader) load(b *messages.Begin, stream *troupe.Stream) (*troupe.Loaded,
 	if err != nil {
 		return nil, err
 	}
-	plan.ExpectWaits(files.mayWait)
-	return &troupe.Loaded{Plan: plan, Files: files, Run: l.last.run, Close: files.close}, nil
+	graph.ExpectWaits(files.mayWait)
+	return &worker.Loaded{Program: dataflow.Program{Graph: graph, Files: files, Run: l.last.run}, Close: files.close}, nil
 }
 
 // checkBegin refuses what would make the worker's actor panic, at the cost of every driver's tiles.

@@ -104,10 +104,10 @@ func overviewOf(address string, s *messages.WorkerStatus) WorkerOverview {
 		state = "unwell"
 	}
 	return WorkerOverview{
-		Address: address, State: state, Cause: s.Trouble, Release: s.Terms.GetRelease(),
-		Threads: s.Terms.GetThreads(), RunningTasks: s.Running, QueuedTasks: s.Usage.GetQueuedTasks(),
+		Address: address, State: state, Cause: s.Trouble, Release: s.Capabilities.GetRelease(),
+		Threads: s.Capabilities.GetThreads(), RunningTasks: s.Running, QueuedTasks: s.Usage.GetQueuedTasks(),
 		BusySeconds: seconds(s.Usage.GetBusyNanoseconds()), FailedJobs: s.FailedJobs,
-		HeldBytes: s.Usage.GetHeldBytes(), Budget: s.Terms.GetMemory(),
+		HeldBytes: s.Usage.GetHeldBytes(), Budget: s.Capabilities.GetMemory(),
 		CheckpointBytes: s.Checkpoint.GetBytes(), CheckpointLimit: s.Checkpoint.GetLimit(),
 		SpillBytes: s.Spill.GetBytes(), SpillLimit: s.Spill.GetLimit(),
 	}

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/link"
 	"github.com/troupe-array/troupe/messages"
 )
 
@@ -114,11 +114,11 @@ func TestAMalformedJobFailsAlone(t *testing.T) {
 	w := spawnWorker(t, part{})
 	peer, arrived := newPeer(t)
 	self := &messages.Member{Address: peer.address(), Incarnation: 1}
-	peer.send(w.address, &messages.Envelope{Version: troupe.ProtocolVersion})
-	peer.send(w.address, &messages.Envelope{Version: troupe.ProtocolVersion, Driver: self, From: self, Ping: &messages.Ping{}})
+	peer.send(w.address, &messages.Envelope{Version: link.ProtocolVersion})
+	peer.send(w.address, &messages.Envelope{Version: link.ProtocolVersion, Driver: self, From: self, Ping: &messages.Ping{}})
 	member := &messages.Member{Id: 1, Incarnation: (<-arrived).From.Incarnation}
 	peer.send(w.address, &messages.Envelope{
-		Version: troupe.ProtocolVersion, Driver: self, From: self, To: member, Sequence: 1,
+		Version: link.ProtocolVersion, Driver: self, From: self, To: member, Sequence: 1,
 		Notes: []*messages.Note{{Kind: &messages.Note_Begin{Begin: &messages.Begin{}}}},
 	})
 	for e := range arrived {

@@ -16,6 +16,7 @@ import (
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/host"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/worker"
 	"github.com/troupe-array/troupe/checkpoint"
 	"github.com/troupe-array/troupe/messages"
 )
@@ -69,7 +70,7 @@ type WorkerConfig struct {
 type Worker struct {
 	address   string
 	world     *host.World
-	actors    *troupe.Worker
+	actors    *worker.Process
 	transport *transport
 	jobs      loader
 	metrics   *http.Server
@@ -168,15 +169,15 @@ func (w *Worker) boot(config WorkerConfig) (err error) {
 	if err != nil {
 		return err
 	}
-	traits, terms := w.world.Traits(), ownTerms(config.OwnsProcess)
-	terms.Threads, terms.Memory, terms.Checkpoint = int32(traits.Threads), traits.Memory, config.Checkpoint != ""
-	if w.jobs.instructionSets = terms.InstructionSets; config.OwnsProcess {
+	traits, capabilities := w.world.Traits(), ownCapabilities(config.OwnsProcess)
+	capabilities.Threads, capabilities.Memory, capabilities.Checkpoint = int32(traits.Threads), traits.Memory, config.Checkpoint != ""
+	if w.jobs.instructionSets = capabilities.InstructionSets; config.OwnsProcess {
 		// Go lets a goroutine that computes keep its processor for 10 ms. The system does not.
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 2*traits.Threads+1))
 	}
 	w.world.Boot(machineName, func(e env.Env) env.Process {
-		w.actors = troupe.StartWorker(e, troupe.WorkerConfig{
-			Terms: terms, Threads: traits.Threads, Memory: traits.Memory, Logger: config.Logger, Load: w.jobs.load,
+		w.actors = worker.Start(e, worker.Config{
+			Capabilities: capabilities, Threads: traits.Threads, Memory: traits.Memory, Logger: config.Logger, Load: w.jobs.load,
 			Payloads: &w.transport.pool,
 		})
 		return w.actors

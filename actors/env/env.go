@@ -51,13 +51,13 @@ type Traits struct {
 type Cluster interface {
 	// Address is where the workers reach the driver.
 	Address() string
-	// Terms are what the driver and its first workers have agreed on.
-	Terms() *messages.Terms
+	// Capabilities are what the driver and its first workers have agreed on.
+	Capabilities() *messages.Capabilities
 	// Script says what the driver runs, for people.
 	Script() string
-	// Follow calls seat with the workers' addresses, now and whenever they change.
+	// Follow calls setWorkers with the workers' addresses, now and whenever they change.
 	// The first jobs wait for those of the first call.
-	Follow(seat func(workers []string))
+	Follow(setWorkers func(workers []string))
 }
 
 // A Witness is a [World] that is shown all that leaves the runtime: every

@@ -16,7 +16,7 @@ import (
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/dispatcher/lifecycle"
 	"github.com/troupe-array/troupe/actors/internal/dispatcher/workspace"
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/driver"
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
@@ -24,7 +24,7 @@ import (
 // Runtime is all that a run may touch of the one that it is in.
 type Runtime struct {
 	World  env.World
-	Driver *troupe.Driver
+	Driver *driver.Process
 	// Tell calls f on the driver's machine.
 	Tell    func(f func())
 	Planner *plans.Planner

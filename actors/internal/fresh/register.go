@@ -16,6 +16,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors/env"
 	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/regions"
 	"github.com/troupe-array/troupe/checkpoint"
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles"
@@ -87,7 +88,7 @@ func (g *register) put(pages int, page []byte) error {
 		records = append(records, record(2*pages-1, binary.LittleEndian.AppendUint64(nil, uint64(len(page)))), record(2*pages, page))
 	}
 	records = append(records, record(0, binary.LittleEndian.AppendUint64(g.epoch[:], uint64(pages))))
-	if err := troupe.Persistently(func() error { return g.registry.store.Put(records...) }); err != nil {
+	if err := troupe.Retry(func() error { return g.registry.store.Put(records...) }); err != nil {
 		return fmt.Errorf("cannot write the checkpoint: %w", err)
 	}
 	return nil
@@ -167,7 +168,7 @@ func (g *register) verify(ctx context.Context, notes []note) error {
 		if _, known := current.Load(key); known && !source.IsForeign() {
 			continue
 		}
-		readings, err := troupe.DecodeReadings(n.readings)
+		readings, err := regions.DecodeReadings(n.readings)
 		if err != nil {
 			return errStale
 		}
@@ -189,10 +190,10 @@ func (g *register) verify(ctx context.Context, notes []note) error {
 	return nil
 }
 
-// Note is as a [troupe.Notary]'s. The store has the readings after the next [Registry.Flush].
-func (registers Registers) Note(node int, encoded []byte) error {
+// Record is as a [regions.Recorder]'s. The store has the readings after the next [Registry.Flush].
+func (registers Registers) Record(node int, encoded []byte) error {
 	g := registers[node]
-	readings, err := troupe.DecodeReadings(encoded)
+	readings, err := regions.DecodeReadings(encoded)
 	if g == nil || err != nil {
 		return cmp.Or(err, fmt.Errorf("%w: node %d is not watched", messages.ErrMalformed, node))
 	}

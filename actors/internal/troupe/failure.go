@@ -22,18 +22,22 @@ var (
 	ErrNoWorkers = errors.New("no worker answers")
 	// ErrCancelled is wrapped by the errors of a driver that somebody has cancelled at a worker.
 	ErrCancelled = errors.New("the job was cancelled")
-
-	errDamaged = errors.New("a spilled tile is damaged")
-	errStopped = errors.New("the attempt has stopped")
+	// ErrRefused is wrapped by the error about a worker that could not give its driver's bits.
+	ErrRefused = errors.New("refusing a worker")
+	// ErrNoRoom is wrapped by the error of a worker whose disk does not take its spills.
+	ErrNoRoom = errors.New("cannot spill tiles to make room")
+	// ErrStalling is the trouble of a worker whose ticks keep coming late.
+	ErrStalling = errors.New("it keeps standing still")
 )
 
 // classes are the errors that keep their identity across a network.
 var classes = []error{
 	tiles.ErrValue, tiles.ErrIndex, tiles.ErrType, tiles.ErrOverflow, tiles.ErrAxis, tiles.ErrLinAlg,
-	plans.ErrMemoryLimit, ErrPanic, errNoRoom, format.ErrChanged,
+	plans.ErrMemoryLimit, ErrPanic, ErrNoRoom, format.ErrChanged,
 }
 
-func encodeFailure(err error) *messages.Failure {
+// EncodeFailure flattens an error for the network. It keeps the text, the place and the class.
+func EncodeFailure(err error) *messages.Failure {
 	f := &messages.Failure{}
 	if placed, ok := errors.AsType[*tiles.PlacedError](err); ok {
 		f.Place, err = strings.ToValidUTF8(placed.Place, "?"), placed.Err
@@ -48,7 +52,9 @@ func encodeFailure(err error) *messages.Failure {
 	return f
 }
 
-// remoteError is an error that a worker reported.
+// RemoteError is an error that a worker has reported as text, and that wraps class.
+func RemoteError(text string, class error) error { return &remoteError{text, class} }
+
 type remoteError struct {
 	text  string
 	class error
@@ -57,17 +63,19 @@ type remoteError struct {
 func (e *remoteError) Error() string { return e.text }
 func (e *remoteError) Unwrap() error { return e.class }
 
-func decodeFailure(f *messages.Failure) error {
+// DecodeFailure undoes [EncodeFailure].
+func DecodeFailure(f *messages.Failure) error {
 	err := &remoteError{text: f.GetText()}
 	for _, class := range classes {
 		if class.Error() == f.GetClass() {
 			err.class = class
 		}
 	}
-	return placed(f.GetPlace(), err)
+	return Placed(f.GetPlace(), err)
 }
 
-func placed(place string, err error) error {
+// Placed adds a place in the user's code to an error, if there is one.
+func Placed(place string, err error) error {
 	if place == "" {
 		return err
 	}
@@ -102,8 +110,8 @@ func panicPlace() (place string) {
 // storeTries is how often a write is tried before the disk is given up on.
 const storeTries = 4
 
-// Persistently calls write until it succeeds, or has failed a few times.
-func Persistently(write func() error) (err error) {
+// Retry calls write until it succeeds, or has failed a few times.
+func Retry(write func() error) (err error) {
 	for range storeTries {
 		if err = write(); err == nil {
 			break

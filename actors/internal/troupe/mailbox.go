@@ -13,17 +13,17 @@ import (
 
 // A mailbox hands the Env one turn for each message.
 type mailbox struct {
-	stage                *stage
+	system               *System
 	invoker              actor.MessageInvoker
-	system, user         queue.Queue[any]
+	control, user        queue.Queue[any]
 	suspended, scheduled bool
 	// Most actors are tiles, which never need more room than this.
 	room [4]any
 }
 
-func (s *stage) newMailbox() actor.Mailbox {
-	m := &mailbox{stage: s}
-	m.system, m.user = queue.In(m.room[:2]), queue.In(m.room[2:])
+func (s *System) newMailbox() actor.Mailbox {
+	m := &mailbox{system: s}
+	m.control, m.user = queue.In(m.room[:2]), queue.In(m.room[2:])
 	return m
 }
 
@@ -41,14 +41,14 @@ func (m *mailbox) PostUserMessage(message any) {
 }
 
 func (m *mailbox) PostSystemMessage(message any) {
-	m.system.Push(message)
+	m.control.Push(message)
 	m.schedule()
 }
 
 func (m *mailbox) schedule() {
-	if !m.scheduled && m.stage != nil && (m.system.Len() > 0 || m.user.Len() > 0 && !m.suspended) {
+	if !m.scheduled && m.system != nil && (m.control.Len() > 0 || m.user.Len() > 0 && !m.suspended) {
 		m.scheduled = true
-		m.stage.env.Schedule(m)
+		m.system.env.Schedule(m)
 	}
 }
 
@@ -59,34 +59,34 @@ func (m *mailbox) Take() (err error) {
 		}
 		m.endTurn()
 	}()
-	if m.system.Len() == 0 {
+	if m.control.Len() == 0 {
 		m.invoker.InvokeUserMessage(m.user.Pop())
 		return nil
 	}
-	message := m.system.Pop()
+	message := m.control.Pop()
 	if _, resumed := message.(*actor.ResumeMailbox); resumed {
 		m.suspended = false
 	} else {
 		m.invoker.InvokeSystemMessage(message)
-		m.buryIfStopped(message)
+		m.clearIfStopped(message)
 	}
 	return nil
 }
 
-// buryIfStopped lets go of a stopped actor. Its parent's set of children keeps stale
+// clearIfStopped lets go of a stopped actor. Its parent's set of children keeps stale
 // entries, which would otherwise hold on to whole jobs, with their results and files.
-func (m *mailbox) buryIfStopped(message any) {
+func (m *mailbox) clearIfStopped(message any) {
 	ctx, ok := m.invoker.(actor.Context)
 	if _, started := message.(*actor.Started); started || !ok {
 		return
 	}
-	if _, alive := m.stage.system.ProcessRegistry.GetLocal(ctx.Self().Id); !alive {
+	if _, alive := m.system.actors.ProcessRegistry.GetLocal(ctx.Self().Id); !alive {
 		*m = mailbox{}
 	}
 }
 
 func (m *mailbox) Fail(reason string) bool {
-	if m.system.Len() > 0 {
+	if m.control.Len() > 0 {
 		return false
 	}
 	m.user.Pop()
@@ -99,9 +99,9 @@ func (m *mailbox) Fail(reason string) bool {
 func (m *mailbox) escalate(reason any, stack []byte) error {
 	m.suspended = true
 	if ctx, ok := m.invoker.(actor.Context); ok {
-		m.stage.log.Error().Str("actor", typeName(ctx.Actor())).Str("panic", fmt.Sprint(reason)).
+		m.system.log.Error().Str("actor", typeName(ctx.Actor())).Str("panic", fmt.Sprint(reason)).
 			Bytes("stack", stack).Msg("an actor panicked")
-		parent, _ := m.stage.system.ProcessRegistry.Get(ctx.Parent())
+		parent, _ := m.system.actors.ProcessRegistry.Get(ctx.Parent())
 		parent.SendSystemMessage(ctx.Parent(), &actor.Failure{Who: ctx.Self(), Reason: reason})
 	}
 	return fmt.Errorf("%w: %v\n%s", ErrPanic, reason, stack)
@@ -116,8 +116,8 @@ func (m *mailbox) Describe() (who, message string) {
 	if ctx, ok := m.invoker.(actor.Context); ok {
 		who = typeName(ctx.Actor())
 	}
-	if m.system.Len() > 0 {
-		return who, typeName(m.system.Peek())
+	if m.control.Len() > 0 {
+		return who, typeName(m.control.Peek())
 	}
 	return who, typeName(m.user.Peek())
 }

@@ -2,31 +2,21 @@ package troupe
 
 import "github.com/troupe-array/troupe/messages"
 
-// record takes a member's counters, which only rise but may come out of order.
-func (s *seat) record(u *messages.Usage) {
-	if u != nil {
-		combineUsage(s.usage, u, func(a, b int64) int64 { return max(a, b) })
-		s.usage.HeldBytes, s.usage.QueuedTasks = u.HeldBytes, u.QueuedTasks
-	}
-}
-
-func (r *roster) totalUsage() *messages.Usage {
-	total := copyUsage(&r.departed)
-	for _, s := range r.seats {
-		if s.usage != nil {
-			addUsage(total, s.usage)
-		}
-	}
-	return total
-}
-
-func copyUsage(u *messages.Usage) *messages.Usage {
+// CopyUsage returns counters that later changes to u do not reach.
+func CopyUsage(u *messages.Usage) *messages.Usage {
 	c := &messages.Usage{}
-	addUsage(c, u)
+	AddUsage(c, u)
 	return c
 }
 
-func addUsage(to, u *messages.Usage) { combineUsage(to, u, func(a, b int64) int64 { return a + b }) }
+// AddUsage sums two workers' counters, and takes the higher peak.
+func AddUsage(to, u *messages.Usage) { combineUsage(to, u, func(a, b int64) int64 { return a + b }) }
+
+// UpdateUsage takes a report of one worker's counters, which only rise but may come out of order.
+func UpdateUsage(to, u *messages.Usage) {
+	combineUsage(to, u, func(a, b int64) int64 { return max(a, b) })
+	to.HeldBytes, to.QueuedTasks = u.HeldBytes, u.QueuedTasks
+}
 
 func combineUsage(to, u *messages.Usage, combine func(a, b int64) int64) {
 	to.TilesComputed = combine(to.TilesComputed, u.TilesComputed)

@@ -1,7 +1,7 @@
 // Package lifecycle is the actor that owns a dispatch run: it starts each step, decides
 // the next from what came of it, keeps the run's two time limits, and ends it.
 //
-// Like the actors of package troupe, it has no goroutine, channel or clock of its own.
+// Like the actors under package troupe, it has no goroutine, channel or clock of its own.
 package lifecycle
 
 import (
@@ -12,7 +12,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/troupe-array/troupe/actors/internal/troupe"
+	"github.com/troupe-array/troupe/actors/internal/troupe/driver"
 	"github.com/troupe-array/troupe/plans/dispatch"
 )
 
@@ -49,7 +49,7 @@ type Performer interface {
 }
 
 // Start begins a run, on the driver's machine. A timeout of 0 is none.
-func Start(d *troupe.Driver, p Performer, timeout time.Duration) {
+func Start(d *driver.Process, p Performer, timeout time.Duration) {
 	s := &state{performer: p, timeout: timeout, receipt: &Receipt{}}
 	s.Produce, s.Abandon = func() actor.Actor { return &run{s} }, s.end
 	d.Adopt(&s.Child)
@@ -57,7 +57,7 @@ func Start(d *troupe.Driver, p Performer, timeout time.Duration) {
 
 // state outlives the restarts of a run's actor.
 type state struct {
-	troupe.Child
+	driver.Child
 	// performer is nil once the run has ended, since a timer would keep it alive.
 	performer Performer
 	timeout   time.Duration
