@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 20, "how many seeds to run on each job")
+	seeds     = flag.Int("seeds", 20, "how many seeds to run on each job, or on the short jobs together")
 	firstSeed = flag.Uint64("first-seed", 0, "the first of those seeds")
 )
 
