@@ -52,6 +52,7 @@ func TestFunctionAccuracy(t *testing.T) {
 			"exp": 2, "exp2": 2, "expm1": 3, "log": 2, "log2": 3, "log10": 3, "log1p": 2,
 			"tanh": 4, "erf": 2, "sin": 2, "cos": 2, "tan": 4, "power": 1,
 			"arctan": 3, "arctan2": 3, "arcsin": 4, "arccos": 4, "hypot": 2, "sinh": 4, "cosh": 3,
+			"arcsinh": 3, "arccosh": 3, "arctanh": 3, "cbrt": 1, "erfc": 6,
 			"fmod": 0, "remainder": 0, "floor_divide": 0,
 		} {
 			c := single(op, dtype, dtype)
@@ -130,6 +131,8 @@ func TestExactValues(t *testing.T) {
 				{"cos", 1, always(0), nil, always(1)},
 				{"sin", 1, always(math.Pi / 2), nil, always(1)},
 				{"erf", 999, func(i int) float64 { return 6 + float64(i)/500 }, nil, always(1)},
+				{"erfc", 1, always(0), nil, always(1)},
+				{"cbrt", 500, func(i int) float64 { return float64((i - 250) * (i - 250) * (i - 250)) }, nil, from(-250)},
 				{"tanh", 99, from(20), nil, always(1)},
 				{"power", exactTens, always(10), from(0), tens},
 				{"power", 120, always(2), from(-60), twos},

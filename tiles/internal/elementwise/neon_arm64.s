@@ -9634,47 +9634,49 @@ vectors:
 	WORD $0x4eabd5d2 // fsub v18.4s, v14.4s, v11.4s
 	WORD $0x4eabd5f3 // fsub v19.4s, v15.4s, v11.4s
 	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
-	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
-	WORD $0x4eb2d512 // fsub v18.4s, v8.4s, v18.4s
-	WORD $0x4eb3d533 // fsub v19.4s, v9.4s, v19.4s
-	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
-	WORD $0x6e2cfe2c // fdiv v12.4s, v17.4s, v12.4s
-	WORD $0x6e2efe4e // fdiv v14.4s, v18.4s, v14.4s
-	WORD $0x6e2ffe6f // fdiv v15.4s, v19.4s, v15.4s
-	WORD $0x6e30fd6b // fdiv v11.4s, v11.4s, v16.4s
-	WORD $0x6f00e410 // movi v16.2d, #0
-	WORD $0x4e2ce591 // fcmeq v17.4s, v12.4s, v12.4s
-	WORD $0x6e701d91 // bsl v17.16b, v12.16b, v16.16b
-	WORD $0x4e2ee5cc // fcmeq v12.4s, v14.4s, v14.4s
-	WORD $0x6e701dcc // bsl v12.16b, v14.16b, v16.16b
-	WORD $0x4e2fe5ee // fcmeq v14.4s, v15.4s, v15.4s
-	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
-	WORD $0x6e701d6f // bsl v15.16b, v11.16b, v16.16b
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
-	FLDPQ 1360(R26), (F11, F12)
-	WORD $0x4e2dcd87 // fmla v7.4s, v12.4s, v13.4s
-	WORD $0x4e20cd85 // fmla v5.4s, v12.4s, v0.4s
-	WORD $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
-	WORD $0x4e22cd83 // fmla v3.4s, v12.4s, v2.4s
-	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
-	WORD $0x4e20cd65 // fmla v5.4s, v11.4s, v0.4s
-	WORD $0x4e21cd66 // fmla v6.4s, v11.4s, v1.4s
-	WORD $0x4e22cd63 // fmla v3.4s, v11.4s, v2.4s
-	FMOVQ 864(R26), F0
-	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
-	WORD $0x4e201d02 // and v2.16b, v8.16b, v0.16b
-	WORD $0x4e201d24 // and v4.16b, v9.16b, v0.16b
-	WORD $0x4e201d40 // and v0.16b, v10.16b, v0.16b
-	WORD $0x4ea11ce1 // orr v1.16b, v7.16b, v1.16b
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
+	WORD $0x4eb3d529 // fsub v9.4s, v9.4s, v19.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
+	WORD $0x6e2efd08 // fdiv v8.4s, v8.4s, v14.4s
+	WORD $0x6e2ffd29 // fdiv v9.4s, v9.4s, v15.4s
+	WORD $0x6e30fd4a // fdiv v10.4s, v10.4s, v16.4s
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x4e24e48c // fcmeq v12.4s, v4.4s, v4.4s
+	WORD $0x6e6b1c8c // bsl v12.16b, v4.16b, v11.16b
+	WORD $0x4e28e504 // fcmeq v4.4s, v8.4s, v8.4s
+	WORD $0x6e6b1d04 // bsl v4.16b, v8.16b, v11.16b
+	WORD $0x4e29e528 // fcmeq v8.4s, v9.4s, v9.4s
+	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x4e2ae549 // fcmeq v9.4s, v10.4s, v10.4s
+	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e28d4c5 // fadd v5.4s, v6.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	FLDPQ 1360(R26), (F6, F8)
+	WORD $0x4e2dcd07 // fmla v7.4s, v8.4s, v13.4s
+	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
+	WORD $0x4e2dccc7 // fmla v7.4s, v6.4s, v13.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x4e22ccc3 // fmla v3.4s, v6.4s, v2.4s
+	FLDPQ state_x+0(R16), (F0, F1)
+	FLDPQ state_x+32(R16), (F2, F6)
+	FMOVQ 864(R26), F8
+	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4ea01ce0 // orr v0.16b, v7.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4ea21ca2 // orr v2.16b, v5.16b, v2.16b
-	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
-	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
-	FSTPQ (F1, F2), state_result+0(R16)
-	FSTPQ (F4, F0), state_result+32(R16)
+	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
+	FSTPQ (F0, F1), state_result+0(R16)
+	FSTPQ (F2, F3), state_result+32(R16)
 	ADD $64, R1
 	CMP $128, R1
 	BLO vectors
@@ -9889,47 +9891,49 @@ vectors:
 	WORD $0x4eebd5d2 // fsub v18.2d, v14.2d, v11.2d
 	WORD $0x4eebd5f3 // fsub v19.2d, v15.2d, v11.2d
 	WORD $0x4eebd60b // fsub v11.2d, v16.2d, v11.2d
-	WORD $0x4ef1d491 // fsub v17.2d, v4.2d, v17.2d
-	WORD $0x4ef2d512 // fsub v18.2d, v8.2d, v18.2d
-	WORD $0x4ef3d533 // fsub v19.2d, v9.2d, v19.2d
-	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
-	WORD $0x6e6cfe2c // fdiv v12.2d, v17.2d, v12.2d
-	WORD $0x6e6efe4e // fdiv v14.2d, v18.2d, v14.2d
-	WORD $0x6e6ffe6f // fdiv v15.2d, v19.2d, v15.2d
-	WORD $0x6e70fd6b // fdiv v11.2d, v11.2d, v16.2d
-	WORD $0x6f00e410 // movi v16.2d, #0
-	WORD $0x4e6ce591 // fcmeq v17.2d, v12.2d, v12.2d
-	WORD $0x6e701d91 // bsl v17.16b, v12.16b, v16.16b
-	WORD $0x4e6ee5cc // fcmeq v12.2d, v14.2d, v14.2d
-	WORD $0x6e701dcc // bsl v12.16b, v14.16b, v16.16b
-	WORD $0x4e6fe5ee // fcmeq v14.2d, v15.2d, v15.2d
-	WORD $0x6e701dee // bsl v14.16b, v15.16b, v16.16b
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
-	WORD $0x6e701d6f // bsl v15.16b, v11.16b, v16.16b
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
-	FLDPQ 1632(R26), (F11, F12)
-	WORD $0x4e6dcd87 // fmla v7.2d, v12.2d, v13.2d
-	WORD $0x4e60cd85 // fmla v5.2d, v12.2d, v0.2d
-	WORD $0x4e61cd86 // fmla v6.2d, v12.2d, v1.2d
-	WORD $0x4e62cd83 // fmla v3.2d, v12.2d, v2.2d
-	WORD $0x4e6dcd67 // fmla v7.2d, v11.2d, v13.2d
-	WORD $0x4e60cd65 // fmla v5.2d, v11.2d, v0.2d
-	WORD $0x4e61cd66 // fmla v6.2d, v11.2d, v1.2d
-	WORD $0x4e62cd63 // fmla v3.2d, v11.2d, v2.2d
-	FMOVQ 1072(R26), F0
-	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
-	WORD $0x4e201d02 // and v2.16b, v8.16b, v0.16b
-	WORD $0x4e201d24 // and v4.16b, v9.16b, v0.16b
-	WORD $0x4e201d40 // and v0.16b, v10.16b, v0.16b
-	WORD $0x4ea11ce1 // orr v1.16b, v7.16b, v1.16b
+	WORD $0x4ef1d484 // fsub v4.2d, v4.2d, v17.2d
+	WORD $0x4ef2d508 // fsub v8.2d, v8.2d, v18.2d
+	WORD $0x4ef3d529 // fsub v9.2d, v9.2d, v19.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	WORD $0x6e6cfc84 // fdiv v4.2d, v4.2d, v12.2d
+	WORD $0x6e6efd08 // fdiv v8.2d, v8.2d, v14.2d
+	WORD $0x6e6ffd29 // fdiv v9.2d, v9.2d, v15.2d
+	WORD $0x6e70fd4a // fdiv v10.2d, v10.2d, v16.2d
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x4e64e48c // fcmeq v12.2d, v4.2d, v4.2d
+	WORD $0x6e6b1c8c // bsl v12.16b, v4.16b, v11.16b
+	WORD $0x4e68e504 // fcmeq v4.2d, v8.2d, v8.2d
+	WORD $0x6e6b1d04 // bsl v4.16b, v8.16b, v11.16b
+	WORD $0x4e69e528 // fcmeq v8.2d, v9.2d, v9.2d
+	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
+	WORD $0x4e6ae549 // fcmeq v9.2d, v10.2d, v10.2d
+	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
+	WORD $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
+	WORD $0x4e68d4c5 // fadd v5.2d, v6.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	FLDPQ 1632(R26), (F6, F8)
+	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
+	WORD $0x4e6dccc7 // fmla v7.2d, v6.2d, v13.2d
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FLDPQ state_x+0(R16), (F0, F1)
+	FLDPQ state_x+32(R16), (F2, F6)
+	FMOVQ 1072(R26), F8
+	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4ea01ce0 // orr v0.16b, v7.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4ea21ca2 // orr v2.16b, v5.16b, v2.16b
-	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
-	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
-	FSTPQ (F1, F2), state_result+0(R16)
-	FSTPQ (F4, F0), state_result+32(R16)
+	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
+	FSTPQ (F0, F1), state_result+0(R16)
+	FSTPQ (F2, F3), state_result+32(R16)
 	ADD $64, R1
 	CMP $256, R1
 	BLO vectors
@@ -10358,6 +10362,844 @@ vectors:
 	BLO vectors
 	NEXT
 
+// func function_erfc_float32<>()
+TEXT ·function_erfc_float32<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1088(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 2944(R26), F2
+	WORD $0x4ea0f440 // fmin v0.4s, v2.4s, v0.4s
+	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	FMOVQ 2960(R26), F3
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x6e24fc04 // fdiv v4.4s, v0.4s, v4.4s
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
+	WORD $0x4e23d466 // fadd v6.4s, v3.4s, v3.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	FMOVQ 2976(R26), F7
+	VMOV V7.B16, V8.B16
+	FMOVQ 2992(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	FMOVQ 3008(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	FMOVQ 3024(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ 3040(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	FMOVQ 3056(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ 3072(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	FMOVQ 3088(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ 3104(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	FMOVQ 3120(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ 3136(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	VMOV V2.B16, V5.B16
+	WORD $0x4e24cd05 // fmla v5.4s, v8.4s, v4.4s
+	VMOV V2.B16, V4.B16
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	FMOVQ 1120(R26), F3
+	VMOV V2.B16, V6.B16
+	WORD $0x4e20cc66 // fmla v6.4s, v3.4s, v0.4s
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x6e26fca3 // fdiv v3.4s, v5.4s, v6.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6ea0f886 // fneg v6.4s, v4.4s
+	WORD $0x4e20cc06 // fmla v6.4s, v0.4s, v0.4s
+	WORD $0x6ea0f8a0 // fneg v0.4s, v5.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	WORD $0x4ea3ccc3 // fmls v3.4s, v6.4s, v3.4s
+	WORD $0x4ea2cc02 // fmls v2.4s, v0.4s, v2.4s
+	FMOVQ 864(R26), F0
+	WORD $0x6e201c81 // eor v1.16b, v4.16b, v0.16b
+	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	FLDPQ 208(R26), (F4, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	VMOV V4.B16, V7.B16
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 240(R26), F6
+	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
+	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
+	FMOVQ 256(R26), F6
+	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
+	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
+	FMOVQ 272(R26), F6
+	VMOV V6.B16, V7.B16
+	FMOVQ 288(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x4e20cce8 // fmla v8.4s, v7.4s, v0.4s
+	FMOVQ 304(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
+	FMOVQ 320(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
+	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
+	FMOVQ 336(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
+	FMOVQ 352(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
+	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
+	FMOVQ 352(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
+	WORD $0x6e23dce0 // fmul v0.4s, v7.4s, v3.4s
+	WORD $0x6e22dcc1 // fmul v1.4s, v6.4s, v2.4s
+	FMOVQ 336(R26), F2
+	WORD $0x6e22dca3 // fmul v3.4s, v5.4s, v2.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	FMOVQ 368(R26), F6
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 368(R26), F2
+	WORD $0x4e22d4a3 // fadd v3.4s, v5.4s, v2.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FLDPQ state_x+0(R16), (F2, F3)
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1120(R26), F5
+	WORD $0x4ea0d4a6 // fsub v6.4s, v5.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	WORD $0x6ea3e480 // fcmgt v0.4s, v4.4s, v3.4s
+	WORD $0x6e611ca0 // bsl v0.16b, v5.16b, v1.16b
+	FSTPQ (F2, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $128, R1
+	BLO vectors
+	NEXT
+
+// func function_erfc_float64<>()
+TEXT ·function_erfc_float64<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1136(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 3152(R26), F2
+	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 640(R26), F2
+	FMOVQ 3168(R26), F3
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
+	WORD $0x6e64fc04 // fdiv v4.2d, v0.2d, v4.2d
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	WORD $0x4e63d466 // fadd v6.2d, v3.2d, v3.2d
+	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	FMOVQ 3184(R26), F7
+	VMOV V7.B16, V8.B16
+	FMOVQ 3200(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
+	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	FMOVQ 3216(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3232(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3248(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3264(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3280(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3296(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3312(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3328(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3344(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3360(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3376(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3392(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3408(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3424(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3440(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3456(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3472(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3488(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3504(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3520(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 3536(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	VMOV V2.B16, V5.B16
+	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	VMOV V2.B16, V4.B16
+	WORD $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
+	FMOVQ 1168(R26), F3
+	VMOV V2.B16, V6.B16
+	WORD $0x4e60cc66 // fmla v6.2d, v3.2d, v0.2d
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x6e66fca3 // fdiv v3.2d, v5.2d, v6.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
+	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD $0x6ee0f886 // fneg v6.2d, v4.2d
+	WORD $0x4e60cc06 // fmla v6.2d, v0.2d, v0.2d
+	WORD $0x6ee0f8a0 // fneg v0.2d, v5.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	WORD $0x4ee3ccc3 // fmls v3.2d, v6.2d, v3.2d
+	WORD $0x4ee2cc02 // fmls v2.2d, v0.2d, v2.2d
+	FMOVQ 1072(R26), F0
+	WORD $0x6e201c81 // eor v1.16b, v4.16b, v0.16b
+	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	FLDPQ 416(R26), (F4, F5)
+	VMOV V4.B16, V6.B16
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	VMOV V4.B16, V7.B16
+	WORD $0x4e60cca7 // fmla v7.2d, v5.2d, v0.2d
+	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	FMOVQ 448(R26), F6
+	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
+	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
+	FMOVQ 464(R26), F6
+	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
+	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
+	FMOVQ 480(R26), F6
+	VMOV V6.B16, V7.B16
+	FMOVQ 496(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
+	FMOVQ 512(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 528(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	FMOVQ 544(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 560(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	FMOVQ 576(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 592(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	FMOVQ 608(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 624(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	FMOVQ 640(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 640(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	WORD $0x6e63dd20 // fmul v0.2d, v9.2d, v3.2d
+	WORD $0x6e62dd01 // fmul v1.2d, v8.2d, v2.2d
+	FMOVQ 656(R26), F2
+	WORD $0x6e62dca3 // fmul v3.2d, v5.2d, v2.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	FMOVQ 672(R26), F6
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FMOVQ 672(R26), F2
+	WORD $0x4e62d4a3 // fadd v3.2d, v5.2d, v2.2d
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FLDPQ state_x+0(R16), (F2, F3)
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1168(R26), F5
+	WORD $0x4ee0d4a6 // fsub v6.2d, v5.2d, v0.2d
+	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	WORD $0x6ee3e480 // fcmgt v0.2d, v4.2d, v3.2d
+	WORD $0x6e611ca0 // bsl v0.16b, v5.16b, v1.16b
+	FSTPQ (F2, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $256, R1
+	BLO vectors
+	NEXT
+
+// func function_cbrt_float32<>()
+TEXT ·function_cbrt_float32<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1088(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FLDPQ 1184(R26), (F2, F3)
+	WORD $0x6e23dc04 // fmul v4.4s, v0.4s, v3.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
+	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	FMOVQ 1216(R26), F3
+	FMOVQ 368(R26), F6
+	WORD $0x6ea0e447 // fcmgt v7.4s, v2.4s, v0.4s
+	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
+	WORD $0x6f2904a3 // ushr v3.4s, v5.4s, #23
+	WORD $0x6f290486 // ushr v6.4s, v4.4s, #23
+	FMOVQ 208(R26), F8
+	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	FMOVQ 1232(R26), F6
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 352(R26), F6
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	FMOVQ 1248(R26), F6
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
+	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
+	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	WORD $0x6f00e402 // movi v2.2d, #0
+	FMOVQ 1264(R26), F6
+	WORD $0x6ea0e448 // fcmgt v8.4s, v2.4s, v0.4s
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6ea1e447 // fcmgt v7.4s, v2.4s, v1.4s
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	FMOVQ 1280(R26), F3
+	WORD $0x4e22e400 // fcmeq v0.4s, v0.4s, v2.4s
+	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
+	WORD $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
+	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
+	FMOVQ 1296(R26), F2
+	FMOVQ 352(R26), F3
+	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
+	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
+	WORD $0x6ea2e480 // fcmgt v0.4s, v4.4s, v2.4s
+	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
+	FMOVQ 336(R26), F1
+	WORD $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	FMOVQ 352(R26), F1
+	WORD $0x4ea1d4c3 // fsub v3.4s, v6.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD $0x4ea2d4e4 // fsub v4.4s, v7.4s, v2.4s
+	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	FMOVQ 3552(R26), F5
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e218884 // frintn v4.4s, v4.4s
+	WORD $0x4e218842 // frintn v2.4s, v2.4s
+	FMOVQ 3568(R26), F5
+	WORD $0x4ea4cca7 // fmls v7.4s, v5.4s, v4.4s
+	WORD $0x4ea2cca0 // fmls v0.4s, v5.4s, v2.4s
+	FMOVQ 3584(R26), F5
+	VMOV V5.B16, V6.B16
+	FMOVQ 3600(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
+	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
+	FMOVQ 3616(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	FMOVQ 3632(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e23ccc9 // fmla v9.4s, v6.4s, v3.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
+	FMOVQ 3648(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	FMOVQ 3664(R26), F8
+	VMOV V8.B16, V9.B16
+	FMOVQ 3680(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cd0b // fmla v11.4s, v8.4s, v7.4s
+	WORD $0x4e20cd2a // fmla v10.4s, v9.4s, v0.4s
+	FMOVQ 352(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e27cd69 // fmla v9.4s, v11.4s, v7.4s
+	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD $0x6ea0f90a // fneg v10.4s, v8.4s
+	WORD $0x4e26ccca // fmla v10.4s, v6.4s, v6.4s
+	WORD $0x6ea0f92b // fneg v11.4s, v9.4s
+	WORD $0x4e25ccab // fmla v11.4s, v5.4s, v5.4s
+	FMOVQ 352(R26), F12
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FMOVQ 336(R26), F12
+	WORD $0x6e2cdced // fmul v13.4s, v7.4s, v12.4s
+	WORD $0x6e2cdc0c // fmul v12.4s, v0.4s, v12.4s
+	WORD $0x4e2199ad // frintm v13.4s, v13.4s
+	WORD $0x4e21998c // frintm v12.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	FMOVQ 368(R26), F14
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	FMOVQ 368(R26), F12
+	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
+	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6ea0f861 // fneg v1.4s, v3.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	WORD $0x4e29cca0 // fmla v0.4s, v5.4s, v9.4s
+	WORD $0x4e2accc1 // fmla v1.4s, v6.4s, v10.4s
+	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
+	FMOVQ 3568(R26), F3
+	WORD $0x6e23dd07 // fmul v7.4s, v8.4s, v3.4s
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	FMOVQ 336(R26), F3
+	WORD $0x6e23dc85 // fmul v5.4s, v4.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 368(R26), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	FMOVQ 368(R26), F3
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4f375483 // shl v3.4s, v4.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	FLDPQ state_x+0(R16), (F2, F3)
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 864(R26), F5
+	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
+	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
+	WORD $0x4ea51c00 // orr v0.16b, v0.16b, v5.16b
+	WORD $0x4e24e445 // fcmeq v5.4s, v2.4s, v4.4s
+	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
+	WORD $0x4e24e461 // fcmeq v1.4s, v3.4s, v4.4s
+	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
+	WORD $0x4e25e4a0 // fcmeq v0.4s, v5.4s, v5.4s
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 3696(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	FMOVD F0, R0
+	ORR R0, R2
+	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 3696(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	FMOVD F0, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F5, F1), state_result+0(R16)
+	ADD $32, R1
+	CMP $128, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_cbrt_float64<>()
+TEXT ·function_cbrt_float64<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1136(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FLDPQ 1392(R26), (F2, F3)
+	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
+	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	WORD $0x6ee1e444 // fcmgt v4.2d, v2.2d, v1.2d
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	FMOVQ 1424(R26), F3
+	FMOVQ 672(R26), F6
+	WORD $0x6ee0e447 // fcmgt v7.2d, v2.2d, v0.2d
+	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
+	WORD $0x6f4c04a3 // ushr v3.2d, v5.2d, #52
+	WORD $0x6f4c0486 // ushr v6.2d, v4.2d, #52
+	FMOVQ 416(R26), F8
+	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
+	FMOVQ 1440(R26), F6
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 640(R26), F6
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	FMOVQ 1456(R26), F6
+	WORD $0x6ee0e4c7 // fcmgt v7.2d, v6.2d, v0.2d
+	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
+	WORD $0x6ee1e4c3 // fcmgt v3.2d, v6.2d, v1.2d
+	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	WORD $0x6f00e402 // movi v2.2d, #0
+	FMOVQ 1472(R26), F6
+	WORD $0x6ee0e448 // fcmgt v8.2d, v2.2d, v0.2d
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6ee1e447 // fcmgt v7.2d, v2.2d, v1.2d
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	FMOVQ 1488(R26), F3
+	WORD $0x4e62e400 // fcmeq v0.2d, v0.2d, v2.2d
+	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
+	WORD $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
+	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
+	FMOVQ 1504(R26), F2
+	FMOVQ 640(R26), F3
+	WORD $0x4e63d406 // fadd v6.2d, v0.2d, v3.2d
+	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
+	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
+	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
+	WORD $0x6ee2e480 // fcmgt v0.2d, v4.2d, v2.2d
+	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
+	FMOVQ 656(R26), F1
+	WORD $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
+	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	FMOVQ 640(R26), F1
+	WORD $0x4ee1d4c3 // fsub v3.2d, v6.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 640(R26), F2
+	WORD $0x4ee2d4e4 // fsub v4.2d, v7.2d, v2.2d
+	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	FMOVQ 3712(R26), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x4e618884 // frintn v4.2d, v4.2d
+	WORD $0x4e618842 // frintn v2.2d, v2.2d
+	FMOVQ 3728(R26), F5
+	WORD $0x4ee4cca7 // fmls v7.2d, v5.2d, v4.2d
+	WORD $0x4ee2cca0 // fmls v0.2d, v5.2d, v2.2d
+	FMOVQ 3744(R26), F5
+	VMOV V5.B16, V6.B16
+	FMOVQ 3760(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	FMOVQ 3776(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	FMOVQ 3792(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	FMOVQ 3808(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	FMOVQ 3824(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	FMOVQ 3840(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	FMOVQ 3856(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	FMOVQ 3872(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	FMOVQ 3888(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	FMOVQ 3904(R26), F5
+	VMOV V5.B16, V6.B16
+	FMOVQ 3920(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
+	WORD $0x4e60ccca // fmla v10.2d, v6.2d, v0.2d
+	FMOVQ 640(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e67cd66 // fmla v6.2d, v11.2d, v7.2d
+	WORD $0x4e60cd45 // fmla v5.2d, v10.2d, v0.2d
+	WORD $0x6e66dd26 // fmul v6.2d, v9.2d, v6.2d
+	WORD $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD $0x6ee0f90a // fneg v10.2d, v8.2d
+	WORD $0x4e66ccca // fmla v10.2d, v6.2d, v6.2d
+	WORD $0x6ee0f92b // fneg v11.2d, v9.2d
+	WORD $0x4e65ccab // fmla v11.2d, v5.2d, v5.2d
+	FMOVQ 640(R26), F12
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	FMOVQ 656(R26), F12
+	WORD $0x6e6cdced // fmul v13.2d, v7.2d, v12.2d
+	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
+	WORD $0x4e6199ad // frintm v13.2d, v13.2d
+	WORD $0x4e61998c // frintm v12.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	FMOVQ 672(R26), F14
+	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	FMOVQ 672(R26), F12
+	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	WORD $0x6ee0f861 // fneg v1.2d, v3.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x6ee0f800 // fneg v0.2d, v0.2d
+	WORD $0x4e69cca0 // fmla v0.2d, v5.2d, v9.2d
+	WORD $0x4e6accc1 // fmla v1.2d, v6.2d, v10.2d
+	WORD $0x4e6bcca0 // fmla v0.2d, v5.2d, v11.2d
+	FMOVQ 3728(R26), F3
+	WORD $0x6e63dd07 // fmul v7.2d, v8.2d, v3.2d
+	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
+	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
+	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
+	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	FMOVQ 656(R26), F3
+	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x4e619863 // frintm v3.2d, v3.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 672(R26), F6
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	FMOVQ 672(R26), F3
+	WORD $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	FLDPQ state_x+0(R16), (F2, F3)
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1072(R26), F5
+	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
+	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
+	WORD $0x4ea51c00 // orr v0.16b, v0.16b, v5.16b
+	WORD $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
+	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
+	WORD $0x4e64e461 // fcmeq v1.2d, v3.2d, v4.2d
+	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
+	WORD $0x4e65e4a0 // fcmeq v0.2d, v5.2d, v5.2d
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 3936(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	FMOVD F0, R0
+	ORR R0, R2
+	WORD $0x4e61e420 // fcmeq v0.2d, v1.2d, v1.2d
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 3936(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	FMOVD F0, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F5, F1), state_result+0(R16)
+	ADD $32, R1
+	CMP $256, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
 // func function_sin_float32<>()
 TEXT ·function_sin_float32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
@@ -10373,7 +11215,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 2944(R26), F4
+	FMOVQ 3952(R26), F4
 	FMOVQ 1264(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -10384,7 +11226,7 @@ vectors:
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 208(R26), F3
-	FMOVQ 2960(R26), F4
+	FMOVQ 3968(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -10397,17 +11239,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	FMOVQ 2976(R26), F12
+	FMOVQ 3984(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 2992(R26), F12
+	FMOVQ 4000(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 3008(R26), F12
+	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -10416,11 +11258,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 3024(R26), F12
+	FMOVQ 4032(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3040(R26), F16
+	FMOVQ 4048(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -10428,7 +11270,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3056(R26), F14
+	FMOVQ 4064(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -10436,7 +11278,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3072(R26), F13
+	FMOVQ 4080(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -10452,11 +11294,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 3088(R26), F12
+	FMOVQ 4096(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3104(R26), F16
+	FMOVQ 4112(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -10464,7 +11306,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3120(R26), F14
+	FMOVQ 4128(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -10472,7 +11314,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3136(R26), F13
+	FMOVQ 4144(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -10526,28 +11368,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -10576,7 +11418,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3168(R26), F4
+	FMOVQ 4160(R26), F4
 	FMOVQ 1472(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -10587,7 +11429,7 @@ vectors:
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 416(R26), F3
-	FMOVQ 3184(R26), F4
+	FMOVQ 4176(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -10600,17 +11442,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	FMOVQ 3200(R26), F12
+	FMOVQ 4192(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3216(R26), F12
+	FMOVQ 4208(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3232(R26), F12
+	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -10619,11 +11461,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 3248(R26), F12
+	FMOVQ 4240(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3264(R26), F16
+	FMOVQ 4256(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -10631,7 +11473,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3280(R26), F14
+	FMOVQ 4272(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -10639,7 +11481,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3296(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -10647,7 +11489,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3312(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -10655,7 +11497,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3328(R26), F13
+	FMOVQ 4320(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -10671,11 +11513,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 3344(R26), F12
+	FMOVQ 4336(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3360(R26), F16
+	FMOVQ 4352(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -10683,7 +11525,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3376(R26), F14
+	FMOVQ 4368(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -10691,7 +11533,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3392(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -10699,7 +11541,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3408(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -10707,7 +11549,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3424(R26), F13
+	FMOVQ 4416(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -10715,7 +11557,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 3440(R26), F12
+	FMOVQ 4432(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -10769,28 +11611,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -10819,7 +11661,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 2944(R26), F4
+	FMOVQ 3952(R26), F4
 	FMOVQ 1264(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -10830,7 +11672,7 @@ vectors:
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 208(R26), F3
-	FMOVQ 2960(R26), F4
+	FMOVQ 3968(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -10843,17 +11685,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	FMOVQ 2976(R26), F12
+	FMOVQ 3984(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 2992(R26), F12
+	FMOVQ 4000(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 3008(R26), F12
+	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -10862,11 +11704,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 3024(R26), F12
+	FMOVQ 4032(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3040(R26), F16
+	FMOVQ 4048(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -10874,7 +11716,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3056(R26), F14
+	FMOVQ 4064(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -10882,7 +11724,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3072(R26), F13
+	FMOVQ 4080(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -10898,11 +11740,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 3088(R26), F12
+	FMOVQ 4096(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3104(R26), F16
+	FMOVQ 4112(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -10910,7 +11752,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3120(R26), F14
+	FMOVQ 4128(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -10918,7 +11760,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3136(R26), F13
+	FMOVQ 4144(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -10966,28 +11808,28 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11016,7 +11858,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3168(R26), F4
+	FMOVQ 4160(R26), F4
 	FMOVQ 1472(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -11027,7 +11869,7 @@ vectors:
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 416(R26), F3
-	FMOVQ 3184(R26), F4
+	FMOVQ 4176(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -11040,17 +11882,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	FMOVQ 3200(R26), F12
+	FMOVQ 4192(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3216(R26), F12
+	FMOVQ 4208(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3232(R26), F12
+	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -11059,11 +11901,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 3248(R26), F12
+	FMOVQ 4240(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3264(R26), F16
+	FMOVQ 4256(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11071,7 +11913,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3280(R26), F14
+	FMOVQ 4272(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11079,7 +11921,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3296(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11087,7 +11929,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3312(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11095,7 +11937,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3328(R26), F13
+	FMOVQ 4320(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11111,11 +11953,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 3344(R26), F12
+	FMOVQ 4336(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3360(R26), F16
+	FMOVQ 4352(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11123,7 +11965,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3376(R26), F14
+	FMOVQ 4368(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11131,7 +11973,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3392(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11139,7 +11981,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3408(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11147,7 +11989,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3424(R26), F13
+	FMOVQ 4416(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11155,7 +11997,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 3440(R26), F12
+	FMOVQ 4432(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -11203,28 +12045,28 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11253,7 +12095,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 2944(R26), F4
+	FMOVQ 3952(R26), F4
 	FMOVQ 1264(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -11264,7 +12106,7 @@ vectors:
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 208(R26), F3
-	FMOVQ 2960(R26), F4
+	FMOVQ 3968(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -11277,17 +12119,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	FMOVQ 2976(R26), F12
+	FMOVQ 3984(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 2992(R26), F12
+	FMOVQ 4000(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
 	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 3008(R26), F12
+	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -11296,11 +12138,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 3024(R26), F12
+	FMOVQ 4032(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3040(R26), F16
+	FMOVQ 4048(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11308,7 +12150,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3056(R26), F14
+	FMOVQ 4064(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11316,7 +12158,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3072(R26), F13
+	FMOVQ 4080(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11332,11 +12174,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 3088(R26), F12
+	FMOVQ 4096(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3104(R26), F16
+	FMOVQ 4112(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11344,7 +12186,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 3120(R26), F14
+	FMOVQ 4128(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11352,7 +12194,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 3136(R26), F13
+	FMOVQ 4144(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11409,28 +12251,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11459,7 +12301,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3168(R26), F4
+	FMOVQ 4160(R26), F4
 	FMOVQ 1472(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -11470,7 +12312,7 @@ vectors:
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
 	FMOVQ 416(R26), F3
-	FMOVQ 3184(R26), F4
+	FMOVQ 4176(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -11483,17 +12325,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	FMOVQ 3200(R26), F12
+	FMOVQ 4192(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3216(R26), F12
+	FMOVQ 4208(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
 	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 3232(R26), F12
+	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -11502,11 +12344,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 3248(R26), F12
+	FMOVQ 4240(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3264(R26), F16
+	FMOVQ 4256(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11514,7 +12356,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3280(R26), F14
+	FMOVQ 4272(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11522,7 +12364,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3296(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11530,7 +12372,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3312(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11538,7 +12380,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3328(R26), F13
+	FMOVQ 4320(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11554,11 +12396,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 3344(R26), F12
+	FMOVQ 4336(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 3360(R26), F16
+	FMOVQ 4352(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11566,7 +12408,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 3376(R26), F14
+	FMOVQ 4368(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11574,7 +12416,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 3392(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11582,7 +12424,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 3408(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11590,7 +12432,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 3424(R26), F13
+	FMOVQ 4416(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11598,7 +12440,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 3440(R26), F12
+	FMOVQ 4432(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -11655,28 +12497,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11807,27 +12649,27 @@ vectors:
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
 	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	FMOVQ 3472(R26), F10
+	FMOVQ 4448(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 3488(R26), F14
+	FMOVQ 4464(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23cd4f // fmla v15.4s, v10.4s, v3.4s
 	WORD $0x4e25cd6e // fmla v14.4s, v11.4s, v5.4s
-	FMOVQ 3504(R26), F10
+	FMOVQ 4480(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	FMOVQ 3520(R26), F14
+	FMOVQ 4496(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	FMOVQ 3536(R26), F10
+	FMOVQ 4512(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
 	WORD $0x4e28cd61 // fmla v1.4s, v11.4s, v8.4s
 	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	FMOVQ 3552(R26), F3
+	FMOVQ 4528(R26), F3
 	WORD $0x6e23dd05 // fmul v5.4s, v8.4s, v3.4s
 	WORD $0x6e23dd2a // fmul v10.4s, v9.4s, v3.4s
 	WORD $0x6ea0f8ab // fneg v11.4s, v5.4s
@@ -11880,7 +12722,7 @@ vectors:
 	FMOVQ 1088(R26), F1
 	WORD $0x4e211cc2 // and v2.16b, v6.16b, v1.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	FMOVQ 3568(R26), F3
+	FMOVQ 4544(R26), F3
 	FMOVQ 1264(R26), F4
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD $0x6e641cc2 // bsl v2.16b, v6.16b, v4.16b
@@ -11988,14 +12830,14 @@ vectors:
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x4e24e481 // fcmeq v1.4s, v4.4s, v4.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3152(R26), F2
+	FMOVQ 3696(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3152(R26), F2
+	FMOVQ 3696(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -12125,43 +12967,43 @@ vectors:
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	FMOVQ 3584(R26), F10
+	FMOVQ 4560(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 3600(R26), F14
+	FMOVQ 4576(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd4f // fmla v15.2d, v10.2d, v3.2d
 	WORD $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
-	FMOVQ 3616(R26), F10
+	FMOVQ 4592(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	FMOVQ 3632(R26), F14
+	FMOVQ 4608(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 3648(R26), F10
+	FMOVQ 4624(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	FMOVQ 3664(R26), F14
+	FMOVQ 4640(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 3680(R26), F10
+	FMOVQ 4656(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	FMOVQ 3696(R26), F14
+	FMOVQ 4672(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 3712(R26), F10
+	FMOVQ 4688(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x4e68cd61 // fmla v1.2d, v11.2d, v8.2d
 	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
-	FMOVQ 3728(R26), F3
+	FMOVQ 4704(R26), F3
 	WORD $0x6e63dd05 // fmul v5.2d, v8.2d, v3.2d
 	WORD $0x6e63dd2a // fmul v10.2d, v9.2d, v3.2d
 	WORD $0x6ee0f8ab // fneg v11.2d, v5.2d
@@ -12182,7 +13024,7 @@ vectors:
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	FMOVQ 3744(R26), F3
+	FMOVQ 4720(R26), F3
 	WORD $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
@@ -12191,7 +13033,7 @@ vectors:
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	FMOVQ 3760(R26), F6
+	FMOVQ 4736(R26), F6
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
@@ -12214,7 +13056,7 @@ vectors:
 	FMOVQ 1136(R26), F1
 	WORD $0x4e211cc2 // and v2.16b, v6.16b, v1.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	FMOVQ 3776(R26), F3
+	FMOVQ 4752(R26), F3
 	FMOVQ 1472(R26), F4
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x6e641cc2 // bsl v2.16b, v6.16b, v4.16b
@@ -12342,14 +13184,14 @@ vectors:
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x4e64e481 // fcmeq v1.2d, v4.2d, v4.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3456(R26), F2
+	FMOVQ 3936(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3456(R26), F2
+	FMOVQ 3936(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -12386,13 +13228,13 @@ vectors:
 	WORD $0x6e661c89 // bsl v9.16b, v4.16b, v6.16b
 	WORD $0x6ea5e46a // fcmgt v10.4s, v3.4s, v5.4s
 	WORD $0x6e651c6a // bsl v10.16b, v3.16b, v5.16b
-	FMOVQ 3792(R26), F11
+	FMOVQ 4768(R26), F11
 	FMOVQ 1264(R26), F12
 	WORD $0x6ea9e56d // fcmgt v13.4s, v11.4s, v9.4s
 	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
 	WORD $0x6eaae569 // fcmgt v9.4s, v11.4s, v10.4s
 	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	FMOVQ 3808(R26), F10
+	FMOVQ 4784(R26), F10
 	WORD $0x6e2addab // fmul v11.4s, v13.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
 	WORD $0x4eadd4ec // fsub v12.4s, v7.4s, v13.4s
@@ -12429,7 +13271,7 @@ vectors:
 	WORD $0x6e691d44 // bsl v4.16b, v10.16b, v9.16b
 	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
 	WORD $0x6e6c1d03 // bsl v3.16b, v8.16b, v12.16b
-	FMOVQ 3824(R26), F5
+	FMOVQ 4800(R26), F5
 	WORD $0x4eadd4a6 // fsub v6.4s, v5.4s, v13.4s
 	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	WORD $0x4ea0a848 // cmlt v8.4s, v2.4s, #0
@@ -12443,21 +13285,21 @@ vectors:
 	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
 	WORD $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
 	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
-	FMOVQ 3840(R26), F7
+	FMOVQ 4816(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 3856(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	FMOVQ 3872(R26), F7
+	FMOVQ 4848(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
 	WORD $0x4e25cd47 // fmla v7.4s, v10.4s, v5.4s
-	FMOVQ 3888(R26), F10
+	FMOVQ 4864(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cd2b // fmla v11.4s, v9.4s, v3.4s
 	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
-	FMOVQ 3904(R26), F7
+	FMOVQ 4880(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
 	WORD $0x4e25cd47 // fmla v7.4s, v10.4s, v5.4s
@@ -12465,7 +13307,7 @@ vectors:
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x4ea3cc84 // fmls v4.4s, v4.4s, v3.4s
 	WORD $0x4ea5cc42 // fmls v2.4s, v2.4s, v5.4s
-	FLDPQ 3920(R26), (F3, F5)
+	FLDPQ 4896(R26), (F3, F5)
 	WORD $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
 	WORD $0x4e28cc64 // fmla v4.4s, v3.4s, v8.4s
@@ -12480,14 +13322,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -12524,13 +13366,13 @@ vectors:
 	WORD $0x6e661c89 // bsl v9.16b, v4.16b, v6.16b
 	WORD $0x6ee5e46a // fcmgt v10.2d, v3.2d, v5.2d
 	WORD $0x6e651c6a // bsl v10.16b, v3.16b, v5.16b
-	FMOVQ 3952(R26), F11
+	FMOVQ 4928(R26), F11
 	FMOVQ 1472(R26), F12
 	WORD $0x6ee9e56d // fcmgt v13.2d, v11.2d, v9.2d
 	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
 	WORD $0x6eeae569 // fcmgt v9.2d, v11.2d, v10.2d
 	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	FMOVQ 3968(R26), F10
+	FMOVQ 4944(R26), F10
 	WORD $0x6e6addab // fmul v11.2d, v13.2d, v10.2d
 	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
 	WORD $0x4eedd4ec // fsub v12.2d, v7.2d, v13.2d
@@ -12567,7 +13409,7 @@ vectors:
 	WORD $0x6e691d44 // bsl v4.16b, v10.16b, v9.16b
 	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
 	WORD $0x6e6c1d03 // bsl v3.16b, v8.16b, v12.16b
-	FMOVQ 3984(R26), F5
+	FMOVQ 4960(R26), F5
 	WORD $0x4eedd4a6 // fsub v6.2d, v5.2d, v13.2d
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	WORD $0x4ee0a848 // cmlt v8.2d, v2.2d, #0
@@ -12581,45 +13423,45 @@ vectors:
 	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
 	WORD $0x6e64dc83 // fmul v3.2d, v4.2d, v4.2d
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	FMOVQ 4000(R26), F7
+	FMOVQ 4976(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 4016(R26), F10
+	FMOVQ 4992(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	WORD $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
-	FMOVQ 4032(R26), F7
+	FMOVQ 5008(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	FMOVQ 4048(R26), F10
+	FMOVQ 5024(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 4064(R26), F7
+	FMOVQ 5040(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	FMOVQ 4080(R26), F10
+	FMOVQ 5056(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 4096(R26), F7
+	FMOVQ 5072(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	FMOVQ 4112(R26), F10
+	FMOVQ 5088(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 4128(R26), F7
+	FMOVQ 5104(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	FMOVQ 4144(R26), F10
+	FMOVQ 5120(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 4160(R26), F7
+	FMOVQ 3712(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
@@ -12627,7 +13469,7 @@ vectors:
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x4ee3cc84 // fmls v4.2d, v4.2d, v3.2d
 	WORD $0x4ee5cc42 // fmls v2.2d, v2.2d, v5.2d
-	FLDPQ 4176(R26), (F3, F5)
+	FLDPQ 5136(R26), (F3, F5)
 	WORD $0x4e68cca4 // fmla v4.2d, v5.2d, v8.2d
 	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
 	WORD $0x4e68cc64 // fmla v4.2d, v3.2d, v8.2d
@@ -12642,14 +13484,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -12686,13 +13528,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3792(R26), F12
+	FMOVQ 4768(R26), F12
 	FMOVQ 1264(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3808(R26), F11
+	FMOVQ 4784(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -12729,7 +13571,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3824(R26), F6
+	FMOVQ 4800(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a849 // cmlt v9.4s, v2.4s, #0
@@ -12743,21 +13585,21 @@ vectors:
 	WORD $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
 	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
-	FMOVQ 3840(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 3856(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 3872(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 3888(R26), F10
+	FMOVQ 4864(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 3904(R26), F6
+	FMOVQ 4880(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -12765,7 +13607,7 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc42 // fmls v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5cc63 // fmls v3.4s, v3.4s, v5.4s
-	FLDPQ 3920(R26), (F4, F5)
+	FLDPQ 4896(R26), (F4, F5)
 	WORD $0x4e29cca2 // fmla v2.4s, v5.4s, v9.4s
 	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
 	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
@@ -12780,14 +13622,14 @@ vectors:
 	WORD $0x4ea11c61 // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -12824,13 +13666,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3952(R26), F12
+	FMOVQ 4928(R26), F12
 	FMOVQ 1472(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3968(R26), F11
+	FMOVQ 4944(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -12867,7 +13709,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3984(R26), F6
+	FMOVQ 4960(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a849 // cmlt v9.2d, v2.2d, #0
@@ -12881,45 +13723,45 @@ vectors:
 	WORD $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	WORD $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 4000(R26), F6
+	FMOVQ 4976(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4016(R26), F10
+	FMOVQ 4992(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	FMOVQ 4032(R26), F6
+	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4048(R26), F10
+	FMOVQ 5024(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4064(R26), F6
+	FMOVQ 5040(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4080(R26), F10
+	FMOVQ 5056(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4096(R26), F6
+	FMOVQ 5072(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4112(R26), F10
+	FMOVQ 5088(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4128(R26), F6
+	FMOVQ 5104(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4144(R26), F10
+	FMOVQ 5120(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4160(R26), F6
+	FMOVQ 3712(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -12927,7 +13769,7 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc42 // fmls v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc63 // fmls v3.2d, v3.2d, v5.2d
-	FLDPQ 4176(R26), (F4, F5)
+	FLDPQ 5136(R26), (F4, F5)
 	WORD $0x4e69cca2 // fmla v2.2d, v5.2d, v9.2d
 	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
@@ -12942,14 +13784,14 @@ vectors:
 	WORD $0x4ea11c61 // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -12991,13 +13833,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3792(R26), F12
+	FMOVQ 4768(R26), F12
 	FMOVQ 1264(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3808(R26), F11
+	FMOVQ 4784(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -13034,7 +13876,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3824(R26), F6
+	FMOVQ 4800(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a869 // cmlt v9.4s, v3.4s, #0
@@ -13048,21 +13890,21 @@ vectors:
 	WORD $0x6e221c82 // eor v2.16b, v4.16b, v2.16b
 	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
 	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
-	FMOVQ 3840(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 3856(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 3872(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 3888(R26), F10
+	FMOVQ 4864(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 3904(R26), F6
+	FMOVQ 4880(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -13070,7 +13912,7 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc63 // fmls v3.4s, v3.4s, v4.4s
 	WORD $0x4ea5cc42 // fmls v2.4s, v2.4s, v5.4s
-	FLDPQ 3920(R26), (F4, F5)
+	FLDPQ 4896(R26), (F4, F5)
 	WORD $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
 	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
@@ -13085,14 +13927,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13134,13 +13976,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3952(R26), F12
+	FMOVQ 4928(R26), F12
 	FMOVQ 1472(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3968(R26), F11
+	FMOVQ 4944(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -13177,7 +14019,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3984(R26), F6
+	FMOVQ 4960(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
@@ -13191,45 +14033,45 @@ vectors:
 	WORD $0x6e221c82 // eor v2.16b, v4.16b, v2.16b
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	FMOVQ 4000(R26), F6
+	FMOVQ 4976(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4016(R26), F10
+	FMOVQ 4992(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	FMOVQ 4032(R26), F6
+	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4048(R26), F10
+	FMOVQ 5024(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4064(R26), F6
+	FMOVQ 5040(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4080(R26), F10
+	FMOVQ 5056(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4096(R26), F6
+	FMOVQ 5072(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4112(R26), F10
+	FMOVQ 5088(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4128(R26), F6
+	FMOVQ 5104(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4144(R26), F10
+	FMOVQ 5120(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4160(R26), F6
+	FMOVQ 3712(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -13237,7 +14079,7 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc63 // fmls v3.2d, v3.2d, v4.2d
 	WORD $0x4ee5cc42 // fmls v2.2d, v2.2d, v5.2d
-	FLDPQ 4176(R26), (F4, F5)
+	FLDPQ 5136(R26), (F4, F5)
 	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
 	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
 	WORD $0x4e69cc83 // fmla v3.2d, v4.2d, v9.2d
@@ -13252,14 +14094,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13301,13 +14143,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3792(R26), F12
+	FMOVQ 4768(R26), F12
 	FMOVQ 1264(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3808(R26), F11
+	FMOVQ 4784(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -13344,7 +14186,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3824(R26), F6
+	FMOVQ 4800(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
@@ -13358,21 +14200,21 @@ vectors:
 	WORD $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	FMOVQ 3840(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 3856(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 3872(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 3888(R26), F10
+	FMOVQ 4864(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 3904(R26), F6
+	FMOVQ 4880(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -13380,7 +14222,7 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc00 // fmls v0.4s, v0.4s, v4.4s
 	WORD $0x4ea5cc21 // fmls v1.4s, v1.4s, v5.4s
-	FLDPQ 3920(R26), (F4, F5)
+	FLDPQ 4896(R26), (F4, F5)
 	WORD $0x4e29cca0 // fmla v0.4s, v5.4s, v9.4s
 	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
 	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
@@ -13395,14 +14237,14 @@ vectors:
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13444,13 +14286,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 3952(R26), F12
+	FMOVQ 4928(R26), F12
 	FMOVQ 1472(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 3968(R26), F11
+	FMOVQ 4944(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -13487,7 +14329,7 @@ vectors:
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 3984(R26), F6
+	FMOVQ 4960(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a809 // cmlt v9.2d, v0.2d, #0
@@ -13501,45 +14343,45 @@ vectors:
 	WORD $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	FMOVQ 4000(R26), F6
+	FMOVQ 4976(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4016(R26), F10
+	FMOVQ 4992(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	FMOVQ 4032(R26), F6
+	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4048(R26), F10
+	FMOVQ 5024(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4064(R26), F6
+	FMOVQ 5040(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4080(R26), F10
+	FMOVQ 5056(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4096(R26), F6
+	FMOVQ 5072(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4112(R26), F10
+	FMOVQ 5088(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4128(R26), F6
+	FMOVQ 5104(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 4144(R26), F10
+	FMOVQ 5120(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 4160(R26), F6
+	FMOVQ 3712(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -13547,7 +14389,7 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc00 // fmls v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5cc21 // fmls v1.2d, v1.2d, v5.2d
-	FLDPQ 4176(R26), (F4, F5)
+	FLDPQ 5136(R26), (F4, F5)
 	WORD $0x4e69cca0 // fmla v0.2d, v5.2d, v9.2d
 	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	WORD $0x4e69cc80 // fmla v0.2d, v4.2d, v9.2d
@@ -13562,14 +14404,14 @@ vectors:
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13606,7 +14448,7 @@ vectors:
 	WORD $0x6ea1f92d // fsqrt v13.4s, v9.4s
 	WORD $0x6ea1f94e // fsqrt v14.4s, v10.4s
 	WORD $0x6ea1f96f // fsqrt v15.4s, v11.4s
-	FMOVQ 3792(R26), F16
+	FMOVQ 4768(R26), F16
 	FMOVQ 1264(R26), F17
 	WORD $0x6ea8e612 // fcmgt v18.4s, v16.4s, v8.4s
 	WORD $0x6e711d92 // bsl v18.16b, v12.16b, v17.16b
@@ -13616,7 +14458,7 @@ vectors:
 	WORD $0x6e711dcd // bsl v13.16b, v14.16b, v17.16b
 	WORD $0x6eabe60e // fcmgt v14.4s, v16.4s, v11.4s
 	WORD $0x6e711dee // bsl v14.16b, v15.16b, v17.16b
-	FMOVQ 4208(R26), F15
+	FMOVQ 5168(R26), F15
 	FMOVQ 1264(R26), F16
 	WORD $0x6eafe508 // fcmgt v8.4s, v8.4s, v15.4s
 	WORD $0x6e701e48 // bsl v8.16b, v18.16b, v16.16b
@@ -13651,28 +14493,28 @@ vectors:
 	WORD $0x6e6b1d83 // bsl v3.16b, v12.16b, v11.16b
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -13710,7 +14552,7 @@ vectors:
 	WORD $0x6ee1f92d // fsqrt v13.2d, v9.2d
 	WORD $0x6ee1f94e // fsqrt v14.2d, v10.2d
 	WORD $0x6ee1f96f // fsqrt v15.2d, v11.2d
-	FMOVQ 3952(R26), F16
+	FMOVQ 4928(R26), F16
 	FMOVQ 1472(R26), F17
 	WORD $0x6ee8e612 // fcmgt v18.2d, v16.2d, v8.2d
 	WORD $0x6e711d92 // bsl v18.16b, v12.16b, v17.16b
@@ -13720,7 +14562,7 @@ vectors:
 	WORD $0x6e711dcd // bsl v13.16b, v14.16b, v17.16b
 	WORD $0x6eebe60e // fcmgt v14.2d, v16.2d, v11.2d
 	WORD $0x6e711dee // bsl v14.16b, v15.16b, v17.16b
-	FMOVQ 4224(R26), F15
+	FMOVQ 5184(R26), F15
 	FMOVQ 1472(R26), F16
 	WORD $0x6eefe508 // fcmgt v8.2d, v8.2d, v15.2d
 	WORD $0x6e701e48 // bsl v8.16b, v18.16b, v16.16b
@@ -13755,28 +14597,28 @@ vectors:
 	WORD $0x6e6b1d83 // bsl v3.16b, v12.16b, v11.16b
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -13805,7 +14647,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4240(R26), F4
+	FMOVQ 5200(R26), F4
 	FMOVQ 1264(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -13969,28 +14811,28 @@ vectors:
 	WORD $0x4ea71c00 // orr v0.16b, v0.16b, v7.16b
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -14019,7 +14861,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4256(R26), F4
+	FMOVQ 5216(R26), F4
 	FMOVQ 1472(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -14222,28 +15064,28 @@ vectors:
 	WORD $0x4ea71c00 // orr v0.16b, v0.16b, v7.16b
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -14272,7 +15114,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4240(R26), F4
+	FMOVQ 5200(R26), F4
 	FMOVQ 1264(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -14407,28 +15249,28 @@ vectors:
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
 	WORD $0x4e25e4a0 // fcmeq v0.4s, v5.4s, v5.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3152(R26), F1
+	FMOVQ 3696(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e26e4c0 // fcmeq v0.4s, v6.4s, v6.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3152(R26), F1
+	FMOVQ 3696(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e27e4e0 // fcmeq v0.4s, v7.4s, v7.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3152(R26), F1
+	FMOVQ 3696(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e28e500 // fcmeq v0.4s, v8.4s, v8.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3152(R26), F1
+	FMOVQ 3696(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -14457,7 +15299,7 @@ vectors:
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4256(R26), F4
+	FMOVQ 5216(R26), F4
 	FMOVQ 1472(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
@@ -14632,28 +15474,28 @@ vectors:
 	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
 	WORD $0x4e65e4a0 // fcmeq v0.2d, v5.2d, v5.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3456(R26), F1
+	FMOVQ 3936(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e66e4c0 // fcmeq v0.2d, v6.2d, v6.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3456(R26), F1
+	FMOVQ 3936(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e67e4e0 // fcmeq v0.2d, v7.2d, v7.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3456(R26), F1
+	FMOVQ 3936(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e68e500 // fcmeq v0.2d, v8.2d, v8.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3456(R26), F1
+	FMOVQ 3936(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -14665,6 +15507,982 @@ vectors:
 	CMP $256, R1
 	BLO vectors
 	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsinh_float32<>()
+TEXT ·function_arcsinh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1088(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 352(R26), F2
+	WORD $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
+	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	VMOV V2.B16, V5.B16
+	WORD $0x4e20cc05 // fmla v5.4s, v0.4s, v0.4s
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 352(R26), F2
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	FLDPQ 1184(R26), (F4, F5)
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
+	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 1216(R26), F5
+	FMOVQ 368(R26), F8
+	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
+	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
+	FMOVQ 208(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	FMOVQ 1232(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 352(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1248(R26), F8
+	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1264(R26), F8
+	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ea2e489 // fcmgt v9.4s, v4.4s, v2.4s
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1280(R26), F5
+	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e24e442 // fcmeq v2.4s, v2.4s, v4.4s
+	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
+	FMOVQ 1296(R26), F4
+	FMOVQ 352(R26), F5
+	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	FMOVQ 336(R26), F2
+	WORD $0x6e22dce5 // fmul v5.4s, v7.4s, v2.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
+	FMOVQ 352(R26), F2
+	WORD $0x4ea2d505 // fsub v5.4s, v8.4s, v2.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	FMOVQ 1120(R26), F4
+	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
+	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	FMOVQ 1312(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1328(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
+	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
+	FMOVQ 1344(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	VMOV V5.B16, V12.B16
+	WORD $0x4ea7cd6c // fmls v12.4s, v11.4s, v7.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
+	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
+	WORD $0x4ea4cce2 // fmls v2.4s, v7.4s, v4.4s
+	FMOVQ 352(R26), F4
+	WORD $0x4e24d406 // fadd v6.4s, v0.4s, v4.4s
+	WORD $0x4e24d427 // fadd v7.4s, v1.4s, v4.4s
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
+	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
+	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
+	WORD $0x4e26d4a1 // fadd v1.4s, v5.4s, v6.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FLDPQ 1360(R26), (F2, F4)
+	WORD $0x4e29cc81 // fmla v1.4s, v4.4s, v9.4s
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4e29cc41 // fmla v1.4s, v2.4s, v9.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	FLDPQ state_x+0(R16), (F2, F3)
+	FMOVQ 864(R26), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3696(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3696(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F1, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $128, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arcsinh_float64<>()
+TEXT ·function_arcsinh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1136(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 640(R26), F2
+	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	VMOV V2.B16, V5.B16
+	WORD $0x4e60cc05 // fmla v5.2d, v0.2d, v0.2d
+	VMOV V2.B16, V6.B16
+	WORD $0x4e61cc26 // fmla v6.2d, v1.2d, v1.2d
+	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 640(R26), F2
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	FLDPQ 1392(R26), (F4, F5)
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
+	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 1424(R26), F5
+	FMOVQ 672(R26), F8
+	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
+	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
+	FMOVQ 416(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	FMOVQ 1440(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 640(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1456(R26), F8
+	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ee2e505 // fcmgt v5.2d, v8.2d, v2.2d
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1472(R26), F8
+	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ee2e489 // fcmgt v9.2d, v4.2d, v2.2d
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1488(R26), F5
+	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e64e442 // fcmeq v2.2d, v2.2d, v4.2d
+	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
+	FMOVQ 1504(R26), F4
+	FMOVQ 640(R26), F5
+	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	FMOVQ 656(R26), F2
+	WORD $0x6e62dce5 // fmul v5.2d, v7.2d, v2.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
+	FMOVQ 640(R26), F2
+	WORD $0x4ee2d505 // fsub v5.2d, v8.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 1168(R26), F4
+	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
+	WORD $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
+	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
+	WORD $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
+	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1552(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1568(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1584(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1600(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1616(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
+	VMOV V2.B16, V7.B16
+	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
+	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
+	WORD $0x4ee4cce2 // fmls v2.2d, v7.2d, v4.2d
+	FMOVQ 640(R26), F4
+	WORD $0x4e64d406 // fadd v6.2d, v0.2d, v4.2d
+	WORD $0x4e64d427 // fadd v7.2d, v1.2d, v4.2d
+	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x6e66fc00 // fdiv v0.2d, v0.2d, v6.2d
+	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e60e406 // fcmeq v6.2d, v0.2d, v0.2d
+	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
+	WORD $0x4e61e420 // fcmeq v0.2d, v1.2d, v1.2d
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
+	WORD $0x4e66d4a1 // fadd v1.2d, v5.2d, v6.2d
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FLDPQ 1632(R26), (F2, F4)
+	WORD $0x4e69cc81 // fmla v1.2d, v4.2d, v9.2d
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	FLDPQ state_x+0(R16), (F2, F3)
+	FMOVQ 1072(R26), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3936(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3936(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F1, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $256, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccosh_float32<>()
+TEXT ·function_arccosh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	WORD $0x6f00e402 // movi v2.2d, #0
+	FMOVQ 1264(R26), F3
+	WORD $0x6ea2e404 // fcmgt v4.4s, v0.4s, v2.4s
+	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
+	WORD $0x6ea2e420 // fcmgt v0.4s, v1.4s, v2.4s
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	FMOVQ 352(R26), F1
+	WORD $0x4ea1d482 // fsub v2.4s, v4.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d441 // fadd v1.4s, v2.4s, v2.4s
+	WORD $0x4e20d403 // fadd v3.4s, v0.4s, v0.4s
+	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
+	FMOVQ 4768(R26), F4
+	FMOVQ 1264(R26), F5
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	WORD $0x6ea3e481 // fcmgt v1.4s, v4.4s, v3.4s
+	WORD $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
+	WORD $0x6ea1f8c3 // fsqrt v3.4s, v6.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 352(R26), F1
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	FLDPQ 1184(R26), (F4, F5)
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 1216(R26), F5
+	FMOVQ 368(R26), F8
+	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
+	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
+	FMOVQ 208(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	FMOVQ 1232(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 352(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1248(R26), F8
+	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1264(R26), F8
+	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ea1e489 // fcmgt v9.4s, v4.4s, v1.4s
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1280(R26), F5
+	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
+	WORD $0x6e691ca1 // bsl v1.16b, v5.16b, v9.16b
+	FMOVQ 1296(R26), F4
+	FMOVQ 352(R26), F5
+	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
+	WORD $0x4e25d425 // fadd v5.4s, v1.4s, v5.4s
+	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FMOVQ 336(R26), F1
+	WORD $0x6e21dce5 // fmul v5.4s, v7.4s, v1.4s
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	FMOVQ 352(R26), F1
+	WORD $0x4ea1d505 // fsub v5.4s, v8.4s, v1.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	FMOVQ 1120(R26), F4
+	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
+	WORD $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
+	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
+	WORD $0x6e24fc24 // fdiv v4.4s, v1.4s, v4.4s
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	FMOVQ 1312(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1328(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
+	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
+	FMOVQ 1344(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	VMOV V5.B16, V12.B16
+	WORD $0x4ea7cd6c // fmls v12.4s, v11.4s, v7.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
+	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
+	WORD $0x4ea4cce1 // fmls v1.4s, v7.4s, v4.4s
+	FMOVQ 352(R26), F4
+	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
+	WORD $0x4e24d407 // fadd v7.4s, v0.4s, v4.4s
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fc00 // fdiv v0.4s, v0.4s, v7.4s
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FLDPQ 1360(R26), (F2, F4)
+	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3696(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3696(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F0, F1), state_result+0(R16)
+	ADD $32, R1
+	CMP $128, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arccosh_float64<>()
+TEXT ·function_arccosh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	WORD $0x6f00e402 // movi v2.2d, #0
+	FMOVQ 1472(R26), F3
+	WORD $0x6ee2e404 // fcmgt v4.2d, v0.2d, v2.2d
+	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
+	WORD $0x6ee2e420 // fcmgt v0.2d, v1.2d, v2.2d
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	FMOVQ 640(R26), F1
+	WORD $0x4ee1d482 // fsub v2.2d, v4.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d441 // fadd v1.2d, v2.2d, v2.2d
+	WORD $0x4e60d403 // fadd v3.2d, v0.2d, v0.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	WORD $0x4e60cc03 // fmla v3.2d, v0.2d, v0.2d
+	FMOVQ 4928(R26), F4
+	FMOVQ 1472(R26), F5
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	WORD $0x6ee3e481 // fcmgt v1.2d, v4.2d, v3.2d
+	WORD $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
+	WORD $0x6ee1f8c3 // fsqrt v3.2d, v6.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 640(R26), F1
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+	FLDPQ 1392(R26), (F4, F5)
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 1424(R26), F5
+	FMOVQ 672(R26), F8
+	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
+	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
+	FMOVQ 416(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	FMOVQ 1440(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 640(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1456(R26), F8
+	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ee1e505 // fcmgt v5.2d, v8.2d, v1.2d
+	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1472(R26), F8
+	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ee1e489 // fcmgt v9.2d, v4.2d, v1.2d
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1488(R26), F5
+	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
+	WORD $0x6e691ca1 // bsl v1.16b, v5.16b, v9.16b
+	FMOVQ 1504(R26), F4
+	FMOVQ 640(R26), F5
+	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
+	WORD $0x4e65d425 // fadd v5.2d, v1.2d, v5.2d
+	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
+	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
+	FMOVQ 656(R26), F1
+	WORD $0x6e61dce5 // fmul v5.2d, v7.2d, v1.2d
+	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
+	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	FMOVQ 640(R26), F1
+	WORD $0x4ee1d505 // fsub v5.2d, v8.2d, v1.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	FMOVQ 1168(R26), F4
+	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
+	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
+	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
+	WORD $0x6e64fc24 // fdiv v4.2d, v1.2d, v4.2d
+	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1552(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1568(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1584(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1600(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1616(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
+	VMOV V1.B16, V7.B16
+	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
+	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
+	WORD $0x4ee4cce1 // fmls v1.2d, v7.2d, v4.2d
+	FMOVQ 640(R26), F4
+	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
+	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
+	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
+	WORD $0x6e67fc00 // fdiv v0.2d, v0.2d, v7.2d
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x6e641c46 // bsl v6.16b, v2.16b, v4.16b
+	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x4e66d4a0 // fadd v0.2d, v5.2d, v6.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FLDPQ 1632(R26), (F2, F4)
+	WORD $0x4e69cc80 // fmla v0.2d, v4.2d, v9.2d
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4e69cc40 // fmla v0.2d, v2.2d, v9.2d
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3936(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 3936(R26), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	FMOVD F2, R0
+	ORR R0, R2
+	ADD R1<<0, R7, R16
+	FSTPQ (F0, F1), state_result+0(R16)
+	ADD $32, R1
+	CMP $256, R1
+	BLO vectors
+	PAUSE_IF_DX
+	NEXT
+
+// func function_arctanh_float32<>()
+TEXT ·function_arctanh_float32<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1088(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e20d402 // fadd v2.4s, v0.4s, v0.4s
+	WORD $0x4e21d423 // fadd v3.4s, v1.4s, v1.4s
+	FMOVQ 352(R26), F4
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	FLDPQ 1184(R26), (F4, F5)
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
+	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 1216(R26), F5
+	FMOVQ 368(R26), F8
+	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
+	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
+	FMOVQ 208(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	FMOVQ 1232(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 352(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1248(R26), F8
+	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1264(R26), F8
+	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ea2e489 // fcmgt v9.4s, v4.4s, v2.4s
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1280(R26), F5
+	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e24e442 // fcmeq v2.4s, v2.4s, v4.4s
+	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
+	FMOVQ 1296(R26), F4
+	FMOVQ 352(R26), F5
+	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	FMOVQ 336(R26), F2
+	WORD $0x6e22dce5 // fmul v5.4s, v7.4s, v2.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
+	FMOVQ 352(R26), F2
+	WORD $0x4ea2d505 // fsub v5.4s, v8.4s, v2.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	FMOVQ 1120(R26), F4
+	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
+	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	FMOVQ 1312(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1328(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
+	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
+	FMOVQ 1344(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	VMOV V5.B16, V12.B16
+	WORD $0x4ea7cd6c // fmls v12.4s, v11.4s, v7.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
+	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
+	WORD $0x4ea4cce2 // fmls v2.4s, v7.4s, v4.4s
+	FMOVQ 352(R26), F4
+	WORD $0x4e24d406 // fadd v6.4s, v0.4s, v4.4s
+	WORD $0x4e24d427 // fadd v7.4s, v1.4s, v4.4s
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
+	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
+	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
+	WORD $0x4e26d4a1 // fadd v1.4s, v5.4s, v6.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FLDPQ 1360(R26), (F2, F4)
+	WORD $0x4e29cc81 // fmla v1.4s, v4.4s, v9.4s
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4e29cc41 // fmla v1.4s, v2.4s, v9.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	FMOVQ 336(R26), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	FLDPQ state_x+0(R16), (F2, F3)
+	FMOVQ 864(R26), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
+	FSTPQ (F1, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $128, R1
+	BLO vectors
+	NEXT
+
+// func function_arctanh_float64<>()
+TEXT ·function_arctanh_float64<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $constants<>(SB), R26
+	MOVD $0, R1
+	MOVD $0, R2
+
+vectors:
+	ADD R1<<0, R7, R16
+	FLDPQ state_x+0(R16), (F0, F1)
+	FMOVQ 1136(R26), F2
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4e60d402 // fadd v2.2d, v0.2d, v0.2d
+	WORD $0x4e61d423 // fadd v3.2d, v1.2d, v1.2d
+	FMOVQ 640(R26), F4
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	FMOVQ 640(R26), F2
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	FLDPQ 1392(R26), (F4, F5)
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
+	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
+	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
+	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 1424(R26), F5
+	FMOVQ 672(R26), F8
+	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
+	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
+	WORD $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
+	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
+	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
+	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
+	FMOVQ 416(R26), F10
+	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	FMOVQ 1440(R26), F8
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 640(R26), F8
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	FMOVQ 1456(R26), F8
+	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
+	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	WORD $0x6ee2e505 // fcmgt v5.2d, v8.2d, v2.2d
+	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD $0x6f00e404 // movi v4.2d, #0
+	FMOVQ 1472(R26), F8
+	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
+	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ee2e489 // fcmgt v9.2d, v4.2d, v2.2d
+	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 1488(R26), F5
+	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
+	WORD $0x4e64e442 // fcmeq v2.2d, v2.2d, v4.2d
+	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
+	FMOVQ 1504(R26), F4
+	FMOVQ 640(R26), F5
+	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
+	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
+	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
+	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	FMOVQ 656(R26), F2
+	WORD $0x6e62dce5 // fmul v5.2d, v7.2d, v2.2d
+	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
+	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
+	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
+	FMOVQ 640(R26), F2
+	WORD $0x4ee2d505 // fsub v5.2d, v8.2d, v2.2d
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 1168(R26), F4
+	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
+	WORD $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
+	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
+	WORD $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
+	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1552(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1568(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1584(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1600(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	FMOVQ 1616(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	VMOV V5.B16, V12.B16
+	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
+	VMOV V2.B16, V7.B16
+	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
+	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
+	WORD $0x4ee4cce2 // fmls v2.2d, v7.2d, v4.2d
+	FMOVQ 640(R26), F4
+	WORD $0x4e64d406 // fadd v6.2d, v0.2d, v4.2d
+	WORD $0x4e64d427 // fadd v7.2d, v1.2d, v4.2d
+	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x6e66fc00 // fdiv v0.2d, v0.2d, v6.2d
+	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x4e60e406 // fcmeq v6.2d, v0.2d, v0.2d
+	WORD $0x6e641c06 // bsl v6.16b, v0.16b, v4.16b
+	WORD $0x4e61e420 // fcmeq v0.2d, v1.2d, v1.2d
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
+	WORD $0x4e66d4a1 // fadd v1.2d, v5.2d, v6.2d
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FLDPQ 1632(R26), (F2, F4)
+	WORD $0x4e69cc81 // fmla v1.2d, v4.2d, v9.2d
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	FMOVQ 656(R26), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	FLDPQ state_x+0(R16), (F2, F3)
+	FMOVQ 1072(R26), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
+	FSTPQ (F1, F0), state_result+0(R16)
+	ADD $32, R1
+	CMP $256, R1
+	BLO vectors
 	NEXT
 
 // func function_fmod_float32<>()
@@ -14687,7 +16505,7 @@ vectors:
 	WORD $0x6e23fc87 // fdiv v7.4s, v4.4s, v3.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	FMOVQ 4272(R26), F8
+	FMOVQ 5232(R26), F8
 	FMOVQ 1264(R26), F9
 	WORD $0x6ea6e50a // fcmgt v10.4s, v8.4s, v6.4s
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
@@ -14722,14 +16540,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -14762,7 +16580,7 @@ vectors:
 	WORD $0x6e63fc87 // fdiv v7.2d, v4.2d, v3.2d
 	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
 	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	FMOVQ 4288(R26), F8
+	FMOVQ 5248(R26), F8
 	FMOVQ 1472(R26), F9
 	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
@@ -14797,14 +16615,14 @@ vectors:
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -14837,7 +16655,7 @@ vectors:
 	WORD $0x6e24fc27 // fdiv v7.4s, v1.4s, v4.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	FMOVQ 4272(R26), F8
+	FMOVQ 5232(R26), F8
 	FMOVQ 1264(R26), F9
 	WORD $0x6ea6e50a // fcmgt v10.4s, v8.4s, v6.4s
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
@@ -14890,14 +16708,14 @@ vectors:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -14930,7 +16748,7 @@ vectors:
 	WORD $0x6e64fc27 // fdiv v7.2d, v1.2d, v4.2d
 	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
 	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	FMOVQ 4288(R26), F8
+	FMOVQ 5248(R26), F8
 	FMOVQ 1472(R26), F9
 	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
@@ -14983,14 +16801,14 @@ vectors:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e62e441 // fcmeq v1.2d, v2.2d, v2.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -15023,7 +16841,7 @@ vectors:
 	WORD $0x6e26fc89 // fdiv v9.4s, v4.4s, v6.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	FMOVQ 4272(R26), F10
+	FMOVQ 5232(R26), F10
 	FMOVQ 1264(R26), F11
 	WORD $0x6ea8e54c // fcmgt v12.4s, v10.4s, v8.4s
 	WORD $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
@@ -15076,14 +16894,14 @@ vectors:
 	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3152(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -15116,7 +16934,7 @@ vectors:
 	WORD $0x6e66fc89 // fdiv v9.2d, v4.2d, v6.2d
 	WORD $0x4e619908 // frintm v8.2d, v8.2d
 	WORD $0x4e619929 // frintm v9.2d, v9.2d
-	FMOVQ 4288(R26), F10
+	FMOVQ 5248(R26), F10
 	FMOVQ 1472(R26), F11
 	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
 	WORD $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
@@ -15169,14 +16987,14 @@ vectors:
 	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3456(R26), F3
+	FMOVQ 3936(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -15201,28 +17019,28 @@ vectors:
 	FLDPQ state_result+32(R16), (F2, F3)
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3152(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -15248,28 +17066,28 @@ vectors:
 	FLDPQ state_result+32(R16), (F2, F3)
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -15301,13 +17119,13 @@ vectors:
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
 	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	WORD $0x4ee13484 // cmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 3456(R26), F6
+	FMOVQ 3936(R26), F6
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4ee134a4 // cmgt v4.2d, v5.2d, v1.2d
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -15323,13 +17141,13 @@ vectors:
 	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
 	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	FMOVQ 3456(R26), F8
+	FMOVQ 3936(R26), F8
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
 	ORR R0, R2
 	WORD $0x4ee134e6 // cmgt v6.2d, v7.2d, v1.2d
-	FMOVQ 3456(R26), F7
+	FMOVQ 3936(R26), F7
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
@@ -15337,13 +17155,13 @@ vectors:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x4e61e485 // fcmeq v5.2d, v4.2d, v1.2d
-	FMOVQ 3456(R26), F6
+	FMOVQ 3936(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
 	FMOVD F5, R0
 	ORR R0, R2
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -15383,13 +17201,13 @@ vectors:
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
 	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	WORD $0x4ee13484 // cmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 3456(R26), F6
+	FMOVQ 3936(R26), F6
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4ee134a4 // cmgt v4.2d, v5.2d, v1.2d
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -15405,13 +17223,13 @@ vectors:
 	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
 	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	FMOVQ 3456(R26), F8
+	FMOVQ 3936(R26), F8
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
 	ORR R0, R2
 	WORD $0x4ee134e6 // cmgt v6.2d, v7.2d, v1.2d
-	FMOVQ 3456(R26), F7
+	FMOVQ 3936(R26), F7
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
@@ -15419,13 +17237,13 @@ vectors:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x4e61e485 // fcmeq v5.2d, v4.2d, v1.2d
-	FMOVQ 3456(R26), F6
+	FMOVQ 3936(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
 	FMOVD F5, R0
 	ORR R0, R2
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	FMOVQ 3456(R26), F5
+	FMOVQ 3936(R26), F5
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -16356,127 +18174,157 @@ DATA table<>+9784(SB)/8, $·function_erf_float32<>(SB)
 DATA table<>+9792(SB)/32, $"function erf float64            "
 DATA table<>+9824(SB)/8, $·function_erf_float64<>(SB)
 DATA table<>+9832(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9840(SB)/32, $"function sin float32            "
-DATA table<>+9872(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9880(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+9888(SB)/32, $"function sin float64            "
-DATA table<>+9920(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9928(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+9936(SB)/32, $"function cos float32            "
-DATA table<>+9968(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9976(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+9984(SB)/32, $"function cos float64            "
-DATA table<>+10016(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10024(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10032(SB)/32, $"function tan float32            "
-DATA table<>+10064(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10072(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10080(SB)/32, $"function tan float64            "
-DATA table<>+10112(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10120(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10128(SB)/32, $"function power float32          "
-DATA table<>+10160(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10168(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10176(SB)/32, $"function power float64          "
-DATA table<>+10208(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10216(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10224(SB)/32, $"function arctan float32         "
-DATA table<>+10256(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10264(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10272(SB)/32, $"function arctan float64         "
-DATA table<>+10304(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10312(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10320(SB)/32, $"function arctan2 float32        "
-DATA table<>+10352(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10360(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10368(SB)/32, $"function arctan2 float64        "
-DATA table<>+10400(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10408(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10416(SB)/32, $"function arcsin float32         "
-DATA table<>+10448(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10456(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10464(SB)/32, $"function arcsin float64         "
-DATA table<>+10496(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10504(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10512(SB)/32, $"function arccos float32         "
-DATA table<>+10544(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10552(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10560(SB)/32, $"function arccos float64         "
-DATA table<>+10592(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10600(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10608(SB)/32, $"function hypot float32          "
-DATA table<>+10640(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10648(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10656(SB)/32, $"function hypot float64          "
-DATA table<>+10688(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10696(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10704(SB)/32, $"function sinh float32           "
-DATA table<>+10736(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10744(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10752(SB)/32, $"function sinh float64           "
-DATA table<>+10784(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10792(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10800(SB)/32, $"function cosh float32           "
-DATA table<>+10832(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10840(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+10848(SB)/32, $"function cosh float64           "
-DATA table<>+10880(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10888(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+10896(SB)/32, $"function fmod float32           "
-DATA table<>+10928(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10936(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+10944(SB)/32, $"function fmod float64           "
-DATA table<>+10976(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10984(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+10992(SB)/32, $"function remainder float32      "
-DATA table<>+11024(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11032(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11040(SB)/32, $"function remainder float64      "
-DATA table<>+11072(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11080(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11088(SB)/32, $"function floor_divide float32   "
-DATA table<>+11120(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11128(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11136(SB)/32, $"function floor_divide float64   "
-DATA table<>+11168(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11176(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11184(SB)/32, $"function repair float32         "
-DATA table<>+11216(SB)/8, $·function_repair_float32<>(SB)
-DATA table<>+11224(SB)/8, $·function_repair_float32<>(SB)
-DATA table<>+11232(SB)/32, $"function repair float64         "
-DATA table<>+11264(SB)/8, $·function_repair_float64<>(SB)
-DATA table<>+11272(SB)/8, $·function_repair_float64<>(SB)
-DATA table<>+11280(SB)/32, $"function floor_divide int64     "
-DATA table<>+11312(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11320(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11328(SB)/32, $"function remainder int64        "
-DATA table<>+11360(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11368(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11376(SB)/32, $"real complex64                  "
-DATA table<>+11408(SB)/8, $·real_complex64<>(SB)
-DATA table<>+11416(SB)/8, $·real_complex64_scalar<>(SB)
-DATA table<>+11424(SB)/32, $"imag complex64                  "
-DATA table<>+11456(SB)/8, $·imag_complex64<>(SB)
-DATA table<>+11464(SB)/8, $·imag_complex64_scalar<>(SB)
-DATA table<>+11472(SB)/32, $"store complex64                 "
-DATA table<>+11504(SB)/8, $·store_complex64<>(SB)
-DATA table<>+11512(SB)/8, $·store_complex64<>(SB)
-DATA table<>+11520(SB)/32, $"real complex128                 "
-DATA table<>+11552(SB)/8, $·real_complex128<>(SB)
-DATA table<>+11560(SB)/8, $·real_complex128_scalar<>(SB)
-DATA table<>+11568(SB)/32, $"imag complex128                 "
-DATA table<>+11600(SB)/8, $·imag_complex128<>(SB)
-DATA table<>+11608(SB)/8, $·imag_complex128_scalar<>(SB)
-DATA table<>+11616(SB)/32, $"store complex128                "
-DATA table<>+11648(SB)/8, $·store_complex128<>(SB)
-DATA table<>+11656(SB)/8, $·store_complex128<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $11664
+DATA table<>+9840(SB)/32, $"function erfc float32           "
+DATA table<>+9872(SB)/8, $·function_erfc_float32<>(SB)
+DATA table<>+9880(SB)/8, $·function_erfc_float32<>(SB)
+DATA table<>+9888(SB)/32, $"function erfc float64           "
+DATA table<>+9920(SB)/8, $·function_erfc_float64<>(SB)
+DATA table<>+9928(SB)/8, $·function_erfc_float64<>(SB)
+DATA table<>+9936(SB)/32, $"function cbrt float32           "
+DATA table<>+9968(SB)/8, $·function_cbrt_float32<>(SB)
+DATA table<>+9976(SB)/8, $·function_cbrt_float32<>(SB)
+DATA table<>+9984(SB)/32, $"function cbrt float64           "
+DATA table<>+10016(SB)/8, $·function_cbrt_float64<>(SB)
+DATA table<>+10024(SB)/8, $·function_cbrt_float64<>(SB)
+DATA table<>+10032(SB)/32, $"function sin float32            "
+DATA table<>+10064(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+10072(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+10080(SB)/32, $"function sin float64            "
+DATA table<>+10112(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+10120(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+10128(SB)/32, $"function cos float32            "
+DATA table<>+10160(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+10168(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+10176(SB)/32, $"function cos float64            "
+DATA table<>+10208(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+10216(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+10224(SB)/32, $"function tan float32            "
+DATA table<>+10256(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+10264(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+10272(SB)/32, $"function tan float64            "
+DATA table<>+10304(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10312(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10320(SB)/32, $"function power float32          "
+DATA table<>+10352(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10360(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10368(SB)/32, $"function power float64          "
+DATA table<>+10400(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10408(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10416(SB)/32, $"function arctan float32         "
+DATA table<>+10448(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10456(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10464(SB)/32, $"function arctan float64         "
+DATA table<>+10496(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10504(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10512(SB)/32, $"function arctan2 float32        "
+DATA table<>+10544(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10552(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10560(SB)/32, $"function arctan2 float64        "
+DATA table<>+10592(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10600(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10608(SB)/32, $"function arcsin float32         "
+DATA table<>+10640(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10648(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10656(SB)/32, $"function arcsin float64         "
+DATA table<>+10688(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10696(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10704(SB)/32, $"function arccos float32         "
+DATA table<>+10736(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10744(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10752(SB)/32, $"function arccos float64         "
+DATA table<>+10784(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10792(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10800(SB)/32, $"function hypot float32          "
+DATA table<>+10832(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10840(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10848(SB)/32, $"function hypot float64          "
+DATA table<>+10880(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10888(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10896(SB)/32, $"function sinh float32           "
+DATA table<>+10928(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10936(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10944(SB)/32, $"function sinh float64           "
+DATA table<>+10976(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10984(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10992(SB)/32, $"function cosh float32           "
+DATA table<>+11024(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+11032(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+11040(SB)/32, $"function cosh float64           "
+DATA table<>+11072(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+11080(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+11088(SB)/32, $"function arcsinh float32        "
+DATA table<>+11120(SB)/8, $·function_arcsinh_float32<>(SB)
+DATA table<>+11128(SB)/8, $·function_arcsinh_float32<>(SB)
+DATA table<>+11136(SB)/32, $"function arcsinh float64        "
+DATA table<>+11168(SB)/8, $·function_arcsinh_float64<>(SB)
+DATA table<>+11176(SB)/8, $·function_arcsinh_float64<>(SB)
+DATA table<>+11184(SB)/32, $"function arccosh float32        "
+DATA table<>+11216(SB)/8, $·function_arccosh_float32<>(SB)
+DATA table<>+11224(SB)/8, $·function_arccosh_float32<>(SB)
+DATA table<>+11232(SB)/32, $"function arccosh float64        "
+DATA table<>+11264(SB)/8, $·function_arccosh_float64<>(SB)
+DATA table<>+11272(SB)/8, $·function_arccosh_float64<>(SB)
+DATA table<>+11280(SB)/32, $"function arctanh float32        "
+DATA table<>+11312(SB)/8, $·function_arctanh_float32<>(SB)
+DATA table<>+11320(SB)/8, $·function_arctanh_float32<>(SB)
+DATA table<>+11328(SB)/32, $"function arctanh float64        "
+DATA table<>+11360(SB)/8, $·function_arctanh_float64<>(SB)
+DATA table<>+11368(SB)/8, $·function_arctanh_float64<>(SB)
+DATA table<>+11376(SB)/32, $"function fmod float32           "
+DATA table<>+11408(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11416(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11424(SB)/32, $"function fmod float64           "
+DATA table<>+11456(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11464(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11472(SB)/32, $"function remainder float32      "
+DATA table<>+11504(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11512(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11520(SB)/32, $"function remainder float64      "
+DATA table<>+11552(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11560(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11568(SB)/32, $"function floor_divide float32   "
+DATA table<>+11600(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11608(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11616(SB)/32, $"function floor_divide float64   "
+DATA table<>+11648(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11656(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11664(SB)/32, $"function repair float32         "
+DATA table<>+11696(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11704(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11712(SB)/32, $"function repair float64         "
+DATA table<>+11744(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11752(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11760(SB)/32, $"function floor_divide int64     "
+DATA table<>+11792(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11800(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11808(SB)/32, $"function remainder int64        "
+DATA table<>+11840(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11848(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11856(SB)/32, $"real complex64                  "
+DATA table<>+11888(SB)/8, $·real_complex64<>(SB)
+DATA table<>+11896(SB)/8, $·real_complex64_scalar<>(SB)
+DATA table<>+11904(SB)/32, $"imag complex64                  "
+DATA table<>+11936(SB)/8, $·imag_complex64<>(SB)
+DATA table<>+11944(SB)/8, $·imag_complex64_scalar<>(SB)
+DATA table<>+11952(SB)/32, $"store complex64                 "
+DATA table<>+11984(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11992(SB)/8, $·store_complex64<>(SB)
+DATA table<>+12000(SB)/32, $"real complex128                 "
+DATA table<>+12032(SB)/8, $·real_complex128<>(SB)
+DATA table<>+12040(SB)/8, $·real_complex128_scalar<>(SB)
+DATA table<>+12048(SB)/32, $"imag complex128                 "
+DATA table<>+12080(SB)/8, $·imag_complex128<>(SB)
+DATA table<>+12088(SB)/8, $·imag_complex128_scalar<>(SB)
+DATA table<>+12096(SB)/32, $"store complex128                "
+DATA table<>+12128(SB)/8, $·store_complex128<>(SB)
+DATA table<>+12136(SB)/8, $·store_complex128<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $12144
 
 // func neonTable() (first *byte, n int)
 TEXT ·neonTable(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD $table<>+0(SB), R0
 	MOVD R0, first+0(FP)
-	MOVD $243, R0
+	MOVD $253, R0
 	MOVD R0, n+8(FP)
 	RET
 
@@ -16848,174 +18696,294 @@ DATA constants<>+2912(SB)/8, $0x0000000000000000
 DATA constants<>+2920(SB)/8, $0x3fef92d077f8d56d
 DATA constants<>+2928(SB)/8, $0x3feffffe710d565e
 DATA constants<>+2936(SB)/8, $0x3feffffffffffc05
-DATA constants<>+2944(SB)/8, $0x4980000049800000
-DATA constants<>+2952(SB)/8, $0x4980000049800000
-DATA constants<>+2960(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+2968(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+2976(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+2984(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+2992(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+3000(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+3008(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+3016(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+3024(SB)/8, $0x3636984536369845
-DATA constants<>+3032(SB)/8, $0x3636984536369845
-DATA constants<>+3040(SB)/8, $0xb95008ebb95008eb
-DATA constants<>+3048(SB)/8, $0xb95008ebb95008eb
-DATA constants<>+3056(SB)/8, $0x3c0888863c088886
-DATA constants<>+3064(SB)/8, $0x3c0888863c088886
-DATA constants<>+3072(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3080(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3088(SB)/8, $0x37cda35137cda351
-DATA constants<>+3096(SB)/8, $0x37cda35137cda351
-DATA constants<>+3104(SB)/8, $0xbab608d9bab608d9
-DATA constants<>+3112(SB)/8, $0xbab608d9bab608d9
-DATA constants<>+3120(SB)/8, $0x3d2aaaaa3d2aaaaa
-DATA constants<>+3128(SB)/8, $0x3d2aaaaa3d2aaaaa
-DATA constants<>+3136(SB)/8, $0xbf000000bf000000
-DATA constants<>+3144(SB)/8, $0xbf000000bf000000
-DATA constants<>+3152(SB)/8, $0x0000000200000001
-DATA constants<>+3160(SB)/8, $0x0000000800000004
-DATA constants<>+3168(SB)/8, $0x4270000000000000
-DATA constants<>+3176(SB)/8, $0x4270000000000000
-DATA constants<>+3184(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+3192(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+3200(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+3208(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+3216(SB)/8, $0x3c91a62633145c07
-DATA constants<>+3224(SB)/8, $0x3c91a62633145c07
-DATA constants<>+3232(SB)/8, $0xb91f1976b7ed8fba
-DATA constants<>+3240(SB)/8, $0xb91f1976b7ed8fba
-DATA constants<>+3248(SB)/8, $0x3de5da0af5372648
-DATA constants<>+3256(SB)/8, $0x3de5da0af5372648
-DATA constants<>+3264(SB)/8, $0xbe5ae5ecfb0a72ce
-DATA constants<>+3272(SB)/8, $0xbe5ae5ecfb0a72ce
-DATA constants<>+3280(SB)/8, $0x3ec71de3653214b3
-DATA constants<>+3288(SB)/8, $0x3ec71de3653214b3
-DATA constants<>+3296(SB)/8, $0xbf2a01a019d78c26
-DATA constants<>+3304(SB)/8, $0xbf2a01a019d78c26
-DATA constants<>+3312(SB)/8, $0x3f811111111106f8
-DATA constants<>+3320(SB)/8, $0x3f811111111106f8
-DATA constants<>+3328(SB)/8, $0xbfc5555555555554
-DATA constants<>+3336(SB)/8, $0xbfc5555555555554
-DATA constants<>+3344(SB)/8, $0xbda90131d3fa4c0d
-DATA constants<>+3352(SB)/8, $0xbda90131d3fa4c0d
-DATA constants<>+3360(SB)/8, $0x3e21eeacb17b179b
-DATA constants<>+3368(SB)/8, $0x3e21eeacb17b179b
-DATA constants<>+3376(SB)/8, $0xbe927e4f975fc708
-DATA constants<>+3384(SB)/8, $0xbe927e4f975fc708
-DATA constants<>+3392(SB)/8, $0x3efa01a019ec91a2
-DATA constants<>+3400(SB)/8, $0x3efa01a019ec91a2
-DATA constants<>+3408(SB)/8, $0xbf56c16c16c16709
-DATA constants<>+3416(SB)/8, $0xbf56c16c16c16709
-DATA constants<>+3424(SB)/8, $0x3fa5555555555555
-DATA constants<>+3432(SB)/8, $0x3fa5555555555555
-DATA constants<>+3440(SB)/8, $0xbfe0000000000000
-DATA constants<>+3448(SB)/8, $0xbfe0000000000000
-DATA constants<>+3456(SB)/8, $0x0000000000000001
-DATA constants<>+3464(SB)/8, $0x0000000000000002
-DATA constants<>+3472(SB)/8, $0x3e43cbf93e43cbf9
-DATA constants<>+3480(SB)/8, $0x3e43cbf93e43cbf9
-DATA constants<>+3488(SB)/8, $0x3e63606c3e63606c
-DATA constants<>+3496(SB)/8, $0x3e63606c3e63606c
-DATA constants<>+3504(SB)/8, $0x3e9249473e924947
-DATA constants<>+3512(SB)/8, $0x3e9249473e924947
-DATA constants<>+3520(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+3528(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+3536(SB)/8, $0xb2aaaaabb2aaaaab
-DATA constants<>+3544(SB)/8, $0xb2aaaaabb2aaaaab
-DATA constants<>+3552(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+3560(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+3568(SB)/8, $0x42ae000042ae0000
-DATA constants<>+3576(SB)/8, $0x42ae000042ae0000
-DATA constants<>+3584(SB)/8, $0x3fbe032e4d9e57b3
-DATA constants<>+3592(SB)/8, $0x3fbe032e4d9e57b3
-DATA constants<>+3600(SB)/8, $0x3fbdf7c5bc79f15e
-DATA constants<>+3608(SB)/8, $0x3fbdf7c5bc79f15e
-DATA constants<>+3616(SB)/8, $0x3fc1118c9ee5c485
-DATA constants<>+3624(SB)/8, $0x3fc1118c9ee5c485
-DATA constants<>+3632(SB)/8, $0x3fc3b1395c8811ea
-DATA constants<>+3640(SB)/8, $0x3fc3b1395c8811ea
-DATA constants<>+3648(SB)/8, $0x3fc745d177aad02a
-DATA constants<>+3656(SB)/8, $0x3fc745d177aad02a
-DATA constants<>+3664(SB)/8, $0x3fcc71c71c6ea871
-DATA constants<>+3672(SB)/8, $0x3fcc71c71c6ea871
-DATA constants<>+3680(SB)/8, $0x3fd2492492492522
-DATA constants<>+3688(SB)/8, $0x3fd2492492492522
-DATA constants<>+3696(SB)/8, $0x3fd999999999999a
-DATA constants<>+3704(SB)/8, $0x3fd999999999999a
-DATA constants<>+3712(SB)/8, $0x3c85555555555555
-DATA constants<>+3720(SB)/8, $0x3c85555555555555
-DATA constants<>+3728(SB)/8, $0x3fe5555555555555
-DATA constants<>+3736(SB)/8, $0x3fe5555555555555
-DATA constants<>+3744(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+3752(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+3760(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+3768(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+3776(SB)/8, $0x4086200000000000
-DATA constants<>+3784(SB)/8, $0x4086200000000000
-DATA constants<>+3792(SB)/8, $0x7e8000007e800000
-DATA constants<>+3800(SB)/8, $0x7e8000007e800000
-DATA constants<>+3808(SB)/8, $0x3ed413cd3ed413cd
-DATA constants<>+3816(SB)/8, $0x3ed413cd3ed413cd
-DATA constants<>+3824(SB)/8, $0x4080000040800000
-DATA constants<>+3832(SB)/8, $0x4080000040800000
-DATA constants<>+3840(SB)/8, $0x3d83b52a3d83b52a
-DATA constants<>+3848(SB)/8, $0x3d83b52a3d83b52a
-DATA constants<>+3856(SB)/8, $0xbddbe6e2bddbe6e2
-DATA constants<>+3864(SB)/8, $0xbddbe6e2bddbe6e2
-DATA constants<>+3872(SB)/8, $0x3e120e8f3e120e8f
-DATA constants<>+3880(SB)/8, $0x3e120e8f3e120e8f
-DATA constants<>+3888(SB)/8, $0xbe4ccb8dbe4ccb8d
-DATA constants<>+3896(SB)/8, $0xbe4ccb8dbe4ccb8d
-DATA constants<>+3904(SB)/8, $0x3eaaaaaa3eaaaaaa
-DATA constants<>+3912(SB)/8, $0x3eaaaaaa3eaaaaaa
-DATA constants<>+3920(SB)/8, $0x3f490fdb3f490fdb
-DATA constants<>+3928(SB)/8, $0x3f490fdb3f490fdb
-DATA constants<>+3936(SB)/8, $0xb2bbbd2eb2bbbd2e
-DATA constants<>+3944(SB)/8, $0xb2bbbd2eb2bbbd2e
-DATA constants<>+3952(SB)/8, $0x7fd0000000000000
-DATA constants<>+3960(SB)/8, $0x7fd0000000000000
-DATA constants<>+3968(SB)/8, $0x3fda827999fcef32
-DATA constants<>+3976(SB)/8, $0x3fda827999fcef32
-DATA constants<>+3984(SB)/8, $0x4010000000000000
-DATA constants<>+3992(SB)/8, $0x4010000000000000
-DATA constants<>+4000(SB)/8, $0x3f937c6a174a86d9
-DATA constants<>+4008(SB)/8, $0x3f937c6a174a86d9
-DATA constants<>+4016(SB)/8, $0xbfa4064bd8b2055e
-DATA constants<>+4024(SB)/8, $0xbfa4064bd8b2055e
-DATA constants<>+4032(SB)/8, $0x3faa0413ef14f845
-DATA constants<>+4040(SB)/8, $0x3faa0413ef14f845
-DATA constants<>+4048(SB)/8, $0xbfadfd550f06af80
-DATA constants<>+4056(SB)/8, $0xbfadfd550f06af80
-DATA constants<>+4064(SB)/8, $0x3fb10f97c604bc2e
-DATA constants<>+4072(SB)/8, $0x3fb10f97c604bc2e
-DATA constants<>+4080(SB)/8, $0xbfb3b125117d45a6
-DATA constants<>+4088(SB)/8, $0xbfb3b125117d45a6
-DATA constants<>+4096(SB)/8, $0x3fb745d0a620f4b6
-DATA constants<>+4104(SB)/8, $0x3fb745d0a620f4b6
-DATA constants<>+4112(SB)/8, $0xbfbc71c718053ec7
-DATA constants<>+4120(SB)/8, $0xbfbc71c718053ec7
-DATA constants<>+4128(SB)/8, $0x3fc249249242e44a
-DATA constants<>+4136(SB)/8, $0x3fc249249242e44a
-DATA constants<>+4144(SB)/8, $0xbfc99999999992b1
-DATA constants<>+4152(SB)/8, $0xbfc99999999992b1
-DATA constants<>+4160(SB)/8, $0x3fd5555555555555
-DATA constants<>+4168(SB)/8, $0x3fd5555555555555
-DATA constants<>+4176(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+4184(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+4192(SB)/8, $0x3c81a62633145c07
-DATA constants<>+4200(SB)/8, $0x3c81a62633145c07
-DATA constants<>+4208(SB)/8, $0x0c8000000c800000
-DATA constants<>+4216(SB)/8, $0x0c8000000c800000
-DATA constants<>+4224(SB)/8, $0x0360000000000000
-DATA constants<>+4232(SB)/8, $0x0360000000000000
-DATA constants<>+4240(SB)/8, $0x42b0000042b00000
-DATA constants<>+4248(SB)/8, $0x42b0000042b00000
-DATA constants<>+4256(SB)/8, $0x4086280000000000
-DATA constants<>+4264(SB)/8, $0x4086280000000000
-DATA constants<>+4272(SB)/8, $0x4a0000004a000000
-DATA constants<>+4280(SB)/8, $0x4a0000004a000000
-DATA constants<>+4288(SB)/8, $0x4310000000000000
-DATA constants<>+4296(SB)/8, $0x4310000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $4304
+DATA constants<>+2944(SB)/8, $0x4122000041220000
+DATA constants<>+2952(SB)/8, $0x4122000041220000
+DATA constants<>+2960(SB)/8, $0x4070000040700000
+DATA constants<>+2968(SB)/8, $0x4070000040700000
+DATA constants<>+2976(SB)/8, $0xb9963669b9963669
+DATA constants<>+2984(SB)/8, $0xb9963669b9963669
+DATA constants<>+2992(SB)/8, $0x3adaff833adaff83
+DATA constants<>+3000(SB)/8, $0x3adaff833adaff83
+DATA constants<>+3008(SB)/8, $0x3b1946403b194640
+DATA constants<>+3016(SB)/8, $0x3b1946403b194640
+DATA constants<>+3024(SB)/8, $0xbcb43df9bcb43df9
+DATA constants<>+3032(SB)/8, $0xbcb43df9bcb43df9
+DATA constants<>+3040(SB)/8, $0x3da0ae523da0ae52
+DATA constants<>+3048(SB)/8, $0x3da0ae523da0ae52
+DATA constants<>+3056(SB)/8, $0xbe48938dbe48938d
+DATA constants<>+3064(SB)/8, $0xbe48938dbe48938d
+DATA constants<>+3072(SB)/8, $0x3ec2d47d3ec2d47d
+DATA constants<>+3080(SB)/8, $0x3ec2d47d3ec2d47d
+DATA constants<>+3088(SB)/8, $0xbf191ec6bf191ec6
+DATA constants<>+3096(SB)/8, $0xbf191ec6bf191ec6
+DATA constants<>+3104(SB)/8, $0x3f433ec83f433ec8
+DATA constants<>+3112(SB)/8, $0x3f433ec83f433ec8
+DATA constants<>+3120(SB)/8, $0xbf4168debf4168de
+DATA constants<>+3128(SB)/8, $0xbf4168debf4168de
+DATA constants<>+3136(SB)/8, $0x3ef336833ef33683
+DATA constants<>+3144(SB)/8, $0x3ef336833ef33683
+DATA constants<>+3152(SB)/8, $0x403b400000000000
+DATA constants<>+3160(SB)/8, $0x403b400000000000
+DATA constants<>+3168(SB)/8, $0x400e000000000000
+DATA constants<>+3176(SB)/8, $0x400e000000000000
+DATA constants<>+3184(SB)/8, $0xbe23c45b7c444ead
+DATA constants<>+3192(SB)/8, $0xbe23c45b7c444ead
+DATA constants<>+3200(SB)/8, $0xbe42ee040027db27
+DATA constants<>+3208(SB)/8, $0xbe42ee040027db27
+DATA constants<>+3216(SB)/8, $0x3e4382cb3ad5399b
+DATA constants<>+3224(SB)/8, $0x3e4382cb3ad5399b
+DATA constants<>+3232(SB)/8, $0x3e743c3a1e567f05
+DATA constants<>+3240(SB)/8, $0x3e743c3a1e567f05
+DATA constants<>+3248(SB)/8, $0xbe63cf2f4db57338
+DATA constants<>+3256(SB)/8, $0xbe63cf2f4db57338
+DATA constants<>+3264(SB)/8, $0xbea083addc877b79
+DATA constants<>+3272(SB)/8, $0xbea083addc877b79
+DATA constants<>+3280(SB)/8, $0x3e99982218c5b717
+DATA constants<>+3288(SB)/8, $0x3e99982218c5b717
+DATA constants<>+3296(SB)/8, $0x3eca45333a4721a5
+DATA constants<>+3304(SB)/8, $0x3eca45333a4721a5
+DATA constants<>+3312(SB)/8, $0xbed54d6c5b2ed235
+DATA constants<>+3320(SB)/8, $0xbed54d6c5b2ed235
+DATA constants<>+3328(SB)/8, $0xbef2adfc2f300b3e
+DATA constants<>+3336(SB)/8, $0xbef2adfc2f300b3e
+DATA constants<>+3344(SB)/8, $0x3f1067d01dc3d2f7
+DATA constants<>+3352(SB)/8, $0x3f1067d01dc3d2f7
+DATA constants<>+3360(SB)/8, $0x3f05590810c251d0
+DATA constants<>+3368(SB)/8, $0x3f05590810c251d0
+DATA constants<>+3376(SB)/8, $0xbf44598a10e2957c
+DATA constants<>+3384(SB)/8, $0xbf44598a10e2957c
+DATA constants<>+3392(SB)/8, $0x3f53cc9dfd2ffbc7
+DATA constants<>+3400(SB)/8, $0x3f53cc9dfd2ffbc7
+DATA constants<>+3408(SB)/8, $0x3f62dd51de13c323
+DATA constants<>+3416(SB)/8, $0x3f62dd51de13c323
+DATA constants<>+3424(SB)/8, $0xbf9651adfeab5ec3
+DATA constants<>+3432(SB)/8, $0xbf9651adfeab5ec3
+DATA constants<>+3440(SB)/8, $0x3fb419eb9b9f4af2
+DATA constants<>+3448(SB)/8, $0x3fb419eb9b9f4af2
+DATA constants<>+3456(SB)/8, $0xbfc9137da14048bc
+DATA constants<>+3464(SB)/8, $0xbfc9137da14048bc
+DATA constants<>+3472(SB)/8, $0x3fd85a5f94f4d72d
+DATA constants<>+3480(SB)/8, $0x3fd85a5f94f4d72d
+DATA constants<>+3488(SB)/8, $0xbfe323d48ce30cae
+DATA constants<>+3496(SB)/8, $0xbfe323d48ce30cae
+DATA constants<>+3504(SB)/8, $0x3fe867da34256716
+DATA constants<>+3512(SB)/8, $0x3fe867da34256716
+DATA constants<>+3520(SB)/8, $0xbfe82d1be1953bde
+DATA constants<>+3528(SB)/8, $0xbfe82d1be1953bde
+DATA constants<>+3536(SB)/8, $0x3fde66d05aeaee14
+DATA constants<>+3544(SB)/8, $0x3fde66d05aeaee14
+DATA constants<>+3552(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+3560(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+3568(SB)/8, $0x4040000040400000
+DATA constants<>+3576(SB)/8, $0x4040000040400000
+DATA constants<>+3584(SB)/8, $0xbd14468fbd14468f
+DATA constants<>+3592(SB)/8, $0xbd14468fbd14468f
+DATA constants<>+3600(SB)/8, $0x3d863f8c3d863f8c
+DATA constants<>+3608(SB)/8, $0x3d863f8c3d863f8c
+DATA constants<>+3616(SB)/8, $0xbde4dbbdbde4dbbd
+DATA constants<>+3624(SB)/8, $0xbde4dbbdbde4dbbd
+DATA constants<>+3632(SB)/8, $0x3eaa9d8f3eaa9d8f
+DATA constants<>+3640(SB)/8, $0x3eaa9d8f3eaa9d8f
+DATA constants<>+3648(SB)/8, $0x3f80003e3f80003e
+DATA constants<>+3656(SB)/8, $0x3f80003e3f80003e
+DATA constants<>+3664(SB)/8, $0x3d0a5c593d0a5c59
+DATA constants<>+3672(SB)/8, $0x3d0a5c593d0a5c59
+DATA constants<>+3680(SB)/8, $0x3e6791a83e6791a8
+DATA constants<>+3688(SB)/8, $0x3e6791a83e6791a8
+DATA constants<>+3696(SB)/8, $0x0000000200000001
+DATA constants<>+3704(SB)/8, $0x0000000800000004
+DATA constants<>+3712(SB)/8, $0x3fd5555555555555
+DATA constants<>+3720(SB)/8, $0x3fd5555555555555
+DATA constants<>+3728(SB)/8, $0x4008000000000000
+DATA constants<>+3736(SB)/8, $0x4008000000000000
+DATA constants<>+3744(SB)/8, $0x3f84f5b438c278ce
+DATA constants<>+3752(SB)/8, $0x3f84f5b438c278ce
+DATA constants<>+3760(SB)/8, $0xbf929bff3a28dd31
+DATA constants<>+3768(SB)/8, $0xbf929bff3a28dd31
+DATA constants<>+3776(SB)/8, $0x3f948356c4b32f50
+DATA constants<>+3784(SB)/8, $0x3f948356c4b32f50
+DATA constants<>+3792(SB)/8, $0xbf97e64c698cb4c7
+DATA constants<>+3800(SB)/8, $0xbf97e64c698cb4c7
+DATA constants<>+3808(SB)/8, $0x3f9ed1793a91d59a
+DATA constants<>+3816(SB)/8, $0x3f9ed1793a91d59a
+DATA constants<>+3824(SB)/8, $0xbfa5122de2a3d95b
+DATA constants<>+3832(SB)/8, $0xbfa5122de2a3d95b
+DATA constants<>+3840(SB)/8, $0x3faf9b2ba7758b41
+DATA constants<>+3848(SB)/8, $0x3faf9b2ba7758b41
+DATA constants<>+3856(SB)/8, $0xbfbc71c736d7e66b
+DATA constants<>+3864(SB)/8, $0xbfbc71c736d7e66b
+DATA constants<>+3872(SB)/8, $0x3fd55555423c92f4
+DATA constants<>+3880(SB)/8, $0x3fd55555423c92f4
+DATA constants<>+3888(SB)/8, $0x3ff0000000047ff1
+DATA constants<>+3896(SB)/8, $0x3ff0000000047ff1
+DATA constants<>+3904(SB)/8, $0x3fa14b8b2228926c
+DATA constants<>+3912(SB)/8, $0x3fa14b8b2228926c
+DATA constants<>+3920(SB)/8, $0x3fccf23503e16fbc
+DATA constants<>+3928(SB)/8, $0x3fccf23503e16fbc
+DATA constants<>+3936(SB)/8, $0x0000000000000001
+DATA constants<>+3944(SB)/8, $0x0000000000000002
+DATA constants<>+3952(SB)/8, $0x4980000049800000
+DATA constants<>+3960(SB)/8, $0x4980000049800000
+DATA constants<>+3968(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+3976(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+3984(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3992(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+4000(SB)/8, $0xb33bbd2eb33bbd2e
+DATA constants<>+4008(SB)/8, $0xb33bbd2eb33bbd2e
+DATA constants<>+4016(SB)/8, $0xa6f72ceda6f72ced
+DATA constants<>+4024(SB)/8, $0xa6f72ceda6f72ced
+DATA constants<>+4032(SB)/8, $0x3636984536369845
+DATA constants<>+4040(SB)/8, $0x3636984536369845
+DATA constants<>+4048(SB)/8, $0xb95008ebb95008eb
+DATA constants<>+4056(SB)/8, $0xb95008ebb95008eb
+DATA constants<>+4064(SB)/8, $0x3c0888863c088886
+DATA constants<>+4072(SB)/8, $0x3c0888863c088886
+DATA constants<>+4080(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+4088(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+4096(SB)/8, $0x37cda35137cda351
+DATA constants<>+4104(SB)/8, $0x37cda35137cda351
+DATA constants<>+4112(SB)/8, $0xbab608d9bab608d9
+DATA constants<>+4120(SB)/8, $0xbab608d9bab608d9
+DATA constants<>+4128(SB)/8, $0x3d2aaaaa3d2aaaaa
+DATA constants<>+4136(SB)/8, $0x3d2aaaaa3d2aaaaa
+DATA constants<>+4144(SB)/8, $0xbf000000bf000000
+DATA constants<>+4152(SB)/8, $0xbf000000bf000000
+DATA constants<>+4160(SB)/8, $0x4270000000000000
+DATA constants<>+4168(SB)/8, $0x4270000000000000
+DATA constants<>+4176(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+4184(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+4192(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+4200(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+4208(SB)/8, $0x3c91a62633145c07
+DATA constants<>+4216(SB)/8, $0x3c91a62633145c07
+DATA constants<>+4224(SB)/8, $0xb91f1976b7ed8fba
+DATA constants<>+4232(SB)/8, $0xb91f1976b7ed8fba
+DATA constants<>+4240(SB)/8, $0x3de5da0af5372648
+DATA constants<>+4248(SB)/8, $0x3de5da0af5372648
+DATA constants<>+4256(SB)/8, $0xbe5ae5ecfb0a72ce
+DATA constants<>+4264(SB)/8, $0xbe5ae5ecfb0a72ce
+DATA constants<>+4272(SB)/8, $0x3ec71de3653214b3
+DATA constants<>+4280(SB)/8, $0x3ec71de3653214b3
+DATA constants<>+4288(SB)/8, $0xbf2a01a019d78c26
+DATA constants<>+4296(SB)/8, $0xbf2a01a019d78c26
+DATA constants<>+4304(SB)/8, $0x3f811111111106f8
+DATA constants<>+4312(SB)/8, $0x3f811111111106f8
+DATA constants<>+4320(SB)/8, $0xbfc5555555555554
+DATA constants<>+4328(SB)/8, $0xbfc5555555555554
+DATA constants<>+4336(SB)/8, $0xbda90131d3fa4c0d
+DATA constants<>+4344(SB)/8, $0xbda90131d3fa4c0d
+DATA constants<>+4352(SB)/8, $0x3e21eeacb17b179b
+DATA constants<>+4360(SB)/8, $0x3e21eeacb17b179b
+DATA constants<>+4368(SB)/8, $0xbe927e4f975fc708
+DATA constants<>+4376(SB)/8, $0xbe927e4f975fc708
+DATA constants<>+4384(SB)/8, $0x3efa01a019ec91a2
+DATA constants<>+4392(SB)/8, $0x3efa01a019ec91a2
+DATA constants<>+4400(SB)/8, $0xbf56c16c16c16709
+DATA constants<>+4408(SB)/8, $0xbf56c16c16c16709
+DATA constants<>+4416(SB)/8, $0x3fa5555555555555
+DATA constants<>+4424(SB)/8, $0x3fa5555555555555
+DATA constants<>+4432(SB)/8, $0xbfe0000000000000
+DATA constants<>+4440(SB)/8, $0xbfe0000000000000
+DATA constants<>+4448(SB)/8, $0x3e43cbf93e43cbf9
+DATA constants<>+4456(SB)/8, $0x3e43cbf93e43cbf9
+DATA constants<>+4464(SB)/8, $0x3e63606c3e63606c
+DATA constants<>+4472(SB)/8, $0x3e63606c3e63606c
+DATA constants<>+4480(SB)/8, $0x3e9249473e924947
+DATA constants<>+4488(SB)/8, $0x3e9249473e924947
+DATA constants<>+4496(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+4504(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+4512(SB)/8, $0xb2aaaaabb2aaaaab
+DATA constants<>+4520(SB)/8, $0xb2aaaaabb2aaaaab
+DATA constants<>+4528(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+4536(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+4544(SB)/8, $0x42ae000042ae0000
+DATA constants<>+4552(SB)/8, $0x42ae000042ae0000
+DATA constants<>+4560(SB)/8, $0x3fbe032e4d9e57b3
+DATA constants<>+4568(SB)/8, $0x3fbe032e4d9e57b3
+DATA constants<>+4576(SB)/8, $0x3fbdf7c5bc79f15e
+DATA constants<>+4584(SB)/8, $0x3fbdf7c5bc79f15e
+DATA constants<>+4592(SB)/8, $0x3fc1118c9ee5c485
+DATA constants<>+4600(SB)/8, $0x3fc1118c9ee5c485
+DATA constants<>+4608(SB)/8, $0x3fc3b1395c8811ea
+DATA constants<>+4616(SB)/8, $0x3fc3b1395c8811ea
+DATA constants<>+4624(SB)/8, $0x3fc745d177aad02a
+DATA constants<>+4632(SB)/8, $0x3fc745d177aad02a
+DATA constants<>+4640(SB)/8, $0x3fcc71c71c6ea871
+DATA constants<>+4648(SB)/8, $0x3fcc71c71c6ea871
+DATA constants<>+4656(SB)/8, $0x3fd2492492492522
+DATA constants<>+4664(SB)/8, $0x3fd2492492492522
+DATA constants<>+4672(SB)/8, $0x3fd999999999999a
+DATA constants<>+4680(SB)/8, $0x3fd999999999999a
+DATA constants<>+4688(SB)/8, $0x3c85555555555555
+DATA constants<>+4696(SB)/8, $0x3c85555555555555
+DATA constants<>+4704(SB)/8, $0x3fe5555555555555
+DATA constants<>+4712(SB)/8, $0x3fe5555555555555
+DATA constants<>+4720(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+4728(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+4736(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+4744(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+4752(SB)/8, $0x4086200000000000
+DATA constants<>+4760(SB)/8, $0x4086200000000000
+DATA constants<>+4768(SB)/8, $0x7e8000007e800000
+DATA constants<>+4776(SB)/8, $0x7e8000007e800000
+DATA constants<>+4784(SB)/8, $0x3ed413cd3ed413cd
+DATA constants<>+4792(SB)/8, $0x3ed413cd3ed413cd
+DATA constants<>+4800(SB)/8, $0x4080000040800000
+DATA constants<>+4808(SB)/8, $0x4080000040800000
+DATA constants<>+4816(SB)/8, $0x3d83b52a3d83b52a
+DATA constants<>+4824(SB)/8, $0x3d83b52a3d83b52a
+DATA constants<>+4832(SB)/8, $0xbddbe6e2bddbe6e2
+DATA constants<>+4840(SB)/8, $0xbddbe6e2bddbe6e2
+DATA constants<>+4848(SB)/8, $0x3e120e8f3e120e8f
+DATA constants<>+4856(SB)/8, $0x3e120e8f3e120e8f
+DATA constants<>+4864(SB)/8, $0xbe4ccb8dbe4ccb8d
+DATA constants<>+4872(SB)/8, $0xbe4ccb8dbe4ccb8d
+DATA constants<>+4880(SB)/8, $0x3eaaaaaa3eaaaaaa
+DATA constants<>+4888(SB)/8, $0x3eaaaaaa3eaaaaaa
+DATA constants<>+4896(SB)/8, $0x3f490fdb3f490fdb
+DATA constants<>+4904(SB)/8, $0x3f490fdb3f490fdb
+DATA constants<>+4912(SB)/8, $0xb2bbbd2eb2bbbd2e
+DATA constants<>+4920(SB)/8, $0xb2bbbd2eb2bbbd2e
+DATA constants<>+4928(SB)/8, $0x7fd0000000000000
+DATA constants<>+4936(SB)/8, $0x7fd0000000000000
+DATA constants<>+4944(SB)/8, $0x3fda827999fcef32
+DATA constants<>+4952(SB)/8, $0x3fda827999fcef32
+DATA constants<>+4960(SB)/8, $0x4010000000000000
+DATA constants<>+4968(SB)/8, $0x4010000000000000
+DATA constants<>+4976(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+4984(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+4992(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+5000(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+5008(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+5016(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+5024(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+5032(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+5040(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+5048(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+5056(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+5064(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+5072(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+5080(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+5088(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+5096(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+5104(SB)/8, $0x3fc249249242e44a
+DATA constants<>+5112(SB)/8, $0x3fc249249242e44a
+DATA constants<>+5120(SB)/8, $0xbfc99999999992b1
+DATA constants<>+5128(SB)/8, $0xbfc99999999992b1
+DATA constants<>+5136(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+5144(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+5152(SB)/8, $0x3c81a62633145c07
+DATA constants<>+5160(SB)/8, $0x3c81a62633145c07
+DATA constants<>+5168(SB)/8, $0x0c8000000c800000
+DATA constants<>+5176(SB)/8, $0x0c8000000c800000
+DATA constants<>+5184(SB)/8, $0x0360000000000000
+DATA constants<>+5192(SB)/8, $0x0360000000000000
+DATA constants<>+5200(SB)/8, $0x42b0000042b00000
+DATA constants<>+5208(SB)/8, $0x42b0000042b00000
+DATA constants<>+5216(SB)/8, $0x4086280000000000
+DATA constants<>+5224(SB)/8, $0x4086280000000000
+DATA constants<>+5232(SB)/8, $0x4a0000004a000000
+DATA constants<>+5240(SB)/8, $0x4a0000004a000000
+DATA constants<>+5248(SB)/8, $0x4310000000000000
+DATA constants<>+5256(SB)/8, $0x4310000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5264

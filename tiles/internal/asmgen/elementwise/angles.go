@@ -81,3 +81,25 @@ func (c *calculator) sinh(x value) value {
 	t := c.moderateExpm1(c.exponent(x))
 	return c.or(c.mul(c.add(t, c.div(t, c.add(t, c.number(1)))), c.number(0.5)), c.sign(c.input(0)))
 }
+
+// The inverse hyperbolic functions are each log(1+t), for a t that has no cancellation.
+
+func (c *calculator) area(t value) value { return c.logOfOnePlus(t, func() value { return t }) }
+
+func (c *calculator) arcsinh(x value) value {
+	size, one := c.abs(x), c.number(1)
+	excess := c.div(c.mul(size, size), c.add(one, c.sqrt(c.fma(size, size, one)))) // NaN if the square overflows
+	return c.or(c.area(c.add(size, excess)), c.sign(c.input(0)))
+}
+
+func (c *calculator) arccosh(x value) value {
+	t := c.sub(c.choose(x, simd.Greater, c.number(0), x, c.number(math.NaN())), c.number(1))
+	square := c.fma(t, t, c.add(t, t))
+	return c.area(c.add(t, c.sqrt(c.below(square, c.huge(), square))))
+}
+
+func (c *calculator) arctanh(x value) value {
+	size := c.abs(x)
+	t := c.div(c.add(size, size), c.sub(c.number(1), size))
+	return c.or(c.mul(c.area(t), c.number(0.5)), c.sign(c.input(0)))
+}

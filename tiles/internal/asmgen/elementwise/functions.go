@@ -30,6 +30,8 @@ func (m *machine) functions() {
 		{name: "log10", body: (*calculator).log10},
 		{name: "log1p", body: (*calculator).log1p},
 		{name: "erf", body: (*calculator).erf},
+		{name: "erfc", body: (*calculator).erfc, large: true},
+		{name: "cbrt", body: (*calculator).cbrt, partial: true, large: true},
 		{name: "sin", body: (*calculator).sin, partial: true},
 		{name: "cos", body: (*calculator).cos, partial: true},
 		{name: "tan", body: (*calculator).tan, partial: true},
@@ -41,6 +43,9 @@ func (m *machine) functions() {
 		{name: "hypot", body: (*calculator).hypot, partial: true},
 		{name: "sinh", body: (*calculator).sinh, partial: true},
 		{name: "cosh", body: (*calculator).cosh, partial: true},
+		{name: "arcsinh", body: (*calculator).arcsinh, partial: true, large: true},
+		{name: "arccosh", body: (*calculator).arccosh, partial: true, large: true},
+		{name: "arctanh", body: (*calculator).arctanh, large: true},
 		{name: "fmod", body: (*calculator).fmod, partial: true, large: true},
 		{name: "remainder", body: (*calculator).remainder, partial: true, large: true},
 		{name: "floor_divide", body: (*calculator).floorDivide, partial: true, large: true},
@@ -195,51 +200,18 @@ func (c *calculator) log10(x value) value {
 	return c.plusMultiple(c.mul(small, c.number(math.Log10E)), e, quotient(ln2, ln10))
 }
 
-// log1p corrects log(1+x) for the rounding of the sum.
 func (c *calculator) log1p(x value) value {
+	return c.or(c.logOfOnePlus(x, func() value { return c.input(0) }), c.sign(c.input(0)))
+}
+
+// logOfOnePlus corrects log(1+x) for the rounding of the sum. It asks for x again, which may spare its registers meanwhile.
+func (c *calculator) logOfOnePlus(x value, again func() value) value {
 	small, e := c.logParts(c.add(x, c.number(1)))
-	x, one := c.input(0), c.number(1)
+	x, one := again(), c.number(1)
 	u := c.add(x, one)
 	lost := c.div(c.sub(x, c.sub(u, one)), u)
 	lost = c.choose(lost, simd.Ordered, lost, lost, c.number(0))
-	return c.or(c.plusMultiple(c.add(small, lost), e, ln2), c.sign(x))
-}
-
-// erf is a polynomial in pieces, as many as a table has entries, so that one
-// permutation fetches a coefficient.
-func (c *calculator) erf(x value) value {
-	pieces, limit := c.entries(), c.byType(4.125, 6.125) // erf(limit) rounds to 1
-	spacing := math.Ceil(limit/(float64(pieces)-0.5)*256) / 256
-	var tables [][]float64
-	for i := range pieces {
-		for k, coefficient := range c.erfPiece(float64(i)*spacing, spacing/2) {
-			if k == len(tables) {
-				tables = append(tables, make([]float64, pieces))
-			}
-			tables[k][i] = coefficient
-		}
-	}
-	r, _, shifted := c.reduce(c.atMost(limit, c.abs(x)), exact(spacing), 1)
-	index := c.laneIndex(shifted)
-	size := c.horner(r, len(tables), func(k int) value { return c.lookUp(tables[k], index) })
-	return c.or(size, c.sign(c.input(0)))
-}
-
-// erfPiece approximates erf(centre + r). The piece at zero keeps its relative accuracy.
-func (c *calculator) erfPiece(centre, reach float64) []float64 {
-	inSquare := series(quotient(exact(2), exact(0).Sqrt(pi)), func(k float64) (float64, float64) {
-		return -(2*k + 1), (k + 1) * (2*k + 3)
-	})
-	overX := func(x *big.Float) *big.Float { return inSquare(product(x, x)) }
-	if centre == 0 {
-		return append([]float64{0}, fit(overX, 0, reach, 0.25*c.ulp())...)
-	}
-	erf := func(r *big.Float) *big.Float {
-		x := sum(r, exact(centre))
-		return product(x, overX(x))
-	}
-	// Where erf is nearly 1, the error must not carry it past.
-	return fit(erf, -reach, reach, min(0.5, 0.02+math.Erfc(centre))*c.ulp())
+	return c.plusMultiple(c.add(small, lost), e, ln2)
 }
 
 // quadrant returns the sine and cosine of |x| reduced by π/2, and the number of

@@ -65,3 +65,20 @@ func (c *calculator) longExp(high, low value) value {
 	rest := c.add(tail, c.fma(low, c.add(head, tail), lost))
 	return c.scale(c.add(head, rest), n)
 }
+
+// cbrt guesses half of the digits, and takes one of Newton's steps with an exact residual, so that a cube gives its root.
+func (c *calculator) cbrt(x value) value {
+	const ofTwo, ofFour = 1.2599210498948731647672106, 1.5874010519681994747517056
+	f, e := c.nearOne(c.abs(x))
+	thirds := c.round(simd.Nearest, c.mul(c.sub(e, c.number(1)), c.number(1.0/3)))
+	left := c.fnma(thirds, c.number(3), e) // 0, 1 or 2
+	binomial := series(exact(1), func(k float64) (float64, float64) { return 1 - 3*k, 3*k + 3 })
+	guess := c.mul(
+		c.polynomial(f, fit(binomial, -0.3, 0.42, c.byType(0x1p-15, 0x1p-30))),
+		c.polynomial(left, []float64{1, (4*ofTwo - ofFour - 3) / 2, (ofFour - 2*ofTwo + 1) / 2}))
+	square := c.mul(guess, guess)
+	residual := c.fma(c.fms(guess, guess, square), guess, c.fms(square, guess, c.scale(c.add(f, c.number(1)), left)))
+	root := c.scale(c.sub(guess, c.div(residual, c.mul(square, c.number(3)))), thirds)
+	x = c.input(0)
+	return c.choose(x, simd.Equal, c.number(0), x, c.or(root, c.sign(x)))
+}
