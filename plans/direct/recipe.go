@@ -45,6 +45,14 @@ func (t *Trace) Recipe(position func(lent *resident.View) int) *Recipe {
 	return r
 }
 
+// ConstantBytes is the size of the values that the recipe holds on to.
+func (r *Recipe) ConstantBytes() (size int) {
+	for _, s := range r.steps {
+		size += len(s.value.Data)
+	}
+	return size
+}
+
 // Run takes the steps for other loans. There is memory for each array that the trace has given to [Trace.Evaluate].
 // It stops at the first value that is not what the trace saw, and appends that to surprises.
 func (r *Recipe) Run(memory [][]byte, loans []resident.View, surprises []byte) (_ []byte, err error) {

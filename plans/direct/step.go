@@ -31,6 +31,8 @@ type step struct {
 	place int
 	args  []*step
 	reads [][]graph.Span
+	// turnedBy, if set, is the view of a map in whose order its elements are written.
+	turnedBy *node
 
 	code      *resident.Code
 	reduction *resident.Reduction
@@ -63,6 +65,14 @@ func (s *step) prepare() {
 	}
 	data := s.value.Data
 	s.value = view(n, n.Shape)
+	if s.turnedBy != nil {
+		strides := view(n, s.turnedBy.Shape).Strides
+		for axis, span := range s.turnedBy.Reads[0] {
+			if n.Shape[axis] > 1 {
+				s.value.Strides[axis] = strides[span.Terms[0].Axis]
+			}
+		}
+	}
 	if s.value.Data = data; s.kind <= viewing {
 		return
 	}

@@ -124,6 +124,10 @@ func (t *Trace) deliver(roots []*node, outs []*resident.View) {
 		case n.Size() == 0:
 		case t.known[n] == nil && computes(n):
 			results[i] = t.finish(t.stepFor(n), outs[i])
+		case t.isTurnedMap(n):
+			s := t.stepFor(t.primitive(n.Args[0]))
+			s.turnedBy = n
+			results[i] = t.finish(s, outs[i])
 		default:
 			results[i] = t.finish(&step{node: n, kind: copying, args: []*step{t.value(n)}}, outs[i])
 		}
@@ -138,6 +142,23 @@ func (t *Trace) deliver(roots []*node, outs []*resident.View) {
 	if len(t.steps) > first {
 		maps.DeleteFunc(t.known, func(_ *node, s *step) bool { return s.isResult || s.kind == viewing || s.kind == merging })
 	}
+}
+
+// isTurnedMap reports whether n only permutes the axes of a map that nothing else reads, which can so write them in n's order.
+func (t *Trace) isTurnedMap(n *node) bool {
+	if t.known[n] != nil || n.Op.GetView() == nil {
+		return false
+	}
+	below := t.primitive(n.Args[0])
+	if below.Op.GetMap() == nil || !computes(below) || t.known[below] != nil || t.readers[below] > 1 || below.Size() != n.Size() {
+		return false
+	}
+	for axis, span := range n.Reads[0] {
+		if below.Shape[axis] > 1 && (len(span.Terms) != 1 || span.Terms[0].Step != 1 || n.Shape[span.Terms[0].Axis] != below.Shape[axis]) {
+			return false
+		}
+	}
+	return true
 }
 
 // computes reports whether a primitive writes its own elements.

@@ -41,7 +41,10 @@ func (a Array) Difference(b Array) Array {
 // SymmetricDifference is the values that are in only one of a and b, sorted and each once.
 func (a Array) SymmetricDifference(b Array) Array {
 	c := op("setxor1d")
-	return c.distinct(c.pair(a, b, without), c.pair(b, a, without))
+	values, _, _, counts := Concatenate(0, c.distinct(a), c.distinct(b)).Unique(UniqueOptions{NaNsApart: true})
+	return c.pair(values, counts, func(values, counts *node) *node {
+		return ops.Index(values, ops.Along(0, ops.Apply("equal", counts, ops.Int(1))))
+	})
 }
 
 // Without is the elements of a that are not in b, in their order and with their repeats.

@@ -65,6 +65,9 @@ func (r *Reduction) LocateInRows(out, data []byte, offset, rows, columns int) bo
 // Reduce reduces elements, of which there are some.
 func (m *Machine) Reduce(w *Reducing) error {
 	n := nd.Count(w.Shape)
+	if n >= worthTurning {
+		w = w.inMemoryOrder()
+	}
 	if n <= blockElements || w.Code == nil && n < 2*grainWork {
 		h := m.hands[0]
 		h.views.reset()
@@ -92,6 +95,46 @@ func (m *Machine) Reduce(w *Reducing) error {
 			w.reducer(h).Reduce(out, block, reduce.Position{Axes: w.Axes})
 		})
 	})
+}
+
+// From worthTurning elements, reading them across their rows costs more than [Reducing.inMemoryOrder].
+const worthTurning = 2 << 10
+
+// inMemoryOrder is the same work, with the axes in the order in which its first full argument lies.
+func (w *Reducing) inMemoryOrder() *Reducing {
+	lead := slices.IndexFunc(w.Args, func(v *View) bool { return slices.Equal(v.Shape, w.Shape) && !slices.Contains(v.Strides, 0) })
+	countsOrder := len(w.Axes) > 1 && (w.op == "argmin" || w.op == "argmax" || w.op == "prod")
+	if lead < 0 || countsOrder || w.Args[lead].Strides[len(w.Shape)-1] == 1 {
+		return w
+	}
+	order, strides := make([]int, len(w.Shape)), w.Args[lead].Strides
+	for axis := range order {
+		order[axis] = axis
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return max(strides[b], -strides[b]) - max(strides[a], -strides[a]) })
+	turn := func(v *View) *View {
+		if len(v.Shape) == 0 {
+			return v
+		}
+		turned := *v
+		turned.Shape, turned.Strides = slices.Repeat([]int{1}, len(order)), make([]int, len(order))
+		for i, axis := range order {
+			if own := axis - len(order) + len(v.Shape); own >= 0 {
+				turned.Shape[i], turned.Strides[i] = v.Shape[own], v.Strides[own]
+			}
+		}
+		return &turned
+	}
+	turned := &Reducing{Reduction: w.Reduction, Out: turn(w.Out), Code: w.Code}
+	for _, arg := range w.Args {
+		turned.Args = append(turned.Args, turn(arg))
+	}
+	for i, axis := range order {
+		if turned.Shape = append(turned.Shape, w.Shape[axis]); slices.Contains(w.Axes, axis) {
+			turned.Axes = append(turned.Axes, i)
+		}
+	}
+	return turned
 }
 
 func (w *Reducing) cost() int {

@@ -16,6 +16,8 @@ type Recipes[Note any] struct {
 	byKey map[string]*noted[Note]
 	// debt rises with each recipe that is made, and falls with each that is used.
 	debt int
+	// bytes is the size of the constants in them.
+	bytes int
 }
 
 type noted[Note any] struct {
@@ -26,6 +28,7 @@ type noted[Note any] struct {
 const (
 	// maxRecipes bounds those of one function, and maxMade the arrays of one.
 	maxRecipes, maxMade = 4096, 16
+	maxConstantBytes    = 4 << 20
 	// A recipe that depends on values may be begun in vain, so it costs guardDebt, and is for arguments of up to guardedBytes.
 	guardDebt, guardedBytes = 8, 128 << 10
 )
@@ -157,8 +160,11 @@ func (rs *Recipes[Note]) Record(s *Space, results []*Array, note Note) {
 	if !ok {
 		return
 	}
-	if rs.byKey == nil || len(rs.byKey) == maxRecipes {
-		rs.byKey = map[string]*noted[Note]{}
+	if rs.byKey == nil || len(rs.byKey) == maxRecipes || rs.bytes > maxConstantBytes {
+		rs.byKey, rs.bytes = map[string]*noted[Note]{}, 0
+	}
+	if r.steps != nil {
+		rs.bytes += r.steps.ConstantBytes()
 	}
 	rs.byKey[string(sc.key.Text)] = &noted[Note]{*r, note}
 	if rs.debt++; sc.trace != nil && sc.trace.IsGuarded() {

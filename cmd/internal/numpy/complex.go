@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -21,8 +22,8 @@ func init() {
 			return x.Sort(-1, expr.SortOptions{}).AsType(promoted(c.dtypeOf(x), tiles.Complex64))
 		}),
 		fn("real_if_close(a, tol?)", func(c *call) python.Value {
-			a := c.ndarray(c.held("a"))
-			if c.numberOf(a.expression().IsNearlyReal(c.floatOr("tol", 100))) == python.Bool(true) {
+			a, tolerance := c.ndarray(c.held("a")), c.floatOr("tol", 100)
+			if a.dtype.IsComplex() && c.numberOf(a.expression().IsNearlyReal(tolerance)) == python.Bool(true) {
 				return c.realPart(a)
 			}
 			return a
@@ -62,9 +63,12 @@ func (c *call) imagPart(a *array) *array {
 	if a.dtype.IsComplex() {
 		return c.complexPart(a, 1)
 	}
-	zeros := c.newArray(blank(a))
 	if a.scalar {
-		return zeros.asScalar()
+		return c.scalarWith(a.dtype, resident.Bits{})
+	}
+	zeros := c.wrap(c.space.Full(a.shape, nil, ndarray.Value{DType: a.dtype}))
+	if zeros == nil {
+		zeros = c.newArray(blank(a))
 	}
 	zeros.setWritable(false)
 	return zeros

@@ -56,6 +56,9 @@ func (c *call) expression(v python.Value) expr.Array {
 			return expr.FromDense(n.dense())
 		}
 	}
+	if items, _ := plainItems(v); areAlike(items) {
+		return expr.Stack(0, mapped(items, func(item python.Value) expr.Array { return item.(*array).expression() })...)
+	}
 	if !ok {
 		a = c.literal(v, 0)
 	}
@@ -63,6 +66,15 @@ func (c *call) expression(v python.Value) expr.Array {
 		c.operands = append(c.operands, a.value())
 	}
 	return a.expression()
+}
+
+// areAlike reports whether items are a few arrays of one dtype and shape. Stacked in the graph, they leave the call its recipe.
+func areAlike(items []python.Value) bool {
+	const few = 8
+	return len(items) > 0 && len(items) <= few && !slices.ContainsFunc(items, func(item python.Value) bool {
+		a, ok := item.(*array)
+		return !ok || len(a.shape) == 0 || a.dtype != items[0].(*array).dtype || !slices.Equal(a.shape, items[0].(*array).shape)
+	})
 }
 
 // isPlainSequence reports whether v is lists and tuples of numbers and arrays, within some depth.

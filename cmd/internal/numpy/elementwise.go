@@ -45,9 +45,9 @@ func init() {
 		lazy("isposinf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(1))) }),
 		lazy("isneginf(x, out?)", func(c *call) expr.Array { return c.array("x").Eq(expr.Float(math.Inf(-1))) }),
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
-		fn("allclose(a, b, rtol?, atol?, equal_nan?)", func(c *call) python.Value { return c.numberOf(isClose(c).All()) }),
-		fn("array_equal(a1, a2, equal_nan?)", func(c *call) python.Value {
-			return c.numberOf(c.array("a1").ArrayEqual(c.array("a2"), c.flag("equal_nan")))
+		converted("allclose(a, b, rtol?, atol?, equal_nan?)", (*call).item, func(c *call) expr.Array { return isClose(c).All() }),
+		converted("array_equal(a1, a2, equal_nan?)", (*call).item, func(c *call) expr.Array {
+			return c.array("a1").ArrayEqual(c.array("a2"), c.flag("equal_nan"))
 		}),
 		fn("copyto(dst, src, casting?, where?)", func(c *call) python.Value {
 			to := c.target("dst")

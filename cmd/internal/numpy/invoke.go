@@ -46,11 +46,18 @@ func (r *row) invoke(s *Session, args []python.Value, lent bool) (result python.
 			return result, nil
 		}
 	}
+	if result = r.compute(s, args, lent); r.convert != nil {
+		result = r.convert(&s.bare, result.(*array))
+	}
+	return result, nil
+}
+
+func (r *row) compute(s *Session, args []python.Value, lent bool) (result python.Value) {
 	var state *rowState
 	if r.isPure && s.spell(args, s.stateOf(r).loose) {
 		state = s.stateOf(r)
 		if result = s.replay(state, args); result != nil {
-			return result, nil
+			return result
 		}
 	}
 	c := &call{Session: s, row: r, params: r.params, args: slices.Clone(args), isRowMajor: r.isRowMajor}
@@ -69,5 +76,5 @@ func (r *row) invoke(s *Session, args []python.Value, lent bool) (result python.
 			python.Keep(v)
 		}
 	}
-	return result, nil
+	return result
 }

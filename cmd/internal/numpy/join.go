@@ -27,6 +27,9 @@ func init() {
 		lazy("insert(arr, obj, values, axis?)", insert).differs("`obj` is a position, or a list of two or more."),
 		lazy("delete(arr, obj, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("arr"))
+			if _, isArray := c.need("obj").(*array); isArray {
+				return x.Delete(c.array("obj"), axis)
+			}
 			return x.Delete(c.toIndex([]python.Value{c.need("obj")})[0], axis)
 		}),
 		creating("tile(A, reps)", func(c *call) expr.Array { return c.array("A").Tile(c.ints("reps")...) }),

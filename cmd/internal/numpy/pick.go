@@ -22,13 +22,7 @@ func init() {
 			c.store(a, a.expression().PutAlongAxis(c.array("indices"), c.assigned(c.need("values"), a.dtype), c.int("axis")))
 			return nil
 		}),
-		fn("put(a, ind, v)", func(c *call) python.Value {
-			a, places := c.target("a"), c.indexArray(c.need("ind")).AsType(tiles.Int64).Ravel()
-			if values := c.assigned(c.need("v"), a.dtype); !slices.Contains(c.shapeOf(values), 0) {
-				check((&flat{a}).SetItem(c.th, c.newArray(places), c.newArray(values.Resize(c.shapeOf(places)...))))
-			}
-			return nil
-		}).method(),
+		fn("put(a, ind, v)", put).method(),
 		lazy("compress(condition, a, axis?, out?)", compress),
 		lazy("extract(condition, arr)", func(c *call) expr.Array {
 			return c.compressed(c.array("arr").Ravel(), c.array("condition").Ravel(), 0)
@@ -57,6 +51,24 @@ func init() {
 		triangleIndices("triu_indices_from(arr, k?)", expr.Array.Triu),
 		triangleIndices("tril_indices_from(arr, k?)", expr.Array.Tril),
 	)
+}
+
+func put(c *call) python.Value {
+	a := c.target("a")
+	places, ok := c.need("ind").(*array)
+	if !ok || places.dtype != tiles.Int64 || len(places.shape) != 1 {
+		places = c.newArray(c.indexArray(c.need("ind")).AsType(tiles.Int64).Ravel())
+	}
+	values, ok := c.need("v").(*array)
+	if !ok || !slices.Equal(values.shape, places.shape) {
+		given := c.assigned(c.need("v"), a.dtype)
+		if slices.Contains(c.shapeOf(given), 0) {
+			return nil
+		}
+		values = c.newArray(given.Resize(places.shape...))
+	}
+	check((&flat{a}).SetItem(c.th, places, values))
+	return nil
 }
 
 // cubical is the shape of an array that has a main diagonal.

@@ -6,13 +6,14 @@ import (
 
 	"github.com/troupe-array/troupe/cmd/internal/ndarray"
 	"github.com/troupe-array/troupe/cmd/internal/python"
+	"github.com/troupe-array/troupe/cmd/internal/python/stdlib"
 )
 
 // A row's recipes are found by a key that spells out its arguments.
 
 // An outcome says what a call makes of a recipe's results.
 type outcome struct {
-	// form is a tuple or a list of the results, or nil for just one. Else it is the constant that the call returns.
+	// form is a tuple, a named one or a list of the results, or nil for just one. Else it is the constant that the call returns.
 	form python.Value
 	// For each result, scalar says whether it is one, and given which argument it is, or -1.
 	scalar []bool
@@ -47,11 +48,13 @@ func (s *Session) replay(state *rowState, args []python.Value) python.Value {
 		}
 		items = append(items, a)
 	}
-	switch o.form.(type) {
+	switch form := o.form.(type) {
 	case python.Tuple:
 		return python.Tuple(items)
 	case *python.List:
 		return python.NewList(items)
+	case stdlib.Record:
+		return form.With(items)
 	}
 	return o.form
 }
@@ -72,6 +75,8 @@ func (c *call) record(state *rowState, result python.Value) {
 		o.form = python.Tuple{}
 	case *python.List:
 		o.form = python.NewList(nil)
+	case stdlib.Record:
+		items, isSequence, o.form = result.Fields(), true, result.With(nil)
 	case nil:
 		o.form = python.None
 	case python.Bool, python.Int, python.Float:

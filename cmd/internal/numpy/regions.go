@@ -33,7 +33,7 @@ func init() {
 			return c.array("input").Distances(mapped(c.oneOrMany(c.arg("sampling")), c.float)...)
 		}).differs("It gives only distances, which are infinite if there is no zero."),
 		fn("label(input, structure?, output?)", label),
-		fn("find_objects(input, max_label?)", findObjects),
+		converted("find_objects(input, max_label?)", boxes, findObjects),
 		lazy("sum_labels"+labelled, func(c *call) expr.Array { return c.measure("sum") }).alias("sum"),
 	)
 	ndimage.hints = hints(map[string]string{
@@ -44,7 +44,7 @@ func init() {
 		ndimage.add(lazy(name+labelled, func(c *call) expr.Array { return c.measure(name) }))
 	}
 	for _, name := range []string{"center_of_mass", "minimum_position", "maximum_position"} {
-		ndimage.add(fn(name+labelled, func(c *call) python.Value { return c.points(c.measure(name)) }))
+		ndimage.add(converted(name+labelled, (*call).points, func(c *call) expr.Array { return c.measure(name) }))
 	}
 }
 
@@ -83,8 +83,8 @@ func (c *call) measure(statistic string) expr.Array {
 }
 
 // points is a tuple of scalars for a vector, and otherwise a list with one for each row.
-func (c *call) points(x expr.Array) python.Value {
-	d := c.gather(x)[0]
+func (c *call) points(a *array) python.Value {
+	d := a.nd.Values()
 	shape := d.Shape()
 	rank := shape[len(shape)-1]
 	points := make([]python.Value, d.Size()/rank)
@@ -101,15 +101,18 @@ func (c *call) points(x expr.Array) python.Value {
 	return python.NewList(points)
 }
 
-func findObjects(c *call) python.Value {
+func findObjects(c *call) expr.Array {
 	labels, count := c.array("input"), c.intOr("max_label", 0)
 	if count < 1 {
 		count = max(c.index(c.numberOf(labels.Max())), 0)
 	}
 	check(python.CheckLength(count))
-	rank, index := c.rankOf(labels), expr.Arange(tiles.Int64, 1, count+1, 1)
-	bounds := tiles.Values[int64](c.gather(labels.Measure("bounds", labels, index))[0])
-	objects := make([]python.Value, count)
+	return labels.Measure("bounds", labels, expr.Arange(tiles.Int64, 1, count+1, 1)).Reshape(count, c.rankOf(labels), 2)
+}
+
+func boxes(_ *call, a *array) python.Value {
+	bounds, rank := tiles.Values[int64](a.nd.Values()), a.shape[1]
+	objects := make([]python.Value, a.shape[0])
 	for i := range objects {
 		box := make(python.Tuple, rank)
 		for axis := range box {

@@ -227,7 +227,11 @@ func (c *call) withRank(a *array, added [][]int) *array {
 	if len(a.shape) >= len(added) {
 		return a
 	}
-	return c.reshape(a, c.shapeOf(blank(a).ExpandDims(added[len(a.shape)]...)))
+	shape := slices.Clone(a.shape)
+	for _, axis := range added[len(a.shape)] {
+		shape = slices.Insert(shape, axis, 1)
+	}
+	return c.reshape(a, shape)
 }
 
 func atLeast(name string, added [][]int) *row {

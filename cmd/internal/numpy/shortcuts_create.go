@@ -15,6 +15,7 @@ func addCreationShortcuts() {
 	numpy.cut("zeros_like ones_like empty_like full_like", "a dtype fill_value", shortcut{run: fillDirectly})
 	numpy.cut("array", "object dtype", shortcut{run: convertDirectly})
 	numpy.cut("asarray", "a dtype", shortcut{run: convertDirectly})
+	numpy.cut("ascontiguousarray asfortranarray", "a", shortcut{run: packDirectly})
 	numpy.cut("copy astype", "a dtype", shortcut{run: convertDirectly})
 	arrayMethods.cut("astype", "a dtype", shortcut{run: convertDirectly})
 	arrayMethods.cut("copy", "a", shortcut{run: func(s *Session, a *arguments) *array {
@@ -98,6 +99,22 @@ func convertDirectly(s *Session, a *arguments) *array {
 		return x
 	}
 	return s.wrap(x.nd.Copy(x.nd.Order()))
+}
+
+func packDirectly(s *Session, a *arguments) *array {
+	x, ok := a.v[0].(*array)
+	if !ok || len(x.shape) == 0 {
+		return nil
+	}
+	var order ndarray.Order
+	if a.row.name() == "asfortranarray" {
+		order = ndarray.ColumnMajor(len(x.shape))
+	}
+	if !x.nd.IsPacked(order) {
+		return s.wrap(x.nd.Copy(order))
+	}
+	x.Hold()
+	return x
 }
 
 func reshapeDirectly(s *Session, a *arguments) *array {

@@ -19,6 +19,8 @@ type row struct {
 	isUfunc   bool
 	arity     int    // of a ufunc
 	note      string // how it differs from NumPy's
+	// convert, if set, makes Python's own value of the array that the body gives, so that a recipe need not depend on it.
+	convert func(c *call, result *array) python.Value
 
 	params   []string
 	title    string
@@ -44,6 +46,13 @@ func lazy(signature string, body func(c *call) expr.Array) *row {
 // creating is a row whose result is a new array, even if it has no axes.
 func creating(signature string, body func(c *call) expr.Array) *row {
 	return fn(signature, func(c *call) python.Value { return c.newArray(body(c)) }).borrowing()
+}
+
+// converted is a row whose result is Python's own value, made from a small array.
+func converted(signature string, convert func(c *call, result *array) python.Value, body func(c *call) expr.Array) *row {
+	r := lazy(signature, body)
+	r.convert = convert
+	return r
 }
 
 // borrowing marks a body that keeps none of its arguments.

@@ -35,14 +35,17 @@ func arithmetical(name string, args []*Node) *Node {
 		failTypes(name, t)
 	}
 	sizes := castAll(args, t)
+	if name == "bitwise_count" {
+		if t.Size() == 8 {
+			return bitCount(Cast(Apply("absolute", sizes[0]), tiles.Uint64))
+		}
+		return bitCount(Cast(Apply("absolute", Cast(sizes[0], Promote(t, tiles.Int32))), tiles.Uint32))
+	}
 	for i, x := range sizes {
 		if t.Kind() == 'i' { // widened first, since the least number has no magnitude in its own dtype
 			x = Apply("absolute", Cast(x, tiles.Int64))
 		}
 		sizes[i] = Cast(x, tiles.Uint64)
-	}
-	if name == "bitwise_count" {
-		return Cast(pointwise(name, tiles.Uint64, sizes...), tiles.Uint8)
 	}
 	divisor := pointwise("gcd", tiles.Uint64, sizes...)
 	if name == "gcd" {

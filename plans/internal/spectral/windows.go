@@ -80,7 +80,10 @@ func (w Window) shape(span float64) func(x float64) float64 {
 	case "cosine":
 		return func(x float64) float64 { return math.Cos(math.Pi / 2 * x * span / (span + 1)) }
 	case "gaussian":
-		return func(x float64) float64 { return math.Exp(-math.Pow(x*span/2/w.Params[0], 2) / 2) }
+		return func(x float64) float64 {
+			z := x * span / 2 / w.Params[0]
+			return math.Exp(-z * z / 2)
+		}
 	case "kaiser":
 		peak := besselI0(w.Params[0])
 		return func(x float64) float64 { return besselI0(w.Params[0]*math.Sqrt(1-x*x)) / peak }

@@ -22,7 +22,10 @@ func Peaks(x *node, height, gap float64) *node {
 	return graph.Unshaped("find_peaks", fmt.Sprint(height, gap), []*node{ops.Doubles("find_peaks()", x)}, func(e graph.Expander, args []*node) *node {
 		values := tiles.Values[float64](e.Values(args[0])[0])
 		peaks := slices.DeleteFunc(maxima(values), func(i int) bool { return values[i] < height })
-		return ops.Ints(spaced(peaks, values, gap))
+		if gap > 2 { // no two maxima are nearer
+			peaks = spaced(peaks, values, gap)
+		}
+		return ops.Ints(peaks)
 	})
 }
 
@@ -30,10 +33,14 @@ func Peaks(x *node, height, gap float64) *node {
 func maxima(x []float64) (peaks []int) {
 	for first := 1; first < len(x)-1; {
 		last := first
+		if !(x[first-1] < x[first]) {
+			first++
+			continue
+		}
 		for last < len(x)-2 && x[last+1] == x[first] {
 			last++
 		}
-		if x[first-1] < x[first] && x[last+1] < x[first] {
+		if x[last+1] < x[first] {
 			peaks = append(peaks, (first+last)/2)
 		}
 		first = last + 1

@@ -135,6 +135,8 @@ func (b *builder) binary(op string, x, y value) value {
 		return b.power(x, y)
 	case (op == "floor_divide" || op == "remainder") && t.Kind() != 'f' && t.Size() < 8:
 		return b.cast(b.apply(op, b.cast(x, nd.Int64), b.cast(y, nd.Int64)), t) // the one type with vector code
+	case (op == "left_shift" || op == "right_shift") && t.Kind() != 'f' && t.Size() < 4:
+		return b.cast(b.apply(op, b.cast(x, nd.Int32), b.cast(y, nd.Int32)), t) // x86 shifts no narrower lanes
 	case op == "multiply" && x == y:
 		return b.apply("square", x)
 	case op == "copysign" && t.Kind() == 'f':
@@ -222,6 +224,8 @@ func (b *builder) cast(x value, to nd.DType) value {
 		return b.cast(b.cast(x, nd.Float32), to)
 	case from == nd.Float64 && to == nd.Float16:
 		return b.cast(b.cast(b.roundedToOdd(x), nd.Float32), to)
+	case to == nd.Bool && from.Size() == 1: // unlike a comparison, it can join a loop
+		return b.apply("minimum", x.as(nd.Uint8), b.number(nd.Uint8, 1)).as(nd.Bool)
 	case to == nd.Bool:
 		return b.test("not_equal", x, b.number(from, 0))
 	case from.Kind() != 'f' && to.Kind() != 'f' && from.Size() == to.Size():

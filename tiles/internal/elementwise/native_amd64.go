@@ -109,7 +109,7 @@ func (n *native) run(p *plane, strip int, stream bool) bool {
 	switch {
 	case p.fold:
 		f.last = (p.columns - strip) * size
-	case !p.inPlace && p.columns >= strip:
+	case !p.inPlace && p.columns*min(size, 4) >= 4*strip:
 		f.alignment = strip - 1
 	}
 	operands, rows := p.operands, p.rows

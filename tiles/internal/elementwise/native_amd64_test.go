@@ -24,11 +24,18 @@ func randomArithmetic(rng *rand.Rand, t nd.DType, args int) code {
 		}
 		return int32(len(c) - 1 - rng.IntN(min(len(c), 2+rng.IntN(30))))
 	}
+	unary, binary := []string{"negative", "absolute", "sqrt", "reciprocal"}, []string{"add", "subtract", "multiply", "divide", "copysign"}
+	if t.Kind() != 'f' {
+		unary, binary = []string{"negative", "absolute", "invert"}, []string{"add", "subtract", "minimum", "maximum", "bitwise_xor"}
+		if t.Size() > 1 {
+			binary = append(binary, "multiply")
+		}
+	}
 	for range rng.IntN(40) {
 		if x := pick(); rng.IntN(4) == 0 {
-			c.op([]string{"negative", "absolute", "sqrt", "reciprocal"}[rng.IntN(4)], t, x)
+			c.op(unary[rng.IntN(len(unary))], t, x)
 		} else {
-			c.op([]string{"add", "subtract", "multiply", "divide", "copysign"}[rng.IntN(5)], t, x, pick())
+			c.op(binary[rng.IntN(len(binary))], t, x, pick())
 		}
 	}
 	return c
@@ -52,6 +59,9 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 		for seed := range uint64(seeds) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			dtype := []nd.DType{nd.Float32, nd.Float64}[rng.IntN(2)]
+			if seed%3 == 0 {
+				dtype = []nd.DType{nd.Int8, nd.Uint8, nd.Int16, nd.Uint16, nd.Int32, nd.Uint32, nd.Int64, nd.Uint64}[rng.IntN(8)]
+			}
 			rows, columns := 1+rng.IntN(4), []int{64, 128, 16 + rng.IntN(48), 65 + rng.IntN(300), 4096 + rng.IntN(200)}[rng.IntN(5)]
 			args := make([]nd.View, 1+rng.IntN(11))
 			for i := range args {
@@ -66,7 +76,7 @@ func TestLoopsGiveTheMachinesBits(t *testing.T) {
 					args[0] = out
 				}
 				var err error
-				if kind == 1 {
+				if kind == 1 && r.program.CanFold() {
 					err = r.Fold(&out, args, 1)
 				} else {
 					err = r.Run(out, args, kind == 2)

@@ -2799,36 +2799,6 @@ TEXT ·maximum_int8_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e306421 // smax v1.16b, v1.16b, v16.16b
 	NEXT
 
-// func right_shift_int8<>()
-TEXT ·right_shift_int8<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ (R26), F18
-	WORD $0x6e306e52 // umin v18.16b, v18.16b, v16.16b
-	WORD $0x6e20ba52 // neg v18.16b, v18.16b
-	WORD $0x4e324400 // sshl v0.16b, v0.16b, v18.16b
-	FMOVQ (R26), F16
-	WORD $0x6e316e10 // umin v16.16b, v16.16b, v17.16b
-	WORD $0x6e20ba10 // neg v16.16b, v16.16b
-	WORD $0x4e304421 // sshl v1.16b, v1.16b, v16.16b
-	NEXT
-
-// func right_shift_int8_scalar<>()
-TEXT ·right_shift_int8_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.B16]
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e20ba31 // neg v17.16b, v17.16b
-	WORD $0x4e314400 // sshl v0.16b, v0.16b, v17.16b
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e20ba31 // neg v17.16b, v17.16b
-	WORD $0x4e314421 // sshl v1.16b, v1.16b, v17.16b
-	NEXT
-
 // func minimum_int16<>()
 TEXT ·minimum_int16<>(SB), NOSPLIT|NOFRAME, $0
 	OPERAND
@@ -2869,53 +2839,6 @@ TEXT ·maximum_int16_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e706421 // smax v1.8h, v1.8h, v16.8h
 	WORD $0x4e706442 // smax v2.8h, v2.8h, v16.8h
 	WORD $0x4e706463 // smax v3.8h, v3.8h, v16.8h
-	NEXT
-
-// func right_shift_int16<>()
-TEXT ·right_shift_int16<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e60ba52 // neg v18.8h, v18.8h
-	WORD $0x4e724400 // sshl v0.8h, v0.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e60ba10 // neg v16.8h, v16.8h
-	WORD $0x4e704421 // sshl v1.8h, v1.8h, v16.8h
-	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e60ba52 // neg v18.8h, v18.8h
-	WORD $0x4e724442 // sshl v2.8h, v2.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e60ba10 // neg v16.8h, v16.8h
-	WORD $0x4e704463 // sshl v3.8h, v3.8h, v16.8h
-	NEXT
-
-// func right_shift_int16_scalar<>()
-TEXT ·right_shift_int16_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.H8]
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x4e714400 // sshl v0.8h, v0.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x4e714421 // sshl v1.8h, v1.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x4e714442 // sshl v2.8h, v2.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x4e714463 // sshl v3.8h, v3.8h, v17.8h
 	NEXT
 
 // func minimum_int32<>()
@@ -2985,38 +2908,38 @@ TEXT ·right_shift_int32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x4eb24400 // sshl v0.4s, v0.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x4eb04421 // sshl v1.4s, v1.4s, v16.4s
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x4eb24442 // sshl v2.4s, v2.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x4eb04463 // sshl v3.4s, v3.4s, v16.4s
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x4eb24484 // sshl v4.4s, v4.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x4eb044a5 // sshl v5.4s, v5.4s, v16.4s
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x4eb244c6 // sshl v6.4s, v6.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x4eb044e7 // sshl v7.4s, v7.4s, v16.4s
@@ -3027,35 +2950,35 @@ TEXT ·right_shift_int32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.S4]
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb14400 // sshl v0.4s, v0.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb14421 // sshl v1.4s, v1.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb14442 // sshl v2.4s, v2.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb14463 // sshl v3.4s, v3.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb14484 // sshl v4.4s, v4.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb144a5 // sshl v5.4s, v5.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb144c6 // sshl v6.4s, v6.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x4eb144e7 // sshl v7.4s, v7.4s, v17.4s
@@ -3232,89 +3155,89 @@ TEXT ·right_shift_int64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef24400 // sshl v0.2d, v0.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef04421 // sshl v1.2d, v1.2d, v16.2d
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef24442 // sshl v2.2d, v2.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef04463 // sshl v3.2d, v3.2d, v16.2d
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef24484 // sshl v4.2d, v4.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef044a5 // sshl v5.2d, v5.2d, v16.2d
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef244c6 // sshl v6.2d, v6.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef044e7 // sshl v7.2d, v7.2d, v16.2d
 	FLDPQ 128(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef24508 // sshl v8.2d, v8.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef04529 // sshl v9.2d, v9.2d, v16.2d
 	FLDPQ 160(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef2454a // sshl v10.2d, v10.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef0456b // sshl v11.2d, v11.2d, v16.2d
 	FLDPQ 192(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef2458c // sshl v12.2d, v12.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x4ef045ad // sshl v13.2d, v13.2d, v16.2d
 	FLDPQ 224(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x4ef245ce // sshl v14.2d, v14.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
@@ -3326,82 +3249,82 @@ TEXT ·right_shift_int64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.D2]
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14400 // sshl v0.2d, v0.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14421 // sshl v1.2d, v1.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14442 // sshl v2.2d, v2.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14463 // sshl v3.2d, v3.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14484 // sshl v4.2d, v4.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef144a5 // sshl v5.2d, v5.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef144c6 // sshl v6.2d, v6.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef144e7 // sshl v7.2d, v7.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14508 // sshl v8.2d, v8.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef14529 // sshl v9.2d, v9.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef1454a // sshl v10.2d, v10.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef1456b // sshl v11.2d, v11.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef1458c // sshl v12.2d, v12.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef145ad // sshl v13.2d, v13.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x4ef145ce // sshl v14.2d, v14.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
@@ -3438,62 +3361,6 @@ TEXT ·maximum_uint8_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	VLD1R (R0), [V16.B16]
 	WORD $0x6e306400 // umax v0.16b, v0.16b, v16.16b
 	WORD $0x6e306421 // umax v1.16b, v1.16b, v16.16b
-	NEXT
-
-// func left_shift_uint8<>()
-TEXT ·left_shift_uint8<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ (R26), F18
-	WORD $0x6e306e52 // umin v18.16b, v18.16b, v16.16b
-	WORD $0x6e324400 // ushl v0.16b, v0.16b, v18.16b
-	FMOVQ (R26), F16
-	WORD $0x6e316e10 // umin v16.16b, v16.16b, v17.16b
-	WORD $0x6e304421 // ushl v1.16b, v1.16b, v16.16b
-	NEXT
-
-// func left_shift_uint8_scalar<>()
-TEXT ·left_shift_uint8_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.B16]
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e314400 // ushl v0.16b, v0.16b, v17.16b
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e314421 // ushl v1.16b, v1.16b, v17.16b
-	NEXT
-
-// func right_shift_uint8<>()
-TEXT ·right_shift_uint8<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ (R26), F18
-	WORD $0x6e306e52 // umin v18.16b, v18.16b, v16.16b
-	WORD $0x6e20ba52 // neg v18.16b, v18.16b
-	WORD $0x6e324400 // ushl v0.16b, v0.16b, v18.16b
-	FMOVQ (R26), F16
-	WORD $0x6e316e10 // umin v16.16b, v16.16b, v17.16b
-	WORD $0x6e20ba10 // neg v16.16b, v16.16b
-	WORD $0x6e304421 // ushl v1.16b, v1.16b, v16.16b
-	NEXT
-
-// func right_shift_uint8_scalar<>()
-TEXT ·right_shift_uint8_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.B16]
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e20ba31 // neg v17.16b, v17.16b
-	WORD $0x6e314400 // ushl v0.16b, v0.16b, v17.16b
-	FMOVQ (R26), F17
-	WORD $0x6e306e31 // umin v17.16b, v17.16b, v16.16b
-	WORD $0x6e20ba31 // neg v17.16b, v17.16b
-	WORD $0x6e314421 // ushl v1.16b, v1.16b, v17.16b
 	NEXT
 
 // func minimum_uint16<>()
@@ -3536,92 +3403,6 @@ TEXT ·maximum_uint16_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e706421 // umax v1.8h, v1.8h, v16.8h
 	WORD $0x6e706442 // umax v2.8h, v2.8h, v16.8h
 	WORD $0x6e706463 // umax v3.8h, v3.8h, v16.8h
-	NEXT
-
-// func left_shift_uint16<>()
-TEXT ·left_shift_uint16<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e724400 // ushl v0.8h, v0.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e704421 // ushl v1.8h, v1.8h, v16.8h
-	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e724442 // ushl v2.8h, v2.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e704463 // ushl v3.8h, v3.8h, v16.8h
-	NEXT
-
-// func left_shift_uint16_scalar<>()
-TEXT ·left_shift_uint16_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.H8]
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e714400 // ushl v0.8h, v0.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e714421 // ushl v1.8h, v1.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e714442 // ushl v2.8h, v2.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e714463 // ushl v3.8h, v3.8h, v17.8h
-	NEXT
-
-// func right_shift_uint16<>()
-TEXT ·right_shift_uint16<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	OPERAND
-	FLDPQ (R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e60ba52 // neg v18.8h, v18.8h
-	WORD $0x6e724400 // ushl v0.8h, v0.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e60ba10 // neg v16.8h, v16.8h
-	WORD $0x6e704421 // ushl v1.8h, v1.8h, v16.8h
-	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 16(R26), F18
-	WORD $0x6e706e52 // umin v18.8h, v18.8h, v16.8h
-	WORD $0x6e60ba52 // neg v18.8h, v18.8h
-	WORD $0x6e724442 // ushl v2.8h, v2.8h, v18.8h
-	FMOVQ 16(R26), F16
-	WORD $0x6e716e10 // umin v16.8h, v16.8h, v17.8h
-	WORD $0x6e60ba10 // neg v16.8h, v16.8h
-	WORD $0x6e704463 // ushl v3.8h, v3.8h, v16.8h
-	NEXT
-
-// func right_shift_uint16_scalar<>()
-TEXT ·right_shift_uint16_scalar<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD $constants<>(SB), R26
-	SCALAR
-	VLD1R (R0), [V16.H8]
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x6e714400 // ushl v0.8h, v0.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x6e714421 // ushl v1.8h, v1.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x6e714442 // ushl v2.8h, v2.8h, v17.8h
-	FMOVQ 16(R26), F17
-	WORD $0x6e706e31 // umin v17.8h, v17.8h, v16.8h
-	WORD $0x6e60ba31 // neg v17.8h, v17.8h
-	WORD $0x6e714463 // ushl v3.8h, v3.8h, v17.8h
 	NEXT
 
 // func minimum_uint32<>()
@@ -3691,31 +3472,31 @@ TEXT ·left_shift_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6eb24400 // ushl v0.4s, v0.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6eb04421 // ushl v1.4s, v1.4s, v16.4s
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6eb24442 // ushl v2.4s, v2.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6eb04463 // ushl v3.4s, v3.4s, v16.4s
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6eb24484 // ushl v4.4s, v4.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6eb044a5 // ushl v5.4s, v5.4s, v16.4s
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6eb244c6 // ushl v6.4s, v6.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6eb044e7 // ushl v7.4s, v7.4s, v16.4s
 	NEXT
@@ -3725,28 +3506,28 @@ TEXT ·left_shift_uint32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.S4]
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb14400 // ushl v0.4s, v0.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb14421 // ushl v1.4s, v1.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb14442 // ushl v2.4s, v2.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb14463 // ushl v3.4s, v3.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb14484 // ushl v4.4s, v4.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb144a5 // ushl v5.4s, v5.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb144c6 // ushl v6.4s, v6.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6eb144e7 // ushl v7.4s, v7.4s, v17.4s
 	NEXT
@@ -3756,38 +3537,38 @@ TEXT ·right_shift_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x6eb24400 // ushl v0.4s, v0.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x6eb04421 // ushl v1.4s, v1.4s, v16.4s
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x6eb24442 // ushl v2.4s, v2.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x6eb04463 // ushl v3.4s, v3.4s, v16.4s
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x6eb24484 // ushl v4.4s, v4.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x6eb044a5 // ushl v5.4s, v5.4s, v16.4s
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 32(R26), F18
+	FMOVQ (R26), F18
 	WORD $0x6eb06e52 // umin v18.4s, v18.4s, v16.4s
 	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
 	WORD $0x6eb244c6 // ushl v6.4s, v6.4s, v18.4s
-	FMOVQ 32(R26), F16
+	FMOVQ (R26), F16
 	WORD $0x6eb16e10 // umin v16.4s, v16.4s, v17.4s
 	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
 	WORD $0x6eb044e7 // ushl v7.4s, v7.4s, v16.4s
@@ -3798,35 +3579,35 @@ TEXT ·right_shift_uint32_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.S4]
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14400 // ushl v0.4s, v0.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14421 // ushl v1.4s, v1.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14442 // ushl v2.4s, v2.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14463 // ushl v3.4s, v3.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb14484 // ushl v4.4s, v4.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb144a5 // ushl v5.4s, v5.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb144c6 // ushl v6.4s, v6.4s, v17.4s
-	FMOVQ 32(R26), F17
+	FMOVQ (R26), F17
 	WORD $0x6eb06e31 // umin v17.4s, v17.4s, v16.4s
 	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
 	WORD $0x6eb144e7 // ushl v7.4s, v7.4s, v17.4s
@@ -4003,74 +3784,74 @@ TEXT ·left_shift_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef24400 // ushl v0.2d, v0.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef04421 // ushl v1.2d, v1.2d, v16.2d
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef24442 // ushl v2.2d, v2.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef04463 // ushl v3.2d, v3.2d, v16.2d
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef24484 // ushl v4.2d, v4.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef044a5 // ushl v5.2d, v5.2d, v16.2d
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef244c6 // ushl v6.2d, v6.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef044e7 // ushl v7.2d, v7.2d, v16.2d
 	FLDPQ 128(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef24508 // ushl v8.2d, v8.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef04529 // ushl v9.2d, v9.2d, v16.2d
 	FLDPQ 160(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef2454a // ushl v10.2d, v10.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef0456b // ushl v11.2d, v11.2d, v16.2d
 	FLDPQ 192(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef2458c // ushl v12.2d, v12.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef045ad // ushl v13.2d, v13.2d, v16.2d
 	FLDPQ 224(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ef245ce // ushl v14.2d, v14.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ef045ef // ushl v15.2d, v15.2d, v16.2d
@@ -4081,67 +3862,67 @@ TEXT ·left_shift_uint64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.D2]
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14400 // ushl v0.2d, v0.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14421 // ushl v1.2d, v1.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14442 // ushl v2.2d, v2.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14463 // ushl v3.2d, v3.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14484 // ushl v4.2d, v4.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef144a5 // ushl v5.2d, v5.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef144c6 // ushl v6.2d, v6.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef144e7 // ushl v7.2d, v7.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14508 // ushl v8.2d, v8.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef14529 // ushl v9.2d, v9.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef1454a // ushl v10.2d, v10.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef1456b // ushl v11.2d, v11.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef1458c // ushl v12.2d, v12.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef145ad // ushl v13.2d, v13.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef145ce // ushl v14.2d, v14.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ef145ef // ushl v15.2d, v15.2d, v17.2d
@@ -4152,89 +3933,89 @@ TEXT ·right_shift_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	OPERAND
 	FLDPQ (R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef24400 // ushl v0.2d, v0.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef04421 // ushl v1.2d, v1.2d, v16.2d
 	FLDPQ 32(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef24442 // ushl v2.2d, v2.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef04463 // ushl v3.2d, v3.2d, v16.2d
 	FLDPQ 64(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef24484 // ushl v4.2d, v4.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef044a5 // ushl v5.2d, v5.2d, v16.2d
 	FLDPQ 96(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef244c6 // ushl v6.2d, v6.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef044e7 // ushl v7.2d, v7.2d, v16.2d
 	FLDPQ 128(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef24508 // ushl v8.2d, v8.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef04529 // ushl v9.2d, v9.2d, v16.2d
 	FLDPQ 160(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef2454a // ushl v10.2d, v10.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef0456b // ushl v11.2d, v11.2d, v16.2d
 	FLDPQ 192(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef2458c // ushl v12.2d, v12.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
 	WORD $0x6ef045ad // ushl v13.2d, v13.2d, v16.2d
 	FLDPQ 224(R0), (F16, F17)
-	FMOVQ 48(R26), F18
+	FMOVQ 16(R26), F18
 	WORD $0x6ef03653 // cmhi v19.2d, v18.2d, v16.2d
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x6ee0ba52 // neg v18.2d, v18.2d
 	WORD $0x6ef245ce // ushl v14.2d, v14.2d, v18.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 16(R26), F16
 	WORD $0x6ef13612 // cmhi v18.2d, v16.2d, v17.2d
 	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6ee0ba10 // neg v16.2d, v16.2d
@@ -4246,82 +4027,82 @@ TEXT ·right_shift_uint64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	SCALAR
 	VLD1R (R0), [V16.D2]
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14400 // ushl v0.2d, v0.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14421 // ushl v1.2d, v1.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14442 // ushl v2.2d, v2.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14463 // ushl v3.2d, v3.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14484 // ushl v4.2d, v4.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef144a5 // ushl v5.2d, v5.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef144c6 // ushl v6.2d, v6.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef144e7 // ushl v7.2d, v7.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14508 // ushl v8.2d, v8.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef14529 // ushl v9.2d, v9.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef1454a // ushl v10.2d, v10.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef1456b // ushl v11.2d, v11.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef1458c // ushl v12.2d, v12.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef145ad // ushl v13.2d, v13.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
 	WORD $0x6ef145ce // ushl v14.2d, v14.2d, v17.2d
-	FMOVQ 48(R26), F17
+	FMOVQ 16(R26), F17
 	WORD $0x6ef03632 // cmhi v18.2d, v17.2d, v16.2d
 	WORD $0x6eb21e11 // bit v17.16b, v16.16b, v18.16b
 	WORD $0x6ee0ba31 // neg v17.2d, v17.2d
@@ -4331,7 +4112,7 @@ TEXT ·right_shift_uint64_scalar<>(SB), NOSPLIT|NOFRAME, $0
 // func bools_uint8<>()
 TEXT ·bools_uint8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
-	FMOVQ 64(R26), F16
+	FMOVQ 32(R26), F16
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	NEXT
@@ -4341,7 +4122,7 @@ TEXT ·bools_uint16<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
 	WORD $0x4e011800 // uzp1 v0.16b, v0.16b, v1.16b
 	WORD $0x4e031841 // uzp1 v1.16b, v2.16b, v3.16b
-	FMOVQ 64(R26), F16
+	FMOVQ 32(R26), F16
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	NEXT
@@ -4355,7 +4136,7 @@ TEXT ·bools_uint32<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e0718c3 // uzp1 v3.16b, v6.16b, v7.16b
 	WORD $0x4e011800 // uzp1 v0.16b, v0.16b, v1.16b
 	WORD $0x4e031841 // uzp1 v1.16b, v2.16b, v3.16b
-	FMOVQ 64(R26), F16
+	FMOVQ 32(R26), F16
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	NEXT
@@ -4377,7 +4158,7 @@ TEXT ·bools_uint64<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e0718c3 // uzp1 v3.16b, v6.16b, v7.16b
 	WORD $0x4e011800 // uzp1 v0.16b, v0.16b, v1.16b
 	WORD $0x4e031841 // uzp1 v1.16b, v2.16b, v3.16b
-	FMOVQ 64(R26), F16
+	FMOVQ 32(R26), F16
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	NEXT
@@ -6557,7 +6338,7 @@ TEXT ·cast_uint32_float32<>(SB), NOSPLIT|NOFRAME, $0
 // func cast_float32_int32<>()
 TEXT ·cast_float32_int32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
-	FLDPQ 80(R26), (F16, F17)
+	FLDPQ 48(R26), (F16, F17)
 	WORD $0x6ea0e612 // fcmgt v18.4s, v16.4s, v0.4s
 	WORD $0x6ef21e20 // bif v0.16b, v17.16b, v18.16b
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
@@ -6627,7 +6408,7 @@ TEXT ·cast_uint64_float64<>(SB), NOSPLIT|NOFRAME, $0
 // func cast_float64_int64<>()
 TEXT ·cast_float64_int64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
-	FLDPQ 112(R26), (F16, F17)
+	FLDPQ 80(R26), (F16, F17)
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	WORD $0x6ef21e20 // bif v0.16b, v17.16b, v18.16b
 	WORD $0x4ee1b800 // fcvtzs v0.2d, v0.2d
@@ -6697,7 +6478,7 @@ TEXT ·cast_float32_int64<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x0e617822 // fcvtl v2.2d, v1.2s
 	WORD $0x4e617801 // fcvtl2 v1.2d, v0.4s
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
-	FLDPQ 112(R26), (F16, F17)
+	FLDPQ 80(R26), (F16, F17)
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	WORD $0x6ef21e20 // bif v0.16b, v17.16b, v18.16b
 	WORD $0x4ee1b800 // fcvtzs v0.2d, v0.2d
@@ -6751,7 +6532,7 @@ TEXT ·cast_float32_int64<>(SB), NOSPLIT|NOFRAME, $0
 // func cast_float64_int32<>()
 TEXT ·cast_float64_int32<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $constants<>(SB), R26
-	FLDPQ 144(R26), (F16, F17)
+	FLDPQ 112(R26), (F16, F17)
 	WORD $0x6ee0e612 // fcmgt v18.2d, v16.2d, v0.2d
 	WORD $0x6ef21e20 // bif v0.16b, v17.16b, v18.16b
 	WORD $0x4e71f400 // fmax v0.2d, v0.2d, v17.2d
@@ -6836,17 +6617,17 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 176(R26), F4
+	FMOVQ 144(R26), F4
 	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	FMOVQ 192(R26), F4
+	FMOVQ 160(R26), F4
 	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
 	WORD $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	FLDPQ 208(R26), (F4, F5)
+	FLDPQ 176(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
 	VMOV V4.B16, V7.B16
@@ -6859,21 +6640,21 @@ vectors:
 	WORD $0x4ea4d4e6 // fsub v6.4s, v7.4s, v4.4s
 	WORD $0x4ea4d507 // fsub v7.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ 208(R26), F8
+	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
+	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
+	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
+	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
+	FMOVQ 224(R26), F8
+	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
+	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
+	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
+	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
 	FMOVQ 240(R26), F8
-	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
-	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
-	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
-	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
-	FMOVQ 256(R26), F8
-	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
-	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
-	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
-	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
-	FMOVQ 272(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 288(R26), F12
+	FMOVQ 256(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e20cd0d // fmla v13.4s, v8.4s, v0.4s
 	VMOV V12.B16, V8.B16
@@ -6881,7 +6662,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	WORD $0x4e23cd6c // fmla v12.4s, v11.4s, v3.4s
-	FMOVQ 304(R26), F10
+	FMOVQ 272(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
 	VMOV V10.B16, V13.B16
@@ -6889,7 +6670,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
 	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
-	FMOVQ 320(R26), F9
+	FMOVQ 288(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
 	VMOV V9.B16, V11.B16
@@ -6897,7 +6678,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e22cd0d // fmla v13.4s, v8.4s, v2.4s
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	FMOVQ 336(R26), F8
+	FMOVQ 304(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e20cd8a // fmla v10.4s, v12.4s, v0.4s
 	VMOV V8.B16, V12.B16
@@ -6905,7 +6686,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	FMOVQ 352(R26), F9
+	FMOVQ 320(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
 	VMOV V9.B16, V10.B16
@@ -6913,7 +6694,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
 	WORD $0x4e23cd09 // fmla v9.4s, v8.4s, v3.4s
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
 	VMOV V8.B16, V0.B16
@@ -6921,7 +6702,7 @@ vectors:
 	VMOV V8.B16, V1.B16
 	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dca3 // fmul v3.4s, v5.4s, v2.4s
 	WORD $0x6e22dcc9 // fmul v9.4s, v6.4s, v2.4s
 	WORD $0x6e22dcea // fmul v10.4s, v7.4s, v2.4s
@@ -6934,7 +6715,7 @@ vectors:
 	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	FMOVQ 368(R26), F12
+	FMOVQ 336(R26), F12
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
@@ -6947,7 +6728,7 @@ vectors:
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	FMOVQ 368(R26), F8
+	FMOVQ 336(R26), F8
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
@@ -6977,17 +6758,17 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 384(R26), F4
+	FMOVQ 352(R26), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 400(R26), F4
+	FMOVQ 368(R26), F4
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
 	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FLDPQ 416(R26), (F4, F5)
+	FLDPQ 384(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
 	VMOV V4.B16, V7.B16
@@ -7000,21 +6781,21 @@ vectors:
 	WORD $0x4ee4d4e6 // fsub v6.2d, v7.2d, v4.2d
 	WORD $0x4ee4d507 // fsub v7.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 416(R26), F8
+	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
+	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
+	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
+	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
+	FMOVQ 432(R26), F8
+	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
+	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
+	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
+	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
 	FMOVQ 448(R26), F8
-	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
-	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
-	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
-	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
-	FMOVQ 464(R26), F8
-	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
-	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
-	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
-	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
-	FMOVQ 480(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 496(R26), F12
+	FMOVQ 464(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
 	VMOV V12.B16, V8.B16
@@ -7022,7 +6803,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ 512(R26), F10
+	FMOVQ 480(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V10.B16, V13.B16
@@ -7030,7 +6811,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
 	WORD $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
-	FMOVQ 528(R26), F9
+	FMOVQ 496(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V11.B16
@@ -7038,7 +6819,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e62cd0d // fmla v13.2d, v8.2d, v2.2d
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	FMOVQ 544(R26), F8
+	FMOVQ 512(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
 	VMOV V8.B16, V12.B16
@@ -7046,7 +6827,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 560(R26), F9
+	FMOVQ 528(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
 	VMOV V9.B16, V10.B16
@@ -7054,7 +6835,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 576(R26), F8
+	FMOVQ 544(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V8.B16, V13.B16
@@ -7062,7 +6843,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 592(R26), F9
+	FMOVQ 560(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V11.B16
@@ -7070,7 +6851,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 608(R26), F8
+	FMOVQ 576(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
 	VMOV V8.B16, V12.B16
@@ -7078,7 +6859,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 624(R26), F9
+	FMOVQ 592(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
 	VMOV V9.B16, V10.B16
@@ -7086,7 +6867,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V8.B16, V13.B16
@@ -7094,7 +6875,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 640(R26), F9
+	FMOVQ 608(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V0.B16
@@ -7102,7 +6883,7 @@ vectors:
 	VMOV V9.B16, V1.B16
 	WORD $0x4e62cd41 // fmla v1.2d, v10.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dca3 // fmul v3.2d, v5.2d, v2.2d
 	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
 	WORD $0x6e62dcea // fmul v10.2d, v7.2d, v2.2d
@@ -7115,7 +6896,7 @@ vectors:
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	FMOVQ 672(R26), F11
+	FMOVQ 640(R26), F11
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
@@ -7128,7 +6909,7 @@ vectors:
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
 	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	FMOVQ 672(R26), F8
+	FMOVQ 640(R26), F8
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
@@ -7158,12 +6939,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 688(R26), F4
+	FMOVQ 656(R26), F4
 	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	FMOVQ 704(R26), F4
+	FMOVQ 672(R26), F4
 	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
@@ -7176,16 +6957,16 @@ vectors:
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	FMOVQ 240(R26), F8
+	FMOVQ 208(R26), F8
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
 	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	FMOVQ 272(R26), F8
+	FMOVQ 240(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 288(R26), F12
+	FMOVQ 256(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e20cd0d // fmla v13.4s, v8.4s, v0.4s
 	VMOV V12.B16, V8.B16
@@ -7193,7 +6974,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	WORD $0x4e23cd6c // fmla v12.4s, v11.4s, v3.4s
-	FMOVQ 304(R26), F10
+	FMOVQ 272(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
 	VMOV V10.B16, V13.B16
@@ -7201,7 +6982,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
 	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
-	FMOVQ 320(R26), F9
+	FMOVQ 288(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
 	VMOV V9.B16, V11.B16
@@ -7209,7 +6990,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e22cd0d // fmla v13.4s, v8.4s, v2.4s
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	FMOVQ 336(R26), F8
+	FMOVQ 304(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e20cd8a // fmla v10.4s, v12.4s, v0.4s
 	VMOV V8.B16, V12.B16
@@ -7217,7 +6998,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	FMOVQ 352(R26), F9
+	FMOVQ 320(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
 	VMOV V9.B16, V10.B16
@@ -7225,7 +7006,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
 	WORD $0x4e23cd09 // fmla v9.4s, v8.4s, v3.4s
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
 	VMOV V8.B16, V0.B16
@@ -7233,7 +7014,7 @@ vectors:
 	VMOV V8.B16, V1.B16
 	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
 	WORD $0x6e22dca9 // fmul v9.4s, v5.4s, v2.4s
 	WORD $0x6e22dcca // fmul v10.4s, v6.4s, v2.4s
@@ -7246,7 +7027,7 @@ vectors:
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
 	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	FMOVQ 368(R26), F12
+	FMOVQ 336(R26), F12
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
@@ -7259,7 +7040,7 @@ vectors:
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	FMOVQ 368(R26), F8
+	FMOVQ 336(R26), F8
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
@@ -7289,12 +7070,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 720(R26), F4
+	FMOVQ 688(R26), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 736(R26), F4
+	FMOVQ 704(R26), F4
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
@@ -7307,16 +7088,16 @@ vectors:
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 448(R26), F8
+	FMOVQ 416(R26), F8
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 480(R26), F8
+	FMOVQ 448(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 496(R26), F12
+	FMOVQ 464(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
 	VMOV V12.B16, V8.B16
@@ -7324,7 +7105,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ 512(R26), F10
+	FMOVQ 480(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V10.B16, V13.B16
@@ -7332,7 +7113,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
 	WORD $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
-	FMOVQ 528(R26), F9
+	FMOVQ 496(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V11.B16
@@ -7340,7 +7121,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e62cd0d // fmla v13.2d, v8.2d, v2.2d
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	FMOVQ 544(R26), F8
+	FMOVQ 512(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
 	VMOV V8.B16, V12.B16
@@ -7348,7 +7129,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 560(R26), F9
+	FMOVQ 528(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
 	VMOV V9.B16, V10.B16
@@ -7356,7 +7137,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 576(R26), F8
+	FMOVQ 544(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V8.B16, V13.B16
@@ -7364,7 +7145,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 592(R26), F9
+	FMOVQ 560(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V11.B16
@@ -7372,7 +7153,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 608(R26), F8
+	FMOVQ 576(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e60cd8a // fmla v10.2d, v12.2d, v0.2d
 	VMOV V8.B16, V12.B16
@@ -7380,7 +7161,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 624(R26), F9
+	FMOVQ 592(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e60cd4d // fmla v13.2d, v10.2d, v0.2d
 	VMOV V9.B16, V10.B16
@@ -7388,7 +7169,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
 	VMOV V8.B16, V13.B16
@@ -7396,7 +7177,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	FMOVQ 640(R26), F9
+	FMOVQ 608(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	VMOV V9.B16, V0.B16
@@ -7404,7 +7185,7 @@ vectors:
 	VMOV V9.B16, V1.B16
 	WORD $0x4e62cd41 // fmla v1.2d, v10.2d, v2.2d
 	WORD $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
 	WORD $0x6e62dca8 // fmul v8.2d, v5.2d, v2.2d
 	WORD $0x6e62dcca // fmul v10.2d, v6.2d, v2.2d
@@ -7417,7 +7198,7 @@ vectors:
 	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	FMOVQ 672(R26), F11
+	FMOVQ 640(R26), F11
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
@@ -7430,7 +7211,7 @@ vectors:
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
 	WORD $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	FMOVQ 672(R26), F8
+	FMOVQ 640(R26), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
@@ -7460,17 +7241,17 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 176(R26), F4
+	FMOVQ 144(R26), F4
 	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	FMOVQ 752(R26), F4
+	FMOVQ 720(R26), F4
 	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
 	WORD $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	FLDPQ 208(R26), (F4, F5)
+	FLDPQ 176(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
 	VMOV V4.B16, V7.B16
@@ -7483,12 +7264,12 @@ vectors:
 	WORD $0x4ea4d4e6 // fsub v6.4s, v7.4s, v4.4s
 	WORD $0x4ea4d507 // fsub v7.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 240(R26), F8
+	FMOVQ 208(R26), F8
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
 	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
 	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
-	FMOVQ 256(R26), F8
+	FMOVQ 224(R26), F8
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
 	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
@@ -7497,11 +7278,11 @@ vectors:
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FMOVQ 768(R26), F12
+	FMOVQ 736(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 784(R26), F16
+	FMOVQ 752(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e20cd91 // fmla v17.4s, v12.4s, v0.4s
 	VMOV V16.B16, V12.B16
@@ -7509,7 +7290,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e22cdcd // fmla v13.4s, v14.4s, v2.4s
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
-	FMOVQ 800(R26), F14
+	FMOVQ 768(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e20ce2f // fmla v15.4s, v17.4s, v0.4s
 	VMOV V14.B16, V17.B16
@@ -7517,7 +7298,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
 	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
-	FMOVQ 816(R26), F13
+	FMOVQ 784(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e20cdf0 // fmla v16.4s, v15.4s, v0.4s
 	VMOV V13.B16, V15.B16
@@ -7525,7 +7306,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e22cd91 // fmla v17.4s, v12.4s, v2.4s
 	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
-	FMOVQ 832(R26), F12
+	FMOVQ 800(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e20ce0e // fmla v14.4s, v16.4s, v0.4s
 	VMOV V12.B16, V16.B16
@@ -7533,7 +7314,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e22ce2f // fmla v15.4s, v17.4s, v2.4s
 	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	FMOVQ 336(R26), F13
+	FMOVQ 304(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
 	VMOV V13.B16, V14.B16
@@ -7545,18 +7326,18 @@ vectors:
 	WORD $0x4e29cdc1 // fmla v1.4s, v14.4s, v9.4s
 	WORD $0x4e2ace02 // fmla v2.4s, v16.4s, v10.4s
 	WORD $0x4e2bcda3 // fmla v3.4s, v13.4s, v11.4s
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x4ea5d52a // fsub v10.4s, v9.4s, v5.4s
 	WORD $0x4ea6d52b // fsub v11.4s, v9.4s, v6.4s
 	WORD $0x4ea7d52c // fsub v12.4s, v9.4s, v7.4s
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	FMOVQ 848(R26), F13
+	FMOVQ 816(R26), F13
 	WORD $0x4e2af5aa // fmax v10.4s, v13.4s, v10.4s
 	WORD $0x4e2bf5ab // fmax v11.4s, v13.4s, v11.4s
 	WORD $0x4e2cf5ac // fmax v12.4s, v13.4s, v12.4s
 	WORD $0x4e29f5a9 // fmax v9.4s, v13.4s, v9.4s
-	FMOVQ 336(R26), F13
+	FMOVQ 304(R26), F13
 	WORD $0x6e2ddd4e // fmul v14.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
 	WORD $0x6e2ddd90 // fmul v16.4s, v12.4s, v13.4s
@@ -7569,7 +7350,7 @@ vectors:
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	FMOVQ 368(R26), F17
+	FMOVQ 336(R26), F17
 	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
@@ -7582,7 +7363,7 @@ vectors:
 	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x6e30dd10 // fmul v16.4s, v8.4s, v16.4s
 	WORD $0x6e2ddd0d // fmul v13.4s, v8.4s, v13.4s
-	FMOVQ 368(R26), F17
+	FMOVQ 336(R26), F17
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
 	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
@@ -7603,7 +7384,7 @@ vectors:
 	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FMOVQ 336(R26), F8
+	FMOVQ 304(R26), F8
 	WORD $0x6e28dca9 // fmul v9.4s, v5.4s, v8.4s
 	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
 	WORD $0x6e28dceb // fmul v11.4s, v7.4s, v8.4s
@@ -7616,7 +7397,7 @@ vectors:
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ 368(R26), F12
+	FMOVQ 336(R26), F12
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
@@ -7629,7 +7410,7 @@ vectors:
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	FMOVQ 368(R26), F8
+	FMOVQ 336(R26), F8
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
@@ -7644,7 +7425,7 @@ vectors:
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -7670,17 +7451,17 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 384(R26), F4
+	FMOVQ 352(R26), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 880(R26), F4
+	FMOVQ 848(R26), F4
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
 	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FLDPQ 416(R26), (F4, F5)
+	FLDPQ 384(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
 	VMOV V4.B16, V7.B16
@@ -7693,12 +7474,12 @@ vectors:
 	WORD $0x4ee4d4e6 // fsub v6.2d, v7.2d, v4.2d
 	WORD $0x4ee4d507 // fsub v7.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 448(R26), F8
+	FMOVQ 416(R26), F8
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
 	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
 	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
-	FMOVQ 464(R26), F8
+	FMOVQ 432(R26), F8
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
 	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
@@ -7707,11 +7488,11 @@ vectors:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 896(R26), F12
+	FMOVQ 864(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 912(R26), F16
+	FMOVQ 880(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e60cd91 // fmla v17.2d, v12.2d, v0.2d
 	VMOV V16.B16, V12.B16
@@ -7719,7 +7500,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e62cdcd // fmla v13.2d, v14.2d, v2.2d
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	FMOVQ 928(R26), F14
+	FMOVQ 896(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V14.B16, V17.B16
@@ -7727,7 +7508,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
-	FMOVQ 944(R26), F13
+	FMOVQ 912(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
 	VMOV V13.B16, V15.B16
@@ -7735,7 +7516,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e62cd91 // fmla v17.2d, v12.2d, v2.2d
 	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	FMOVQ 960(R26), F12
+	FMOVQ 928(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	VMOV V12.B16, V16.B16
@@ -7743,7 +7524,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 976(R26), F13
+	FMOVQ 944(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	VMOV V13.B16, V14.B16
@@ -7751,7 +7532,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 992(R26), F12
+	FMOVQ 960(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V12.B16, V17.B16
@@ -7759,7 +7540,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e62ce0e // fmla v14.2d, v16.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 1008(R26), F13
+	FMOVQ 976(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
 	VMOV V13.B16, V15.B16
@@ -7767,7 +7548,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e62cdd1 // fmla v17.2d, v14.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 1024(R26), F12
+	FMOVQ 992(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	VMOV V12.B16, V16.B16
@@ -7775,7 +7556,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 1040(R26), F13
+	FMOVQ 1008(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	VMOV V13.B16, V14.B16
@@ -7783,7 +7564,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 656(R26), F12
+	FMOVQ 624(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V12.B16, V17.B16
@@ -7795,18 +7576,18 @@ vectors:
 	WORD $0x4e69ce21 // fmla v1.2d, v17.2d, v9.2d
 	WORD $0x4e6acdc2 // fmla v2.2d, v14.2d, v10.2d
 	WORD $0x4e6bcd83 // fmla v3.2d, v12.2d, v11.2d
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x4ee5d52a // fsub v10.2d, v9.2d, v5.2d
 	WORD $0x4ee6d52b // fsub v11.2d, v9.2d, v6.2d
 	WORD $0x4ee7d52c // fsub v12.2d, v9.2d, v7.2d
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	FMOVQ 1056(R26), F13
+	FMOVQ 1024(R26), F13
 	WORD $0x4e6af5aa // fmax v10.2d, v13.2d, v10.2d
 	WORD $0x4e6bf5ab // fmax v11.2d, v13.2d, v11.2d
 	WORD $0x4e6cf5ac // fmax v12.2d, v13.2d, v12.2d
 	WORD $0x4e69f5a9 // fmax v9.2d, v13.2d, v9.2d
-	FMOVQ 656(R26), F13
+	FMOVQ 624(R26), F13
 	WORD $0x6e6ddd4e // fmul v14.2d, v10.2d, v13.2d
 	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
 	WORD $0x6e6ddd90 // fmul v16.2d, v12.2d, v13.2d
@@ -7819,7 +7600,7 @@ vectors:
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 672(R26), F17
+	FMOVQ 640(R26), F17
 	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
@@ -7832,7 +7613,7 @@ vectors:
 	WORD $0x6e6fdd0f // fmul v15.2d, v8.2d, v15.2d
 	WORD $0x6e70dd10 // fmul v16.2d, v8.2d, v16.2d
 	WORD $0x6e6ddd0d // fmul v13.2d, v8.2d, v13.2d
-	FMOVQ 672(R26), F17
+	FMOVQ 640(R26), F17
 	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
 	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
@@ -7853,7 +7634,7 @@ vectors:
 	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
 	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	FMOVQ 656(R26), F8
+	FMOVQ 624(R26), F8
 	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
 	WORD $0x6e68dceb // fmul v11.2d, v7.2d, v8.2d
@@ -7866,7 +7647,7 @@ vectors:
 	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ 672(R26), F12
+	FMOVQ 640(R26), F12
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
 	WORD $0x4e6cd56b // fadd v11.2d, v11.2d, v12.2d
@@ -7879,7 +7660,7 @@ vectors:
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
 	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 672(R26), F8
+	FMOVQ 640(R26), F8
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
@@ -7894,7 +7675,7 @@ vectors:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -7920,12 +7701,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 1104(R26), F4
+	FMOVQ 1072(R26), F4
 	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
@@ -7934,7 +7715,7 @@ vectors:
 	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
 	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
 	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	FLDPQ 208(R26), (F4, F5)
+	FLDPQ 176(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
 	VMOV V4.B16, V7.B16
@@ -7947,12 +7728,12 @@ vectors:
 	WORD $0x4ea4d4e6 // fsub v6.4s, v7.4s, v4.4s
 	WORD $0x4ea4d507 // fsub v7.4s, v8.4s, v4.4s
 	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 240(R26), F8
+	FMOVQ 208(R26), F8
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
 	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
 	WORD $0x4ea4cd03 // fmls v3.4s, v8.4s, v4.4s
-	FMOVQ 256(R26), F8
+	FMOVQ 224(R26), F8
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea6cd01 // fmls v1.4s, v8.4s, v6.4s
 	WORD $0x4ea7cd02 // fmls v2.4s, v8.4s, v7.4s
@@ -7961,11 +7742,11 @@ vectors:
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FMOVQ 768(R26), F12
+	FMOVQ 736(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 784(R26), F16
+	FMOVQ 752(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e20cd91 // fmla v17.4s, v12.4s, v0.4s
 	VMOV V16.B16, V12.B16
@@ -7973,7 +7754,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e22cdcd // fmla v13.4s, v14.4s, v2.4s
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
-	FMOVQ 800(R26), F14
+	FMOVQ 768(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e20ce2f // fmla v15.4s, v17.4s, v0.4s
 	VMOV V14.B16, V17.B16
@@ -7981,7 +7762,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
 	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
-	FMOVQ 816(R26), F13
+	FMOVQ 784(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e20cdf0 // fmla v16.4s, v15.4s, v0.4s
 	VMOV V13.B16, V15.B16
@@ -7989,7 +7770,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e22cd91 // fmla v17.4s, v12.4s, v2.4s
 	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
-	FMOVQ 832(R26), F12
+	FMOVQ 800(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e20ce0e // fmla v14.4s, v16.4s, v0.4s
 	VMOV V12.B16, V16.B16
@@ -7997,7 +7778,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e22ce2f // fmla v15.4s, v17.4s, v2.4s
 	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	FMOVQ 336(R26), F13
+	FMOVQ 304(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
 	VMOV V13.B16, V14.B16
@@ -8009,8 +7790,8 @@ vectors:
 	WORD $0x4e29cdc1 // fmla v1.4s, v14.4s, v9.4s
 	WORD $0x4e2ace02 // fmla v2.4s, v16.4s, v10.4s
 	WORD $0x4e2bcda3 // fmla v3.4s, v13.4s, v11.4s
-	FMOVQ 352(R26), F8
-	FMOVQ 336(R26), F9
+	FMOVQ 320(R26), F8
+	FMOVQ 304(R26), F9
 	WORD $0x6e29dcaa // fmul v10.4s, v5.4s, v9.4s
 	WORD $0x6e29dccb // fmul v11.4s, v6.4s, v9.4s
 	WORD $0x6e29dcec // fmul v12.4s, v7.4s, v9.4s
@@ -8023,7 +7804,7 @@ vectors:
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	FMOVQ 368(R26), F13
+	FMOVQ 336(R26), F13
 	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
@@ -8036,7 +7817,7 @@ vectors:
 	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
 	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	FMOVQ 368(R26), F13
+	FMOVQ 336(R26), F13
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
@@ -8057,7 +7838,7 @@ vectors:
 	WORD $0x4e21ccca // fmla v10.4s, v6.4s, v1.4s
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
-	FMOVQ 1120(R26), F0
+	FMOVQ 1088(R26), F0
 	WORD $0x4e20d521 // fadd v1.4s, v9.4s, v0.4s
 	WORD $0x4e20d542 // fadd v2.4s, v10.4s, v0.4s
 	WORD $0x4e20d563 // fadd v3.4s, v11.4s, v0.4s
@@ -8068,7 +7849,7 @@ vectors:
 	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -8094,12 +7875,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 1152(R26), F4
+	FMOVQ 1120(R26), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
@@ -8108,7 +7889,7 @@ vectors:
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
 	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
 	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	FLDPQ 416(R26), (F4, F5)
+	FLDPQ 384(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
 	VMOV V4.B16, V7.B16
@@ -8121,12 +7902,12 @@ vectors:
 	WORD $0x4ee4d4e6 // fsub v6.2d, v7.2d, v4.2d
 	WORD $0x4ee4d507 // fsub v7.2d, v8.2d, v4.2d
 	WORD $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
-	FMOVQ 448(R26), F8
+	FMOVQ 416(R26), F8
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
 	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
 	WORD $0x4ee4cd03 // fmls v3.2d, v8.2d, v4.2d
-	FMOVQ 464(R26), F8
+	FMOVQ 432(R26), F8
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee6cd01 // fmls v1.2d, v8.2d, v6.2d
 	WORD $0x4ee7cd02 // fmls v2.2d, v8.2d, v7.2d
@@ -8135,11 +7916,11 @@ vectors:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 896(R26), F12
+	FMOVQ 864(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 912(R26), F16
+	FMOVQ 880(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e60cd91 // fmla v17.2d, v12.2d, v0.2d
 	VMOV V16.B16, V12.B16
@@ -8147,7 +7928,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e62cdcd // fmla v13.2d, v14.2d, v2.2d
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	FMOVQ 928(R26), F14
+	FMOVQ 896(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V14.B16, V17.B16
@@ -8155,7 +7936,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
-	FMOVQ 944(R26), F13
+	FMOVQ 912(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
 	VMOV V13.B16, V15.B16
@@ -8163,7 +7944,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e62cd91 // fmla v17.2d, v12.2d, v2.2d
 	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	FMOVQ 960(R26), F12
+	FMOVQ 928(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	VMOV V12.B16, V16.B16
@@ -8171,7 +7952,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 976(R26), F13
+	FMOVQ 944(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	VMOV V13.B16, V14.B16
@@ -8179,7 +7960,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 992(R26), F12
+	FMOVQ 960(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V12.B16, V17.B16
@@ -8187,7 +7968,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e62ce0e // fmla v14.2d, v16.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 1008(R26), F13
+	FMOVQ 976(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
 	VMOV V13.B16, V15.B16
@@ -8195,7 +7976,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e62cdd1 // fmla v17.2d, v14.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 1024(R26), F12
+	FMOVQ 992(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	VMOV V12.B16, V16.B16
@@ -8203,7 +7984,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
 	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	FMOVQ 1040(R26), F13
+	FMOVQ 1008(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	VMOV V13.B16, V14.B16
@@ -8211,7 +7992,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
 	WORD $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
-	FMOVQ 656(R26), F12
+	FMOVQ 624(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	VMOV V12.B16, V17.B16
@@ -8223,7 +8004,7 @@ vectors:
 	WORD $0x4e69ce21 // fmla v1.2d, v17.2d, v9.2d
 	WORD $0x4e6acdc2 // fmla v2.2d, v14.2d, v10.2d
 	WORD $0x4e6bcd83 // fmla v3.2d, v12.2d, v11.2d
-	FLDPQ 640(R26), (F8, F9)
+	FLDPQ 608(R26), (F8, F9)
 	WORD $0x6e69dcaa // fmul v10.2d, v5.2d, v9.2d
 	WORD $0x6e69dccb // fmul v11.2d, v6.2d, v9.2d
 	WORD $0x6e69dcec // fmul v12.2d, v7.2d, v9.2d
@@ -8236,7 +8017,7 @@ vectors:
 	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
 	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
-	FMOVQ 672(R26), F13
+	FMOVQ 640(R26), F13
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
@@ -8249,7 +8030,7 @@ vectors:
 	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
 	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	FMOVQ 672(R26), F13
+	FMOVQ 640(R26), F13
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
@@ -8270,7 +8051,7 @@ vectors:
 	WORD $0x4e61ccca // fmla v10.2d, v6.2d, v1.2d
 	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e63cc88 // fmla v8.2d, v4.2d, v3.2d
-	FMOVQ 1168(R26), F0
+	FMOVQ 1136(R26), F0
 	WORD $0x4e60d521 // fadd v1.2d, v9.2d, v0.2d
 	WORD $0x4e60d542 // fadd v2.2d, v10.2d, v0.2d
 	WORD $0x4e60d563 // fadd v3.2d, v11.2d, v0.2d
@@ -8281,7 +8062,7 @@ vectors:
 	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -8307,7 +8088,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
 	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
@@ -8320,8 +8101,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F10
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F10
 	WORD $0x6ea0e48b // fcmgt v11.4s, v4.4s, v0.4s
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea1e48c // fcmgt v12.4s, v4.4s, v1.4s
@@ -8334,7 +8115,7 @@ vectors:
 	WORD $0x6f2904ca // ushr v10.4s, v6.4s, #23
 	WORD $0x6f2904ee // ushr v14.4s, v7.4s, #23
 	WORD $0x6f29050f // ushr v15.4s, v8.4s, #23
-	FMOVQ 208(R26), F16
+	FMOVQ 176(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -8343,17 +8124,17 @@ vectors:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4eadd5cb // fsub v11.4s, v14.4s, v13.4s
 	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 1232(R26), F12
+	FMOVQ 1200(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1248(R26), F12
+	FMOVQ 1216(R26), F12
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ea1e585 // fcmgt v5.4s, v12.4s, v1.4s
@@ -8363,7 +8144,7 @@ vectors:
 	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F12
+	FMOVQ 1232(R26), F12
 	WORD $0x6ea0e48e // fcmgt v14.4s, v4.4s, v0.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea1e48d // fcmgt v13.4s, v4.4s, v1.4s
@@ -8372,7 +8153,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1280(R26), F11
+	FMOVQ 1248(R26), F11
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
@@ -8381,8 +8162,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d40a // fadd v10.4s, v0.4s, v5.4s
 	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
 	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
@@ -8395,7 +8176,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e23dd25 // fmul v5.4s, v9.4s, v3.4s
 	WORD $0x6e23dcca // fmul v10.4s, v6.4s, v3.4s
 	WORD $0x6e23dceb // fmul v11.4s, v7.4s, v3.4s
@@ -8408,12 +8189,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 352(R26), F3
+	FMOVQ 320(R26), F3
 	WORD $0x4ea3d587 // fsub v7.4s, v12.4s, v3.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
 	WORD $0x4e24d4a9 // fadd v9.4s, v5.4s, v4.4s
 	WORD $0x4e24d4ca // fadd v10.4s, v6.4s, v4.4s
@@ -8426,11 +8207,11 @@ vectors:
 	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F16
+	FMOVQ 1280(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1328(R26), F20
+	FMOVQ 1296(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2bce15 // fmla v21.4s, v16.4s, v11.4s
 	VMOV V20.B16, V16.B16
@@ -8438,7 +8219,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
 	WORD $0x4e2fce74 // fmla v20.4s, v19.4s, v15.4s
-	FMOVQ 1344(R26), F18
+	FMOVQ 1312(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	VMOV V18.B16, V21.B16
@@ -8458,7 +8239,7 @@ vectors:
 	WORD $0x4ea9cd65 // fmls v5.4s, v11.4s, v9.4s
 	WORD $0x4eaacd86 // fmls v6.4s, v12.4s, v10.4s
 	WORD $0x4ea4cdc3 // fmls v3.4s, v14.4s, v4.4s
-	FLDPQ 1360(R26), (F4, F8)
+	FLDPQ 1328(R26), (F4, F8)
 	WORD $0x4e2dcd07 // fmla v7.4s, v8.4s, v13.4s
 	WORD $0x4e20cd05 // fmla v5.4s, v8.4s, v0.4s
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
@@ -8484,7 +8265,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc06 // fmul v6.2d, v0.2d, v5.2d
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
@@ -8497,8 +8278,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ee3e488 // fcmgt v8.2d, v4.2d, v3.2d
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F10
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F10
 	WORD $0x6ee0e48b // fcmgt v11.2d, v4.2d, v0.2d
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee1e48c // fcmgt v12.2d, v4.2d, v1.2d
@@ -8511,7 +8292,7 @@ vectors:
 	WORD $0x6f4c04ca // ushr v10.2d, v6.2d, #52
 	WORD $0x6f4c04ee // ushr v14.2d, v7.2d, #52
 	WORD $0x6f4c050f // ushr v15.2d, v8.2d, #52
-	FMOVQ 416(R26), F16
+	FMOVQ 384(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -8520,17 +8301,17 @@ vectors:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eedd5cb // fsub v11.2d, v14.2d, v13.2d
 	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
-	FMOVQ 1440(R26), F12
+	FMOVQ 1408(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 640(R26), F12
+	FMOVQ 608(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1456(R26), F12
+	FMOVQ 1424(R26), F12
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ee1e585 // fcmgt v5.2d, v12.2d, v1.2d
@@ -8540,7 +8321,7 @@ vectors:
 	WORD $0x6ee3e58b // fcmgt v11.2d, v12.2d, v3.2d
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F12
+	FMOVQ 1440(R26), F12
 	WORD $0x6ee0e48e // fcmgt v14.2d, v4.2d, v0.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee1e48d // fcmgt v13.2d, v4.2d, v1.2d
@@ -8549,7 +8330,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1488(R26), F11
+	FMOVQ 1456(R26), F11
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
@@ -8558,8 +8339,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d40a // fadd v10.2d, v0.2d, v5.2d
 	WORD $0x4e65d42b // fadd v11.2d, v1.2d, v5.2d
 	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
@@ -8572,7 +8353,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ee4e502 // fcmgt v2.2d, v8.2d, v4.2d
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e63dd25 // fmul v5.2d, v9.2d, v3.2d
 	WORD $0x6e63dcca // fmul v10.2d, v6.2d, v3.2d
 	WORD $0x6e63dceb // fmul v11.2d, v7.2d, v3.2d
@@ -8585,12 +8366,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 640(R26), F3
+	FMOVQ 608(R26), F3
 	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
 	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4e8 // fadd v8.2d, v7.2d, v4.2d
 	WORD $0x4e64d4a9 // fadd v9.2d, v5.2d, v4.2d
 	WORD $0x4e64d4ca // fadd v10.2d, v6.2d, v4.2d
@@ -8603,11 +8384,11 @@ vectors:
 	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F16
+	FMOVQ 1488(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1536(R26), F20
+	FMOVQ 1504(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
 	VMOV V20.B16, V16.B16
@@ -8615,7 +8396,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
 	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	FMOVQ 1552(R26), F18
+	FMOVQ 1520(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V18.B16, V21.B16
@@ -8623,7 +8404,7 @@ vectors:
 	VMOV V18.B16, V16.B16
 	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
 	WORD $0x4e6fce92 // fmla v18.2d, v20.2d, v15.2d
-	FMOVQ 1568(R26), F17
+	FMOVQ 1536(R26), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	VMOV V17.B16, V19.B16
@@ -8631,7 +8412,7 @@ vectors:
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 1584(R26), F16
+	FMOVQ 1552(R26), F16
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce92 // fmla v18.2d, v20.2d, v11.2d
 	VMOV V16.B16, V20.B16
@@ -8639,7 +8420,7 @@ vectors:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 1600(R26), F17
+	FMOVQ 1568(R26), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	VMOV V17.B16, V18.B16
@@ -8647,7 +8428,7 @@ vectors:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 1616(R26), F16
+	FMOVQ 1584(R26), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V16.B16, V21.B16
@@ -8667,7 +8448,7 @@ vectors:
 	WORD $0x4ee9cd65 // fmls v5.2d, v11.2d, v9.2d
 	WORD $0x4eeacd86 // fmls v6.2d, v12.2d, v10.2d
 	WORD $0x4ee4cdc3 // fmls v3.2d, v14.2d, v4.2d
-	FLDPQ 1632(R26), (F4, F8)
+	FLDPQ 1600(R26), (F4, F8)
 	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
 	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
 	WORD $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
@@ -8693,7 +8474,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
 	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
@@ -8706,8 +8487,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F10
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F10
 	WORD $0x6ea0e48b // fcmgt v11.4s, v4.4s, v0.4s
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea1e48c // fcmgt v12.4s, v4.4s, v1.4s
@@ -8720,7 +8501,7 @@ vectors:
 	WORD $0x6f2904ca // ushr v10.4s, v6.4s, #23
 	WORD $0x6f2904ee // ushr v14.4s, v7.4s, #23
 	WORD $0x6f29050f // ushr v15.4s, v8.4s, #23
-	FMOVQ 208(R26), F16
+	FMOVQ 176(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -8729,17 +8510,17 @@ vectors:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4eadd5cb // fsub v11.4s, v14.4s, v13.4s
 	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 1232(R26), F12
+	FMOVQ 1200(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1248(R26), F12
+	FMOVQ 1216(R26), F12
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ea1e585 // fcmgt v5.4s, v12.4s, v1.4s
@@ -8749,7 +8530,7 @@ vectors:
 	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F12
+	FMOVQ 1232(R26), F12
 	WORD $0x6ea0e48e // fcmgt v14.4s, v4.4s, v0.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea1e48d // fcmgt v13.4s, v4.4s, v1.4s
@@ -8758,7 +8539,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1280(R26), F11
+	FMOVQ 1248(R26), F11
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
@@ -8767,8 +8548,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d40a // fadd v10.4s, v0.4s, v5.4s
 	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
 	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
@@ -8781,7 +8562,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e23dd25 // fmul v5.4s, v9.4s, v3.4s
 	WORD $0x6e23dcca // fmul v10.4s, v6.4s, v3.4s
 	WORD $0x6e23dceb // fmul v11.4s, v7.4s, v3.4s
@@ -8794,12 +8575,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 352(R26), F3
+	FMOVQ 320(R26), F3
 	WORD $0x4ea3d587 // fsub v7.4s, v12.4s, v3.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
 	WORD $0x4e24d4a9 // fadd v9.4s, v5.4s, v4.4s
 	WORD $0x4e24d4ca // fadd v10.4s, v6.4s, v4.4s
@@ -8812,11 +8593,11 @@ vectors:
 	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F16
+	FMOVQ 1280(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1328(R26), F20
+	FMOVQ 1296(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2bce15 // fmla v21.4s, v16.4s, v11.4s
 	VMOV V20.B16, V16.B16
@@ -8824,7 +8605,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
 	WORD $0x4e2fce74 // fmla v20.4s, v19.4s, v15.4s
-	FMOVQ 1344(R26), F18
+	FMOVQ 1312(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	VMOV V18.B16, V21.B16
@@ -8844,7 +8625,7 @@ vectors:
 	WORD $0x4ea9cd65 // fmls v5.4s, v11.4s, v9.4s
 	WORD $0x4eaacd86 // fmls v6.4s, v12.4s, v10.4s
 	WORD $0x4ea4cdc3 // fmls v3.4s, v14.4s, v4.4s
-	FMOVQ 224(R26), F4
+	FMOVQ 192(R26), F4
 	WORD $0x4e27cc8d // fmla v13.4s, v4.4s, v7.4s
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
@@ -8866,7 +8647,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc06 // fmul v6.2d, v0.2d, v5.2d
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
@@ -8879,8 +8660,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ee3e488 // fcmgt v8.2d, v4.2d, v3.2d
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F10
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F10
 	WORD $0x6ee0e48b // fcmgt v11.2d, v4.2d, v0.2d
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee1e48c // fcmgt v12.2d, v4.2d, v1.2d
@@ -8893,7 +8674,7 @@ vectors:
 	WORD $0x6f4c04ca // ushr v10.2d, v6.2d, #52
 	WORD $0x6f4c04ee // ushr v14.2d, v7.2d, #52
 	WORD $0x6f4c050f // ushr v15.2d, v8.2d, #52
-	FMOVQ 416(R26), F16
+	FMOVQ 384(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -8902,17 +8683,17 @@ vectors:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eedd5cb // fsub v11.2d, v14.2d, v13.2d
 	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
-	FMOVQ 1440(R26), F12
+	FMOVQ 1408(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 640(R26), F12
+	FMOVQ 608(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1456(R26), F12
+	FMOVQ 1424(R26), F12
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ee1e585 // fcmgt v5.2d, v12.2d, v1.2d
@@ -8922,7 +8703,7 @@ vectors:
 	WORD $0x6ee3e58b // fcmgt v11.2d, v12.2d, v3.2d
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F12
+	FMOVQ 1440(R26), F12
 	WORD $0x6ee0e48e // fcmgt v14.2d, v4.2d, v0.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee1e48d // fcmgt v13.2d, v4.2d, v1.2d
@@ -8931,7 +8712,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1488(R26), F11
+	FMOVQ 1456(R26), F11
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
@@ -8940,8 +8721,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d40a // fadd v10.2d, v0.2d, v5.2d
 	WORD $0x4e65d42b // fadd v11.2d, v1.2d, v5.2d
 	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
@@ -8954,7 +8735,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ee4e502 // fcmgt v2.2d, v8.2d, v4.2d
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e63dd25 // fmul v5.2d, v9.2d, v3.2d
 	WORD $0x6e63dcca // fmul v10.2d, v6.2d, v3.2d
 	WORD $0x6e63dceb // fmul v11.2d, v7.2d, v3.2d
@@ -8967,12 +8748,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 640(R26), F3
+	FMOVQ 608(R26), F3
 	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
 	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4e8 // fadd v8.2d, v7.2d, v4.2d
 	WORD $0x4e64d4a9 // fadd v9.2d, v5.2d, v4.2d
 	WORD $0x4e64d4ca // fadd v10.2d, v6.2d, v4.2d
@@ -8985,11 +8766,11 @@ vectors:
 	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F16
+	FMOVQ 1488(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1536(R26), F20
+	FMOVQ 1504(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
 	VMOV V20.B16, V16.B16
@@ -8997,7 +8778,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
 	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	FMOVQ 1552(R26), F18
+	FMOVQ 1520(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V18.B16, V21.B16
@@ -9005,7 +8786,7 @@ vectors:
 	VMOV V18.B16, V16.B16
 	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
 	WORD $0x4e6fce92 // fmla v18.2d, v20.2d, v15.2d
-	FMOVQ 1568(R26), F17
+	FMOVQ 1536(R26), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	VMOV V17.B16, V19.B16
@@ -9013,7 +8794,7 @@ vectors:
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 1584(R26), F16
+	FMOVQ 1552(R26), F16
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce92 // fmla v18.2d, v20.2d, v11.2d
 	VMOV V16.B16, V20.B16
@@ -9021,7 +8802,7 @@ vectors:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 1600(R26), F17
+	FMOVQ 1568(R26), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	VMOV V17.B16, V18.B16
@@ -9029,7 +8810,7 @@ vectors:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 1616(R26), F16
+	FMOVQ 1584(R26), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V16.B16, V21.B16
@@ -9049,7 +8830,7 @@ vectors:
 	WORD $0x4ee9cd65 // fmls v5.2d, v11.2d, v9.2d
 	WORD $0x4eeacd86 // fmls v6.2d, v12.2d, v10.2d
 	WORD $0x4ee4cdc3 // fmls v3.2d, v14.2d, v4.2d
-	FMOVQ 432(R26), F4
+	FMOVQ 400(R26), F4
 	WORD $0x4e67cc8d // fmla v13.2d, v4.2d, v7.2d
 	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
@@ -9071,7 +8852,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
 	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
@@ -9084,8 +8865,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F10
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F10
 	WORD $0x6ea0e48b // fcmgt v11.4s, v4.4s, v0.4s
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea1e48c // fcmgt v12.4s, v4.4s, v1.4s
@@ -9098,7 +8879,7 @@ vectors:
 	WORD $0x6f2904ca // ushr v10.4s, v6.4s, #23
 	WORD $0x6f2904ee // ushr v14.4s, v7.4s, #23
 	WORD $0x6f29050f // ushr v15.4s, v8.4s, #23
-	FMOVQ 208(R26), F16
+	FMOVQ 176(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -9107,17 +8888,17 @@ vectors:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4eadd5cb // fsub v11.4s, v14.4s, v13.4s
 	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 1232(R26), F12
+	FMOVQ 1200(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1248(R26), F12
+	FMOVQ 1216(R26), F12
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ea1e585 // fcmgt v5.4s, v12.4s, v1.4s
@@ -9127,7 +8908,7 @@ vectors:
 	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F12
+	FMOVQ 1232(R26), F12
 	WORD $0x6ea0e48e // fcmgt v14.4s, v4.4s, v0.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea1e48d // fcmgt v13.4s, v4.4s, v1.4s
@@ -9136,7 +8917,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1280(R26), F11
+	FMOVQ 1248(R26), F11
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
@@ -9145,8 +8926,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d40a // fadd v10.4s, v0.4s, v5.4s
 	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
 	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
@@ -9159,7 +8940,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e23dd25 // fmul v5.4s, v9.4s, v3.4s
 	WORD $0x6e23dcca // fmul v10.4s, v6.4s, v3.4s
 	WORD $0x6e23dceb // fmul v11.4s, v7.4s, v3.4s
@@ -9172,12 +8953,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 352(R26), F3
+	FMOVQ 320(R26), F3
 	WORD $0x4ea3d587 // fsub v7.4s, v12.4s, v3.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
 	WORD $0x4e24d4a9 // fadd v9.4s, v5.4s, v4.4s
 	WORD $0x4e24d4ca // fadd v10.4s, v6.4s, v4.4s
@@ -9190,11 +8971,11 @@ vectors:
 	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F16
+	FMOVQ 1280(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1328(R26), F20
+	FMOVQ 1296(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2bce15 // fmla v21.4s, v16.4s, v11.4s
 	VMOV V20.B16, V16.B16
@@ -9202,7 +8983,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
 	WORD $0x4e2fce74 // fmla v20.4s, v19.4s, v15.4s
-	FMOVQ 1344(R26), F18
+	FMOVQ 1312(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	VMOV V18.B16, V21.B16
@@ -9222,12 +9003,12 @@ vectors:
 	WORD $0x4ea9cd65 // fmls v5.4s, v11.4s, v9.4s
 	WORD $0x4eaacd86 // fmls v6.4s, v12.4s, v10.4s
 	WORD $0x4ea4cdc3 // fmls v3.4s, v14.4s, v4.4s
-	FMOVQ 1664(R26), F4
+	FMOVQ 1632(R26), F4
 	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FLDPQ 1680(R26), (F4, F8)
+	FLDPQ 1648(R26), (F4, F8)
 	WORD $0x4e2dcd07 // fmla v7.4s, v8.4s, v13.4s
 	WORD $0x4e20cd05 // fmla v5.4s, v8.4s, v0.4s
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
@@ -9253,7 +9034,7 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc06 // fmul v6.2d, v0.2d, v5.2d
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
@@ -9266,8 +9047,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ee3e488 // fcmgt v8.2d, v4.2d, v3.2d
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F10
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F10
 	WORD $0x6ee0e48b // fcmgt v11.2d, v4.2d, v0.2d
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee1e48c // fcmgt v12.2d, v4.2d, v1.2d
@@ -9280,7 +9061,7 @@ vectors:
 	WORD $0x6f4c04ca // ushr v10.2d, v6.2d, #52
 	WORD $0x6f4c04ee // ushr v14.2d, v7.2d, #52
 	WORD $0x6f4c050f // ushr v15.2d, v8.2d, #52
-	FMOVQ 416(R26), F16
+	FMOVQ 384(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -9289,17 +9070,17 @@ vectors:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eedd5cb // fsub v11.2d, v14.2d, v13.2d
 	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
-	FMOVQ 1440(R26), F12
+	FMOVQ 1408(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 640(R26), F12
+	FMOVQ 608(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1456(R26), F12
+	FMOVQ 1424(R26), F12
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ee1e585 // fcmgt v5.2d, v12.2d, v1.2d
@@ -9309,7 +9090,7 @@ vectors:
 	WORD $0x6ee3e58b // fcmgt v11.2d, v12.2d, v3.2d
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F12
+	FMOVQ 1440(R26), F12
 	WORD $0x6ee0e48e // fcmgt v14.2d, v4.2d, v0.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee1e48d // fcmgt v13.2d, v4.2d, v1.2d
@@ -9318,7 +9099,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1488(R26), F11
+	FMOVQ 1456(R26), F11
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
@@ -9327,8 +9108,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d40a // fadd v10.2d, v0.2d, v5.2d
 	WORD $0x4e65d42b // fadd v11.2d, v1.2d, v5.2d
 	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
@@ -9341,7 +9122,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ee4e502 // fcmgt v2.2d, v8.2d, v4.2d
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e63dd25 // fmul v5.2d, v9.2d, v3.2d
 	WORD $0x6e63dcca // fmul v10.2d, v6.2d, v3.2d
 	WORD $0x6e63dceb // fmul v11.2d, v7.2d, v3.2d
@@ -9354,12 +9135,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 640(R26), F3
+	FMOVQ 608(R26), F3
 	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
 	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4e8 // fadd v8.2d, v7.2d, v4.2d
 	WORD $0x4e64d4a9 // fadd v9.2d, v5.2d, v4.2d
 	WORD $0x4e64d4ca // fadd v10.2d, v6.2d, v4.2d
@@ -9372,11 +9153,11 @@ vectors:
 	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F16
+	FMOVQ 1488(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1536(R26), F20
+	FMOVQ 1504(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
 	VMOV V20.B16, V16.B16
@@ -9384,7 +9165,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
 	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	FMOVQ 1552(R26), F18
+	FMOVQ 1520(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V18.B16, V21.B16
@@ -9392,7 +9173,7 @@ vectors:
 	VMOV V18.B16, V16.B16
 	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
 	WORD $0x4e6fce92 // fmla v18.2d, v20.2d, v15.2d
-	FMOVQ 1568(R26), F17
+	FMOVQ 1536(R26), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	VMOV V17.B16, V19.B16
@@ -9400,7 +9181,7 @@ vectors:
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 1584(R26), F16
+	FMOVQ 1552(R26), F16
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce92 // fmla v18.2d, v20.2d, v11.2d
 	VMOV V16.B16, V20.B16
@@ -9408,7 +9189,7 @@ vectors:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 1600(R26), F17
+	FMOVQ 1568(R26), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	VMOV V17.B16, V18.B16
@@ -9416,7 +9197,7 @@ vectors:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 1616(R26), F16
+	FMOVQ 1584(R26), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V16.B16, V21.B16
@@ -9436,12 +9217,12 @@ vectors:
 	WORD $0x4ee9cd65 // fmls v5.2d, v11.2d, v9.2d
 	WORD $0x4eeacd86 // fmls v6.2d, v12.2d, v10.2d
 	WORD $0x4ee4cdc3 // fmls v3.2d, v14.2d, v4.2d
-	FMOVQ 1712(R26), F4
+	FMOVQ 1680(R26), F4
 	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FLDPQ 1728(R26), (F4, F8)
+	FLDPQ 1696(R26), (F4, F8)
 	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
 	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
 	WORD $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
@@ -9467,12 +9248,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 352(R26), F4
+	FMOVQ 320(R26), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
 	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
@@ -9485,8 +9266,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F10
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F10
 	WORD $0x6ea0e48b // fcmgt v11.4s, v4.4s, v0.4s
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ea1e48c // fcmgt v12.4s, v4.4s, v1.4s
@@ -9499,7 +9280,7 @@ vectors:
 	WORD $0x6f2904ca // ushr v10.4s, v6.4s, #23
 	WORD $0x6f2904ee // ushr v14.4s, v7.4s, #23
 	WORD $0x6f29050f // ushr v15.4s, v8.4s, #23
-	FMOVQ 208(R26), F16
+	FMOVQ 176(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -9508,17 +9289,17 @@ vectors:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4eadd5cb // fsub v11.4s, v14.4s, v13.4s
 	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 1232(R26), F12
+	FMOVQ 1200(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1248(R26), F12
+	FMOVQ 1216(R26), F12
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ea1e585 // fcmgt v5.4s, v12.4s, v1.4s
@@ -9528,7 +9309,7 @@ vectors:
 	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F12
+	FMOVQ 1232(R26), F12
 	WORD $0x6ea0e48e // fcmgt v14.4s, v4.4s, v0.4s
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ea1e48d // fcmgt v13.4s, v4.4s, v1.4s
@@ -9537,7 +9318,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1280(R26), F11
+	FMOVQ 1248(R26), F11
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
@@ -9546,8 +9327,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d40a // fadd v10.4s, v0.4s, v5.4s
 	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
 	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
@@ -9560,7 +9341,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e23dd25 // fmul v5.4s, v9.4s, v3.4s
 	WORD $0x6e23dcca // fmul v10.4s, v6.4s, v3.4s
 	WORD $0x6e23dceb // fmul v11.4s, v7.4s, v3.4s
@@ -9573,12 +9354,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 352(R26), F3
+	FMOVQ 320(R26), F3
 	WORD $0x4ea3d587 // fsub v7.4s, v12.4s, v3.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
 	WORD $0x4e24d4a9 // fadd v9.4s, v5.4s, v4.4s
 	WORD $0x4e24d4ca // fadd v10.4s, v6.4s, v4.4s
@@ -9591,11 +9372,11 @@ vectors:
 	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F16
+	FMOVQ 1280(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1328(R26), F20
+	FMOVQ 1296(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2bce15 // fmla v21.4s, v16.4s, v11.4s
 	VMOV V20.B16, V16.B16
@@ -9603,7 +9384,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
 	WORD $0x4e2fce74 // fmla v20.4s, v19.4s, v15.4s
-	FMOVQ 1344(R26), F18
+	FMOVQ 1312(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	VMOV V18.B16, V21.B16
@@ -9625,7 +9406,7 @@ vectors:
 	WORD $0x4ea4cdc3 // fmls v3.4s, v14.4s, v4.4s
 	FLDPQ state_x+0(R16), (F4, F8)
 	FLDPQ state_x+32(R16), (F9, F10)
-	FMOVQ 352(R26), F11
+	FMOVQ 320(R26), F11
 	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
 	WORD $0x4e2bd50e // fadd v14.4s, v8.4s, v11.4s
 	WORD $0x4e2bd52f // fadd v15.4s, v9.4s, v11.4s
@@ -9655,7 +9436,7 @@ vectors:
 	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
 	WORD $0x4e28d4c5 // fadd v5.4s, v6.4s, v8.4s
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
-	FLDPQ 1360(R26), (F6, F8)
+	FLDPQ 1328(R26), (F6, F8)
 	WORD $0x4e2dcd07 // fmla v7.4s, v8.4s, v13.4s
 	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
@@ -9666,7 +9447,7 @@ vectors:
 	WORD $0x4e22ccc3 // fmla v3.4s, v6.4s, v2.4s
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F6)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
@@ -9692,12 +9473,12 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 640(R26), F4
+	FMOVQ 608(R26), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc06 // fmul v6.2d, v0.2d, v5.2d
 	WORD $0x6e65dc27 // fmul v7.2d, v1.2d, v5.2d
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
@@ -9710,8 +9491,8 @@ vectors:
 	WORD $0x6e621d07 // bsl v7.16b, v8.16b, v2.16b
 	WORD $0x6ee3e488 // fcmgt v8.2d, v4.2d, v3.2d
 	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F10
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F10
 	WORD $0x6ee0e48b // fcmgt v11.2d, v4.2d, v0.2d
 	WORD $0x6e6a1cab // bsl v11.16b, v5.16b, v10.16b
 	WORD $0x6ee1e48c // fcmgt v12.2d, v4.2d, v1.2d
@@ -9724,7 +9505,7 @@ vectors:
 	WORD $0x6f4c04ca // ushr v10.2d, v6.2d, #52
 	WORD $0x6f4c04ee // ushr v14.2d, v7.2d, #52
 	WORD $0x6f4c050f // ushr v15.2d, v8.2d, #52
-	FMOVQ 416(R26), F16
+	FMOVQ 384(R26), F16
 	WORD $0x4eb01ca5 // orr v5.16b, v5.16b, v16.16b
 	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
 	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
@@ -9733,17 +9514,17 @@ vectors:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eedd5cb // fsub v11.2d, v14.2d, v13.2d
 	WORD $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
-	FMOVQ 1440(R26), F12
+	FMOVQ 1408(R26), F12
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
-	FMOVQ 640(R26), F12
+	FMOVQ 608(R26), F12
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	FMOVQ 1456(R26), F12
+	FMOVQ 1424(R26), F12
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6e601cad // bsl v13.16b, v5.16b, v0.16b
 	WORD $0x6ee1e585 // fcmgt v5.2d, v12.2d, v1.2d
@@ -9753,7 +9534,7 @@ vectors:
 	WORD $0x6ee3e58b // fcmgt v11.2d, v12.2d, v3.2d
 	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F12
+	FMOVQ 1440(R26), F12
 	WORD $0x6ee0e48e // fcmgt v14.2d, v4.2d, v0.2d
 	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
 	WORD $0x6ee1e48d // fcmgt v13.2d, v4.2d, v1.2d
@@ -9762,7 +9543,7 @@ vectors:
 	WORD $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
-	FMOVQ 1488(R26), F11
+	FMOVQ 1456(R26), F11
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x6e6e1d60 // bsl v0.16b, v11.16b, v14.16b
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
@@ -9771,8 +9552,8 @@ vectors:
 	WORD $0x6e651d62 // bsl v2.16b, v11.16b, v5.16b
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d40a // fadd v10.2d, v0.2d, v5.2d
 	WORD $0x4e65d42b // fadd v11.2d, v1.2d, v5.2d
 	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
@@ -9785,7 +9566,7 @@ vectors:
 	WORD $0x6e621d81 // bsl v1.16b, v12.16b, v2.16b
 	WORD $0x6ee4e502 // fcmgt v2.2d, v8.2d, v4.2d
 	WORD $0x6e631ca2 // bsl v2.16b, v5.16b, v3.16b
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e63dd25 // fmul v5.2d, v9.2d, v3.2d
 	WORD $0x6e63dcca // fmul v10.2d, v6.2d, v3.2d
 	WORD $0x6e63dceb // fmul v11.2d, v7.2d, v3.2d
@@ -9798,12 +9579,12 @@ vectors:
 	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
 	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
 	WORD $0x6e681c64 // bsl v4.16b, v3.16b, v8.16b
-	FMOVQ 640(R26), F3
+	FMOVQ 608(R26), F3
 	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
 	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4e8 // fadd v8.2d, v7.2d, v4.2d
 	WORD $0x4e64d4a9 // fadd v9.2d, v5.2d, v4.2d
 	WORD $0x4e64d4ca // fadd v10.2d, v6.2d, v4.2d
@@ -9816,11 +9597,11 @@ vectors:
 	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F16
+	FMOVQ 1488(R26), F16
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	FMOVQ 1536(R26), F20
+	FMOVQ 1504(R26), F20
 	VMOV V20.B16, V21.B16
 	WORD $0x4e6bce15 // fmla v21.2d, v16.2d, v11.2d
 	VMOV V20.B16, V16.B16
@@ -9828,7 +9609,7 @@ vectors:
 	VMOV V20.B16, V17.B16
 	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
 	WORD $0x4e6fce74 // fmla v20.2d, v19.2d, v15.2d
-	FMOVQ 1552(R26), F18
+	FMOVQ 1520(R26), F18
 	VMOV V18.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V18.B16, V21.B16
@@ -9836,7 +9617,7 @@ vectors:
 	VMOV V18.B16, V16.B16
 	WORD $0x4e6ece30 // fmla v16.2d, v17.2d, v14.2d
 	WORD $0x4e6fce92 // fmla v18.2d, v20.2d, v15.2d
-	FMOVQ 1568(R26), F17
+	FMOVQ 1536(R26), F17
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	VMOV V17.B16, V19.B16
@@ -9844,7 +9625,7 @@ vectors:
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 1584(R26), F16
+	FMOVQ 1552(R26), F16
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce92 // fmla v18.2d, v20.2d, v11.2d
 	VMOV V16.B16, V20.B16
@@ -9852,7 +9633,7 @@ vectors:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
 	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
-	FMOVQ 1600(R26), F17
+	FMOVQ 1568(R26), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	VMOV V17.B16, V18.B16
@@ -9860,7 +9641,7 @@ vectors:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
 	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
-	FMOVQ 1616(R26), F16
+	FMOVQ 1584(R26), F16
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bceb3 // fmla v19.2d, v21.2d, v11.2d
 	VMOV V16.B16, V21.B16
@@ -9882,7 +9663,7 @@ vectors:
 	WORD $0x4ee4cdc3 // fmls v3.2d, v14.2d, v4.2d
 	FLDPQ state_x+0(R16), (F4, F8)
 	FLDPQ state_x+32(R16), (F9, F10)
-	FMOVQ 640(R26), F11
+	FMOVQ 608(R26), F11
 	WORD $0x4e6bd48c // fadd v12.2d, v4.2d, v11.2d
 	WORD $0x4e6bd50e // fadd v14.2d, v8.2d, v11.2d
 	WORD $0x4e6bd52f // fadd v15.2d, v9.2d, v11.2d
@@ -9912,7 +9693,7 @@ vectors:
 	WORD $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
 	WORD $0x4e68d4c5 // fadd v5.2d, v6.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	FLDPQ 1632(R26), (F6, F8)
+	FLDPQ 1600(R26), (F6, F8)
 	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
 	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
 	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
@@ -9923,7 +9704,7 @@ vectors:
 	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F6)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
@@ -9949,18 +9730,18 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 1760(R26), F4
+	FMOVQ 1728(R26), F4
 	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
 	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	FMOVQ 208(R26), F4
-	FMOVQ 1776(R26), F8
+	FMOVQ 176(R26), F4
+	FMOVQ 1744(R26), F8
 	VMOV V4.B16, V9.B16
 	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
 	VMOV V4.B16, V5.B16
@@ -9973,7 +9754,7 @@ vectors:
 	WORD $0x4ea4d4aa // fsub v10.4s, v5.4s, v4.4s
 	WORD $0x4ea4d4cb // fsub v11.4s, v6.4s, v4.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	FMOVQ 1792(R26), F12
+	FMOVQ 1760(R26), F12
 	WORD $0x4ea8cd80 // fmls v0.4s, v12.4s, v8.4s
 	WORD $0x4eaacd81 // fmls v1.4s, v12.4s, v10.4s
 	WORD $0x4eabcd82 // fmls v2.4s, v12.4s, v11.4s
@@ -9982,63 +9763,63 @@ vectors:
 	WORD $0x4f2254a5 // shl v5.4s, v5.4s, #2
 	WORD $0x4f2254c6 // shl v6.4s, v6.4s, #2
 	WORD $0x4f2254e7 // shl v7.4s, v7.4s, #2
-	FMOVQ 1824(R26), F8
+	FMOVQ 1792(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 1808(R26), F8
+	FMOVQ 1776(R26), F8
 	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
 	WORD $0x4e0800a5 // tbl v5.16b, {v5.16b}, v8.16b
 	WORD $0x4e0800c6 // tbl v6.16b, {v6.16b}, v8.16b
 	WORD $0x4e0800e7 // tbl v7.16b, {v7.16b}, v8.16b
-	FMOVQ 1840(R26), F8
+	FMOVQ 1808(R26), F8
 	WORD $0x4ea81c84 // orr v4.16b, v4.16b, v8.16b
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	FLDPQ 1824(R26), (F30, F31)
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
 	FLDPQ 1856(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
+	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
 	FLDPQ 1888(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
-	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4e22cdca // fmla v10.4s, v14.4s, v2.4s
+	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	FLDPQ 1920(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
-	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
-	WORD $0x4e22cdca // fmla v10.4s, v14.4s, v2.4s
-	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
+	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
 	FLDPQ 1952(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
-	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4e22cdca // fmla v10.4s, v14.4s, v2.4s
+	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	FLDPQ 1984(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e20cd88 // fmla v8.4s, v12.4s, v0.4s
-	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
-	WORD $0x4e22cdca // fmla v10.4s, v14.4s, v2.4s
-	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
-	FLDPQ 2016(R26), (F30, F31)
 	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
@@ -10047,7 +9828,7 @@ vectors:
 	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
 	WORD $0x4e22cd4e // fmla v14.4s, v10.4s, v2.4s
 	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
-	FLDPQ 2048(R26), (F30, F31)
+	FLDPQ 2016(R26), (F30, F31)
 	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
@@ -10056,7 +9837,7 @@ vectors:
 	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
 	WORD $0x4e22cdca // fmla v10.4s, v14.4s, v2.4s
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
-	FLDPQ 2080(R26), (F30, F31)
+	FLDPQ 2048(R26), (F30, F31)
 	WORD $0x4e0423c4 // tbl v4.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523c5 // tbl v5.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623c6 // tbl v6.16b, {v30.16b, v31.16b}, v6.16b
@@ -10067,7 +9848,7 @@ vectors:
 	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
@@ -10093,18 +9874,18 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 2112(R26), F4
+	FMOVQ 2080(R26), F4
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
 	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	FMOVQ 416(R26), F4
-	FMOVQ 2128(R26), F8
+	FMOVQ 384(R26), F4
+	FMOVQ 2096(R26), F8
 	VMOV V4.B16, V9.B16
 	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	VMOV V4.B16, V5.B16
@@ -10117,7 +9898,7 @@ vectors:
 	WORD $0x4ee4d4aa // fsub v10.2d, v5.2d, v4.2d
 	WORD $0x4ee4d4cb // fsub v11.2d, v6.2d, v4.2d
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
-	FMOVQ 2144(R26), F12
+	FMOVQ 2112(R26), F12
 	WORD $0x4ee8cd80 // fmls v0.2d, v12.2d, v8.2d
 	WORD $0x4eeacd81 // fmls v1.2d, v12.2d, v10.2d
 	WORD $0x4eebcd82 // fmls v2.2d, v12.2d, v11.2d
@@ -10126,198 +9907,198 @@ vectors:
 	WORD $0x4f4354a5 // shl v5.2d, v5.2d, #3
 	WORD $0x4f4354c6 // shl v6.2d, v6.2d, #3
 	WORD $0x4f4354e7 // shl v7.2d, v7.2d, #3
-	FMOVQ 2176(R26), F8
+	FMOVQ 2144(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	FMOVQ 2160(R26), F8
+	FMOVQ 2128(R26), F8
 	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
 	WORD $0x4e0800a5 // tbl v5.16b, {v5.16b}, v8.16b
 	WORD $0x4e0800c6 // tbl v6.16b, {v6.16b}, v8.16b
 	WORD $0x4e0800e7 // tbl v7.16b, {v7.16b}, v8.16b
-	FMOVQ 2192(R26), F8
+	FMOVQ 2160(R26), F8
 	WORD $0x4ea81c84 // orr v4.16b, v4.16b, v8.16b
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	FLDPQ 2176(R26), (F30, F31)
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
 	FLDPQ 2208(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2240(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2272(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2304(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2336(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2368(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2400(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2432(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2464(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2496(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2528(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2560(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2592(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2624(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2656(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2688(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2720(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2752(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
+	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	FLDPQ 2784(R26), (F30, F31)
-	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cb // tbl v11.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
-	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
+	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
+	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
+	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
 	FLDPQ 2816(R26), (F30, F31)
-	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
-	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
-	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
-	WORD $0x4e0723cf // tbl v15.16b, {v30.16b, v31.16b}, v7.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
-	FLDPQ 2848(R26), (F30, F31)
 	WORD $0x4e0423c8 // tbl v8.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523c9 // tbl v9.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623ca // tbl v10.16b, {v30.16b, v31.16b}, v6.16b
@@ -10326,7 +10107,7 @@ vectors:
 	WORD $0x4e61cda9 // fmla v9.2d, v13.2d, v1.2d
 	WORD $0x4e62cdca // fmla v10.2d, v14.2d, v2.2d
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
-	FLDPQ 2880(R26), (F30, F31)
+	FLDPQ 2848(R26), (F30, F31)
 	WORD $0x4e0423cc // tbl v12.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523cd // tbl v13.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623ce // tbl v14.16b, {v30.16b, v31.16b}, v6.16b
@@ -10335,7 +10116,7 @@ vectors:
 	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
 	WORD $0x4e62cd4e // fmla v14.2d, v10.2d, v2.2d
 	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
-	FLDPQ 2912(R26), (F30, F31)
+	FLDPQ 2880(R26), (F30, F31)
 	WORD $0x4e0423c4 // tbl v4.16b, {v30.16b, v31.16b}, v4.16b
 	WORD $0x4e0523c5 // tbl v5.16b, {v30.16b, v31.16b}, v5.16b
 	WORD $0x4e0623c6 // tbl v6.16b, {v30.16b, v31.16b}, v6.16b
@@ -10346,7 +10127,7 @@ vectors:
 	WORD $0x4e63cde7 // fmla v7.2d, v15.2d, v3.2d
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
@@ -10371,14 +10152,14 @@ TEXT ·function_erfc_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 2944(R26), F2
+	FMOVQ 2912(R26), F2
 	WORD $0x4ea0f440 // fmin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 352(R26), F2
-	FMOVQ 2960(R26), F3
+	FMOVQ 320(R26), F2
+	FMOVQ 2928(R26), F3
 	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
 	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
 	WORD $0x6e24fc04 // fdiv v4.4s, v0.4s, v4.4s
@@ -10387,12 +10168,20 @@ vectors:
 	WORD $0x4e23d466 // fadd v6.4s, v3.4s, v3.4s
 	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	FMOVQ 2976(R26), F7
+	FMOVQ 2944(R26), F7
 	VMOV V7.B16, V8.B16
-	FMOVQ 2992(R26), F9
+	FMOVQ 2960(R26), F9
 	VMOV V9.B16, V10.B16
 	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
 	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	FMOVQ 2976(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
+	FMOVQ 2992(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
 	FMOVQ 3008(R26), F7
 	VMOV V7.B16, V8.B16
 	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
@@ -10421,19 +10210,11 @@ vectors:
 	VMOV V7.B16, V8.B16
 	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
 	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
-	FMOVQ 3120(R26), F9
-	VMOV V9.B16, V10.B16
-	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ 3136(R26), F7
-	VMOV V7.B16, V8.B16
-	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
-	WORD $0x4e26cd27 // fmla v7.4s, v9.4s, v6.4s
 	VMOV V2.B16, V5.B16
 	WORD $0x4e24cd05 // fmla v5.4s, v8.4s, v4.4s
 	VMOV V2.B16, V4.B16
 	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	FMOVQ 1120(R26), F3
+	FMOVQ 1088(R26), F3
 	VMOV V2.B16, V6.B16
 	WORD $0x4e20cc66 // fmla v6.4s, v3.4s, v0.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
@@ -10447,28 +10228,36 @@ vectors:
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 	WORD $0x4ea3ccc3 // fmls v3.4s, v6.4s, v3.4s
 	WORD $0x4ea2cc02 // fmls v2.4s, v0.4s, v2.4s
-	FMOVQ 864(R26), F0
+	FMOVQ 832(R26), F0
 	WORD $0x6e201c81 // eor v1.16b, v4.16b, v0.16b
 	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
-	FLDPQ 208(R26), (F4, F5)
+	FLDPQ 176(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	VMOV V4.B16, V7.B16
 	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
 	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 208(R26), F6
+	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
+	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
+	FMOVQ 224(R26), F6
+	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
+	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
 	FMOVQ 240(R26), F6
-	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
-	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
-	FMOVQ 256(R26), F6
-	WORD $0x4ea5ccc1 // fmls v1.4s, v6.4s, v5.4s
-	WORD $0x4ea4ccc0 // fmls v0.4s, v6.4s, v4.4s
-	FMOVQ 272(R26), F6
 	VMOV V6.B16, V7.B16
-	FMOVQ 288(R26), F8
+	FMOVQ 256(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
 	WORD $0x4e20cce8 // fmla v8.4s, v7.4s, v0.4s
+	FMOVQ 272(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
+	FMOVQ 288(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
+	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
 	FMOVQ 304(R26), F6
 	VMOV V6.B16, V7.B16
 	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
@@ -10477,35 +10266,27 @@ vectors:
 	VMOV V8.B16, V9.B16
 	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
 	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
-	FMOVQ 336(R26), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
-	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
-	FMOVQ 352(R26), F8
-	VMOV V8.B16, V9.B16
-	WORD $0x4e21cce9 // fmla v9.4s, v7.4s, v1.4s
-	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
-	FMOVQ 352(R26), F6
+	FMOVQ 320(R26), F6
 	VMOV V6.B16, V7.B16
 	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
 	WORD $0x4e20cd06 // fmla v6.4s, v8.4s, v0.4s
 	WORD $0x6e23dce0 // fmul v0.4s, v7.4s, v3.4s
 	WORD $0x6e22dcc1 // fmul v1.4s, v6.4s, v2.4s
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dca3 // fmul v3.4s, v5.4s, v2.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
 	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	FMOVQ 368(R26), F6
+	FMOVQ 336(R26), F6
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVQ 368(R26), F2
+	FMOVQ 336(R26), F2
 	WORD $0x4e22d4a3 // fadd v3.4s, v5.4s, v2.4s
 	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
@@ -10514,7 +10295,7 @@ vectors:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FLDPQ state_x+0(R16), (F2, F3)
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1120(R26), F5
+	FMOVQ 1088(R26), F5
 	WORD $0x4ea0d4a6 // fsub v6.4s, v5.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
@@ -10536,14 +10317,14 @@ TEXT ·function_erfc_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 3152(R26), F2
+	FMOVQ 3120(R26), F2
 	WORD $0x4ee0f440 // fmin v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 640(R26), F2
-	FMOVQ 3168(R26), F3
+	FMOVQ 608(R26), F2
+	FMOVQ 3136(R26), F3
 	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
 	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
 	WORD $0x6e64fc04 // fdiv v4.2d, v0.2d, v4.2d
@@ -10552,12 +10333,20 @@ vectors:
 	WORD $0x4e63d466 // fadd v6.2d, v3.2d, v3.2d
 	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
 	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	FMOVQ 3184(R26), F7
+	FMOVQ 3152(R26), F7
 	VMOV V7.B16, V8.B16
-	FMOVQ 3200(R26), F9
+	FMOVQ 3168(R26), F9
 	VMOV V9.B16, V10.B16
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
 	WORD $0x4e66cd09 // fmla v9.2d, v8.2d, v6.2d
+	FMOVQ 3184(R26), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
+	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
+	FMOVQ 3200(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
 	FMOVQ 3216(R26), F7
 	VMOV V7.B16, V8.B16
 	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
@@ -10634,19 +10423,11 @@ vectors:
 	VMOV V7.B16, V8.B16
 	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
 	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
-	FMOVQ 3520(R26), F9
-	VMOV V9.B16, V10.B16
-	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ 3536(R26), F7
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd48 // fmla v8.2d, v10.2d, v5.2d
-	WORD $0x4e66cd27 // fmla v7.2d, v9.2d, v6.2d
 	VMOV V2.B16, V5.B16
 	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
 	VMOV V2.B16, V4.B16
 	WORD $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
-	FMOVQ 1168(R26), F3
+	FMOVQ 1136(R26), F3
 	VMOV V2.B16, V6.B16
 	WORD $0x4e60cc66 // fmla v6.2d, v3.2d, v0.2d
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
@@ -10660,28 +10441,36 @@ vectors:
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 	WORD $0x4ee3ccc3 // fmls v3.2d, v6.2d, v3.2d
 	WORD $0x4ee2cc02 // fmls v2.2d, v0.2d, v2.2d
-	FMOVQ 1072(R26), F0
+	FMOVQ 1040(R26), F0
 	WORD $0x6e201c81 // eor v1.16b, v4.16b, v0.16b
 	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
-	FLDPQ 416(R26), (F4, F5)
+	FLDPQ 384(R26), (F4, F5)
 	VMOV V4.B16, V6.B16
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
 	VMOV V4.B16, V7.B16
 	WORD $0x4e60cca7 // fmla v7.2d, v5.2d, v0.2d
 	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
 	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	FMOVQ 416(R26), F6
+	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
+	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
+	FMOVQ 432(R26), F6
+	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
+	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
 	FMOVQ 448(R26), F6
-	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
-	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
-	FMOVQ 464(R26), F6
-	WORD $0x4ee5ccc1 // fmls v1.2d, v6.2d, v5.2d
-	WORD $0x4ee4ccc0 // fmls v0.2d, v6.2d, v4.2d
-	FMOVQ 480(R26), F6
 	VMOV V6.B16, V7.B16
-	FMOVQ 496(R26), F8
+	FMOVQ 464(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
 	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
+	FMOVQ 480(R26), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
+	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
+	FMOVQ 496(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
 	FMOVQ 512(R26), F6
 	VMOV V6.B16, V7.B16
 	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
@@ -10710,35 +10499,27 @@ vectors:
 	VMOV V6.B16, V7.B16
 	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
 	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
-	FMOVQ 624(R26), F8
-	VMOV V8.B16, V9.B16
-	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
-	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
-	FMOVQ 640(R26), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
-	WORD $0x4e60cd06 // fmla v6.2d, v8.2d, v0.2d
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
 	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
 	WORD $0x6e63dd20 // fmul v0.2d, v9.2d, v3.2d
 	WORD $0x6e62dd01 // fmul v1.2d, v8.2d, v2.2d
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dca3 // fmul v3.2d, v5.2d, v2.2d
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD $0x4e619863 // frintm v3.2d, v3.2d
 	WORD $0x4e619842 // frintm v2.2d, v2.2d
 	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	FMOVQ 672(R26), F6
+	FMOVQ 640(R26), F6
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FMOVQ 672(R26), F2
+	FMOVQ 640(R26), F2
 	WORD $0x4e62d4a3 // fadd v3.2d, v5.2d, v2.2d
 	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
@@ -10747,7 +10528,7 @@ vectors:
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	FLDPQ state_x+0(R16), (F2, F3)
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1168(R26), F5
+	FMOVQ 1136(R26), F5
 	WORD $0x4ee0d4a6 // fsub v6.2d, v5.2d, v0.2d
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
 	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
@@ -10769,105 +10550,105 @@ TEXT ·function_cbrt_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FLDPQ 1184(R26), (F2, F3)
+	FLDPQ 1152(R26), (F2, F3)
 	WORD $0x6e23dc04 // fmul v4.4s, v0.4s, v3.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
 	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
-	FMOVQ 1216(R26), F3
-	FMOVQ 368(R26), F6
+	FMOVQ 1184(R26), F3
+	FMOVQ 336(R26), F6
 	WORD $0x6ea0e447 // fcmgt v7.4s, v2.4s, v0.4s
 	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
 	WORD $0x6f2904a3 // ushr v3.4s, v5.4s, #23
 	WORD $0x6f290486 // ushr v6.4s, v4.4s, #23
-	FMOVQ 208(R26), F8
+	FMOVQ 176(R26), F8
 	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	FMOVQ 1232(R26), F6
+	FMOVQ 1200(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 352(R26), F6
+	FMOVQ 320(R26), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	FMOVQ 1248(R26), F6
+	FMOVQ 1216(R26), F6
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
 	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1264(R26), F6
+	FMOVQ 1232(R26), F6
 	WORD $0x6ea0e448 // fcmgt v8.4s, v2.4s, v0.4s
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ea1e447 // fcmgt v7.4s, v2.4s, v1.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
-	FMOVQ 1280(R26), F3
+	FMOVQ 1248(R26), F3
 	WORD $0x4e22e400 // fcmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
 	WORD $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
-	FMOVQ 1296(R26), F2
-	FMOVQ 352(R26), F3
+	FMOVQ 1264(R26), F2
+	FMOVQ 320(R26), F3
 	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
 	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
 	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x6ea2e480 // fcmgt v0.4s, v4.4s, v2.4s
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	FMOVQ 336(R26), F1
+	FMOVQ 304(R26), F1
 	WORD $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
 	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
 	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FMOVQ 352(R26), F1
+	FMOVQ 320(R26), F1
 	WORD $0x4ea1d4c3 // fsub v3.4s, v6.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x4ea2d4e4 // fsub v4.4s, v7.4s, v2.4s
 	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ 3552(R26), F5
+	FMOVQ 3520(R26), F5
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x4e218884 // frintn v4.4s, v4.4s
 	WORD $0x4e218842 // frintn v2.4s, v2.4s
-	FMOVQ 3568(R26), F5
+	FMOVQ 3536(R26), F5
 	WORD $0x4ea4cca7 // fmls v7.4s, v5.4s, v4.4s
 	WORD $0x4ea2cca0 // fmls v0.4s, v5.4s, v2.4s
-	FMOVQ 3584(R26), F5
+	FMOVQ 3552(R26), F5
 	VMOV V5.B16, V6.B16
-	FMOVQ 3600(R26), F8
+	FMOVQ 3568(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
 	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
+	FMOVQ 3584(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
+	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
+	FMOVQ 3600(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e23ccc9 // fmla v9.4s, v6.4s, v3.4s
+	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
 	FMOVQ 3616(R26), F5
 	VMOV V5.B16, V6.B16
 	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
 	FMOVQ 3632(R26), F8
 	VMOV V8.B16, V9.B16
-	WORD $0x4e23ccc9 // fmla v9.4s, v6.4s, v3.4s
-	WORD $0x4e21cca8 // fmla v8.4s, v5.4s, v1.4s
-	FMOVQ 3648(R26), F5
-	VMOV V5.B16, V6.B16
-	WORD $0x4e23cd26 // fmla v6.4s, v9.4s, v3.4s
-	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
-	FMOVQ 3664(R26), F8
-	VMOV V8.B16, V9.B16
-	FMOVQ 3680(R26), F10
+	FMOVQ 3648(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e27cd0b // fmla v11.4s, v8.4s, v7.4s
 	WORD $0x4e20cd2a // fmla v10.4s, v9.4s, v0.4s
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e27cd69 // fmla v9.4s, v11.4s, v7.4s
 	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
@@ -10879,24 +10660,24 @@ vectors:
 	WORD $0x4e26ccca // fmla v10.4s, v6.4s, v6.4s
 	WORD $0x6ea0f92b // fneg v11.4s, v9.4s
 	WORD $0x4e25ccab // fmla v11.4s, v5.4s, v5.4s
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
 	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	FMOVQ 336(R26), F12
+	FMOVQ 304(R26), F12
 	WORD $0x6e2cdced // fmul v13.4s, v7.4s, v12.4s
 	WORD $0x6e2cdc0c // fmul v12.4s, v0.4s, v12.4s
 	WORD $0x4e2199ad // frintm v13.4s, v13.4s
 	WORD $0x4e21998c // frintm v12.4s, v12.4s
 	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
 	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	FMOVQ 368(R26), F14
+	FMOVQ 336(R26), F14
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	FMOVQ 368(R26), F12
+	FMOVQ 336(R26), F12
 	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
 	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
@@ -10909,28 +10690,28 @@ vectors:
 	WORD $0x4e29cca0 // fmla v0.4s, v5.4s, v9.4s
 	WORD $0x4e2accc1 // fmla v1.4s, v6.4s, v10.4s
 	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
-	FMOVQ 3568(R26), F3
+	FMOVQ 3536(R26), F3
 	WORD $0x6e23dd07 // fmul v7.4s, v8.4s, v3.4s
 	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
 	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e23dc85 // fmul v5.4s, v4.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
 	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 368(R26), F6
+	FMOVQ 336(R26), F6
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	FMOVQ 368(R26), F3
+	FMOVQ 336(R26), F3
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4f375483 // shl v3.4s, v4.4s, #23
@@ -10939,7 +10720,7 @@ vectors:
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	FLDPQ state_x+0(R16), (F2, F3)
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 864(R26), F5
+	FMOVQ 832(R26), F5
 	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
 	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
@@ -10950,14 +10731,14 @@ vectors:
 	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
 	WORD $0x4e25e4a0 // fcmeq v0.4s, v5.4s, v5.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F2
+	FMOVQ 3664(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F2
+	FMOVQ 3664(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -10979,86 +10760,94 @@ TEXT ·function_cbrt_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FLDPQ 1392(R26), (F2, F3)
+	FLDPQ 1360(R26), (F2, F3)
 	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
 	WORD $0x6ee1e444 // fcmgt v4.2d, v2.2d, v1.2d
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
-	FMOVQ 1424(R26), F3
-	FMOVQ 672(R26), F6
+	FMOVQ 1392(R26), F3
+	FMOVQ 640(R26), F6
 	WORD $0x6ee0e447 // fcmgt v7.2d, v2.2d, v0.2d
 	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
 	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
 	WORD $0x6f4c04a3 // ushr v3.2d, v5.2d, #52
 	WORD $0x6f4c0486 // ushr v6.2d, v4.2d, #52
-	FMOVQ 416(R26), F8
+	FMOVQ 384(R26), F8
 	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
-	FMOVQ 1440(R26), F6
+	FMOVQ 1408(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 640(R26), F6
+	FMOVQ 608(R26), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	FMOVQ 1456(R26), F6
+	FMOVQ 1424(R26), F6
 	WORD $0x6ee0e4c7 // fcmgt v7.2d, v6.2d, v0.2d
 	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
 	WORD $0x6ee1e4c3 // fcmgt v3.2d, v6.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F6
 	WORD $0x6ee0e448 // fcmgt v8.2d, v2.2d, v0.2d
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ee1e447 // fcmgt v7.2d, v2.2d, v1.2d
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
-	FMOVQ 1488(R26), F3
+	FMOVQ 1456(R26), F3
 	WORD $0x4e62e400 // fcmeq v0.2d, v0.2d, v2.2d
 	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
 	WORD $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
 	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
-	FMOVQ 1504(R26), F2
-	FMOVQ 640(R26), F3
+	FMOVQ 1472(R26), F2
+	FMOVQ 608(R26), F3
 	WORD $0x4e63d406 // fadd v6.2d, v0.2d, v3.2d
 	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
 	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x6ee2e480 // fcmgt v0.2d, v4.2d, v2.2d
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	FMOVQ 656(R26), F1
+	FMOVQ 624(R26), F1
 	WORD $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
 	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
 	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FMOVQ 640(R26), F1
+	FMOVQ 608(R26), F1
 	WORD $0x4ee1d4c3 // fsub v3.2d, v6.2d, v1.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x4ee2d4e4 // fsub v4.2d, v7.2d, v2.2d
 	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ 3712(R26), F5
+	FMOVQ 3680(R26), F5
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x4e618884 // frintn v4.2d, v4.2d
 	WORD $0x4e618842 // frintn v2.2d, v2.2d
-	FMOVQ 3728(R26), F5
+	FMOVQ 3696(R26), F5
 	WORD $0x4ee4cca7 // fmls v7.2d, v5.2d, v4.2d
 	WORD $0x4ee2cca0 // fmls v0.2d, v5.2d, v2.2d
-	FMOVQ 3744(R26), F5
+	FMOVQ 3712(R26), F5
 	VMOV V5.B16, V6.B16
-	FMOVQ 3760(R26), F8
+	FMOVQ 3728(R26), F8
 	VMOV V8.B16, V9.B16
 	WORD $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
 	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	FMOVQ 3744(R26), F5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	FMOVQ 3760(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	FMOVQ 3776(R26), F5
 	VMOV V5.B16, V6.B16
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
@@ -11085,19 +10874,11 @@ vectors:
 	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	FMOVQ 3872(R26), F5
 	VMOV V5.B16, V6.B16
-	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
-	FMOVQ 3888(R26), F8
-	VMOV V8.B16, V9.B16
-	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
-	FMOVQ 3904(R26), F5
-	VMOV V5.B16, V6.B16
-	FMOVQ 3920(R26), F10
+	FMOVQ 3888(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67ccab // fmla v11.2d, v5.2d, v7.2d
 	WORD $0x4e60ccca // fmla v10.2d, v6.2d, v0.2d
-	FMOVQ 640(R26), F5
+	FMOVQ 608(R26), F5
 	VMOV V5.B16, V6.B16
 	WORD $0x4e67cd66 // fmla v6.2d, v11.2d, v7.2d
 	WORD $0x4e60cd45 // fmla v5.2d, v10.2d, v0.2d
@@ -11109,24 +10890,24 @@ vectors:
 	WORD $0x4e66ccca // fmla v10.2d, v6.2d, v6.2d
 	WORD $0x6ee0f92b // fneg v11.2d, v9.2d
 	WORD $0x4e65ccab // fmla v11.2d, v5.2d, v5.2d
-	FMOVQ 640(R26), F12
+	FMOVQ 608(R26), F12
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
 	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	FMOVQ 656(R26), F12
+	FMOVQ 624(R26), F12
 	WORD $0x6e6cdced // fmul v13.2d, v7.2d, v12.2d
 	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
 	WORD $0x4e6199ad // frintm v13.2d, v13.2d
 	WORD $0x4e61998c // frintm v12.2d, v12.2d
 	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
 	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
-	FMOVQ 672(R26), F14
+	FMOVQ 640(R26), F14
 	WORD $0x4e6ed5ad // fadd v13.2d, v13.2d, v14.2d
 	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
-	FMOVQ 672(R26), F12
+	FMOVQ 640(R26), F12
 	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
 	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
@@ -11139,28 +10920,28 @@ vectors:
 	WORD $0x4e69cca0 // fmla v0.2d, v5.2d, v9.2d
 	WORD $0x4e6accc1 // fmla v1.2d, v6.2d, v10.2d
 	WORD $0x4e6bcca0 // fmla v0.2d, v5.2d, v11.2d
-	FMOVQ 3728(R26), F3
+	FMOVQ 3696(R26), F3
 	WORD $0x6e63dd07 // fmul v7.2d, v8.2d, v3.2d
 	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
 	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
 	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
 	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
 	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
 	WORD $0x4e619863 // frintm v3.2d, v3.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 672(R26), F6
+	FMOVQ 640(R26), F6
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	FMOVQ 672(R26), F3
+	FMOVQ 640(R26), F3
 	WORD $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
@@ -11169,7 +10950,7 @@ vectors:
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FLDPQ state_x+0(R16), (F2, F3)
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1072(R26), F5
+	FMOVQ 1040(R26), F5
 	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
 	WORD $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
@@ -11180,14 +10961,14 @@ vectors:
 	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
 	WORD $0x4e65e4a0 // fcmeq v0.2d, v5.2d, v5.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F2
+	FMOVQ 3904(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e61e420 // fcmeq v0.2d, v1.2d, v1.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F2
+	FMOVQ 3904(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -11210,13 +10991,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3952(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 3920(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea1e480 // fcmgt v0.4s, v4.4s, v1.4s
@@ -11225,8 +11006,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 208(R26), F3
-	FMOVQ 3968(R26), F4
+	FMOVQ 176(R26), F3
+	FMOVQ 3936(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -11239,17 +11020,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 3952(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
+	FMOVQ 3968(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
 	FMOVQ 3984(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4000(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -11258,11 +11039,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 4032(R26), F12
+	FMOVQ 4000(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4048(R26), F16
+	FMOVQ 4016(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11270,7 +11051,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4064(R26), F14
+	FMOVQ 4032(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11278,7 +11059,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4080(R26), F13
+	FMOVQ 4048(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11294,11 +11075,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 4096(R26), F12
+	FMOVQ 4064(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4112(R26), F16
+	FMOVQ 4080(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11306,7 +11087,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4128(R26), F14
+	FMOVQ 4096(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11314,7 +11095,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4144(R26), F13
+	FMOVQ 4112(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11322,7 +11103,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
 	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
 	VMOV V12.B16, V3.B16
@@ -11346,7 +11127,7 @@ vectors:
 	WORD $0x4f3e54e3 // shl v3.4s, v7.4s, #30
 	WORD $0x4f3e5504 // shl v4.4s, v8.4s, #30
 	WORD $0x4f3e5525 // shl v5.4s, v9.4s, #30
-	FMOVQ 864(R26), F7
+	FMOVQ 832(R26), F7
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -11357,7 +11138,7 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -11368,28 +11149,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11413,13 +11194,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4160(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 4128(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ee1e480 // fcmgt v0.2d, v4.2d, v1.2d
@@ -11428,8 +11209,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 416(R26), F3
-	FMOVQ 4176(R26), F4
+	FMOVQ 384(R26), F3
+	FMOVQ 4144(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -11442,17 +11223,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FMOVQ 4160(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
+	FMOVQ 4176(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
 	FMOVQ 4192(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4208(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -11461,11 +11242,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 4240(R26), F12
+	FMOVQ 4208(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4256(R26), F16
+	FMOVQ 4224(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11473,7 +11254,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4272(R26), F14
+	FMOVQ 4240(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11481,7 +11262,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4288(R26), F13
+	FMOVQ 4256(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11489,7 +11270,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4304(R26), F12
+	FMOVQ 4272(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11497,7 +11278,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4320(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11513,11 +11294,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 4336(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4352(R26), F16
+	FMOVQ 4320(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11525,7 +11306,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4368(R26), F14
+	FMOVQ 4336(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11533,7 +11314,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4384(R26), F13
+	FMOVQ 4352(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11541,7 +11322,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4400(R26), F12
+	FMOVQ 4368(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11549,7 +11330,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4416(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11557,7 +11338,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 4432(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -11565,7 +11346,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 640(R26), F13
+	FMOVQ 608(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V3.B16
@@ -11589,7 +11370,7 @@ vectors:
 	WORD $0x4f7e54e3 // shl v3.2d, v7.2d, #62
 	WORD $0x4f7e5504 // shl v4.2d, v8.2d, #62
 	WORD $0x4f7e5525 // shl v5.2d, v9.2d, #62
-	FMOVQ 1072(R26), F7
+	FMOVQ 1040(R26), F7
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -11600,7 +11381,7 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -11611,28 +11392,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11656,13 +11437,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3952(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 3920(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea1e480 // fcmgt v0.4s, v4.4s, v1.4s
@@ -11671,8 +11452,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 208(R26), F3
-	FMOVQ 3968(R26), F4
+	FMOVQ 176(R26), F3
+	FMOVQ 3936(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -11685,17 +11466,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 3952(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
+	FMOVQ 3968(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
 	FMOVQ 3984(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4000(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -11704,11 +11485,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 4032(R26), F12
+	FMOVQ 4000(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4048(R26), F16
+	FMOVQ 4016(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11716,7 +11497,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4064(R26), F14
+	FMOVQ 4032(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11724,7 +11505,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4080(R26), F13
+	FMOVQ 4048(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11740,11 +11521,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 4096(R26), F12
+	FMOVQ 4064(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4112(R26), F16
+	FMOVQ 4080(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -11752,7 +11533,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4128(R26), F14
+	FMOVQ 4096(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -11760,7 +11541,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4144(R26), F13
+	FMOVQ 4112(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -11768,7 +11549,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
 	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
 	VMOV V12.B16, V3.B16
@@ -11776,7 +11557,7 @@ vectors:
 	VMOV V12.B16, V4.B16
 	WORD $0x4e2ace24 // fmla v4.4s, v17.4s, v10.4s
 	WORD $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
-	FMOVQ 352(R26), F10
+	FMOVQ 320(R26), F10
 	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
@@ -11797,7 +11578,7 @@ vectors:
 	WORD $0x4f3e54e3 // shl v3.4s, v7.4s, #30
 	WORD $0x4f3e5504 // shl v4.4s, v8.4s, #30
 	WORD $0x4f3e5525 // shl v5.4s, v9.4s, #30
-	FMOVQ 864(R26), F7
+	FMOVQ 832(R26), F7
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -11808,28 +11589,28 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -11853,13 +11634,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4160(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 4128(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ee1e480 // fcmgt v0.2d, v4.2d, v1.2d
@@ -11868,8 +11649,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 416(R26), F3
-	FMOVQ 4176(R26), F4
+	FMOVQ 384(R26), F3
+	FMOVQ 4144(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -11882,17 +11663,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FMOVQ 4160(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
+	FMOVQ 4176(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
 	FMOVQ 4192(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4208(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -11901,11 +11682,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 4240(R26), F12
+	FMOVQ 4208(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4256(R26), F16
+	FMOVQ 4224(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11913,7 +11694,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4272(R26), F14
+	FMOVQ 4240(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11921,7 +11702,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4288(R26), F13
+	FMOVQ 4256(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11929,7 +11710,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4304(R26), F12
+	FMOVQ 4272(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11937,7 +11718,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4320(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11953,11 +11734,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 4336(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4352(R26), F16
+	FMOVQ 4320(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -11965,7 +11746,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4368(R26), F14
+	FMOVQ 4336(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -11973,7 +11754,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4384(R26), F13
+	FMOVQ 4352(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -11981,7 +11762,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4400(R26), F12
+	FMOVQ 4368(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -11989,7 +11770,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4416(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -11997,7 +11778,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 4432(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -12005,7 +11786,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 640(R26), F13
+	FMOVQ 608(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V3.B16
@@ -12013,7 +11794,7 @@ vectors:
 	VMOV V13.B16, V4.B16
 	WORD $0x4e6acdc4 // fmla v4.2d, v14.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 640(R26), F10
+	FMOVQ 608(R26), F10
 	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
 	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
 	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
@@ -12034,7 +11815,7 @@ vectors:
 	WORD $0x4f7e54e3 // shl v3.2d, v7.2d, #62
 	WORD $0x4f7e5504 // shl v4.2d, v8.2d, #62
 	WORD $0x4f7e5525 // shl v5.2d, v9.2d, #62
-	FMOVQ 1072(R26), F7
+	FMOVQ 1040(R26), F7
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -12045,28 +11826,28 @@ vectors:
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -12090,13 +11871,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 3952(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 3920(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea1e480 // fcmgt v0.4s, v4.4s, v1.4s
@@ -12105,8 +11886,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 208(R26), F3
-	FMOVQ 3968(R26), F4
+	FMOVQ 176(R26), F3
+	FMOVQ 3936(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -12119,17 +11900,17 @@ vectors:
 	WORD $0x4ea3d4ea // fsub v10.4s, v7.4s, v3.4s
 	WORD $0x4ea3d50b // fsub v11.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 3952(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
+	FMOVQ 3968(R26), F12
+	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
+	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
+	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
+	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
 	FMOVQ 3984(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4000(R26), F12
-	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
-	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
-	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
-	WORD $0x4ea3cd82 // fmls v2.4s, v12.4s, v3.4s
-	FMOVQ 4016(R26), F12
 	WORD $0x4ea4cd86 // fmls v6.4s, v12.4s, v4.4s
 	WORD $0x4eaacd80 // fmls v0.4s, v12.4s, v10.4s
 	WORD $0x4eabcd81 // fmls v1.4s, v12.4s, v11.4s
@@ -12138,11 +11919,11 @@ vectors:
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 4032(R26), F12
+	FMOVQ 4000(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4048(R26), F16
+	FMOVQ 4016(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -12150,7 +11931,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4064(R26), F14
+	FMOVQ 4032(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -12158,7 +11939,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4080(R26), F13
+	FMOVQ 4048(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -12174,11 +11955,11 @@ vectors:
 	WORD $0x4e2ecc00 // fmla v0.4s, v0.4s, v14.4s
 	WORD $0x4e2fcc21 // fmla v1.4s, v1.4s, v15.4s
 	WORD $0x4e2dcc42 // fmla v2.4s, v2.4s, v13.4s
-	FMOVQ 4096(R26), F12
+	FMOVQ 4064(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4112(R26), F16
+	FMOVQ 4080(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e23cd91 // fmla v17.4s, v12.4s, v3.4s
 	VMOV V16.B16, V12.B16
@@ -12186,7 +11967,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
-	FMOVQ 4128(R26), F14
+	FMOVQ 4096(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
 	VMOV V14.B16, V17.B16
@@ -12194,7 +11975,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
 	WORD $0x4e2bce0e // fmla v14.4s, v16.4s, v11.4s
-	FMOVQ 4144(R26), F13
+	FMOVQ 4112(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	VMOV V13.B16, V15.B16
@@ -12202,7 +11983,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
 	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
-	FMOVQ 352(R26), F12
+	FMOVQ 320(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e23ce0e // fmla v14.4s, v16.4s, v3.4s
 	VMOV V12.B16, V3.B16
@@ -12240,7 +12021,7 @@ vectors:
 	WORD $0x6e291c21 // eor v1.16b, v1.16b, v9.16b
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -12251,28 +12032,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -12296,13 +12077,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 4160(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 4128(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ee1e480 // fcmgt v0.2d, v4.2d, v1.2d
@@ -12311,8 +12092,8 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FMOVQ 416(R26), F3
-	FMOVQ 4176(R26), F4
+	FMOVQ 384(R26), F3
+	FMOVQ 4144(R26), F4
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -12325,17 +12106,17 @@ vectors:
 	WORD $0x4ee3d4ea // fsub v10.2d, v7.2d, v3.2d
 	WORD $0x4ee3d50b // fsub v11.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FMOVQ 4160(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
+	FMOVQ 4176(R26), F12
+	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
+	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
 	FMOVQ 4192(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4208(R26), F12
-	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
-	WORD $0x4ee3cd82 // fmls v2.2d, v12.2d, v3.2d
-	FMOVQ 4224(R26), F12
 	WORD $0x4ee4cd86 // fmls v6.2d, v12.2d, v4.2d
 	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
 	WORD $0x4eebcd81 // fmls v1.2d, v12.2d, v11.2d
@@ -12344,11 +12125,11 @@ vectors:
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 4240(R26), F12
+	FMOVQ 4208(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4256(R26), F16
+	FMOVQ 4224(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -12356,7 +12137,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4272(R26), F14
+	FMOVQ 4240(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -12364,7 +12145,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4288(R26), F13
+	FMOVQ 4256(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -12372,7 +12153,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4304(R26), F12
+	FMOVQ 4272(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -12380,7 +12161,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4320(R26), F13
+	FMOVQ 4288(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -12396,11 +12177,11 @@ vectors:
 	WORD $0x4e6ecc00 // fmla v0.2d, v0.2d, v14.2d
 	WORD $0x4e6fcc21 // fmla v1.2d, v1.2d, v15.2d
 	WORD $0x4e6dcc42 // fmla v2.2d, v2.2d, v13.2d
-	FMOVQ 4336(R26), F12
+	FMOVQ 4304(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 4352(R26), F16
+	FMOVQ 4320(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
 	VMOV V16.B16, V12.B16
@@ -12408,7 +12189,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	FMOVQ 4368(R26), F14
+	FMOVQ 4336(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V14.B16, V17.B16
@@ -12416,7 +12197,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	FMOVQ 4384(R26), F13
+	FMOVQ 4352(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V15.B16
@@ -12424,7 +12205,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	FMOVQ 4400(R26), F12
+	FMOVQ 4368(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
 	VMOV V12.B16, V16.B16
@@ -12432,7 +12213,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 4416(R26), F13
+	FMOVQ 4384(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
 	VMOV V13.B16, V14.B16
@@ -12440,7 +12221,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 4432(R26), F12
+	FMOVQ 4400(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
 	VMOV V12.B16, V17.B16
@@ -12448,7 +12229,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 640(R26), F13
+	FMOVQ 608(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	VMOV V13.B16, V3.B16
@@ -12486,7 +12267,7 @@ vectors:
 	WORD $0x6e291c21 // eor v1.16b, v1.16b, v9.16b
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -12497,28 +12278,28 @@ vectors:
 	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -12541,78 +12322,78 @@ TEXT ·function_power_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FLDPQ 1184(R26), (F2, F3)
+	FLDPQ 1152(R26), (F2, F3)
 	WORD $0x6e23dc04 // fmul v4.4s, v0.4s, v3.4s
 	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x6ea0e445 // fcmgt v5.4s, v2.4s, v0.4s
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
 	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
-	FMOVQ 1216(R26), F3
-	FMOVQ 368(R26), F6
+	FMOVQ 1184(R26), F3
+	FMOVQ 336(R26), F6
 	WORD $0x6ea0e447 // fcmgt v7.4s, v2.4s, v0.4s
 	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
 	WORD $0x6f2904a3 // ushr v3.4s, v5.4s, #23
 	WORD $0x6f290486 // ushr v6.4s, v4.4s, #23
-	FMOVQ 208(R26), F8
+	FMOVQ 176(R26), F8
 	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	FMOVQ 1232(R26), F6
+	FMOVQ 1200(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 352(R26), F6
+	FMOVQ 320(R26), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	FMOVQ 1248(R26), F6
+	FMOVQ 1216(R26), F6
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
 	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1264(R26), F6
+	FMOVQ 1232(R26), F6
 	WORD $0x6ea0e448 // fcmgt v8.4s, v2.4s, v0.4s
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ea1e447 // fcmgt v7.4s, v2.4s, v1.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
-	FMOVQ 1280(R26), F3
+	FMOVQ 1248(R26), F3
 	WORD $0x4e22e400 // fcmeq v0.4s, v0.4s, v2.4s
 	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
 	WORD $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
-	FMOVQ 1296(R26), F2
-	FMOVQ 352(R26), F3
+	FMOVQ 1264(R26), F2
+	FMOVQ 320(R26), F3
 	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
 	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
 	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x6ea2e480 // fcmgt v0.4s, v4.4s, v2.4s
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	FMOVQ 336(R26), F1
+	FMOVQ 304(R26), F1
 	WORD $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
 	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
 	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FMOVQ 352(R26), F1
+	FMOVQ 320(R26), F1
 	WORD $0x4ea1d4c3 // fsub v3.4s, v6.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 352(R26), F2
-	FMOVQ 1120(R26), F4
+	FMOVQ 320(R26), F2
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
 	WORD $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
 	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc64 // fmul v4.4s, v3.4s, v5.4s
 	WORD $0x6e22dc26 // fmul v6.4s, v1.4s, v2.4s
-	FMOVQ 1120(R26), F8
+	FMOVQ 1088(R26), F8
 	VMOV V3.B16, V9.B16
 	WORD $0x4ea4cd09 // fmls v9.4s, v8.4s, v4.4s
 	VMOV V1.B16, V10.B16
@@ -12637,39 +12418,39 @@ vectors:
 	WORD $0x4e2bcccd // fmla v13.4s, v6.4s, v11.4s
 	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
 	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	FMOVQ 352(R26), F10
+	FMOVQ 320(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 352(R26), F14
+	FMOVQ 320(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23cd4f // fmla v15.4s, v10.4s, v3.4s
 	WORD $0x4e25cd6e // fmla v14.4s, v11.4s, v5.4s
-	FMOVQ 352(R26), F10
+	FMOVQ 320(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
 	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	FMOVQ 4448(R26), F10
+	FMOVQ 4416(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 4464(R26), F14
+	FMOVQ 4432(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23cd4f // fmla v15.4s, v10.4s, v3.4s
 	WORD $0x4e25cd6e // fmla v14.4s, v11.4s, v5.4s
-	FMOVQ 4480(R26), F10
+	FMOVQ 4448(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	FMOVQ 4496(R26), F14
+	FMOVQ 4464(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e23cd6f // fmla v15.4s, v11.4s, v3.4s
 	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	FMOVQ 4512(R26), F10
+	FMOVQ 4480(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
 	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
 	WORD $0x4e28cd61 // fmla v1.4s, v11.4s, v8.4s
 	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	FMOVQ 4528(R26), F3
+	FMOVQ 4496(R26), F3
 	WORD $0x6e23dd05 // fmul v5.4s, v8.4s, v3.4s
 	WORD $0x6e23dd2a // fmul v10.4s, v9.4s, v3.4s
 	WORD $0x6ea0f8ab // fneg v11.4s, v5.4s
@@ -12690,7 +12471,7 @@ vectors:
 	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	FMOVQ 1360(R26), F3
+	FMOVQ 1328(R26), F3
 	WORD $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
@@ -12699,7 +12480,7 @@ vectors:
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FMOVQ 1376(R26), F6
+	FMOVQ 1344(R26), F6
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
@@ -12719,55 +12500,55 @@ vectors:
 	WORD $0x4e25cc60 // fmla v0.4s, v3.4s, v5.4s
 	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
 	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	FMOVQ 1088(R26), F1
+	FMOVQ 1056(R26), F1
 	WORD $0x4e211cc2 // and v2.16b, v6.16b, v1.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	FMOVQ 4544(R26), F3
-	FMOVQ 1264(R26), F4
+	FMOVQ 4512(R26), F3
+	FMOVQ 1232(R26), F4
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD $0x6e641cc2 // bsl v2.16b, v6.16b, v4.16b
 	WORD $0x6ea1e461 // fcmgt v1.4s, v3.4s, v1.4s
 	WORD $0x6e641ce1 // bsl v1.16b, v7.16b, v4.16b
-	FLDPQ 208(R26), (F3, F4)
+	FLDPQ 176(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	VMOV V3.B16, V6.B16
 	WORD $0x4e21cc86 // fmla v6.4s, v4.4s, v1.4s
 	WORD $0x4ea3d4a4 // fsub v4.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	FMOVQ 240(R26), F5
+	FMOVQ 208(R26), F5
 	WORD $0x4ea4cca2 // fmls v2.4s, v5.4s, v4.4s
 	WORD $0x4ea3cca1 // fmls v1.4s, v5.4s, v3.4s
-	FMOVQ 256(R26), F5
+	FMOVQ 224(R26), F5
 	WORD $0x4ea4cca8 // fmls v8.4s, v5.4s, v4.4s
 	WORD $0x4ea3cca0 // fmls v0.4s, v5.4s, v3.4s
 	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
 	WORD $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
-	FMOVQ 768(R26), F7
+	FMOVQ 736(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 784(R26), F10
+	FMOVQ 752(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e22cceb // fmla v11.4s, v7.4s, v2.4s
 	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
+	FMOVQ 768(R26), F7
+	VMOV V7.B16, V9.B16
+	WORD $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
+	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
+	FMOVQ 784(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
+	WORD $0x4e21ccea // fmla v10.4s, v7.4s, v1.4s
 	FMOVQ 800(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
-	FMOVQ 816(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
-	WORD $0x4e21ccea // fmla v10.4s, v7.4s, v1.4s
-	FMOVQ 832(R26), F7
-	VMOV V7.B16, V9.B16
-	WORD $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
-	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
-	FMOVQ 336(R26), F10
+	FMOVQ 304(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
 	WORD $0x4e21ccea // fmla v10.4s, v7.4s, v1.4s
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ 352(R26), F7
+	FMOVQ 320(R26), F7
 	WORD $0x4e22d4e9 // fadd v9.4s, v7.4s, v2.4s
 	WORD $0x4e21d4ea // fadd v10.4s, v7.4s, v1.4s
 	WORD $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
@@ -12782,21 +12563,21 @@ vectors:
 	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
 	WORD $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dc85 // fmul v5.4s, v4.4s, v2.4s
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	FMOVQ 368(R26), F6
+	FMOVQ 336(R26), F6
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVQ 368(R26), F2
+	FMOVQ 336(R26), F2
 	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD $0x4f375483 // shl v3.4s, v4.4s, #23
@@ -12804,12 +12585,12 @@ vectors:
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 336(R26), F4
+	FMOVQ 304(R26), F4
 	WORD $0x6e24dc45 // fmul v5.4s, v2.4s, v4.4s
 	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
 	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
 	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4ea81c09 // orr v9.16b, v0.16b, v8.16b
 	WORD $0x4ea81c28 // orr v8.16b, v1.16b, v8.16b
 	WORD $0x4e25e4c5 // fcmeq v5.4s, v6.4s, v5.4s
@@ -12818,7 +12599,7 @@ vectors:
 	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
 	WORD $0x4e219846 // frintm v6.4s, v2.4s
 	WORD $0x4e219867 // frintm v7.4s, v3.4s
-	FMOVQ 1264(R26), F8
+	FMOVQ 1232(R26), F8
 	WORD $0x4e22e4c2 // fcmeq v2.4s, v6.4s, v2.4s
 	WORD $0x6e681ca2 // bsl v2.16b, v5.16b, v8.16b
 	WORD $0x4e23e4e3 // fcmeq v3.4s, v7.4s, v3.4s
@@ -12830,14 +12611,14 @@ vectors:
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x4e24e481 // fcmeq v1.4s, v4.4s, v4.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3696(R26), F2
+	FMOVQ 3664(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3696(R26), F2
+	FMOVQ 3664(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -12859,78 +12640,78 @@ TEXT ·function_power_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FLDPQ 1392(R26), (F2, F3)
+	FLDPQ 1360(R26), (F2, F3)
 	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6ee0e445 // fcmgt v5.2d, v2.2d, v0.2d
 	WORD $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
 	WORD $0x6ee1e444 // fcmgt v4.2d, v2.2d, v1.2d
 	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
-	FMOVQ 1424(R26), F3
-	FMOVQ 672(R26), F6
+	FMOVQ 1392(R26), F3
+	FMOVQ 640(R26), F6
 	WORD $0x6ee0e447 // fcmgt v7.2d, v2.2d, v0.2d
 	WORD $0x6e661c67 // bsl v7.16b, v3.16b, v6.16b
 	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD $0x6e661c62 // bsl v2.16b, v3.16b, v6.16b
 	WORD $0x6f4c04a3 // ushr v3.2d, v5.2d, #52
 	WORD $0x6f4c0486 // ushr v6.2d, v4.2d, #52
-	FMOVQ 416(R26), F8
+	FMOVQ 384(R26), F8
 	WORD $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
-	FMOVQ 1440(R26), F6
+	FMOVQ 1408(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 640(R26), F6
+	FMOVQ 608(R26), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	FMOVQ 1456(R26), F6
+	FMOVQ 1424(R26), F6
 	WORD $0x6ee0e4c7 // fcmgt v7.2d, v6.2d, v0.2d
 	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
 	WORD $0x6ee1e4c3 // fcmgt v3.2d, v6.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F6
 	WORD $0x6ee0e448 // fcmgt v8.2d, v2.2d, v0.2d
 	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0x6ee1e447 // fcmgt v7.2d, v2.2d, v1.2d
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
-	FMOVQ 1488(R26), F3
+	FMOVQ 1456(R26), F3
 	WORD $0x4e62e400 // fcmeq v0.2d, v0.2d, v2.2d
 	WORD $0x6e681c60 // bsl v0.16b, v3.16b, v8.16b
 	WORD $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
 	WORD $0x6e671c61 // bsl v1.16b, v3.16b, v7.16b
-	FMOVQ 1504(R26), F2
-	FMOVQ 640(R26), F3
+	FMOVQ 1472(R26), F2
+	FMOVQ 608(R26), F3
 	WORD $0x4e63d406 // fadd v6.2d, v0.2d, v3.2d
 	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
 	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x6ee2e480 // fcmgt v0.2d, v4.2d, v2.2d
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
-	FMOVQ 656(R26), F1
+	FMOVQ 624(R26), F1
 	WORD $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
 	WORD $0x6e651c66 // bsl v6.16b, v3.16b, v5.16b
 	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	FMOVQ 640(R26), F1
+	FMOVQ 608(R26), F1
 	WORD $0x4ee1d4c3 // fsub v3.2d, v6.2d, v1.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 640(R26), F2
-	FMOVQ 1168(R26), F4
+	FMOVQ 608(R26), F2
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
 	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
 	WORD $0x6e65fc45 // fdiv v5.2d, v2.2d, v5.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc64 // fmul v4.2d, v3.2d, v5.2d
 	WORD $0x6e62dc26 // fmul v6.2d, v1.2d, v2.2d
-	FMOVQ 1168(R26), F8
+	FMOVQ 1136(R26), F8
 	VMOV V3.B16, V9.B16
 	WORD $0x4ee4cd09 // fmls v9.2d, v8.2d, v4.2d
 	VMOV V1.B16, V10.B16
@@ -12955,24 +12736,32 @@ vectors:
 	WORD $0x4e6bcccd // fmla v13.2d, v6.2d, v11.2d
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
 	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 640(R26), F10
+	FMOVQ 608(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 640(R26), F14
+	FMOVQ 608(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd4f // fmla v15.2d, v10.2d, v3.2d
 	WORD $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
-	FMOVQ 640(R26), F10
+	FMOVQ 608(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	FMOVQ 4560(R26), F10
+	FMOVQ 4528(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 4576(R26), F14
+	FMOVQ 4544(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e63cd4f // fmla v15.2d, v10.2d, v3.2d
 	WORD $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
+	FMOVQ 4560(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	FMOVQ 4576(R26), F14
+	VMOV V14.B16, V15.B16
+	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
 	FMOVQ 4592(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
@@ -12993,17 +12782,9 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	FMOVQ 4672(R26), F14
-	VMOV V14.B16, V15.B16
-	WORD $0x4e63cd6f // fmla v15.2d, v11.2d, v3.2d
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 4688(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x4e68cd61 // fmla v1.2d, v11.2d, v8.2d
 	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
-	FMOVQ 4704(R26), F3
+	FMOVQ 4672(R26), F3
 	WORD $0x6e63dd05 // fmul v5.2d, v8.2d, v3.2d
 	WORD $0x6e63dd2a // fmul v10.2d, v9.2d, v3.2d
 	WORD $0x6ee0f8ab // fneg v11.2d, v5.2d
@@ -13024,7 +12805,7 @@ vectors:
 	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	FMOVQ 4720(R26), F3
+	FMOVQ 4688(R26), F3
 	WORD $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
@@ -13033,7 +12814,7 @@ vectors:
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	FMOVQ 4736(R26), F6
+	FMOVQ 4704(R26), F6
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
@@ -13053,36 +12834,44 @@ vectors:
 	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
 	WORD $0x4e64cc28 // fmla v8.2d, v1.2d, v4.2d
 	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	FMOVQ 1136(R26), F1
+	FMOVQ 1104(R26), F1
 	WORD $0x4e211cc2 // and v2.16b, v6.16b, v1.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	FMOVQ 4752(R26), F3
-	FMOVQ 1472(R26), F4
+	FMOVQ 4720(R26), F3
+	FMOVQ 1440(R26), F4
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x6e641cc2 // bsl v2.16b, v6.16b, v4.16b
 	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
 	WORD $0x6e641ce1 // bsl v1.16b, v7.16b, v4.16b
-	FLDPQ 416(R26), (F3, F4)
+	FLDPQ 384(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	VMOV V3.B16, V6.B16
 	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
 	WORD $0x4ee3d4a4 // fsub v4.2d, v5.2d, v3.2d
 	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
-	FMOVQ 448(R26), F5
+	FMOVQ 416(R26), F5
 	WORD $0x4ee4cca2 // fmls v2.2d, v5.2d, v4.2d
 	WORD $0x4ee3cca1 // fmls v1.2d, v5.2d, v3.2d
-	FMOVQ 464(R26), F5
+	FMOVQ 432(R26), F5
 	WORD $0x4ee4cca8 // fmls v8.2d, v5.2d, v4.2d
 	WORD $0x4ee3cca0 // fmls v0.2d, v5.2d, v3.2d
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
 	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
-	FMOVQ 896(R26), F7
+	FMOVQ 864(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 912(R26), F10
+	FMOVQ 880(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
 	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	FMOVQ 896(R26), F7
+	VMOV V7.B16, V9.B16
+	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
+	FMOVQ 912(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
 	FMOVQ 928(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
@@ -13107,21 +12896,13 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
 	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
-	FMOVQ 1024(R26), F7
-	VMOV V7.B16, V9.B16
-	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
-	FMOVQ 1040(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
-	FMOVQ 656(R26), F7
+	FMOVQ 624(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
 	WORD $0x4e61cd47 // fmla v7.2d, v10.2d, v1.2d
 	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	FMOVQ 640(R26), F7
+	FMOVQ 608(R26), F7
 	WORD $0x4e62d4e9 // fadd v9.2d, v7.2d, v2.2d
 	WORD $0x4e61d4ea // fadd v10.2d, v7.2d, v1.2d
 	WORD $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
@@ -13136,21 +12917,21 @@ vectors:
 	WORD $0x4e61d4c1 // fadd v1.2d, v6.2d, v1.2d
 	WORD $0x4e60d520 // fadd v0.2d, v9.2d, v0.2d
 	WORD $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dc85 // fmul v5.2d, v4.2d, v2.2d
 	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
 	WORD $0x4e619842 // frintm v2.2d, v2.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	FMOVQ 672(R26), F6
+	FMOVQ 640(R26), F6
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FMOVQ 672(R26), F2
+	FMOVQ 640(R26), F2
 	WORD $0x4e62d484 // fadd v4.2d, v4.2d, v2.2d
 	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD $0x4f745483 // shl v3.2d, v4.2d, #52
@@ -13158,12 +12939,12 @@ vectors:
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 656(R26), F4
+	FMOVQ 624(R26), F4
 	WORD $0x6e64dc45 // fmul v5.2d, v2.2d, v4.2d
 	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	WORD $0x4e6198a6 // frintm v6.2d, v5.2d
 	WORD $0x4e619887 // frintm v7.2d, v4.2d
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4ea81c09 // orr v9.16b, v0.16b, v8.16b
 	WORD $0x4ea81c28 // orr v8.16b, v1.16b, v8.16b
 	WORD $0x4e65e4c5 // fcmeq v5.2d, v6.2d, v5.2d
@@ -13172,7 +12953,7 @@ vectors:
 	WORD $0x6e681c24 // bsl v4.16b, v1.16b, v8.16b
 	WORD $0x4e619846 // frintm v6.2d, v2.2d
 	WORD $0x4e619867 // frintm v7.2d, v3.2d
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F8
 	WORD $0x4e62e4c2 // fcmeq v2.2d, v6.2d, v2.2d
 	WORD $0x6e681ca2 // bsl v2.16b, v5.16b, v8.16b
 	WORD $0x4e63e4e3 // fcmeq v3.2d, v7.2d, v3.2d
@@ -13184,14 +12965,14 @@ vectors:
 	WORD $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
 	WORD $0x4e64e481 // fcmeq v1.2d, v4.2d, v4.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3936(R26), F2
+	FMOVQ 3904(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3936(R26), F2
+	FMOVQ 3904(R26), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -13213,11 +12994,11 @@ TEXT ·function_arctan_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 352(R26), F2
-	FMOVQ 1088(R26), F3
+	FMOVQ 320(R26), F2
+	FMOVQ 1056(R26), F3
 	WORD $0x4e231c04 // and v4.16b, v0.16b, v3.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	FMOVQ 1088(R26), F5
+	FMOVQ 1056(R26), F5
 	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
 	WORD $0x4e251c45 // and v5.16b, v2.16b, v5.16b
 	WORD $0x6ea6e487 // fcmgt v7.4s, v4.4s, v6.4s
@@ -13228,13 +13009,13 @@ vectors:
 	WORD $0x6e661c89 // bsl v9.16b, v4.16b, v6.16b
 	WORD $0x6ea5e46a // fcmgt v10.4s, v3.4s, v5.4s
 	WORD $0x6e651c6a // bsl v10.16b, v3.16b, v5.16b
-	FMOVQ 4768(R26), F11
-	FMOVQ 1264(R26), F12
+	FMOVQ 4736(R26), F11
+	FMOVQ 1232(R26), F12
 	WORD $0x6ea9e56d // fcmgt v13.4s, v11.4s, v9.4s
 	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
 	WORD $0x6eaae569 // fcmgt v9.4s, v11.4s, v10.4s
 	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	FMOVQ 4784(R26), F10
+	FMOVQ 4752(R26), F10
 	WORD $0x6e2addab // fmul v11.4s, v13.4s, v10.4s
 	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
 	WORD $0x4eadd4ec // fsub v12.4s, v7.4s, v13.4s
@@ -13251,55 +13032,55 @@ vectors:
 	WORD $0x6e691e0d // bsl v13.16b, v16.16b, v9.16b
 	WORD $0x6e31fde9 // fdiv v9.4s, v15.4s, v17.4s
 	WORD $0x6e2dfd8c // fdiv v12.4s, v12.4s, v13.4s
-	FMOVQ 352(R26), F13
+	FMOVQ 320(R26), F13
 	WORD $0x6f00e40e // movi v14.2d, #0
 	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
 	WORD $0x6e6e1da7 // bsl v7.16b, v13.16b, v14.16b
 	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
 	WORD $0x6e6e1da8 // bsl v8.16b, v13.16b, v14.16b
-	FMOVQ 1120(R26), F10
+	FMOVQ 1088(R26), F10
 	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
 	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
 	WORD $0x6ea6e48d // fcmgt v13.4s, v4.4s, v6.4s
 	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
 	WORD $0x6ea5e467 // fcmgt v7.4s, v3.4s, v5.4s
 	WORD $0x6e681d47 // bsl v7.16b, v10.16b, v8.16b
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x6e281d2a // eor v10.16b, v9.16b, v8.16b
 	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e691d44 // bsl v4.16b, v10.16b, v9.16b
 	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
 	WORD $0x6e6c1d03 // bsl v3.16b, v8.16b, v12.16b
-	FMOVQ 4800(R26), F5
+	FMOVQ 4768(R26), F5
 	WORD $0x4eadd4a6 // fsub v6.4s, v5.4s, v13.4s
 	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	WORD $0x4ea0a848 // cmlt v8.4s, v2.4s, #0
 	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
 	WORD $0x4ea0a846 // cmlt v6.4s, v2.4s, #0
 	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
-	FMOVQ 864(R26), F5
+	FMOVQ 832(R26), F5
 	WORD $0x4e251c47 // and v7.16b, v2.16b, v5.16b
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
 	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
 	WORD $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
 	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
-	FMOVQ 4816(R26), F7
+	FMOVQ 4784(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 4832(R26), F10
+	FMOVQ 4800(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	FMOVQ 4848(R26), F7
+	FMOVQ 4816(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
 	WORD $0x4e25cd47 // fmla v7.4s, v10.4s, v5.4s
-	FMOVQ 4864(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e23cd2b // fmla v11.4s, v9.4s, v3.4s
 	WORD $0x4e25ccea // fmla v10.4s, v7.4s, v5.4s
-	FMOVQ 4880(R26), F7
+	FMOVQ 4848(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e23cd69 // fmla v9.4s, v11.4s, v3.4s
 	WORD $0x4e25cd47 // fmla v7.4s, v10.4s, v5.4s
@@ -13307,29 +13088,29 @@ vectors:
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x4ea3cc84 // fmls v4.4s, v4.4s, v3.4s
 	WORD $0x4ea5cc42 // fmls v2.4s, v2.4s, v5.4s
-	FLDPQ 4896(R26), (F3, F5)
+	FLDPQ 4864(R26), (F3, F5)
 	WORD $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
 	WORD $0x4e28cc64 // fmla v4.4s, v3.4s, v8.4s
 	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	FMOVQ 1088(R26), F3
+	FMOVQ 1056(R26), F3
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 864(R26), F3
+	FMOVQ 832(R26), F3
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13351,11 +13132,11 @@ TEXT ·function_arctan_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 640(R26), F2
-	FMOVQ 1136(R26), F3
+	FMOVQ 608(R26), F2
+	FMOVQ 1104(R26), F3
 	WORD $0x4e231c04 // and v4.16b, v0.16b, v3.16b
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	FMOVQ 1136(R26), F5
+	FMOVQ 1104(R26), F5
 	WORD $0x4e251c46 // and v6.16b, v2.16b, v5.16b
 	WORD $0x4e251c45 // and v5.16b, v2.16b, v5.16b
 	WORD $0x6ee6e487 // fcmgt v7.2d, v4.2d, v6.2d
@@ -13366,13 +13147,13 @@ vectors:
 	WORD $0x6e661c89 // bsl v9.16b, v4.16b, v6.16b
 	WORD $0x6ee5e46a // fcmgt v10.2d, v3.2d, v5.2d
 	WORD $0x6e651c6a // bsl v10.16b, v3.16b, v5.16b
-	FMOVQ 4928(R26), F11
-	FMOVQ 1472(R26), F12
+	FMOVQ 4896(R26), F11
+	FMOVQ 1440(R26), F12
 	WORD $0x6ee9e56d // fcmgt v13.2d, v11.2d, v9.2d
 	WORD $0x6e6c1d2d // bsl v13.16b, v9.16b, v12.16b
 	WORD $0x6eeae569 // fcmgt v9.2d, v11.2d, v10.2d
 	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	FMOVQ 4944(R26), F10
+	FMOVQ 4912(R26), F10
 	WORD $0x6e6addab // fmul v11.2d, v13.2d, v10.2d
 	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
 	WORD $0x4eedd4ec // fsub v12.2d, v7.2d, v13.2d
@@ -13389,46 +13170,54 @@ vectors:
 	WORD $0x6e691e0d // bsl v13.16b, v16.16b, v9.16b
 	WORD $0x6e71fde9 // fdiv v9.2d, v15.2d, v17.2d
 	WORD $0x6e6dfd8c // fdiv v12.2d, v12.2d, v13.2d
-	FMOVQ 640(R26), F13
+	FMOVQ 608(R26), F13
 	WORD $0x6f00e40e // movi v14.2d, #0
 	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
 	WORD $0x6e6e1da7 // bsl v7.16b, v13.16b, v14.16b
 	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
 	WORD $0x6e6e1da8 // bsl v8.16b, v13.16b, v14.16b
-	FMOVQ 1168(R26), F10
+	FMOVQ 1136(R26), F10
 	WORD $0x4ee7d54b // fsub v11.2d, v10.2d, v7.2d
 	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
 	WORD $0x6ee6e48d // fcmgt v13.2d, v4.2d, v6.2d
 	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
 	WORD $0x6ee5e467 // fcmgt v7.2d, v3.2d, v5.2d
 	WORD $0x6e681d47 // bsl v7.16b, v10.16b, v8.16b
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x6e281d2a // eor v10.16b, v9.16b, v8.16b
 	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e691d44 // bsl v4.16b, v10.16b, v9.16b
 	WORD $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
 	WORD $0x6e6c1d03 // bsl v3.16b, v8.16b, v12.16b
-	FMOVQ 4960(R26), F5
+	FMOVQ 4928(R26), F5
 	WORD $0x4eedd4a6 // fsub v6.2d, v5.2d, v13.2d
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	WORD $0x4ee0a848 // cmlt v8.2d, v2.2d, #0
 	WORD $0x6e6d1cc8 // bsl v8.16b, v6.16b, v13.16b
 	WORD $0x4ee0a846 // cmlt v6.2d, v2.2d, #0
 	WORD $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
-	FMOVQ 1072(R26), F5
+	FMOVQ 1040(R26), F5
 	WORD $0x4e251c47 // and v7.16b, v2.16b, v5.16b
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
 	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
 	WORD $0x6e64dc83 // fmul v3.2d, v4.2d, v4.2d
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	FMOVQ 4976(R26), F7
+	FMOVQ 4944(R26), F7
 	VMOV V7.B16, V9.B16
-	FMOVQ 4992(R26), F10
+	FMOVQ 4960(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cceb // fmla v11.2d, v7.2d, v3.2d
 	WORD $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
+	FMOVQ 4976(R26), F7
+	VMOV V7.B16, V9.B16
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
+	FMOVQ 4992(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
+	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
 	FMOVQ 5008(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
@@ -13453,15 +13242,7 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
 	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 5104(R26), F7
-	VMOV V7.B16, V9.B16
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
-	FMOVQ 5120(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
-	WORD $0x4e65ccea // fmla v10.2d, v7.2d, v5.2d
-	FMOVQ 3712(R26), F7
+	FMOVQ 3680(R26), F7
 	VMOV V7.B16, V9.B16
 	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
 	WORD $0x4e65cd47 // fmla v7.2d, v10.2d, v5.2d
@@ -13469,29 +13250,29 @@ vectors:
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x4ee3cc84 // fmls v4.2d, v4.2d, v3.2d
 	WORD $0x4ee5cc42 // fmls v2.2d, v2.2d, v5.2d
-	FLDPQ 5136(R26), (F3, F5)
+	FLDPQ 5104(R26), (F3, F5)
 	WORD $0x4e68cca4 // fmla v4.2d, v5.2d, v8.2d
 	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
 	WORD $0x4e68cc64 // fmla v4.2d, v3.2d, v8.2d
 	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
-	FMOVQ 1136(R26), F3
+	FMOVQ 1104(R26), F3
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 1072(R26), F3
+	FMOVQ 1040(R26), F3
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13514,10 +13295,10 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
 	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
 	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
@@ -13528,13 +13309,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4768(R26), F12
-	FMOVQ 1264(R26), F13
+	FMOVQ 4736(R26), F12
+	FMOVQ 1232(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4784(R26), F11
+	FMOVQ 4752(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -13551,55 +13332,55 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e32fe0a // fdiv v10.4s, v16.4s, v18.4s
 	WORD $0x6e2efdad // fdiv v13.4s, v13.4s, v14.4s
-	FMOVQ 352(R26), F14
+	FMOVQ 320(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1120(R26), F11
+	FMOVQ 1088(R26), F11
 	WORD $0x4ea8d56c // fsub v12.4s, v11.4s, v8.4s
 	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
 	WORD $0x6ea7e4ae // fcmgt v14.4s, v5.4s, v7.4s
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ea6e488 // fcmgt v8.4s, v4.4s, v6.4s
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 864(R26), F9
+	FMOVQ 832(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4800(R26), F6
+	FMOVQ 4768(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a849 // cmlt v9.4s, v2.4s, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ea0a867 // cmlt v7.4s, v3.4s, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 864(R26), F6
+	FMOVQ 832(R26), F6
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
 	WORD $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
 	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
-	FMOVQ 4816(R26), F6
+	FMOVQ 4784(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4832(R26), F10
+	FMOVQ 4800(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 4848(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 4864(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 4880(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -13607,29 +13388,29 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc42 // fmls v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5cc63 // fmls v3.4s, v3.4s, v5.4s
-	FLDPQ 4896(R26), (F4, F5)
+	FLDPQ 4864(R26), (F4, F5)
 	WORD $0x4e29cca2 // fmla v2.4s, v5.4s, v9.4s
 	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
 	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
 	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c40 // orr v0.16b, v2.16b, v0.16b
 	WORD $0x4ea11c61 // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13652,10 +13433,10 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
 	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
 	WORD $0x6ee7e4a8 // fcmgt v8.2d, v5.2d, v7.2d
@@ -13666,13 +13447,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4928(R26), F12
-	FMOVQ 1472(R26), F13
+	FMOVQ 4896(R26), F12
+	FMOVQ 1440(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4944(R26), F11
+	FMOVQ 4912(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -13689,46 +13470,54 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e72fe0a // fdiv v10.2d, v16.2d, v18.2d
 	WORD $0x6e6efdad // fdiv v13.2d, v13.2d, v14.2d
-	FMOVQ 640(R26), F14
+	FMOVQ 608(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1168(R26), F11
+	FMOVQ 1136(R26), F11
 	WORD $0x4ee8d56c // fsub v12.2d, v11.2d, v8.2d
 	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
 	WORD $0x6ee7e4ae // fcmgt v14.2d, v5.2d, v7.2d
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ee6e488 // fcmgt v8.2d, v4.2d, v6.2d
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 1072(R26), F9
+	FMOVQ 1040(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4960(R26), F6
+	FMOVQ 4928(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a849 // cmlt v9.2d, v2.2d, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ee0a867 // cmlt v7.2d, v3.2d, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 1072(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
 	WORD $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	WORD $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 4976(R26), F6
+	FMOVQ 4944(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4992(R26), F10
+	FMOVQ 4960(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	FMOVQ 4976(R26), F6
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
+	FMOVQ 4992(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
 	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
@@ -13753,15 +13542,7 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 5104(R26), F6
-	VMOV V6.B16, V8.B16
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 5120(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 3712(R26), F6
+	FMOVQ 3680(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -13769,29 +13550,29 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc42 // fmls v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5cc63 // fmls v3.2d, v3.2d, v5.2d
-	FLDPQ 5136(R26), (F4, F5)
+	FLDPQ 5104(R26), (F4, F5)
 	WORD $0x4e69cca2 // fmla v2.2d, v5.2d, v9.2d
 	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
 	WORD $0x4e67cc83 // fmla v3.2d, v4.2d, v7.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c40 // orr v0.16b, v2.16b, v0.16b
 	WORD $0x4ea11c61 // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13813,16 +13594,16 @@ TEXT ·function_arcsin_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ea0cc03 // fmls v3.4s, v0.4s, v0.4s
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261c67 // and v7.16b, v3.16b, v6.16b
 	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
 	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
@@ -13833,13 +13614,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4768(R26), F12
-	FMOVQ 1264(R26), F13
+	FMOVQ 4736(R26), F12
+	FMOVQ 1232(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4784(R26), F11
+	FMOVQ 4752(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -13856,55 +13637,55 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e32fe0a // fdiv v10.4s, v16.4s, v18.4s
 	WORD $0x6e2efdad // fdiv v13.4s, v13.4s, v14.4s
-	FMOVQ 352(R26), F14
+	FMOVQ 320(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1120(R26), F11
+	FMOVQ 1088(R26), F11
 	WORD $0x4ea8d56c // fsub v12.4s, v11.4s, v8.4s
 	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
 	WORD $0x6ea7e4ae // fcmgt v14.4s, v5.4s, v7.4s
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ea6e488 // fcmgt v8.4s, v4.4s, v6.4s
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 864(R26), F9
+	FMOVQ 832(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4800(R26), F6
+	FMOVQ 4768(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a869 // cmlt v9.4s, v3.4s, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ea0a847 // cmlt v7.4s, v2.4s, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 864(R26), F6
+	FMOVQ 832(R26), F6
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD $0x6e221c82 // eor v2.16b, v4.16b, v2.16b
 	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
 	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
-	FMOVQ 4816(R26), F6
+	FMOVQ 4784(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4832(R26), F10
+	FMOVQ 4800(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 4848(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 4864(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 4880(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -13912,29 +13693,29 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc63 // fmls v3.4s, v3.4s, v4.4s
 	WORD $0x4ea5cc42 // fmls v2.4s, v2.4s, v5.4s
-	FLDPQ 4896(R26), (F4, F5)
+	FLDPQ 4864(R26), (F4, F5)
 	WORD $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
 	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
 	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -13956,16 +13737,16 @@ TEXT ·function_arcsin_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ee0cc03 // fmls v3.2d, v0.2d, v0.2d
 	WORD $0x4ee1cc22 // fmls v2.2d, v1.2d, v1.2d
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261c67 // and v7.16b, v3.16b, v6.16b
 	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
 	WORD $0x6ee7e4a8 // fcmgt v8.2d, v5.2d, v7.2d
@@ -13976,13 +13757,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4928(R26), F12
-	FMOVQ 1472(R26), F13
+	FMOVQ 4896(R26), F12
+	FMOVQ 1440(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4944(R26), F11
+	FMOVQ 4912(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -13999,46 +13780,54 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e72fe0a // fdiv v10.2d, v16.2d, v18.2d
 	WORD $0x6e6efdad // fdiv v13.2d, v13.2d, v14.2d
-	FMOVQ 640(R26), F14
+	FMOVQ 608(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1168(R26), F11
+	FMOVQ 1136(R26), F11
 	WORD $0x4ee8d56c // fsub v12.2d, v11.2d, v8.2d
 	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
 	WORD $0x6ee7e4ae // fcmgt v14.2d, v5.2d, v7.2d
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ee6e488 // fcmgt v8.2d, v4.2d, v6.2d
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 1072(R26), F9
+	FMOVQ 1040(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4960(R26), F6
+	FMOVQ 4928(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a869 // cmlt v9.2d, v3.2d, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ee0a847 // cmlt v7.2d, v2.2d, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 1072(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD $0x6e221c82 // eor v2.16b, v4.16b, v2.16b
 	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	FMOVQ 4976(R26), F6
+	FMOVQ 4944(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4992(R26), F10
+	FMOVQ 4960(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	FMOVQ 4976(R26), F6
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
+	FMOVQ 4992(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
 	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
@@ -14063,15 +13852,7 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 5104(R26), F6
-	VMOV V6.B16, V8.B16
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 5120(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 3712(R26), F6
+	FMOVQ 3680(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -14079,29 +13860,29 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc63 // fmls v3.2d, v3.2d, v4.2d
 	WORD $0x4ee5cc42 // fmls v2.2d, v2.2d, v5.2d
-	FLDPQ 5136(R26), (F4, F5)
+	FLDPQ 5104(R26), (F4, F5)
 	WORD $0x4e69cca3 // fmla v3.2d, v5.2d, v9.2d
 	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
 	WORD $0x4e69cc83 // fmla v3.2d, v4.2d, v9.2d
 	WORD $0x4e67cc82 // fmla v2.2d, v4.2d, v7.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -14123,16 +13904,16 @@ TEXT ·function_arccos_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ea0cc03 // fmls v3.4s, v0.4s, v0.4s
 	WORD $0x4ea1cc22 // fmls v2.4s, v1.4s, v1.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c65 // and v5.16b, v3.16b, v4.16b
 	WORD $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
 	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
 	WORD $0x6ea7e4a8 // fcmgt v8.4s, v5.4s, v7.4s
@@ -14143,13 +13924,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ea6e48b // fcmgt v11.4s, v4.4s, v6.4s
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4768(R26), F12
-	FMOVQ 1264(R26), F13
+	FMOVQ 4736(R26), F12
+	FMOVQ 1232(R26), F13
 	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eabe58a // fcmgt v10.4s, v12.4s, v11.4s
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4784(R26), F11
+	FMOVQ 4752(R26), F11
 	WORD $0x6e2bddcc // fmul v12.4s, v14.4s, v11.4s
 	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
 	WORD $0x4eaed50d // fsub v13.4s, v8.4s, v14.4s
@@ -14166,55 +13947,55 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e32fe0a // fdiv v10.4s, v16.4s, v18.4s
 	WORD $0x6e2efdad // fdiv v13.4s, v13.4s, v14.4s
-	FMOVQ 352(R26), F14
+	FMOVQ 320(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1120(R26), F11
+	FMOVQ 1088(R26), F11
 	WORD $0x4ea8d56c // fsub v12.4s, v11.4s, v8.4s
 	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
 	WORD $0x6ea7e4ae // fcmgt v14.4s, v5.4s, v7.4s
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ea6e488 // fcmgt v8.4s, v4.4s, v6.4s
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 864(R26), F9
+	FMOVQ 832(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4800(R26), F6
+	FMOVQ 4768(R26), F6
 	WORD $0x4eaed4c7 // fsub v7.4s, v6.4s, v14.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ea0a827 // cmlt v7.4s, v1.4s, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 864(R26), F6
+	FMOVQ 832(R26), F6
 	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
 	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
 	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
 	WORD $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
 	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
 	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	FMOVQ 4816(R26), F6
+	FMOVQ 4784(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4832(R26), F10
+	FMOVQ 4800(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cccb // fmla v11.4s, v6.4s, v4.4s
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	FMOVQ 4848(R26), F6
+	FMOVQ 4816(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
-	FMOVQ 4864(R26), F10
+	FMOVQ 4832(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
-	FMOVQ 4880(R26), F6
+	FMOVQ 4848(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e24cd68 // fmla v8.4s, v11.4s, v4.4s
 	WORD $0x4e25cd46 // fmla v6.4s, v10.4s, v5.4s
@@ -14222,29 +14003,29 @@ vectors:
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x4ea4cc00 // fmls v0.4s, v0.4s, v4.4s
 	WORD $0x4ea5cc21 // fmls v1.4s, v1.4s, v5.4s
-	FLDPQ 4896(R26), (F4, F5)
+	FLDPQ 4864(R26), (F4, F5)
 	WORD $0x4e29cca0 // fmla v0.4s, v5.4s, v9.4s
 	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
 	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
 	WORD $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -14266,16 +14047,16 @@ TEXT ·function_arccos_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ee0cc03 // fmls v3.2d, v0.2d, v0.2d
 	WORD $0x4ee1cc22 // fmls v2.2d, v1.2d, v1.2d
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c65 // and v5.16b, v3.16b, v4.16b
 	WORD $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
 	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
 	WORD $0x6ee7e4a8 // fcmgt v8.2d, v5.2d, v7.2d
@@ -14286,13 +14067,13 @@ vectors:
 	WORD $0x6e671caa // bsl v10.16b, v5.16b, v7.16b
 	WORD $0x6ee6e48b // fcmgt v11.2d, v4.2d, v6.2d
 	WORD $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
-	FMOVQ 4928(R26), F12
-	FMOVQ 1472(R26), F13
+	FMOVQ 4896(R26), F12
+	FMOVQ 1440(R26), F13
 	WORD $0x6eeae58e // fcmgt v14.2d, v12.2d, v10.2d
 	WORD $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
 	WORD $0x6eebe58a // fcmgt v10.2d, v12.2d, v11.2d
 	WORD $0x6e6d1d6a // bsl v10.16b, v11.16b, v13.16b
-	FMOVQ 4944(R26), F11
+	FMOVQ 4912(R26), F11
 	WORD $0x6e6bddcc // fmul v12.2d, v14.2d, v11.2d
 	WORD $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
 	WORD $0x4eeed50d // fsub v13.2d, v8.2d, v14.2d
@@ -14309,46 +14090,54 @@ vectors:
 	WORD $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
 	WORD $0x6e72fe0a // fdiv v10.2d, v16.2d, v18.2d
 	WORD $0x6e6efdad // fdiv v13.2d, v13.2d, v14.2d
-	FMOVQ 640(R26), F14
+	FMOVQ 608(R26), F14
 	WORD $0x6f00e40f // movi v15.2d, #0
 	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
 	WORD $0x6e6f1dc8 // bsl v8.16b, v14.16b, v15.16b
 	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
 	WORD $0x6e6f1dc9 // bsl v9.16b, v14.16b, v15.16b
-	FMOVQ 1168(R26), F11
+	FMOVQ 1136(R26), F11
 	WORD $0x4ee8d56c // fsub v12.2d, v11.2d, v8.2d
 	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
 	WORD $0x6ee7e4ae // fcmgt v14.2d, v5.2d, v7.2d
 	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
 	WORD $0x6ee6e488 // fcmgt v8.2d, v4.2d, v6.2d
 	WORD $0x6e691d68 // bsl v8.16b, v11.16b, v9.16b
-	FMOVQ 1072(R26), F9
+	FMOVQ 1040(R26), F9
 	WORD $0x6e291d4b // eor v11.16b, v10.16b, v9.16b
 	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
 	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
 	WORD $0x6e6a1d65 // bsl v5.16b, v11.16b, v10.16b
 	WORD $0x6ee6e484 // fcmgt v4.2d, v4.2d, v6.2d
 	WORD $0x6e6d1d24 // bsl v4.16b, v9.16b, v13.16b
-	FMOVQ 4960(R26), F6
+	FMOVQ 4928(R26), F6
 	WORD $0x4eeed4c7 // fsub v7.2d, v6.2d, v14.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee0a809 // cmlt v9.2d, v0.2d, #0
 	WORD $0x6e6e1ce9 // bsl v9.16b, v7.16b, v14.16b
 	WORD $0x4ee0a827 // cmlt v7.2d, v1.2d, #0
 	WORD $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
-	FMOVQ 1072(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
 	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
 	WORD $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
 	WORD $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
 	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
 	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	FMOVQ 4976(R26), F6
+	FMOVQ 4944(R26), F6
 	VMOV V6.B16, V8.B16
-	FMOVQ 4992(R26), F10
+	FMOVQ 4960(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cccb // fmla v11.2d, v6.2d, v4.2d
 	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	FMOVQ 4976(R26), F6
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
+	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
+	FMOVQ 4992(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
 	FMOVQ 5008(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
@@ -14373,15 +14162,7 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 5104(R26), F6
-	VMOV V6.B16, V8.B16
-	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
-	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
-	FMOVQ 5120(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
-	WORD $0x4e65ccca // fmla v10.2d, v6.2d, v5.2d
-	FMOVQ 3712(R26), F6
+	FMOVQ 3680(R26), F6
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cd68 // fmla v8.2d, v11.2d, v4.2d
 	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
@@ -14389,29 +14170,29 @@ vectors:
 	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	WORD $0x4ee4cc00 // fmls v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5cc21 // fmls v1.2d, v1.2d, v5.2d
-	FLDPQ 5136(R26), (F4, F5)
+	FLDPQ 5104(R26), (F4, F5)
 	WORD $0x4e69cca0 // fmla v0.2d, v5.2d, v9.2d
 	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	WORD $0x4e69cc80 // fmla v0.2d, v4.2d, v9.2d
 	WORD $0x4e67cc81 // fmla v1.2d, v4.2d, v7.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -14448,8 +14229,8 @@ vectors:
 	WORD $0x6ea1f92d // fsqrt v13.4s, v9.4s
 	WORD $0x6ea1f94e // fsqrt v14.4s, v10.4s
 	WORD $0x6ea1f96f // fsqrt v15.4s, v11.4s
-	FMOVQ 4768(R26), F16
-	FMOVQ 1264(R26), F17
+	FMOVQ 4736(R26), F16
+	FMOVQ 1232(R26), F17
 	WORD $0x6ea8e612 // fcmgt v18.4s, v16.4s, v8.4s
 	WORD $0x6e711d92 // bsl v18.16b, v12.16b, v17.16b
 	WORD $0x6ea9e60c // fcmgt v12.4s, v16.4s, v9.4s
@@ -14458,8 +14239,8 @@ vectors:
 	WORD $0x6e711dcd // bsl v13.16b, v14.16b, v17.16b
 	WORD $0x6eabe60e // fcmgt v14.4s, v16.4s, v11.4s
 	WORD $0x6e711dee // bsl v14.16b, v15.16b, v17.16b
-	FMOVQ 5168(R26), F15
-	FMOVQ 1264(R26), F16
+	FMOVQ 5136(R26), F15
+	FMOVQ 1232(R26), F16
 	WORD $0x6eafe508 // fcmgt v8.4s, v8.4s, v15.4s
 	WORD $0x6e701e48 // bsl v8.16b, v18.16b, v16.16b
 	WORD $0x6eafe529 // fcmgt v9.4s, v9.4s, v15.4s
@@ -14469,12 +14250,12 @@ vectors:
 	WORD $0x6eafe56b // fcmgt v11.4s, v11.4s, v15.4s
 	WORD $0x6e701dcb // bsl v11.16b, v14.16b, v16.16b
 	WORD $0x6f00e40c // movi v12.2d, #0
-	FMOVQ 1088(R26), F13
+	FMOVQ 1056(R26), F13
 	WORD $0x4e2d1c00 // and v0.16b, v0.16b, v13.16b
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
 	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 1088(R26), F13
+	FMOVQ 1056(R26), F13
 	WORD $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
 	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
 	WORD $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
@@ -14493,28 +14274,28 @@ vectors:
 	WORD $0x6e6b1d83 // bsl v3.16b, v12.16b, v11.16b
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -14552,8 +14333,8 @@ vectors:
 	WORD $0x6ee1f92d // fsqrt v13.2d, v9.2d
 	WORD $0x6ee1f94e // fsqrt v14.2d, v10.2d
 	WORD $0x6ee1f96f // fsqrt v15.2d, v11.2d
-	FMOVQ 4928(R26), F16
-	FMOVQ 1472(R26), F17
+	FMOVQ 4896(R26), F16
+	FMOVQ 1440(R26), F17
 	WORD $0x6ee8e612 // fcmgt v18.2d, v16.2d, v8.2d
 	WORD $0x6e711d92 // bsl v18.16b, v12.16b, v17.16b
 	WORD $0x6ee9e60c // fcmgt v12.2d, v16.2d, v9.2d
@@ -14562,8 +14343,8 @@ vectors:
 	WORD $0x6e711dcd // bsl v13.16b, v14.16b, v17.16b
 	WORD $0x6eebe60e // fcmgt v14.2d, v16.2d, v11.2d
 	WORD $0x6e711dee // bsl v14.16b, v15.16b, v17.16b
-	FMOVQ 5184(R26), F15
-	FMOVQ 1472(R26), F16
+	FMOVQ 5152(R26), F15
+	FMOVQ 1440(R26), F16
 	WORD $0x6eefe508 // fcmgt v8.2d, v8.2d, v15.2d
 	WORD $0x6e701e48 // bsl v8.16b, v18.16b, v16.16b
 	WORD $0x6eefe529 // fcmgt v9.2d, v9.2d, v15.2d
@@ -14573,12 +14354,12 @@ vectors:
 	WORD $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
 	WORD $0x6e701dcb // bsl v11.16b, v14.16b, v16.16b
 	WORD $0x6f00e40c // movi v12.2d, #0
-	FMOVQ 1136(R26), F13
+	FMOVQ 1104(R26), F13
 	WORD $0x4e2d1c00 // and v0.16b, v0.16b, v13.16b
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
 	WORD $0x4e2d1c42 // and v2.16b, v2.16b, v13.16b
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	FMOVQ 1136(R26), F13
+	FMOVQ 1104(R26), F13
 	WORD $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
 	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
 	WORD $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
@@ -14597,28 +14378,28 @@ vectors:
 	WORD $0x6e6b1d83 // bsl v3.16b, v12.16b, v11.16b
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -14642,13 +14423,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 5200(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 5168(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea1e480 // fcmgt v0.4s, v4.4s, v1.4s
@@ -14657,7 +14438,7 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FLDPQ 208(R26), (F3, F4)
+	FLDPQ 176(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -14670,12 +14451,12 @@ vectors:
 	WORD $0x4ea3d4e5 // fsub v5.4s, v7.4s, v3.4s
 	WORD $0x4ea3d507 // fsub v7.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	FMOVQ 240(R26), F8
+	FMOVQ 208(R26), F8
 	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
 	WORD $0x4ea3cd02 // fmls v2.4s, v8.4s, v3.4s
-	FMOVQ 256(R26), F8
+	FMOVQ 224(R26), F8
 	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
 	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
 	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
@@ -14684,11 +14465,11 @@ vectors:
 	WORD $0x6e20dc09 // fmul v9.4s, v0.4s, v0.4s
 	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	FMOVQ 768(R26), F12
+	FMOVQ 736(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 784(R26), F16
+	FMOVQ 752(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e26cd91 // fmla v17.4s, v12.4s, v6.4s
 	VMOV V16.B16, V12.B16
@@ -14696,7 +14477,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
 	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
-	FMOVQ 800(R26), F14
+	FMOVQ 768(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e26ce2f // fmla v15.4s, v17.4s, v6.4s
 	VMOV V14.B16, V17.B16
@@ -14704,7 +14485,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
 	WORD $0x4e22ce0e // fmla v14.4s, v16.4s, v2.4s
-	FMOVQ 816(R26), F13
+	FMOVQ 784(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e26cdf0 // fmla v16.4s, v15.4s, v6.4s
 	VMOV V13.B16, V15.B16
@@ -14712,7 +14493,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e21cd91 // fmla v17.4s, v12.4s, v1.4s
 	WORD $0x4e22cdcd // fmla v13.4s, v14.4s, v2.4s
-	FMOVQ 832(R26), F12
+	FMOVQ 800(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e26ce0e // fmla v14.4s, v16.4s, v6.4s
 	VMOV V12.B16, V16.B16
@@ -14720,7 +14501,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
 	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
-	FMOVQ 336(R26), F13
+	FMOVQ 304(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
 	VMOV V13.B16, V14.B16
@@ -14732,8 +14513,8 @@ vectors:
 	WORD $0x4e29cdc0 // fmla v0.4s, v14.4s, v9.4s
 	WORD $0x4e2ace01 // fmla v1.4s, v16.4s, v10.4s
 	WORD $0x4e2bcda2 // fmla v2.4s, v13.4s, v11.4s
-	FMOVQ 352(R26), F8
-	FMOVQ 336(R26), F9
+	FMOVQ 320(R26), F8
+	FMOVQ 304(R26), F9
 	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
 	WORD $0x6e29dcab // fmul v11.4s, v5.4s, v9.4s
 	WORD $0x6e29dcec // fmul v12.4s, v7.4s, v9.4s
@@ -14746,7 +14527,7 @@ vectors:
 	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
 	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	FMOVQ 368(R26), F13
+	FMOVQ 336(R26), F13
 	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
@@ -14759,7 +14540,7 @@ vectors:
 	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
 	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	FMOVQ 368(R26), F13
+	FMOVQ 336(R26), F13
 	WORD $0x4e2dd484 // fadd v4.4s, v4.4s, v13.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
@@ -14780,7 +14561,7 @@ vectors:
 	WORD $0x4e20ccaa // fmla v10.4s, v5.4s, v0.4s
 	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	FMOVQ 352(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x4e20d521 // fadd v1.4s, v9.4s, v0.4s
 	WORD $0x4e20d542 // fadd v2.4s, v10.4s, v0.4s
 	WORD $0x4e20d563 // fadd v3.4s, v11.4s, v0.4s
@@ -14793,14 +14574,14 @@ vectors:
 	WORD $0x4e22d542 // fadd v2.4s, v10.4s, v2.4s
 	WORD $0x4e23d563 // fadd v3.4s, v11.4s, v3.4s
 	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
-	FMOVQ 336(R26), F4
+	FMOVQ 304(R26), F4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 864(R26), F8
+	FMOVQ 832(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -14811,28 +14592,28 @@ vectors:
 	WORD $0x4ea71c00 // orr v0.16b, v0.16b, v7.16b
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -14856,13 +14637,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 5216(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 5184(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ee1e480 // fcmgt v0.2d, v4.2d, v1.2d
@@ -14871,7 +14652,7 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FLDPQ 416(R26), (F3, F4)
+	FLDPQ 384(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -14884,12 +14665,12 @@ vectors:
 	WORD $0x4ee3d4e5 // fsub v5.2d, v7.2d, v3.2d
 	WORD $0x4ee3d507 // fsub v7.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	FMOVQ 448(R26), F8
+	FMOVQ 416(R26), F8
 	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
 	WORD $0x4ee3cd02 // fmls v2.2d, v8.2d, v3.2d
-	FMOVQ 464(R26), F8
+	FMOVQ 432(R26), F8
 	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
 	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
 	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
@@ -14898,11 +14679,11 @@ vectors:
 	WORD $0x6e60dc09 // fmul v9.2d, v0.2d, v0.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
-	FMOVQ 896(R26), F12
+	FMOVQ 864(R26), F12
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	FMOVQ 912(R26), F16
+	FMOVQ 880(R26), F16
 	VMOV V16.B16, V17.B16
 	WORD $0x4e66cd91 // fmla v17.2d, v12.2d, v6.2d
 	VMOV V16.B16, V12.B16
@@ -14910,7 +14691,7 @@ vectors:
 	VMOV V16.B16, V13.B16
 	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
 	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
-	FMOVQ 928(R26), F14
+	FMOVQ 896(R26), F14
 	VMOV V14.B16, V15.B16
 	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
 	VMOV V14.B16, V17.B16
@@ -14918,7 +14699,7 @@ vectors:
 	VMOV V14.B16, V12.B16
 	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
 	WORD $0x4e62ce0e // fmla v14.2d, v16.2d, v2.2d
-	FMOVQ 944(R26), F13
+	FMOVQ 912(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e66cdf0 // fmla v16.2d, v15.2d, v6.2d
 	VMOV V13.B16, V15.B16
@@ -14926,7 +14707,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
 	WORD $0x4e62cdcd // fmla v13.2d, v14.2d, v2.2d
-	FMOVQ 960(R26), F12
+	FMOVQ 928(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e66ce0e // fmla v14.2d, v16.2d, v6.2d
 	VMOV V12.B16, V16.B16
@@ -14934,7 +14715,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ 976(R26), F13
+	FMOVQ 944(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
 	VMOV V13.B16, V14.B16
@@ -14942,7 +14723,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
 	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	FMOVQ 992(R26), F12
+	FMOVQ 960(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
 	VMOV V12.B16, V17.B16
@@ -14950,7 +14731,7 @@ vectors:
 	VMOV V12.B16, V14.B16
 	WORD $0x4e61ce0e // fmla v14.2d, v16.2d, v1.2d
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ 1008(R26), F13
+	FMOVQ 976(R26), F13
 	VMOV V13.B16, V16.B16
 	WORD $0x4e66cdf0 // fmla v16.2d, v15.2d, v6.2d
 	VMOV V13.B16, V15.B16
@@ -14958,7 +14739,7 @@ vectors:
 	VMOV V13.B16, V17.B16
 	WORD $0x4e61cdd1 // fmla v17.2d, v14.2d, v1.2d
 	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	FMOVQ 1024(R26), F12
+	FMOVQ 992(R26), F12
 	VMOV V12.B16, V14.B16
 	WORD $0x4e66ce0e // fmla v14.2d, v16.2d, v6.2d
 	VMOV V12.B16, V16.B16
@@ -14966,7 +14747,7 @@ vectors:
 	VMOV V12.B16, V15.B16
 	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	FMOVQ 1040(R26), F13
+	FMOVQ 1008(R26), F13
 	VMOV V13.B16, V17.B16
 	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
 	VMOV V13.B16, V14.B16
@@ -14974,7 +14755,7 @@ vectors:
 	VMOV V13.B16, V16.B16
 	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
 	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	FMOVQ 656(R26), F12
+	FMOVQ 624(R26), F12
 	VMOV V12.B16, V15.B16
 	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
 	VMOV V12.B16, V17.B16
@@ -14986,7 +14767,7 @@ vectors:
 	WORD $0x4e69ce20 // fmla v0.2d, v17.2d, v9.2d
 	WORD $0x4e6acdc1 // fmla v1.2d, v14.2d, v10.2d
 	WORD $0x4e6bcd82 // fmla v2.2d, v12.2d, v11.2d
-	FLDPQ 640(R26), (F8, F9)
+	FLDPQ 608(R26), (F8, F9)
 	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
 	WORD $0x6e69dcab // fmul v11.2d, v5.2d, v9.2d
 	WORD $0x6e69dcec // fmul v12.2d, v7.2d, v9.2d
@@ -14999,7 +14780,7 @@ vectors:
 	WORD $0x4eebd4a5 // fsub v5.2d, v5.2d, v11.2d
 	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	FMOVQ 672(R26), F13
+	FMOVQ 640(R26), F13
 	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
 	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
 	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
@@ -15012,7 +14793,7 @@ vectors:
 	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
 	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	FMOVQ 672(R26), F13
+	FMOVQ 640(R26), F13
 	WORD $0x4e6dd484 // fadd v4.2d, v4.2d, v13.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
@@ -15033,7 +14814,7 @@ vectors:
 	WORD $0x4e60ccaa // fmla v10.2d, v5.2d, v0.2d
 	WORD $0x4e61cceb // fmla v11.2d, v7.2d, v1.2d
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	FMOVQ 640(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x4e60d521 // fadd v1.2d, v9.2d, v0.2d
 	WORD $0x4e60d542 // fadd v2.2d, v10.2d, v0.2d
 	WORD $0x4e60d563 // fadd v3.2d, v11.2d, v0.2d
@@ -15046,14 +14827,14 @@ vectors:
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
-	FMOVQ 656(R26), F4
+	FMOVQ 624(R26), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	FLDPQ state_x+0(R16), (F4, F5)
 	FLDPQ state_x+32(R16), (F6, F7)
-	FMOVQ 1072(R26), F8
+	FMOVQ 1040(R26), F8
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
@@ -15064,28 +14845,28 @@ vectors:
 	WORD $0x4ea71c00 // orr v0.16b, v0.16b, v7.16b
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -15109,13 +14890,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 5200(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 5168(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ea1e480 // fcmgt v0.4s, v4.4s, v1.4s
@@ -15124,7 +14905,7 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FLDPQ 208(R26), (F3, F4)
+	FLDPQ 176(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V3.B16, V7.B16
@@ -15137,21 +14918,21 @@ vectors:
 	WORD $0x4ea3d4e5 // fsub v5.4s, v7.4s, v3.4s
 	WORD $0x4ea3d507 // fsub v7.4s, v8.4s, v3.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 208(R26), F8
+	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
+	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
+	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
+	WORD $0x4ea3cd02 // fmls v2.4s, v8.4s, v3.4s
+	FMOVQ 224(R26), F8
+	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
+	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
+	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
+	WORD $0x4ea3cd02 // fmls v2.4s, v8.4s, v3.4s
 	FMOVQ 240(R26), F8
-	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
-	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
-	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
-	WORD $0x4ea3cd02 // fmls v2.4s, v8.4s, v3.4s
-	FMOVQ 256(R26), F8
-	WORD $0x4ea4cd06 // fmls v6.4s, v8.4s, v4.4s
-	WORD $0x4ea5cd00 // fmls v0.4s, v8.4s, v5.4s
-	WORD $0x4ea7cd01 // fmls v1.4s, v8.4s, v7.4s
-	WORD $0x4ea3cd02 // fmls v2.4s, v8.4s, v3.4s
-	FMOVQ 272(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 288(R26), F12
+	FMOVQ 256(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e26cd0d // fmla v13.4s, v8.4s, v6.4s
 	VMOV V12.B16, V8.B16
@@ -15159,7 +14940,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
 	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
-	FMOVQ 304(R26), F10
+	FMOVQ 272(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e26cdab // fmla v11.4s, v13.4s, v6.4s
 	VMOV V10.B16, V13.B16
@@ -15167,7 +14948,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
 	WORD $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
-	FMOVQ 320(R26), F9
+	FMOVQ 288(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e26cd6c // fmla v12.4s, v11.4s, v6.4s
 	VMOV V9.B16, V11.B16
@@ -15175,7 +14956,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e21cd0d // fmla v13.4s, v8.4s, v1.4s
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	FMOVQ 336(R26), F8
+	FMOVQ 304(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e26cd8a // fmla v10.4s, v12.4s, v6.4s
 	VMOV V8.B16, V12.B16
@@ -15183,7 +14964,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	FMOVQ 352(R26), F9
+	FMOVQ 320(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
 	VMOV V9.B16, V10.B16
@@ -15191,7 +14972,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e21cd6c // fmla v12.4s, v11.4s, v1.4s
 	WORD $0x4e22cd09 // fmla v9.4s, v8.4s, v2.4s
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e26cdab // fmla v11.4s, v13.4s, v6.4s
 	VMOV V8.B16, V6.B16
@@ -15199,7 +14980,7 @@ vectors:
 	VMOV V8.B16, V0.B16
 	WORD $0x4e21cd80 // fmla v0.4s, v12.4s, v1.4s
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	FMOVQ 336(R26), F1
+	FMOVQ 304(R26), F1
 	WORD $0x6e21dc82 // fmul v2.4s, v4.4s, v1.4s
 	WORD $0x6e21dca9 // fmul v9.4s, v5.4s, v1.4s
 	WORD $0x6e21dcea // fmul v10.4s, v7.4s, v1.4s
@@ -15212,7 +14993,7 @@ vectors:
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	FMOVQ 368(R26), F12
+	FMOVQ 336(R26), F12
 	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
@@ -15225,7 +15006,7 @@ vectors:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	FMOVQ 368(R26), F8
+	FMOVQ 336(R26), F8
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
@@ -15238,7 +15019,7 @@ vectors:
 	WORD $0x6e25dcc4 // fmul v4.4s, v6.4s, v5.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	FMOVQ 336(R26), F3
+	FMOVQ 304(R26), F3
 	WORD $0x6e22fc65 // fdiv v5.4s, v3.4s, v2.4s
 	WORD $0x6e24fc66 // fdiv v6.4s, v3.4s, v4.4s
 	WORD $0x6e20fc67 // fdiv v7.4s, v3.4s, v0.4s
@@ -15249,28 +15030,28 @@ vectors:
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
 	WORD $0x4e25e4a0 // fcmeq v0.4s, v5.4s, v5.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F1
+	FMOVQ 3664(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e26e4c0 // fcmeq v0.4s, v6.4s, v6.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F1
+	FMOVQ 3664(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e27e4e0 // fcmeq v0.4s, v7.4s, v7.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F1
+	FMOVQ 3664(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e28e500 // fcmeq v0.4s, v8.4s, v8.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3696(R26), F1
+	FMOVQ 3664(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -15294,13 +15075,13 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_x+32(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 5216(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 5184(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee0e486 // fcmgt v6.2d, v4.2d, v0.2d
 	WORD $0x6e651c06 // bsl v6.16b, v0.16b, v5.16b
 	WORD $0x6ee1e480 // fcmgt v0.2d, v4.2d, v1.2d
@@ -15309,7 +15090,7 @@ vectors:
 	WORD $0x6e651c41 // bsl v1.16b, v2.16b, v5.16b
 	WORD $0x6ee3e482 // fcmgt v2.2d, v4.2d, v3.2d
 	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
-	FLDPQ 416(R26), (F3, F4)
+	FLDPQ 384(R26), (F3, F4)
 	VMOV V3.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V3.B16, V7.B16
@@ -15322,21 +15103,21 @@ vectors:
 	WORD $0x4ee3d4e5 // fsub v5.2d, v7.2d, v3.2d
 	WORD $0x4ee3d507 // fsub v7.2d, v8.2d, v3.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FMOVQ 416(R26), F8
+	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
+	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
+	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
+	WORD $0x4ee3cd02 // fmls v2.2d, v8.2d, v3.2d
+	FMOVQ 432(R26), F8
+	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
+	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
+	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
+	WORD $0x4ee3cd02 // fmls v2.2d, v8.2d, v3.2d
 	FMOVQ 448(R26), F8
-	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
-	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
-	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
-	WORD $0x4ee3cd02 // fmls v2.2d, v8.2d, v3.2d
-	FMOVQ 464(R26), F8
-	WORD $0x4ee4cd06 // fmls v6.2d, v8.2d, v4.2d
-	WORD $0x4ee5cd00 // fmls v0.2d, v8.2d, v5.2d
-	WORD $0x4ee7cd01 // fmls v1.2d, v8.2d, v7.2d
-	WORD $0x4ee3cd02 // fmls v2.2d, v8.2d, v3.2d
-	FMOVQ 480(R26), F8
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	FMOVQ 496(R26), F12
+	FMOVQ 464(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e66cd0d // fmla v13.2d, v8.2d, v6.2d
 	VMOV V12.B16, V8.B16
@@ -15344,7 +15125,7 @@ vectors:
 	VMOV V12.B16, V9.B16
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
-	FMOVQ 512(R26), F10
+	FMOVQ 480(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e66cdab // fmla v11.2d, v13.2d, v6.2d
 	VMOV V10.B16, V13.B16
@@ -15352,7 +15133,7 @@ vectors:
 	VMOV V10.B16, V8.B16
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
 	WORD $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	FMOVQ 528(R26), F9
+	FMOVQ 496(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e66cd6c // fmla v12.2d, v11.2d, v6.2d
 	VMOV V9.B16, V11.B16
@@ -15360,7 +15141,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e61cd0d // fmla v13.2d, v8.2d, v1.2d
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	FMOVQ 544(R26), F8
+	FMOVQ 512(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e66cd8a // fmla v10.2d, v12.2d, v6.2d
 	VMOV V8.B16, V12.B16
@@ -15368,7 +15149,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 560(R26), F9
+	FMOVQ 528(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
 	VMOV V9.B16, V10.B16
@@ -15376,7 +15157,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
 	WORD $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 576(R26), F8
+	FMOVQ 544(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e66cdab // fmla v11.2d, v13.2d, v6.2d
 	VMOV V8.B16, V13.B16
@@ -15384,7 +15165,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e61cd8a // fmla v10.2d, v12.2d, v1.2d
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 592(R26), F9
+	FMOVQ 560(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e66cd6c // fmla v12.2d, v11.2d, v6.2d
 	VMOV V9.B16, V11.B16
@@ -15392,7 +15173,7 @@ vectors:
 	VMOV V9.B16, V13.B16
 	WORD $0x4e61cd4d // fmla v13.2d, v10.2d, v1.2d
 	WORD $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 608(R26), F8
+	FMOVQ 576(R26), F8
 	VMOV V8.B16, V10.B16
 	WORD $0x4e66cd8a // fmla v10.2d, v12.2d, v6.2d
 	VMOV V8.B16, V12.B16
@@ -15400,7 +15181,7 @@ vectors:
 	VMOV V8.B16, V11.B16
 	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 624(R26), F9
+	FMOVQ 592(R26), F9
 	VMOV V9.B16, V13.B16
 	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
 	VMOV V9.B16, V10.B16
@@ -15408,7 +15189,7 @@ vectors:
 	VMOV V9.B16, V12.B16
 	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
 	WORD $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	VMOV V8.B16, V11.B16
 	WORD $0x4e66cdab // fmla v11.2d, v13.2d, v6.2d
 	VMOV V8.B16, V13.B16
@@ -15416,7 +15197,7 @@ vectors:
 	VMOV V8.B16, V10.B16
 	WORD $0x4e61cd8a // fmla v10.2d, v12.2d, v1.2d
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 640(R26), F9
+	FMOVQ 608(R26), F9
 	VMOV V9.B16, V12.B16
 	WORD $0x4e66cd6c // fmla v12.2d, v11.2d, v6.2d
 	VMOV V9.B16, V6.B16
@@ -15424,7 +15205,7 @@ vectors:
 	VMOV V9.B16, V0.B16
 	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
 	WORD $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 656(R26), F1
+	FMOVQ 624(R26), F1
 	WORD $0x6e61dc82 // fmul v2.2d, v4.2d, v1.2d
 	WORD $0x6e61dca8 // fmul v8.2d, v5.2d, v1.2d
 	WORD $0x6e61dcea // fmul v10.2d, v7.2d, v1.2d
@@ -15437,7 +15218,7 @@ vectors:
 	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	FMOVQ 672(R26), F11
+	FMOVQ 640(R26), F11
 	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
 	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
 	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
@@ -15450,7 +15231,7 @@ vectors:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
-	FMOVQ 672(R26), F8
+	FMOVQ 640(R26), F8
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
@@ -15463,7 +15244,7 @@ vectors:
 	WORD $0x6e65dcc4 // fmul v4.2d, v6.2d, v5.2d
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	FMOVQ 656(R26), F3
+	FMOVQ 624(R26), F3
 	WORD $0x6e62fc65 // fdiv v5.2d, v3.2d, v2.2d
 	WORD $0x6e64fc66 // fdiv v6.2d, v3.2d, v4.2d
 	WORD $0x6e60fc67 // fdiv v7.2d, v3.2d, v0.2d
@@ -15474,28 +15255,28 @@ vectors:
 	WORD $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
 	WORD $0x4e65e4a0 // fcmeq v0.2d, v5.2d, v5.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F1
+	FMOVQ 3904(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e66e4c0 // fcmeq v0.2d, v6.2d, v6.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F1
+	FMOVQ 3904(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e67e4e0 // fcmeq v0.2d, v7.2d, v7.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F1
+	FMOVQ 3904(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
 	ORR R0, R2
 	WORD $0x4e68e500 // fcmeq v0.2d, v8.2d, v8.2d
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 3936(R26), F1
+	FMOVQ 3904(R26), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	FMOVD F0, R0
@@ -15518,10 +15299,10 @@ TEXT ·function_arcsinh_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	VMOV V2.B16, V5.B16
@@ -15536,83 +15317,83 @@ vectors:
 	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
 	WORD $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
 	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
 	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F8
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F8
 	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
 	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
-	FMOVQ 208(R26), F10
+	FMOVQ 176(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	FMOVQ 1232(R26), F8
+	FMOVQ 1200(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1248(R26), F8
+	FMOVQ 1216(R26), F8
 	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
 	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F8
+	FMOVQ 1232(R26), F8
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea2e489 // fcmgt v9.4s, v4.4s, v2.4s
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1280(R26), F5
+	FMOVQ 1248(R26), F5
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e24e442 // fcmeq v2.4s, v2.4s, v4.4s
 	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
 	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
 	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dce5 // fmul v5.4s, v7.4s, v2.4s
 	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
 	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x4ea2d505 // fsub v5.4s, v8.4s, v2.4s
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
 	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
 	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
 	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F10
+	FMOVQ 1280(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1328(R26), F12
+	FMOVQ 1296(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
 	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
-	FMOVQ 1344(R26), F10
+	FMOVQ 1312(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
 	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
@@ -15622,7 +15403,7 @@ vectors:
 	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
 	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
 	WORD $0x4ea4cce2 // fmls v2.4s, v7.4s, v4.4s
-	FMOVQ 352(R26), F4
+	FMOVQ 320(R26), F4
 	WORD $0x4e24d406 // fadd v6.4s, v0.4s, v4.4s
 	WORD $0x4e24d427 // fadd v7.4s, v1.4s, v4.4s
 	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
@@ -15638,27 +15419,27 @@ vectors:
 	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0x4e26d4a1 // fadd v1.4s, v5.4s, v6.4s
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FLDPQ 1360(R26), (F2, F4)
+	FLDPQ 1328(R26), (F2, F4)
 	WORD $0x4e29cc81 // fmla v1.4s, v4.4s, v9.4s
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e29cc41 // fmla v1.4s, v2.4s, v9.4s
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	FLDPQ state_x+0(R16), (F2, F3)
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -15680,10 +15461,10 @@ TEXT ·function_arcsinh_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	VMOV V2.B16, V5.B16
@@ -15698,82 +15479,90 @@ vectors:
 	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
 	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
 	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
 	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F8
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F8
 	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
 	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
-	FMOVQ 416(R26), F10
+	FMOVQ 384(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ 1440(R26), F8
+	FMOVQ 1408(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1456(R26), F8
+	FMOVQ 1424(R26), F8
 	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ee2e505 // fcmgt v5.2d, v8.2d, v2.2d
 	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F8
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee2e489 // fcmgt v9.2d, v4.2d, v2.2d
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1488(R26), F5
+	FMOVQ 1456(R26), F5
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e64e442 // fcmeq v2.2d, v2.2d, v4.2d
 	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
 	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
 	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
 	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dce5 // fmul v5.2d, v7.2d, v2.2d
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x4ee2d505 // fsub v5.2d, v8.2d, v2.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
 	WORD $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
 	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
 	WORD $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
 	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
 	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F10
+	FMOVQ 1488(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1536(R26), F12
+	FMOVQ 1504(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
 	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	FMOVQ 1552(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
@@ -15786,21 +15575,13 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
 	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	FMOVQ 1600(R26), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	FMOVQ 1616(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
 	VMOV V5.B16, V12.B16
 	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
 	VMOV V2.B16, V7.B16
 	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
 	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
 	WORD $0x4ee4cce2 // fmls v2.2d, v7.2d, v4.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 608(R26), F4
 	WORD $0x4e64d406 // fadd v6.2d, v0.2d, v4.2d
 	WORD $0x4e64d427 // fadd v7.2d, v1.2d, v4.2d
 	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
@@ -15816,27 +15597,27 @@ vectors:
 	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0x4e66d4a1 // fadd v1.2d, v5.2d, v6.2d
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FLDPQ 1632(R26), (F2, F4)
+	FLDPQ 1600(R26), (F2, F4)
 	WORD $0x4e69cc81 // fmla v1.2d, v4.2d, v9.2d
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	FLDPQ state_x+0(R16), (F2, F3)
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -15859,20 +15640,20 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1264(R26), F3
+	FMOVQ 1232(R26), F3
 	WORD $0x6ea2e404 // fcmgt v4.4s, v0.4s, v2.4s
 	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
 	WORD $0x6ea2e420 // fcmgt v0.4s, v1.4s, v2.4s
 	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	FMOVQ 352(R26), F1
+	FMOVQ 320(R26), F1
 	WORD $0x4ea1d482 // fsub v2.4s, v4.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4e22d441 // fadd v1.4s, v2.4s, v2.4s
 	WORD $0x4e20d403 // fadd v3.4s, v0.4s, v0.4s
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
-	FMOVQ 4768(R26), F4
-	FMOVQ 1264(R26), F5
+	FMOVQ 4736(R26), F4
+	FMOVQ 1232(R26), F5
 	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
 	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
 	WORD $0x6ea3e481 // fcmgt v1.4s, v4.4s, v3.4s
@@ -15881,83 +15662,83 @@ vectors:
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 352(R26), F1
+	FMOVQ 320(R26), F1
 	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
 	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
 	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
 	WORD $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F8
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F8
 	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
 	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
-	FMOVQ 208(R26), F10
+	FMOVQ 176(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	FMOVQ 1232(R26), F8
+	FMOVQ 1200(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1248(R26), F8
+	FMOVQ 1216(R26), F8
 	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
 	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F8
+	FMOVQ 1232(R26), F8
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea1e489 // fcmgt v9.4s, v4.4s, v1.4s
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1280(R26), F5
+	FMOVQ 1248(R26), F5
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
 	WORD $0x6e691ca1 // bsl v1.16b, v5.16b, v9.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
 	WORD $0x4e25d425 // fadd v5.4s, v1.4s, v5.4s
 	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FMOVQ 336(R26), F1
+	FMOVQ 304(R26), F1
 	WORD $0x6e21dce5 // fmul v5.4s, v7.4s, v1.4s
 	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
 	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
-	FMOVQ 352(R26), F1
+	FMOVQ 320(R26), F1
 	WORD $0x4ea1d505 // fsub v5.4s, v8.4s, v1.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
 	WORD $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
 	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
 	WORD $0x6e24fc24 // fdiv v4.4s, v1.4s, v4.4s
 	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
 	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F10
+	FMOVQ 1280(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1328(R26), F12
+	FMOVQ 1296(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
 	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
-	FMOVQ 1344(R26), F10
+	FMOVQ 1312(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
 	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
@@ -15967,7 +15748,7 @@ vectors:
 	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
 	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
 	WORD $0x4ea4cce1 // fmls v1.4s, v7.4s, v4.4s
-	FMOVQ 352(R26), F4
+	FMOVQ 320(R26), F4
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e24d407 // fadd v7.4s, v0.4s, v4.4s
 	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
@@ -15983,21 +15764,21 @@ vectors:
 	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
 	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FLDPQ 1360(R26), (F2, F4)
+	FLDPQ 1328(R26), (F2, F4)
 	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
 	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -16020,20 +15801,20 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 1472(R26), F3
+	FMOVQ 1440(R26), F3
 	WORD $0x6ee2e404 // fcmgt v4.2d, v0.2d, v2.2d
 	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
 	WORD $0x6ee2e420 // fcmgt v0.2d, v1.2d, v2.2d
 	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
-	FMOVQ 640(R26), F1
+	FMOVQ 608(R26), F1
 	WORD $0x4ee1d482 // fsub v2.2d, v4.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d441 // fadd v1.2d, v2.2d, v2.2d
 	WORD $0x4e60d403 // fadd v3.2d, v0.2d, v0.2d
 	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
 	WORD $0x4e60cc03 // fmla v3.2d, v0.2d, v0.2d
-	FMOVQ 4928(R26), F4
-	FMOVQ 1472(R26), F5
+	FMOVQ 4896(R26), F4
+	FMOVQ 1440(R26), F5
 	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
 	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
 	WORD $0x6ee3e481 // fcmgt v1.2d, v4.2d, v3.2d
@@ -16042,82 +15823,90 @@ vectors:
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ 640(R26), F1
+	FMOVQ 608(R26), F1
 	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
 	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
 	WORD $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F8
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F8
 	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
 	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
-	FMOVQ 416(R26), F10
+	FMOVQ 384(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ 1440(R26), F8
+	FMOVQ 1408(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1456(R26), F8
+	FMOVQ 1424(R26), F8
 	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ee1e505 // fcmgt v5.2d, v8.2d, v1.2d
 	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F8
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee1e489 // fcmgt v9.2d, v4.2d, v1.2d
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1488(R26), F5
+	FMOVQ 1456(R26), F5
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
 	WORD $0x6e691ca1 // bsl v1.16b, v5.16b, v9.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
 	WORD $0x4e65d425 // fadd v5.2d, v1.2d, v5.2d
 	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
 	WORD $0x6e611ca3 // bsl v3.16b, v5.16b, v1.16b
-	FMOVQ 656(R26), F1
+	FMOVQ 624(R26), F1
 	WORD $0x6e61dce5 // fmul v5.2d, v7.2d, v1.2d
 	WORD $0x6e61dcc1 // fmul v1.2d, v6.2d, v1.2d
 	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
-	FMOVQ 640(R26), F1
+	FMOVQ 608(R26), F1
 	WORD $0x4ee1d505 // fsub v5.2d, v8.2d, v1.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
 	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
 	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
 	WORD $0x6e64fc24 // fdiv v4.2d, v1.2d, v4.2d
 	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
 	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F10
+	FMOVQ 1488(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1536(R26), F12
+	FMOVQ 1504(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
 	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	FMOVQ 1552(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
@@ -16130,21 +15919,13 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
 	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	FMOVQ 1600(R26), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	FMOVQ 1616(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
 	VMOV V5.B16, V12.B16
 	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
 	VMOV V1.B16, V7.B16
 	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
 	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
 	WORD $0x4ee4cce1 // fmls v1.2d, v7.2d, v4.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 608(R26), F4
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
 	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
@@ -16160,21 +15941,21 @@ vectors:
 	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
 	WORD $0x4e66d4a0 // fadd v0.2d, v5.2d, v6.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FLDPQ 1632(R26), (F2, F4)
+	FLDPQ 1600(R26), (F2, F4)
 	WORD $0x4e69cc80 // fmla v0.2d, v4.2d, v9.2d
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	WORD $0x4e69cc40 // fmla v0.2d, v2.2d, v9.2d
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -16196,93 +15977,93 @@ TEXT ·function_arctanh_float32<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e20d402 // fadd v2.4s, v0.4s, v0.4s
 	WORD $0x4e21d423 // fadd v3.4s, v1.4s, v1.4s
-	FMOVQ 352(R26), F4
+	FMOVQ 320(R26), F4
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	WORD $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
-	FLDPQ 1184(R26), (F4, F5)
+	FLDPQ 1152(R26), (F4, F5)
 	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
 	WORD $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
 	WORD $0x6ea3e487 // fcmgt v7.4s, v4.4s, v3.4s
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ea2e486 // fcmgt v6.4s, v4.4s, v2.4s
 	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 1216(R26), F5
-	FMOVQ 368(R26), F8
+	FMOVQ 1184(R26), F5
+	FMOVQ 336(R26), F8
 	WORD $0x6ea3e489 // fcmgt v9.4s, v4.4s, v3.4s
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f2904e5 // ushr v5.4s, v7.4s, #23
 	WORD $0x6f2904c8 // ushr v8.4s, v6.4s, #23
-	FMOVQ 208(R26), F10
+	FMOVQ 176(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	FMOVQ 1232(R26), F8
+	FMOVQ 1200(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 352(R26), F8
+	FMOVQ 320(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1248(R26), F8
+	FMOVQ 1216(R26), F8
 	WORD $0x6ea3e509 // fcmgt v9.4s, v8.4s, v3.4s
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
 	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1264(R26), F8
+	FMOVQ 1232(R26), F8
 	WORD $0x6ea3e48a // fcmgt v10.4s, v4.4s, v3.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ea2e489 // fcmgt v9.4s, v4.4s, v2.4s
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1280(R26), F5
+	FMOVQ 1248(R26), F5
 	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e24e442 // fcmeq v2.4s, v2.4s, v4.4s
 	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
-	FMOVQ 1296(R26), F4
-	FMOVQ 352(R26), F5
+	FMOVQ 1264(R26), F4
+	FMOVQ 320(R26), F5
 	WORD $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
 	WORD $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ea4e4c3 // fcmgt v3.4s, v6.4s, v4.4s
 	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dce5 // fmul v5.4s, v7.4s, v2.4s
 	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
 	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	FMOVQ 352(R26), F2
+	FMOVQ 320(R26), F2
 	WORD $0x4ea2d505 // fsub v5.4s, v8.4s, v2.4s
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1088(R26), F4
 	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
 	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
 	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
 	WORD $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
-	FMOVQ 1312(R26), F10
+	FMOVQ 1280(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1328(R26), F12
+	FMOVQ 1296(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
 	WORD $0x4e28cd6c // fmla v12.4s, v11.4s, v8.4s
-	FMOVQ 1344(R26), F10
+	FMOVQ 1312(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e27cdab // fmla v11.4s, v13.4s, v7.4s
 	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
@@ -16292,7 +16073,7 @@ vectors:
 	WORD $0x4ea8cd47 // fmls v7.4s, v10.4s, v8.4s
 	WORD $0x4ea6cd85 // fmls v5.4s, v12.4s, v6.4s
 	WORD $0x4ea4cce2 // fmls v2.4s, v7.4s, v4.4s
-	FMOVQ 352(R26), F4
+	FMOVQ 320(R26), F4
 	WORD $0x4e24d406 // fadd v6.4s, v0.4s, v4.4s
 	WORD $0x4e24d427 // fadd v7.4s, v1.4s, v4.4s
 	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
@@ -16308,16 +16089,16 @@ vectors:
 	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0x4e26d4a1 // fadd v1.4s, v5.4s, v6.4s
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FLDPQ 1360(R26), (F2, F4)
+	FLDPQ 1328(R26), (F2, F4)
 	WORD $0x4e29cc81 // fmla v1.4s, v4.4s, v9.4s
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e29cc41 // fmla v1.4s, v2.4s, v9.4s
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	FMOVQ 336(R26), F2
+	FMOVQ 304(R26), F2
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	FLDPQ state_x+0(R16), (F2, F3)
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
@@ -16337,92 +16118,100 @@ TEXT ·function_arctanh_float64<>(SB), NOSPLIT|NOFRAME, $0
 vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e60d402 // fadd v2.2d, v0.2d, v0.2d
 	WORD $0x4e61d423 // fadd v3.2d, v1.2d, v1.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 608(R26), F4
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
-	FLDPQ 1392(R26), (F4, F5)
+	FLDPQ 1360(R26), (F4, F5)
 	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
 	WORD $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
 	WORD $0x6ee3e487 // fcmgt v7.2d, v4.2d, v3.2d
 	WORD $0x6e631cc7 // bsl v7.16b, v6.16b, v3.16b
 	WORD $0x6ee2e486 // fcmgt v6.2d, v4.2d, v2.2d
 	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 1424(R26), F5
-	FMOVQ 672(R26), F8
+	FMOVQ 1392(R26), F5
+	FMOVQ 640(R26), F8
 	WORD $0x6ee3e489 // fcmgt v9.2d, v4.2d, v3.2d
 	WORD $0x6e681ca9 // bsl v9.16b, v5.16b, v8.16b
 	WORD $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
 	WORD $0x6e681ca4 // bsl v4.16b, v5.16b, v8.16b
 	WORD $0x6f4c04e5 // ushr v5.2d, v7.2d, #52
 	WORD $0x6f4c04c8 // ushr v8.2d, v6.2d, #52
-	FMOVQ 416(R26), F10
+	FMOVQ 384(R26), F10
 	WORD $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
 	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ 1440(R26), F8
+	FMOVQ 1408(R26), F8
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 640(R26), F8
+	FMOVQ 608(R26), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	FMOVQ 1456(R26), F8
+	FMOVQ 1424(R26), F8
 	WORD $0x6ee3e509 // fcmgt v9.2d, v8.2d, v3.2d
 	WORD $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
 	WORD $0x6ee2e505 // fcmgt v5.2d, v8.2d, v2.2d
 	WORD $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
 	WORD $0x6f00e404 // movi v4.2d, #0
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F8
 	WORD $0x6ee3e48a // fcmgt v10.2d, v4.2d, v3.2d
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6ee2e489 // fcmgt v9.2d, v4.2d, v2.2d
 	WORD $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 1488(R26), F5
+	FMOVQ 1456(R26), F5
 	WORD $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD $0x6e6a1ca3 // bsl v3.16b, v5.16b, v10.16b
 	WORD $0x4e64e442 // fcmeq v2.2d, v2.2d, v4.2d
 	WORD $0x6e691ca2 // bsl v2.16b, v5.16b, v9.16b
-	FMOVQ 1504(R26), F4
-	FMOVQ 640(R26), F5
+	FMOVQ 1472(R26), F4
+	FMOVQ 608(R26), F5
 	WORD $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
 	WORD $0x4e65d445 // fadd v5.2d, v2.2d, v5.2d
 	WORD $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
 	WORD $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
 	WORD $0x6ee4e4c3 // fcmgt v3.2d, v6.2d, v4.2d
 	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dce5 // fmul v5.2d, v7.2d, v2.2d
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
 	WORD $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
 	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
 	WORD $0x6ee4e4c4 // fcmgt v4.2d, v6.2d, v4.2d
 	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	FMOVQ 640(R26), F2
+	FMOVQ 608(R26), F2
 	WORD $0x4ee2d505 // fsub v5.2d, v8.2d, v2.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FMOVQ 1168(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
 	WORD $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
 	WORD $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
 	WORD $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
 	WORD $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
 	WORD $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	FMOVQ 1520(R26), F10
+	FMOVQ 1488(R26), F10
 	VMOV V10.B16, V11.B16
-	FMOVQ 1536(R26), F12
+	FMOVQ 1504(R26), F12
 	VMOV V12.B16, V13.B16
 	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
 	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 1520(R26), F10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	FMOVQ 1536(R26), F12
+	VMOV V12.B16, V13.B16
+	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
 	FMOVQ 1552(R26), F10
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
@@ -16435,21 +16224,13 @@ vectors:
 	VMOV V10.B16, V11.B16
 	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
 	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
-	FMOVQ 1600(R26), F12
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67cd6d // fmla v13.2d, v11.2d, v7.2d
-	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
-	FMOVQ 1616(R26), F10
-	VMOV V10.B16, V11.B16
-	WORD $0x4e67cdab // fmla v11.2d, v13.2d, v7.2d
-	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
 	VMOV V5.B16, V12.B16
 	WORD $0x4ee7cd6c // fmls v12.2d, v11.2d, v7.2d
 	VMOV V2.B16, V7.B16
 	WORD $0x4ee8cd47 // fmls v7.2d, v10.2d, v8.2d
 	WORD $0x4ee6cd85 // fmls v5.2d, v12.2d, v6.2d
 	WORD $0x4ee4cce2 // fmls v2.2d, v7.2d, v4.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 608(R26), F4
 	WORD $0x4e64d406 // fadd v6.2d, v0.2d, v4.2d
 	WORD $0x4e64d427 // fadd v7.2d, v1.2d, v4.2d
 	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
@@ -16465,16 +16246,16 @@ vectors:
 	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0x4e66d4a1 // fadd v1.2d, v5.2d, v6.2d
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FLDPQ 1632(R26), (F2, F4)
+	FLDPQ 1600(R26), (F2, F4)
 	WORD $0x4e69cc81 // fmla v1.2d, v4.2d, v9.2d
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	FMOVQ 656(R26), F2
+	FMOVQ 624(R26), F2
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FLDPQ state_x+0(R16), (F2, F3)
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
@@ -16495,23 +16276,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x6e22fca6 // fdiv v6.4s, v5.4s, v2.4s
 	WORD $0x6e23fc87 // fdiv v7.4s, v4.4s, v3.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	FMOVQ 5232(R26), F8
-	FMOVQ 1264(R26), F9
+	FMOVQ 5200(R26), F8
+	FMOVQ 1232(R26), F9
 	WORD $0x6ea6e50a // fcmgt v10.4s, v8.4s, v6.4s
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
 	WORD $0x6ea7e506 // fcmgt v6.4s, v8.4s, v7.4s
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	FLDPQ 1248(R26), (F7, F8)
+	FLDPQ 1216(R26), (F7, F8)
 	WORD $0x6ea2e4e9 // fcmgt v9.4s, v7.4s, v2.4s
 	WORD $0x6e681d49 // bsl v9.16b, v10.16b, v8.16b
 	WORD $0x6ea3e4e7 // fcmgt v7.4s, v7.4s, v3.4s
@@ -16521,7 +16302,7 @@ vectors:
 	VMOV V4.B16, V8.B16
 	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
 	WORD $0x6f00e40a // movi v10.2d, #0
-	FMOVQ 352(R26), F11
+	FMOVQ 320(R26), F11
 	WORD $0x4eabd52c // fsub v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
@@ -16530,24 +16311,24 @@ vectors:
 	WORD $0x6e671d68 // bsl v8.16b, v11.16b, v7.16b
 	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
 	WORD $0x4ea8cc64 // fmls v4.4s, v3.4s, v8.4s
-	FMOVQ 1088(R26), F2
+	FMOVQ 1056(R26), F2
 	WORD $0x4e221ca3 // and v3.16b, v5.16b, v2.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	FMOVQ 864(R26), F4
+	FMOVQ 832(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -16570,23 +16351,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x6e62fca6 // fdiv v6.2d, v5.2d, v2.2d
 	WORD $0x6e63fc87 // fdiv v7.2d, v4.2d, v3.2d
 	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
 	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	FMOVQ 5248(R26), F8
-	FMOVQ 1472(R26), F9
+	FMOVQ 5216(R26), F8
+	FMOVQ 1440(R26), F9
 	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
 	WORD $0x6ee7e506 // fcmgt v6.2d, v8.2d, v7.2d
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	FLDPQ 1456(R26), (F7, F8)
+	FLDPQ 1424(R26), (F7, F8)
 	WORD $0x6ee2e4e9 // fcmgt v9.2d, v7.2d, v2.2d
 	WORD $0x6e681d49 // bsl v9.16b, v10.16b, v8.16b
 	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
@@ -16596,7 +16377,7 @@ vectors:
 	VMOV V4.B16, V8.B16
 	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
 	WORD $0x6f00e40a // movi v10.2d, #0
-	FMOVQ 640(R26), F11
+	FMOVQ 608(R26), F11
 	WORD $0x4eebd52c // fsub v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
@@ -16605,24 +16386,24 @@ vectors:
 	WORD $0x6e671d68 // bsl v8.16b, v11.16b, v7.16b
 	WORD $0x4ee6cc45 // fmls v5.2d, v2.2d, v6.2d
 	WORD $0x4ee8cc64 // fmls v4.2d, v3.2d, v8.2d
-	FMOVQ 1136(R26), F2
+	FMOVQ 1104(R26), F2
 	WORD $0x4e221ca3 // and v3.16b, v5.16b, v2.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	FMOVQ 1072(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
 	WORD $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -16645,23 +16426,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c45 // and v5.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x6e25fc06 // fdiv v6.4s, v0.4s, v5.4s
 	WORD $0x6e24fc27 // fdiv v7.4s, v1.4s, v4.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	FMOVQ 5232(R26), F8
-	FMOVQ 1264(R26), F9
+	FMOVQ 5200(R26), F8
+	FMOVQ 1232(R26), F9
 	WORD $0x6ea6e50a // fcmgt v10.4s, v8.4s, v6.4s
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
 	WORD $0x6ea7e506 // fcmgt v6.4s, v8.4s, v7.4s
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	FLDPQ 1248(R26), (F7, F8)
+	FLDPQ 1216(R26), (F7, F8)
 	WORD $0x6ea5e4e9 // fcmgt v9.4s, v7.4s, v5.4s
 	WORD $0x6e681d49 // bsl v9.16b, v10.16b, v8.16b
 	WORD $0x6ea4e4e7 // fcmgt v7.4s, v7.4s, v4.4s
@@ -16671,7 +16452,7 @@ vectors:
 	VMOV V1.B16, V8.B16
 	WORD $0x4ea7cc88 // fmls v8.4s, v4.4s, v7.4s
 	WORD $0x6f00e40a // movi v10.2d, #0
-	FMOVQ 352(R26), F11
+	FMOVQ 320(R26), F11
 	WORD $0x4eabd52c // fsub v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
@@ -16680,10 +16461,10 @@ vectors:
 	WORD $0x6e671d68 // bsl v8.16b, v11.16b, v7.16b
 	WORD $0x4ea6cca0 // fmls v0.4s, v5.4s, v6.4s
 	WORD $0x4ea8cc81 // fmls v1.4s, v4.4s, v8.4s
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c45 // and v5.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -16701,21 +16482,21 @@ vectors:
 	WORD $0x6e601d24 // bsl v4.16b, v9.16b, v0.16b
 	WORD $0x4ea0a8e0 // cmlt v0.4s, v7.4s, #0
 	WORD $0x6e611ca0 // bsl v0.16b, v5.16b, v1.16b
-	FMOVQ 864(R26), F1
+	FMOVQ 832(R26), F1
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e22e441 // fcmeq v1.4s, v2.4s, v2.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -16738,23 +16519,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c45 // and v5.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x6e65fc06 // fdiv v6.2d, v0.2d, v5.2d
 	WORD $0x6e64fc27 // fdiv v7.2d, v1.2d, v4.2d
 	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
 	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	FMOVQ 5248(R26), F8
-	FMOVQ 1472(R26), F9
+	FMOVQ 5216(R26), F8
+	FMOVQ 1440(R26), F9
 	WORD $0x6ee6e50a // fcmgt v10.2d, v8.2d, v6.2d
 	WORD $0x6e691cca // bsl v10.16b, v6.16b, v9.16b
 	WORD $0x6ee7e506 // fcmgt v6.2d, v8.2d, v7.2d
 	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
-	FLDPQ 1456(R26), (F7, F8)
+	FLDPQ 1424(R26), (F7, F8)
 	WORD $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
 	WORD $0x6e681d49 // bsl v9.16b, v10.16b, v8.16b
 	WORD $0x6ee4e4e7 // fcmgt v7.2d, v7.2d, v4.2d
@@ -16764,7 +16545,7 @@ vectors:
 	VMOV V1.B16, V8.B16
 	WORD $0x4ee7cc88 // fmls v8.2d, v4.2d, v7.2d
 	WORD $0x6f00e40a // movi v10.2d, #0
-	FMOVQ 640(R26), F11
+	FMOVQ 608(R26), F11
 	WORD $0x4eebd52c // fsub v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x6ee6e546 // fcmgt v6.2d, v10.2d, v6.2d
@@ -16773,10 +16554,10 @@ vectors:
 	WORD $0x6e671d68 // bsl v8.16b, v11.16b, v7.16b
 	WORD $0x4ee6cca0 // fmls v0.2d, v5.2d, v6.2d
 	WORD $0x4ee8cc81 // fmls v1.2d, v4.2d, v8.2d
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c45 // and v5.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
@@ -16794,21 +16575,21 @@ vectors:
 	WORD $0x6e601d24 // bsl v4.16b, v9.16b, v0.16b
 	WORD $0x4ee0a8e0 // cmlt v0.2d, v7.2d, #0
 	WORD $0x6e611ca0 // bsl v0.16b, v5.16b, v1.16b
-	FMOVQ 1072(R26), F1
+	FMOVQ 1040(R26), F1
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e62e441 // fcmeq v1.2d, v2.2d, v2.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
 	ORR R0, R2
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -16831,23 +16612,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1088(R26), F4
+	FMOVQ 1056(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
 	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
 	WORD $0x6e27fca8 // fdiv v8.4s, v5.4s, v7.4s
 	WORD $0x6e26fc89 // fdiv v9.4s, v4.4s, v6.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	FMOVQ 5232(R26), F10
-	FMOVQ 1264(R26), F11
+	FMOVQ 5200(R26), F10
+	FMOVQ 1232(R26), F11
 	WORD $0x6ea8e54c // fcmgt v12.4s, v10.4s, v8.4s
 	WORD $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
 	WORD $0x6ea9e548 // fcmgt v8.4s, v10.4s, v9.4s
 	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
-	FLDPQ 1248(R26), (F9, F10)
+	FLDPQ 1216(R26), (F9, F10)
 	WORD $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
 	WORD $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
 	WORD $0x6ea6e529 // fcmgt v9.4s, v9.4s, v6.4s
@@ -16857,7 +16638,7 @@ vectors:
 	VMOV V4.B16, V10.B16
 	WORD $0x4ea9ccca // fmls v10.4s, v6.4s, v9.4s
 	WORD $0x6f00e40c // movi v12.2d, #0
-	FMOVQ 352(R26), F13
+	FMOVQ 320(R26), F13
 	WORD $0x4eadd56e // fsub v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
 	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
@@ -16866,10 +16647,10 @@ vectors:
 	WORD $0x6e691daa // bsl v10.16b, v13.16b, v9.16b
 	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
 	WORD $0x4eaaccc4 // fmls v4.4s, v6.4s, v10.4s
-	FMOVQ 1088(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 352(R26), F6
+	FMOVQ 320(R26), F6
 	WORD $0x4e26d507 // fadd v7.4s, v8.4s, v6.4s
 	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
 	FLDPQ state_x+0(R16), (F9, F11)
@@ -16887,21 +16668,21 @@ vectors:
 	WORD $0x6e6a1c85 // bsl v5.16b, v4.16b, v10.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
-	FMOVQ 864(R26), F2
+	FMOVQ 832(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
 	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3696(R26), F3
+	FMOVQ 3664(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -16924,23 +16705,23 @@ vectors:
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F0, F1)
 	FLDPQ state_y+0(R16), (F2, F3)
-	FMOVQ 1136(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
 	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
 	WORD $0x6e67fca8 // fdiv v8.2d, v5.2d, v7.2d
 	WORD $0x6e66fc89 // fdiv v9.2d, v4.2d, v6.2d
 	WORD $0x4e619908 // frintm v8.2d, v8.2d
 	WORD $0x4e619929 // frintm v9.2d, v9.2d
-	FMOVQ 5248(R26), F10
-	FMOVQ 1472(R26), F11
+	FMOVQ 5216(R26), F10
+	FMOVQ 1440(R26), F11
 	WORD $0x6ee8e54c // fcmgt v12.2d, v10.2d, v8.2d
 	WORD $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
 	WORD $0x6ee9e548 // fcmgt v8.2d, v10.2d, v9.2d
 	WORD $0x6e6b1d28 // bsl v8.16b, v9.16b, v11.16b
-	FLDPQ 1456(R26), (F9, F10)
+	FLDPQ 1424(R26), (F9, F10)
 	WORD $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
 	WORD $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
 	WORD $0x6ee6e529 // fcmgt v9.2d, v9.2d, v6.2d
@@ -16950,7 +16731,7 @@ vectors:
 	VMOV V4.B16, V10.B16
 	WORD $0x4ee9ccca // fmls v10.2d, v6.2d, v9.2d
 	WORD $0x6f00e40c // movi v12.2d, #0
-	FMOVQ 640(R26), F13
+	FMOVQ 608(R26), F13
 	WORD $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
 	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
 	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
@@ -16959,10 +16740,10 @@ vectors:
 	WORD $0x6e691daa // bsl v10.16b, v13.16b, v9.16b
 	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
 	WORD $0x4eeaccc4 // fmls v4.2d, v6.2d, v10.2d
-	FMOVQ 1136(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 640(R26), F6
+	FMOVQ 608(R26), F6
 	WORD $0x4e66d507 // fadd v7.2d, v8.2d, v6.2d
 	WORD $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
 	FLDPQ state_x+0(R16), (F9, F11)
@@ -16980,21 +16761,21 @@ vectors:
 	WORD $0x6e6a1c85 // bsl v5.16b, v4.16b, v10.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
-	FMOVQ 1072(R26), F2
+	FMOVQ 1040(R26), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
 	WORD $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
 	ORR R0, R2
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 3936(R26), F3
+	FMOVQ 3904(R26), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	FMOVD F2, R0
@@ -17019,28 +16800,28 @@ vectors:
 	FLDPQ state_result+32(R16), (F2, F3)
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3696(R26), F5
+	FMOVQ 3664(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -17066,28 +16847,28 @@ vectors:
 	FLDPQ state_result+32(R16), (F2, F3)
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -17108,7 +16889,7 @@ TEXT ·function_floor_divide_int64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $0, R2
 
 vectors:
-	FMOVQ 416(R26), F0
+	FMOVQ 384(R26), F0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F2, F3)
@@ -17119,13 +16900,13 @@ vectors:
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
 	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	WORD $0x4ee13484 // cmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 3936(R26), F6
+	FMOVQ 3904(R26), F6
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4ee134a4 // cmgt v4.2d, v5.2d, v1.2d
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -17141,13 +16922,13 @@ vectors:
 	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
 	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	FMOVQ 3936(R26), F8
+	FMOVQ 3904(R26), F8
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
 	ORR R0, R2
 	WORD $0x4ee134e6 // cmgt v6.2d, v7.2d, v1.2d
-	FMOVQ 3936(R26), F7
+	FMOVQ 3904(R26), F7
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
@@ -17155,13 +16936,13 @@ vectors:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x4e61e485 // fcmeq v5.2d, v4.2d, v1.2d
-	FMOVQ 3936(R26), F6
+	FMOVQ 3904(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
 	FMOVD F5, R0
 	ORR R0, R2
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -17170,7 +16951,7 @@ vectors:
 	WORD $0x6e60fc60 // fdiv v0.2d, v3.2d, v0.2d
 	WORD $0x4e619821 // frintm v1.2d, v1.2d
 	WORD $0x4e619800 // frintm v0.2d, v0.2d
-	FMOVQ 416(R26), F2
+	FMOVQ 384(R26), F2
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
@@ -17190,7 +16971,7 @@ TEXT ·function_remainder_int64<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD $0, R2
 
 vectors:
-	FMOVQ 416(R26), F0
+	FMOVQ 384(R26), F0
 	WORD $0x6f00e401 // movi v1.2d, #0
 	ADD R1<<0, R7, R16
 	FLDPQ state_x+0(R16), (F2, F3)
@@ -17201,13 +16982,13 @@ vectors:
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
 	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	WORD $0x4ee13484 // cmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 3936(R26), F6
+	FMOVQ 3904(R26), F6
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
 	ORR R0, R2
 	WORD $0x4ee134a4 // cmgt v4.2d, v5.2d, v1.2d
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4eb1b884 // addv s4, v4.4s
 	FMOVD F4, R0
@@ -17223,13 +17004,13 @@ vectors:
 	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
 	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	FMOVQ 3936(R26), F8
+	FMOVQ 3904(R26), F8
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
 	ORR R0, R2
 	WORD $0x4ee134e6 // cmgt v6.2d, v7.2d, v1.2d
-	FMOVQ 3936(R26), F7
+	FMOVQ 3904(R26), F7
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4eb1b8c6 // addv s6, v6.4s
 	FMOVD F6, R0
@@ -17237,13 +17018,13 @@ vectors:
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x4e61e485 // fcmeq v5.2d, v4.2d, v1.2d
-	FMOVQ 3936(R26), F6
+	FMOVQ 3904(R26), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
 	FMOVD F5, R0
 	ORR R0, R2
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	FMOVQ 3936(R26), F5
+	FMOVQ 3904(R26), F5
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	FMOVD F1, R0
@@ -17254,7 +17035,7 @@ vectors:
 	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
 	WORD $0x4ee1cc82 // fmls v2.2d, v4.2d, v1.2d
 	WORD $0x4ee5cc03 // fmls v3.2d, v0.2d, v5.2d
-	FMOVQ 416(R26), F0
+	FMOVQ 384(R26), F0
 	WORD $0x4e60d441 // fadd v1.2d, v2.2d, v0.2d
 	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
@@ -17802,1188 +17583,1166 @@ DATA table<>+3832(SB)/8, $·minimum_int8_scalar<>(SB)
 DATA table<>+3840(SB)/32, $"maximum int8                    "
 DATA table<>+3872(SB)/8, $·maximum_int8<>(SB)
 DATA table<>+3880(SB)/8, $·maximum_int8_scalar<>(SB)
-DATA table<>+3888(SB)/32, $"right_shift int8                "
-DATA table<>+3920(SB)/8, $·right_shift_int8<>(SB)
-DATA table<>+3928(SB)/8, $·right_shift_int8_scalar<>(SB)
-DATA table<>+3936(SB)/32, $"minimum int16                   "
-DATA table<>+3968(SB)/8, $·minimum_int16<>(SB)
-DATA table<>+3976(SB)/8, $·minimum_int16_scalar<>(SB)
-DATA table<>+3984(SB)/32, $"maximum int16                   "
-DATA table<>+4016(SB)/8, $·maximum_int16<>(SB)
-DATA table<>+4024(SB)/8, $·maximum_int16_scalar<>(SB)
-DATA table<>+4032(SB)/32, $"right_shift int16               "
-DATA table<>+4064(SB)/8, $·right_shift_int16<>(SB)
-DATA table<>+4072(SB)/8, $·right_shift_int16_scalar<>(SB)
-DATA table<>+4080(SB)/32, $"minimum int32                   "
-DATA table<>+4112(SB)/8, $·minimum_int32<>(SB)
-DATA table<>+4120(SB)/8, $·minimum_int32_scalar<>(SB)
-DATA table<>+4128(SB)/32, $"maximum int32                   "
-DATA table<>+4160(SB)/8, $·maximum_int32<>(SB)
-DATA table<>+4168(SB)/8, $·maximum_int32_scalar<>(SB)
-DATA table<>+4176(SB)/32, $"right_shift int32               "
-DATA table<>+4208(SB)/8, $·right_shift_int32<>(SB)
-DATA table<>+4216(SB)/8, $·right_shift_int32_scalar<>(SB)
-DATA table<>+4224(SB)/32, $"minimum int64                   "
-DATA table<>+4256(SB)/8, $·minimum_int64<>(SB)
-DATA table<>+4264(SB)/8, $·minimum_int64_scalar<>(SB)
-DATA table<>+4272(SB)/32, $"maximum int64                   "
-DATA table<>+4304(SB)/8, $·maximum_int64<>(SB)
-DATA table<>+4312(SB)/8, $·maximum_int64_scalar<>(SB)
-DATA table<>+4320(SB)/32, $"right_shift int64               "
-DATA table<>+4352(SB)/8, $·right_shift_int64<>(SB)
-DATA table<>+4360(SB)/8, $·right_shift_int64_scalar<>(SB)
-DATA table<>+4368(SB)/32, $"minimum uint8                   "
-DATA table<>+4400(SB)/8, $·minimum_uint8<>(SB)
-DATA table<>+4408(SB)/8, $·minimum_uint8_scalar<>(SB)
-DATA table<>+4416(SB)/32, $"maximum uint8                   "
-DATA table<>+4448(SB)/8, $·maximum_uint8<>(SB)
-DATA table<>+4456(SB)/8, $·maximum_uint8_scalar<>(SB)
-DATA table<>+4464(SB)/32, $"left_shift uint8                "
-DATA table<>+4496(SB)/8, $·left_shift_uint8<>(SB)
-DATA table<>+4504(SB)/8, $·left_shift_uint8_scalar<>(SB)
-DATA table<>+4512(SB)/32, $"right_shift uint8               "
-DATA table<>+4544(SB)/8, $·right_shift_uint8<>(SB)
-DATA table<>+4552(SB)/8, $·right_shift_uint8_scalar<>(SB)
-DATA table<>+4560(SB)/32, $"minimum uint16                  "
-DATA table<>+4592(SB)/8, $·minimum_uint16<>(SB)
-DATA table<>+4600(SB)/8, $·minimum_uint16_scalar<>(SB)
-DATA table<>+4608(SB)/32, $"maximum uint16                  "
-DATA table<>+4640(SB)/8, $·maximum_uint16<>(SB)
-DATA table<>+4648(SB)/8, $·maximum_uint16_scalar<>(SB)
-DATA table<>+4656(SB)/32, $"left_shift uint16               "
-DATA table<>+4688(SB)/8, $·left_shift_uint16<>(SB)
-DATA table<>+4696(SB)/8, $·left_shift_uint16_scalar<>(SB)
-DATA table<>+4704(SB)/32, $"right_shift uint16              "
-DATA table<>+4736(SB)/8, $·right_shift_uint16<>(SB)
-DATA table<>+4744(SB)/8, $·right_shift_uint16_scalar<>(SB)
-DATA table<>+4752(SB)/32, $"minimum uint32                  "
-DATA table<>+4784(SB)/8, $·minimum_uint32<>(SB)
-DATA table<>+4792(SB)/8, $·minimum_uint32_scalar<>(SB)
-DATA table<>+4800(SB)/32, $"maximum uint32                  "
-DATA table<>+4832(SB)/8, $·maximum_uint32<>(SB)
-DATA table<>+4840(SB)/8, $·maximum_uint32_scalar<>(SB)
-DATA table<>+4848(SB)/32, $"left_shift uint32               "
-DATA table<>+4880(SB)/8, $·left_shift_uint32<>(SB)
-DATA table<>+4888(SB)/8, $·left_shift_uint32_scalar<>(SB)
-DATA table<>+4896(SB)/32, $"right_shift uint32              "
-DATA table<>+4928(SB)/8, $·right_shift_uint32<>(SB)
-DATA table<>+4936(SB)/8, $·right_shift_uint32_scalar<>(SB)
-DATA table<>+4944(SB)/32, $"minimum uint64                  "
-DATA table<>+4976(SB)/8, $·minimum_uint64<>(SB)
-DATA table<>+4984(SB)/8, $·minimum_uint64_scalar<>(SB)
-DATA table<>+4992(SB)/32, $"maximum uint64                  "
-DATA table<>+5024(SB)/8, $·maximum_uint64<>(SB)
-DATA table<>+5032(SB)/8, $·maximum_uint64_scalar<>(SB)
-DATA table<>+5040(SB)/32, $"left_shift uint64               "
-DATA table<>+5072(SB)/8, $·left_shift_uint64<>(SB)
-DATA table<>+5080(SB)/8, $·left_shift_uint64_scalar<>(SB)
-DATA table<>+5088(SB)/32, $"right_shift uint64              "
-DATA table<>+5120(SB)/8, $·right_shift_uint64<>(SB)
-DATA table<>+5128(SB)/8, $·right_shift_uint64_scalar<>(SB)
-DATA table<>+5136(SB)/32, $"equal float32                   "
-DATA table<>+5168(SB)/8, $·equal_float32<>(SB)
-DATA table<>+5176(SB)/8, $·equal_float32_scalar<>(SB)
-DATA table<>+5184(SB)/32, $"equal float64                   "
-DATA table<>+5216(SB)/8, $·equal_float64<>(SB)
-DATA table<>+5224(SB)/8, $·equal_float64_scalar<>(SB)
-DATA table<>+5232(SB)/32, $"equal uint8                     "
-DATA table<>+5264(SB)/8, $·equal_uint8<>(SB)
-DATA table<>+5272(SB)/8, $·equal_uint8_scalar<>(SB)
-DATA table<>+5280(SB)/32, $"equal uint16                    "
-DATA table<>+5312(SB)/8, $·equal_uint16<>(SB)
-DATA table<>+5320(SB)/8, $·equal_uint16_scalar<>(SB)
-DATA table<>+5328(SB)/32, $"equal uint32                    "
-DATA table<>+5360(SB)/8, $·equal_uint32<>(SB)
-DATA table<>+5368(SB)/8, $·equal_uint32_scalar<>(SB)
-DATA table<>+5376(SB)/32, $"equal uint64                    "
-DATA table<>+5408(SB)/8, $·equal_uint64<>(SB)
-DATA table<>+5416(SB)/8, $·equal_uint64_scalar<>(SB)
-DATA table<>+5424(SB)/32, $"not_equal float32               "
-DATA table<>+5456(SB)/8, $·not_equal_float32<>(SB)
-DATA table<>+5464(SB)/8, $·not_equal_float32_scalar<>(SB)
-DATA table<>+5472(SB)/32, $"not_equal float64               "
-DATA table<>+5504(SB)/8, $·not_equal_float64<>(SB)
-DATA table<>+5512(SB)/8, $·not_equal_float64_scalar<>(SB)
-DATA table<>+5520(SB)/32, $"not_equal uint8                 "
-DATA table<>+5552(SB)/8, $·not_equal_uint8<>(SB)
-DATA table<>+5560(SB)/8, $·not_equal_uint8_scalar<>(SB)
-DATA table<>+5568(SB)/32, $"not_equal uint16                "
-DATA table<>+5600(SB)/8, $·not_equal_uint16<>(SB)
-DATA table<>+5608(SB)/8, $·not_equal_uint16_scalar<>(SB)
-DATA table<>+5616(SB)/32, $"not_equal uint32                "
-DATA table<>+5648(SB)/8, $·not_equal_uint32<>(SB)
-DATA table<>+5656(SB)/8, $·not_equal_uint32_scalar<>(SB)
-DATA table<>+5664(SB)/32, $"not_equal uint64                "
-DATA table<>+5696(SB)/8, $·not_equal_uint64<>(SB)
-DATA table<>+5704(SB)/8, $·not_equal_uint64_scalar<>(SB)
-DATA table<>+5712(SB)/32, $"less float32                    "
-DATA table<>+5744(SB)/8, $·less_float32<>(SB)
-DATA table<>+5752(SB)/8, $·less_float32_scalar<>(SB)
-DATA table<>+5760(SB)/32, $"less float64                    "
-DATA table<>+5792(SB)/8, $·less_float64<>(SB)
-DATA table<>+5800(SB)/8, $·less_float64_scalar<>(SB)
-DATA table<>+5808(SB)/32, $"less int8                       "
-DATA table<>+5840(SB)/8, $·less_int8<>(SB)
-DATA table<>+5848(SB)/8, $·less_int8_scalar<>(SB)
-DATA table<>+5856(SB)/32, $"less int16                      "
-DATA table<>+5888(SB)/8, $·less_int16<>(SB)
-DATA table<>+5896(SB)/8, $·less_int16_scalar<>(SB)
-DATA table<>+5904(SB)/32, $"less int32                      "
-DATA table<>+5936(SB)/8, $·less_int32<>(SB)
-DATA table<>+5944(SB)/8, $·less_int32_scalar<>(SB)
-DATA table<>+5952(SB)/32, $"less int64                      "
-DATA table<>+5984(SB)/8, $·less_int64<>(SB)
-DATA table<>+5992(SB)/8, $·less_int64_scalar<>(SB)
-DATA table<>+6000(SB)/32, $"less uint8                      "
-DATA table<>+6032(SB)/8, $·less_uint8<>(SB)
-DATA table<>+6040(SB)/8, $·less_uint8_scalar<>(SB)
-DATA table<>+6048(SB)/32, $"less uint16                     "
-DATA table<>+6080(SB)/8, $·less_uint16<>(SB)
-DATA table<>+6088(SB)/8, $·less_uint16_scalar<>(SB)
-DATA table<>+6096(SB)/32, $"less uint32                     "
-DATA table<>+6128(SB)/8, $·less_uint32<>(SB)
-DATA table<>+6136(SB)/8, $·less_uint32_scalar<>(SB)
-DATA table<>+6144(SB)/32, $"less uint64                     "
-DATA table<>+6176(SB)/8, $·less_uint64<>(SB)
-DATA table<>+6184(SB)/8, $·less_uint64_scalar<>(SB)
-DATA table<>+6192(SB)/32, $"reverse less float32            "
-DATA table<>+6224(SB)/8, $·reverse_less_float32<>(SB)
-DATA table<>+6232(SB)/8, $·reverse_less_float32_scalar<>(SB)
-DATA table<>+6240(SB)/32, $"reverse less float64            "
-DATA table<>+6272(SB)/8, $·reverse_less_float64<>(SB)
-DATA table<>+6280(SB)/8, $·reverse_less_float64_scalar<>(SB)
-DATA table<>+6288(SB)/32, $"reverse less int8               "
-DATA table<>+6320(SB)/8, $·reverse_less_int8<>(SB)
-DATA table<>+6328(SB)/8, $·reverse_less_int8_scalar<>(SB)
-DATA table<>+6336(SB)/32, $"reverse less int16              "
-DATA table<>+6368(SB)/8, $·reverse_less_int16<>(SB)
-DATA table<>+6376(SB)/8, $·reverse_less_int16_scalar<>(SB)
-DATA table<>+6384(SB)/32, $"reverse less int32              "
-DATA table<>+6416(SB)/8, $·reverse_less_int32<>(SB)
-DATA table<>+6424(SB)/8, $·reverse_less_int32_scalar<>(SB)
-DATA table<>+6432(SB)/32, $"reverse less int64              "
-DATA table<>+6464(SB)/8, $·reverse_less_int64<>(SB)
-DATA table<>+6472(SB)/8, $·reverse_less_int64_scalar<>(SB)
-DATA table<>+6480(SB)/32, $"reverse less uint8              "
-DATA table<>+6512(SB)/8, $·reverse_less_uint8<>(SB)
-DATA table<>+6520(SB)/8, $·reverse_less_uint8_scalar<>(SB)
-DATA table<>+6528(SB)/32, $"reverse less uint16             "
-DATA table<>+6560(SB)/8, $·reverse_less_uint16<>(SB)
-DATA table<>+6568(SB)/8, $·reverse_less_uint16_scalar<>(SB)
-DATA table<>+6576(SB)/32, $"reverse less uint32             "
-DATA table<>+6608(SB)/8, $·reverse_less_uint32<>(SB)
-DATA table<>+6616(SB)/8, $·reverse_less_uint32_scalar<>(SB)
-DATA table<>+6624(SB)/32, $"reverse less uint64             "
-DATA table<>+6656(SB)/8, $·reverse_less_uint64<>(SB)
-DATA table<>+6664(SB)/8, $·reverse_less_uint64_scalar<>(SB)
-DATA table<>+6672(SB)/32, $"less_equal float32              "
-DATA table<>+6704(SB)/8, $·less_equal_float32<>(SB)
-DATA table<>+6712(SB)/8, $·less_equal_float32_scalar<>(SB)
-DATA table<>+6720(SB)/32, $"less_equal float64              "
-DATA table<>+6752(SB)/8, $·less_equal_float64<>(SB)
-DATA table<>+6760(SB)/8, $·less_equal_float64_scalar<>(SB)
-DATA table<>+6768(SB)/32, $"less_equal int8                 "
-DATA table<>+6800(SB)/8, $·less_equal_int8<>(SB)
-DATA table<>+6808(SB)/8, $·less_equal_int8_scalar<>(SB)
-DATA table<>+6816(SB)/32, $"less_equal int16                "
-DATA table<>+6848(SB)/8, $·less_equal_int16<>(SB)
-DATA table<>+6856(SB)/8, $·less_equal_int16_scalar<>(SB)
-DATA table<>+6864(SB)/32, $"less_equal int32                "
-DATA table<>+6896(SB)/8, $·less_equal_int32<>(SB)
-DATA table<>+6904(SB)/8, $·less_equal_int32_scalar<>(SB)
-DATA table<>+6912(SB)/32, $"less_equal int64                "
-DATA table<>+6944(SB)/8, $·less_equal_int64<>(SB)
-DATA table<>+6952(SB)/8, $·less_equal_int64_scalar<>(SB)
-DATA table<>+6960(SB)/32, $"less_equal uint8                "
-DATA table<>+6992(SB)/8, $·less_equal_uint8<>(SB)
-DATA table<>+7000(SB)/8, $·less_equal_uint8_scalar<>(SB)
-DATA table<>+7008(SB)/32, $"less_equal uint16               "
-DATA table<>+7040(SB)/8, $·less_equal_uint16<>(SB)
-DATA table<>+7048(SB)/8, $·less_equal_uint16_scalar<>(SB)
-DATA table<>+7056(SB)/32, $"less_equal uint32               "
-DATA table<>+7088(SB)/8, $·less_equal_uint32<>(SB)
-DATA table<>+7096(SB)/8, $·less_equal_uint32_scalar<>(SB)
-DATA table<>+7104(SB)/32, $"less_equal uint64               "
-DATA table<>+7136(SB)/8, $·less_equal_uint64<>(SB)
-DATA table<>+7144(SB)/8, $·less_equal_uint64_scalar<>(SB)
-DATA table<>+7152(SB)/32, $"reverse less_equal float32      "
-DATA table<>+7184(SB)/8, $·reverse_less_equal_float32<>(SB)
-DATA table<>+7192(SB)/8, $·reverse_less_equal_float32_scalar<>(SB)
-DATA table<>+7200(SB)/32, $"reverse less_equal float64      "
-DATA table<>+7232(SB)/8, $·reverse_less_equal_float64<>(SB)
-DATA table<>+7240(SB)/8, $·reverse_less_equal_float64_scalar<>(SB)
-DATA table<>+7248(SB)/32, $"reverse less_equal int8         "
-DATA table<>+7280(SB)/8, $·reverse_less_equal_int8<>(SB)
-DATA table<>+7288(SB)/8, $·reverse_less_equal_int8_scalar<>(SB)
-DATA table<>+7296(SB)/32, $"reverse less_equal int16        "
-DATA table<>+7328(SB)/8, $·reverse_less_equal_int16<>(SB)
-DATA table<>+7336(SB)/8, $·reverse_less_equal_int16_scalar<>(SB)
-DATA table<>+7344(SB)/32, $"reverse less_equal int32        "
-DATA table<>+7376(SB)/8, $·reverse_less_equal_int32<>(SB)
-DATA table<>+7384(SB)/8, $·reverse_less_equal_int32_scalar<>(SB)
-DATA table<>+7392(SB)/32, $"reverse less_equal int64        "
-DATA table<>+7424(SB)/8, $·reverse_less_equal_int64<>(SB)
-DATA table<>+7432(SB)/8, $·reverse_less_equal_int64_scalar<>(SB)
-DATA table<>+7440(SB)/32, $"reverse less_equal uint8        "
-DATA table<>+7472(SB)/8, $·reverse_less_equal_uint8<>(SB)
-DATA table<>+7480(SB)/8, $·reverse_less_equal_uint8_scalar<>(SB)
-DATA table<>+7488(SB)/32, $"reverse less_equal uint16       "
-DATA table<>+7520(SB)/8, $·reverse_less_equal_uint16<>(SB)
-DATA table<>+7528(SB)/8, $·reverse_less_equal_uint16_scalar<>(SB)
-DATA table<>+7536(SB)/32, $"reverse less_equal uint32       "
-DATA table<>+7568(SB)/8, $·reverse_less_equal_uint32<>(SB)
-DATA table<>+7576(SB)/8, $·reverse_less_equal_uint32_scalar<>(SB)
-DATA table<>+7584(SB)/32, $"reverse less_equal uint64       "
-DATA table<>+7616(SB)/8, $·reverse_less_equal_uint64<>(SB)
-DATA table<>+7624(SB)/8, $·reverse_less_equal_uint64_scalar<>(SB)
-DATA table<>+7632(SB)/32, $"cast uint8 uint16               "
-DATA table<>+7664(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA table<>+7672(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA table<>+7680(SB)/32, $"cast int8 uint16                "
-DATA table<>+7712(SB)/8, $·cast_int8_uint16<>(SB)
-DATA table<>+7720(SB)/8, $·cast_int8_uint16<>(SB)
-DATA table<>+7728(SB)/32, $"cast uint8 uint32               "
-DATA table<>+7760(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA table<>+7768(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA table<>+7776(SB)/32, $"cast int8 uint32                "
-DATA table<>+7808(SB)/8, $·cast_int8_uint32<>(SB)
-DATA table<>+7816(SB)/8, $·cast_int8_uint32<>(SB)
-DATA table<>+7824(SB)/32, $"cast uint8 uint64               "
-DATA table<>+7856(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA table<>+7864(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA table<>+7872(SB)/32, $"cast int8 uint64                "
-DATA table<>+7904(SB)/8, $·cast_int8_uint64<>(SB)
-DATA table<>+7912(SB)/8, $·cast_int8_uint64<>(SB)
-DATA table<>+7920(SB)/32, $"cast uint16 uint32              "
-DATA table<>+7952(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA table<>+7960(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA table<>+7968(SB)/32, $"cast int16 uint32               "
-DATA table<>+8000(SB)/8, $·cast_int16_uint32<>(SB)
-DATA table<>+8008(SB)/8, $·cast_int16_uint32<>(SB)
-DATA table<>+8016(SB)/32, $"cast uint16 uint64              "
-DATA table<>+8048(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA table<>+8056(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA table<>+8064(SB)/32, $"cast int16 uint64               "
-DATA table<>+8096(SB)/8, $·cast_int16_uint64<>(SB)
-DATA table<>+8104(SB)/8, $·cast_int16_uint64<>(SB)
-DATA table<>+8112(SB)/32, $"cast uint16 uint8               "
-DATA table<>+8144(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA table<>+8152(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA table<>+8160(SB)/32, $"cast uint32 uint64              "
-DATA table<>+8192(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA table<>+8200(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA table<>+8208(SB)/32, $"cast int32 uint64               "
-DATA table<>+8240(SB)/8, $·cast_int32_uint64<>(SB)
-DATA table<>+8248(SB)/8, $·cast_int32_uint64<>(SB)
-DATA table<>+8256(SB)/32, $"cast uint32 uint16              "
-DATA table<>+8288(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA table<>+8296(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA table<>+8304(SB)/32, $"cast uint64 uint32              "
-DATA table<>+8336(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA table<>+8344(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA table<>+8352(SB)/32, $"cast float16 float32            "
-DATA table<>+8384(SB)/8, $·cast_float16_float32<>(SB)
-DATA table<>+8392(SB)/8, $·cast_float16_float32<>(SB)
-DATA table<>+8400(SB)/32, $"cast float32 float64            "
-DATA table<>+8432(SB)/8, $·cast_float32_float64<>(SB)
-DATA table<>+8440(SB)/8, $·cast_float32_float64<>(SB)
-DATA table<>+8448(SB)/32, $"cast int32 float64              "
-DATA table<>+8480(SB)/8, $·cast_int32_float64<>(SB)
-DATA table<>+8488(SB)/8, $·cast_int32_float64<>(SB)
-DATA table<>+8496(SB)/32, $"cast float32 float16            "
-DATA table<>+8528(SB)/8, $·cast_float32_float16<>(SB)
-DATA table<>+8536(SB)/8, $·cast_float32_float16<>(SB)
-DATA table<>+8544(SB)/32, $"cast float64 float32            "
-DATA table<>+8576(SB)/8, $·cast_float64_float32<>(SB)
-DATA table<>+8584(SB)/8, $·cast_float64_float32<>(SB)
-DATA table<>+8592(SB)/32, $"cast int32 float32              "
-DATA table<>+8624(SB)/8, $·cast_int32_float32<>(SB)
-DATA table<>+8632(SB)/8, $·cast_int32_float32<>(SB)
-DATA table<>+8640(SB)/32, $"cast uint32 float32             "
-DATA table<>+8672(SB)/8, $·cast_uint32_float32<>(SB)
-DATA table<>+8680(SB)/8, $·cast_uint32_float32<>(SB)
-DATA table<>+8688(SB)/32, $"cast float32 int32              "
-DATA table<>+8720(SB)/8, $·cast_float32_int32<>(SB)
-DATA table<>+8728(SB)/8, $·cast_float32_int32<>(SB)
-DATA table<>+8736(SB)/32, $"cast int64 float64              "
-DATA table<>+8768(SB)/8, $·cast_int64_float64<>(SB)
-DATA table<>+8776(SB)/8, $·cast_int64_float64<>(SB)
-DATA table<>+8784(SB)/32, $"cast uint64 float64             "
-DATA table<>+8816(SB)/8, $·cast_uint64_float64<>(SB)
-DATA table<>+8824(SB)/8, $·cast_uint64_float64<>(SB)
-DATA table<>+8832(SB)/32, $"cast float64 int64              "
-DATA table<>+8864(SB)/8, $·cast_float64_int64<>(SB)
-DATA table<>+8872(SB)/8, $·cast_float64_int64<>(SB)
-DATA table<>+8880(SB)/32, $"cast float32 int64              "
-DATA table<>+8912(SB)/8, $·cast_float32_int64<>(SB)
-DATA table<>+8920(SB)/8, $·cast_float32_int64<>(SB)
-DATA table<>+8928(SB)/32, $"cast float64 int32              "
-DATA table<>+8960(SB)/8, $·cast_float64_int32<>(SB)
-DATA table<>+8968(SB)/8, $·cast_float64_int32<>(SB)
-DATA table<>+8976(SB)/32, $"function exp float32            "
-DATA table<>+9008(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+9016(SB)/8, $·function_exp_float32<>(SB)
-DATA table<>+9024(SB)/32, $"function exp float64            "
-DATA table<>+9056(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+9064(SB)/8, $·function_exp_float64<>(SB)
-DATA table<>+9072(SB)/32, $"function exp2 float32           "
-DATA table<>+9104(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+9112(SB)/8, $·function_exp2_float32<>(SB)
-DATA table<>+9120(SB)/32, $"function exp2 float64           "
-DATA table<>+9152(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+9160(SB)/8, $·function_exp2_float64<>(SB)
-DATA table<>+9168(SB)/32, $"function expm1 float32          "
-DATA table<>+9200(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+9208(SB)/8, $·function_expm1_float32<>(SB)
-DATA table<>+9216(SB)/32, $"function expm1 float64          "
-DATA table<>+9248(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9256(SB)/8, $·function_expm1_float64<>(SB)
-DATA table<>+9264(SB)/32, $"function tanh float32           "
-DATA table<>+9296(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9304(SB)/8, $·function_tanh_float32<>(SB)
-DATA table<>+9312(SB)/32, $"function tanh float64           "
-DATA table<>+9344(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9352(SB)/8, $·function_tanh_float64<>(SB)
-DATA table<>+9360(SB)/32, $"function log float32            "
-DATA table<>+9392(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9400(SB)/8, $·function_log_float32<>(SB)
-DATA table<>+9408(SB)/32, $"function log float64            "
-DATA table<>+9440(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9448(SB)/8, $·function_log_float64<>(SB)
-DATA table<>+9456(SB)/32, $"function log2 float32           "
-DATA table<>+9488(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9496(SB)/8, $·function_log2_float32<>(SB)
-DATA table<>+9504(SB)/32, $"function log2 float64           "
-DATA table<>+9536(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9544(SB)/8, $·function_log2_float64<>(SB)
-DATA table<>+9552(SB)/32, $"function log10 float32          "
-DATA table<>+9584(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9592(SB)/8, $·function_log10_float32<>(SB)
-DATA table<>+9600(SB)/32, $"function log10 float64          "
-DATA table<>+9632(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9640(SB)/8, $·function_log10_float64<>(SB)
-DATA table<>+9648(SB)/32, $"function log1p float32          "
-DATA table<>+9680(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9688(SB)/8, $·function_log1p_float32<>(SB)
-DATA table<>+9696(SB)/32, $"function log1p float64          "
-DATA table<>+9728(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9736(SB)/8, $·function_log1p_float64<>(SB)
-DATA table<>+9744(SB)/32, $"function erf float32            "
-DATA table<>+9776(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9784(SB)/8, $·function_erf_float32<>(SB)
-DATA table<>+9792(SB)/32, $"function erf float64            "
-DATA table<>+9824(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9832(SB)/8, $·function_erf_float64<>(SB)
-DATA table<>+9840(SB)/32, $"function erfc float32           "
-DATA table<>+9872(SB)/8, $·function_erfc_float32<>(SB)
-DATA table<>+9880(SB)/8, $·function_erfc_float32<>(SB)
-DATA table<>+9888(SB)/32, $"function erfc float64           "
-DATA table<>+9920(SB)/8, $·function_erfc_float64<>(SB)
-DATA table<>+9928(SB)/8, $·function_erfc_float64<>(SB)
-DATA table<>+9936(SB)/32, $"function cbrt float32           "
-DATA table<>+9968(SB)/8, $·function_cbrt_float32<>(SB)
-DATA table<>+9976(SB)/8, $·function_cbrt_float32<>(SB)
-DATA table<>+9984(SB)/32, $"function cbrt float64           "
-DATA table<>+10016(SB)/8, $·function_cbrt_float64<>(SB)
-DATA table<>+10024(SB)/8, $·function_cbrt_float64<>(SB)
-DATA table<>+10032(SB)/32, $"function sin float32            "
-DATA table<>+10064(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+10072(SB)/8, $·function_sin_float32<>(SB)
-DATA table<>+10080(SB)/32, $"function sin float64            "
-DATA table<>+10112(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+10120(SB)/8, $·function_sin_float64<>(SB)
-DATA table<>+10128(SB)/32, $"function cos float32            "
-DATA table<>+10160(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+10168(SB)/8, $·function_cos_float32<>(SB)
-DATA table<>+10176(SB)/32, $"function cos float64            "
-DATA table<>+10208(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10216(SB)/8, $·function_cos_float64<>(SB)
-DATA table<>+10224(SB)/32, $"function tan float32            "
-DATA table<>+10256(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10264(SB)/8, $·function_tan_float32<>(SB)
-DATA table<>+10272(SB)/32, $"function tan float64            "
-DATA table<>+10304(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10312(SB)/8, $·function_tan_float64<>(SB)
-DATA table<>+10320(SB)/32, $"function power float32          "
-DATA table<>+10352(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10360(SB)/8, $·function_power_float32<>(SB)
-DATA table<>+10368(SB)/32, $"function power float64          "
-DATA table<>+10400(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10408(SB)/8, $·function_power_float64<>(SB)
-DATA table<>+10416(SB)/32, $"function arctan float32         "
-DATA table<>+10448(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10456(SB)/8, $·function_arctan_float32<>(SB)
-DATA table<>+10464(SB)/32, $"function arctan float64         "
-DATA table<>+10496(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10504(SB)/8, $·function_arctan_float64<>(SB)
-DATA table<>+10512(SB)/32, $"function arctan2 float32        "
-DATA table<>+10544(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10552(SB)/8, $·function_arctan2_float32<>(SB)
-DATA table<>+10560(SB)/32, $"function arctan2 float64        "
-DATA table<>+10592(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10600(SB)/8, $·function_arctan2_float64<>(SB)
-DATA table<>+10608(SB)/32, $"function arcsin float32         "
-DATA table<>+10640(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10648(SB)/8, $·function_arcsin_float32<>(SB)
-DATA table<>+10656(SB)/32, $"function arcsin float64         "
-DATA table<>+10688(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10696(SB)/8, $·function_arcsin_float64<>(SB)
-DATA table<>+10704(SB)/32, $"function arccos float32         "
-DATA table<>+10736(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10744(SB)/8, $·function_arccos_float32<>(SB)
-DATA table<>+10752(SB)/32, $"function arccos float64         "
-DATA table<>+10784(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10792(SB)/8, $·function_arccos_float64<>(SB)
-DATA table<>+10800(SB)/32, $"function hypot float32          "
-DATA table<>+10832(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10840(SB)/8, $·function_hypot_float32<>(SB)
-DATA table<>+10848(SB)/32, $"function hypot float64          "
-DATA table<>+10880(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10888(SB)/8, $·function_hypot_float64<>(SB)
-DATA table<>+10896(SB)/32, $"function sinh float32           "
-DATA table<>+10928(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10936(SB)/8, $·function_sinh_float32<>(SB)
-DATA table<>+10944(SB)/32, $"function sinh float64           "
-DATA table<>+10976(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10984(SB)/8, $·function_sinh_float64<>(SB)
-DATA table<>+10992(SB)/32, $"function cosh float32           "
-DATA table<>+11024(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+11032(SB)/8, $·function_cosh_float32<>(SB)
-DATA table<>+11040(SB)/32, $"function cosh float64           "
-DATA table<>+11072(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+11080(SB)/8, $·function_cosh_float64<>(SB)
-DATA table<>+11088(SB)/32, $"function arcsinh float32        "
-DATA table<>+11120(SB)/8, $·function_arcsinh_float32<>(SB)
-DATA table<>+11128(SB)/8, $·function_arcsinh_float32<>(SB)
-DATA table<>+11136(SB)/32, $"function arcsinh float64        "
-DATA table<>+11168(SB)/8, $·function_arcsinh_float64<>(SB)
-DATA table<>+11176(SB)/8, $·function_arcsinh_float64<>(SB)
-DATA table<>+11184(SB)/32, $"function arccosh float32        "
-DATA table<>+11216(SB)/8, $·function_arccosh_float32<>(SB)
-DATA table<>+11224(SB)/8, $·function_arccosh_float32<>(SB)
-DATA table<>+11232(SB)/32, $"function arccosh float64        "
-DATA table<>+11264(SB)/8, $·function_arccosh_float64<>(SB)
-DATA table<>+11272(SB)/8, $·function_arccosh_float64<>(SB)
-DATA table<>+11280(SB)/32, $"function arctanh float32        "
-DATA table<>+11312(SB)/8, $·function_arctanh_float32<>(SB)
-DATA table<>+11320(SB)/8, $·function_arctanh_float32<>(SB)
-DATA table<>+11328(SB)/32, $"function arctanh float64        "
-DATA table<>+11360(SB)/8, $·function_arctanh_float64<>(SB)
-DATA table<>+11368(SB)/8, $·function_arctanh_float64<>(SB)
-DATA table<>+11376(SB)/32, $"function fmod float32           "
-DATA table<>+11408(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+11416(SB)/8, $·function_fmod_float32<>(SB)
-DATA table<>+11424(SB)/32, $"function fmod float64           "
-DATA table<>+11456(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+11464(SB)/8, $·function_fmod_float64<>(SB)
-DATA table<>+11472(SB)/32, $"function remainder float32      "
-DATA table<>+11504(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11512(SB)/8, $·function_remainder_float32<>(SB)
-DATA table<>+11520(SB)/32, $"function remainder float64      "
-DATA table<>+11552(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11560(SB)/8, $·function_remainder_float64<>(SB)
-DATA table<>+11568(SB)/32, $"function floor_divide float32   "
-DATA table<>+11600(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11608(SB)/8, $·function_floor_divide_float32<>(SB)
-DATA table<>+11616(SB)/32, $"function floor_divide float64   "
-DATA table<>+11648(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11656(SB)/8, $·function_floor_divide_float64<>(SB)
-DATA table<>+11664(SB)/32, $"function repair float32         "
-DATA table<>+11696(SB)/8, $·function_repair_float32<>(SB)
-DATA table<>+11704(SB)/8, $·function_repair_float32<>(SB)
-DATA table<>+11712(SB)/32, $"function repair float64         "
-DATA table<>+11744(SB)/8, $·function_repair_float64<>(SB)
-DATA table<>+11752(SB)/8, $·function_repair_float64<>(SB)
-DATA table<>+11760(SB)/32, $"function floor_divide int64     "
-DATA table<>+11792(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11800(SB)/8, $·function_floor_divide_int64<>(SB)
-DATA table<>+11808(SB)/32, $"function remainder int64        "
-DATA table<>+11840(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11848(SB)/8, $·function_remainder_int64<>(SB)
-DATA table<>+11856(SB)/32, $"real complex64                  "
-DATA table<>+11888(SB)/8, $·real_complex64<>(SB)
-DATA table<>+11896(SB)/8, $·real_complex64_scalar<>(SB)
-DATA table<>+11904(SB)/32, $"imag complex64                  "
-DATA table<>+11936(SB)/8, $·imag_complex64<>(SB)
-DATA table<>+11944(SB)/8, $·imag_complex64_scalar<>(SB)
-DATA table<>+11952(SB)/32, $"store complex64                 "
-DATA table<>+11984(SB)/8, $·store_complex64<>(SB)
-DATA table<>+11992(SB)/8, $·store_complex64<>(SB)
-DATA table<>+12000(SB)/32, $"real complex128                 "
-DATA table<>+12032(SB)/8, $·real_complex128<>(SB)
-DATA table<>+12040(SB)/8, $·real_complex128_scalar<>(SB)
-DATA table<>+12048(SB)/32, $"imag complex128                 "
-DATA table<>+12080(SB)/8, $·imag_complex128<>(SB)
-DATA table<>+12088(SB)/8, $·imag_complex128_scalar<>(SB)
-DATA table<>+12096(SB)/32, $"store complex128                "
-DATA table<>+12128(SB)/8, $·store_complex128<>(SB)
-DATA table<>+12136(SB)/8, $·store_complex128<>(SB)
-GLOBL table<>(SB), RODATA|NOPTR, $12144
+DATA table<>+3888(SB)/32, $"minimum int16                   "
+DATA table<>+3920(SB)/8, $·minimum_int16<>(SB)
+DATA table<>+3928(SB)/8, $·minimum_int16_scalar<>(SB)
+DATA table<>+3936(SB)/32, $"maximum int16                   "
+DATA table<>+3968(SB)/8, $·maximum_int16<>(SB)
+DATA table<>+3976(SB)/8, $·maximum_int16_scalar<>(SB)
+DATA table<>+3984(SB)/32, $"minimum int32                   "
+DATA table<>+4016(SB)/8, $·minimum_int32<>(SB)
+DATA table<>+4024(SB)/8, $·minimum_int32_scalar<>(SB)
+DATA table<>+4032(SB)/32, $"maximum int32                   "
+DATA table<>+4064(SB)/8, $·maximum_int32<>(SB)
+DATA table<>+4072(SB)/8, $·maximum_int32_scalar<>(SB)
+DATA table<>+4080(SB)/32, $"right_shift int32               "
+DATA table<>+4112(SB)/8, $·right_shift_int32<>(SB)
+DATA table<>+4120(SB)/8, $·right_shift_int32_scalar<>(SB)
+DATA table<>+4128(SB)/32, $"minimum int64                   "
+DATA table<>+4160(SB)/8, $·minimum_int64<>(SB)
+DATA table<>+4168(SB)/8, $·minimum_int64_scalar<>(SB)
+DATA table<>+4176(SB)/32, $"maximum int64                   "
+DATA table<>+4208(SB)/8, $·maximum_int64<>(SB)
+DATA table<>+4216(SB)/8, $·maximum_int64_scalar<>(SB)
+DATA table<>+4224(SB)/32, $"right_shift int64               "
+DATA table<>+4256(SB)/8, $·right_shift_int64<>(SB)
+DATA table<>+4264(SB)/8, $·right_shift_int64_scalar<>(SB)
+DATA table<>+4272(SB)/32, $"minimum uint8                   "
+DATA table<>+4304(SB)/8, $·minimum_uint8<>(SB)
+DATA table<>+4312(SB)/8, $·minimum_uint8_scalar<>(SB)
+DATA table<>+4320(SB)/32, $"maximum uint8                   "
+DATA table<>+4352(SB)/8, $·maximum_uint8<>(SB)
+DATA table<>+4360(SB)/8, $·maximum_uint8_scalar<>(SB)
+DATA table<>+4368(SB)/32, $"minimum uint16                  "
+DATA table<>+4400(SB)/8, $·minimum_uint16<>(SB)
+DATA table<>+4408(SB)/8, $·minimum_uint16_scalar<>(SB)
+DATA table<>+4416(SB)/32, $"maximum uint16                  "
+DATA table<>+4448(SB)/8, $·maximum_uint16<>(SB)
+DATA table<>+4456(SB)/8, $·maximum_uint16_scalar<>(SB)
+DATA table<>+4464(SB)/32, $"minimum uint32                  "
+DATA table<>+4496(SB)/8, $·minimum_uint32<>(SB)
+DATA table<>+4504(SB)/8, $·minimum_uint32_scalar<>(SB)
+DATA table<>+4512(SB)/32, $"maximum uint32                  "
+DATA table<>+4544(SB)/8, $·maximum_uint32<>(SB)
+DATA table<>+4552(SB)/8, $·maximum_uint32_scalar<>(SB)
+DATA table<>+4560(SB)/32, $"left_shift uint32               "
+DATA table<>+4592(SB)/8, $·left_shift_uint32<>(SB)
+DATA table<>+4600(SB)/8, $·left_shift_uint32_scalar<>(SB)
+DATA table<>+4608(SB)/32, $"right_shift uint32              "
+DATA table<>+4640(SB)/8, $·right_shift_uint32<>(SB)
+DATA table<>+4648(SB)/8, $·right_shift_uint32_scalar<>(SB)
+DATA table<>+4656(SB)/32, $"minimum uint64                  "
+DATA table<>+4688(SB)/8, $·minimum_uint64<>(SB)
+DATA table<>+4696(SB)/8, $·minimum_uint64_scalar<>(SB)
+DATA table<>+4704(SB)/32, $"maximum uint64                  "
+DATA table<>+4736(SB)/8, $·maximum_uint64<>(SB)
+DATA table<>+4744(SB)/8, $·maximum_uint64_scalar<>(SB)
+DATA table<>+4752(SB)/32, $"left_shift uint64               "
+DATA table<>+4784(SB)/8, $·left_shift_uint64<>(SB)
+DATA table<>+4792(SB)/8, $·left_shift_uint64_scalar<>(SB)
+DATA table<>+4800(SB)/32, $"right_shift uint64              "
+DATA table<>+4832(SB)/8, $·right_shift_uint64<>(SB)
+DATA table<>+4840(SB)/8, $·right_shift_uint64_scalar<>(SB)
+DATA table<>+4848(SB)/32, $"equal float32                   "
+DATA table<>+4880(SB)/8, $·equal_float32<>(SB)
+DATA table<>+4888(SB)/8, $·equal_float32_scalar<>(SB)
+DATA table<>+4896(SB)/32, $"equal float64                   "
+DATA table<>+4928(SB)/8, $·equal_float64<>(SB)
+DATA table<>+4936(SB)/8, $·equal_float64_scalar<>(SB)
+DATA table<>+4944(SB)/32, $"equal uint8                     "
+DATA table<>+4976(SB)/8, $·equal_uint8<>(SB)
+DATA table<>+4984(SB)/8, $·equal_uint8_scalar<>(SB)
+DATA table<>+4992(SB)/32, $"equal uint16                    "
+DATA table<>+5024(SB)/8, $·equal_uint16<>(SB)
+DATA table<>+5032(SB)/8, $·equal_uint16_scalar<>(SB)
+DATA table<>+5040(SB)/32, $"equal uint32                    "
+DATA table<>+5072(SB)/8, $·equal_uint32<>(SB)
+DATA table<>+5080(SB)/8, $·equal_uint32_scalar<>(SB)
+DATA table<>+5088(SB)/32, $"equal uint64                    "
+DATA table<>+5120(SB)/8, $·equal_uint64<>(SB)
+DATA table<>+5128(SB)/8, $·equal_uint64_scalar<>(SB)
+DATA table<>+5136(SB)/32, $"not_equal float32               "
+DATA table<>+5168(SB)/8, $·not_equal_float32<>(SB)
+DATA table<>+5176(SB)/8, $·not_equal_float32_scalar<>(SB)
+DATA table<>+5184(SB)/32, $"not_equal float64               "
+DATA table<>+5216(SB)/8, $·not_equal_float64<>(SB)
+DATA table<>+5224(SB)/8, $·not_equal_float64_scalar<>(SB)
+DATA table<>+5232(SB)/32, $"not_equal uint8                 "
+DATA table<>+5264(SB)/8, $·not_equal_uint8<>(SB)
+DATA table<>+5272(SB)/8, $·not_equal_uint8_scalar<>(SB)
+DATA table<>+5280(SB)/32, $"not_equal uint16                "
+DATA table<>+5312(SB)/8, $·not_equal_uint16<>(SB)
+DATA table<>+5320(SB)/8, $·not_equal_uint16_scalar<>(SB)
+DATA table<>+5328(SB)/32, $"not_equal uint32                "
+DATA table<>+5360(SB)/8, $·not_equal_uint32<>(SB)
+DATA table<>+5368(SB)/8, $·not_equal_uint32_scalar<>(SB)
+DATA table<>+5376(SB)/32, $"not_equal uint64                "
+DATA table<>+5408(SB)/8, $·not_equal_uint64<>(SB)
+DATA table<>+5416(SB)/8, $·not_equal_uint64_scalar<>(SB)
+DATA table<>+5424(SB)/32, $"less float32                    "
+DATA table<>+5456(SB)/8, $·less_float32<>(SB)
+DATA table<>+5464(SB)/8, $·less_float32_scalar<>(SB)
+DATA table<>+5472(SB)/32, $"less float64                    "
+DATA table<>+5504(SB)/8, $·less_float64<>(SB)
+DATA table<>+5512(SB)/8, $·less_float64_scalar<>(SB)
+DATA table<>+5520(SB)/32, $"less int8                       "
+DATA table<>+5552(SB)/8, $·less_int8<>(SB)
+DATA table<>+5560(SB)/8, $·less_int8_scalar<>(SB)
+DATA table<>+5568(SB)/32, $"less int16                      "
+DATA table<>+5600(SB)/8, $·less_int16<>(SB)
+DATA table<>+5608(SB)/8, $·less_int16_scalar<>(SB)
+DATA table<>+5616(SB)/32, $"less int32                      "
+DATA table<>+5648(SB)/8, $·less_int32<>(SB)
+DATA table<>+5656(SB)/8, $·less_int32_scalar<>(SB)
+DATA table<>+5664(SB)/32, $"less int64                      "
+DATA table<>+5696(SB)/8, $·less_int64<>(SB)
+DATA table<>+5704(SB)/8, $·less_int64_scalar<>(SB)
+DATA table<>+5712(SB)/32, $"less uint8                      "
+DATA table<>+5744(SB)/8, $·less_uint8<>(SB)
+DATA table<>+5752(SB)/8, $·less_uint8_scalar<>(SB)
+DATA table<>+5760(SB)/32, $"less uint16                     "
+DATA table<>+5792(SB)/8, $·less_uint16<>(SB)
+DATA table<>+5800(SB)/8, $·less_uint16_scalar<>(SB)
+DATA table<>+5808(SB)/32, $"less uint32                     "
+DATA table<>+5840(SB)/8, $·less_uint32<>(SB)
+DATA table<>+5848(SB)/8, $·less_uint32_scalar<>(SB)
+DATA table<>+5856(SB)/32, $"less uint64                     "
+DATA table<>+5888(SB)/8, $·less_uint64<>(SB)
+DATA table<>+5896(SB)/8, $·less_uint64_scalar<>(SB)
+DATA table<>+5904(SB)/32, $"reverse less float32            "
+DATA table<>+5936(SB)/8, $·reverse_less_float32<>(SB)
+DATA table<>+5944(SB)/8, $·reverse_less_float32_scalar<>(SB)
+DATA table<>+5952(SB)/32, $"reverse less float64            "
+DATA table<>+5984(SB)/8, $·reverse_less_float64<>(SB)
+DATA table<>+5992(SB)/8, $·reverse_less_float64_scalar<>(SB)
+DATA table<>+6000(SB)/32, $"reverse less int8               "
+DATA table<>+6032(SB)/8, $·reverse_less_int8<>(SB)
+DATA table<>+6040(SB)/8, $·reverse_less_int8_scalar<>(SB)
+DATA table<>+6048(SB)/32, $"reverse less int16              "
+DATA table<>+6080(SB)/8, $·reverse_less_int16<>(SB)
+DATA table<>+6088(SB)/8, $·reverse_less_int16_scalar<>(SB)
+DATA table<>+6096(SB)/32, $"reverse less int32              "
+DATA table<>+6128(SB)/8, $·reverse_less_int32<>(SB)
+DATA table<>+6136(SB)/8, $·reverse_less_int32_scalar<>(SB)
+DATA table<>+6144(SB)/32, $"reverse less int64              "
+DATA table<>+6176(SB)/8, $·reverse_less_int64<>(SB)
+DATA table<>+6184(SB)/8, $·reverse_less_int64_scalar<>(SB)
+DATA table<>+6192(SB)/32, $"reverse less uint8              "
+DATA table<>+6224(SB)/8, $·reverse_less_uint8<>(SB)
+DATA table<>+6232(SB)/8, $·reverse_less_uint8_scalar<>(SB)
+DATA table<>+6240(SB)/32, $"reverse less uint16             "
+DATA table<>+6272(SB)/8, $·reverse_less_uint16<>(SB)
+DATA table<>+6280(SB)/8, $·reverse_less_uint16_scalar<>(SB)
+DATA table<>+6288(SB)/32, $"reverse less uint32             "
+DATA table<>+6320(SB)/8, $·reverse_less_uint32<>(SB)
+DATA table<>+6328(SB)/8, $·reverse_less_uint32_scalar<>(SB)
+DATA table<>+6336(SB)/32, $"reverse less uint64             "
+DATA table<>+6368(SB)/8, $·reverse_less_uint64<>(SB)
+DATA table<>+6376(SB)/8, $·reverse_less_uint64_scalar<>(SB)
+DATA table<>+6384(SB)/32, $"less_equal float32              "
+DATA table<>+6416(SB)/8, $·less_equal_float32<>(SB)
+DATA table<>+6424(SB)/8, $·less_equal_float32_scalar<>(SB)
+DATA table<>+6432(SB)/32, $"less_equal float64              "
+DATA table<>+6464(SB)/8, $·less_equal_float64<>(SB)
+DATA table<>+6472(SB)/8, $·less_equal_float64_scalar<>(SB)
+DATA table<>+6480(SB)/32, $"less_equal int8                 "
+DATA table<>+6512(SB)/8, $·less_equal_int8<>(SB)
+DATA table<>+6520(SB)/8, $·less_equal_int8_scalar<>(SB)
+DATA table<>+6528(SB)/32, $"less_equal int16                "
+DATA table<>+6560(SB)/8, $·less_equal_int16<>(SB)
+DATA table<>+6568(SB)/8, $·less_equal_int16_scalar<>(SB)
+DATA table<>+6576(SB)/32, $"less_equal int32                "
+DATA table<>+6608(SB)/8, $·less_equal_int32<>(SB)
+DATA table<>+6616(SB)/8, $·less_equal_int32_scalar<>(SB)
+DATA table<>+6624(SB)/32, $"less_equal int64                "
+DATA table<>+6656(SB)/8, $·less_equal_int64<>(SB)
+DATA table<>+6664(SB)/8, $·less_equal_int64_scalar<>(SB)
+DATA table<>+6672(SB)/32, $"less_equal uint8                "
+DATA table<>+6704(SB)/8, $·less_equal_uint8<>(SB)
+DATA table<>+6712(SB)/8, $·less_equal_uint8_scalar<>(SB)
+DATA table<>+6720(SB)/32, $"less_equal uint16               "
+DATA table<>+6752(SB)/8, $·less_equal_uint16<>(SB)
+DATA table<>+6760(SB)/8, $·less_equal_uint16_scalar<>(SB)
+DATA table<>+6768(SB)/32, $"less_equal uint32               "
+DATA table<>+6800(SB)/8, $·less_equal_uint32<>(SB)
+DATA table<>+6808(SB)/8, $·less_equal_uint32_scalar<>(SB)
+DATA table<>+6816(SB)/32, $"less_equal uint64               "
+DATA table<>+6848(SB)/8, $·less_equal_uint64<>(SB)
+DATA table<>+6856(SB)/8, $·less_equal_uint64_scalar<>(SB)
+DATA table<>+6864(SB)/32, $"reverse less_equal float32      "
+DATA table<>+6896(SB)/8, $·reverse_less_equal_float32<>(SB)
+DATA table<>+6904(SB)/8, $·reverse_less_equal_float32_scalar<>(SB)
+DATA table<>+6912(SB)/32, $"reverse less_equal float64      "
+DATA table<>+6944(SB)/8, $·reverse_less_equal_float64<>(SB)
+DATA table<>+6952(SB)/8, $·reverse_less_equal_float64_scalar<>(SB)
+DATA table<>+6960(SB)/32, $"reverse less_equal int8         "
+DATA table<>+6992(SB)/8, $·reverse_less_equal_int8<>(SB)
+DATA table<>+7000(SB)/8, $·reverse_less_equal_int8_scalar<>(SB)
+DATA table<>+7008(SB)/32, $"reverse less_equal int16        "
+DATA table<>+7040(SB)/8, $·reverse_less_equal_int16<>(SB)
+DATA table<>+7048(SB)/8, $·reverse_less_equal_int16_scalar<>(SB)
+DATA table<>+7056(SB)/32, $"reverse less_equal int32        "
+DATA table<>+7088(SB)/8, $·reverse_less_equal_int32<>(SB)
+DATA table<>+7096(SB)/8, $·reverse_less_equal_int32_scalar<>(SB)
+DATA table<>+7104(SB)/32, $"reverse less_equal int64        "
+DATA table<>+7136(SB)/8, $·reverse_less_equal_int64<>(SB)
+DATA table<>+7144(SB)/8, $·reverse_less_equal_int64_scalar<>(SB)
+DATA table<>+7152(SB)/32, $"reverse less_equal uint8        "
+DATA table<>+7184(SB)/8, $·reverse_less_equal_uint8<>(SB)
+DATA table<>+7192(SB)/8, $·reverse_less_equal_uint8_scalar<>(SB)
+DATA table<>+7200(SB)/32, $"reverse less_equal uint16       "
+DATA table<>+7232(SB)/8, $·reverse_less_equal_uint16<>(SB)
+DATA table<>+7240(SB)/8, $·reverse_less_equal_uint16_scalar<>(SB)
+DATA table<>+7248(SB)/32, $"reverse less_equal uint32       "
+DATA table<>+7280(SB)/8, $·reverse_less_equal_uint32<>(SB)
+DATA table<>+7288(SB)/8, $·reverse_less_equal_uint32_scalar<>(SB)
+DATA table<>+7296(SB)/32, $"reverse less_equal uint64       "
+DATA table<>+7328(SB)/8, $·reverse_less_equal_uint64<>(SB)
+DATA table<>+7336(SB)/8, $·reverse_less_equal_uint64_scalar<>(SB)
+DATA table<>+7344(SB)/32, $"cast uint8 uint16               "
+DATA table<>+7376(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA table<>+7384(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA table<>+7392(SB)/32, $"cast int8 uint16                "
+DATA table<>+7424(SB)/8, $·cast_int8_uint16<>(SB)
+DATA table<>+7432(SB)/8, $·cast_int8_uint16<>(SB)
+DATA table<>+7440(SB)/32, $"cast uint8 uint32               "
+DATA table<>+7472(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA table<>+7480(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA table<>+7488(SB)/32, $"cast int8 uint32                "
+DATA table<>+7520(SB)/8, $·cast_int8_uint32<>(SB)
+DATA table<>+7528(SB)/8, $·cast_int8_uint32<>(SB)
+DATA table<>+7536(SB)/32, $"cast uint8 uint64               "
+DATA table<>+7568(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA table<>+7576(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA table<>+7584(SB)/32, $"cast int8 uint64                "
+DATA table<>+7616(SB)/8, $·cast_int8_uint64<>(SB)
+DATA table<>+7624(SB)/8, $·cast_int8_uint64<>(SB)
+DATA table<>+7632(SB)/32, $"cast uint16 uint32              "
+DATA table<>+7664(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA table<>+7672(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA table<>+7680(SB)/32, $"cast int16 uint32               "
+DATA table<>+7712(SB)/8, $·cast_int16_uint32<>(SB)
+DATA table<>+7720(SB)/8, $·cast_int16_uint32<>(SB)
+DATA table<>+7728(SB)/32, $"cast uint16 uint64              "
+DATA table<>+7760(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA table<>+7768(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA table<>+7776(SB)/32, $"cast int16 uint64               "
+DATA table<>+7808(SB)/8, $·cast_int16_uint64<>(SB)
+DATA table<>+7816(SB)/8, $·cast_int16_uint64<>(SB)
+DATA table<>+7824(SB)/32, $"cast uint16 uint8               "
+DATA table<>+7856(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA table<>+7864(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA table<>+7872(SB)/32, $"cast uint32 uint64              "
+DATA table<>+7904(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA table<>+7912(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA table<>+7920(SB)/32, $"cast int32 uint64               "
+DATA table<>+7952(SB)/8, $·cast_int32_uint64<>(SB)
+DATA table<>+7960(SB)/8, $·cast_int32_uint64<>(SB)
+DATA table<>+7968(SB)/32, $"cast uint32 uint16              "
+DATA table<>+8000(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA table<>+8008(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA table<>+8016(SB)/32, $"cast uint64 uint32              "
+DATA table<>+8048(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA table<>+8056(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA table<>+8064(SB)/32, $"cast float16 float32            "
+DATA table<>+8096(SB)/8, $·cast_float16_float32<>(SB)
+DATA table<>+8104(SB)/8, $·cast_float16_float32<>(SB)
+DATA table<>+8112(SB)/32, $"cast float32 float64            "
+DATA table<>+8144(SB)/8, $·cast_float32_float64<>(SB)
+DATA table<>+8152(SB)/8, $·cast_float32_float64<>(SB)
+DATA table<>+8160(SB)/32, $"cast int32 float64              "
+DATA table<>+8192(SB)/8, $·cast_int32_float64<>(SB)
+DATA table<>+8200(SB)/8, $·cast_int32_float64<>(SB)
+DATA table<>+8208(SB)/32, $"cast float32 float16            "
+DATA table<>+8240(SB)/8, $·cast_float32_float16<>(SB)
+DATA table<>+8248(SB)/8, $·cast_float32_float16<>(SB)
+DATA table<>+8256(SB)/32, $"cast float64 float32            "
+DATA table<>+8288(SB)/8, $·cast_float64_float32<>(SB)
+DATA table<>+8296(SB)/8, $·cast_float64_float32<>(SB)
+DATA table<>+8304(SB)/32, $"cast int32 float32              "
+DATA table<>+8336(SB)/8, $·cast_int32_float32<>(SB)
+DATA table<>+8344(SB)/8, $·cast_int32_float32<>(SB)
+DATA table<>+8352(SB)/32, $"cast uint32 float32             "
+DATA table<>+8384(SB)/8, $·cast_uint32_float32<>(SB)
+DATA table<>+8392(SB)/8, $·cast_uint32_float32<>(SB)
+DATA table<>+8400(SB)/32, $"cast float32 int32              "
+DATA table<>+8432(SB)/8, $·cast_float32_int32<>(SB)
+DATA table<>+8440(SB)/8, $·cast_float32_int32<>(SB)
+DATA table<>+8448(SB)/32, $"cast int64 float64              "
+DATA table<>+8480(SB)/8, $·cast_int64_float64<>(SB)
+DATA table<>+8488(SB)/8, $·cast_int64_float64<>(SB)
+DATA table<>+8496(SB)/32, $"cast uint64 float64             "
+DATA table<>+8528(SB)/8, $·cast_uint64_float64<>(SB)
+DATA table<>+8536(SB)/8, $·cast_uint64_float64<>(SB)
+DATA table<>+8544(SB)/32, $"cast float64 int64              "
+DATA table<>+8576(SB)/8, $·cast_float64_int64<>(SB)
+DATA table<>+8584(SB)/8, $·cast_float64_int64<>(SB)
+DATA table<>+8592(SB)/32, $"cast float32 int64              "
+DATA table<>+8624(SB)/8, $·cast_float32_int64<>(SB)
+DATA table<>+8632(SB)/8, $·cast_float32_int64<>(SB)
+DATA table<>+8640(SB)/32, $"cast float64 int32              "
+DATA table<>+8672(SB)/8, $·cast_float64_int32<>(SB)
+DATA table<>+8680(SB)/8, $·cast_float64_int32<>(SB)
+DATA table<>+8688(SB)/32, $"function exp float32            "
+DATA table<>+8720(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+8728(SB)/8, $·function_exp_float32<>(SB)
+DATA table<>+8736(SB)/32, $"function exp float64            "
+DATA table<>+8768(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+8776(SB)/8, $·function_exp_float64<>(SB)
+DATA table<>+8784(SB)/32, $"function exp2 float32           "
+DATA table<>+8816(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+8824(SB)/8, $·function_exp2_float32<>(SB)
+DATA table<>+8832(SB)/32, $"function exp2 float64           "
+DATA table<>+8864(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+8872(SB)/8, $·function_exp2_float64<>(SB)
+DATA table<>+8880(SB)/32, $"function expm1 float32          "
+DATA table<>+8912(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+8920(SB)/8, $·function_expm1_float32<>(SB)
+DATA table<>+8928(SB)/32, $"function expm1 float64          "
+DATA table<>+8960(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+8968(SB)/8, $·function_expm1_float64<>(SB)
+DATA table<>+8976(SB)/32, $"function tanh float32           "
+DATA table<>+9008(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9016(SB)/8, $·function_tanh_float32<>(SB)
+DATA table<>+9024(SB)/32, $"function tanh float64           "
+DATA table<>+9056(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9064(SB)/8, $·function_tanh_float64<>(SB)
+DATA table<>+9072(SB)/32, $"function log float32            "
+DATA table<>+9104(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9112(SB)/8, $·function_log_float32<>(SB)
+DATA table<>+9120(SB)/32, $"function log float64            "
+DATA table<>+9152(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9160(SB)/8, $·function_log_float64<>(SB)
+DATA table<>+9168(SB)/32, $"function log2 float32           "
+DATA table<>+9200(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9208(SB)/8, $·function_log2_float32<>(SB)
+DATA table<>+9216(SB)/32, $"function log2 float64           "
+DATA table<>+9248(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9256(SB)/8, $·function_log2_float64<>(SB)
+DATA table<>+9264(SB)/32, $"function log10 float32          "
+DATA table<>+9296(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9304(SB)/8, $·function_log10_float32<>(SB)
+DATA table<>+9312(SB)/32, $"function log10 float64          "
+DATA table<>+9344(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9352(SB)/8, $·function_log10_float64<>(SB)
+DATA table<>+9360(SB)/32, $"function log1p float32          "
+DATA table<>+9392(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9400(SB)/8, $·function_log1p_float32<>(SB)
+DATA table<>+9408(SB)/32, $"function log1p float64          "
+DATA table<>+9440(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9448(SB)/8, $·function_log1p_float64<>(SB)
+DATA table<>+9456(SB)/32, $"function erf float32            "
+DATA table<>+9488(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9496(SB)/8, $·function_erf_float32<>(SB)
+DATA table<>+9504(SB)/32, $"function erf float64            "
+DATA table<>+9536(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9544(SB)/8, $·function_erf_float64<>(SB)
+DATA table<>+9552(SB)/32, $"function erfc float32           "
+DATA table<>+9584(SB)/8, $·function_erfc_float32<>(SB)
+DATA table<>+9592(SB)/8, $·function_erfc_float32<>(SB)
+DATA table<>+9600(SB)/32, $"function erfc float64           "
+DATA table<>+9632(SB)/8, $·function_erfc_float64<>(SB)
+DATA table<>+9640(SB)/8, $·function_erfc_float64<>(SB)
+DATA table<>+9648(SB)/32, $"function cbrt float32           "
+DATA table<>+9680(SB)/8, $·function_cbrt_float32<>(SB)
+DATA table<>+9688(SB)/8, $·function_cbrt_float32<>(SB)
+DATA table<>+9696(SB)/32, $"function cbrt float64           "
+DATA table<>+9728(SB)/8, $·function_cbrt_float64<>(SB)
+DATA table<>+9736(SB)/8, $·function_cbrt_float64<>(SB)
+DATA table<>+9744(SB)/32, $"function sin float32            "
+DATA table<>+9776(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9784(SB)/8, $·function_sin_float32<>(SB)
+DATA table<>+9792(SB)/32, $"function sin float64            "
+DATA table<>+9824(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+9832(SB)/8, $·function_sin_float64<>(SB)
+DATA table<>+9840(SB)/32, $"function cos float32            "
+DATA table<>+9872(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+9880(SB)/8, $·function_cos_float32<>(SB)
+DATA table<>+9888(SB)/32, $"function cos float64            "
+DATA table<>+9920(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+9928(SB)/8, $·function_cos_float64<>(SB)
+DATA table<>+9936(SB)/32, $"function tan float32            "
+DATA table<>+9968(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+9976(SB)/8, $·function_tan_float32<>(SB)
+DATA table<>+9984(SB)/32, $"function tan float64            "
+DATA table<>+10016(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10024(SB)/8, $·function_tan_float64<>(SB)
+DATA table<>+10032(SB)/32, $"function power float32          "
+DATA table<>+10064(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10072(SB)/8, $·function_power_float32<>(SB)
+DATA table<>+10080(SB)/32, $"function power float64          "
+DATA table<>+10112(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10120(SB)/8, $·function_power_float64<>(SB)
+DATA table<>+10128(SB)/32, $"function arctan float32         "
+DATA table<>+10160(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10168(SB)/8, $·function_arctan_float32<>(SB)
+DATA table<>+10176(SB)/32, $"function arctan float64         "
+DATA table<>+10208(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10216(SB)/8, $·function_arctan_float64<>(SB)
+DATA table<>+10224(SB)/32, $"function arctan2 float32        "
+DATA table<>+10256(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10264(SB)/8, $·function_arctan2_float32<>(SB)
+DATA table<>+10272(SB)/32, $"function arctan2 float64        "
+DATA table<>+10304(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10312(SB)/8, $·function_arctan2_float64<>(SB)
+DATA table<>+10320(SB)/32, $"function arcsin float32         "
+DATA table<>+10352(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10360(SB)/8, $·function_arcsin_float32<>(SB)
+DATA table<>+10368(SB)/32, $"function arcsin float64         "
+DATA table<>+10400(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10408(SB)/8, $·function_arcsin_float64<>(SB)
+DATA table<>+10416(SB)/32, $"function arccos float32         "
+DATA table<>+10448(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10456(SB)/8, $·function_arccos_float32<>(SB)
+DATA table<>+10464(SB)/32, $"function arccos float64         "
+DATA table<>+10496(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10504(SB)/8, $·function_arccos_float64<>(SB)
+DATA table<>+10512(SB)/32, $"function hypot float32          "
+DATA table<>+10544(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10552(SB)/8, $·function_hypot_float32<>(SB)
+DATA table<>+10560(SB)/32, $"function hypot float64          "
+DATA table<>+10592(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10600(SB)/8, $·function_hypot_float64<>(SB)
+DATA table<>+10608(SB)/32, $"function sinh float32           "
+DATA table<>+10640(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10648(SB)/8, $·function_sinh_float32<>(SB)
+DATA table<>+10656(SB)/32, $"function sinh float64           "
+DATA table<>+10688(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10696(SB)/8, $·function_sinh_float64<>(SB)
+DATA table<>+10704(SB)/32, $"function cosh float32           "
+DATA table<>+10736(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10744(SB)/8, $·function_cosh_float32<>(SB)
+DATA table<>+10752(SB)/32, $"function cosh float64           "
+DATA table<>+10784(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10792(SB)/8, $·function_cosh_float64<>(SB)
+DATA table<>+10800(SB)/32, $"function arcsinh float32        "
+DATA table<>+10832(SB)/8, $·function_arcsinh_float32<>(SB)
+DATA table<>+10840(SB)/8, $·function_arcsinh_float32<>(SB)
+DATA table<>+10848(SB)/32, $"function arcsinh float64        "
+DATA table<>+10880(SB)/8, $·function_arcsinh_float64<>(SB)
+DATA table<>+10888(SB)/8, $·function_arcsinh_float64<>(SB)
+DATA table<>+10896(SB)/32, $"function arccosh float32        "
+DATA table<>+10928(SB)/8, $·function_arccosh_float32<>(SB)
+DATA table<>+10936(SB)/8, $·function_arccosh_float32<>(SB)
+DATA table<>+10944(SB)/32, $"function arccosh float64        "
+DATA table<>+10976(SB)/8, $·function_arccosh_float64<>(SB)
+DATA table<>+10984(SB)/8, $·function_arccosh_float64<>(SB)
+DATA table<>+10992(SB)/32, $"function arctanh float32        "
+DATA table<>+11024(SB)/8, $·function_arctanh_float32<>(SB)
+DATA table<>+11032(SB)/8, $·function_arctanh_float32<>(SB)
+DATA table<>+11040(SB)/32, $"function arctanh float64        "
+DATA table<>+11072(SB)/8, $·function_arctanh_float64<>(SB)
+DATA table<>+11080(SB)/8, $·function_arctanh_float64<>(SB)
+DATA table<>+11088(SB)/32, $"function fmod float32           "
+DATA table<>+11120(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11128(SB)/8, $·function_fmod_float32<>(SB)
+DATA table<>+11136(SB)/32, $"function fmod float64           "
+DATA table<>+11168(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11176(SB)/8, $·function_fmod_float64<>(SB)
+DATA table<>+11184(SB)/32, $"function remainder float32      "
+DATA table<>+11216(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11224(SB)/8, $·function_remainder_float32<>(SB)
+DATA table<>+11232(SB)/32, $"function remainder float64      "
+DATA table<>+11264(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11272(SB)/8, $·function_remainder_float64<>(SB)
+DATA table<>+11280(SB)/32, $"function floor_divide float32   "
+DATA table<>+11312(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11320(SB)/8, $·function_floor_divide_float32<>(SB)
+DATA table<>+11328(SB)/32, $"function floor_divide float64   "
+DATA table<>+11360(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11368(SB)/8, $·function_floor_divide_float64<>(SB)
+DATA table<>+11376(SB)/32, $"function repair float32         "
+DATA table<>+11408(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11416(SB)/8, $·function_repair_float32<>(SB)
+DATA table<>+11424(SB)/32, $"function repair float64         "
+DATA table<>+11456(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11464(SB)/8, $·function_repair_float64<>(SB)
+DATA table<>+11472(SB)/32, $"function floor_divide int64     "
+DATA table<>+11504(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11512(SB)/8, $·function_floor_divide_int64<>(SB)
+DATA table<>+11520(SB)/32, $"function remainder int64        "
+DATA table<>+11552(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11560(SB)/8, $·function_remainder_int64<>(SB)
+DATA table<>+11568(SB)/32, $"real complex64                  "
+DATA table<>+11600(SB)/8, $·real_complex64<>(SB)
+DATA table<>+11608(SB)/8, $·real_complex64_scalar<>(SB)
+DATA table<>+11616(SB)/32, $"imag complex64                  "
+DATA table<>+11648(SB)/8, $·imag_complex64<>(SB)
+DATA table<>+11656(SB)/8, $·imag_complex64_scalar<>(SB)
+DATA table<>+11664(SB)/32, $"store complex64                 "
+DATA table<>+11696(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11704(SB)/8, $·store_complex64<>(SB)
+DATA table<>+11712(SB)/32, $"real complex128                 "
+DATA table<>+11744(SB)/8, $·real_complex128<>(SB)
+DATA table<>+11752(SB)/8, $·real_complex128_scalar<>(SB)
+DATA table<>+11760(SB)/32, $"imag complex128                 "
+DATA table<>+11792(SB)/8, $·imag_complex128<>(SB)
+DATA table<>+11800(SB)/8, $·imag_complex128_scalar<>(SB)
+DATA table<>+11808(SB)/32, $"store complex128                "
+DATA table<>+11840(SB)/8, $·store_complex128<>(SB)
+DATA table<>+11848(SB)/8, $·store_complex128<>(SB)
+GLOBL table<>(SB), RODATA|NOPTR, $11856
 
 // func neonTable() (first *byte, n int)
 TEXT ·neonTable(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD $table<>+0(SB), R0
 	MOVD R0, first+0(FP)
-	MOVD $253, R0
+	MOVD $247, R0
 	MOVD R0, n+8(FP)
 	RET
 
-DATA constants<>+0(SB)/8, $0x0808080808080808
-DATA constants<>+8(SB)/8, $0x0808080808080808
-DATA constants<>+16(SB)/8, $0x0010001000100010
-DATA constants<>+24(SB)/8, $0x0010001000100010
-DATA constants<>+32(SB)/8, $0x0000002000000020
-DATA constants<>+40(SB)/8, $0x0000002000000020
-DATA constants<>+48(SB)/8, $0x0000000000000040
-DATA constants<>+56(SB)/8, $0x0000000000000040
-DATA constants<>+64(SB)/8, $0x0101010101010101
-DATA constants<>+72(SB)/8, $0x0101010101010101
-DATA constants<>+80(SB)/8, $0x4f0000004f000000
-DATA constants<>+88(SB)/8, $0x4f0000004f000000
-DATA constants<>+96(SB)/8, $0xcf000000cf000000
-DATA constants<>+104(SB)/8, $0xcf000000cf000000
-DATA constants<>+112(SB)/8, $0x43e0000000000000
-DATA constants<>+120(SB)/8, $0x43e0000000000000
-DATA constants<>+128(SB)/8, $0xc3e0000000000000
-DATA constants<>+136(SB)/8, $0xc3e0000000000000
-DATA constants<>+144(SB)/8, $0x41e0000000000000
-DATA constants<>+152(SB)/8, $0x41e0000000000000
-DATA constants<>+160(SB)/8, $0xc1e0000000000000
-DATA constants<>+168(SB)/8, $0xc1e0000000000000
-DATA constants<>+176(SB)/8, $0x42b2000042b20000
-DATA constants<>+184(SB)/8, $0x42b2000042b20000
-DATA constants<>+192(SB)/8, $0xc2d20000c2d20000
-DATA constants<>+200(SB)/8, $0xc2d20000c2d20000
-DATA constants<>+208(SB)/8, $0x4b4000004b400000
-DATA constants<>+216(SB)/8, $0x4b4000004b400000
-DATA constants<>+224(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+232(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+240(SB)/8, $0x3f3172183f317218
-DATA constants<>+248(SB)/8, $0x3f3172183f317218
-DATA constants<>+256(SB)/8, $0xb102e308b102e308
-DATA constants<>+264(SB)/8, $0xb102e308b102e308
-DATA constants<>+272(SB)/8, $0x3ab688cd3ab688cd
-DATA constants<>+280(SB)/8, $0x3ab688cd3ab688cd
-DATA constants<>+288(SB)/8, $0x3c0906003c090600
-DATA constants<>+296(SB)/8, $0x3c0906003c090600
-DATA constants<>+304(SB)/8, $0x3d2aaa8c3d2aaa8c
-DATA constants<>+312(SB)/8, $0x3d2aaa8c3d2aaa8c
-DATA constants<>+320(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA constants<>+328(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA constants<>+336(SB)/8, $0x3f0000003f000000
-DATA constants<>+344(SB)/8, $0x3f0000003f000000
-DATA constants<>+352(SB)/8, $0x3f8000003f800000
-DATA constants<>+360(SB)/8, $0x3f8000003f800000
-DATA constants<>+368(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+376(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+384(SB)/8, $0x4086300000000000
-DATA constants<>+392(SB)/8, $0x4086300000000000
-DATA constants<>+400(SB)/8, $0xc087500000000000
-DATA constants<>+408(SB)/8, $0xc087500000000000
-DATA constants<>+416(SB)/8, $0x4338000000000000
-DATA constants<>+424(SB)/8, $0x4338000000000000
-DATA constants<>+432(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+440(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+448(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+456(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+464(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+472(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+480(SB)/8, $0x3e5af39249efd2b1
-DATA constants<>+488(SB)/8, $0x3e5af39249efd2b1
-DATA constants<>+496(SB)/8, $0x3e92891e9634e31a
-DATA constants<>+504(SB)/8, $0x3e92891e9634e31a
-DATA constants<>+512(SB)/8, $0x3ec71de0d7aa7044
-DATA constants<>+520(SB)/8, $0x3ec71de0d7aa7044
-DATA constants<>+528(SB)/8, $0x3efa019b8b8f8b36
-DATA constants<>+536(SB)/8, $0x3efa019b8b8f8b36
-DATA constants<>+544(SB)/8, $0x3f2a01a01a7d1714
-DATA constants<>+552(SB)/8, $0x3f2a01a01a7d1714
-DATA constants<>+560(SB)/8, $0x3f56c16c178a18bf
-DATA constants<>+568(SB)/8, $0x3f56c16c178a18bf
-DATA constants<>+576(SB)/8, $0x3f811111111109a2
-DATA constants<>+584(SB)/8, $0x3f811111111109a2
-DATA constants<>+592(SB)/8, $0x3fa5555555553d2b
-DATA constants<>+600(SB)/8, $0x3fa5555555553d2b
-DATA constants<>+608(SB)/8, $0x3fc5555555555556
-DATA constants<>+616(SB)/8, $0x3fc5555555555556
-DATA constants<>+624(SB)/8, $0x3fe0000000000001
-DATA constants<>+632(SB)/8, $0x3fe0000000000001
-DATA constants<>+640(SB)/8, $0x3ff0000000000000
-DATA constants<>+648(SB)/8, $0x3ff0000000000000
-DATA constants<>+656(SB)/8, $0x3fe0000000000000
-DATA constants<>+664(SB)/8, $0x3fe0000000000000
-DATA constants<>+672(SB)/8, $0x43380000000003ff
-DATA constants<>+680(SB)/8, $0x43380000000003ff
-DATA constants<>+688(SB)/8, $0x4301000043010000
-DATA constants<>+696(SB)/8, $0x4301000043010000
-DATA constants<>+704(SB)/8, $0xc3180000c3180000
-DATA constants<>+712(SB)/8, $0xc3180000c3180000
-DATA constants<>+720(SB)/8, $0x4090040000000000
-DATA constants<>+728(SB)/8, $0x4090040000000000
-DATA constants<>+736(SB)/8, $0xc090d40000000000
-DATA constants<>+744(SB)/8, $0xc090d40000000000
-DATA constants<>+752(SB)/8, $0xc2200000c2200000
-DATA constants<>+760(SB)/8, $0xc2200000c2200000
-DATA constants<>+768(SB)/8, $0x395092c6395092c6
-DATA constants<>+776(SB)/8, $0x395092c6395092c6
-DATA constants<>+784(SB)/8, $0x3ab6a1e93ab6a1e9
-DATA constants<>+792(SB)/8, $0x3ab6a1e93ab6a1e9
-DATA constants<>+800(SB)/8, $0x3c0888703c088870
-DATA constants<>+808(SB)/8, $0x3c0888703c088870
-DATA constants<>+816(SB)/8, $0x3d2aaa743d2aaa74
-DATA constants<>+824(SB)/8, $0x3d2aaa743d2aaa74
-DATA constants<>+832(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+840(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+848(SB)/8, $0xc2800000c2800000
-DATA constants<>+856(SB)/8, $0xc2800000c2800000
-DATA constants<>+864(SB)/8, $0x8000000080000000
-DATA constants<>+872(SB)/8, $0x8000000080000000
-DATA constants<>+880(SB)/8, $0xc044000000000000
-DATA constants<>+888(SB)/8, $0xc044000000000000
-DATA constants<>+896(SB)/8, $0x3e21f73509d881e0
-DATA constants<>+904(SB)/8, $0x3e21f73509d881e0
-DATA constants<>+912(SB)/8, $0x3e5af4e70dd5ddb0
-DATA constants<>+920(SB)/8, $0x3e5af4e70dd5ddb0
-DATA constants<>+928(SB)/8, $0x3e927e4db3f37510
-DATA constants<>+936(SB)/8, $0x3e927e4db3f37510
-DATA constants<>+944(SB)/8, $0x3ec71de01f0753f5
-DATA constants<>+952(SB)/8, $0x3ec71de01f0753f5
-DATA constants<>+960(SB)/8, $0x3efa01a01a6e4489
-DATA constants<>+968(SB)/8, $0x3efa01a01a6e4489
-DATA constants<>+976(SB)/8, $0x3f2a01a01abfc8dd
-DATA constants<>+984(SB)/8, $0x3f2a01a01abfc8dd
-DATA constants<>+992(SB)/8, $0x3f56c16c16c162bf
-DATA constants<>+1000(SB)/8, $0x3f56c16c16c162bf
-DATA constants<>+1008(SB)/8, $0x3f811111111100b6
-DATA constants<>+1016(SB)/8, $0x3f811111111100b6
-DATA constants<>+1024(SB)/8, $0x3fa5555555555556
-DATA constants<>+1032(SB)/8, $0x3fa5555555555556
-DATA constants<>+1040(SB)/8, $0x3fc5555555555557
-DATA constants<>+1048(SB)/8, $0x3fc5555555555557
-DATA constants<>+1056(SB)/8, $0xc050000000000000
-DATA constants<>+1064(SB)/8, $0xc050000000000000
-DATA constants<>+1072(SB)/8, $0x8000000000000000
-DATA constants<>+1080(SB)/8, $0x8000000000000000
-DATA constants<>+1088(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1096(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1104(SB)/8, $0x41a0000041a00000
-DATA constants<>+1112(SB)/8, $0x41a0000041a00000
-DATA constants<>+1120(SB)/8, $0x4000000040000000
-DATA constants<>+1128(SB)/8, $0x4000000040000000
-DATA constants<>+1136(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1144(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1152(SB)/8, $0x4034000000000000
-DATA constants<>+1160(SB)/8, $0x4034000000000000
-DATA constants<>+1168(SB)/8, $0x4000000000000000
-DATA constants<>+1176(SB)/8, $0x4000000000000000
-DATA constants<>+1184(SB)/8, $0x0080000000800000
-DATA constants<>+1192(SB)/8, $0x0080000000800000
-DATA constants<>+1200(SB)/8, $0x5f8000005f800000
-DATA constants<>+1208(SB)/8, $0x5f8000005f800000
-DATA constants<>+1216(SB)/8, $0x4b4000bf4b4000bf
-DATA constants<>+1224(SB)/8, $0x4b4000bf4b4000bf
-DATA constants<>+1232(SB)/8, $0x007fffff007fffff
-DATA constants<>+1240(SB)/8, $0x007fffff007fffff
-DATA constants<>+1248(SB)/8, $0x7f8000007f800000
-DATA constants<>+1256(SB)/8, $0x7f8000007f800000
-DATA constants<>+1264(SB)/8, $0x7fc000007fc00000
-DATA constants<>+1272(SB)/8, $0x7fc000007fc00000
-DATA constants<>+1280(SB)/8, $0xff800000ff800000
-DATA constants<>+1288(SB)/8, $0xff800000ff800000
-DATA constants<>+1296(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1304(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1312(SB)/8, $0x3e97739f3e97739f
-DATA constants<>+1320(SB)/8, $0x3e97739f3e97739f
-DATA constants<>+1328(SB)/8, $0x3eccbe153eccbe15
-DATA constants<>+1336(SB)/8, $0x3eccbe153eccbe15
-DATA constants<>+1344(SB)/8, $0x3f2aaaae3f2aaaae
-DATA constants<>+1352(SB)/8, $0x3f2aaaae3f2aaaae
-DATA constants<>+1360(SB)/8, $0x3f3172003f317200
-DATA constants<>+1368(SB)/8, $0x3f3172003f317200
-DATA constants<>+1376(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+1384(SB)/8, $0x35bfbe8e35bfbe8e
-DATA constants<>+1392(SB)/8, $0x0010000000000000
-DATA constants<>+1400(SB)/8, $0x0010000000000000
-DATA constants<>+1408(SB)/8, $0x43f0000000000000
-DATA constants<>+1416(SB)/8, $0x43f0000000000000
-DATA constants<>+1424(SB)/8, $0x433800000000043f
-DATA constants<>+1432(SB)/8, $0x433800000000043f
-DATA constants<>+1440(SB)/8, $0x000fffffffffffff
-DATA constants<>+1448(SB)/8, $0x000fffffffffffff
-DATA constants<>+1456(SB)/8, $0x7ff0000000000000
-DATA constants<>+1464(SB)/8, $0x7ff0000000000000
-DATA constants<>+1472(SB)/8, $0x7ff8000000000001
-DATA constants<>+1480(SB)/8, $0x7ff8000000000001
-DATA constants<>+1488(SB)/8, $0xfff0000000000000
-DATA constants<>+1496(SB)/8, $0xfff0000000000000
-DATA constants<>+1504(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+1512(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+1520(SB)/8, $0x3fc2b5b5fb741813
-DATA constants<>+1528(SB)/8, $0x3fc2b5b5fb741813
-DATA constants<>+1536(SB)/8, $0x3fc39fe208bd7697
-DATA constants<>+1544(SB)/8, $0x3fc39fe208bd7697
-DATA constants<>+1552(SB)/8, $0x3fc7462b69707fdb
-DATA constants<>+1560(SB)/8, $0x3fc7462b69707fdb
-DATA constants<>+1568(SB)/8, $0x3fcc71c62debf7d3
-DATA constants<>+1576(SB)/8, $0x3fcc71c62debf7d3
-DATA constants<>+1584(SB)/8, $0x3fd2492492df6948
-DATA constants<>+1592(SB)/8, $0x3fd2492492df6948
-DATA constants<>+1600(SB)/8, $0x3fd99999999952b2
-DATA constants<>+1608(SB)/8, $0x3fd99999999952b2
-DATA constants<>+1616(SB)/8, $0x3fe5555555555558
-DATA constants<>+1624(SB)/8, $0x3fe5555555555558
-DATA constants<>+1632(SB)/8, $0x3fe62e4000000000
-DATA constants<>+1640(SB)/8, $0x3fe62e4000000000
-DATA constants<>+1648(SB)/8, $0x3eb7f7d1cf79abca
-DATA constants<>+1656(SB)/8, $0x3eb7f7d1cf79abca
-DATA constants<>+1664(SB)/8, $0x3ede5bd93ede5bd9
-DATA constants<>+1672(SB)/8, $0x3ede5bd93ede5bd9
-DATA constants<>+1680(SB)/8, $0x3e9a20003e9a2000
-DATA constants<>+1688(SB)/8, $0x3e9a20003e9a2000
-DATA constants<>+1696(SB)/8, $0x369a84fc369a84fc
-DATA constants<>+1704(SB)/8, $0x369a84fc369a84fc
-DATA constants<>+1712(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1720(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1728(SB)/8, $0x3fd3440000000000
-DATA constants<>+1736(SB)/8, $0x3fd3440000000000
-DATA constants<>+1744(SB)/8, $0x3ed3509f79fef312
-DATA constants<>+1752(SB)/8, $0x3ed3509f79fef312
-DATA constants<>+1760(SB)/8, $0x4084000040840000
-DATA constants<>+1768(SB)/8, $0x4084000040840000
-DATA constants<>+1776(SB)/8, $0x3fe865ac3fe865ac
-DATA constants<>+1784(SB)/8, $0x3fe865ac3fe865ac
-DATA constants<>+1792(SB)/8, $0x3f0d00003f0d0000
-DATA constants<>+1800(SB)/8, $0x3f0d00003f0d0000
-DATA constants<>+1808(SB)/8, $0x0404040400000000
-DATA constants<>+1816(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+1824(SB)/8, $0x0000001f0000001f
-DATA constants<>+1832(SB)/8, $0x0000001f0000001f
-DATA constants<>+1840(SB)/8, $0x0302010003020100
-DATA constants<>+1848(SB)/8, $0x0302010003020100
-DATA constants<>+1856(SB)/8, $0x0000000000000000
-DATA constants<>+1864(SB)/8, $0xbbc71c3d3c2e2b0c
-DATA constants<>+1872(SB)/8, $0x3a25cdefba93b65a
-DATA constants<>+1880(SB)/8, $0x0000000000000000
-DATA constants<>+1888(SB)/8, $0xbd3d7836bcae62eb
-DATA constants<>+1896(SB)/8, $0x3c57eb623c54cc37
-DATA constants<>+1904(SB)/8, $0xbad8a006bb20464a
-DATA constants<>+1912(SB)/8, $0x00000000b9609541
-DATA constants<>+1920(SB)/8, $0xbbd0990d3df4530a
-DATA constants<>+1928(SB)/8, $0x3901004ebd81d1ef
-DATA constants<>+1936(SB)/8, $0x3b321b2a3c3b6f32
-DATA constants<>+1944(SB)/8, $0x372e60bc39861900
-DATA constants<>+1952(SB)/8, $0x3e3b616eba6f17f0
-DATA constants<>+1960(SB)/8, $0xbd4c30ff3d10b09d
-DATA constants<>+1968(SB)/8, $0xbb51fb41bcb19f73
-DATA constants<>+1976(SB)/8, $0xb706661db95d93ed
-DATA constants<>+1984(SB)/8, $0xbddfc467bec08bf9
-DATA constants<>+1992(SB)/8, $0x3de009363e235116
-DATA constants<>+2000(SB)/8, $0x3b31986f3cd13ee4
-DATA constants<>+2008(SB)/8, $0x367bf0883913d743
-DATA constants<>+2016(SB)/8, $0xbeeaf089b5b8ac7d
-DATA constants<>+2024(SB)/8, $0xbdf8f9d9bebd1f85
-DATA constants<>+2032(SB)/8, $0xbacf1f61bc9ed355
-DATA constants<>+2040(SB)/8, $0xb5c7c532b88d5bfb
-DATA constants<>+2048(SB)/8, $0x3f55475f3f906ebb
-DATA constants<>+2056(SB)/8, $0x3d96ae323eabaf9a
-DATA constants<>+2064(SB)/8, $0x3a166b8a3c102ed6
-DATA constants<>+2072(SB)/8, $0x34d43e7737ab2633
-DATA constants<>+2080(SB)/8, $0x3f1060a200000000
-DATA constants<>+2088(SB)/8, $0x3f7b053d3f617784
-DATA constants<>+2096(SB)/8, $0x3f7ff98e3f7f87bb
-DATA constants<>+2104(SB)/8, $0x3f7fffff3f7fffce
-DATA constants<>+2112(SB)/8, $0x4018800000000000
-DATA constants<>+2120(SB)/8, $0x4018800000000000
-DATA constants<>+2128(SB)/8, $0x3fe2492492492492
-DATA constants<>+2136(SB)/8, $0x3fe2492492492492
-DATA constants<>+2144(SB)/8, $0x3ffc000000000000
-DATA constants<>+2152(SB)/8, $0x3ffc000000000000
-DATA constants<>+2160(SB)/8, $0x0000000000000000
-DATA constants<>+2168(SB)/8, $0x0808080808080808
-DATA constants<>+2176(SB)/8, $0x000000000000001f
-DATA constants<>+2184(SB)/8, $0x000000000000001f
-DATA constants<>+2192(SB)/8, $0x0706050403020100
-DATA constants<>+2200(SB)/8, $0x0706050403020100
+DATA constants<>+0(SB)/8, $0x0000002000000020
+DATA constants<>+8(SB)/8, $0x0000002000000020
+DATA constants<>+16(SB)/8, $0x0000000000000040
+DATA constants<>+24(SB)/8, $0x0000000000000040
+DATA constants<>+32(SB)/8, $0x0101010101010101
+DATA constants<>+40(SB)/8, $0x0101010101010101
+DATA constants<>+48(SB)/8, $0x4f0000004f000000
+DATA constants<>+56(SB)/8, $0x4f0000004f000000
+DATA constants<>+64(SB)/8, $0xcf000000cf000000
+DATA constants<>+72(SB)/8, $0xcf000000cf000000
+DATA constants<>+80(SB)/8, $0x43e0000000000000
+DATA constants<>+88(SB)/8, $0x43e0000000000000
+DATA constants<>+96(SB)/8, $0xc3e0000000000000
+DATA constants<>+104(SB)/8, $0xc3e0000000000000
+DATA constants<>+112(SB)/8, $0x41e0000000000000
+DATA constants<>+120(SB)/8, $0x41e0000000000000
+DATA constants<>+128(SB)/8, $0xc1e0000000000000
+DATA constants<>+136(SB)/8, $0xc1e0000000000000
+DATA constants<>+144(SB)/8, $0x42b2000042b20000
+DATA constants<>+152(SB)/8, $0x42b2000042b20000
+DATA constants<>+160(SB)/8, $0xc2d20000c2d20000
+DATA constants<>+168(SB)/8, $0xc2d20000c2d20000
+DATA constants<>+176(SB)/8, $0x4b4000004b400000
+DATA constants<>+184(SB)/8, $0x4b4000004b400000
+DATA constants<>+192(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+200(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+208(SB)/8, $0x3f3172183f317218
+DATA constants<>+216(SB)/8, $0x3f3172183f317218
+DATA constants<>+224(SB)/8, $0xb102e308b102e308
+DATA constants<>+232(SB)/8, $0xb102e308b102e308
+DATA constants<>+240(SB)/8, $0x3ab688cd3ab688cd
+DATA constants<>+248(SB)/8, $0x3ab688cd3ab688cd
+DATA constants<>+256(SB)/8, $0x3c0906003c090600
+DATA constants<>+264(SB)/8, $0x3c0906003c090600
+DATA constants<>+272(SB)/8, $0x3d2aaa8c3d2aaa8c
+DATA constants<>+280(SB)/8, $0x3d2aaa8c3d2aaa8c
+DATA constants<>+288(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA constants<>+296(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA constants<>+304(SB)/8, $0x3f0000003f000000
+DATA constants<>+312(SB)/8, $0x3f0000003f000000
+DATA constants<>+320(SB)/8, $0x3f8000003f800000
+DATA constants<>+328(SB)/8, $0x3f8000003f800000
+DATA constants<>+336(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+344(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+352(SB)/8, $0x4086300000000000
+DATA constants<>+360(SB)/8, $0x4086300000000000
+DATA constants<>+368(SB)/8, $0xc087500000000000
+DATA constants<>+376(SB)/8, $0xc087500000000000
+DATA constants<>+384(SB)/8, $0x4338000000000000
+DATA constants<>+392(SB)/8, $0x4338000000000000
+DATA constants<>+400(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+408(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+416(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+424(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+432(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+440(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+448(SB)/8, $0x3e5af39249efd2b1
+DATA constants<>+456(SB)/8, $0x3e5af39249efd2b1
+DATA constants<>+464(SB)/8, $0x3e92891e9634e31a
+DATA constants<>+472(SB)/8, $0x3e92891e9634e31a
+DATA constants<>+480(SB)/8, $0x3ec71de0d7aa7044
+DATA constants<>+488(SB)/8, $0x3ec71de0d7aa7044
+DATA constants<>+496(SB)/8, $0x3efa019b8b8f8b36
+DATA constants<>+504(SB)/8, $0x3efa019b8b8f8b36
+DATA constants<>+512(SB)/8, $0x3f2a01a01a7d1714
+DATA constants<>+520(SB)/8, $0x3f2a01a01a7d1714
+DATA constants<>+528(SB)/8, $0x3f56c16c178a18bf
+DATA constants<>+536(SB)/8, $0x3f56c16c178a18bf
+DATA constants<>+544(SB)/8, $0x3f811111111109a2
+DATA constants<>+552(SB)/8, $0x3f811111111109a2
+DATA constants<>+560(SB)/8, $0x3fa5555555553d2b
+DATA constants<>+568(SB)/8, $0x3fa5555555553d2b
+DATA constants<>+576(SB)/8, $0x3fc5555555555556
+DATA constants<>+584(SB)/8, $0x3fc5555555555556
+DATA constants<>+592(SB)/8, $0x3fe0000000000001
+DATA constants<>+600(SB)/8, $0x3fe0000000000001
+DATA constants<>+608(SB)/8, $0x3ff0000000000000
+DATA constants<>+616(SB)/8, $0x3ff0000000000000
+DATA constants<>+624(SB)/8, $0x3fe0000000000000
+DATA constants<>+632(SB)/8, $0x3fe0000000000000
+DATA constants<>+640(SB)/8, $0x43380000000003ff
+DATA constants<>+648(SB)/8, $0x43380000000003ff
+DATA constants<>+656(SB)/8, $0x4301000043010000
+DATA constants<>+664(SB)/8, $0x4301000043010000
+DATA constants<>+672(SB)/8, $0xc3180000c3180000
+DATA constants<>+680(SB)/8, $0xc3180000c3180000
+DATA constants<>+688(SB)/8, $0x4090040000000000
+DATA constants<>+696(SB)/8, $0x4090040000000000
+DATA constants<>+704(SB)/8, $0xc090d40000000000
+DATA constants<>+712(SB)/8, $0xc090d40000000000
+DATA constants<>+720(SB)/8, $0xc2200000c2200000
+DATA constants<>+728(SB)/8, $0xc2200000c2200000
+DATA constants<>+736(SB)/8, $0x395092c6395092c6
+DATA constants<>+744(SB)/8, $0x395092c6395092c6
+DATA constants<>+752(SB)/8, $0x3ab6a1e93ab6a1e9
+DATA constants<>+760(SB)/8, $0x3ab6a1e93ab6a1e9
+DATA constants<>+768(SB)/8, $0x3c0888703c088870
+DATA constants<>+776(SB)/8, $0x3c0888703c088870
+DATA constants<>+784(SB)/8, $0x3d2aaa743d2aaa74
+DATA constants<>+792(SB)/8, $0x3d2aaa743d2aaa74
+DATA constants<>+800(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+808(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+816(SB)/8, $0xc2800000c2800000
+DATA constants<>+824(SB)/8, $0xc2800000c2800000
+DATA constants<>+832(SB)/8, $0x8000000080000000
+DATA constants<>+840(SB)/8, $0x8000000080000000
+DATA constants<>+848(SB)/8, $0xc044000000000000
+DATA constants<>+856(SB)/8, $0xc044000000000000
+DATA constants<>+864(SB)/8, $0x3e21f73509d881e0
+DATA constants<>+872(SB)/8, $0x3e21f73509d881e0
+DATA constants<>+880(SB)/8, $0x3e5af4e70dd5ddb0
+DATA constants<>+888(SB)/8, $0x3e5af4e70dd5ddb0
+DATA constants<>+896(SB)/8, $0x3e927e4db3f37510
+DATA constants<>+904(SB)/8, $0x3e927e4db3f37510
+DATA constants<>+912(SB)/8, $0x3ec71de01f0753f5
+DATA constants<>+920(SB)/8, $0x3ec71de01f0753f5
+DATA constants<>+928(SB)/8, $0x3efa01a01a6e4489
+DATA constants<>+936(SB)/8, $0x3efa01a01a6e4489
+DATA constants<>+944(SB)/8, $0x3f2a01a01abfc8dd
+DATA constants<>+952(SB)/8, $0x3f2a01a01abfc8dd
+DATA constants<>+960(SB)/8, $0x3f56c16c16c162bf
+DATA constants<>+968(SB)/8, $0x3f56c16c16c162bf
+DATA constants<>+976(SB)/8, $0x3f811111111100b6
+DATA constants<>+984(SB)/8, $0x3f811111111100b6
+DATA constants<>+992(SB)/8, $0x3fa5555555555556
+DATA constants<>+1000(SB)/8, $0x3fa5555555555556
+DATA constants<>+1008(SB)/8, $0x3fc5555555555557
+DATA constants<>+1016(SB)/8, $0x3fc5555555555557
+DATA constants<>+1024(SB)/8, $0xc050000000000000
+DATA constants<>+1032(SB)/8, $0xc050000000000000
+DATA constants<>+1040(SB)/8, $0x8000000000000000
+DATA constants<>+1048(SB)/8, $0x8000000000000000
+DATA constants<>+1056(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1064(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1072(SB)/8, $0x41a0000041a00000
+DATA constants<>+1080(SB)/8, $0x41a0000041a00000
+DATA constants<>+1088(SB)/8, $0x4000000040000000
+DATA constants<>+1096(SB)/8, $0x4000000040000000
+DATA constants<>+1104(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1112(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1120(SB)/8, $0x4034000000000000
+DATA constants<>+1128(SB)/8, $0x4034000000000000
+DATA constants<>+1136(SB)/8, $0x4000000000000000
+DATA constants<>+1144(SB)/8, $0x4000000000000000
+DATA constants<>+1152(SB)/8, $0x0080000000800000
+DATA constants<>+1160(SB)/8, $0x0080000000800000
+DATA constants<>+1168(SB)/8, $0x5f8000005f800000
+DATA constants<>+1176(SB)/8, $0x5f8000005f800000
+DATA constants<>+1184(SB)/8, $0x4b4000bf4b4000bf
+DATA constants<>+1192(SB)/8, $0x4b4000bf4b4000bf
+DATA constants<>+1200(SB)/8, $0x007fffff007fffff
+DATA constants<>+1208(SB)/8, $0x007fffff007fffff
+DATA constants<>+1216(SB)/8, $0x7f8000007f800000
+DATA constants<>+1224(SB)/8, $0x7f8000007f800000
+DATA constants<>+1232(SB)/8, $0x7fc000007fc00000
+DATA constants<>+1240(SB)/8, $0x7fc000007fc00000
+DATA constants<>+1248(SB)/8, $0xff800000ff800000
+DATA constants<>+1256(SB)/8, $0xff800000ff800000
+DATA constants<>+1264(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1272(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1280(SB)/8, $0x3e97739f3e97739f
+DATA constants<>+1288(SB)/8, $0x3e97739f3e97739f
+DATA constants<>+1296(SB)/8, $0x3eccbe153eccbe15
+DATA constants<>+1304(SB)/8, $0x3eccbe153eccbe15
+DATA constants<>+1312(SB)/8, $0x3f2aaaae3f2aaaae
+DATA constants<>+1320(SB)/8, $0x3f2aaaae3f2aaaae
+DATA constants<>+1328(SB)/8, $0x3f3172003f317200
+DATA constants<>+1336(SB)/8, $0x3f3172003f317200
+DATA constants<>+1344(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+1352(SB)/8, $0x35bfbe8e35bfbe8e
+DATA constants<>+1360(SB)/8, $0x0010000000000000
+DATA constants<>+1368(SB)/8, $0x0010000000000000
+DATA constants<>+1376(SB)/8, $0x43f0000000000000
+DATA constants<>+1384(SB)/8, $0x43f0000000000000
+DATA constants<>+1392(SB)/8, $0x433800000000043f
+DATA constants<>+1400(SB)/8, $0x433800000000043f
+DATA constants<>+1408(SB)/8, $0x000fffffffffffff
+DATA constants<>+1416(SB)/8, $0x000fffffffffffff
+DATA constants<>+1424(SB)/8, $0x7ff0000000000000
+DATA constants<>+1432(SB)/8, $0x7ff0000000000000
+DATA constants<>+1440(SB)/8, $0x7ff8000000000001
+DATA constants<>+1448(SB)/8, $0x7ff8000000000001
+DATA constants<>+1456(SB)/8, $0xfff0000000000000
+DATA constants<>+1464(SB)/8, $0xfff0000000000000
+DATA constants<>+1472(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+1480(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+1488(SB)/8, $0x3fc2b5b5fb741813
+DATA constants<>+1496(SB)/8, $0x3fc2b5b5fb741813
+DATA constants<>+1504(SB)/8, $0x3fc39fe208bd7697
+DATA constants<>+1512(SB)/8, $0x3fc39fe208bd7697
+DATA constants<>+1520(SB)/8, $0x3fc7462b69707fdb
+DATA constants<>+1528(SB)/8, $0x3fc7462b69707fdb
+DATA constants<>+1536(SB)/8, $0x3fcc71c62debf7d3
+DATA constants<>+1544(SB)/8, $0x3fcc71c62debf7d3
+DATA constants<>+1552(SB)/8, $0x3fd2492492df6948
+DATA constants<>+1560(SB)/8, $0x3fd2492492df6948
+DATA constants<>+1568(SB)/8, $0x3fd99999999952b2
+DATA constants<>+1576(SB)/8, $0x3fd99999999952b2
+DATA constants<>+1584(SB)/8, $0x3fe5555555555558
+DATA constants<>+1592(SB)/8, $0x3fe5555555555558
+DATA constants<>+1600(SB)/8, $0x3fe62e4000000000
+DATA constants<>+1608(SB)/8, $0x3fe62e4000000000
+DATA constants<>+1616(SB)/8, $0x3eb7f7d1cf79abca
+DATA constants<>+1624(SB)/8, $0x3eb7f7d1cf79abca
+DATA constants<>+1632(SB)/8, $0x3ede5bd93ede5bd9
+DATA constants<>+1640(SB)/8, $0x3ede5bd93ede5bd9
+DATA constants<>+1648(SB)/8, $0x3e9a20003e9a2000
+DATA constants<>+1656(SB)/8, $0x3e9a20003e9a2000
+DATA constants<>+1664(SB)/8, $0x369a84fc369a84fc
+DATA constants<>+1672(SB)/8, $0x369a84fc369a84fc
+DATA constants<>+1680(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1688(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1696(SB)/8, $0x3fd3440000000000
+DATA constants<>+1704(SB)/8, $0x3fd3440000000000
+DATA constants<>+1712(SB)/8, $0x3ed3509f79fef312
+DATA constants<>+1720(SB)/8, $0x3ed3509f79fef312
+DATA constants<>+1728(SB)/8, $0x4084000040840000
+DATA constants<>+1736(SB)/8, $0x4084000040840000
+DATA constants<>+1744(SB)/8, $0x3fe865ac3fe865ac
+DATA constants<>+1752(SB)/8, $0x3fe865ac3fe865ac
+DATA constants<>+1760(SB)/8, $0x3f0d00003f0d0000
+DATA constants<>+1768(SB)/8, $0x3f0d00003f0d0000
+DATA constants<>+1776(SB)/8, $0x0404040400000000
+DATA constants<>+1784(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+1792(SB)/8, $0x0000001f0000001f
+DATA constants<>+1800(SB)/8, $0x0000001f0000001f
+DATA constants<>+1808(SB)/8, $0x0302010003020100
+DATA constants<>+1816(SB)/8, $0x0302010003020100
+DATA constants<>+1824(SB)/8, $0x0000000000000000
+DATA constants<>+1832(SB)/8, $0xbbc71c3d3c2e2b0c
+DATA constants<>+1840(SB)/8, $0x3a25cdefba93b65a
+DATA constants<>+1848(SB)/8, $0x0000000000000000
+DATA constants<>+1856(SB)/8, $0xbd3d7836bcae62eb
+DATA constants<>+1864(SB)/8, $0x3c57eb623c54cc37
+DATA constants<>+1872(SB)/8, $0xbad8a006bb20464a
+DATA constants<>+1880(SB)/8, $0x00000000b9609541
+DATA constants<>+1888(SB)/8, $0xbbd0990d3df4530a
+DATA constants<>+1896(SB)/8, $0x3901004ebd81d1ef
+DATA constants<>+1904(SB)/8, $0x3b321b2a3c3b6f32
+DATA constants<>+1912(SB)/8, $0x372e60bc39861900
+DATA constants<>+1920(SB)/8, $0x3e3b616eba6f17f0
+DATA constants<>+1928(SB)/8, $0xbd4c30ff3d10b09d
+DATA constants<>+1936(SB)/8, $0xbb51fb41bcb19f73
+DATA constants<>+1944(SB)/8, $0xb706661db95d93ed
+DATA constants<>+1952(SB)/8, $0xbddfc467bec08bf9
+DATA constants<>+1960(SB)/8, $0x3de009363e235116
+DATA constants<>+1968(SB)/8, $0x3b31986f3cd13ee4
+DATA constants<>+1976(SB)/8, $0x367bf0883913d743
+DATA constants<>+1984(SB)/8, $0xbeeaf089b5b8ac7d
+DATA constants<>+1992(SB)/8, $0xbdf8f9d9bebd1f85
+DATA constants<>+2000(SB)/8, $0xbacf1f61bc9ed355
+DATA constants<>+2008(SB)/8, $0xb5c7c532b88d5bfb
+DATA constants<>+2016(SB)/8, $0x3f55475f3f906ebb
+DATA constants<>+2024(SB)/8, $0x3d96ae323eabaf9a
+DATA constants<>+2032(SB)/8, $0x3a166b8a3c102ed6
+DATA constants<>+2040(SB)/8, $0x34d43e7737ab2633
+DATA constants<>+2048(SB)/8, $0x3f1060a200000000
+DATA constants<>+2056(SB)/8, $0x3f7b053d3f617784
+DATA constants<>+2064(SB)/8, $0x3f7ff98e3f7f87bb
+DATA constants<>+2072(SB)/8, $0x3f7fffff3f7fffce
+DATA constants<>+2080(SB)/8, $0x4018800000000000
+DATA constants<>+2088(SB)/8, $0x4018800000000000
+DATA constants<>+2096(SB)/8, $0x3fe2492492492492
+DATA constants<>+2104(SB)/8, $0x3fe2492492492492
+DATA constants<>+2112(SB)/8, $0x3ffc000000000000
+DATA constants<>+2120(SB)/8, $0x3ffc000000000000
+DATA constants<>+2128(SB)/8, $0x0000000000000000
+DATA constants<>+2136(SB)/8, $0x0808080808080808
+DATA constants<>+2144(SB)/8, $0x000000000000001f
+DATA constants<>+2152(SB)/8, $0x000000000000001f
+DATA constants<>+2160(SB)/8, $0x0706050403020100
+DATA constants<>+2168(SB)/8, $0x0706050403020100
+DATA constants<>+2176(SB)/8, $0x0000000000000000
+DATA constants<>+2184(SB)/8, $0x3e07d2cd9e12bf1e
+DATA constants<>+2192(SB)/8, $0x0000000000000000
+DATA constants<>+2200(SB)/8, $0x0000000000000000
 DATA constants<>+2208(SB)/8, $0x0000000000000000
-DATA constants<>+2216(SB)/8, $0x3e07d2cd9e12bf1e
+DATA constants<>+2216(SB)/8, $0xbdf2e841dae76218
 DATA constants<>+2224(SB)/8, $0x0000000000000000
 DATA constants<>+2232(SB)/8, $0x0000000000000000
 DATA constants<>+2240(SB)/8, $0x0000000000000000
-DATA constants<>+2248(SB)/8, $0xbdf2e841dae76218
-DATA constants<>+2256(SB)/8, $0x0000000000000000
+DATA constants<>+2248(SB)/8, $0xbe4646b92f656833
+DATA constants<>+2256(SB)/8, $0x3ddc8fde9912a6db
 DATA constants<>+2264(SB)/8, $0x0000000000000000
 DATA constants<>+2272(SB)/8, $0x0000000000000000
-DATA constants<>+2280(SB)/8, $0xbe4646b92f656833
-DATA constants<>+2288(SB)/8, $0x3ddc8fde9912a6db
+DATA constants<>+2280(SB)/8, $0x3e537399bdfe1f08
+DATA constants<>+2288(SB)/8, $0xbdee70400b2a7400
 DATA constants<>+2296(SB)/8, $0x0000000000000000
 DATA constants<>+2304(SB)/8, $0x0000000000000000
-DATA constants<>+2312(SB)/8, $0x3e537399bdfe1f08
-DATA constants<>+2320(SB)/8, $0xbdee70400b2a7400
+DATA constants<>+2312(SB)/8, $0x3e75ca90ee0f11b4
+DATA constants<>+2320(SB)/8, $0xbe076548d4b02ad8
 DATA constants<>+2328(SB)/8, $0x0000000000000000
-DATA constants<>+2336(SB)/8, $0x0000000000000000
-DATA constants<>+2344(SB)/8, $0x3e75ca90ee0f11b4
-DATA constants<>+2352(SB)/8, $0xbe076548d4b02ad8
-DATA constants<>+2360(SB)/8, $0x0000000000000000
-DATA constants<>+2368(SB)/8, $0xbeb07b0c3a6b1052
-DATA constants<>+2376(SB)/8, $0xbe95d9a8eb2ce94d
-DATA constants<>+2384(SB)/8, $0x3e31dca123411132
-DATA constants<>+2392(SB)/8, $0x3d8a7af1f7f06c51
-DATA constants<>+2400(SB)/8, $0x3ee523fdc1a700d8
-DATA constants<>+2408(SB)/8, $0xbe87a325e49934a2
-DATA constants<>+2416(SB)/8, $0xbe41cbe9a82b1a3f
-DATA constants<>+2424(SB)/8, $0xbda5fb771d4fdca6
-DATA constants<>+2432(SB)/8, $0xbf02a26d106ac956
-DATA constants<>+2440(SB)/8, $0x3ecb768382089178
-DATA constants<>+2448(SB)/8, $0xbe3919f64043e10a
-DATA constants<>+2456(SB)/8, $0x3db3ad6475de3a9d
-DATA constants<>+2464(SB)/8, $0x3efd15685be9f57b
-DATA constants<>+2472(SB)/8, $0xbed366aee6261c38
-DATA constants<>+2480(SB)/8, $0x3e78c8df3ce48540
-DATA constants<>+2488(SB)/8, $0xbdc3c8d587bb6c6c
-DATA constants<>+2496(SB)/8, $0x3f18aa87fa5810ff
-DATA constants<>+2504(SB)/8, $0xbef294e63f611014
-DATA constants<>+2512(SB)/8, $0xbe943d888a19ddde
-DATA constants<>+2520(SB)/8, $0x3dd4a15d251e7e24
-DATA constants<>+2528(SB)/8, $0x3ef36f34f0f8b552
-DATA constants<>+2536(SB)/8, $0x3f12007b0a22be0d
-DATA constants<>+2544(SB)/8, $0x3e9dc7e201aa3414
-DATA constants<>+2552(SB)/8, $0xbde17d73d5b74ed7
-DATA constants<>+2560(SB)/8, $0xbf4c54213eb8aa4c
-DATA constants<>+2568(SB)/8, $0xbed6d6f8acb1e349
-DATA constants<>+2576(SB)/8, $0x3e9dd78b6d15f3ca
-DATA constants<>+2584(SB)/8, $0x3de93bf483983d04
-DATA constants<>+2592(SB)/8, $0x3ecfdaf9a3bec353
-DATA constants<>+2600(SB)/8, $0xbf3d041ef17ac3e6
-DATA constants<>+2608(SB)/8, $0xbed37740deb21d3b
-DATA constants<>+2616(SB)/8, $0xbdf06242a41b41b2
-DATA constants<>+2624(SB)/8, $0x3f7564927ca3a7d2
-DATA constants<>+2632(SB)/8, $0x3f4d4cf0a59f585b
-DATA constants<>+2640(SB)/8, $0x3ef01352bfaa19cf
-DATA constants<>+2648(SB)/8, $0x3df2e45b9acdee9b
-DATA constants<>+2656(SB)/8, $0x3e9017d00b589790
-DATA constants<>+2664(SB)/8, $0x3f47ec1d1df9002a
-DATA constants<>+2672(SB)/8, $0xbf01f6304f87c1e9
-DATA constants<>+2680(SB)/8, $0xbdf2f21b033d6e3b
-DATA constants<>+2688(SB)/8, $0xbf9b82d0b2310199
-DATA constants<>+2696(SB)/8, $0xbf78d10fb69c6efc
-DATA constants<>+2704(SB)/8, $0x3f0e827fa8f87c3d
-DATA constants<>+2712(SB)/8, $0x3df065761363b420
-DATA constants<>+2720(SB)/8, $0x3e315e8e29eaf44d
-DATA constants<>+2728(SB)/8, $0x3f825b378c9238d3
-DATA constants<>+2736(SB)/8, $0xbf146153fb882fb7
-DATA constants<>+2744(SB)/8, $0xbde83ced2a50ab57
-DATA constants<>+2752(SB)/8, $0x3fbce2f218c5c9c0
-DATA constants<>+2760(SB)/8, $0x3f7b22257dce524f
-DATA constants<>+2768(SB)/8, $0x3f1586bafcdd62d2
-DATA constants<>+2776(SB)/8, $0x3dde045491b6eb65
-DATA constants<>+2784(SB)/8, $0x3dabb5dfbd9bb230
-DATA constants<>+2792(SB)/8, $0xbfa8a0da54306085
-DATA constants<>+2800(SB)/8, $0xbf11c07721ad1534
-DATA constants<>+2808(SB)/8, $0xbdce4d37b31aa2b6
-DATA constants<>+2816(SB)/8, $0xbfd812746b038e3f
-DATA constants<>+2824(SB)/8, $0x3fb7148c3d57c3e5
-DATA constants<>+2832(SB)/8, $0x3f062ccea6380b95
-DATA constants<>+2840(SB)/8, $0x3db7f89fe2b51b06
-DATA constants<>+2848(SB)/8, $0x3ce7b0051b67fad9
-DATA constants<>+2856(SB)/8, $0xbfb7a4a8a2bdce14
-DATA constants<>+2864(SB)/8, $0xbef3d0e43d673b20
-DATA constants<>+2872(SB)/8, $0xbd9be6bf8e0ae5e4
-DATA constants<>+2880(SB)/8, $0x3ff20dd750429b6d
-DATA constants<>+2888(SB)/8, $0x3fab055303221012
-DATA constants<>+2896(SB)/8, $0x3ed6a597219af702
-DATA constants<>+2904(SB)/8, $0x3d75422f0a7d5689
-DATA constants<>+2912(SB)/8, $0x0000000000000000
-DATA constants<>+2920(SB)/8, $0x3fef92d077f8d56d
-DATA constants<>+2928(SB)/8, $0x3feffffe710d565e
-DATA constants<>+2936(SB)/8, $0x3feffffffffffc05
-DATA constants<>+2944(SB)/8, $0x4122000041220000
-DATA constants<>+2952(SB)/8, $0x4122000041220000
-DATA constants<>+2960(SB)/8, $0x4070000040700000
-DATA constants<>+2968(SB)/8, $0x4070000040700000
-DATA constants<>+2976(SB)/8, $0xb9963669b9963669
-DATA constants<>+2984(SB)/8, $0xb9963669b9963669
-DATA constants<>+2992(SB)/8, $0x3adaff833adaff83
-DATA constants<>+3000(SB)/8, $0x3adaff833adaff83
-DATA constants<>+3008(SB)/8, $0x3b1946403b194640
-DATA constants<>+3016(SB)/8, $0x3b1946403b194640
-DATA constants<>+3024(SB)/8, $0xbcb43df9bcb43df9
-DATA constants<>+3032(SB)/8, $0xbcb43df9bcb43df9
-DATA constants<>+3040(SB)/8, $0x3da0ae523da0ae52
-DATA constants<>+3048(SB)/8, $0x3da0ae523da0ae52
-DATA constants<>+3056(SB)/8, $0xbe48938dbe48938d
-DATA constants<>+3064(SB)/8, $0xbe48938dbe48938d
-DATA constants<>+3072(SB)/8, $0x3ec2d47d3ec2d47d
-DATA constants<>+3080(SB)/8, $0x3ec2d47d3ec2d47d
-DATA constants<>+3088(SB)/8, $0xbf191ec6bf191ec6
-DATA constants<>+3096(SB)/8, $0xbf191ec6bf191ec6
-DATA constants<>+3104(SB)/8, $0x3f433ec83f433ec8
-DATA constants<>+3112(SB)/8, $0x3f433ec83f433ec8
-DATA constants<>+3120(SB)/8, $0xbf4168debf4168de
-DATA constants<>+3128(SB)/8, $0xbf4168debf4168de
-DATA constants<>+3136(SB)/8, $0x3ef336833ef33683
-DATA constants<>+3144(SB)/8, $0x3ef336833ef33683
-DATA constants<>+3152(SB)/8, $0x403b400000000000
-DATA constants<>+3160(SB)/8, $0x403b400000000000
-DATA constants<>+3168(SB)/8, $0x400e000000000000
-DATA constants<>+3176(SB)/8, $0x400e000000000000
-DATA constants<>+3184(SB)/8, $0xbe23c45b7c444ead
-DATA constants<>+3192(SB)/8, $0xbe23c45b7c444ead
-DATA constants<>+3200(SB)/8, $0xbe42ee040027db27
-DATA constants<>+3208(SB)/8, $0xbe42ee040027db27
-DATA constants<>+3216(SB)/8, $0x3e4382cb3ad5399b
-DATA constants<>+3224(SB)/8, $0x3e4382cb3ad5399b
-DATA constants<>+3232(SB)/8, $0x3e743c3a1e567f05
-DATA constants<>+3240(SB)/8, $0x3e743c3a1e567f05
-DATA constants<>+3248(SB)/8, $0xbe63cf2f4db57338
-DATA constants<>+3256(SB)/8, $0xbe63cf2f4db57338
-DATA constants<>+3264(SB)/8, $0xbea083addc877b79
-DATA constants<>+3272(SB)/8, $0xbea083addc877b79
-DATA constants<>+3280(SB)/8, $0x3e99982218c5b717
-DATA constants<>+3288(SB)/8, $0x3e99982218c5b717
-DATA constants<>+3296(SB)/8, $0x3eca45333a4721a5
-DATA constants<>+3304(SB)/8, $0x3eca45333a4721a5
-DATA constants<>+3312(SB)/8, $0xbed54d6c5b2ed235
-DATA constants<>+3320(SB)/8, $0xbed54d6c5b2ed235
-DATA constants<>+3328(SB)/8, $0xbef2adfc2f300b3e
-DATA constants<>+3336(SB)/8, $0xbef2adfc2f300b3e
-DATA constants<>+3344(SB)/8, $0x3f1067d01dc3d2f7
-DATA constants<>+3352(SB)/8, $0x3f1067d01dc3d2f7
-DATA constants<>+3360(SB)/8, $0x3f05590810c251d0
-DATA constants<>+3368(SB)/8, $0x3f05590810c251d0
-DATA constants<>+3376(SB)/8, $0xbf44598a10e2957c
-DATA constants<>+3384(SB)/8, $0xbf44598a10e2957c
-DATA constants<>+3392(SB)/8, $0x3f53cc9dfd2ffbc7
-DATA constants<>+3400(SB)/8, $0x3f53cc9dfd2ffbc7
-DATA constants<>+3408(SB)/8, $0x3f62dd51de13c323
-DATA constants<>+3416(SB)/8, $0x3f62dd51de13c323
-DATA constants<>+3424(SB)/8, $0xbf9651adfeab5ec3
-DATA constants<>+3432(SB)/8, $0xbf9651adfeab5ec3
-DATA constants<>+3440(SB)/8, $0x3fb419eb9b9f4af2
-DATA constants<>+3448(SB)/8, $0x3fb419eb9b9f4af2
-DATA constants<>+3456(SB)/8, $0xbfc9137da14048bc
-DATA constants<>+3464(SB)/8, $0xbfc9137da14048bc
-DATA constants<>+3472(SB)/8, $0x3fd85a5f94f4d72d
-DATA constants<>+3480(SB)/8, $0x3fd85a5f94f4d72d
-DATA constants<>+3488(SB)/8, $0xbfe323d48ce30cae
-DATA constants<>+3496(SB)/8, $0xbfe323d48ce30cae
-DATA constants<>+3504(SB)/8, $0x3fe867da34256716
-DATA constants<>+3512(SB)/8, $0x3fe867da34256716
-DATA constants<>+3520(SB)/8, $0xbfe82d1be1953bde
-DATA constants<>+3528(SB)/8, $0xbfe82d1be1953bde
-DATA constants<>+3536(SB)/8, $0x3fde66d05aeaee14
-DATA constants<>+3544(SB)/8, $0x3fde66d05aeaee14
-DATA constants<>+3552(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+3560(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+3568(SB)/8, $0x4040000040400000
-DATA constants<>+3576(SB)/8, $0x4040000040400000
-DATA constants<>+3584(SB)/8, $0xbd14468fbd14468f
-DATA constants<>+3592(SB)/8, $0xbd14468fbd14468f
-DATA constants<>+3600(SB)/8, $0x3d863f8c3d863f8c
-DATA constants<>+3608(SB)/8, $0x3d863f8c3d863f8c
-DATA constants<>+3616(SB)/8, $0xbde4dbbdbde4dbbd
-DATA constants<>+3624(SB)/8, $0xbde4dbbdbde4dbbd
-DATA constants<>+3632(SB)/8, $0x3eaa9d8f3eaa9d8f
-DATA constants<>+3640(SB)/8, $0x3eaa9d8f3eaa9d8f
-DATA constants<>+3648(SB)/8, $0x3f80003e3f80003e
-DATA constants<>+3656(SB)/8, $0x3f80003e3f80003e
-DATA constants<>+3664(SB)/8, $0x3d0a5c593d0a5c59
-DATA constants<>+3672(SB)/8, $0x3d0a5c593d0a5c59
-DATA constants<>+3680(SB)/8, $0x3e6791a83e6791a8
-DATA constants<>+3688(SB)/8, $0x3e6791a83e6791a8
-DATA constants<>+3696(SB)/8, $0x0000000200000001
-DATA constants<>+3704(SB)/8, $0x0000000800000004
-DATA constants<>+3712(SB)/8, $0x3fd5555555555555
-DATA constants<>+3720(SB)/8, $0x3fd5555555555555
-DATA constants<>+3728(SB)/8, $0x4008000000000000
-DATA constants<>+3736(SB)/8, $0x4008000000000000
-DATA constants<>+3744(SB)/8, $0x3f84f5b438c278ce
-DATA constants<>+3752(SB)/8, $0x3f84f5b438c278ce
-DATA constants<>+3760(SB)/8, $0xbf929bff3a28dd31
-DATA constants<>+3768(SB)/8, $0xbf929bff3a28dd31
-DATA constants<>+3776(SB)/8, $0x3f948356c4b32f50
-DATA constants<>+3784(SB)/8, $0x3f948356c4b32f50
-DATA constants<>+3792(SB)/8, $0xbf97e64c698cb4c7
-DATA constants<>+3800(SB)/8, $0xbf97e64c698cb4c7
-DATA constants<>+3808(SB)/8, $0x3f9ed1793a91d59a
-DATA constants<>+3816(SB)/8, $0x3f9ed1793a91d59a
-DATA constants<>+3824(SB)/8, $0xbfa5122de2a3d95b
-DATA constants<>+3832(SB)/8, $0xbfa5122de2a3d95b
-DATA constants<>+3840(SB)/8, $0x3faf9b2ba7758b41
-DATA constants<>+3848(SB)/8, $0x3faf9b2ba7758b41
-DATA constants<>+3856(SB)/8, $0xbfbc71c736d7e66b
-DATA constants<>+3864(SB)/8, $0xbfbc71c736d7e66b
-DATA constants<>+3872(SB)/8, $0x3fd55555423c92f4
-DATA constants<>+3880(SB)/8, $0x3fd55555423c92f4
-DATA constants<>+3888(SB)/8, $0x3ff0000000047ff1
-DATA constants<>+3896(SB)/8, $0x3ff0000000047ff1
-DATA constants<>+3904(SB)/8, $0x3fa14b8b2228926c
-DATA constants<>+3912(SB)/8, $0x3fa14b8b2228926c
-DATA constants<>+3920(SB)/8, $0x3fccf23503e16fbc
-DATA constants<>+3928(SB)/8, $0x3fccf23503e16fbc
-DATA constants<>+3936(SB)/8, $0x0000000000000001
-DATA constants<>+3944(SB)/8, $0x0000000000000002
-DATA constants<>+3952(SB)/8, $0x4980000049800000
-DATA constants<>+3960(SB)/8, $0x4980000049800000
-DATA constants<>+3968(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+3976(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+3984(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3992(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4000(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+4008(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+4016(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+4024(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+4032(SB)/8, $0x3636984536369845
-DATA constants<>+4040(SB)/8, $0x3636984536369845
-DATA constants<>+4048(SB)/8, $0xb95008ebb95008eb
-DATA constants<>+4056(SB)/8, $0xb95008ebb95008eb
-DATA constants<>+4064(SB)/8, $0x3c0888863c088886
-DATA constants<>+4072(SB)/8, $0x3c0888863c088886
-DATA constants<>+4080(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+4088(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+4096(SB)/8, $0x37cda35137cda351
-DATA constants<>+4104(SB)/8, $0x37cda35137cda351
-DATA constants<>+4112(SB)/8, $0xbab608d9bab608d9
-DATA constants<>+4120(SB)/8, $0xbab608d9bab608d9
-DATA constants<>+4128(SB)/8, $0x3d2aaaaa3d2aaaaa
-DATA constants<>+4136(SB)/8, $0x3d2aaaaa3d2aaaaa
-DATA constants<>+4144(SB)/8, $0xbf000000bf000000
-DATA constants<>+4152(SB)/8, $0xbf000000bf000000
-DATA constants<>+4160(SB)/8, $0x4270000000000000
-DATA constants<>+4168(SB)/8, $0x4270000000000000
-DATA constants<>+4176(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+4184(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+4192(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+4200(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+4208(SB)/8, $0x3c91a62633145c07
-DATA constants<>+4216(SB)/8, $0x3c91a62633145c07
-DATA constants<>+4224(SB)/8, $0xb91f1976b7ed8fba
-DATA constants<>+4232(SB)/8, $0xb91f1976b7ed8fba
-DATA constants<>+4240(SB)/8, $0x3de5da0af5372648
-DATA constants<>+4248(SB)/8, $0x3de5da0af5372648
-DATA constants<>+4256(SB)/8, $0xbe5ae5ecfb0a72ce
-DATA constants<>+4264(SB)/8, $0xbe5ae5ecfb0a72ce
-DATA constants<>+4272(SB)/8, $0x3ec71de3653214b3
-DATA constants<>+4280(SB)/8, $0x3ec71de3653214b3
-DATA constants<>+4288(SB)/8, $0xbf2a01a019d78c26
-DATA constants<>+4296(SB)/8, $0xbf2a01a019d78c26
-DATA constants<>+4304(SB)/8, $0x3f811111111106f8
-DATA constants<>+4312(SB)/8, $0x3f811111111106f8
-DATA constants<>+4320(SB)/8, $0xbfc5555555555554
-DATA constants<>+4328(SB)/8, $0xbfc5555555555554
-DATA constants<>+4336(SB)/8, $0xbda90131d3fa4c0d
-DATA constants<>+4344(SB)/8, $0xbda90131d3fa4c0d
-DATA constants<>+4352(SB)/8, $0x3e21eeacb17b179b
-DATA constants<>+4360(SB)/8, $0x3e21eeacb17b179b
-DATA constants<>+4368(SB)/8, $0xbe927e4f975fc708
-DATA constants<>+4376(SB)/8, $0xbe927e4f975fc708
-DATA constants<>+4384(SB)/8, $0x3efa01a019ec91a2
-DATA constants<>+4392(SB)/8, $0x3efa01a019ec91a2
-DATA constants<>+4400(SB)/8, $0xbf56c16c16c16709
-DATA constants<>+4408(SB)/8, $0xbf56c16c16c16709
-DATA constants<>+4416(SB)/8, $0x3fa5555555555555
-DATA constants<>+4424(SB)/8, $0x3fa5555555555555
-DATA constants<>+4432(SB)/8, $0xbfe0000000000000
-DATA constants<>+4440(SB)/8, $0xbfe0000000000000
-DATA constants<>+4448(SB)/8, $0x3e43cbf93e43cbf9
-DATA constants<>+4456(SB)/8, $0x3e43cbf93e43cbf9
-DATA constants<>+4464(SB)/8, $0x3e63606c3e63606c
-DATA constants<>+4472(SB)/8, $0x3e63606c3e63606c
-DATA constants<>+4480(SB)/8, $0x3e9249473e924947
-DATA constants<>+4488(SB)/8, $0x3e9249473e924947
-DATA constants<>+4496(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+4504(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+4512(SB)/8, $0xb2aaaaabb2aaaaab
-DATA constants<>+4520(SB)/8, $0xb2aaaaabb2aaaaab
-DATA constants<>+4528(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+4536(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+4544(SB)/8, $0x42ae000042ae0000
-DATA constants<>+4552(SB)/8, $0x42ae000042ae0000
-DATA constants<>+4560(SB)/8, $0x3fbe032e4d9e57b3
-DATA constants<>+4568(SB)/8, $0x3fbe032e4d9e57b3
-DATA constants<>+4576(SB)/8, $0x3fbdf7c5bc79f15e
-DATA constants<>+4584(SB)/8, $0x3fbdf7c5bc79f15e
-DATA constants<>+4592(SB)/8, $0x3fc1118c9ee5c485
-DATA constants<>+4600(SB)/8, $0x3fc1118c9ee5c485
-DATA constants<>+4608(SB)/8, $0x3fc3b1395c8811ea
-DATA constants<>+4616(SB)/8, $0x3fc3b1395c8811ea
-DATA constants<>+4624(SB)/8, $0x3fc745d177aad02a
-DATA constants<>+4632(SB)/8, $0x3fc745d177aad02a
-DATA constants<>+4640(SB)/8, $0x3fcc71c71c6ea871
-DATA constants<>+4648(SB)/8, $0x3fcc71c71c6ea871
-DATA constants<>+4656(SB)/8, $0x3fd2492492492522
-DATA constants<>+4664(SB)/8, $0x3fd2492492492522
-DATA constants<>+4672(SB)/8, $0x3fd999999999999a
-DATA constants<>+4680(SB)/8, $0x3fd999999999999a
-DATA constants<>+4688(SB)/8, $0x3c85555555555555
-DATA constants<>+4696(SB)/8, $0x3c85555555555555
-DATA constants<>+4704(SB)/8, $0x3fe5555555555555
-DATA constants<>+4712(SB)/8, $0x3fe5555555555555
-DATA constants<>+4720(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+4728(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+4736(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+4744(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+4752(SB)/8, $0x4086200000000000
-DATA constants<>+4760(SB)/8, $0x4086200000000000
-DATA constants<>+4768(SB)/8, $0x7e8000007e800000
-DATA constants<>+4776(SB)/8, $0x7e8000007e800000
-DATA constants<>+4784(SB)/8, $0x3ed413cd3ed413cd
-DATA constants<>+4792(SB)/8, $0x3ed413cd3ed413cd
-DATA constants<>+4800(SB)/8, $0x4080000040800000
-DATA constants<>+4808(SB)/8, $0x4080000040800000
-DATA constants<>+4816(SB)/8, $0x3d83b52a3d83b52a
-DATA constants<>+4824(SB)/8, $0x3d83b52a3d83b52a
-DATA constants<>+4832(SB)/8, $0xbddbe6e2bddbe6e2
-DATA constants<>+4840(SB)/8, $0xbddbe6e2bddbe6e2
-DATA constants<>+4848(SB)/8, $0x3e120e8f3e120e8f
-DATA constants<>+4856(SB)/8, $0x3e120e8f3e120e8f
-DATA constants<>+4864(SB)/8, $0xbe4ccb8dbe4ccb8d
-DATA constants<>+4872(SB)/8, $0xbe4ccb8dbe4ccb8d
-DATA constants<>+4880(SB)/8, $0x3eaaaaaa3eaaaaaa
-DATA constants<>+4888(SB)/8, $0x3eaaaaaa3eaaaaaa
-DATA constants<>+4896(SB)/8, $0x3f490fdb3f490fdb
-DATA constants<>+4904(SB)/8, $0x3f490fdb3f490fdb
-DATA constants<>+4912(SB)/8, $0xb2bbbd2eb2bbbd2e
-DATA constants<>+4920(SB)/8, $0xb2bbbd2eb2bbbd2e
-DATA constants<>+4928(SB)/8, $0x7fd0000000000000
-DATA constants<>+4936(SB)/8, $0x7fd0000000000000
-DATA constants<>+4944(SB)/8, $0x3fda827999fcef32
-DATA constants<>+4952(SB)/8, $0x3fda827999fcef32
-DATA constants<>+4960(SB)/8, $0x4010000000000000
-DATA constants<>+4968(SB)/8, $0x4010000000000000
-DATA constants<>+4976(SB)/8, $0x3f937c6a174a86d9
-DATA constants<>+4984(SB)/8, $0x3f937c6a174a86d9
-DATA constants<>+4992(SB)/8, $0xbfa4064bd8b2055e
-DATA constants<>+5000(SB)/8, $0xbfa4064bd8b2055e
-DATA constants<>+5008(SB)/8, $0x3faa0413ef14f845
-DATA constants<>+5016(SB)/8, $0x3faa0413ef14f845
-DATA constants<>+5024(SB)/8, $0xbfadfd550f06af80
-DATA constants<>+5032(SB)/8, $0xbfadfd550f06af80
-DATA constants<>+5040(SB)/8, $0x3fb10f97c604bc2e
-DATA constants<>+5048(SB)/8, $0x3fb10f97c604bc2e
-DATA constants<>+5056(SB)/8, $0xbfb3b125117d45a6
-DATA constants<>+5064(SB)/8, $0xbfb3b125117d45a6
-DATA constants<>+5072(SB)/8, $0x3fb745d0a620f4b6
-DATA constants<>+5080(SB)/8, $0x3fb745d0a620f4b6
-DATA constants<>+5088(SB)/8, $0xbfbc71c718053ec7
-DATA constants<>+5096(SB)/8, $0xbfbc71c718053ec7
-DATA constants<>+5104(SB)/8, $0x3fc249249242e44a
-DATA constants<>+5112(SB)/8, $0x3fc249249242e44a
-DATA constants<>+5120(SB)/8, $0xbfc99999999992b1
-DATA constants<>+5128(SB)/8, $0xbfc99999999992b1
-DATA constants<>+5136(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+5144(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+5152(SB)/8, $0x3c81a62633145c07
-DATA constants<>+5160(SB)/8, $0x3c81a62633145c07
-DATA constants<>+5168(SB)/8, $0x0c8000000c800000
-DATA constants<>+5176(SB)/8, $0x0c8000000c800000
-DATA constants<>+5184(SB)/8, $0x0360000000000000
-DATA constants<>+5192(SB)/8, $0x0360000000000000
-DATA constants<>+5200(SB)/8, $0x42b0000042b00000
-DATA constants<>+5208(SB)/8, $0x42b0000042b00000
-DATA constants<>+5216(SB)/8, $0x4086280000000000
-DATA constants<>+5224(SB)/8, $0x4086280000000000
-DATA constants<>+5232(SB)/8, $0x4a0000004a000000
-DATA constants<>+5240(SB)/8, $0x4a0000004a000000
-DATA constants<>+5248(SB)/8, $0x4310000000000000
-DATA constants<>+5256(SB)/8, $0x4310000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $5264
+DATA constants<>+2336(SB)/8, $0xbeb07b0c3a6b1052
+DATA constants<>+2344(SB)/8, $0xbe95d9a8eb2ce94d
+DATA constants<>+2352(SB)/8, $0x3e31dca123411132
+DATA constants<>+2360(SB)/8, $0x3d8a7af1f7f06c51
+DATA constants<>+2368(SB)/8, $0x3ee523fdc1a700d8
+DATA constants<>+2376(SB)/8, $0xbe87a325e49934a2
+DATA constants<>+2384(SB)/8, $0xbe41cbe9a82b1a3f
+DATA constants<>+2392(SB)/8, $0xbda5fb771d4fdca6
+DATA constants<>+2400(SB)/8, $0xbf02a26d106ac956
+DATA constants<>+2408(SB)/8, $0x3ecb768382089178
+DATA constants<>+2416(SB)/8, $0xbe3919f64043e10a
+DATA constants<>+2424(SB)/8, $0x3db3ad6475de3a9d
+DATA constants<>+2432(SB)/8, $0x3efd15685be9f57b
+DATA constants<>+2440(SB)/8, $0xbed366aee6261c38
+DATA constants<>+2448(SB)/8, $0x3e78c8df3ce48540
+DATA constants<>+2456(SB)/8, $0xbdc3c8d587bb6c6c
+DATA constants<>+2464(SB)/8, $0x3f18aa87fa5810ff
+DATA constants<>+2472(SB)/8, $0xbef294e63f611014
+DATA constants<>+2480(SB)/8, $0xbe943d888a19ddde
+DATA constants<>+2488(SB)/8, $0x3dd4a15d251e7e24
+DATA constants<>+2496(SB)/8, $0x3ef36f34f0f8b552
+DATA constants<>+2504(SB)/8, $0x3f12007b0a22be0d
+DATA constants<>+2512(SB)/8, $0x3e9dc7e201aa3414
+DATA constants<>+2520(SB)/8, $0xbde17d73d5b74ed7
+DATA constants<>+2528(SB)/8, $0xbf4c54213eb8aa4c
+DATA constants<>+2536(SB)/8, $0xbed6d6f8acb1e349
+DATA constants<>+2544(SB)/8, $0x3e9dd78b6d15f3ca
+DATA constants<>+2552(SB)/8, $0x3de93bf483983d04
+DATA constants<>+2560(SB)/8, $0x3ecfdaf9a3bec353
+DATA constants<>+2568(SB)/8, $0xbf3d041ef17ac3e6
+DATA constants<>+2576(SB)/8, $0xbed37740deb21d3b
+DATA constants<>+2584(SB)/8, $0xbdf06242a41b41b2
+DATA constants<>+2592(SB)/8, $0x3f7564927ca3a7d2
+DATA constants<>+2600(SB)/8, $0x3f4d4cf0a59f585b
+DATA constants<>+2608(SB)/8, $0x3ef01352bfaa19cf
+DATA constants<>+2616(SB)/8, $0x3df2e45b9acdee9b
+DATA constants<>+2624(SB)/8, $0x3e9017d00b589790
+DATA constants<>+2632(SB)/8, $0x3f47ec1d1df9002a
+DATA constants<>+2640(SB)/8, $0xbf01f6304f87c1e9
+DATA constants<>+2648(SB)/8, $0xbdf2f21b033d6e3b
+DATA constants<>+2656(SB)/8, $0xbf9b82d0b2310199
+DATA constants<>+2664(SB)/8, $0xbf78d10fb69c6efc
+DATA constants<>+2672(SB)/8, $0x3f0e827fa8f87c3d
+DATA constants<>+2680(SB)/8, $0x3df065761363b420
+DATA constants<>+2688(SB)/8, $0x3e315e8e29eaf44d
+DATA constants<>+2696(SB)/8, $0x3f825b378c9238d3
+DATA constants<>+2704(SB)/8, $0xbf146153fb882fb7
+DATA constants<>+2712(SB)/8, $0xbde83ced2a50ab57
+DATA constants<>+2720(SB)/8, $0x3fbce2f218c5c9c0
+DATA constants<>+2728(SB)/8, $0x3f7b22257dce524f
+DATA constants<>+2736(SB)/8, $0x3f1586bafcdd62d2
+DATA constants<>+2744(SB)/8, $0x3dde045491b6eb65
+DATA constants<>+2752(SB)/8, $0x3dabb5dfbd9bb230
+DATA constants<>+2760(SB)/8, $0xbfa8a0da54306085
+DATA constants<>+2768(SB)/8, $0xbf11c07721ad1534
+DATA constants<>+2776(SB)/8, $0xbdce4d37b31aa2b6
+DATA constants<>+2784(SB)/8, $0xbfd812746b038e3f
+DATA constants<>+2792(SB)/8, $0x3fb7148c3d57c3e5
+DATA constants<>+2800(SB)/8, $0x3f062ccea6380b95
+DATA constants<>+2808(SB)/8, $0x3db7f89fe2b51b06
+DATA constants<>+2816(SB)/8, $0x3ce7b0051b67fad9
+DATA constants<>+2824(SB)/8, $0xbfb7a4a8a2bdce14
+DATA constants<>+2832(SB)/8, $0xbef3d0e43d673b20
+DATA constants<>+2840(SB)/8, $0xbd9be6bf8e0ae5e4
+DATA constants<>+2848(SB)/8, $0x3ff20dd750429b6d
+DATA constants<>+2856(SB)/8, $0x3fab055303221012
+DATA constants<>+2864(SB)/8, $0x3ed6a597219af702
+DATA constants<>+2872(SB)/8, $0x3d75422f0a7d5689
+DATA constants<>+2880(SB)/8, $0x0000000000000000
+DATA constants<>+2888(SB)/8, $0x3fef92d077f8d56d
+DATA constants<>+2896(SB)/8, $0x3feffffe710d565e
+DATA constants<>+2904(SB)/8, $0x3feffffffffffc05
+DATA constants<>+2912(SB)/8, $0x4122000041220000
+DATA constants<>+2920(SB)/8, $0x4122000041220000
+DATA constants<>+2928(SB)/8, $0x4070000040700000
+DATA constants<>+2936(SB)/8, $0x4070000040700000
+DATA constants<>+2944(SB)/8, $0xb9963669b9963669
+DATA constants<>+2952(SB)/8, $0xb9963669b9963669
+DATA constants<>+2960(SB)/8, $0x3adaff833adaff83
+DATA constants<>+2968(SB)/8, $0x3adaff833adaff83
+DATA constants<>+2976(SB)/8, $0x3b1946403b194640
+DATA constants<>+2984(SB)/8, $0x3b1946403b194640
+DATA constants<>+2992(SB)/8, $0xbcb43df9bcb43df9
+DATA constants<>+3000(SB)/8, $0xbcb43df9bcb43df9
+DATA constants<>+3008(SB)/8, $0x3da0ae523da0ae52
+DATA constants<>+3016(SB)/8, $0x3da0ae523da0ae52
+DATA constants<>+3024(SB)/8, $0xbe48938dbe48938d
+DATA constants<>+3032(SB)/8, $0xbe48938dbe48938d
+DATA constants<>+3040(SB)/8, $0x3ec2d47d3ec2d47d
+DATA constants<>+3048(SB)/8, $0x3ec2d47d3ec2d47d
+DATA constants<>+3056(SB)/8, $0xbf191ec6bf191ec6
+DATA constants<>+3064(SB)/8, $0xbf191ec6bf191ec6
+DATA constants<>+3072(SB)/8, $0x3f433ec83f433ec8
+DATA constants<>+3080(SB)/8, $0x3f433ec83f433ec8
+DATA constants<>+3088(SB)/8, $0xbf4168debf4168de
+DATA constants<>+3096(SB)/8, $0xbf4168debf4168de
+DATA constants<>+3104(SB)/8, $0x3ef336833ef33683
+DATA constants<>+3112(SB)/8, $0x3ef336833ef33683
+DATA constants<>+3120(SB)/8, $0x403b400000000000
+DATA constants<>+3128(SB)/8, $0x403b400000000000
+DATA constants<>+3136(SB)/8, $0x400e000000000000
+DATA constants<>+3144(SB)/8, $0x400e000000000000
+DATA constants<>+3152(SB)/8, $0xbe23c45b7c444ead
+DATA constants<>+3160(SB)/8, $0xbe23c45b7c444ead
+DATA constants<>+3168(SB)/8, $0xbe42ee040027db27
+DATA constants<>+3176(SB)/8, $0xbe42ee040027db27
+DATA constants<>+3184(SB)/8, $0x3e4382cb3ad5399b
+DATA constants<>+3192(SB)/8, $0x3e4382cb3ad5399b
+DATA constants<>+3200(SB)/8, $0x3e743c3a1e567f05
+DATA constants<>+3208(SB)/8, $0x3e743c3a1e567f05
+DATA constants<>+3216(SB)/8, $0xbe63cf2f4db57338
+DATA constants<>+3224(SB)/8, $0xbe63cf2f4db57338
+DATA constants<>+3232(SB)/8, $0xbea083addc877b79
+DATA constants<>+3240(SB)/8, $0xbea083addc877b79
+DATA constants<>+3248(SB)/8, $0x3e99982218c5b717
+DATA constants<>+3256(SB)/8, $0x3e99982218c5b717
+DATA constants<>+3264(SB)/8, $0x3eca45333a4721a5
+DATA constants<>+3272(SB)/8, $0x3eca45333a4721a5
+DATA constants<>+3280(SB)/8, $0xbed54d6c5b2ed235
+DATA constants<>+3288(SB)/8, $0xbed54d6c5b2ed235
+DATA constants<>+3296(SB)/8, $0xbef2adfc2f300b3e
+DATA constants<>+3304(SB)/8, $0xbef2adfc2f300b3e
+DATA constants<>+3312(SB)/8, $0x3f1067d01dc3d2f7
+DATA constants<>+3320(SB)/8, $0x3f1067d01dc3d2f7
+DATA constants<>+3328(SB)/8, $0x3f05590810c251d0
+DATA constants<>+3336(SB)/8, $0x3f05590810c251d0
+DATA constants<>+3344(SB)/8, $0xbf44598a10e2957c
+DATA constants<>+3352(SB)/8, $0xbf44598a10e2957c
+DATA constants<>+3360(SB)/8, $0x3f53cc9dfd2ffbc7
+DATA constants<>+3368(SB)/8, $0x3f53cc9dfd2ffbc7
+DATA constants<>+3376(SB)/8, $0x3f62dd51de13c323
+DATA constants<>+3384(SB)/8, $0x3f62dd51de13c323
+DATA constants<>+3392(SB)/8, $0xbf9651adfeab5ec3
+DATA constants<>+3400(SB)/8, $0xbf9651adfeab5ec3
+DATA constants<>+3408(SB)/8, $0x3fb419eb9b9f4af2
+DATA constants<>+3416(SB)/8, $0x3fb419eb9b9f4af2
+DATA constants<>+3424(SB)/8, $0xbfc9137da14048bc
+DATA constants<>+3432(SB)/8, $0xbfc9137da14048bc
+DATA constants<>+3440(SB)/8, $0x3fd85a5f94f4d72d
+DATA constants<>+3448(SB)/8, $0x3fd85a5f94f4d72d
+DATA constants<>+3456(SB)/8, $0xbfe323d48ce30cae
+DATA constants<>+3464(SB)/8, $0xbfe323d48ce30cae
+DATA constants<>+3472(SB)/8, $0x3fe867da34256716
+DATA constants<>+3480(SB)/8, $0x3fe867da34256716
+DATA constants<>+3488(SB)/8, $0xbfe82d1be1953bde
+DATA constants<>+3496(SB)/8, $0xbfe82d1be1953bde
+DATA constants<>+3504(SB)/8, $0x3fde66d05aeaee14
+DATA constants<>+3512(SB)/8, $0x3fde66d05aeaee14
+DATA constants<>+3520(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+3528(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+3536(SB)/8, $0x4040000040400000
+DATA constants<>+3544(SB)/8, $0x4040000040400000
+DATA constants<>+3552(SB)/8, $0xbd14468fbd14468f
+DATA constants<>+3560(SB)/8, $0xbd14468fbd14468f
+DATA constants<>+3568(SB)/8, $0x3d863f8c3d863f8c
+DATA constants<>+3576(SB)/8, $0x3d863f8c3d863f8c
+DATA constants<>+3584(SB)/8, $0xbde4dbbdbde4dbbd
+DATA constants<>+3592(SB)/8, $0xbde4dbbdbde4dbbd
+DATA constants<>+3600(SB)/8, $0x3eaa9d8f3eaa9d8f
+DATA constants<>+3608(SB)/8, $0x3eaa9d8f3eaa9d8f
+DATA constants<>+3616(SB)/8, $0x3f80003e3f80003e
+DATA constants<>+3624(SB)/8, $0x3f80003e3f80003e
+DATA constants<>+3632(SB)/8, $0x3d0a5c593d0a5c59
+DATA constants<>+3640(SB)/8, $0x3d0a5c593d0a5c59
+DATA constants<>+3648(SB)/8, $0x3e6791a83e6791a8
+DATA constants<>+3656(SB)/8, $0x3e6791a83e6791a8
+DATA constants<>+3664(SB)/8, $0x0000000200000001
+DATA constants<>+3672(SB)/8, $0x0000000800000004
+DATA constants<>+3680(SB)/8, $0x3fd5555555555555
+DATA constants<>+3688(SB)/8, $0x3fd5555555555555
+DATA constants<>+3696(SB)/8, $0x4008000000000000
+DATA constants<>+3704(SB)/8, $0x4008000000000000
+DATA constants<>+3712(SB)/8, $0x3f84f5b438c278ce
+DATA constants<>+3720(SB)/8, $0x3f84f5b438c278ce
+DATA constants<>+3728(SB)/8, $0xbf929bff3a28dd31
+DATA constants<>+3736(SB)/8, $0xbf929bff3a28dd31
+DATA constants<>+3744(SB)/8, $0x3f948356c4b32f50
+DATA constants<>+3752(SB)/8, $0x3f948356c4b32f50
+DATA constants<>+3760(SB)/8, $0xbf97e64c698cb4c7
+DATA constants<>+3768(SB)/8, $0xbf97e64c698cb4c7
+DATA constants<>+3776(SB)/8, $0x3f9ed1793a91d59a
+DATA constants<>+3784(SB)/8, $0x3f9ed1793a91d59a
+DATA constants<>+3792(SB)/8, $0xbfa5122de2a3d95b
+DATA constants<>+3800(SB)/8, $0xbfa5122de2a3d95b
+DATA constants<>+3808(SB)/8, $0x3faf9b2ba7758b41
+DATA constants<>+3816(SB)/8, $0x3faf9b2ba7758b41
+DATA constants<>+3824(SB)/8, $0xbfbc71c736d7e66b
+DATA constants<>+3832(SB)/8, $0xbfbc71c736d7e66b
+DATA constants<>+3840(SB)/8, $0x3fd55555423c92f4
+DATA constants<>+3848(SB)/8, $0x3fd55555423c92f4
+DATA constants<>+3856(SB)/8, $0x3ff0000000047ff1
+DATA constants<>+3864(SB)/8, $0x3ff0000000047ff1
+DATA constants<>+3872(SB)/8, $0x3fa14b8b2228926c
+DATA constants<>+3880(SB)/8, $0x3fa14b8b2228926c
+DATA constants<>+3888(SB)/8, $0x3fccf23503e16fbc
+DATA constants<>+3896(SB)/8, $0x3fccf23503e16fbc
+DATA constants<>+3904(SB)/8, $0x0000000000000001
+DATA constants<>+3912(SB)/8, $0x0000000000000002
+DATA constants<>+3920(SB)/8, $0x4980000049800000
+DATA constants<>+3928(SB)/8, $0x4980000049800000
+DATA constants<>+3936(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+3944(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+3952(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3960(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3968(SB)/8, $0xb33bbd2eb33bbd2e
+DATA constants<>+3976(SB)/8, $0xb33bbd2eb33bbd2e
+DATA constants<>+3984(SB)/8, $0xa6f72ceda6f72ced
+DATA constants<>+3992(SB)/8, $0xa6f72ceda6f72ced
+DATA constants<>+4000(SB)/8, $0x3636984536369845
+DATA constants<>+4008(SB)/8, $0x3636984536369845
+DATA constants<>+4016(SB)/8, $0xb95008ebb95008eb
+DATA constants<>+4024(SB)/8, $0xb95008ebb95008eb
+DATA constants<>+4032(SB)/8, $0x3c0888863c088886
+DATA constants<>+4040(SB)/8, $0x3c0888863c088886
+DATA constants<>+4048(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+4056(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+4064(SB)/8, $0x37cda35137cda351
+DATA constants<>+4072(SB)/8, $0x37cda35137cda351
+DATA constants<>+4080(SB)/8, $0xbab608d9bab608d9
+DATA constants<>+4088(SB)/8, $0xbab608d9bab608d9
+DATA constants<>+4096(SB)/8, $0x3d2aaaaa3d2aaaaa
+DATA constants<>+4104(SB)/8, $0x3d2aaaaa3d2aaaaa
+DATA constants<>+4112(SB)/8, $0xbf000000bf000000
+DATA constants<>+4120(SB)/8, $0xbf000000bf000000
+DATA constants<>+4128(SB)/8, $0x4270000000000000
+DATA constants<>+4136(SB)/8, $0x4270000000000000
+DATA constants<>+4144(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+4152(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+4160(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+4168(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+4176(SB)/8, $0x3c91a62633145c07
+DATA constants<>+4184(SB)/8, $0x3c91a62633145c07
+DATA constants<>+4192(SB)/8, $0xb91f1976b7ed8fba
+DATA constants<>+4200(SB)/8, $0xb91f1976b7ed8fba
+DATA constants<>+4208(SB)/8, $0x3de5da0af5372648
+DATA constants<>+4216(SB)/8, $0x3de5da0af5372648
+DATA constants<>+4224(SB)/8, $0xbe5ae5ecfb0a72ce
+DATA constants<>+4232(SB)/8, $0xbe5ae5ecfb0a72ce
+DATA constants<>+4240(SB)/8, $0x3ec71de3653214b3
+DATA constants<>+4248(SB)/8, $0x3ec71de3653214b3
+DATA constants<>+4256(SB)/8, $0xbf2a01a019d78c26
+DATA constants<>+4264(SB)/8, $0xbf2a01a019d78c26
+DATA constants<>+4272(SB)/8, $0x3f811111111106f8
+DATA constants<>+4280(SB)/8, $0x3f811111111106f8
+DATA constants<>+4288(SB)/8, $0xbfc5555555555554
+DATA constants<>+4296(SB)/8, $0xbfc5555555555554
+DATA constants<>+4304(SB)/8, $0xbda90131d3fa4c0d
+DATA constants<>+4312(SB)/8, $0xbda90131d3fa4c0d
+DATA constants<>+4320(SB)/8, $0x3e21eeacb17b179b
+DATA constants<>+4328(SB)/8, $0x3e21eeacb17b179b
+DATA constants<>+4336(SB)/8, $0xbe927e4f975fc708
+DATA constants<>+4344(SB)/8, $0xbe927e4f975fc708
+DATA constants<>+4352(SB)/8, $0x3efa01a019ec91a2
+DATA constants<>+4360(SB)/8, $0x3efa01a019ec91a2
+DATA constants<>+4368(SB)/8, $0xbf56c16c16c16709
+DATA constants<>+4376(SB)/8, $0xbf56c16c16c16709
+DATA constants<>+4384(SB)/8, $0x3fa5555555555555
+DATA constants<>+4392(SB)/8, $0x3fa5555555555555
+DATA constants<>+4400(SB)/8, $0xbfe0000000000000
+DATA constants<>+4408(SB)/8, $0xbfe0000000000000
+DATA constants<>+4416(SB)/8, $0x3e43cbf93e43cbf9
+DATA constants<>+4424(SB)/8, $0x3e43cbf93e43cbf9
+DATA constants<>+4432(SB)/8, $0x3e63606c3e63606c
+DATA constants<>+4440(SB)/8, $0x3e63606c3e63606c
+DATA constants<>+4448(SB)/8, $0x3e9249473e924947
+DATA constants<>+4456(SB)/8, $0x3e9249473e924947
+DATA constants<>+4464(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+4472(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+4480(SB)/8, $0xb2aaaaabb2aaaaab
+DATA constants<>+4488(SB)/8, $0xb2aaaaabb2aaaaab
+DATA constants<>+4496(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+4504(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+4512(SB)/8, $0x42ae000042ae0000
+DATA constants<>+4520(SB)/8, $0x42ae000042ae0000
+DATA constants<>+4528(SB)/8, $0x3fbe032e4d9e57b3
+DATA constants<>+4536(SB)/8, $0x3fbe032e4d9e57b3
+DATA constants<>+4544(SB)/8, $0x3fbdf7c5bc79f15e
+DATA constants<>+4552(SB)/8, $0x3fbdf7c5bc79f15e
+DATA constants<>+4560(SB)/8, $0x3fc1118c9ee5c485
+DATA constants<>+4568(SB)/8, $0x3fc1118c9ee5c485
+DATA constants<>+4576(SB)/8, $0x3fc3b1395c8811ea
+DATA constants<>+4584(SB)/8, $0x3fc3b1395c8811ea
+DATA constants<>+4592(SB)/8, $0x3fc745d177aad02a
+DATA constants<>+4600(SB)/8, $0x3fc745d177aad02a
+DATA constants<>+4608(SB)/8, $0x3fcc71c71c6ea871
+DATA constants<>+4616(SB)/8, $0x3fcc71c71c6ea871
+DATA constants<>+4624(SB)/8, $0x3fd2492492492522
+DATA constants<>+4632(SB)/8, $0x3fd2492492492522
+DATA constants<>+4640(SB)/8, $0x3fd999999999999a
+DATA constants<>+4648(SB)/8, $0x3fd999999999999a
+DATA constants<>+4656(SB)/8, $0x3c85555555555555
+DATA constants<>+4664(SB)/8, $0x3c85555555555555
+DATA constants<>+4672(SB)/8, $0x3fe5555555555555
+DATA constants<>+4680(SB)/8, $0x3fe5555555555555
+DATA constants<>+4688(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+4696(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+4704(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+4712(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+4720(SB)/8, $0x4086200000000000
+DATA constants<>+4728(SB)/8, $0x4086200000000000
+DATA constants<>+4736(SB)/8, $0x7e8000007e800000
+DATA constants<>+4744(SB)/8, $0x7e8000007e800000
+DATA constants<>+4752(SB)/8, $0x3ed413cd3ed413cd
+DATA constants<>+4760(SB)/8, $0x3ed413cd3ed413cd
+DATA constants<>+4768(SB)/8, $0x4080000040800000
+DATA constants<>+4776(SB)/8, $0x4080000040800000
+DATA constants<>+4784(SB)/8, $0x3d83b52a3d83b52a
+DATA constants<>+4792(SB)/8, $0x3d83b52a3d83b52a
+DATA constants<>+4800(SB)/8, $0xbddbe6e2bddbe6e2
+DATA constants<>+4808(SB)/8, $0xbddbe6e2bddbe6e2
+DATA constants<>+4816(SB)/8, $0x3e120e8f3e120e8f
+DATA constants<>+4824(SB)/8, $0x3e120e8f3e120e8f
+DATA constants<>+4832(SB)/8, $0xbe4ccb8dbe4ccb8d
+DATA constants<>+4840(SB)/8, $0xbe4ccb8dbe4ccb8d
+DATA constants<>+4848(SB)/8, $0x3eaaaaaa3eaaaaaa
+DATA constants<>+4856(SB)/8, $0x3eaaaaaa3eaaaaaa
+DATA constants<>+4864(SB)/8, $0x3f490fdb3f490fdb
+DATA constants<>+4872(SB)/8, $0x3f490fdb3f490fdb
+DATA constants<>+4880(SB)/8, $0xb2bbbd2eb2bbbd2e
+DATA constants<>+4888(SB)/8, $0xb2bbbd2eb2bbbd2e
+DATA constants<>+4896(SB)/8, $0x7fd0000000000000
+DATA constants<>+4904(SB)/8, $0x7fd0000000000000
+DATA constants<>+4912(SB)/8, $0x3fda827999fcef32
+DATA constants<>+4920(SB)/8, $0x3fda827999fcef32
+DATA constants<>+4928(SB)/8, $0x4010000000000000
+DATA constants<>+4936(SB)/8, $0x4010000000000000
+DATA constants<>+4944(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+4952(SB)/8, $0x3f937c6a174a86d9
+DATA constants<>+4960(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+4968(SB)/8, $0xbfa4064bd8b2055e
+DATA constants<>+4976(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+4984(SB)/8, $0x3faa0413ef14f845
+DATA constants<>+4992(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+5000(SB)/8, $0xbfadfd550f06af80
+DATA constants<>+5008(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+5016(SB)/8, $0x3fb10f97c604bc2e
+DATA constants<>+5024(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+5032(SB)/8, $0xbfb3b125117d45a6
+DATA constants<>+5040(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+5048(SB)/8, $0x3fb745d0a620f4b6
+DATA constants<>+5056(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+5064(SB)/8, $0xbfbc71c718053ec7
+DATA constants<>+5072(SB)/8, $0x3fc249249242e44a
+DATA constants<>+5080(SB)/8, $0x3fc249249242e44a
+DATA constants<>+5088(SB)/8, $0xbfc99999999992b1
+DATA constants<>+5096(SB)/8, $0xbfc99999999992b1
+DATA constants<>+5104(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+5112(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+5120(SB)/8, $0x3c81a62633145c07
+DATA constants<>+5128(SB)/8, $0x3c81a62633145c07
+DATA constants<>+5136(SB)/8, $0x0c8000000c800000
+DATA constants<>+5144(SB)/8, $0x0c8000000c800000
+DATA constants<>+5152(SB)/8, $0x0360000000000000
+DATA constants<>+5160(SB)/8, $0x0360000000000000
+DATA constants<>+5168(SB)/8, $0x42b0000042b00000
+DATA constants<>+5176(SB)/8, $0x42b0000042b00000
+DATA constants<>+5184(SB)/8, $0x4086280000000000
+DATA constants<>+5192(SB)/8, $0x4086280000000000
+DATA constants<>+5200(SB)/8, $0x4a0000004a000000
+DATA constants<>+5208(SB)/8, $0x4a0000004a000000
+DATA constants<>+5216(SB)/8, $0x4310000000000000
+DATA constants<>+5224(SB)/8, $0x4310000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5232

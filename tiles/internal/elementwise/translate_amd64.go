@@ -3,6 +3,7 @@
 package elementwise
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -28,24 +29,33 @@ var (
 		"square": x86.Product, "sqrt": x86.SquareRoot,
 	}
 	bitOps = map[string]x86.VectorOp{"bitwise_and": x86.BitwiseAnd, "bitwise_or": x86.BitwiseOr, "bitwise_xor": x86.BitwiseXor}
+
+	// By the kind of dtype. What ignores the sign is done on unsigned integers.
+	integerOps = map[byte]map[string]x86.IntegerOp{
+		'i': {"minimum": x86.SignedMinimum, "maximum": x86.SignedMaximum},
+		'u': {
+			"minimum": x86.UnsignedMinimum, "maximum": x86.UnsignedMaximum,
+			"add": x86.IntegerSum, "subtract": x86.IntegerDifference, "multiply": x86.IntegerProduct, "square": x86.IntegerProduct,
+		},
+	}
 )
 
 // maxPrimitives keeps a loop's code to a few pages. A longer program is bound by its arithmetic anyway.
 const maxPrimitives = 64
 
 // instructionFor returns 0 unless one instruction computes the primitive.
-func instructionFor(n *node) x86.VectorOp {
+func (p *Program) instructionFor(n *node) x86.VectorOp {
 	if n.dtype.Kind() == 'f' {
 		return floatOps[n.op]
 	}
-	return bitOps[n.op]
+	return cmp.Or(bitOps[n.op], integerOps[n.dtype.Kind()][n.op].For(n.dtype.Size(), p.level == isa.AVX512))
 }
 
-// translatable reports whether every real value or part has the same 4 or 8 bytes, and every primitive an instruction.
+// translatable reports whether every real value or part has the same size, and every primitive an instruction.
 func translatable(p *Program) bool {
 	size := p.result.Part().Size()
-	return size >= 4 && len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
-		return n.result.Part().Size() != size || !n.leaf() && !n.movesParts() && instructionFor(&n) == 0
+	return len(p.args) <= 64 && len(p.nodes) <= 2*maxPrimitives && !slices.ContainsFunc(p.nodes, func(n node) bool {
+		return n.result.Part().Size() != size || !n.leaf() && !n.movesParts() && p.instructionFor(&n) == 0
 	})
 }
 
@@ -68,7 +78,7 @@ func translate(p *Program, f form) []byte {
 	for range f.bands {
 		t.registers = append(t.registers, make([]x86.Register, len(p.nodes)))
 	}
-	t.Wide, t.Double = p.level == isa.AVX512, p.result.Part().Size() == 8
+	t.Wide, t.Lane = p.level == isa.AVX512, p.result.Part().Size()
 	t.Scalar(x86.Move, lastRegister, inFrame(unsafe.Offsetof(frame{}.last)))
 	t.Scalar(x86.Xor, rowRegister, x86.In(rowRegister))
 	t.loadConstants()
@@ -277,7 +287,7 @@ func (t *translator) evaluate(result x86.Register, band, offset int) {
 		case opComplex:
 			t.joinParts(result, x86.Register(n.slot), value(x), value(y))
 		default:
-			t.primitive(instructionFor(n), registers[i], value(x), value(y))
+			t.primitive(t.instructionFor(n), registers[i], value(x), value(y))
 		}
 		previous = i
 	}

@@ -2,7 +2,6 @@ package function
 
 import (
 	"math"
-	"math/bits"
 
 	"gonum.org/v1/gonum/mathext"
 
@@ -78,5 +77,3 @@ func gcd(x []uint64) uint64 {
 	}
 	return a
 }
-
-func bitCount(x []uint64) uint64 { return uint64(bits.OnesCount64(x[0])) }

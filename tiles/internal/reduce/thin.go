@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// thinning is the number of slices that a thinner folds into one.
-	thinning = 16
+	// thinning is the number of slices that a thinner folds into one, which is as many as a loop of machine code has pointers for.
+	thinning = 8
 	// thinnest is the fewest elements in a slice that repay the extra pass.
 	thinnest = 128
 )

@@ -72,9 +72,10 @@ func (o Operand) extension() byte {
 
 // Assembler collects instructions.
 type Assembler struct {
-	// Wide selects vectors of 64 bytes rather than 32, and Double lanes of 8 bytes rather than 4.
-	Wide, Double bool
-	Code         []byte
+	// Wide selects vectors of 64 bytes rather than 32. Lane is the bytes of an element.
+	Wide bool
+	Lane int
+	Code []byte
 }
 
 func (a *Assembler) emit(bytes ...byte) { a.Code = append(a.Code, bytes...) }

@@ -13,7 +13,14 @@ type recordType struct {
 	fields []string
 }
 
-// A record is a named tuple.
+// A Record is a named tuple.
+type Record interface {
+	python.Value
+	Fields() python.Tuple
+	// With is another of the same type.
+	With(fields python.Tuple) python.Value
+}
+
 type record struct {
 	python.Tuple
 	kind *recordType
@@ -75,6 +82,10 @@ func newNamedTuple(name string, fields []string) *recordType {
 }
 
 func (t *recordType) of(items python.Tuple) value { return &record{items, t} }
+
+func (r *record) Fields() python.Tuple { return r.Tuple }
+
+func (r *record) With(fields python.Tuple) value { return r.kind.of(fields) }
 
 func (r *record) dict(th *thread) *python.Dict {
 	d := python.NewDict()

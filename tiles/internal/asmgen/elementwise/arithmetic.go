@@ -40,7 +40,7 @@ func (m *machine) shifts(t simd.Type) {
 		})
 	}
 	switch {
-	case t.Size < 4 && !m.NEON:
+	case t.Size < 4:
 	case t.Kind == "uint":
 		add("left_shift", "SLLV")
 		add("right_shift", "SRLV")
