@@ -18,10 +18,13 @@ class Side(NamedTuple):
 def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Side, Side]:
     """Adds the options that choose how to run, and gives the arguments, troupe's side and the peer's."""
     how = parser.add_mutually_exclusive_group()
+    how.add_argument("--go", action="store_true", help="make the calls that a Go program would; it needs Go")
     how.add_argument("--python", action="store_true", help="go through python -m troupe")
     how.add_argument("--cpu", action="store_true", help="give each side one thread and count its CPU time, which suits a busy machine")
     args = parser.parse_args()
     command = [sys.executable, "-m", "troupe"] if args.python else ["troupe", "run", "-q"]
+    if args.go:
+        command = ["go", "run", "-C", str(Path(__file__).parents[2]), "./cmd/internal/likego"]
     if args.cpu:
         command, os.environ["OPENBLAS_NUM_THREADS"] = [*command, "--threads", "1"], "1"
     clock = f"from time import {'process_time' if args.cpu else 'perf_counter'} as clock\n"
