@@ -75,7 +75,7 @@ func (p *Pool) Fits(need int64) bool { return p.used+need <= p.room }
 // Check is Fits for an operation that takes total bytes, and lacks need of them. Its error
 // says that waiting will not help: the budget is too small, or a spill has failed.
 func (p *Pool) Check(need, total int64) (fits bool, err error) {
-	if p.used+need > p.Budget()/2 {
+	if p.used+need > min(p.Budget()/2, p.room) {
 		p.measureRoom(total)
 	}
 	if total > p.Budget() {
