@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/troupe-array/troupe/tiles/format"
 )
 
 const (
@@ -115,6 +113,3 @@ func MakePrivate(dir string) {
 		_ = os.Chmod(dir, info.Mode()&^0o077)
 	}
 }
-
-// DiskParent is where large temporary folders go.
-func DiskParent() string { return format.TempDir() }

@@ -102,3 +102,8 @@ func Stage(path string) (*Staged, error) {
 	s, err := disk.Stage(path)
 	return s, failure("save", path, err)
 }
+
+// WriteFile replaces a file as a [Target] does: whole or not at all.
+//
+// Seam: for the small files of package cmd.
+func WriteFile(path string, contents []byte) error { return disk.WriteFile(path, contents) }

@@ -102,5 +102,5 @@ func Detach(path string) error { return disk.Detach(path) }
 
 // TempDir is where large temporary files go: $TMPDIR, or else a directory that is on disk.
 //
-// Seam: for package claim.
+// Seam: for the packages that claim temporary folders.
 func TempDir() string { return disk.TempDir() }

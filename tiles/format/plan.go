@@ -106,18 +106,7 @@ func (out output) deliver(emit func(io.Writer) error) error {
 	if out.writer != nil {
 		return emit(out.writer)
 	}
-	if out.stream {
-		return disk.WriteStream(out.name, emit)
-	}
-	file, err := disk.NewDraft(out.name)
-	if err != nil {
-		return err
-	}
-	if err := emit(file); err != nil {
-		file.Discard()
-		return err
-	}
-	return file.Publish()
+	return disk.Write(out.name, emit)
 }
 
 // packedTarget writes regions into a draft, which is final if Commit will sync it as it is.

@@ -17,6 +17,7 @@ import (
 	"github.com/troupe-array/troupe/checkpoint"
 	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/messages"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // Config describes a [World].
@@ -73,7 +74,7 @@ func New(config Config) (*World, error) {
 const housekeepingEvery = 5 * time.Second
 
 func (w *World) keepHouse() {
-	claim.Sweep(claim.DiskParent())
+	claim.Sweep(format.TempDir())
 	ticker := time.NewTicker(housekeepingEvery)
 	defer ticker.Stop()
 	for {

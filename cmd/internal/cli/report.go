@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/cmd/internal/report"
 	"github.com/troupe-array/troupe/plans"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // reportFile is the value of --report: where to write the page, if anywhere.
@@ -85,7 +85,7 @@ func (r *reportFile) write(cmd *cobra.Command, stats actors.Stats, outcome error
 	}
 	page, err := r.recorder.Page(r.run)
 	if err == nil {
-		err = os.WriteFile(r.path, page, 0o666)
+		err = format.WriteFile(r.path, page)
 	}
 	if err != nil {
 		return fmt.Errorf("--report cannot be written: %w", err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe-array/troupe/actors"
 	"github.com/troupe-array/troupe/sim"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // statsFile is where --stats writes, if anywhere.
@@ -56,7 +57,7 @@ func (s *statsFile) write(stats actors.Stats) error {
 	s.Seconds, s.Stats = time.Since(s.started).Seconds(), stats
 	text, err := json.MarshalIndent(s.figures, "", "  ")
 	if err == nil {
-		err = os.WriteFile(s.path, append(text, '\n'), 0o666)
+		err = format.WriteFile(s.path, append(text, '\n'))
 	}
 	if err != nil {
 		return fmt.Errorf("--stats cannot be written: %w", err)

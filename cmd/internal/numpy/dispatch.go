@@ -43,7 +43,7 @@ func dispatchModel(c *call) python.Value {
 	defer runs.Hold()()
 	options := c.dispatchOptions()
 	m := &modelCall{call: c, spec: must(dispatch.LoadSpec(c.readable(c.path("spec"), ""))), config: must(runs.LoadConfig(c.pathOr("config")))}
-	folder := must(claim.NewTemporary(claim.DiskParent(), "troupe-arrays-"))
+	folder := must(claim.NewTemporary(format.TempDir(), "troupe-arrays-"))
 	defer folder.Remove() //nolint:errcheck // the next run removes what is left
 	m.dir = folder.Path()
 	// A name that is also one of the function's own can be given only in values.

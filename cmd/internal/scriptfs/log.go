@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // This file is a journal's stored form, which docs/checkpoints.md describes.
@@ -172,15 +174,7 @@ func (l *log) compact() error {
 	for _, c := range l.changes {
 		text, wanted[filepath.Base(l.original(c))] = c.appendLine(text), true
 	}
-	draft := filepath.Join(l.dir, logName+".new")
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(draft, filepath.Join(l.dir, logName))
-	}
+	err := format.WriteFile(filepath.Join(l.dir, logName), text)
 	names, _ := machine{}.List(l.dir)
 	for _, name := range names {
 		if err == nil && !wanted[name] {

@@ -44,7 +44,7 @@ func (v *Throwaway) Close() error { return v.folder.Remove() }
 // place returns an unused path. It has the name's last part, whose extension may choose a format.
 func (v *Throwaway) place(name string) (_ string, err error) {
 	if v.folder == nil {
-		if v.folder, err = claim.NewTemporary(claim.DiskParent(), "troupe-view-"); err != nil {
+		if v.folder, err = claim.NewTemporary(format.TempDir(), "troupe-view-"); err != nil {
 			return "", fmt.Errorf("cannot make a folder for the script's files: %v; point TMPDIR at a directory with room", err)
 		}
 	}

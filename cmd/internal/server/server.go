@@ -25,6 +25,7 @@ import (
 	"github.com/troupe-array/troupe/actors/backend"
 	"github.com/troupe-array/troupe/checkpoint/claim"
 	"github.com/troupe-array/troupe/plans/dispatch"
+	"github.com/troupe-array/troupe/tiles/format"
 )
 
 // The defaults of a [Config].
@@ -104,7 +105,7 @@ func LoadModels(dir string) (models []*dispatch.Spec, _ error) {
 func New(c Config) (*Server, error) {
 	c.MaxUpload, c.Idle = cmp.Or(c.MaxUpload, DefaultMaxUpload), cmp.Or(c.Idle, DefaultIdle)
 	c.Jobs, c.Queue, c.MaxSessions = cmp.Or(c.Jobs, 1), cmp.Or(c.Queue, DefaultQueue), cmp.Or(c.MaxSessions, DefaultMaxSessions)
-	root, err := claim.NewTemporary(claim.DiskParent(), "troupe-serve-")
+	root, err := claim.NewTemporary(format.TempDir(), "troupe-serve-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the sessions: %w", err)
 	}

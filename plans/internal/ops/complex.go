@@ -53,18 +53,6 @@ func Partwise(x *Node, f func(part *Node) *Node) *Node {
 	return FromParts(f(Real(x)), f(Imag(x)))
 }
 
-// Bilinear extends to complex arrays a function of two real ones that is linear in each.
-func Bilinear(a, b *Node, f func(a, b *Node) *Node) *Node {
-	switch {
-	case !b.DType.IsComplex():
-		return Partwise(a, func(a *Node) *Node { return f(a, b) })
-	case !a.DType.IsComplex():
-		return Partwise(b, func(b *Node) *Node { return f(a, b) })
-	}
-	x, y, u, v := Real(a), Imag(a), Real(b), Imag(b)
-	return FromParts(Sub(f(x, u), f(y, v)), Add(f(x, v), f(y, u)))
-}
-
 // Conj is the complex conjugate. A real array is its own.
 func Conj(x *Node) *Node {
 	if !x.DType.IsComplex() {

@@ -72,7 +72,7 @@ func (w *Workspace) Open(plan *dispatch.Plan, window, halo []int) (dir string, e
 	for _, f := range plan.Outputs {
 		w.outputs = append(w.outputs, &file{File: f})
 	}
-	if w.folder, err = claim.NewTemporary(claim.DiskParent(), "troupe-dispatch-"); err != nil {
+	if w.folder, err = claim.NewTemporary(format.TempDir(), "troupe-dispatch-"); err != nil {
 		return "", fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	w.dir = filepath.Join(w.folder.Path(), "model")

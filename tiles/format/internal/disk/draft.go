@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -185,7 +186,7 @@ func (d *Draft) PublishAfter(last func() error) error {
 		sync, rename = func() error { return syncTree(d.File) }, d.renameDir
 	}
 	var err error
-	for _, step := range []func() error{d.inherit, sync, last, func() error { return retain(d.final, false) }, rename} {
+	for _, step := range []func() error{d.inherit, sync, last, func() error { return replace(d.final, rename) }} {
 		if err == nil {
 			err = step()
 		}
@@ -195,7 +196,18 @@ func (d *Draft) PublishAfter(last func() error) error {
 		return err
 	}
 	d.end()
-	if parent, err := os.Open(filepath.Dir(d.final)); err == nil {
+	return nil
+}
+
+// replace has rename put something in a path's place, for good. Arrays that were loaded from there keep their contents.
+func replace(final string, rename func() error) error {
+	if err := retain(final, false); err != nil {
+		return err
+	}
+	if err := rename(); err != nil {
+		return err
+	}
+	if parent, err := os.Open(filepath.Dir(final)); err == nil {
 		_ = parent.Sync() // not every system syncs directories
 		_ = parent.Close()
 	}
@@ -252,15 +264,26 @@ func (d *Draft) end() {
 	_ = os.Remove(filepath.Dir(d.Name())) // it stays while it has a draft
 }
 
-// WriteFile replaces a small file, whole or not at all.
-func WriteFile(path string, contents []byte) error {
+// Write replaces a file with what emit writes, whole or not at all. A pipe or a device is written as it is.
+func Write(path string, emit func(io.Writer) error) error {
+	if IsStream(path) {
+		return writeStream(path, emit)
+	}
 	d, err := NewDraft(path)
 	if err != nil {
 		return err
 	}
-	if _, err := d.Write(contents); err != nil {
+	if err := emit(d); err != nil {
 		d.Discard()
 		return err
 	}
 	return d.Publish()
+}
+
+// WriteFile is [Write] for contents that are at hand.
+func WriteFile(path string, contents []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(contents)
+		return err
+	})
 }

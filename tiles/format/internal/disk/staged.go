@@ -49,10 +49,7 @@ func (s *Staged) Secure() error {
 // Publish gives what has been secured its final name.
 func (s *Staged) Publish() error {
 	defer s.Discard()
-	if err := retain(s.folder.final, false); err != nil {
-		return err
-	}
-	return os.Rename(s.name, s.folder.final)
+	return replace(s.folder.final, func() error { return os.Rename(s.name, s.folder.final) })
 }
 
 // Discard removes all that is not published.

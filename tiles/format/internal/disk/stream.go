@@ -24,8 +24,8 @@ func IsStream(path string) bool {
 	return err == nil && isDescriptor(final)
 }
 
-// WriteStream sends what emit writes to a path for which [IsStream] holds.
-func WriteStream(path string, emit func(io.Writer) error) error {
+// writeStream sends what emit writes to a path for which [IsStream] holds.
+func writeStream(path string, emit func(io.Writer) error) error {
 	// Opening a standard stream again would give it a second offset, and fails for a socket.
 	if final, err := Resolve(path); err == nil && isDescriptor(final) {
 		if f := map[string]*os.File{"1": os.Stdout, "2": os.Stderr}[filepath.Base(final)]; f != nil {
