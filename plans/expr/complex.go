@@ -19,9 +19,14 @@ func (a Array) Imag() Array { return op("imag").on(a, ops.Imag) }
 // Conj is the complex conjugate. A real array is its own.
 func (a Array) Conj() Array { return op("conjugate").on(a, ops.Conj) }
 
-// Angle is the argument of each element, from -π to π, or in degrees.
-func (a Array) Angle(degrees bool) Array {
-	return op("angle", degrees).on(a, func(x *node) *node { return ops.Angle(x, degrees) })
+// Angle is the argument of each element, from -π to π.
+func (a Array) Angle() Array {
+	return op("angle").on(a, func(x *node) *node { return ops.Angle(x, false) })
+}
+
+// AngleDegrees is Angle from -180 to 180.
+func (a Array) AngleDegrees() Array {
+	return op("angle_degrees").on(a, func(x *node) *node { return ops.Angle(x, true) })
 }
 
 // IsNearlyReal is a scalar that tells whether all imaginary parts are below a tolerance. One above 1 counts the dtype's epsilons.

@@ -101,7 +101,13 @@ func Eye(dtype tiles.DType, rows, columns, offset int) Array {
 	return op("eye").leaf(func() *node { return ops.Eye(dtype, rows, columns, offset) })
 }
 
-// Geomspace is count numbers with a constant ratio from start to stop, which is the last of them if endpoint is set.
-func Geomspace(start, stop float64, count int, endpoint bool) Array {
-	return op("geomspace").leaf(func() *node { return ops.Geomspace(start, stop, count, endpoint) })
+// GeomspaceOptions are the options of [Geomspace].
+type GeomspaceOptions struct {
+	// ExcludeStop is endpoint=False.
+	ExcludeStop bool
+}
+
+// Geomspace is count numbers with a constant ratio from start to stop.
+func Geomspace(start, stop float64, count int, opts GeomspaceOptions) Array {
+	return op("geomspace").leaf(func() *node { return ops.Geomspace(start, stop, count, !opts.ExcludeStop) })
 }

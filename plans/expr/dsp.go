@@ -33,9 +33,18 @@ type Band struct {
 	Rate float64
 }
 
-// FIR is SciPy's firwin. Unless unscaled, the taps have a gain of 1 in the first band that passes.
-func (b Band) FIR(taps int, window Window, unscaled bool) Array {
-	return op("firwin").leaf(func() *node { return spectral.FIR(taps, spectral.Band(b), spectral.Window(window), unscaled) })
+// FIROptions are the options of [Band.FIR]. The zero value has SciPy's defaults.
+type FIROptions struct {
+	// Window is Hamming's unless it has a name.
+	Window Window
+	// Unscaled is scale=False. Otherwise the taps have a gain of 1 in the first band that passes.
+	Unscaled bool
+}
+
+// FIR is SciPy's firwin: the taps of a filter that passes the band.
+func (b Band) FIR(taps int, opts FIROptions) Array {
+	window := spectral.Window{Name: cmp.Or(opts.Window.Name, "hamming"), Params: opts.Window.Params}
+	return op("firwin").leaf(func() *node { return spectral.FIR(taps, spectral.Band(b), window, opts.Unscaled) })
 }
 
 // An IIR is SciPy's butter or, with a Ripple in decibels, its cheby1.
@@ -80,15 +89,33 @@ func (f Filter) Steady() Array {
 	return op("steady").with(f, 1, nil, func(f spectral.Filter, _ []*node) []*node { return []*node{f.Steady()} })[0]
 }
 
-// Apply is lfilter or sosfilt along an axis, from an optional state. It gives the final state too.
-func (f Filter) Apply(x, state Array, axis int) (y, final Array) {
+// Apply is lfilter or sosfilt along an axis, from rest.
+func (f Filter) Apply(x Array, axis int) Array {
+	y, _ := f.ApplyFrom(Array{}, x, axis)
+	return y
+}
+
+// ApplyFrom is Apply from a state, which is SciPy's zi. It gives the final state too.
+func (f Filter) ApplyFrom(state, x Array, axis int) (y, final Array) {
 	parts := op("lfilter", axis).with(f, 2, []Array{x, optional(state)}, func(f spectral.Filter, x []*node) []*node { return f.Apply(x[0], x[1], axis) })
 	return parts[0], parts[1]
 }
 
-// Twice is filtfilt or sosfiltfilt, which leave no delay. It first extends each end as "odd", "even" or "constant",
-// by so many points or, if that is negative, by three times the filter's length.
-func (f Filter) Twice(x Array, axis int, extension string, points int) Array {
+// TwiceOptions are the options of [Filter.Twice].
+type TwiceOptions struct {
+	Axis int
+	// Extension is SciPy's padtype: each end is first extended as "odd", the default, "even" or "constant", or with "none" not at all.
+	Extension string
+	// Points, unless 0, is by how much. The default is three times the filter's length.
+	Points int
+}
+
+// Twice is filtfilt or sosfiltfilt, which run forwards and then backwards, and so leave no delay.
+func (f Filter) Twice(x Array, opts TwiceOptions) Array {
+	axis, extension, points := opts.Axis, cmp.Or(opts.Extension, "odd"), cmp.Or(opts.Points, -1)
+	if extension == "none" {
+		extension, points = "odd", 0
+	}
 	return op("filtfilt", axis, extension, points).with(f, 1, []Array{x}, func(f spectral.Filter, x []*node) []*node {
 		return []*node{f.Twice(x[0], axis, extension, points)}
 	})[0]

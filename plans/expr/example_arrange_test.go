@@ -11,7 +11,7 @@ import (
 )
 
 func ExampleLinspace() {
-	showAll(expr.Arange(tiles.Int64, 1, 7, 2), expr.Linspace(expr.Int(0), expr.Int(1), 3, true), expr.Geomspace(1, 100, 3, true))
+	showAll(expr.Arange(tiles.Int64, 1, 7, 2), expr.Linspace(expr.Int(0), expr.Int(1), 3, true), expr.Geomspace(1, 100, 3, expr.GeomspaceOptions{}))
 	showAll(expr.Full(expr.Int(7), 2), expr.Ones(tiles.Int8, 2).FullLike(expr.Int(3)), expr.Eye(tiles.Bool, 2, 2, 0))
 	// Output:
 	// [1 3 5] [0 0.5 1] [1 10 100]

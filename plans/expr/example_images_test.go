@@ -42,8 +42,8 @@ func ExampleArray_Label() {
 
 func ExampleArray_AffineTransform() {
 	x, linear := reals(10, 20, 30, 40), expr.Spline{Order: 1, Mode: "nearest"}
-	showAll(x.Translate([]float64{0.5}, linear), x.AffineTransform(reals(0.5), expr.Array{}, nil, linear))
-	showAll(x.MapCoordinates(reals(2.5).Reshape(1, 1), linear), x.Reshape(2, 2).Rotate(90, [2]int{1, 0}, false, linear))
+	showAll(x.Translate([]float64{0.5}, linear), x.AffineTransform(reals(0.5), expr.AffineOptions{Spline: linear}))
+	showAll(x.MapCoordinates(reals(2.5).Reshape(1, 1), linear), x.Reshape(2, 2).Rotate(90, expr.RotateOptions{Spline: linear}))
 	showAll(reals(0, 6, 0).SplineFilter(expr.Spline{Order: 3}))
 	// Output:
 	// [10 15 25 35] [10 15 20 25]

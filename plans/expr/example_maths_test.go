@@ -19,8 +19,8 @@ func ExampleArray_Clip() {
 
 func ExampleArray_ArrayEqual() {
 	x := reals(1, math.NaN())
-	showAll(x.Eq(x), x.Same(x), x.IsClose(expr.Float(1.001), 0.01, 0, false), x.ArrayEqual(x, true))
-	// Output: [1 0] [1 1] [1 0] [1]
+	showAll(x.Eq(x), x.Same(x), x.IsClose(expr.Float(1.001), 0.01, 0, false), x.ArraySame(x), x.ArrayEqual(x))
+	// Output: [1 0] [1 1] [1 0] [1] [0]
 }
 
 func ExampleResultType() {
@@ -31,8 +31,8 @@ func ExampleResultType() {
 
 func ExampleArray_Conj() {
 	z := expr.FromParts(reals(1), reals(1))
-	showAll(z.Real(), z.Conj().Imag(), z.Angle(true), z.Mul(z.Conj()).IsNearlyReal(100))
-	// Output: [1] [-1] [45] [1]
+	showAll(z.Real(), z.Conj().Imag(), z.Angle(), z.AngleDegrees(), z.Mul(z.Conj()).IsNearlyReal(100))
+	// Output: [1] [-1] [0.785] [45] [1]
 }
 
 func ExampleArray_LogSoftmax() {
@@ -112,7 +112,7 @@ func ExampleFit_ScaledCovariance() {
 func ExampleArray_FFT() {
 	x, all := reals(1, 2, 3, 4), expr.FFTOptions{}
 	showAll(x.FFT(all).Real(), x.FFT(all).IFFT(all).Real(), x.RFFT(all).IRFFT(all), x.IHFFT(all).HFFT(all))
-	showAll(expr.FFTFreq(4, 0.25).FFTShift(), x.IFFTShift(), expr.RFFTFreq(expr.NextFastLen(7, true), 0.125))
+	showAll(expr.FFTFreq(expr.NextFastLen(4), 0.25).FFTShift(), x.IFFTShift(), expr.RFFTFreq(expr.NextFastRealLen(7), 0.125))
 	// Output:
 	// [10 -2 -2 -2] [1 2 3 4] [1 2 3 4] [1 2 3 4]
 	// [-2 -1 0 1] [3 4 1 2] [0 1 2 3 4]
@@ -120,7 +120,7 @@ func ExampleArray_FFT() {
 
 func ExampleArray_Convolve() {
 	x, v := reals(1, 2, 3), reals(1, 10)
-	showAll(x.Convolve(v, "full"), x.FFTConvolve(v, expr.ConvolveOptions{}), x.ExpandDims(0).Convolve2D(v.ExpandDims(0), "valid", "fill", expr.Array{}))
+	showAll(x.Convolve(v, "full"), x.FFTConvolve(v, expr.ConvolveOptions{}), x.ExpandDims(0).Convolve2D(v.ExpandDims(0), expr.Convolve2DOptions{Mode: "valid"}))
 	showAll(x.CrossCorrelate(v, "valid"), x.CorrelateWith(v, expr.ConvolveOptions{Mode: "valid"}), x.Windows(2, 0).Dot(v))
 	// Output:
 	// [1 12 23 30] [1 12 23 30] [12 23]
@@ -128,8 +128,8 @@ func ExampleArray_Convolve() {
 }
 
 func ExampleBand_FIR() {
-	smooth := expr.Filter{B: expr.Band{Kind: "lowpass", Cutoffs: []float64{0.5}}.FIR(2, expr.Window{Name: "boxcar"}, false), A: reals(1)}
-	y, _ := smooth.Apply(reals(1, 3, 5), smooth.Steady(), 0)
+	smooth := expr.Filter{B: expr.Band{Kind: "lowpass", Cutoffs: []float64{0.5}}.FIR(2, expr.FIROptions{Window: expr.Window{Name: "boxcar"}}), A: reals(1)}
+	y, _ := smooth.ApplyFrom(smooth.Steady(), reals(1, 3, 5), 0)
 	showAll(y, expr.CosineWindow(3, 0.5, 0.5))
 	// Output: [1 2 4] [0 1 0]
 }
@@ -155,4 +155,11 @@ func ExampleGenerator_Choice() {
 	// Output:
 	// [6] [6]
 	// [6] [1 2 3]
+}
+
+func ExampleArray_And() {
+	x := reals(1, 2, 3, 4)
+	inside := x.Ge(expr.Int(2)).And(x.Le(expr.Int(3)))
+	showAll(inside, inside.Not().Or(x.Eq(expr.Int(2))), x.Maximum(expr.Int(3)))
+	// Output: [0 1 1 0] [1 1 0 1] [3 3 3 4]
 }

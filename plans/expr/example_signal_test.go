@@ -36,11 +36,18 @@ func ExampleArray_Spectrogram() {
 func ExampleFilter() {
 	smooth := expr.IIR{Band: expr.Band{Cutoffs: []float64{10}, Rate: 100}, Order: 4}.Sections()
 	buzz := expr.Count(tiles.Int64, 200).Mod(expr.Int(2))
-	show(smooth.Twice(buzz, 0, "even", -1).Index(expr.Range(99, 102)).Round(3))
+	show(smooth.Twice(buzz, expr.TwiceOptions{Extension: "even"}).Index(expr.Range(99, 102)).Round(3))
 	// Output: [0.5 0.5 0.5]
 }
 
 func ExampleArray_Zoom() {
-	show(expr.FromSlice([]float64{0, 10, 40}).Zoom([]float64{5.0 / 3}, false, expr.Spline{Order: 1}))
+	show(expr.FromSlice([]float64{0, 10, 40}).Zoom([]float64{5.0 / 3}, expr.ZoomOptions{Spline: expr.Spline{Order: 1}}))
 	// Output: [0 5 10 25 40]
+}
+
+func ExampleIIR() {
+	design := expr.IIR{Band: expr.Band{Cutoffs: []float64{0.5}}, Order: 1}
+	f := design.Coefficients()
+	showAll(f.B, f.A, f.Apply(reals(2, 4, 6), 0))
+	// Output: [0.5 0.5] [1 0] [1 3 5]
 }

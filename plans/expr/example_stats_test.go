@@ -32,10 +32,10 @@ func ExampleArray_TTest() {
 	before, after, all := reals(1, 2, 3), reals(2, 4, 6), expr.ReduceOptions{}
 	t := before.TTest(expr.Int(0), all)
 	showAll(t.Statistic, t.PValue, t.Freedom)
-	showAll(before.PairedTTest(after, all).Statistic, before.IndependentTTest(after, true, all).Statistic)
+	showAll(before.PairedTTest(after, all).Statistic, before.IndependentTTest(after, all).Statistic, before.WelchTTest(after, all).Freedom)
 	// Output:
 	// [3.464] [0.074] [2]
-	// [-3.464] [-1.549]
+	// [-3.464] [-1.549] [2.941]
 }
 
 func ExampleDistribution() {
@@ -91,9 +91,9 @@ func ExampleArray_Reduce() {
 }
 
 func ExampleArray_ReduceWhere() {
-	x, all := reals(1, -2, 3, -4), expr.ReduceOptions{}
-	showAll(x.ReduceWhere("mean", x.Gt(expr.Int(0)), expr.Array{}, all))
-	showAll(x.ReduceWhere("max", x.Lt(expr.Int(0)), expr.Int(-9), all))
+	x := reals(1, -2, 3, -4)
+	showAll(x.ReduceWhere("mean", x.Gt(expr.Int(0)), expr.WhereOptions{}))
+	showAll(x.ReduceWhere("max", x.Lt(expr.Int(0)), expr.WhereOptions{Initial: expr.Int(-9)}))
 	// Output:
 	// [2]
 	// [-2]
@@ -135,4 +135,12 @@ func ExampleArray_Union() {
 	// [1 2 3] [1 3 0] [2 0 2 1] [1 1 2]
 	// [1 2 3 4] [2] [1 3] [1 3 4]
 	// [0 0 0 1] [3 1 3]
+}
+
+// Each element comes from the seed and its own index, so a tile is made without the others.
+func ExampleRandom() {
+	random := expr.NewRandom(1)
+	x, dice := random.Normal(tiles.Float64, 100_000), random.Integers(tiles.Int64, expr.Int(1), expr.Int(7), 1000)
+	showAll(x.Mean().Round(1), x.Std().Round(1), dice.Min(), dice.Max(), random.Poisson(expr.Int(3), 100_000).Mean().Round(1))
+	// Output: [0] [1] [1] [6] [3]
 }

@@ -120,3 +120,14 @@ func ExampleRewrite() {
 	fmt.Println(tiles.Values[float64](must(rt.Glom(context.Background(), x.Exp().Log().Sum()))))
 	// Output: [3000]
 }
+
+func ExampleDAG() {
+	x := reals(1, 2, 3).Exp()
+	for _, a := range expr.DAG(x.Add(x)) {
+		fmt.Println(a.Op(), len(a.Args()))
+	}
+	// Output:
+	// array 0
+	// exp 1
+	// add 2
+}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/spectral"
@@ -83,7 +84,10 @@ func RFFTFreq(n int, spacing float64) Array {
 }
 
 // NextFastLen is SciPy's: the least length from n up that is quick to transform. It is n itself below 1, or above 2⁵⁸.
-func NextFastLen(n int, isReal bool) int { return spectral.FastLength(n, isReal) }
+func NextFastLen(n int) int { return spectral.FastLength(n, false) }
+
+// NextFastRealLen is NextFastLen for RFFT.
+func NextFastRealLen(n int) int { return spectral.FastLength(n, true) }
 
 // ConvolveOptions are those of the convolutions of scipy.signal. The zero value has SciPy's defaults.
 type ConvolveOptions struct {
@@ -116,9 +120,19 @@ func (a Array) FFTConvolve(kernel Array, opts ConvolveOptions) Array {
 	return op("fftconvolve").convolution(a, kernel, opts, spectral.ConvolveFloats)
 }
 
-// Convolve2D is SciPy's convolve2d. The boundary is "wrap", "symm", or "fill" with an optional scalar.
-func (a Array) Convolve2D(kernel Array, mode, boundary string, fill Array) Array {
-	return op("convolve2d", mode, boundary).of([]Array{a, kernel, optional(fill)}, func(x []*node) *node {
+// Convolve2DOptions are the options of [Array.Convolve2D]. The zero value has SciPy's defaults.
+type Convolve2DOptions struct {
+	// Mode is "full", "same" or "valid".
+	Mode string
+	// Boundary is "fill", "wrap" or "symm". Fill is the optional scalar of the first.
+	Boundary string
+	Fill     Array
+}
+
+// Convolve2D is SciPy's convolve2d.
+func (a Array) Convolve2D(kernel Array, opts Convolve2DOptions) Array {
+	mode, boundary := cmp.Or(opts.Mode, "full"), cmp.Or(opts.Boundary, "fill")
+	return op("convolve2d", mode, boundary).of([]Array{a, kernel, optional(opts.Fill)}, func(x []*node) *node {
 		return spectral.Convolve2D(x[0], x[1], mode, boundary, x[2])
 	})
 }

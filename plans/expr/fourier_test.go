@@ -83,7 +83,7 @@ func TestConvolutionsAgreeByEitherMethod(t *testing.T) {
 
 func TestRotationOfAnArrayLargerThanATask(t *testing.T) {
 	for order := range 6 {
-		a := waves(150, 140, 2).Rotate(25, [2]int{0, 1}, false, expr.Spline{Order: order, Mode: "mirror"})
+		a := waves(150, 140, 2).Rotate(25, expr.RotateOptions{Spline: expr.Spline{Order: order, Mode: "mirror"}})
 		checkClose(t, fmt.Sprint("order ", order), plans.Options{Memory: 1 << 20}, a, a, 0)
 	}
 }

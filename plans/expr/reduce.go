@@ -127,13 +127,20 @@ func (a Array) Digitize(edges Array, right bool) Array {
 	return op("digitize", right).pair(a, edges, func(x, e *node) *node { return sorting.Digitize(x, e, right) })
 }
 
-// ReduceWhere is [Array.Reduce] over the elements where a mask is true, starting from an initial value. Both are optional.
-// A sum, product, extreme, "any" or "all" takes both, and an extreme needs the value if it has the mask.
-// A mean, variance or deviation takes only the mask.
-func (a Array) ReduceWhere(name string, mask, initial Array, opts ReduceOptions) Array {
-	opts.Axes = slices.Clone(opts.Axes)
-	return op(name, opts).of([]Array{a, optional(mask), optional(initial)}, func(x []*node) *node {
-		return ops.ReduceWhere(name, x[0], x[1], x[2], ops.ReduceOptions(opts))
+// WhereOptions are the options of [Array.ReduceWhere].
+type WhereOptions struct {
+	ReduceOptions
+	// Initial is an optional value to start from. An extreme with a mask needs it, and a mean, variance or deviation takes none.
+	Initial Array
+}
+
+// ReduceWhere is [Array.Reduce] over the elements where a mask is true, or over all if the mask is left out.
+// It is a sum, a product, an extreme, "any", "all", a mean, a variance or a deviation.
+func (a Array) ReduceWhere(name string, mask Array, opts WhereOptions) Array {
+	o := opts.ReduceOptions
+	o.Axes = slices.Clone(o.Axes)
+	return op(name, o).of([]Array{a, optional(mask), optional(opts.Initial)}, func(x []*node) *node {
+		return ops.ReduceWhere(name, x[0], x[1], x[2], ops.ReduceOptions(o))
 	})
 }
 

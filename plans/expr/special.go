@@ -29,6 +29,11 @@ func (a Array) Modf() (fraction, whole Array) {
 func (a Array) Same(b Array) Array { return op("same").pair(a, b, ops.Same) }
 
 // ArrayEqual is a scalar that tells whether a and b have the same shape and elements.
-func (a Array) ArrayEqual(b Array, equalNaN bool) Array {
-	return op("array_equal", equalNaN).pair(a, b, func(x, y *node) *node { return ops.ArrayEqual(x, y, equalNaN) })
+func (a Array) ArrayEqual(b Array) Array {
+	return op("array_equal").pair(a, b, func(x, y *node) *node { return ops.ArrayEqual(x, y, false) })
+}
+
+// ArraySame is [Array.ArrayEqual], but NaN equals NaN.
+func (a Array) ArraySame(b Array) Array {
+	return op("array_same").pair(a, b, func(x, y *node) *node { return ops.ArrayEqual(x, y, true) })
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"github.com/troupe-array/troupe/plans/internal/graph"
 	"github.com/troupe-array/troupe/plans/internal/ndimage"
 	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
@@ -21,10 +22,17 @@ type Spline struct {
 	DType tiles.DType
 }
 
-// Zoom scales each axis by a factor, or all by one. The centres of the outermost points stay in place or, with edges, their outer edges do.
-func (a Array) Zoom(factors []float64, edges bool, s Spline) Array {
+// ZoomOptions are the options of [Array.Zoom].
+type ZoomOptions struct {
+	Spline
+	// Edges is grid_mode=True: the outer edges of the outermost points stay in place, and not their centres.
+	Edges bool
+}
+
+// Zoom scales each axis by a factor, or all by one.
+func (a Array) Zoom(factors []float64, opts ZoomOptions) Array {
 	factors = slices.Clone(factors)
-	return op("zoom", factors, edges, s).on(a, func(x *node) *node { return ndimage.Spline(s).Zoom(x, factors, edges) })
+	return op("zoom", factors, opts).on(a, func(x *node) *node { return ndimage.Spline(opts.Spline).Zoom(x, factors, opts.Edges) })
 }
 
 // Translate is SciPy's shift: it moves a by a distance along each axis, or by one along all.
@@ -33,16 +41,41 @@ func (a Array) Translate(distances []float64, s Spline) Array {
 	return op("shift", distances, s).on(a, func(x *node) *node { return ndimage.Spline(s).Shift(x, distances) })
 }
 
-// Rotate turns a about its centre, in the plane of two axes. Unless it is cropped to a's shape, the result holds all of a.
-func (a Array) Rotate(degrees float64, axes [2]int, cropped bool, s Spline) Array {
-	return op("rotate", degrees, axes, cropped, s).on(a, func(x *node) *node { return ndimage.Spline(s).Rotate(x, degrees, axes, cropped) })
+// RotateOptions are the options of [Array.Rotate].
+type RotateOptions struct {
+	Spline
+	// Axes are the two that span the plane of the rotation. Nil means the first two.
+	Axes []int
+	// Cropped is reshape=False: the result has the array's shape, and may not hold all of it.
+	Cropped bool
 }
 
-// AffineTransform interpolates a at matrix @ index + offset, for each index of a shape, or of a's if that is nil.
-// A vector is a diagonal matrix. One with another column has the offset there, which is otherwise optional.
-func (a Array) AffineTransform(matrix, offset Array, shape []int, s Spline) Array {
-	shape = slices.Clone(shape)
-	return op("affine_transform", shape, s).of([]Array{a, matrix, optional(offset)}, func(x []*node) *node {
+// Rotate turns a about its centre.
+func (a Array) Rotate(degrees float64, opts RotateOptions) Array {
+	if opts.Axes = slices.Clone(opts.Axes); opts.Axes == nil {
+		opts.Axes = []int{1, 0}
+	}
+	return op("rotate", degrees, opts).on(a, func(x *node) *node {
+		if len(opts.Axes) != 2 {
+			graph.Fail(tiles.ErrValue, "axes should contain exactly two values")
+		}
+		return ndimage.Spline(opts.Spline).Rotate(x, degrees, [2]int(opts.Axes), opts.Cropped)
+	})
+}
+
+// AffineOptions are the options of [Array.AffineTransform].
+type AffineOptions struct {
+	Spline
+	// Offset is optional. A matrix with one more column than rows has its offset there.
+	Offset Array
+	// Shape is the result's. Nil means the array's.
+	Shape []int
+}
+
+// AffineTransform interpolates a at matrix @ index + offset, for each index of the result. A vector is a diagonal matrix.
+func (a Array) AffineTransform(matrix Array, opts AffineOptions) Array {
+	s, shape := opts.Spline, slices.Clone(opts.Shape)
+	return op("affine_transform", shape, s).of([]Array{a, matrix, optional(opts.Offset)}, func(x []*node) *node {
 		if x[2] == nil {
 			return ndimage.Spline(s).Affine(x[0], x[1], ops.Float(0), shape)
 		}

@@ -75,11 +75,14 @@ func (a Array) PairedTTest(b Array, opts ReduceOptions) TTestResult {
 	return op("ttest_rel").tTest(a, b, opts, stats.PairedTTest)
 }
 
-// IndependentTTest tests whether two samples have the same mean. Unless their variances are pooled, it is Welch's test.
-func (a Array) IndependentTTest(b Array, pooled bool, opts ReduceOptions) TTestResult {
-	return op("ttest_ind", pooled).tTest(a, b, opts, func(x, y *node, o ops.ReduceOptions) []*node {
-		return stats.IndependentTTest(x, y, pooled, o)
-	})
+// IndependentTTest tests whether two samples of one variance have the same mean.
+func (a Array) IndependentTTest(b Array, opts ReduceOptions) TTestResult {
+	return op("ttest_ind").tTest(a, b, opts, func(x, y *node, o ops.ReduceOptions) []*node { return stats.IndependentTTest(x, y, true, o) })
+}
+
+// WelchTTest is IndependentTTest for variances that may differ, as with SciPy's equal_var=False.
+func (a Array) WelchTTest(b Array, opts ReduceOptions) TTestResult {
+	return op("ttest_welch").tTest(a, b, opts, func(x, y *node, o ops.ReduceOptions) []*node { return stats.IndependentTTest(x, y, false, o) })
 }
 
 // CDist is the distance from each row of a to each row of b, in float64.

@@ -12,7 +12,12 @@ func init() {
 	numpy.add(
 		fn("real(val)", func(c *call) python.Value { return c.partOf("real") }),
 		fn("imag(val)", func(c *call) python.Value { return c.partOf("imag") }),
-		lazy("angle(z, deg?)", func(c *call) expr.Array { return c.array("z").Angle(c.flag("deg")) }),
+		lazy("angle(z, deg?)", func(c *call) expr.Array {
+			if c.flag("deg") {
+				return c.array("z").AngleDegrees()
+			}
+			return c.array("z").Angle()
+		}),
 		lazy("isreal(x)", func(c *call) expr.Array { return c.array("x").Imag().Eq(expr.Int(0)) }),
 		lazy("iscomplex(x)", func(c *call) expr.Array { return c.array("x").Imag().Ne(expr.Int(0)) }),
 		fn("iscomplexobj(x)", func(c *call) python.Value { return python.Bool(c.holdsComplex("x")) }),

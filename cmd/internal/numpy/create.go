@@ -38,7 +38,8 @@ func init() {
 			return c.cast(c.operandOr("base", expr.Float(10)).Pow(c.spaced(c.operand("start"), c.operand("stop"))))
 		}),
 		lazy("geomspace(start, stop, num?, endpoint?, dtype?)", func(c *call) expr.Array {
-			return c.cast(expr.Geomspace(c.floatOr("start", 0), c.floatOr("stop", 0), c.intOr("num", defaultSamples), c.flagOr("endpoint", true)))
+			opts := expr.GeomspaceOptions{ExcludeStop: !c.flagOr("endpoint", true)}
+			return c.cast(expr.Geomspace(c.floatOr("start", 0), c.floatOr("stop", 0), c.intOr("num", defaultSamples), opts))
 		}).differs("`start` and `stop` are numbers."),
 		lazy("eye(N, M?, k?, dtype?)", func(c *call) expr.Array {
 			return expr.Eye(c.dtypeOr(tiles.Float64), c.int("N"), c.intOr("M", c.int("N")), c.intOr("k", 0))

@@ -125,7 +125,7 @@ func firwin(c *call) expr.Array {
 		kinds := map[[2]bool]string{{true, false}: "lowpass", {false, false}: "highpass", {true, true}: "bandstop", {false, true}: "bandpass"}
 		band.Kind = kinds[[2]bool{c.flagOr("pass_zero", true), len(band.Cutoffs) > 1}]
 	}
-	return band.FIR(c.int("numtaps"), c.window(expr.Window{Name: "hamming"}), !c.flagOr("scale", true))
+	return band.FIR(c.int("numtaps"), expr.FIROptions{Window: c.window(expr.Window{Name: "hamming"}), Unscaled: !c.flagOr("scale", true)})
 }
 
 var bandKinds = map[string]string{
@@ -162,19 +162,18 @@ func (c *call) linearFilter() expr.Filter {
 func filtered(c *call) python.Value {
 	x, axis := c.array("x"), c.intOr("axis", -1)
 	if c.has("zi") {
-		return c.results(c.linearFilter().Apply(x, c.array("zi"), axis))
+		return c.results(c.linearFilter().ApplyFrom(c.array("zi"), x, axis))
 	}
-	y, _ := c.linearFilter().Apply(x, expr.Array{}, axis)
-	return c.result(y)
+	return c.result(c.linearFilter().Apply(x, axis))
 }
 
 func filteredTwice(c *call) python.Value {
 	c.choice("method", "pad")
-	points := c.intOr("padlen", -1)
-	if c.raw("padtype") == python.None {
-		points = 0
+	opts := expr.TwiceOptions{Axis: c.intOr("axis", -1), Extension: c.choice("padtype", "odd", "even", "constant"), Points: c.intOr("padlen", -1)}
+	if c.raw("padtype") == python.None || opts.Points == 0 {
+		opts.Extension = "none"
 	}
-	return c.result(c.linearFilter().Twice(c.array("x"), c.intOr("axis", -1), c.choice("padtype", "odd", "even", "constant"), points))
+	return c.result(c.linearFilter().Twice(c.array("x"), opts))
 }
 
 func resamplePoly(c *call) python.Value {

@@ -47,7 +47,10 @@ func init() {
 		lazy("isclose(a, b, rtol?, atol?, equal_nan?)", isClose).differs("Each tolerance is one number."),
 		converted("allclose(a, b, rtol?, atol?, equal_nan?)", (*call).item, func(c *call) expr.Array { return isClose(c).All() }),
 		converted("array_equal(a1, a2, equal_nan?)", (*call).item, func(c *call) expr.Array {
-			return c.array("a1").ArrayEqual(c.array("a2"), c.flag("equal_nan"))
+			if c.flag("equal_nan") {
+				return c.array("a1").ArraySame(c.array("a2"))
+			}
+			return c.array("a1").ArrayEqual(c.array("a2"))
 		}),
 		fn("copyto(dst, src, casting?, where?)", func(c *call) python.Value {
 			to := c.target("dst")

@@ -31,7 +31,10 @@ func init() {
 		if c.int("target") < 0 {
 			fail(python.ValueError, "Target length must be positive")
 		}
-		return python.Int(expr.NextFastLen(c.int("target"), c.flag("real")))
+		if c.flag("real") {
+			return python.Int(expr.NextFastRealLen(c.int("target")))
+		}
+		return python.Int(expr.NextFastLen(c.int("target")))
 	}))
 }
 

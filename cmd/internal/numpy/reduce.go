@@ -61,7 +61,7 @@ func (c *call) reduce(name string, x expr.Array, opts expr.ReduceOptions) expr.A
 	if c.has("where") && c.arg("where") != python.Bool(true) {
 		mask = c.array("where")
 	}
-	return x.ReduceWhere(name, mask, c.optional("initial"), opts)
+	return x.ReduceWhere(name, mask, expr.WhereOptions{ReduceOptions: opts, Initial: c.optional("initial")})
 }
 
 func average(c *call) python.Value {

@@ -31,7 +31,8 @@ func init() {
 		convolution("fftconvolve(in1, in2, mode?, axes?)", expr.Array.FFTConvolve).alias("oaconvolve"),
 		fn("convolve2d(in1, in2, mode?, boundary?, fillvalue?)", func(c *call) python.Value {
 			x, kernel := c.array("in1"), c.array("in2")
-			return c.result(x.Convolve2D(kernel, c.textOr("mode", "full"), c.textOr("boundary", "fill"), c.optional("fillvalue")))
+			opts := expr.Convolve2DOptions{Mode: c.textOr("mode", "full"), Boundary: c.textOr("boundary", "fill"), Fill: c.optional("fillvalue")}
+			return c.result(x.Convolve2D(kernel, opts))
 		}),
 	)
 	strideTricks.add(fn("sliding_window_view(x, window_shape, axis?)", func(c *call) python.Value {

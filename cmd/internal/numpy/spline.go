@@ -10,27 +10,20 @@ func init() {
 	const shared = "output?, order?, mode?, cval?, prefilter?"
 	ndimage.add(
 		interpolation("zoom(input, zoom, "+shared+", *, grid_mode?)", func(c *call, x expr.Array, s expr.Spline) expr.Array {
-			return x.Zoom(mapped(c.oneOrMany(c.need("zoom")), c.float), c.flag("grid_mode"), s)
+			return x.Zoom(mapped(c.oneOrMany(c.need("zoom")), c.float), expr.ZoomOptions{Spline: s, Edges: c.flag("grid_mode")})
 		}),
 		interpolation("shift(input, shift, "+shared+")", func(c *call, x expr.Array, s expr.Spline) expr.Array {
 			return x.Translate(mapped(c.oneOrMany(c.need("shift")), c.float), s)
 		}),
 		interpolation("rotate(input, angle, axes?, reshape?, "+shared+")", func(c *call, x expr.Array, s expr.Spline) expr.Array {
-			axes := []int{1, 0}
-			if c.has("axes") {
-				axes = c.ints("axes")
-			}
-			if len(axes) != 2 {
-				fail(python.ValueError, "axes should contain exactly two values")
-			}
-			return x.Rotate(c.float(c.need("angle")), [2]int(axes), !c.flagOr("reshape", true), s)
+			return x.Rotate(c.float(c.need("angle")), expr.RotateOptions{Spline: s, Axes: c.ints("axes"), Cropped: !c.flagOr("reshape", true)})
 		}),
 		interpolation("affine_transform(input, matrix, offset?, output_shape?, "+shared+")", func(c *call, x expr.Array, s expr.Spline) expr.Array {
 			shape := c.ints("output_shape")
 			if out, ok := c.arg("output").(*array); ok && shape == nil {
 				shape = shapeOfLeaf(out)
 			}
-			return x.AffineTransform(c.array("matrix"), c.optional("offset"), shape, s)
+			return x.AffineTransform(c.array("matrix"), expr.AffineOptions{Spline: s, Offset: c.optional("offset"), Shape: shape})
 		}),
 		interpolation("map_coordinates(input, coordinates, "+shared+")", func(c *call, x expr.Array, s expr.Spline) expr.Array {
 			return x.MapCoordinates(c.array("coordinates"), s)

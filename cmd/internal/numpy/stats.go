@@ -43,7 +43,11 @@ func init() {
 		}),
 		fn("ttest_rel(a, b, axis?)", func(c *call) python.Value { return c.tTest(c.array("a").PairedTTest(c.array("b"), c.observations())) }),
 		fn("ttest_ind(a, b, *, axis?, equal_var?)", func(c *call) python.Value {
-			return c.tTest(c.array("a").IndependentTTest(c.array("b"), c.flagOr("equal_var", true), c.observations()))
+			test := expr.Array.IndependentTTest
+			if !c.flagOr("equal_var", true) {
+				test = expr.Array.WelchTTest
+			}
+			return c.tTest(test(c.array("a"), c.array("b"), c.observations()))
 		}),
 	)
 }
