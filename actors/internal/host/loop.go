@@ -41,13 +41,13 @@ type loop struct {
 	brief, heavy queue.Queue[*env.Work]
 	// again is set when the last round of turns left some for the next.
 	pumping, again bool
-	// briefing and computing count the threads at each kind of work, and blocked the other work.
-	briefing, computing, blocked int
-	stopping                     bool
+	// onBrief and computing count the threads at brief work and at other computing, and blocked counts the remaining work.
+	onBrief, computing, blocked int
+	stopping                    bool
 	// invited is set when a guest has woken a thread to help it.
 	invited bool
 
-	// These change under the lock, and are read without it. working is briefing plus computing.
+	// These change under the lock, and are read without it. working is onBrief plus computing.
 	working, spinning atomic.Int64
 	signals           atomic.Uint64
 	// offers has a slot for each thread, and one for a guest.
@@ -110,12 +110,12 @@ func (l *loop) stop() {
 func (l *loop) canPump() bool { return !l.pumping && (l.again || len(l.inbox) > 0) }
 
 func (l *loop) canBrief() bool {
-	return l.brief.Len() > 0 && (l.briefing == 0 || l.briefing+l.computing < l.threads)
+	return l.brief.Len() > 0 && (l.onBrief == 0 || l.onBrief+l.computing < l.threads)
 }
 
 func (l *loop) canCompute() bool { return l.heavy.Len() > 0 && l.computing < l.threads }
 
-func (l *loop) busy() bool { return l.pumping || l.briefing+l.computing > 0 }
+func (l *loop) busy() bool { return l.pumping || l.onBrief+l.computing > 0 }
 
 // recruit wakes a thread, if there is anything for it to do.
 func (l *loop) recruit() {
@@ -138,17 +138,17 @@ func (l *loop) run() {
 		case l.canPump():
 			l.pump()
 		case l.canBrief():
-			done = l.compute(&l.briefing, l.takeBatch(done[:0]))
+			done = l.compute(&l.onBrief, l.takeBatch(done[:0]))
 		case l.canCompute():
 			done = l.compute(&l.computing, append(done[:0], event{work: l.heavy.Pop()}))
 		case l.stopping && !l.busy() && l.blocked == 0:
 			l.wake.Broadcast()
 			return
-		case l.invited && int(l.spinning.Load())+l.briefing+l.computing+1 < l.threads:
+		case l.invited && int(l.spinning.Load())+l.onBrief+l.computing+1 < l.threads:
 			l.invited = int(l.spinning.Load())+2 < l.threads
 			spun = !l.spin()
 			continue
-		case !spun && l.busy() && int(l.spinning.Load())+l.briefing+l.computing < l.threads && l.threads > 1:
+		case !spun && l.busy() && int(l.spinning.Load())+l.onBrief+l.computing < l.threads && l.threads > 1:
 			spun = !l.spin()
 			continue
 		default:
