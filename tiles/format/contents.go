@@ -120,8 +120,7 @@ func readHeader[T any](c contents, parse func(io.Reader) (T, error)) (T, error) 
 func (in *input) packed(format string, c contents, layout raw.Layout) (array, error) {
 	a := array{info: infoOf(format, &layout)}
 	if c.codec == "" {
-		a.read = func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(c.stored, region, into) }
-		a.fetch = fetchPacked(c.stored, layout)
+		a.read, a.fetch = readPacked(c.stored, layout), fetchPacked(c.stored, layout)
 		return a, layout.Fits(c.stored.Size())
 	}
 	if err := raw.CheckShape(layout.Shape); err != nil {
@@ -137,6 +136,13 @@ func (in *input) packed(format string, c contents, layout raw.Layout) (array, er
 	layout.Offset = 0
 	err := in.decoded(&a, layout, func(w io.Writer) error { return c.extract(w, skip, layout.Size()) })
 	return a, err
+}
+
+// readPacked keeps as little as it can, since files may be very many.
+func readPacked(stored *io.SectionReader, layout raw.Layout) func(tiles.Extent, *tiles.Dense) error {
+	file, offset, _ := stored.Outer()
+	layout.Offset += offset
+	return func(region tiles.Extent, into *tiles.Dense) error { return layout.Read(file, region, into) }
 }
 
 // mayHold reports whether the contents could decode to so many bytes.

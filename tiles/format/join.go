@@ -38,7 +38,7 @@ type joint struct {
 //
 // Seam: for package ops.
 func Join(shape []int, axis int, pieces []Piece) (*Source, error) {
-	j := &joint{pieces: pieces, axis: axis}
+	j := &joint{pieces: pieces, axis: axis, ends: make([]int, 0, len(pieces))}
 	if len(pieces) == 0 || axis < 0 || axis >= len(shape) {
 		return nil, fmt.Errorf("%w: there is nothing to join", tiles.ErrValue)
 	}
@@ -76,7 +76,7 @@ func (s *Source) Pieces() (axis, count int) {
 
 func (p Piece) fits(shape []int, axis int) bool {
 	last := -1
-	if len(p.Lo) != len(p.Source.info.Shape) || len(p.Axes) != len(shape) || p.Length < 1 {
+	if len(p.Lo) != len(p.Source.shape) || len(p.Axes) != len(shape) || p.Length < 1 {
 		return false
 	}
 	for i, from := range p.Axes {
@@ -176,7 +176,11 @@ func readShare(ctx context.Context, wanted share) error {
 
 func (j *joint) identify(w io.Writer) error {
 	for _, p := range j.pieces {
-		if _, err := fmt.Fprintln(w, j.axis, p.Lo, p.Axes, p.Length, p.Source.identity()); err != nil {
+		identity := p.Source.identity
+		if p.Source.identify == nil && p.Source.path != "" {
+			identity = p.Source.digest // which is too quick to be worth its memory
+		}
+		if _, err := fmt.Fprintln(w, j.axis, p.Lo, p.Axes, p.Length, identity()); err != nil {
 			return err
 		}
 	}
@@ -191,7 +195,7 @@ func (s *Source) Turned() *Source { return s.turned.get(s.turn) }
 
 func (s *Source) turn() *Source {
 	last := len(s.chunk) - 1
-	if last < 1 || s.chunk[last] != 1 || s.info.Shape[last] == 1 || s.chunk[last-1] == 1 {
+	if last < 1 || s.chunk[last] != 1 || s.shape[last] == 1 || s.chunk[last-1] == 1 {
 		return nil
 	}
 	first := func(values []int) []int { return append([]int{values[last]}, values[:last]...) }
@@ -208,7 +212,7 @@ func (s *Source) turn() *Source {
 		}
 	}
 	a := array{
-		info: Info{Format: "turned", DType: s.info.DType, Shape: first(s.info.Shape)}, chunk: first(s.chunk),
+		info: Info{Format: "turned", DType: s.info.DType, Shape: first(s.shape)}, chunk: first(s.chunk),
 		identify: func(w io.Writer) error {
 			_, err := w.Write(s.identity())
 			return err

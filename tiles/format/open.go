@@ -65,7 +65,9 @@ func Open(path string, opts Options) (*Source, error) {
 // locate tells a source where another process would find it. What was copied from a store is nowhere.
 func (in *input) locate(s *Source) (err error) {
 	if in.url == nil {
-		s.path, err = filepath.Abs(in.path)
+		if s.path, err = filepath.Abs(in.path); in.file != nil && in.file.Path() == s.path {
+			s.path = in.file.Path() // one copy will do
+		}
 	} else if s.IsRemote() {
 		s.path, s.secret = in.name, in.url.Secret() != ""
 	}
@@ -171,16 +173,8 @@ func (in *input) source(open func() (array, error)) (*Source, error) {
 		in.held.release()
 		return nil, failure("open", in.name, err)
 	}
-	identify, key, strict, stored := a.identify, a.info.Key, in.Strict, in.Raw
-	a.identify = func(w io.Writer) error {
-		if _, err := fmt.Fprintf(w, "%q %t %t", key, strict, stored); err != nil || identify == nil {
-			return err
-		}
-		return identify(w)
-	}
-	s := newSource(a, in.name, in.held)
-	s.options = in.Options
-	return s, nil
+	a.options = &in.Options
+	return newSource(a, in.name, in.held), nil
 }
 
 // format believes a file's first bytes over its name.

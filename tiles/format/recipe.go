@@ -69,7 +69,7 @@ func (s *Source) recipeOf() *recipe {
 		}
 		return r
 	}
-	r := &recipe{Shape: s.info.Shape, Axis: s.joint.axis}
+	r := &recipe{Shape: s.shape, Axis: s.joint.axis}
 	for _, p := range s.joint.pieces {
 		if r.Pieces = append(r.Pieces, pieceRecipe{p.Source.recipeOf(), p.Lo, p.Axes, p.Length}); r.Pieces[len(r.Pieces)-1].Source == nil {
 			return nil

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/blake3"
 
@@ -29,11 +30,14 @@ const memoryFormat, tableFormat = "memory", "CSV"
 
 // Source is an array that can be read region by region. It is safe for concurrent use.
 type Source struct {
-	array
+	*description
+	shape      []int
+	read       func(region tiles.Extent, into *tiles.Dense) error
+	fetch      fetcher
+	identify   func(w io.Writer) error
 	name, path string
 	// secret is set if the path is a URL that has lost its user or its query.
 	secret        bool
-	options       Options
 	held          *holdings
 	hash, encoded once[[]byte]
 	// A source is made of others if it has a joint, or is the turned form of one.
@@ -51,47 +55,55 @@ type array struct {
 	chunk    []int
 	labels   Labels
 	identify func(w io.Writer) error // writes what identifies the array beyond its files
+	options  *Options                // nil unless it was opened from a file
 }
 
 type fetcher = func(ctx context.Context, region tiles.Extent, into *tiles.Dense) error
 
-// once is a value that is made when it is first needed. It takes less room than [sync.OnceValue], since sources may be very many.
-type once[T any] struct {
-	made  sync.Once
-	value T
-}
+// once is a value that is made when it is first needed. Until then it takes one word, since sources may be very many.
+type once[T any] struct{ value atomic.Pointer[func() T] }
 
 func (o *once[T]) get(make func() T) T {
-	o.made.Do(func() { o.value = make() })
-	return o.value
+	if o.value.Load() == nil {
+		o.value.CompareAndSwap(nil, new(sync.OnceValue(make)))
+	}
+	return (*o.value.Load())()
 }
 
 func newSource(a array, name string, held *holdings) *Source {
-	s := &Source{array: a, name: name, held: held}
+	d := description{info: a.info, zarr: a.zarr, chunk: a.chunk, labels: a.labels, opened: a.options != nil}
+	if d.info.Shape = nil; d.opened {
+		d.options = *a.options
+		d.options.Context = nil
+	}
+	s := &Source{description: d.shared(), shape: a.info.Shape, read: a.read, fetch: a.fetch, identify: a.identify, name: name, held: held}
 	held.register()
 	runtime.AddCleanup(s, (*holdings).release, held)
 	return s
 }
 
-func (s *Source) identity() []byte {
-	return s.hash.get(func() []byte {
-		hash := hashers.Get().(*blake3.Hasher)
-		defer hashers.Put(hash)
-		hash.Reset()
-		_, err := fmt.Fprintln(hash, identityVersion, s.info.Format, s.info.DType, s.info.Shape)
-		for _, f := range s.held.files {
-			version, failed := f.Version()
-			_, _ = hash.Write(version) // a hash never fails
-			err = errors.Join(err, failed)
-		}
-		if s.identify != nil {
-			err = errors.Join(err, s.identify(hash))
-		}
-		if err != nil {
-			return unmatchable()
-		}
-		return hash.Sum(nil)
-	})
+func (s *Source) identity() []byte { return s.hash.get(s.digest) }
+
+func (s *Source) digest() []byte {
+	hash := hashers.Get().(*blake3.Hasher)
+	defer hashers.Put(hash)
+	hash.Reset()
+	_, err := fmt.Fprintln(hash, identityVersion, s.info.Format, s.info.DType, s.shape)
+	for _, f := range s.held.files {
+		version, failed := f.Version()
+		_, _ = hash.Write(version) // a hash never fails
+		err = errors.Join(err, failed)
+	}
+	if s.opened {
+		_, _ = fmt.Fprintf(hash, "%q %t %t", s.info.Key, s.options.Strict, s.options.Raw)
+	}
+	if s.identify != nil {
+		err = errors.Join(err, s.identify(hash))
+	}
+	if err != nil {
+		return unmatchable()
+	}
+	return hash.Sum(nil)
 }
 
 var hashers = sync.Pool{New: func() any { return blake3.New() }}
@@ -116,7 +128,7 @@ func InMemory(d *tiles.Dense) *Source {
 func (s *Source) DType() tiles.DType { return s.info.DType }
 
 // Shape is the array's length along each axis.
-func (s *Source) Shape() []int { return slices.Clone(s.info.Shape) }
+func (s *Source) Shape() []int { return slices.Clone(s.shape) }
 
 // Path is the absolute path, or the URL without its user and query, that [Open] opened.
 // With [Source.Options] another
@@ -128,7 +140,7 @@ func (s *Source) Path() string { return s.path }
 // Seam: for checkpoints, which check what is read from any other.
 func (s *Source) IsInMemory() bool { return s.info.Format == memoryFormat }
 
-// Options are those that the source was opened with.
+// Options are those that the source was opened with, less their Context.
 func (s *Source) Options() Options { return s.options }
 
 // Geometry places a volume in the world. It is nil for other arrays.
@@ -207,7 +219,7 @@ func (s *Source) ReadRegion(region tiles.Extent, into *tiles.Dense) error {
 
 func (s *Source) readRegion(ctx context.Context, region tiles.Extent, into *tiles.Dense) error {
 	defer runtime.KeepAlive(s)
-	into, err := fitRegion(s.info.DType, s.info.Shape, region, into)
+	into, err := fitRegion(s.info.DType, s.shape, region, into)
 	if err == nil && region.Size() > 0 {
 		err = s.held.while(func() error {
 			if s.fetch != nil {
@@ -222,12 +234,12 @@ func (s *Source) readRegion(ctx context.Context, region tiles.Extent, into *tile
 // ReadAll reads the whole array into new memory. It refuses one of more than 1 TiB.
 func (s *Source) ReadAll() (*tiles.Dense, error) {
 	const limit = 1 << 40
-	if tiles.Whole(s.info.Shape...).Size() > limit/max(s.info.DType.Size(), 1) {
+	if tiles.Whole(s.shape...).Size() > limit/max(s.info.DType.Size(), 1) {
 		return nil, failure("read", s.name, fmt.Errorf("%w: %v%s is too large for memory; read it by regions",
-			tiles.ErrValue, s.info.DType, raw.Tuple(s.info.Shape)))
+			tiles.ErrValue, s.info.DType, raw.Tuple(s.shape)))
 	}
-	all := tiles.NewDense(s.info.DType, s.info.Shape...)
-	if err := s.ReadRegion(tiles.Whole(s.info.Shape...), all); err != nil {
+	all := tiles.NewDense(s.info.DType, s.shape...)
+	if err := s.ReadRegion(tiles.Whole(s.shape...), all); err != nil {
 		return nil, err
 	}
 	return all, nil

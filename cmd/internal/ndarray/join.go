@@ -25,7 +25,9 @@ func (s *Space) Concatenate(arrays []*Array, axis int) *Array {
 		}
 		shape[axis], limit, rowMajor = shape[axis]+a.shape[axis], max(limit, s.limit(a)), rowMajor || a.IsRowMajor() && a.size > a.longest()
 	}
-	if !s.isSmall(shape, dtype, nil, limit) || slices.ContainsFunc(arrays, func(a *Array) bool { return !a.ready() }) {
+	small := s.isSmall(shape, dtype, nil, limit)
+	if small && slices.ContainsFunc(arrays, func(a *Array) bool { return !a.ready() }) ||
+		!small && (len(arrays) < manyParts || slices.ContainsFunc(arrays, isWorthANode)) {
 		return nil
 	}
 	var order Order
@@ -37,21 +39,50 @@ func (s *Space) Concatenate(arrays []*Array, axis int) *Array {
 		order = OrderOf(len(shape), operands)
 	}
 	out := s.empty(dtype, shape, order)
-	to := out.show(&s.views[0])
+	at := 0
 	for _, a := range arrays {
-		to.Shape = a.shape
+		if !small {
+			s.bringPart(a, out)
+		}
+		to := out.show(&s.views[0])
+		to.Shape, to.Offset = a.shape, at
 		s.evaluator.Copy(to, a.show(&s.views[1]))
-		to.Offset += a.shape[axis] * out.strides[axis]
+		at += a.shape[axis] * out.strides[axis]
+	}
+	if !small {
+		s.leaveToJobs(out.buffer)
 	}
 	return out
 }
+
+// A large join of manyParts that have at most shortPart bytes each is copied together, since a node for each would cost more than their elements.
+const manyParts, shortPart = 256, 64 << 10
+
+func isWorthANode(a *Array) bool {
+	return a.IsLazy() || a.buffer.annotation != nil || a.bytes() > shortPart
+}
+
+// bringPart readies a part for its copy to a large join. Those before it may spill again.
+func (s *Space) bringPart(part, out *Array) {
+	s.relieve(s.terms.Memory)
+	part.buffer.fetch(s)
+	out.buffer.fetch(s)
+	s.willWrite(out.buffer)
+}
+
+// leaveToJobs makes a resident buffer lazy.
+func (s *Space) leaveToJobs(b *buffer) { s.becomeLazy(b, s.Placed(b.order.fromMemory(s.freeze(b)))) }
 
 func (a *Array) longest() int { return slices.Max(a.shape) }
 
 // FromParts lays numbers of a dtype, and arrays of any, end to end in a new row-major array of their size. It is nil if it declines.
 func (s *Space) FromParts(dtype tiles.DType, shape []int, parts []Value) *Array {
+	large := slices.ContainsFunc(parts, func(v Value) bool { return v.Array != nil }) && !s.isSmall(shape, dtype, nil, 0)
+	if large && len(parts) < manyParts {
+		return nil
+	}
 	for i := range parts {
-		if a := parts[i].Array; a != nil && (!s.isSmall(shape, dtype, nil, 0) || s.Cast(dtype).of(a.dtype) == nil || !a.ready()) {
+		if a := parts[i].Array; a != nil && (s.Cast(dtype).of(a.dtype) == nil || large && isWorthANode(a) || !large && !a.ready()) {
 			return nil
 		}
 	}
@@ -63,6 +94,9 @@ func (s *Space) FromParts(dtype tiles.DType, shape []int, parts []Value) *Array 
 			at++
 			continue
 		}
+		if large {
+			s.bringPart(a, out)
+		}
 		to := out.with(at, a.shape, a.strides)
 		if Order(nil).fill(to.strides, to.shape); a.dtype == dtype {
 			s.evaluator.Copy(to.show(&s.views[0]), a.show(&s.views[1]))
@@ -71,6 +105,9 @@ func (s *Space) FromParts(dtype tiles.DType, shape []int, parts []Value) *Array 
 		}
 		to.Release()
 		at += a.size
+	}
+	if large {
+		s.leaveToJobs(out.buffer)
 	}
 	return out
 }

@@ -180,7 +180,7 @@ func (a *Array) Snapshot() expr.Array {
 
 // freeze is an expression of a buffer's memory.
 func (s *Space) freeze(b *buffer) expr.Array {
-	if b.spilled != nil {
+	if b.spilled != nil && b.bytes() > literalBytes {
 		return expr.FromSource(b.spilled)
 	}
 	if b.file != nil {

@@ -33,18 +33,18 @@ func joinFiles(arrays series, axis int) (joined []*Node) {
 			joined = append(joined, joinAlike(series{end - start, func(i int) *Node { return arrays.at(start + i) }}, axis))
 			continue
 		}
-		for joined = append(joined, first); start+1 < end; start++ {
-			joined = append(joined, arrays.at(start+1))
-		}
+		joined, end = append(joined, first), start+1
 	}
 	return joined
 }
 
 // pieceOf reports whether x is a box of a file, with its axes in order.
 func pieceOf(x *Node, axis int) (format.Piece, bool) {
-	file, spans := x.Resolved(), graph.Same(x.Rank())
+	file, spans := x.Resolved(), []graph.Span(nil)
 	if file.IsView() {
 		file, spans = file.Args[0].Resolved(), file.Reads[0]
+	} else {
+		spans = graph.Same(x.Rank())
 	}
 	if file.Source == nil || file.Replaceable || x.Size() == 0 {
 		return format.Piece{}, false
@@ -93,8 +93,8 @@ func areAlike(a, b *Node, axis, depth int) bool {
 	}
 	if p, ok := pieceOf(a, axis); ok {
 		q, ok := pieceOf(b, axis)
-		// Slices of one file are better read together.
-		return ok && p.Source != q.Source && (p.Source.Chunk() == nil) == (q.Source.Chunk() == nil)
+		// Slices of one file are better read together, and its chunks decoded once.
+		return ok && (p.Source != q.Source || p.Source.Chunk() == nil && slices.Equal(p.Lo, q.Lo)) && (p.Source.Chunk() == nil) == (q.Source.Chunk() == nil)
 	}
 	first, these := operandsOf(a)
 	second, those := operandsOf(b)
@@ -156,14 +156,18 @@ func joinPieces(arrays series, shape []int, axis int) *Node {
 	pieces, stacked := make([]format.Piece, arrays.count), true
 	shape = calls.With(shape, axis, 0)
 	for i := range pieces {
-		pieces[i], _ = pieceOf(arrays.at(i), axis)
+		if pieces[i], _ = pieceOf(arrays.at(i), axis); i > 0 {
+			pieces[i].Lo, pieces[i].Axes = reused(pieces[i].Lo, pieces[i-1].Lo), reused(pieces[i].Axes, pieces[i-1].Axes)
+		}
 		shape[axis], stacked = shape[axis]+pieces[i].Length, stacked && pieces[i].Length == 1
 	}
 	along := axis
 	if stacked {
 		along, shape = 0, slices.Concat(shape[axis:axis+1], shape[:axis], shape[axis+1:])
+		var last []int
 		for i, p := range pieces {
-			pieces[i].Axes = slices.Concat([]int{-1}, p.Axes[:axis], p.Axes[axis+1:])
+			last = reused(slices.Concat([]int{-1}, p.Axes[:axis], p.Axes[axis+1:]), last)
+			pieces[i].Axes = last
 		}
 	}
 	source, err := format.Join(shape, along, pieces)
@@ -171,4 +175,12 @@ func joinPieces(arrays series, shape []int, axis int) *Node {
 	joined := graph.FromSource(source)
 	joined.Planes = stacked && !joined.ColumnMajor
 	return MoveAxis(joined, along, axis)
+}
+
+// reused is values, in the memory of earlier ones if those are equal.
+func reused(values, earlier []int) []int {
+	if slices.Equal(values, earlier) {
+		return earlier
+	}
+	return values
 }

@@ -72,7 +72,14 @@ func Stack(arrays []*Node, axis int) *Node {
 		}
 	}
 	axis = Axis(axis, arrays[0].Rank()+1)
-	return concatenate(series{len(arrays), func(i int) *Node { return ExpandDims(Strong(arrays[i]), axis) }}, axis)
+	first := ExpandDims(Strong(arrays[0]), axis)
+	isBareFile := func(x *Node) bool { return x.Source != nil && x.Annotation == nil && x.DType == first.DType }
+	return concatenate(series{len(arrays), func(i int) *Node {
+		if first.IsView() && first.Args[0] == arrays[0] && isBareFile(arrays[0]) && isBareFile(arrays[i]) {
+			return first.WithArgs([]*Node{arrays[i]}) // with a quarter of the garbage
+		}
+		return ExpandDims(Strong(arrays[i]), axis)
+	}}, axis)
 }
 
 // VStack joins arrays along their first axis, taking a vector as a row.

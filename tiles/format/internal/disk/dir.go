@@ -55,7 +55,7 @@ func (d *Dir) Open(name string) (f *os.File, err error) {
 
 // Opened is a time after the last change to d so far, even by the clock of a file server that is ahead.
 func (d *Dir) Opened() time.Time {
-	if written := d.handle.opened.ModTime(); written.After(time.Now()) {
+	if written := time.Unix(0, d.handle.opened.modified); written.After(time.Now()) {
 		return written
 	}
 	return time.Now()
@@ -80,7 +80,7 @@ func Exclusively(dir string, change func() error) error {
 // Replaced reports whether d's path now leads elsewhere.
 func (d *Dir) Replaced() bool {
 	now, err := os.Stat(d.path)
-	return err != nil || !os.SameFile(now, d.handle.opened)
+	return err != nil || !d.handle.opened.is(now)
 }
 
 // Close releases the directory, and removes it if it has been replaced and no one else reads it.

@@ -11,7 +11,6 @@
 package disk
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -84,6 +83,14 @@ func (f *File) From(offset int64) *io.SectionReader {
 	return io.NewSectionReader(f, offset, max(f.Size()-offset, 0))
 }
 
+// Path is where [Open] found the file, free of links. It is empty for a file that has no name.
+func (f *File) Path() string {
+	if f.named == nil {
+		return ""
+	}
+	return f.named.path
+}
+
 // Check returns [ErrChanged] if the file has been written since it was opened.
 func (f *File) Check() error {
 	if f.named == nil {
@@ -95,7 +102,7 @@ func (f *File) Check() error {
 // Version is a few bytes that differ for every version of the file.
 func (f *File) Version() ([]byte, error) {
 	if f.named != nil {
-		return Stamp(f.named.opened), nil
+		return f.named.opened.stamp(), nil
 	}
 	if f.version != nil {
 		return f.version, nil
@@ -117,14 +124,4 @@ func (f *File) Close() error {
 		f.release()
 	}
 	return nil
-}
-
-// Stamp is what the file system knows about one version of a file. It leaves out the
-// change time, which a new link moves: a resumed run must know the input that it has kept so.
-func Stamp(info fs.FileInfo) []byte {
-	var stamp []byte
-	for _, field := range [...]int64{info.Size(), info.ModTime().UnixNano(), int64(lineage(info))} {
-		stamp = binary.LittleEndian.AppendUint64(stamp, uint64(field))
-	}
-	return stamp
 }

@@ -34,23 +34,23 @@ var poolSize = sync.OnceValue(func() int { return max(descriptorLimit()/2, 8) })
 type handle struct {
 	path   string   // free of links, or within root. It is empty for a file that has no name.
 	root   *os.Root // may be nil
-	opened fs.FileInfo
+	opened status
 	born   int64 // tells it from a later file with the same inode number
 
 	file   *os.File
 	copied *File
 	err    error // why it can no longer be read
-	users  int
 	idle   *list.Element
+	users  int32
 	pinned bool // it has no name, and is not worth copying
 }
 
 // adopt takes over a descriptor.
 func adopt(f *os.File, opened fs.FileInfo, root *os.Root, path string) *handle {
-	h := &handle{path: path, root: root, opened: opened, file: f}
+	h := &handle{path: path, root: root, opened: statusOf(opened), file: f}
 	pool.Lock()
 	defer pool.Unlock()
-	pool.byInode[lineage(opened)] = append(pool.byInode[lineage(opened)], h)
+	pool.byInode[h.opened.lineage()] = append(pool.byInode[h.opened.lineage()], h)
 	pool.open++
 	h.rest()
 	return h
@@ -111,20 +111,15 @@ func (h *handle) reopen() error {
 	if err != nil {
 		return err
 	}
-	if now, err := f.Stat(); err != nil || !os.SameFile(now, h.opened) || birth(f) != h.born || h.differs(now) {
+	if now, err := f.Stat(); err != nil || !h.opened.is(now) || birth(f) != h.born || h.opened.differs(now) {
 		return errors.Join(ErrChanged, f.Close())
 	}
-	if h.opened.IsDir() {
+	if h.opened.isDir {
 		_ = lock(f, false) // as in OpenDir
 	}
 	h.file = f
 	pool.open++
 	return nil
-}
-
-// differs reports whether a file has been written since it was opened. The change time is no guide: it also moves with a new name.
-func (h *handle) differs(now fs.FileInfo) bool {
-	return !now.IsDir() && (now.Size() != h.opened.Size() || !now.ModTime().Equal(h.opened.ModTime()))
 }
 
 // check returns [ErrChanged] if the file has been written. One that is closed was checked then, and will be when it is opened.
@@ -139,34 +134,33 @@ func (h *handle) check() error {
 	switch {
 	case errors.Is(err, fs.ErrClosed):
 		return h.check()
-	case err == nil && h.differs(now):
+	case err == nil && h.opened.differs(now):
 		return ErrChanged
 	}
 	return err
 }
 
-// isNamed reports whether the path still leads to the open file.
-func (h *handle) isNamed() bool {
-	if h.root != nil {
-		now, err := h.root.Stat(h.path)
-		return err == nil && os.SameFile(now, h.opened)
-	}
-	return h.path != "" && isAt(h.file, h.path)
-}
-
+// evict closes a descriptor if the path still leads to its file.
 func (h *handle) evict() {
-	if h.wake(); h.isNamed() {
-		h.born = birth(h.file)
-		h.drop()
-	} else {
-		h.keep()
+	stat := os.Stat
+	if h.wake(); h.root != nil {
+		stat = h.root.Stat
 	}
+	now, err := stat(h.path)
+	if err != nil || !h.opened.is(now) {
+		h.keep()
+		return
+	}
+	if h.born == 0 {
+		h.born = birth(h.file)
+	}
+	h.dropAs(now)
 }
 
 // keep has a file stay readable without its name: by its descriptor while there are some to spare, or else as a copy.
 func (h *handle) keep() {
-	if h.wake(); pool.pinned >= poolSize()/2 && h.users == 0 && !h.opened.IsDir() && h.opened.Size() <= largestExtent {
-		if copied, err := Stash("", io.NewSectionReader(h.file, 0, h.opened.Size())); err == nil {
+	if h.wake(); pool.pinned >= poolSize()/2 && h.users == 0 && !h.opened.isDir && h.opened.size <= largestExtent {
+		if copied, err := Stash("", io.NewSectionReader(h.file, 0, h.opened.size)); err == nil {
 			h.copied = copied
 			h.drop()
 			return
@@ -178,7 +172,12 @@ func (h *handle) keep() {
 
 // drop closes the descriptor, and remembers a change that it shows.
 func (h *handle) drop() {
-	if now, err := h.file.Stat(); err == nil && h.differs(now) {
+	now, _ := h.file.Stat() // or else the next opening shows it
+	h.dropAs(now)
+}
+
+func (h *handle) dropAs(now fs.FileInfo) {
+	if now != nil && h.opened.differs(now) {
 		h.err = ErrChanged
 	}
 	_ = h.file.Close() // it was only read
@@ -199,7 +198,7 @@ func (h *handle) close() {
 		h.copied.release()
 	}
 	h.err, h.pinned, h.copied = fs.ErrClosed, false, nil
-	inode := lineage(h.opened)
+	inode := h.opened.lineage()
 	if pool.byInode[inode] = slices.DeleteFunc(pool.byInode[inode], func(other *handle) bool { return other == h }); len(pool.byInode[inode]) == 0 {
 		delete(pool.byInode, inode)
 	}
@@ -221,7 +220,7 @@ func retain(path string, below bool) error {
 		pool.retired = 0
 	}
 	for _, h := range handlesAt(path, info, below) {
-		if pool.retired += max(h.opened.Size(), leastSize); h.opened.IsDir() {
+		if pool.retired += max(h.opened.size, leastSize); h.opened.isDir {
 			pool.retired += retiredLimit / 4 // it may hold any amount
 		}
 		if !h.pinned && h.copied == nil {
@@ -249,10 +248,10 @@ func Detach(path string) error {
 	pool.Lock()
 	defer pool.Unlock()
 	for _, h := range handlesAt(path, info, false) {
-		if h.copied != nil || h.reopen() != nil || h.differs(info) {
+		if h.copied != nil || h.reopen() != nil || h.opened.differs(info) {
 			continue
 		}
-		if h.copied, err = Stash("", io.NewSectionReader(h.file, 0, h.opened.Size())); err != nil {
+		if h.copied, err = Stash("", io.NewSectionReader(h.file, 0, h.opened.size)); err != nil {
 			return fmt.Errorf("cannot keep the array that was loaded from %s: %w", h.path, err)
 		}
 		h.wake()
@@ -262,8 +261,8 @@ func Detach(path string) error {
 }
 
 func handlesAt(path string, info fs.FileInfo, below bool) (found []*handle) {
-	for _, h := range pool.byInode[lineage(info)] {
-		if os.SameFile(info, h.opened) {
+	for _, h := range pool.byInode[nodeOf(info).lineage()] {
+		if h.opened.is(info) {
 			found = append(found, h)
 		}
 	}

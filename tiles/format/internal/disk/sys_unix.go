@@ -7,9 +7,24 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
+
+// A node tells a file from all others that exist with it.
+type node struct{ device, inode uint64 }
+
+func nodeOf(info fs.FileInfo) node {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return node{uint64(stat.Dev), stat.Ino} //nolint:unconvert // it has 32 bits on macOS
+	}
+	return node{}
+}
+
+func (n node) is(info fs.FileInfo) bool { return n == nodeOf(info) }
+
+func (n node) lineage() uint64 { return n.inode }
 
 // lock takes an advisory lock that lasts until f is closed. It never waits.
 func lock(f *os.File, exclusive bool) error {

@@ -15,10 +15,17 @@ func lock(*os.File, bool) error { return errors.ErrUnsupported }
 
 func exchange(string, string) error { return errors.ErrUnsupported }
 
+// A node tells a file from all others that exist with it.
+type node struct{ info fs.FileInfo }
+
+func nodeOf(info fs.FileInfo) node { return node{info} }
+
+func (n node) is(info fs.FileInfo) bool { return os.SameFile(n.info, info) }
+
 // lineage has only the name to tell files of one size and age apart.
-func lineage(info fs.FileInfo) uint64 {
+func (n node) lineage() uint64 {
 	name := fnv.New64a()
-	name.Write([]byte(info.Name()))
+	name.Write([]byte(n.info.Name()))
 	return name.Sum64()
 }
 
