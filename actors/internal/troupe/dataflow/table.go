@@ -68,7 +68,7 @@ func (j *Job) claim(t tiles.Tile) *entry {
 		return nil
 	}
 	e.claims++
-	j.worker.Memory.SetExpendable(e.buffer, false)
+	j.worker.Memory.SetRank(e.buffer, memory.Awaited)
 	return e
 }
 
@@ -134,18 +134,19 @@ func (j *Job) settle(e *entry) {
 	switch {
 	case e.buffer == nil || e.claims > 0:
 	case e.uses <= 0 && !e.uncounted && j.latest.isSummary(e.tile.Node):
-		j.worker.Memory.SetExpendable(e.buffer, true)
+		j.worker.Memory.SetRank(e.buffer, memory.Expendable)
 	case e.uses <= 0 && !e.uncounted:
 		j.drop(e)
+	case j.graph.Nodes[e.tile.Node].Cheap && j.graph.Nodes[e.tile.Node].Kept == nil:
+		j.worker.Memory.SetRank(e.buffer, memory.Expendable)
 	default:
-		n := &j.graph.Nodes[e.tile.Node]
-		j.worker.Memory.SetExpendable(e.buffer, n.Cheap && n.Kept == nil)
+		j.worker.Memory.SetRank(e.buffer, memory.Idle)
 	}
 }
 
 func (j *Job) drop(e *entry) {
 	delete(j.tables[e.tile.Node].entries, j.graph.Number(e.tile))
-	j.worker.Memory.SetExpendable(e.buffer, false)
+	j.worker.Memory.SetRank(e.buffer, memory.Idle)
 	j.worker.Memory.Release(e.buffer)
 	e.buffer = nil
 }

@@ -12,8 +12,7 @@ type Buffer struct {
 	// refs keep the contents, and pins keep them in memory. Running
 	// operations and writes to a store hold the pins.
 	refs, pins int
-	// expendable lets the pool drop the buffer, if it has a single ref, instead of spilling it.
-	expendable bool
+	rank Rank
 	lost       bool
 	// spilled is the buffer's number in the scratch store, or 0.
 	spilled int
@@ -29,6 +28,18 @@ type Buffer struct {
 	list         *lruList
 	older, newer *Buffer
 }
+
+// A Rank says how soon a buffer that is not pinned leaves memory.
+type Rank uint8
+
+const (
+	// Idle buffers spill, the least recently used first.
+	Idle Rank = iota
+	// Expendable ones are dropped before any spills, if they have a single reference.
+	Expendable
+	// Awaited ones spill last, since a task that has them in hand would soon read them back.
+	Awaited
+)
 
 func (b *Buffer) Size() int64 { return b.size }
 

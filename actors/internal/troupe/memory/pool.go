@@ -40,8 +40,8 @@ type Pool struct {
 	// room is the part of the budget that the rest of the process has not crowded out. It is at least a quarter.
 	room    int64
 	buffers []*Buffer
-	// Unpinned buffers in memory are spare if they can be dropped, and else cold.
-	spare, cold lruList
+	// Unpinned buffers in memory are spare if they can be dropped, warm if they are awaited, and else cold.
+	spare, cold, warm lruList
 
 	// spilling is the bytes that writes under way will free.
 	spilling int64
@@ -140,10 +140,9 @@ func (p *Pool) Release(b *Buffer) { b.refs--; p.file(b) }
 func (p *Pool) Pin(b *Buffer)     { b.pins++; p.file(b) }
 func (p *Pool) Unpin(b *Buffer)   { b.pins--; p.file(b) }
 
-// SetExpendable lets the pool lose a buffer that has a single reference, instead of spilling it.
-func (p *Pool) SetExpendable(b *Buffer, expendable bool) {
-	if b.expendable != expendable {
-		b.expendable = expendable
+func (p *Pool) SetRank(b *Buffer, rank Rank) {
+	if b.rank != rank {
+		b.rank = rank
 		p.file(b)
 	}
 }
@@ -160,8 +159,10 @@ func (p *Pool) file(b *Buffer) {
 	case b.refs == 0:
 		p.free(b)
 	case b.data == nil:
-	case b.expendable && b.refs == 1:
+	case b.rank == Expendable && b.refs == 1:
 		p.spare.push(b)
+	case b.rank == Awaited:
+		p.warm.push(b)
 	default:
 		p.cold.push(b)
 	}

@@ -26,7 +26,7 @@ func (p *Pool) GiveWay() {
 // Evict goes on until need more bytes fit, or will once the spills have ended.
 // It evicts nothing if that could not be enough. It returns the bytes that it spills.
 func (p *Pool) Evict(need int64) (spilled int64) {
-	if p.used-p.spilling-p.spare.bytes-p.cold.bytes+need > p.room {
+	if p.used-p.spilling-p.spare.bytes-p.cold.bytes-p.warm.bytes+need > p.room {
 		return 0
 	}
 	for p.spare.oldest != nil && p.used-p.spilling+need > p.room {
@@ -38,13 +38,19 @@ func (p *Pool) Evict(need int64) (spilled int64) {
 		return 0
 	}
 	// Some slack lets the next tasks start while later spills are written.
-	need += p.Budget() / 16
+	slack := p.Budget() / 16
 	var batch []*Buffer
 	var batchBytes int64
-	for p.cold.oldest != nil && p.used-p.spilling+need > p.room {
+	for {
 		b := p.cold.oldest
+		if b == nil {
+			b, slack = p.warm.oldest, 0
+		}
+		if b == nil || p.used-p.spilling+need+slack <= p.room {
+			break
+		}
 		if b.spilled != 0 {
-			p.cold.remove(b)
+			b.list.remove(b)
 			p.unback(b)
 			continue
 		}
