@@ -133,7 +133,7 @@ def spectrum():
     return [np.abs(np.fft.rfft(x[: len(x) // 2]))[1:].argmax()]
 
 
-# The rest are of kinds that users of Dask and xarray have reported as running out of memory.
+# The rest are of kinds that users of Dask and xarray have reported as too large for memory, or too slow.
 
 
 def eddy_fluxes():
@@ -204,12 +204,37 @@ def to_series():
     return [load("series.zarr")[::7].std(dtype=float)]
 
 
+def joined_stores():
+    u, v = load("u.zarr"), load("v.zarr")
+    save("joined.zarr", np.concatenate([u[:-3], v[:-7]]), chunks=(25, 180, 360))
+    return [load("joined.zarr")[::25].std(dtype=float)]
+
+
+def gappy_windows():
+    x = np.load("days.npy")[:, :8]
+    return [np.nansum(sliding_window_view(np.where(x < 0.5, np.nan, x), 60, axis=0), axis=-1).mean(dtype=float)]
+
+
+def along_track():
+    x = np.load("days.npy")
+    rng = np.random.default_rng(4)
+    t, y, z = (rng.integers(0, n, 1000 * len(x)) for n in x.shape)
+    return [x[t, y, z].std(dtype=float)]
+
+
+def lag_table():
+    x = np.load("trace.npy").reshape(64, -1)
+    lags = np.abs(np.arange(16)[:, None] * 4 - np.arange(16))
+    return [x[lags].std(-1).mean()]
+
+
 JOBS = {
     job.__name__: job
     for job in (
         *(by_day, by_month, by_label, in_place, each_slice, mosaic, modes, stack, running_sum, planes_last, few_values, members),
         *(resample, long_window, long_kernel, spectrum, eddy_fluxes, rolling, quantiles, hot_days, detrend, shuffle),
         *(outer_index, covariance, padded_spectra, dead_pixels, phase_space, to_series),
+        *(joined_stores, gappy_windows, along_track, lag_table),
     )
 }
 

@@ -33,6 +33,10 @@ func TestBeyondTheBudget(t *testing.T) {
 			cases["add rows "+name], cases["count "+name] = rows.Update("add", head(rows, count), at), at.BinCount(expr.Array{}, n)
 		}
 	}
+	// These have chunks so short that the last routes lead past the end of the axis.
+	wide, scattered := r.Uniform(tiles.Float64, 1101, 32), expr.Count(tiles.Int64, 1101).Mul(expr.Int(683)).Mod(expr.Int(1101))
+	cases["take wide"], cases["set wide"] = wide.Take(scattered, 0), wide.Set(wide.Neg(), scattered)
+	cases["count in many bins"] = scattered.Mul(expr.Int(70)).BinCount(expr.Array{}, 0)
 	for name, a := range cases {
 		planner, executor := plantest.New(t, plans.Options{Memory: budget})
 		got, err := planner.Glom(t.Context(), a)

@@ -157,8 +157,8 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 	if length > chunk && x.DType.IsTime() {
 		return relabel(gatherAnywhere(e, counts(x), positions, axis), x.DType)
 	}
-	inTiles := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
-	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !inTiles || length > chunk {
+	held := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
+	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !held || length > chunk {
 		// Every block reads all of a chunk, which would else be copied from its tiles each time.
 		x = graph.Hinted("chunks", x, graph.Hints{Tile: tile, Stored: true})
 	}
@@ -198,7 +198,8 @@ func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 func takeMany(e graph.Expander, x, positions *Node, axis int) *Node {
 	if rows := MoveAxis(x, axis, 0); x.Shape[axis] > heldRows(e, x, axis) {
 		if r := planRoute(e, positions, rows); r != nil {
-			return MoveAxis(Range(r.take(rows), 0, 0, positions.Size()), 0, axis)
+			rows = Reshape(r.take(rows), calls.With(rows.Shape, 0, -1))
+			return MoveAxis(Range(rows, 0, 0, positions.Size()), 0, axis)
 		}
 	}
 	return gatherAnywhere(e, x, alongAxis(positions, axis, x.Rank()), axis)

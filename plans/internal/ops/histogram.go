@@ -25,18 +25,21 @@ func BinCount(x, weights *Node, minLength int) *Node {
 		graph.Fail(tiles.ErrValue, "The weights and list don't have the same length.")
 	case x.Size() == 0:
 		return Zeros(tiles.Int64, []int{minLength})
-	case weights == nil:
-		weights = Full(Int(1), x.Shape)
-	default:
-		weights = Cast(weights, tiles.Float64)
 	}
-	args := []*Node{Cast(x, tiles.Int64), weights}
+	args := []*Node{Cast(x, tiles.Int64)}
+	if weights != nil {
+		args = append(args, Cast(weights, tiles.Float64))
+	}
 	return graph.Unshaped("bincount", fmt.Sprint(minLength), args, func(e graph.Expander, args []*Node) *Node {
 		known := e.Values(Reduce("min", args[0], ReduceOptions{}), Reduce("max", args[0], ReduceOptions{}))
 		if known[0].Int64(0) < 0 {
 			graph.Fail(tiles.ErrValue, "'list' argument must have no negative elements")
 		}
-		return tally(args[0], args[1], max(int(min(known[1].Int64(0), math.MaxInt64-1))+1, minLength))
+		var weights *Node
+		if len(args) > 1 {
+			weights = args[1]
+		}
+		return tally(args[0], weights, max(int(min(known[1].Int64(0), math.MaxInt64-1))+1, minLength))
 	})
 }
 

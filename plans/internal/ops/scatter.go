@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"math"
 	"slices"
 
 	"github.com/troupe-array/troupe/plans/internal/calls"
@@ -42,6 +43,9 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 
 // updatesPerTask leaves room for the rows that they change, and for a copy of the updates.
 func updatesPerTask(e graph.Expander, values *Node) int {
+	if values.IsConst() {
+		return max(e.TaskBytes()/3/8, 2)
+	}
 	return max(e.TaskBytes()/3/(rowBytes(values, 0)+8), 2)
 }
 
@@ -116,7 +120,7 @@ func groupUpdates(e graph.Expander, positions, values *Node, length int) updates
 		return u
 	}
 	if r := planRoute(e, positions, &Node{DType: values.DType, Shape: calls.With(values.Shape, 0, length)}); r != nil {
-		u.positions, u.values = r.byChunk(positions, Int(-1)), r.byChunk(values, nil)
+		u.positions, u.values, u.tile[0] = r.byChunk(positions, Int(-1)), r.byChunk(values, nil), r.chunk
 	} else if starts := ChunkStarts(e, positions, length, chunk); starts != nil {
 		u.cutAt(starts, positions, values)
 	}
@@ -138,8 +142,13 @@ func (u *updates) cutAt(starts []int, positions, values *Node) {
 
 // tally counts each position below length, or sums its weights.
 func tally(positions, weights *Node, length int) *Node {
-	if weights == nil {
-		weights = Full(Int(1), positions.Shape)
+	const manyBins = 1 << 16
+	if weights != nil {
+		return ScatterReduce("sum", positions, weights, length)
 	}
-	return ScatterReduce("sum", positions, weights, length)
+	one := Int(1)
+	if length > manyBins && positions.Size() <= math.MaxInt32 {
+		one = Const(tiles.Int32, 1) // which halves the partial results, where they cost more than the counting
+	}
+	return Cast(ScatterReduce("sum", positions, Full(one, positions.Shape), length), tiles.Int64)
 }

@@ -2,8 +2,8 @@ package function
 
 import "github.com/troupe-array/troupe/tiles/internal/nd"
 
-// Routing deals each row of a matrix of int64 positions into buckets. Bucket c takes, in order, the positions
-// in chunk c of an axis whose length is Ints[0], in chunks of Ints[1]. It has room for Ints[2] of them.
+// Routing deals each row of a matrix of int64 positions into buckets. An axis whose length is Ints[0] has chunks of Ints[1].
+// Bucket c takes, in order, the positions whose chunk is c, modulo Ints[3]. It has room for Ints[2] of them.
 // Positions outside the axis go nowhere. Regions hold whole rows.
 
 // bindBucketSizes gives each row the size of its fullest bucket.
@@ -40,11 +40,11 @@ func bindBuckets(spec Spec) (Func, error) {
 }
 
 func bindRouting(spec Spec, finish func(out, slots []int64, room int)) (Func, error) {
-	if err := spec.check(1, 3); err != nil {
+	if err := spec.check(1, 4); err != nil {
 		return Func{}, err
 	}
 	length, chunk, room := spec.param(0), spec.param(1), spec.param(2)
-	buckets, batch := (length+chunk-1)/chunk, spec.Args[0].Shape[1]
+	buckets, batch := spec.param(3), spec.Args[0].Shape[1]
 	return Func{
 		Scratch: func(*Block) int { return 8 * (buckets + batch) },
 		Run: func(b *Block) error {
@@ -58,8 +58,12 @@ func bindRouting(spec Spec, finish func(out, slots []int64, room int)) (Func, er
 				for i := range slots {
 					slots[i] = -1
 					if p := int(positions[in.Offset+row*in.Strides[0]+i*in.Strides[1]]); uint(p) < uint(length) {
-						slots[i] = next[p/chunk]
-						next[p/chunk]++
+						c := p / chunk
+						if c >= buckets {
+							c %= buckets
+						}
+						slots[i] = next[c]
+						next[c]++
 					}
 				}
 				finish(out[row*width:][:width], slots, room)
