@@ -22,14 +22,14 @@ type route struct {
 	length, chunk int
 	// A group's range has fan parts, each of a span.
 	fan, span, room int
-	// most bounds the places in all the buckets.
+	// most bounds the places in all the buckets, since padding upon padding could grow with the number of chunks.
 	most int
 	next *route
 }
 
 const (
 	// mostPadding is how many times a batch's own size its buckets may take.
-	mostPadding = 3
+	mostPadding = 6
 	// A further route costs less than the padding of buckets that have fewer rows, or the tasks of those that have fewer bytes.
 	bucketRows, bucketBytes = 32, 32 << 10
 	leastFan                = 4
@@ -48,9 +48,9 @@ func heldRows(e graph.Expander, x *Node, axis int) int {
 // planRoute routes a vector of positions along x's first axis. It gives nil if they crowd into few buckets.
 func planRoute(e graph.Expander, positions, x *Node) *route {
 	row, chunk := max(rowBytes(x, 0), 8), heldRows(e, x, 0)/2
-	// With longer batches, two tasks would crowd the results of those before them out of memory.
-	longest, chunks := max(e.TaskBytes()/2/mostPadding/row, 2), calls.CeilDiv(x.Shape[0], chunk)
-	widest := func(batch int) int { return max(min(batch/bucketRows, batch*row/bucketBytes), leastFan) }
+	longest, chunks := max(e.TaskBytes()/mostPadding/row, 2), calls.CeilDiv(x.Shape[0], chunk)
+	crumb := max(min(bucketBytes, e.TileBytes()/16), 1)
+	widest := func(batch int) int { return max(min(batch/bucketRows, batch*row/crumb), leastFan) }
 	whole := route{groups: 1, count: positions.Size(), length: x.Shape[0], chunk: chunk, fan: chunks, span: chunk}
 	positions = ExpandDims(positions, 0)
 	if chunks <= widest(longest/2) {
@@ -85,9 +85,9 @@ func (r route) inBatches(e graph.Expander, positions *Node, batch int) *route {
 		r.positions = e.Keep(graph.Hinted("route", r.positions, graph.Hints{Tile: []int{1, batch}, Stored: true}))[0]
 	}
 	r.room = max(int(e.Values(Reduce("max", r.call("bucket_sizes"), ReduceOptions{}))[0].Int64(0)), 1)
-	// Padding upon padding could otherwise grow with the number of chunks.
 	if r.groups == 1 {
-		r.most = mostPadding * r.positions.Size()
+		// Without a route, each position is sought in every chunk.
+		r.most = min(max(calls.CeilDiv(r.length, r.chunk)/4, mostPadding/2), 2*mostPadding) * r.positions.Size()
 	}
 	if r.fan*r.room > mostPadding*longest || r.positions.Shape[0]*r.fan*r.room > r.most {
 		return nil

@@ -33,11 +33,15 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 				reads[0], reads[1], calls.Aligned(x))
 		}
 		last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
-		written := alongAxis(Apply("greater_equal", last, Int(0)), 0, x.Rank())
+		named := Apply("greater_equal", last, Int(0))
+		written := alongAxis(named, 0, x.Rank())
 		if values.IsConst() {
 			return Where(written, graph.Scalar(values.Constant()), x)
 		}
-		return Where(written, TakeWithin(values, Apply("maximum", last, Int(0)), 0), x)
+		// The other rows pick from all over, since picks that crowd together cannot be routed.
+		stride := int(float64(positions.Size())/math.Phi) | 1
+		idle := Apply("remainder", Mul(graph.Iota(x.Shape[0]), Int(stride)), Int(positions.Size()))
+		return Where(written, TakeWithin(values, Where(named, last, idle), 0), x)
 	})
 }
 
