@@ -5,6 +5,7 @@ Times are of whole processes. Memory is the peak of anonymous and shared pages. 
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -34,9 +35,10 @@ class Run:
     seconds: float
     cpu: float
     mebibytes: int
+    from_disk: int  # MiB that were not in the page cache
 
     def __str__(self) -> str:
-        return f"{self.seconds:6.2f} s {self.cpu:6.2f} s CPU {self.mebibytes:5} MiB"
+        return f"{self.seconds:6.2f} s {self.cpu:6.2f} s CPU {self.mebibytes:5} MiB {self.from_disk:5} MiB from disk"
 
 
 def resident(pid: int) -> int:
@@ -57,7 +59,14 @@ def measure(command: list[str], folder: Path, kill_after: float = float("inf")) 
         if process.returncode and kill_after == float("inf"):
             sys.exit(f"{command} failed")
         out.seek(0)
-        return Run(out.read(), time.perf_counter() - began, ended[2].ru_utime + ended[2].ru_stime, peak)
+        usage = ended[2]
+        return Run(out.read(), time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak, usage.ru_inblock >> 11)
+
+
+def warm(command: list[str], folder: Path) -> Run:
+    """Runs a command once more if it had to wait for the disk, since a system may drop idle inputs from its cache."""
+    run = measure(command, folder)
+    return measure(command, folder) if run.from_disk > 8 else run
 
 
 def check_resume(troupe: list[str], job: str, folder: Path, whole: Run) -> None:
@@ -70,7 +79,7 @@ def check_resume(troupe: list[str], job: str, folder: Path, whole: Run) -> None:
 
 
 def beside_numpy(troupe: list[str], job: str, folder: Path) -> tuple[Run, float]:
-    theirs, ours = measure([sys.executable, str(JOBS), job], folder), measure([*troupe, str(JOBS), job], folder)
+    ours, theirs = warm([*troupe, str(JOBS), job], folder), warm([sys.executable, str(JOBS), job], folder)
     if not np.allclose(*(np.array(run.printed.split(), float) for run in (ours, theirs)), rtol=2e-5, atol=0):
         sys.exit(f"{job}: troupe printed {ours.printed}, and NumPy {theirs.printed}")
     ratio = ours.seconds / theirs.seconds
@@ -87,7 +96,8 @@ def main() -> None:
     parser.add_argument("--kill", action="store_true", help="also kill each job half way, and resume it")
     parser.add_argument("--folder", default="/var/tmp", help="where the inputs go")
     args = parser.parse_args()
-    troupe = [args.troupe, "run", "--quiet", "--memory", f"{256 * args.scale:.0f}MiB"]
+    binary = shutil.which(args.troupe) or sys.exit(f"{args.troupe} is not a program; build it, and give its path with --troupe")
+    troupe = [os.path.abspath(binary), "run", "--quiet", "--memory", f"{256 * args.scale:.0f}MiB"]
     jobs = args.jobs or subprocess.check_output([*troupe, str(JOBS), "names"], text=True).split()
     first, ratios = {}, []
     with tempfile.TemporaryDirectory(dir=args.folder) as scratch:
@@ -104,7 +114,7 @@ def main() -> None:
             return
         measure([*troupe, str(JOBS), "inputs", str(args.scale * args.growth)], folder)
         for job in jobs:
-            grown = measure([*troupe, str(JOBS), job], folder)
+            grown = warm([*troupe, str(JOBS), job], folder)
             print(
                 f"{job:15}{grown}   {grown.seconds / first[job].seconds:4.1f} times the time, {grown.cpu / first[job].cpu:4.1f} the CPU",
                 flush=True,

@@ -213,7 +213,7 @@ func sorted(th *Thread, a []Value) (Value, error) {
 
 // sum adds a run of floats with Neumaier's compensation, as CPython 3.12 does.
 func sum(th *Thread, a []Value) (Value, error) {
-	total, lost, plain := a[1], 0.0, true
+	total, lost, plain := hold(a[1]), 0.0, true
 	switch total.(type) {
 	case nil:
 		total = Int(0)
@@ -243,7 +243,7 @@ func sum(th *Thread, a []Value) (Value, error) {
 			settle()
 			plain = false
 		}
-		total, err = th.Binary(Add, total, item)
+		total, err = th.operate(Add, total, hold(item)) // which lets an array take the memory of the total before it
 		return err
 	})
 	if err != nil {
