@@ -59,6 +59,8 @@ func (*machine) Divide(items, grain int, run func(lo, hi int)) {
 	}
 }
 
+func (*machine) Expect([]byte) {}
+
 func (m *machine) WhenIdle(f func()) {
 	m.idle = append(m.idle, f)
 	m.stepSoon()

@@ -116,7 +116,10 @@ type Env interface {
 	// Divide is for work to call. It has run cover the items in ranges of at least
 	// grain, some perhaps on idle threads, and returns when all have ended. Run must not panic.
 	Divide(items, grain int, run func(lo, hi int))
-	// Await is the other method that work may call, if it has set Awaits. It calls start on the
+	// Expect is for work to call too. It names memory that the work will soon divide evenly, so that
+	// idle threads may fetch their parts of it into their caches.
+	Expect(memory []byte)
+	// Await is the last method that work may call, if it has set Awaits. It calls start on the
 	// machine, and blocks until done has been called there, once, or the world has closed.
 	Await(start func(done func()))
 	// NewBrake returns a brake that is off.

@@ -1,52 +1,21 @@
 package host
 
-import (
-	"runtime"
-	"sync/atomic"
-)
-
-// grainsPerPart bounds a part, so that a thread which falls idle later finds some left.
-const grainsPerPart = 8
-
-// An offer is a loop of a running task's, whose parts any idle thread may take.
-type offer struct {
-	run          func(lo, hi int)
-	items, parts int
-	taken, done  atomic.Int64
-}
-
-// takePart reports whether there was one.
-func (o *offer) takePart() bool {
-	if int(o.taken.Load()) >= o.parts {
-		return false
-	}
-	part := int(o.taken.Add(1)) - 1
-	if part >= o.parts {
-		return false
-	}
-	o.run(part*o.items/o.parts, (part+1)*o.items/o.parts)
-	o.done.Add(1)
-	return true
-}
+import "runtime"
 
 // divide implements [env.Env].
 func (l *loop) divide(items, grain int, run func(lo, hi int)) {
-	hands := max(l.threads-int(l.working.Load()), 0) + 1
-	parts := items / (grainsPerPart * grain)
-	if hands > 1 {
-		parts = min(roundUp(parts+1, hands), items/grain)
+	grains := min(items/grain, mostGrains)
+	hands := min(max(l.threads-int(l.working.Load()), 0)+1, grains)
+	var o *offer
+	if l.threads > 1 && (hands > 1 || grains >= 2*grainsPerPart) {
+		o = l.freeOffer()
 	}
-	if parts < 2 || l.threads == 1 {
+	if o == nil {
 		run(0, items)
 		return
 	}
-	o := &offer{run: run, items: items, parts: parts}
-	slot := l.publish(o)
-	if slot == nil {
-		run(0, items)
-		return
-	}
-	if missing := min(hands, parts) - 1 - int(l.spinning.Load()); missing > 0 {
+	o.fill(items, grains, hands, run)
+	if missing := hands - 1 - int(l.spinning.Load()); missing > 0 {
 		l.mu.Lock()
 		l.invited = l.hosting.Load()
 		for range missing {
@@ -54,14 +23,16 @@ func (l *loop) divide(items, grain int, run func(lo, hi int)) {
 		}
 		l.mu.Unlock()
 	}
-	for o.takePart() {
+	for o.takePart(0) {
 	}
-	slot.Store(nil)
-	for polls := 1; int(o.done.Load()) < parts; polls++ {
+	o.open.Store(0)
+	for polls := 1; int(o.done.Load()) < grains; polls++ {
 		if polls%(16*pollsPerYield) == 0 {
 			runtime.Gosched() // A helper has lost its processor.
 		}
 	}
+	o.run = nil
+	o.held.Store(false)
 }
 
 // Divide implements [env.Divider].
@@ -77,20 +48,23 @@ func (w *World) Divide(items, grain int, run func(lo, hi int)) {
 	l.hosting.Store(false)
 }
 
-// publish finds a free slot. Only overtaking work can leave it none.
-func (l *loop) publish(o *offer) *atomic.Pointer[offer] {
+// freeOffer holds one for the caller. Only overtaking work can leave it none.
+func (l *loop) freeOffer() *offer {
 	for i := range l.offers {
-		if l.offers[i].CompareAndSwap(nil, o) {
-			return &l.offers[i]
+		if o := &l.offers[i]; !o.held.Load() && !o.held.Swap(true) {
+			if o.lanes == nil {
+				o.lanes = make([]lane, l.threads+1)
+			}
+			return o
 		}
 	}
 	return nil
 }
 
 // help takes a part of any offer, and reports whether there was one.
-func (l *loop) help() bool {
+func (l *loop) help(seat int) bool {
 	for i := range l.offers {
-		if o := l.offers[i].Load(); o != nil && o.takePart() {
+		if l.offers[i].takePart(seat) {
 			return true
 		}
 	}

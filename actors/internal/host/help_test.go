@@ -63,3 +63,28 @@ func TestASleepingThreadWakesToHelp(t *testing.T) {
 		t.Errorf("%d parts ran at once on two threads", most.Load())
 	}
 }
+
+func TestAThreadRunsItsLaneInOrderAndThenAnothersFromTheEnd(t *testing.T) {
+	var parts [][2]int
+	o := offer{lanes: make([]lane, 2)}
+	o.fill(16, 8, 2, func(lo, hi int) { parts = append(parts, [2]int{lo, hi}) })
+	for o.takePart(1) {
+	}
+	if want := [][2]int{{8, 12}, {12, 14}, {14, 16}, {4, 8}, {2, 4}, {0, 2}}; !slices.Equal(parts, want) {
+		t.Errorf("got the parts %v, want %v", parts, want)
+	}
+}
+
+func TestAScoutStaysInItsLane(t *testing.T) {
+	l, memory := &loop{threads: 4}, make([]byte, 8*fetchedAtOnce)
+	var s scout
+	s.advance(l, 3)
+	l.expect(memory)
+	if s.advance(l, 3); len(s.left) != fetchedAtOnce || &s.left[0] != &memory[7*fetchedAtOnce] {
+		t.Errorf("%d bytes are left to fetch, want the last %d", len(s.left), fetchedAtOnce)
+	}
+	l.expect(nil)
+	if s.advance(l, 3); len(s.left) > 0 {
+		t.Errorf("%d bytes are left of memory that is no longer expected", len(s.left))
+	}
+}

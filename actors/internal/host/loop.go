@@ -50,8 +50,10 @@ type loop struct {
 	// These change under the lock, and are read without it. working is onBrief plus computing.
 	working, spinning atomic.Int64
 	signals           atomic.Uint64
-	// offers has a slot for each thread, and one for a guest.
-	offers []atomic.Pointer[offer]
+	// offers has one for each thread, and one for a guest.
+	offers []offer
+	// expected is the memory that some task will soon divide.
+	expected atomic.Pointer[[]byte]
 	// hosting is set while a guest, which is none of the loop's threads, divides its own work.
 	hosting atomic.Bool
 }
@@ -65,7 +67,7 @@ type event struct {
 
 func startLoop(threads int) *loop {
 	l := &loop{epoch: time.Now(), threads: threads, timers: map[*time.Timer]bool{}}
-	l.wake.L, l.offers = &l.mu, make([]atomic.Pointer[offer], threads+2)
+	l.wake.L, l.offers = &l.mu, make([]offer, threads+2)
 	for range threads + 1 {
 		l.runners.Go(l.run)
 	}
@@ -162,13 +164,15 @@ func (l *loop) run() {
 // spin helps the running tasks, and reports whether a signal came before it tired of waiting.
 func (l *loop) spin() bool {
 	seen := l.signals.Load()
-	l.spinning.Add(1)
+	seat, ahead := int(l.spinning.Add(1)), scout{}
 	l.mu.Unlock()
 	for began := time.Now(); l.signals.Load() == seen && time.Since(began) < spinFor; {
 		runtime.Gosched()
 		for i := 0; i < pollsPerYield && l.signals.Load() == seen; i++ {
-			if l.help() {
+			if l.help(seat) {
 				began, i = time.Now(), 0
+			} else {
+				ahead.advance(l, seat)
 			}
 		}
 	}

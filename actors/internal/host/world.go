@@ -205,6 +205,8 @@ func (m machine) Divide(items, grain int, run func(lo, hi int)) {
 	m.world.loop.divide(items, grain, run)
 }
 
+func (m machine) Expect(memory []byte) { m.world.loop.expect(memory) }
+
 func (m machine) Await(start func(done func())) {
 	done := make(chan struct{})
 	m.world.loop.post(func() { start(func() { close(done) }) })

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
 
 const (
@@ -58,16 +60,21 @@ func (r *Rows) resize(count, stride int) {
 func (r Rows) row(i int) []float32 { return r.Data[i*r.Stride:][:r.Stride] }
 
 // Attend gives each query the mean of the values that it sees in one head's pages, weighted by the softmax of its scaled scores.
-func (a *Attention) Attend(page func(number int) []float32, scale float32) {
+func (a *Attention) Attend(page func(number int) []float32, factor float32) {
 	count, first, end := len(a.Queries), math.MaxInt, 0
 	a.dim = len(a.Queries[0].Vector)
 	a.turned.resize(count, a.dim)
 	a.scores.resize(count, scoreStride)
 	a.mixed.resize(count, wholePanels(a.dim))
+	// A head's rows lie far apart, and mostly in another core's cache.
+	for i := range a.Queries {
+		Prefetch(nd.BytesOf(a.Queries[i].Vector))
+	}
 	clear(a.mixed.Data)
 	for i := range a.Queries {
 		q := &a.Queries[i]
-		rotate(a.turned.row(i), q.Vector, q.Turn, scale)
+		rotate(a.turned.row(i), q.Vector, q.Turn, factor)
+		Prefetch(nd.BytesOf(q.Out))
 		q.greatest, q.sum, first, end = -math.MaxFloat32, 0, min(first, q.First), max(end, q.End)
 	}
 	for lo, end := first-first%PanelRows, wholePanels(end); lo < end; {
@@ -83,11 +90,9 @@ func (a *Attention) Attend(page func(number int) []float32, scale float32) {
 		})
 		lo = hi
 	}
-	for i, q := range a.Queries {
-		inverse := 1 / q.sum
-		for j, mixed := range a.mixed.row(i)[:a.dim] {
-			q.Out[j] = mixed * inverse
-		}
+	for i := range a.Queries {
+		q := &a.Queries[i]
+		scale(q.Out, a.mixed.row(i)[:a.dim], nil, 1/q.sum)
 	}
 }
 
@@ -119,9 +124,7 @@ func (a *Attention) weigh(i, lo, hi int) {
 	run := weighRun{scores: unsafe.Pointer(&scores[0]), count: len(scores), greatest: q.greatest, least: negligible}
 	if weigh(&run); run.greatest != q.greatest && q.sum != 0 {
 		factor, mixed := float32(math.Exp(float64(q.greatest-run.greatest))), a.mixed.row(i)
-		for j := range mixed {
-			mixed[j] *= factor
-		}
+		scale(mixed, mixed, nil, factor)
 		q.sum *= factor
 	}
 	q.greatest, q.sum = run.greatest, q.sum+run.sum

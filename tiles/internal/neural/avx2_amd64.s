@@ -7770,6 +7770,107 @@ done2:
 	VZEROUPPER
 	RET
 
+// func avx2Squares(args *byte)
+TEXT ·avx2Squares(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ   args+0(FP), DI
+	MOVQ   squaresRun_x+0(DI), SI
+	MOVQ   squaresRun_count+0(DI), CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	SUBQ   $+32, CX
+	JLT    done2
+
+loop1:
+	VMOVUPS     (SI), Y4
+	VFMADD231PS Y4, Y4, Y0
+	VMOVUPS     32(SI), Y4
+	VFMADD231PS Y4, Y4, Y1
+	VMOVUPS     64(SI), Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     96(SI), Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $+128, SI
+	SUBQ        $+32, CX
+	JGE         loop1
+
+done2:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done4
+
+loop3:
+	VMOVUPS     (SI), Y4
+	VFMADD231PS Y4, Y4, Y0
+	ADDQ        $+32, SI
+	SUBQ        $+8, CX
+	JGE         loop3
+
+done4:
+	ADDQ       $+8, CX
+	VADDPS     Y1, Y0, Y0
+	VADDPS     Y3, Y2, Y2
+	VADDPS     Y2, Y0, Y0
+	VPERM2F128 $+1, Y0, Y0, Y4
+	VADDPS     Y4, Y0, Y0
+	VPERMILPS  $+78, Y0, Y4
+	VADDPS     Y4, Y0, Y0
+	VPERMILPS  $+177, Y0, Y4
+	VADDPS     Y4, Y0, Y0
+	VMOVSS     X0, squaresRun_sum+0(DI)
+	MOVQ       CX, squaresRun_count+0(DI)
+	VZEROUPPER
+	RET
+
+// func avx2Scale(args *byte)
+TEXT ·avx2Scale(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ         args+0(FP), DI
+	MOVQ         scaleRun_x+0(DI), SI
+	MOVQ         scaleRun_weights+0(DI), BX
+	MOVQ         scaleRun_to+0(DI), R13
+	MOVQ         scaleRun_count+0(DI), CX
+	VPBROADCASTD scaleRun_factor+0(DI), Y1
+	CMPQ         BX, $+0
+	JNE          skip2
+	SUBQ         $+8, CX
+	JLT          done4
+
+loop3:
+	VMULPS  (SI), Y1, Y0
+	VMOVUPS Y0, (R13)
+	ADDQ    $+32, SI
+	ADDQ    $+32, BX
+	ADDQ    $+32, R13
+	SUBQ    $+8, CX
+	JGE     loop3
+
+done4:
+	ADDQ $+8, CX
+	JMP  end1
+
+skip2:
+	SUBQ $+8, CX
+	JLT  done6
+
+loop5:
+	VMULPS  (SI), Y1, Y0
+	VMULPS  (BX), Y0, Y0
+	VMOVUPS Y0, (R13)
+	ADDQ    $+32, SI
+	ADDQ    $+32, BX
+	ADDQ    $+32, R13
+	SUBQ    $+8, CX
+	JGE     loop5
+
+done6:
+	ADDQ $+8, CX
+
+end1:
+	MOVQ CX, scaleRun_count+0(DI)
+	VZEROUPPER
+	RET
+
 // func avx2Weigh(args *byte)
 TEXT ·avx2Weigh(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI
@@ -7891,6 +7992,24 @@ loop1:
 	ADDQ    $+32, R13
 	SUBQ    $+8, CX
 	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func avx2Prefetch(args *byte)
+TEXT ·avx2Prefetch(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ prefetchRun_from+0(DI), R11
+	MOVQ prefetchRun_bytes+0(DI), CX
+	SUBQ $+64, CX
+	JLT  done2
+
+loop1:
+	PREFETCHT1 (R11)
+	ADDQ       $+64, R11
+	SUBQ       $+64, CX
+	JGE        loop1
 
 done2:
 	VZEROUPPER

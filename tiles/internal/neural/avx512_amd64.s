@@ -13773,6 +13773,109 @@ done2:
 	VZEROUPPER
 	RET
 
+// func avx512Squares(args *byte)
+TEXT ·avx512Squares(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ   args+0(FP), DI
+	MOVQ   squaresRun_x+0(DI), SI
+	MOVQ   squaresRun_count+0(DI), CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	SUBQ   $+64, CX
+	JLT    done2
+
+loop1:
+	VMOVUPS     (SI), Z4
+	VFMADD231PS Z4, Z4, Z0
+	VMOVUPS     64(SI), Z4
+	VFMADD231PS Z4, Z4, Z1
+	VMOVUPS     128(SI), Z4
+	VFMADD231PS Z4, Z4, Z2
+	VMOVUPS     192(SI), Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+256, SI
+	SUBQ        $+64, CX
+	JGE         loop1
+
+done2:
+	ADDQ $+64, CX
+	SUBQ $+16, CX
+	JLT  done4
+
+loop3:
+	VMOVUPS     (SI), Z4
+	VFMADD231PS Z4, Z4, Z0
+	ADDQ        $+64, SI
+	SUBQ        $+16, CX
+	JGE         loop3
+
+done4:
+	ADDQ       $+16, CX
+	VADDPS     Z1, Z0, Z0
+	VADDPS     Z3, Z2, Z2
+	VADDPS     Z2, Z0, Z0
+	VSHUFF32X4 $+78, Z0, Z0, Z4
+	VADDPS     Z4, Z0, Z0
+	VSHUFF32X4 $+177, Z0, Z0, Z4
+	VADDPS     Z4, Z0, Z0
+	VPERMILPS  $+78, Z0, Z4
+	VADDPS     Z4, Z0, Z0
+	VPERMILPS  $+177, Z0, Z4
+	VADDPS     Z4, Z0, Z0
+	VMOVSS     X0, squaresRun_sum+0(DI)
+	MOVQ       CX, squaresRun_count+0(DI)
+	VZEROUPPER
+	RET
+
+// func avx512Scale(args *byte)
+TEXT ·avx512Scale(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ         args+0(FP), DI
+	MOVQ         scaleRun_x+0(DI), SI
+	MOVQ         scaleRun_weights+0(DI), BX
+	MOVQ         scaleRun_to+0(DI), R13
+	MOVQ         scaleRun_count+0(DI), CX
+	VPBROADCASTD scaleRun_factor+0(DI), Z1
+	CMPQ         BX, $+0
+	JNE          skip2
+	SUBQ         $+16, CX
+	JLT          done4
+
+loop3:
+	VMULPS  (SI), Z1, Z0
+	VMOVUPS Z0, (R13)
+	ADDQ    $+64, SI
+	ADDQ    $+64, BX
+	ADDQ    $+64, R13
+	SUBQ    $+16, CX
+	JGE     loop3
+
+done4:
+	ADDQ $+16, CX
+	JMP  end1
+
+skip2:
+	SUBQ $+16, CX
+	JLT  done6
+
+loop5:
+	VMULPS  (SI), Z1, Z0
+	VMULPS  (BX), Z0, Z0
+	VMOVUPS Z0, (R13)
+	ADDQ    $+64, SI
+	ADDQ    $+64, BX
+	ADDQ    $+64, R13
+	SUBQ    $+16, CX
+	JGE     loop5
+
+done6:
+	ADDQ $+16, CX
+
+end1:
+	MOVQ CX, scaleRun_count+0(DI)
+	VZEROUPPER
+	RET
+
 // func avx512Weigh(args *byte)
 TEXT ·avx512Weigh(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ         args+0(FP), DI

@@ -51,6 +51,24 @@ func vectorQuantize(level isa.Level, args *quantizeRun) {
 	}
 }
 
+func vectorSquares(level isa.Level, args *squaresRun) {
+	switch {
+	case level >= isa.AVX512:
+		avx512Squares(args)
+	case level >= isa.AVX2:
+		avx2Squares(args)
+	}
+}
+
+func vectorScale(level isa.Level, args *scaleRun) {
+	switch {
+	case level >= isa.AVX512:
+		avx512Scale(args)
+	case level >= isa.AVX2:
+		avx2Scale(args)
+	}
+}
+
 func vectorWeigh(level isa.Level, args *weighRun) {
 	switch {
 	case level >= isa.AVX512:
@@ -64,6 +82,13 @@ func vectorTurn(level isa.Level, args *turnRun) {
 	switch {
 	case level >= isa.AVX2:
 		avx2Turn(args)
+	}
+}
+
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
+	switch {
+	case level >= isa.AVX2:
+		avx2Prefetch(args)
 	}
 }
 
@@ -81,6 +106,12 @@ func avx512ProductFloat32(args *productRun)
 
 //go:noescape
 func avx512Quantize(args *quantizeRun)
+
+//go:noescape
+func avx512Squares(args *squaresRun)
+
+//go:noescape
+func avx512Scale(args *scaleRun)
 
 //go:noescape
 func avx512Weigh(args *weighRun)
@@ -101,7 +132,16 @@ func avx2ProductFloat32(args *productRun)
 func avx2Quantize(args *quantizeRun)
 
 //go:noescape
+func avx2Squares(args *squaresRun)
+
+//go:noescape
+func avx2Scale(args *scaleRun)
+
+//go:noescape
 func avx2Weigh(args *weighRun)
 
 //go:noescape
 func avx2Turn(args *turnRun)
+
+//go:noescape
+func avx2Prefetch(args *prefetchRun)

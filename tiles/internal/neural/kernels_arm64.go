@@ -41,6 +41,20 @@ func vectorQuantize(level isa.Level, args *quantizeRun) {
 	}
 }
 
+func vectorSquares(level isa.Level, args *squaresRun) {
+	switch {
+	case level >= isa.NEON:
+		neonSquares(args)
+	}
+}
+
+func vectorScale(level isa.Level, args *scaleRun) {
+	switch {
+	case level >= isa.NEON:
+		neonScale(args)
+	}
+}
+
 func vectorWeigh(level isa.Level, args *weighRun) {
 	switch {
 	case level >= isa.NEON:
@@ -52,6 +66,13 @@ func vectorTurn(level isa.Level, args *turnRun) {
 	switch {
 	case level >= isa.NEON:
 		neonTurn(args)
+	}
+}
+
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
+	switch {
+	case level >= isa.NEON:
+		neonPrefetch(args)
 	}
 }
 
@@ -71,7 +92,16 @@ func neonProductFloat32(args *productRun)
 func neonQuantize(args *quantizeRun)
 
 //go:noescape
+func neonSquares(args *squaresRun)
+
+//go:noescape
+func neonScale(args *scaleRun)
+
+//go:noescape
 func neonWeigh(args *weighRun)
 
 //go:noescape
 func neonTurn(args *turnRun)
+
+//go:noescape
+func neonPrefetch(args *prefetchRun)

@@ -31,12 +31,27 @@ func vectorQuantize(level isa.Level, args *quantizeRun) {
 	}
 }
 
+func vectorSquares(level isa.Level, args *squaresRun) {
+	switch {
+	}
+}
+
+func vectorScale(level isa.Level, args *scaleRun) {
+	switch {
+	}
+}
+
 func vectorWeigh(level isa.Level, args *weighRun) {
 	switch {
 	}
 }
 
 func vectorTurn(level isa.Level, args *turnRun) {
+	switch {
+	}
+}
+
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
 	switch {
 	}
 }

@@ -12215,6 +12215,107 @@ loop1:
 done2:
 	RET
 
+// func neonSquares(args *byte)
+TEXT ·neonSquares(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R7
+	MOVD squaresRun_x+0(R7), R6
+	MOVD squaresRun_count+0(R7), R1
+	WORD $0x6f00e400 // movi v0.2d, #0
+	WORD $0x6f00e401 // movi v1.2d, #0
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	SUBS $16, R1
+	BLT done2
+
+loop1:
+	FMOVQ (R6), F4
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	FMOVQ 16(R6), F4
+	WORD $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
+	FMOVQ 32(R6), F4
+	WORD $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
+	FMOVQ 48(R6), F4
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD $64, R6
+	SUBS $16, R1
+	BGE loop1
+
+done2:
+	ADDS $16, R1
+	SUBS $4, R1
+	BLT done4
+
+loop3:
+	FMOVQ (R6), F4
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	ADD $16, R6
+	SUBS $4, R1
+	BGE loop3
+
+done4:
+	ADDS $4, R1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e004004 // ext v4.16b, v0.16b, v0.16b, #8
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4ea00804 // rev64 v4.4s, v0.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVS F0, squaresRun_sum+0(R7)
+	MOVD R1, squaresRun_count+0(R7)
+	RET
+
+// func neonScale(args *byte)
+TEXT ·neonScale(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R7
+	MOVD scaleRun_x+0(R7), R6
+	MOVD scaleRun_weights+0(R7), R3
+	MOVD scaleRun_to+0(R7), R13
+	MOVD scaleRun_count+0(R7), R1
+	MOVD $scaleRun_factor+0(R7), R16
+	VLD1R (R16), [V1.S4]
+	CMP $0, R3
+	BNE skip2
+	SUBS $4, R1
+	BLT done4
+
+loop3:
+	FMOVQ (R6), F0
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ F0, (R13)
+	ADD $16, R6
+	ADD $16, R3
+	ADD $16, R13
+	SUBS $4, R1
+	BGE loop3
+
+done4:
+	ADDS $4, R1
+	JMP end1
+
+skip2:
+	SUBS $4, R1
+	BLT done6
+
+loop5:
+	FMOVQ (R6), F0
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ (R3), F2
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	FMOVQ F0, (R13)
+	ADD $16, R6
+	ADD $16, R3
+	ADD $16, R13
+	SUBS $4, R1
+	BGE loop5
+
+done6:
+	ADDS $4, R1
+
+end1:
+	MOVD R1, scaleRun_count+0(R7)
+	RET
+
 // func neonWeigh(args *byte)
 TEXT ·neonWeigh(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD $constants<>(SB), R26
@@ -12341,6 +12442,23 @@ loop1:
 	ADD $16, R3
 	ADD $16, R13
 	SUBS $4, R1
+	BGE loop1
+
+done2:
+	RET
+
+// func neonPrefetch(args *byte)
+TEXT ·neonPrefetch(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R7
+	MOVD prefetchRun_from+0(R7), R11
+	MOVD prefetchRun_bytes+0(R7), R1
+	SUBS $64, R1
+	BLT done2
+
+loop1:
+	PRFM (R11), PLDL2KEEP
+	ADD $64, R11
+	SUBS $64, R1
 	BGE loop1
 
 done2:

@@ -149,6 +149,23 @@ func TestRotate(t *testing.T) {
 	})
 }
 
+func TestNormalize(t *testing.T) {
+	eachLevel(t, func(t *testing.T, r *rand.Rand) {
+		for _, length := range []int{1, 3, 16, 37, 64, 599} {
+			x, weights, got := normal(r, length), normal(r, length), make([]float32, length+1)
+			Normalize(got, x, weights, 0.25)
+			for i, value := range x {
+				if want := float64(value*weights[i]) / math.Sqrt(dot(x, x)/float64(length)+0.25); !(math.Abs(float64(got[i])-want) <= 3e-7*math.Abs(want)) {
+					t.Fatalf("element %d of %d is %v, want %v", i, length, got[i], want)
+				}
+			}
+			if got[length] != 0 {
+				t.Errorf("it writes beyond %d elements", length)
+			}
+		}
+	})
+}
+
 func TestAttend(t *testing.T) {
 	eachLevel(t, func(t *testing.T, r *rand.Rand) {
 		for _, tc := range []struct{ dim, slots, queries, window int }{{2, 1, 1, 1}, {6, 70, 3, 70}, {16, 600, 7, 600}, {40, 1100, 50, 530}, {64, 130, 20, 5}} {

@@ -73,15 +73,21 @@ func spreadPairs(to, row []uint32) {
 
 // Unpack widens one row of a panel.
 func Unpack(dtype nd.DType, to []float32, panel []byte, row int) {
-	for k := range to {
-		switch at := k * PanelRows; dtype {
-		case nd.Float32:
-			to[k] = nd.As[float32](panel)[at+row]
-		case nd.Float16:
-			to[k] = nd.As[nd.Half](panel)[at+row].Float32()
-		case BFloat16:
-			to[k] = math.Float32frombits(nd.As[uint32](panel)[k/2*PanelRows+row] >> (k % 2 * 16) << 16)
-		default:
+	switch dtype {
+	case nd.Float32:
+		for k, from := 0, nd.As[float32](panel); k < len(to); k++ {
+			to[k] = from[k*PanelRows+row]
+		}
+	case nd.Float16:
+		for k, from := 0, nd.As[nd.Half](panel); k < len(to); k++ {
+			to[k] = from[k*PanelRows+row].Float32()
+		}
+	case BFloat16:
+		for k, from := 0, nd.As[uint32](panel); k < len(to); k++ {
+			to[k] = math.Float32frombits(from[k>>1*PanelRows+row] >> (k & 1 * 16) << 16)
+		}
+	default:
+		for k := range to {
 			block := panel[k/blockDepth*blockBytes:][:blockBytes]
 			to[k] = float32(weightAt(block, row, k%blockDepth)) * scalesOf(block)[row]
 		}

@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// kernelRows of x fill the registers, by one panel or, with AVX-512, by mostStreams.
-	kernelRows, mostStreams = 6, 4
+	// KernelRows of x fill the registers, by one panel or, with AVX-512, by mostStreams.
+	KernelRows, mostStreams = 6, 4
 	// streamAhead is how many bytes ahead a stream of panels is prefetched. Processors with AVX-512
 	// keep many more reads under way, and wideAhead is for all their streams together.
 	streamAhead, wideAhead = 384, 8 << 10
 	// sumDepth is the length of the short sums. One long sum would have twice the error.
 	sumDepth = 128
 	// RowBlock is a good number of rows to multiply together, which stay in the cache while the panels pass.
-	RowBlock = 16 * kernelRows
+	RowBlock = 16 * KernelRows
 )
 
 // Rows is a matrix whose rows begin Stride elements apart.
@@ -68,7 +68,7 @@ func streamsFor(rows, panels int, dtype nd.DType) int {
 		return min(panels, 2)
 	case (wide || rows == 1) && panels >= mostStreams:
 		return mostStreams
-	case panels >= 2 && (wide || 2*rows <= kernelRows):
+	case panels >= 2 && (wide || 2*rows <= KernelRows):
 		return 2
 	}
 	return 1
@@ -103,10 +103,10 @@ func newRun(out, x Rows, w Panels, accumulate bool) productRun {
 // For int8 panels, x is what [Quantize] gives.
 func Multiply(out, x Rows, w Panels, columns int) {
 	whole := columns / PanelRows
-	if x.Count <= kernelRows {
+	if x.Count <= KernelRows {
 		stream(out, x, w.Slice(0, whole))
 	}
-	for panel := 0; x.Count > kernelRows && panel < whole; {
+	for panel := 0; x.Count > KernelRows && panel < whole; {
 		// Many rows pass by one panel of each stream, and meanwhile prefetch the next ones.
 		n := streamsFor(x.Count, whole-panel, w.DType)
 		run := newRun(out.From(0, panel*PanelRows), x, w.Slice(panel, panel+n), false)
@@ -114,9 +114,9 @@ func Multiply(out, x Rows, w Panels, columns int) {
 		inGroups(w.DType, run, w.Pitch)
 		panel += n
 	}
-	for row := 0; columns > whole*PanelRows && row < x.Count; row += kernelRows {
-		var edge [kernelRows * PanelRows]float32
-		rows := x.From(row, 0).First(kernelRows)
+	for row := 0; columns > whole*PanelRows && row < x.Count; row += KernelRows {
+		var edge [KernelRows * PanelRows]float32
+		rows := x.From(row, 0).First(KernelRows)
 		stream(Rows{Data: edge[:], Stride: PanelRows}, rows, w.Slice(whole, whole+1))
 		for i := range rows.Count {
 			copy(out.Data[(row+i)*out.Stride:][whole*PanelRows:columns], edge[i*PanelRows:])
@@ -136,10 +136,10 @@ func stream(out, x Rows, w Panels) {
 // inGroups runs the kernel on nearly equal groups of the rows, which share the prefetching of some bytes.
 func inGroups(dtype nd.DType, run productRun, prefetched int) {
 	rows, x, out := run.rows, run.x, run.out
-	groups, lines := ceilDiv(rows, kernelRows), ceilDiv(PanelLength(dtype, run.depth)*dtype.Size(), nd.Line)*run.panels
+	groups, lines := ceilDiv(rows, KernelRows), ceilDiv(PanelLength(dtype, run.depth)*dtype.Size(), nd.Line)*run.panels
 	run.aheadStep = ceilDiv(prefetched, groups*lines)
 	for row := 0; groups > 0; groups-- {
-		if run.rows = kernelRows; rows-row < groups*kernelRows {
+		if run.rows = KernelRows; rows-row < groups*KernelRows {
 			run.rows = (rows - row) / groups
 		}
 		run.x, run.out = unsafe.Add(x, row*run.xRow), unsafe.Add(out, row*run.outRow)

@@ -25,7 +25,7 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 		plain := func(n int) []float32 { return nd.As[float32](tr.Plain(n).Data) }
 		for _, dtype := range dtypes {
 			w := packed(dtype, plain(columns*depth), columns, depth)
-			for count := 1; count <= kernelRows; count++ {
+			for count := 1; count <= KernelRows; count++ {
 				x := Rows{awkward(count * depth), count, depth}
 				if dtype == nd.Int8 && !tr.Subnormal { // a block that is not finite may have any bytes
 					x.Data = plain(count * depth)
@@ -44,6 +44,11 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 		tr.Match("rotation", func() nd.View {
 			to := make([]float32, len(x))
 			rotate(to, x, turn, 2)
+			return vectorOf(to)
+		})
+		tr.Match("scaling", func() nd.View {
+			to := make([]float32, len(x))
+			scale(to, x, turn, 3)
 			return vectorOf(to)
 		})
 		for i, score := range scores { // where a NaN is the greatest, every level gives NaNs, but not the same ones

@@ -12,8 +12,11 @@ func main() {
 			productKernel(e, c)
 		}
 		quantizeKernel(e)
+		squaresKernel(e)
+		scaleKernel(e)
 		if weighKernel(e); !e.AVX512 {
 			turnKernel(e)
+			prefetchKernel(f)
 		}
 	})
 }

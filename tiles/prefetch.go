@@ -1,0 +1,8 @@
+package tiles
+
+import "github.com/troupe-array/troupe/tiles/internal/neural"
+
+// Prefetch asks for memory to be brought into this core's cache. It reads nothing, so the memory may have been freed.
+//
+// Seam: for package actors.
+func Prefetch(memory []byte) { neural.Prefetch(memory) }
