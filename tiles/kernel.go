@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/block"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -25,7 +27,7 @@ type Kernel struct {
 	// program has the kernels of the nodes before this one.
 	program []*Kernel
 	domain  Grid
-	outputs []kernelOutput
+	outputs []*kernelOutput
 	// steps is nil for a kept array.
 	steps *block.Program
 	// sources has, for each step that is an input, the array that it reads.
@@ -51,6 +53,7 @@ type kernelOutput struct {
 	// leading is the layout of the first tile, which for the many small arrays of a prepared job is the only one.
 	leading block.Piece
 	single  bool
+	bytes   int
 }
 
 func (o *kernelOutput) layout(index int) block.Piece {
@@ -61,11 +64,11 @@ func (o *kernelOutput) layout(index int) block.Piece {
 
 // piece lays a tile over its bytes. Its shape, strides and box must not be changed.
 func (o *kernelOutput) piece(index int, data []byte) block.Piece {
-	p := o.leading
+	p, size := o.leading, o.bytes
 	if index > 0 {
 		p = o.layout(index)
+		size = p.View.Len() * o.dtype.Size()
 	}
-	size := p.View.Len() * o.dtype.Size()
 	p.View.Data = data[:size:size]
 	return p
 }
@@ -75,10 +78,10 @@ func (o *kernelOutput) piece(index int, data []byte) block.Piece {
 // Seam: for packages plans and actors.
 func Compile(p *messages.Program) ([]*Kernel, error) {
 	kernels := make([]*Kernel, 0, len(p.GetNodes()))
-	compiled := twins{}
+	shared := likenesses{block.Twins{}, map[string]*kernelOutput{}}
 	for i, node := range p.GetNodes() {
 		k := &Kernel{program: kernels}
-		if err := guard(func() error { return k.compile(node, compiled) }); err != nil {
+		if err := guard(func() error { return k.compile(node, shared) }); err != nil {
 			return nil, fmt.Errorf("node %d (%s): %w", i, node.GetLabel(), err)
 		}
 		kernels = append(kernels, k)
@@ -86,20 +89,39 @@ func Compile(p *messages.Program) ([]*Kernel, error) {
 	return kernels, nil
 }
 
-func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
+// likenesses are what a program's kernels have in common. Each is held once, and so is more often in the cache.
+type likenesses struct {
+	steps   block.Twins
+	outputs map[string]*kernelOutput
+}
+
+func (l likenesses) output(def *messages.Output) (*kernelOutput, error) {
+	key, err := proto.MarshalOptions{}.MarshalAppend([]byte{byte(def.GetDtype())}, def.GetGrid())
+	if o := l.outputs[string(key)]; o != nil || err != nil {
+		return o, err
+	}
+	grid, err := GridOf(def.GetGrid())
+	if err != nil {
+		return nil, err
+	}
+	o := &kernelOutput{dtype: DType(def.GetDtype()), grid: grid, single: grid.Len() == 1}
+	o.leading = o.layout(0)
+	o.bytes, l.outputs[string(key)] = o.leading.View.Len()*o.dtype.Size(), o
+	return o, nil
+}
+
+func (k *Kernel) compile(node *messages.Node, shared likenesses) (err error) {
 	if k.domain, err = GridOf(node.GetDomain()); err != nil {
 		return err
 	}
 	for _, out := range node.GetOutputs() {
-		grid, err := GridOf(out.GetGrid())
+		o, err := shared.output(out)
 		if err != nil {
 			return err
 		}
-		if grid.Len() != k.domain.Len() || DType(out.GetDtype()).Size() == 0 {
+		if o.grid.Len() != k.domain.Len() || DType(out.GetDtype()).Size() == 0 {
 			return errors.New("an output needs a dtype, and a tile for each task")
 		}
-		o := kernelOutput{dtype: DType(out.GetDtype()), grid: grid}
-		o.leading, o.single = o.layout(0), grid.Len() == 1
 		k.outputs = append(k.outputs, o)
 	}
 	k.order = block.Ints(node.GetOrder())
@@ -118,11 +140,15 @@ func (k *Kernel) compile(node *messages.Node, compiled twins) (err error) {
 		var from source
 		if in := step.GetOp().GetInput(); in != nil {
 			from.first = Tile{Node: int(in.GetFrom().GetNode()), Output: int(in.GetFrom().GetOutput())}
-			from.kernelOutput = &k.program[from.first.Node].outputs[from.first.Output]
+			from.kernelOutput = k.program[from.first.Node].outputs[from.first.Output]
 		}
 		k.sources = append(k.sources, from)
 	}
-	k.steps, err = compiled.compile(node, k.domain)
+	if node.GetSite() == nil {
+		k.steps, err = block.Compile(node, k.domain.samples())
+	} else {
+		k.steps, err = shared.steps.Compile(node, k.domain.samples())
+	}
 	return err
 }
 

@@ -27,6 +27,8 @@ type Task struct {
 	// Divide, if set, lets idle threads help. It calls run for ranges that cover the items, each of at
 	// least grain, in any order and on any threads, and returns when all have ended. No bit depends on it.
 	Divide func(items, grain int, run func(lo, hi int))
+	// Expect, if set, is told of an input that will soon be read in such ranges.
+	Expect func(memory []byte)
 	// Yield, if set, is called between the task's blocks. It may wait, to leave the processor to another task.
 	Yield func()
 }
@@ -49,9 +51,8 @@ func (k *Kernel) Run(ctx context.Context, t Task) error {
 	for i, out := range t.Outputs {
 		outputs[i] = out.view()
 	}
-	err := guard(func() error {
-		return k.steps.Run(ctx, block.Box(k.domain.Extent(t.Index)), outputs, t.Scratch, &world{k, t})
-	})
+	w := &world{kernel: k, task: t}
+	err := guard(func() error { return k.steps.Run(ctx, block.Box(k.domain.Extent(t.Index)), outputs, t.Scratch, w) })
 	failed, ok := errors.AsType[*block.StepError](err)
 	if !ok {
 		return err
@@ -76,26 +77,29 @@ func guard(run func() error) (err error) {
 type world struct {
 	kernel *Kernel
 	task   Task
+	// missing has all the tiles that the steps have asked for in vain.
+	missing MissingTilesError
 }
 
 func (w *world) Pieces(pieces []block.Piece, step int, box block.Box) ([]block.Piece, error) {
-	var missing []Tile
+	var err error
 	from := &w.kernel.sources[step]
-	if from.single && Extent(from.leading.Box).meets(Extent(box)) {
+	if from.single {
 		if data, ok := w.task.Inputs[from.first]; ok {
 			return append(pieces, from.piece(0, data)), nil
 		}
 	}
+	known := w.missing.Tiles
 	for index := range from.grid.Overlapping(Extent(box)) {
 		tile := Tile{from.first.Node, from.first.Output, index}
 		if data, ok := w.task.Inputs[tile]; ok {
 			pieces = append(pieces, from.piece(index, data))
-		} else {
-			missing = append(missing, tile)
+		} else if err = &w.missing; !slices.Contains(known, tile) {
+			w.missing.Tiles = append(w.missing.Tiles, tile)
 		}
 	}
-	if missing != nil {
-		return nil, &MissingTilesError{Tiles: missing}
+	if err != nil {
+		return nil, err
 	}
 	return pieces, nil
 }
@@ -106,6 +110,12 @@ func (w *world) Divide(items, grain int, run func(lo, hi int)) {
 		return
 	}
 	w.task.Divide(items, grain, run)
+}
+
+func (w *world) Expect(step int) {
+	if w.task.Expect != nil {
+		w.task.Expect(w.task.Inputs[w.kernel.sources[step].first])
+	}
 }
 
 func (w *world) Yield() {
@@ -132,17 +142,8 @@ func (w *world) CallUser(def *messages.Call, b *function.Block) error {
 	for i, arg := range b.Args {
 		call.Args, call.ArgsAt = append(call.Args, denseOf(arg)), append(call.ArgsAt, extentOf(b.ArgsAt[i], arg.Shape))
 	}
-	// A function that swallows a failed fetch must still run again.
-	missing := &MissingTilesError{}
 	call.fetch = func(arg int, region Extent) (*Dense, error) {
 		view, err := b.Fetch(arg, region.Lo, region.Hi)
-		if more, ok := errors.AsType[*MissingTilesError](err); ok {
-			for _, tile := range more.Tiles {
-				if !slices.Contains(missing.Tiles, tile) {
-					missing.Tiles = append(missing.Tiles, tile)
-				}
-			}
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -150,8 +151,8 @@ func (w *world) CallUser(def *messages.Call, b *function.Block) error {
 	}
 	err = guard(func() error { return run(call) })
 	switch {
-	case len(missing.Tiles) > 0:
-		return missing
+	case len(w.missing.Tiles) > 0: // A function that swallows a failed fetch must still run again.
+		return &w.missing
 	case err != nil:
 		return fmt.Errorf("function %q version %q on tile %v: %w", def.GetName(), def.GetVersion(), call.At, err)
 	}

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// passTokens is about the most that a pass reads, over all its rows. More would save no time, and take more memory.
-	passTokens = 6 * models.PageTokens
+	// These are about the most that a pass reads, over all its rows. A later one's pages are held beside the room that they
+	// will move to, so it reads less.
+	firstPassTokens, passTokens = 16 * models.PageTokens, 6 * models.PageTokens
 	// logitTokens is the most for a pass that gives the logits of each.
 	logitTokens = 2 * models.PageTokens
 	// lookAhead is how many more tokens a cache makes room for at least, if they may come, since each new room must be planned.
@@ -58,18 +59,21 @@ func (b *batch) run(ctx context.Context) error {
 // readUpTo fills the cache up to a slot, and returns the logits that follow each row.
 func (b *batch) readUpTo(ctx context.Context, end int) (*tiles.Dense, error) {
 	b.wanted = end + min(b.options.MaxTokens-(end-b.longest), max(lookAhead, end/4))
-	most, allLogits := max(wholePages(passTokens/len(b.rows)), models.PageTokens), b.options.Logits && end == b.longest
-	if allLogits {
-		most = min(most, logitTokens)
-	}
+	everyToken := b.options.Logits && end == b.longest
 	for {
-		start, count := b.filled, min(end-b.filled, most)
-		values, err := b.advance(ctx, len(b.rows), b.tokens(count), allLogits)
+		start, count := b.filled, min(end-b.filled, b.passLength(everyToken))
+		wants := noLogits
+		if everyToken {
+			wants = allLogits
+		} else if start+count == end {
+			wants = lastLogits
+		}
+		values, err := b.advance(ctx, len(b.rows), b.tokens(count), wants)
 		if err != nil {
 			return nil, err
 		}
 		first, vocabulary := b.rows[0], b.model.Vocabulary()
-		if position := start - (b.longest - first.prompt); allLogits && position+count > 0 {
+		if position := start - (b.longest - first.prompt); everyToken && position+count > 0 {
 			at := tiles.Extent{Lo: []int{position, 0}, Hi: []int{position + count, vocabulary}}
 			tiles.CopyOverlap(first.Logits, tiles.Whole(first.prompt, vocabulary), values.firstRow, at)
 		}
@@ -77,6 +81,19 @@ func (b *batch) readUpTo(ctx context.Context, end int) (*tiles.Dense, error) {
 			return values.last, nil
 		}
 	}
+}
+
+// passLength is the most tokens of each row that the next pass reads.
+func (b *batch) passLength(everyToken bool) int {
+	tokens := passTokens
+	if b.filled == 0 {
+		tokens = firstPassTokens
+	}
+	length := max(wholePages(tokens/len(b.rows)), models.PageTokens)
+	if everyToken {
+		return min(length, logitTokens)
+	}
+	return length
 }
 
 // choose gives each unfinished row its next token.

@@ -30,7 +30,7 @@ func (c *cache) release() {
 }
 
 // advance runs a step over some more tokens of each row.
-func (c *cache) advance(ctx context.Context, rows int, tokens []models.Token, allLogits bool) (logits, error) {
+func (c *cache) advance(ctx context.Context, rows int, tokens []models.Token, wants extent) (logits, error) {
 	if err := c.settle(ctx); err != nil {
 		return logits{}, err
 	}
@@ -41,7 +41,7 @@ func (c *cache) advance(ctx context.Context, rows int, tokens []models.Token, al
 	for i, slot := range c.slots {
 		state[i] = c.held[slot]
 	}
-	s := c.borrowStep(kind{allLogits, rows, len(tokens) / rows, c.room, len(state)}, c.slots)
+	s := c.borrowStep(kind{wants, rows, len(tokens) / rows, c.room, len(state)}, c.slots)
 	defer c.returnStep(s)
 	values, kept, err := s.job.Run(ctx, []*tiles.Dense{models.Tokens(rows, tokens)}, state)
 	if err != nil {

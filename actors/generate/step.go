@@ -28,10 +28,20 @@ type step struct {
 
 // kind is all that a step's plan depends on.
 type kind struct {
-	// allLogits has it gather those of the first row.
-	allLogits                  bool
+	wants                      extent
 	rows, tokens, room, arrays int
 }
+
+// extent says which logits a step gathers.
+type extent int
+
+const (
+	// noLogits is for the middle of a prompt, whose pass ends with the last layer's keys and values.
+	noLogits extent = iota
+	lastLogits
+	// allLogits are those of the first row too.
+	allLogits
+)
 
 // logits has those after each row's last token, and after each of the first row's.
 type logits struct{ last, firstRow *tiles.Dense }
@@ -49,7 +59,7 @@ func (g *Generator) borrowStep(k kind, slots []shard.Slot) *step {
 	s.job = g.runtime.Prepare(func(tokens, cache []expr.Array) (gather, keep []expr.Array, err error) {
 		held := heldIn(slots, cache)
 		maps.Copy(held, g.weights)
-		pass, err := g.plan.Forward(held, models.Inputs(tokens[0], k.allLogits)...)
+		pass, err := g.plan.Forward(held, models.Inputs(tokens[0], k.wants == allLogits)...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -70,8 +80,10 @@ func (g *Generator) returnStep(s *step) {
 
 // gathered lists what read takes apart.
 func (s *step) gathered(pass *shard.Pass) (arrays []expr.Array) {
-	arrays = append(arrays, pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
-	if s.allLogits {
+	if s.wants >= lastLogits {
+		arrays = append(arrays, pass.Outputs[0].Index(expr.Whole(), expr.Int(-1)))
+	}
+	if s.wants == allLogits {
 		arrays = append(arrays, pass.Outputs[0].Index(expr.Int(0)))
 	}
 	if pass.Checks != (expr.Array{}) {
@@ -82,7 +94,10 @@ func (s *step) gathered(pass *shard.Pass) (arrays []expr.Array) {
 
 // read sorts out what the step gathered, and reports a failed validation.
 func (s *step) read(values []*tiles.Dense) (l logits, err error) {
-	if l.last, values = values[0], values[1:]; s.allLogits {
+	if s.wants >= lastLogits {
+		l.last, values = values[0], values[1:]
+	}
+	if s.wants == allLogits {
 		l.firstRow, values = values[0], values[1:]
 	}
 	if s.verify != nil {

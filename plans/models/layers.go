@@ -163,7 +163,7 @@ func (n norm) body(s *shard.Scope, in ...expr.Array) []expr.Array {
 	if n.plusOne {
 		weight = weight.Add(one)
 	}
-	y := x.Mul(one.Div(x.Mul(x).Reduce("mean", lastAxis).Add(expr.Float(n.epsilon)).Sqrt())).Mul(weight)
+	y := neural.Normalize(x, weight, n.epsilon)
 	if bias := s.Param("bias"); bias != (expr.Array{}) {
 		y = y.Add(bias)
 	}

@@ -43,13 +43,22 @@ func (e *emitter) steps(s *stage.Stage) ([]*messages.Step, map[*stage.Step]int32
 	return steps, index
 }
 
-// shared is the program's first step that equals def. A model's layers repeat theirs, and its programs are long held.
+// shared is def with the parts of the program's first step that differs from it only in which steps it reads.
+// A model's layers repeat theirs, and its programs are long held.
 func (e *emitter) shared(def *messages.Step) *messages.Step {
+	reads := make([]*messages.Read, len(def.Reads))
+	for i, r := range def.Reads {
+		reads[i], r.Step = &messages.Read{Step: r.Step, Fetched: r.Fetched}, 0
+	}
 	var key digest
 	if key.message(def); e.known[string(key)] == nil {
 		e.known[string(key)] = def
 	}
-	return e.known[string(key)]
+	first := e.known[string(key)]
+	for i, r := range reads {
+		r.Spans = first.Reads[i].Spans
+	}
+	return &messages.Step{Op: first.Op, Dtype: first.Dtype, Space: first.Space, Reduced: first.Reduced, Align: first.Align, Place: first.Place, Reads: reads}
 }
 
 // owners gives the step whose code computes each step. A constant that only maps read has none.

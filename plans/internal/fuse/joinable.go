@@ -22,7 +22,12 @@ func canJoin(s *stage.Stage, limits stage.Limits) bool {
 			return false
 		}
 	}
-	return isShort(s) || isDivisible(s) && bytesOf(s) <= limits.Task/2
+	return isShort(s) || isDivisible(s) && bytesOf(s) <= limits.Task/2 || isOnlyMaps(s) && bytesOf(s) <= limits.Tile
+}
+
+// isOnlyMaps is true of a residual sum, whose rows idle threads share too.
+func isOnlyMaps(s *stage.Stage) bool {
+	return !slices.ContainsFunc(s.Steps, func(step *stage.Step) bool { return step.From == nil && !step.IsMap() })
 }
 
 func isShort(s *stage.Stage) bool {

@@ -7,10 +7,6 @@ import (
 	"github.com/troupe-array/troupe/plans/internal/stage"
 )
 
-// joinedBytes is the most that joined stages read between them. Like layers share a task's steps,
-// which are still in the cache only if so little has passed since.
-const joinedBytes = 10 << 20
-
 // isReadByRanks reports whether n is a file, perhaps converted, of which ranks keep parts. Each then reads its own.
 func isReadByRanks(n *graph.Node, classes []*class) bool {
 	if n.Op.GetMap() != nil && len(n.Args) == 1 {
@@ -52,7 +48,7 @@ func JoinRanks(roots []*stage.Output, limits stage.Limits) {
 	var parts [][]*stage.Stage
 	for _, r := range runs {
 		for rest := members[r]; len(rest) > 0; r.part++ {
-			part := rest[:firstCut(rest, min(joinedBytes, limits.Task/2))]
+			part := rest[:firstCut(rest, limits.Task/2)]
 			for _, s := range part {
 				runOf[s] = r
 			}

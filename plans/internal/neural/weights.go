@@ -149,8 +149,8 @@ func Lookup(matrix, ids expr.Array, first int) expr.Array {
 			return ops.Zeros(tiles.Float32, shape)
 		}
 		// A task may hold a tile of the table for each of its ids, so it takes few.
-		const idsAtOnce = 4
-		hints := graph.Hints{Align: wholeRows(shape)}
+		const idsAtOnce = 8
+		hints := graph.Hints{Align: wholeRows(shape), Stored: true}
 		if ids.Size() > idsAtOnce {
 			hints.Tile = calls.With(hints.Align, ids.Rank()-1, idsAtOnce)
 		}

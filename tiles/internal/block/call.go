@@ -115,6 +115,9 @@ func (op *call) findPieces(b *function.Block, m *machine, i int) {
 		b.Pieces = append(b.Pieces, function.Piece{View: m.values[from].view, At: m.regions.steps[from].value.Lo})
 		return
 	}
+	if l, chained := m.world.(*link); chained {
+		l.taking(from)
+	}
 	for _, piece := range m.values[from].pieces {
 		b.Pieces = append(b.Pieces, function.Piece{View: piece.View, At: piece.Box.Lo})
 	}

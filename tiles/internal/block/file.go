@@ -101,6 +101,12 @@ func (f *fileWrite) start(m *machine, i int) runner {
 
 // Files visits the boxes of its sources that a task reads: one for each step, or one for each block where those lie far apart.
 func (p *Program) Files(task Box, visit func(step int, box Box)) {
+	if p.chain != nil {
+		for _, file := range p.chain.files {
+			visit(file.step, file.box)
+		}
+		return
+	}
 	r := p.newRegions()
 	var room ints
 	block := room.box(len(p.block))

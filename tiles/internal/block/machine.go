@@ -28,6 +28,8 @@ type World interface {
 	CallUser(call *messages.Call, b *function.Block) error
 	// Divide is [gemm.Team]'s.
 	Divide(items, grain int, run func(lo, hi int))
+	// Expect says that an input step's tiles are the next that threads will share.
+	Expect(step int)
 	// Yield is called between blocks, and may wait.
 	Yield()
 }
@@ -98,6 +100,9 @@ func (p *Program) newMachine() *machine {
 
 // Run computes one tile of the domain into outputs, which are packed.
 func (p *Program) Run(ctx context.Context, task Box, outputs []nd.View, scratch []byte, world World) error {
+	if p.chain != nil {
+		return p.chain.run(ctx, outputs, scratch, world)
+	}
 	m, _ := p.machines.Get().(*machine)
 	if m == nil {
 		m = p.newMachine()

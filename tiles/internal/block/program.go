@@ -25,6 +25,9 @@ type Program struct {
 	// workBytes is the scratch that a step may use while it runs, and scratchBytes all that a task needs.
 	workBytes, scratchBytes int
 
+	// chain, if set, takes the place of the steps.
+	chain *chain
+
 	regions, machines sync.Pool
 }
 
@@ -37,8 +40,8 @@ type step struct {
 	align   []int
 	reads   []read
 	op      operation
-	// lastUse is the last step that reads this one, or the number of steps if an output does.
-	lastUse int
+	// lastRead is the last step that reads this one. So is lastUse, or the number of steps if an output does.
+	lastRead, lastUse int
 	// sink is the output that the step's value goes to, if any.
 	sink *output
 	// readers counts the reads of this step.
@@ -122,7 +125,7 @@ func (p *Program) addStep(def *messages.Step) error {
 			}
 			r.spans = append(r.spans, span)
 		}
-		from.lastUse = len(p.steps)
+		from.lastRead, from.lastUse = len(p.steps), len(p.steps)
 		from.readers++
 		s.reads = append(s.reads, r)
 	}

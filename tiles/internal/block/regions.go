@@ -107,6 +107,14 @@ func (p *Program) spread(r *regions, s *step, at *region) {
 // Inputs visits the box of each stored array that a box of the domain reads, until
 // visit returns false. The boxes are borrowed, and in the stored array's own indices.
 func (p *Program) Inputs(domain Box, visit func(step int, box Box) bool) {
+	if p.chain != nil {
+		for _, read := range p.chain.reads {
+			if !visit(read.step, read.box) {
+				break
+			}
+		}
+		return
+	}
 	r, _ := p.regions.Get().(*regions)
 	if r == nil {
 		r = p.newRegions()

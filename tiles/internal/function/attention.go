@@ -3,6 +3,7 @@ package function
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 	"github.com/troupe-array/troupe/tiles/internal/neural"
@@ -10,6 +11,9 @@ import (
 
 // A cache is [batch, heads, pages, length]. Places are int64 [batch, tokens, 3], and turns
 // are [batch, tokens, 2*pairs]; where nothing turns, the places stand in for them.
+
+// usualDim is as long as most heads are.
+const usualDim = 256
 
 // A spot is a token's position in its text, which is negative for padding, its slot in the cache,
 // and the slot with which the open pages begin.
@@ -68,8 +72,8 @@ func bindCache(spec Spec) (Func, error) {
 			if err := t.check(math.MaxInt, pages); err != nil {
 				return err
 			}
-			b.divide(b.Out.Shape[0]*heads, 1, func(lo, hi int) {
-				room := make([]float32, dim)
+			b.divide(b.Out.Shape[0]*heads, max(worthSharing/(pages*length+8*count*dim), 1), func(lo, hi int) {
+				room := slices.Grow(make([]float32, 0, usualDim), dim)[:dim]
 				for item := lo; item < hi; item++ {
 					own, kept := out[item*pages*length:][:pages*length], 0
 					if old != nil {
@@ -146,24 +150,27 @@ func bindAttend(spec Spec) (Func, error) {
 				return err
 			}
 			blocks := (count + together - 1) / together
-			b.deal(b.Out.Shape[0]*heads*blocks, func(item int) {
-				row, head, from := item/blocks/heads, item/blocks%heads, item%blocks*together
-				a := neural.NewAttention()
-				for i := row*count + from; i < row*count+min(from+together, count); i++ {
-					p := t.place(i)
-					first := max(p.slot-min(max(p.position, 0), window-1), 0)
-					for at := (i*heads + head) * group * dim; at < (i*heads+head+1)*group*dim; at += dim {
-						a.Queries = append(a.Queries, neural.Query{Vector: queries[at:][:dim], Turn: t.turn(i), Out: out[at:][:dim], First: first, End: p.slot + 1})
+			work := min(t.place(count-1).slot+1, window) * min(count, together) * group * dim
+			b.divide(b.Out.Shape[0]*heads*blocks, max(worthSharing/work, 1), func(lo, hi int) {
+				for item := lo; item < hi; item++ {
+					row, head, from := item/blocks/heads, item/blocks%heads, item%blocks*together
+					a := neural.NewAttention()
+					for i := row*count + from; i < row*count+min(from+together, count); i++ {
+						p := t.place(i)
+						first := max(p.slot-min(max(p.position, 0), window-1), 0)
+						for at := (i*heads + head) * group * dim; at < (i*heads+head+1)*group*dim; at += dim {
+							a.Queries = append(a.Queries, neural.Query{Vector: queries[at:][:dim], Turn: t.turn(i), Out: out[at:][:dim], First: first, End: p.slot + 1})
+						}
 					}
+					settled := t.place(row*count).settled / neural.PageSlots
+					a.Attend(func(number int) []float32 {
+						if number >= settled {
+							return open[((row*heads+head)*pages+number-settled)*length:][:length]
+						}
+						return b.page([3]int{b.ArgsAt[0][0] + row, b.ArgsAt[0][1] + head, number})[:length]
+					}, scale)
+					a.Release()
 				}
-				settled := t.place(row*count).settled / neural.PageSlots
-				a.Attend(func(number int) []float32 {
-					if number >= settled {
-						return open[((row*heads+head)*pages+number-settled)*length:][:length]
-					}
-					return b.page([3]int{b.ArgsAt[0][0] + row, b.ArgsAt[0][1] + head, number})[:length]
-				}, scale)
-				a.Release()
 			})
 			return nil
 		},

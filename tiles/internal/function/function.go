@@ -56,6 +56,8 @@ type Block struct {
 	// Fetch reads any region of a fetched argument, whose view in Args is empty. If it
 	// fails, Run returns its error, and runs again once the missing tiles are at hand.
 	Fetch func(arg int, lo, hi []int) (nd.View, error)
+
+	product *product
 }
 
 // Piece is a part of an array, which begins at At. The pieces of a region form a grid, and may reach beyond it.
@@ -113,6 +115,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"maxpool":      bindMaxPool,
 	"merge":        bindMerge,
 	"nonzero":      bindNonzero,
+	"norm":         bindNorm,
 	"normal":       bindNormal,
 	"pack":         bindPack,
 	"pick_keys":    bindPickKeys,

@@ -3,7 +3,6 @@ package function
 import (
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 	"github.com/troupe-array/troupe/tiles/internal/neural"
@@ -46,27 +45,6 @@ func (b *Block) divide(items, grain int, run func(lo, hi int)) {
 	b.Divide(items, grain, run)
 }
 
-// deal is divide for items that are each worth a thread. One that has run out takes those that the
-// others have not reached, from the end, so all finish together though each mostly runs a range in order.
-func (b *Block) deal(items int, run func(item int)) {
-	var dealt atomic.Int64
-	taken := make([]atomic.Bool, items)
-	take := func(item int) {
-		if !taken[item].Load() && !taken[item].Swap(true) {
-			run(item)
-		}
-	}
-	b.divide(items, 1, func(lo, hi int) {
-		dealt.Add(int64(hi - lo))
-		for item := lo; item < hi; item++ {
-			take(item)
-		}
-		for item := items - 1; item >= 0 && int(dealt.Load()) == items; item-- {
-			take(item)
-		}
-	})
-}
-
 // roomToQuantize is the scratch memory that [Block.multiply] takes for so many rows.
 func (b *Block) roomToQuantize(rows, depth int) int {
 	if b.Args[0].DType != nd.Int8 {
@@ -77,42 +55,84 @@ func (b *Block) roomToQuantize(rows, depth int) int {
 
 // multiply writes the block's columns of the product of x with one matrix of the pieces.
 func (b *Block) multiply(out, x neural.Rows, matrix int, room []byte) {
-	depth := x.Stride
+	if b.product == nil {
+		b.product = newProduct(b)
+	}
+	p, depth := b.product, x.Stride
+	p.operands = operands{out: out, x: x, matrix: matrix, depth: depth}
 	if size := b.roomToQuantize(x.Count, depth); size > 0 {
-		from, length := x, neural.QuantizedLength(depth)
-		x = rowsIn(room[:4*x.Count*length], length)
-		b.divide(x.Count, max(worthSharing/depth, 1), func(lo, hi int) { neural.Quantize(x.From(lo, 0), from.From(lo, 0).First(hi-lo), depth) })
+		length := neural.QuantizedLength(depth)
+		p.unrounded, p.x = x, rowsIn(room[:4*x.Count*length], length)
+		b.divide(x.Count, max(worthSharing/depth, 1), p.round)
 	}
-	// A few rows cost no more than reading the weights, which wants long runs. Kernels take their panels in pairs.
-	const fewRows, pair = 16, 2 * neural.PanelRows
+	// A few rows cost no more than reading the weights, which wants long runs.
+	const fewRows = 16
 	if x.Count <= fewRows || x.Count*depth < worthSharing/4 {
-		b.divide((out.Stride+pair-1)/pair, max(2*worthSharing/(pair*depth), 1), func(lo, hi int) {
-			b.multiplyColumns(out, x, matrix, depth, lo*pair, min(hi*pair, out.Stride))
-		})
-		return
+		b.divide((out.Stride+pair-1)/pair, max(2*worthSharing/(pair*depth), 1), p.pairs)
+	} else {
+		p.across, p.down = (out.Stride+patchColumns-1)/patchColumns, (x.Count+neural.RowBlock-1)/neural.RowBlock
+		b.divide(p.down*p.across*strips, 1, p.patches)
 	}
-	// An item is a block of rows by four panels.
-	const columns = 2 * pair
-	across, blocks := (out.Stride+columns-1)/columns, (x.Count+neural.RowBlock-1)/neural.RowBlock
-	b.deal(blocks*across, func(item int) {
-		row, from := item/across*x.Count/blocks, item%across*columns
-		count := (item/across+1)*x.Count/blocks - row
-		b.multiplyColumns(out.From(row, 0), x.From(row, 0).First(count), matrix, depth, from, min(from+columns, out.Stride))
-	})
+	p.operands = operands{}
 }
 
-func (b *Block) multiplyColumns(out, x neural.Rows, matrix, depth, lo, hi int) {
-	for i := range b.Pieces {
-		piece := &b.Pieces[i]
+const (
+	// Kernels take their panels in pairs. A patch of a product is a block of rows by two of those.
+	pair, patchColumns = 2 * neural.PanelRows, 4 * neural.PanelRows
+	// Threads take whole patches and, so as to finish together, strips of the last ones.
+	strips = 2
+)
+
+// A product is the work that a block's threads share. It outlasts one use, since a token's hundreds would leave much garbage.
+type product struct {
+	*Block
+	operands
+	// Each does a range of its items.
+	round, pairs, patches func(lo, hi int)
+}
+
+type operands struct {
+	out, x, unrounded neural.Rows
+	matrix, depth     int
+	// across and down count the patches.
+	across, down int
+}
+
+func newProduct(b *Block) *product {
+	p := &product{Block: b}
+	p.round = func(lo, hi int) { neural.Quantize(p.x.From(lo, 0), p.unrounded.From(lo, 0).First(hi-lo), p.depth) }
+	p.pairs = func(lo, hi int) { p.multiplyColumns(p.out, p.x, lo*pair, hi*pair) }
+	p.patches = func(lo, hi int) {
+		for lo < hi {
+			patch, end := lo/strips, min(lo-lo%strips+strips, hi)
+			block, from := patch/p.across, patch%p.across*patchColumns
+			first, last := p.rowAt(block*strips+lo-patch*strips), p.rowAt(block*strips+end-patch*strips)
+			if lo = end; first < last {
+				p.multiplyColumns(p.out.From(first, 0), p.x.From(first, 0).First(last-first), from, from+patchColumns)
+			}
+		}
+	}
+	return p
+}
+
+// rowAt is where a strip begins. All but the last have whole groups of rows.
+func (p *product) rowAt(strip int) int {
+	groups := (p.x.Count + neural.KernelRows - 1) / neural.KernelRows
+	return min(strip*groups/(p.down*strips)*neural.KernelRows, p.x.Count)
+}
+
+func (p *product) multiplyColumns(out, x neural.Rows, lo, hi int) {
+	for i := range p.Pieces {
+		piece := &p.Pieces[i]
 		axis, own := len(piece.At)-2, 0
 		if axis > 0 {
-			if own = matrix - piece.At[0]; own < 0 || own >= piece.View.Shape[0] {
+			if own = p.matrix - piece.At[0]; own < 0 || own >= piece.View.Shape[0] {
 				continue
 			}
 		}
-		begins := piece.At[axis]*neural.PanelRows - lastOf(b.At)
-		if from, to := max(lo, begins), min(hi, begins+piece.View.Shape[axis]*neural.PanelRows); from < to {
-			panels := panelsOf(matrixOf(piece.View, own), depth)
+		begins := piece.At[axis]*neural.PanelRows - lastOf(p.At)
+		if from, to := max(lo, begins), min(hi, out.Stride, begins+piece.View.Shape[axis]*neural.PanelRows); from < to {
+			panels := panelsOf(matrixOf(piece.View, own), p.depth)
 			neural.Multiply(out.From(0, from), x, panels.Slice((from-begins)/neural.PanelRows, panels.Count), to-from)
 		}
 	}

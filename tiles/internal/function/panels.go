@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -97,7 +98,7 @@ func bindLookup(spec Spec) (Func, error) {
 	first, rows, depth, table := spec.param(0), spec.param(1), lastOf(spec.Out.Shape), spec.Args[0]
 	return Func{
 		Scratch: func(b *Block) int { return b.Args[1].Len() * nd.Int64.Size() },
-		Run: func(b *Block) error {
+		Run: func(b *Block) (failed error) {
 			out := nd.As[float32](b.Out.Bytes())
 			clear(out)
 			for i, id := range nd.As[int64](adjacent(b.Args[1], b.Scratch).Bytes()) {
@@ -106,12 +107,12 @@ func bindLookup(spec Spec) (Func, error) {
 					continue
 				}
 				panel, err := b.Fetch(0, []int{row / neural.PanelRows, 0}, []int{row/neural.PanelRows + 1, table.Shape[1]})
-				if err != nil {
-					return err
+				// It goes on, so that all the missing tiles are asked for at once.
+				if failed = cmp.Or(failed, err); failed == nil {
+					neural.Unpack(table.DType, out[i*depth:][:depth], panel.Bytes(), row%neural.PanelRows)
 				}
-				neural.Unpack(table.DType, out[i*depth:][:depth], panel.Bytes(), row%neural.PanelRows)
 			}
-			return nil
+			return failed
 		},
 	}, spec.checkPanels(table, depth)
 }

@@ -30,8 +30,9 @@ type Worker struct {
 	Checkpoint env.Store
 	// SimulatedStore is nil unless every file is to be taken for one in a store.
 	SimulatedStore env.Storefront
-	// Divide is the Env's.
+	// Divide and Expect are the Env's.
 	Divide func(items, grain int, run func(lo, hi int))
+	Expect func(memory []byte)
 }
 
 // Actors is a job's view of its machine's actor system.

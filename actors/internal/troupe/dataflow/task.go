@@ -56,7 +56,8 @@ func (t *tile) run() error {
 	graph, buffers := t.attempt.graph, t.op.Outputs
 	task := tiles.Task{
 		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.Outputs)),
-		Scratch: buffers[len(t.node.Outputs)].Bytes(), Files: t.attempt.program.Files, Divide: t.attempt.worker.Divide, Yield: t.op.Yield(t.attempt.ctx),
+		Scratch: buffers[len(t.node.Outputs)].Bytes(), Files: t.attempt.program.Files,
+		Divide: t.attempt.worker.Divide, Expect: t.attempt.worker.Expect, Yield: t.op.Yield(t.attempt.ctx),
 	}
 	for i, l := range t.sends {
 		l.buffer = buffers[len(t.node.Outputs)+1+i]

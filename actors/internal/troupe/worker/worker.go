@@ -65,7 +65,7 @@ func newWorker(p *Process) *worker {
 	})
 	w.forJobs = dataflow.Worker{
 		Threads: config.Threads, Logger: w.log, Runner: w, Memory: w.memory, Scheduler: w.scheduler, Snapshots: w.snapshots,
-		Checkpoint: e.Checkpoint(), Divide: e.Divide,
+		Checkpoint: e.Checkpoint(), Divide: e.Divide, Expect: e.Expect,
 	}
 	if store, ok := e.(env.Storefront); ok && store.HasEveryFile() {
 		w.forJobs.SimulatedStore = store
