@@ -16,6 +16,14 @@ func (c call) distinct(arrays ...Array) Array {
 	})
 }
 
+// foundIn is the sorted values that so many of two arrays have.
+func (c call) foundIn(arrays int, a, b Array) Array {
+	values, _, _, counts := Concatenate(0, c.distinct(a), c.distinct(b)).Unique(UniqueOptions{NaNsApart: true})
+	return c.pair(values, counts, func(values, counts *node) *node {
+		return ops.Index(values, ops.Along(0, ops.Apply("equal", counts, ops.Int(arrays))))
+	})
+}
+
 func without(x, set *node) *node {
 	x = ops.Ravel(ops.Strong(x))
 	return ops.Index(x, ops.Along(0, ops.Apply("logical_not", sorting.IsIn(x, set))))
@@ -25,12 +33,7 @@ func without(x, set *node) *node {
 func (a Array) Union(b Array) Array { return op("union1d").distinct(a, b) }
 
 // Intersection is the values that are in both a and b, sorted and each once.
-func (a Array) Intersection(b Array) Array {
-	c := op("intersect1d")
-	return c.pair(c.distinct(a), b, func(x, y *node) *node {
-		return ops.Index(ops.Cast(x, ops.Promote(x.DType, y.DType)), ops.Along(0, sorting.IsIn(x, y)))
-	})
-}
+func (a Array) Intersection(b Array) Array { return op("intersect1d").foundIn(2, a, b) }
 
 // Difference is the values that are in a but not in b, sorted and each once.
 func (a Array) Difference(b Array) Array {
@@ -39,13 +42,7 @@ func (a Array) Difference(b Array) Array {
 }
 
 // SymmetricDifference is the values that are in only one of a and b, sorted and each once.
-func (a Array) SymmetricDifference(b Array) Array {
-	c := op("setxor1d")
-	values, _, _, counts := Concatenate(0, c.distinct(a), c.distinct(b)).Unique(UniqueOptions{NaNsApart: true})
-	return c.pair(values, counts, func(values, counts *node) *node {
-		return ops.Index(values, ops.Along(0, ops.Apply("equal", counts, ops.Int(1))))
-	})
-}
+func (a Array) SymmetricDifference(b Array) Array { return op("setxor1d").foundIn(1, a, b) }
 
 // Without is the elements of a that are not in b, in their order and with their repeats.
 func (a Array) Without(b Array) Array { return op("without").pair(a, b, without) }

@@ -64,9 +64,31 @@ func logDensityNormal(x *node) *node {
 	return negative(half(ops.Add(square(x), ops.Float(math.Log(2*math.Pi)))))
 }
 
+// From manyDegrees of freedom, (freedom - ½)·log(1 + t²/freedom) is a normal value's square but for a small correction,
+// while the beta function's argument would be too near 1 to hold t's digits.
+const manyDegrees = 20000
+
+func hasMany(freedom *node) *node { return ops.Apply("greater", freedom, ops.Int(manyDegrees)) }
+
+// correctionT is the factor between that normal value and the root of its uncorrected square.
+func correctionT(z2, freedom *node) *node {
+	return ops.Add(ops.Div(ops.Add(z2, ops.Int(3)), ops.Mul(square(ops.Sub(freedom, ops.Float(0.5))), ops.Int(48))), ops.Int(1))
+}
+
+// onBetaT applies betainc or its inverse for the two tails of Student's t, or where central is set, for what lies between them.
+func onBetaT(name string, central, freedom, x *node) *node {
+	a, b := ops.Strong(half(ops.Apply("minimum", freedom, ops.Int(manyDegrees)))), ops.Float(0.5)
+	return ops.Apply(name, ops.Where(central, b, a), ops.Where(central, a, b), x)
+}
+
 // beyondT is the chance that Student's t lies farther from 0 than t does.
 func beyondT(t, freedom *node) *node {
-	return ops.Apply("betainc", ops.Strong(half(freedom)), ops.Float(0.5), ops.Div(freedom, ops.Add(freedom, square(t))))
+	t2 := square(t)
+	central := ops.Apply("less", t2, ops.Apply("minimum", freedom, ops.Int(1)))
+	chance := onBetaT("betainc", central, freedom, ops.Div(ops.Where(central, t2, freedom), ops.Add(freedom, t2)))
+	z2 := ops.Mul(ops.Sub(freedom, ops.Float(0.5)), ops.Apply("log1p", ops.Div(t2, freedom)))
+	normal := ops.Apply("erfc", ops.Mul(sqrt(half(z2)), correctionT(z2, freedom)))
+	return ops.Where(hasMany(freedom), normal, ops.Where(central, complement(chance), chance))
 }
 
 func belowT(t, freedom *node) *node {
@@ -75,8 +97,14 @@ func belowT(t, freedom *node) *node {
 }
 
 func quantileT(p, freedom *node) *node {
-	x := ops.Apply("betaincinv", half(freedom), ops.Float(0.5), ops.Mul(ops.Apply("minimum", p, complement(p)), ops.Int(2)))
-	return ops.Apply("copysign", sqrt(ops.Div(ops.Mul(freedom, complement(x)), x)), ops.Sub(p, ops.Float(0.5)))
+	tails := ops.Mul(ops.Apply("minimum", p, complement(p)), ops.Int(2))
+	central := ops.Apply("greater", tails, ops.Apply("maximum", complement(half(freedom)), ops.Float(0.5)))
+	x := onBetaT("betaincinv", central, freedom, ops.Where(central, complement(tails), tails))
+	odds := ops.Where(central, ops.Div(x, complement(x)), ops.Div(complement(x), x))
+	z2 := square(quantileNormal(p))
+	z2 = ops.Div(z2, square(correctionT(ops.Apply("minimum", z2, ops.Int(manyDegrees)), freedom)))
+	odds = ops.Where(hasMany(freedom), ops.Apply("expm1", ops.Div(z2, ops.Sub(freedom, ops.Float(0.5)))), odds)
+	return ops.Apply("copysign", sqrt(ops.Mul(freedom, odds)), ops.Sub(p, ops.Float(0.5)))
 }
 
 func logDensityT(t, freedom *node) *node {

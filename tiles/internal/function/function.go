@@ -8,8 +8,6 @@ package function
 import (
 	"fmt"
 
-	"gonum.org/v1/gonum/mathext"
-
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/nd"
 )
@@ -152,8 +150,8 @@ var binders = map[string]func(Spec) (Func, error){
 	"run_states":    onStates(3, sizeOfStates, runStates),
 	"finish_states": onStates(1, sizeOfStates, finishStates),
 
-	"special_betainc":    pointwise(3, incompleteBeta(mathext.RegIncBeta)),
-	"special_betaincinv": pointwise(3, incompleteBeta(mathext.InvRegIncBeta)),
+	"special_betainc":    onBeta(beta.chanceBelow),
+	"special_betaincinv": onBeta(beta.quantile),
 	"special_erfinv":     pointwise(1, erfinv),
 	"special_gamma":      pointwise(1, gamma),
 	"special_gammaincc":  pointwise(2, upperGamma),

@@ -10,12 +10,17 @@ import (
 
 // pointwise binds a function of one element from each argument that is too rare or too long for elementwise code.
 func pointwise[T float64 | uint64](args int, f func(x []T) T) func(Spec) (Func, error) {
+	return pointwiseAnew(args, func() func(x []T) T { return f })
+}
+
+// pointwiseAnew makes the function for each block, so that it may remember things.
+func pointwiseAnew[T float64 | uint64](args int, begin func() func(x []T) T) func(Spec) (Func, error) {
 	const width = 8
 	return func(spec Spec) (Func, error) {
 		return Func{
 			Scratch: func(b *Block) int { return args * width * nd.Count(b.Out.Shape) },
 			Run: func(b *Block) error {
-				out, columns, row := nd.As[T](b.Out.Bytes()), make([][]T, args), make([]T, args)
+				f, out, columns, row := begin(), nd.As[T](b.Out.Bytes()), make([][]T, args), make([]T, args)
 				for k := range columns {
 					columns[k] = nd.As[T](rowMajor(b.Args[k], b.Scratch[k*width*len(out):][:width*len(out)]))
 				}
@@ -42,15 +47,6 @@ func normalQuantile(x []float64) float64 {
 		return math.NaN()
 	}
 	return mathext.NormalQuantile(x[0])
-}
-
-func incompleteBeta(f func(a, b, x float64) float64) func(x []float64) float64 {
-	return func(x []float64) float64 {
-		if !isPositive(x[0]) || !isPositive(x[1]) || !isProbability(x[2]) {
-			return math.NaN()
-		}
-		return f(x[0], x[1], x[2])
-	}
 }
 
 func upperGamma(x []float64) float64 {

@@ -167,10 +167,11 @@ func (m *simple[T, W]) finish(out []byte, s states) { convert(nd.As[T](out), wor
 type extremum[T number, W wide] struct {
 	*simple[T, W]
 	locate pass[T, int64]
+	ofRuns []T
 }
 
 func newExtremum[T number, W wide](op operation, neutral T) *extremum[T, W] {
-	m := &extremum[T, W]{newSimple[T, W](op, neutral), newPass[T, int64](opLocate)}
+	m := &extremum[T, W]{simple: newSimple[T, W](op, neutral), locate: newPass[T, int64](opLocate)}
 	m.words[1] = math.MaxInt64
 	return m
 }
@@ -178,8 +179,8 @@ func newExtremum[T number, W wide](op operation, neutral T) *extremum[T, W] {
 func (m *extremum[T, W]) identity() []uint64 { return m.words[:] }
 
 func (m *extremum[T, W]) start(s states, p plane) {
-	m.simple.start(s, p)
 	m.find(word[int64](s, 1), p)
+	convert(word[W](s, 0), m.values)
 }
 
 func (m *extremum[T, W]) direct(out []byte, p plane) {
@@ -188,7 +189,6 @@ func (m *extremum[T, W]) direct(out []byte, p plane) {
 		m.compare(nd.As[int64](out), &p)
 		return
 	}
-	m.pass.run(sized(&m.values, p.results()), nil, &p, m.neutral)
 	m.find(nd.As[int64](out), p)
 }
 
@@ -207,9 +207,38 @@ func (m *extremum[T, W]) compare(indices []int64, p *plane) {
 	}
 }
 
-// find sets the indices of m.values.
+// run is the number of elements in which a long row's extreme is sought a second time.
+const run = 512
+
+// findInRuns reads a long row about once: it takes the extreme of each run, and goes through only the first that has the row's.
+func (m *extremum[T, W]) findInRuns(value []T, index []int64, row plane) {
+	whole, ofRuns := row.columns/run, sized(&m.ofRuns, (row.columns+run-1)/run)
+	part := func(k int) plane {
+		return plane{data: row.data, offset: row.offset + k*run, rows: 1, columns: min(run, row.columns-k*run)}
+	}
+	runs := plane{data: row.data, offset: row.offset, rows: whole, columns: run, stride: run}
+	if m.pass.whole(ofRuns, nil, &runs); whole < len(ofRuns) {
+		rest := part(whole)
+		m.pass.whole(ofRuns[whole:], nil, &rest)
+	}
+	extremes := plane{data: nd.BytesOf(ofRuns), rows: 1, columns: len(ofRuns)}
+	m.pass.whole(value, nil, &extremes)
+	m.locate.whole(index, unsafe.Pointer(&value[0]), &extremes)
+	first, chosen := index[0]*run, part(int(index[0]))
+	m.locate.whole(index, unsafe.Pointer(&value[0]), &chosen)
+	index[0] += first
+}
+
+// find sets m.values, and their indices.
 func (m *extremum[T, W]) find(indices []int64, p plane) {
-	m.locate.whole(indices, unsafe.Pointer(&m.values[0]), &p)
+	if values := sized(&m.values, p.results()); p.down || p.columns < 4*run {
+		m.pass.run(values, nil, &p, m.neutral)
+		m.locate.whole(indices, unsafe.Pointer(&values[0]), &p)
+	} else {
+		for i := range values {
+			m.findInRuns(values[i:], indices[i:], plane{data: p.data, offset: p.offset + i*p.stride, columns: p.columns})
+		}
+	}
 	if p.first != 0 || p.weight != 1 {
 		for i, index := range indices {
 			indices[i] = int64(p.first) + index*int64(p.weight)
