@@ -39,6 +39,12 @@ func (x *exchange) perform() python.Value {
 		ndarray.Check(format.Retain(r.Name))
 	case "detach":
 		ndarray.Check(format.Detach(r.Name))
+	case "stage":
+		return python.Str(x.drafts.stage(r.Name))
+	case "publish":
+		x.drafts.publish(r.Name)
+	case "discard":
+		x.drafts.discard(r.Name)
 	case "room":
 		return python.Int(actors.MachineMemory() - x.Engine.Stats().HeldBytes)
 	case "tiles":

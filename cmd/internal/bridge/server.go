@@ -50,6 +50,7 @@ type Server struct {
 	guest   numpy.Guest
 	clients map[int]*client
 	current *client
+	drafts  drafts
 	serial  int
 	// tidying frees what was dropped, once Python has been silent for a while.
 	tidying *time.Timer
@@ -82,6 +83,8 @@ func (s *Server) Serve(th *python.Thread, stdin io.Reader, stdout io.Writer) err
 	s.Outcome = Outcome{Places: map[string]bool{}, Failure: "Python was killed"}
 	s.tidying = time.AfterFunc(time.Hour, debug.FreeOSMemory)
 	defer s.tidying.Stop()
+	s.drafts = drafts{}
+	defer s.drafts.discardAll()
 	th.SetGlobal("held", holdings{s})
 
 	g := &s.Greeting

@@ -82,9 +82,12 @@ def test_keys_packing_and_failed_saves(tmp_path, name, library):
     pytest.importorskip(library)
     path, packing = tmp_path / name, {"scale_factor": 0.5, "add_offset": 3.0, "_FillValue": VALUES[0, 0, 0]}
     troupe.save(path, VALUES, key="packed", attrs=packing)
+    path.chmod(0o640)
     troupe.save(path, VALUES[0], key="group/plain")
     with pytest.raises(ZeroDivisionError):
         troupe.save(path, troupe.map_blocks(lambda b: 1 / 0, VALUES, dtype="u2"), key="other")
+    assert [each.name for each in tmp_path.iterdir()] == [name]
+    assert path.stat().st_mode & 0o777 == 0o640 or sys.platform == "win32"
     assert_allclose(troupe.load(path, "packed"), np.where(VALUES[0, 0, 0] == VALUES, np.nan, VALUES / 2 + 3))
     assert_array_equal(troupe.load(path, "packed", raw=True), VALUES)
     assert_array_equal(troupe.load(path, "group/plain"), VALUES[0])

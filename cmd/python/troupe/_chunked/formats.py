@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from troupe import _engine
 from troupe._array import Array
 from troupe._chunked import chunking, hdf5, tiff
 from troupe._chunked.sources import from_array
@@ -69,11 +69,10 @@ def save(
 @contextmanager
 def _replacing(path: str) -> Iterator[str]:
     """A private place for a file that then takes the path, whole or not at all."""
-    folder, name = os.path.split(os.path.realpath(path))
-    with tempfile.TemporaryDirectory(".troupe-draft", f".{name}.", folder) as private:
-        yield (draft := os.path.join(private, name))
-        with open(draft, "r+b") as file:
-            os.fsync(file.fileno())
-        if os.path.exists(path):
-            shutil.copymode(path, draft)
-        os.replace(draft, os.path.join(folder, name))
+    draft = _engine.request("stage", os.path.abspath(path), ())
+    try:
+        yield draft
+    except BaseException:
+        _engine.request("discard", draft, ())
+        raise
+    _engine.request("publish", draft, ())
