@@ -180,7 +180,7 @@ func (m *extremum[T, W]) identity() []uint64 { return m.words[:] }
 
 func (m *extremum[T, W]) start(s states, p plane) {
 	m.find(word[int64](s, 1), p)
-	convert(word[W](s, 0), m.values)
+	convert(word[W](s, 0), m.values[:s.n])
 }
 
 func (m *extremum[T, W]) direct(out []byte, p plane) {
