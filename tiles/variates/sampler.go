@@ -69,6 +69,9 @@ func (m Sampler) HasRows() bool { return m.rows }
 // Jumps reports whether PCG64 skips any number of draws at once.
 func (m Sampler) Jumps() bool { return m.jumps }
 
+// SkipsQuickly reports whether Skip costs much less than Fill.
+func (m Sampler) SkipsQuickly() bool { return m.skip != nil }
+
 // IsChecked reports whether NumPy looks at the parameters of a call that gives so many values.
 func (m Sampler) IsChecked(values int) bool { return values > 0 || m.integers == nil }
 

@@ -107,7 +107,7 @@ func (s *Space) readBack(b *buffer) {
 // constant is an expression of values that will not change. They go to disk once expressions hold many.
 func (s *Space) constant(d *tiles.Dense) (x expr.Array, inMemory bool) {
 	size, most := len(d.Bytes()), s.terms.Memory/2
-	if size < trackedBytes {
+	if size <= literalBytes {
 		return expr.FromDense(d), true
 	}
 	if s.snapshots == nil {
@@ -124,5 +124,5 @@ func (s *Space) constant(d *tiles.Dense) (x expr.Array, inMemory bool) {
 	total := s.snapshots
 	total.Add(int64(size))
 	runtime.AddCleanup(d, func(size int64) { total.Add(-size) }, int64(size))
-	return expr.FromDense(d), true
+	return expr.FromSource(format.InMemory(d)), true
 }

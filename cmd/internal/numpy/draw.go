@@ -43,7 +43,7 @@ func (c *call) draw(g *generator, sampler variates.Sampler, shape []int, params 
 		}
 	}
 	switch single := d.shape == nil && !d.HasRows(); {
-	case !direct || !c.isFew(d.row, d.shape):
+	case !direct || !c.isFew(d.row, d.shape) && !c.isQuickerAtOnce(&d):
 		x := c.drawLazily(g, &d)
 		if single {
 			return c.item(x)
@@ -58,7 +58,15 @@ func (c *call) draw(g *generator, sampler variates.Sampler, shape []int, params 
 // isFew reports whether so many values for each index of a shape are at least one, and few enough
 // to be drawn at once, with no job. Either way they have the same bits.
 func (s *Session) isFew(count int, shape []int) bool {
-	most := s.space.Small() / 8
+	return isAtMost(s.space.Small()/8, count, shape)
+}
+
+// isQuickerAtOnce reports whether a job would draw each value twice, the first time in one thread, and memory can spare it that.
+func (c *call) isQuickerAtOnce(d *draw) bool {
+	return !d.SkipsQuickly() && !c.isRehearsal() && isAtMost(c.space.Reach()/4/8, d.row, d.shape)
+}
+
+func isAtMost(most, count int, shape []int) bool {
 	for _, length := range shape {
 		if length < 1 || length > most || count > most {
 			return false

@@ -244,3 +244,11 @@ func BenchmarkLoop(b *testing.B) {
 		})
 	}
 }
+
+// The lazy array reads the small one's own memory.
+func TestAWriteLeavesALazyReaderItsValues(t *testing.T) {
+	printed, _, _ := work(t, 0, "row = np.arange(4000.0) + np.ones(4000)\nrow[0] = 2\nx = np.ones((4000, 4000)) * row\nrow[:] = 0\nrow += 1\nprint(x[7, :3], row.sum())")
+	if want := "[2. 2. 3.] 4000.0\n"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}

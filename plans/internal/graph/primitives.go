@@ -19,7 +19,7 @@ func FromDense(d *tiles.Dense) *Node {
 		return Broadcast(Scalar(d), d.Shape())
 	}
 	if len(d.Bytes()) > literalLimit {
-		return FromSource(format.InMemory(d)).Named("array")
+		return FromSource(format.InMemory(d))
 	}
 	op := &messages.Op{Kind: &messages.Op_Literal{Literal: &messages.Literal{Data: d.Bytes()}}}
 	return finish(&Node{Name: "array", DType: d.DType(), Shape: d.Shape(), Op: op})
@@ -28,6 +28,9 @@ func FromDense(d *tiles.Dense) *Node {
 // FromSource is an array in a file.
 func FromSource(source *format.Source) *Node {
 	n := &Node{Name: "load", DType: source.DType(), Shape: source.Shape(), Source: source, Hints: Hints{ColumnMajor: source.ColumnMajor()}}
+	if source.IsInMemory() {
+		n.Name = "array"
+	}
 	n.Annotation = Annotate(n.Shape, source.Geometry(), source.Labels())
 	return finish(n)
 }

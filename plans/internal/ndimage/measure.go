@@ -158,6 +158,9 @@ func (g groups) median() *node {
 	if g.x.Size() == 0 {
 		return g.orZero(ops.Zeros(t, []int{g.count}))
 	}
+	if g.isWhole {
+		return ops.Reshape(sorting.Median(ops.Cast(g.x, t), sorting.QuantileOptions{}), []int{1})
+	}
 	values, sizes := ops.Ravel(g.x), g.sizes()
 	rows := ops.Where(ops.Apply("less", g.positions, ops.Int(0)), ops.Int(g.count), g.positions)
 	order, ends := sorting.LexSort([]*node{values, rows}, 0), ops.Scan("cumsum", sizes, 0, 0)
