@@ -87,7 +87,7 @@ func (s *Store) startBadger() error {
 	if err != nil {
 		// Badger flattens its errors to text, at times with a stack after it.
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		for _, shortage := range []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM} {
+		for _, shortage := range []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EFBIG} {
 			if strings.Contains(cause, shortage.Error()) {
 				return fmt.Errorf("%w; the store is sound, so raise the limit with ulimit and try again", shortage)
 			}

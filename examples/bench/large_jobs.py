@@ -18,7 +18,7 @@ from troupe import load, save
 
 def inputs(scale):
     rng = np.random.default_rng(1)
-    days, samples, frames, rows = (int(n * scale) for n in (2190, 2**26, 1500, 2**23))
+    days, samples, frames, rows = (int(n * scale) // unit * unit for n, unit in ((2190, 1), (2**26, 64), (1500, 5), (2**23, 1)))
     season = np.sin(np.arange(days, dtype="f4") / 58)[:, None, None]
     np.save("days.npy", rng.random((days, 180, 360), "f4") + season + 1)
     np.save("trace.npy", rng.random(samples) + np.sin(np.arange(samples) / 5e4))

@@ -92,6 +92,7 @@ func NewSpace(engine Engine, host Host) *Space {
 }
 
 // Enter begins one call of the program's. The expressions of resident arrays last until its [Space.Leave].
+// It fails if arrays cannot spill, and must be left even then.
 func (s *Space) Enter() {
 	if s.depth++; s.depth == len(s.scopes) || s.held > s.terms.Memory {
 		s.prepareScope()

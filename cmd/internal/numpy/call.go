@@ -58,8 +58,8 @@ func (s *Session) leave(err *error) {
 
 // operate makes a call that has no row.
 func operate[T any](s *Session, body func(c *call) T) (_ T, err error) {
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	return body(&call{Session: s}), nil
 }
 

@@ -26,8 +26,8 @@ func (a *array) SetItem(_ *python.Thread, key, v python.Value) error {
 // Part implements [python.Counted].
 func (a *array) Part(key []python.Subscript) (_ python.Value, err error) {
 	s := a.session
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	if part := a.partDirectly(key); part != nil {
 		return part, nil
 	}
@@ -37,8 +37,8 @@ func (a *array) Part(key []python.Subscript) (_ python.Value, err error) {
 // SetPart implements [python.Counted].
 func (a *array) SetPart(key []python.Subscript, v python.Value) (err error) {
 	s := a.session
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	if !a.setDirectly(key, v, true) {
 		(&call{Session: s}).setItem(a, python.KeyOf(key), v)
 	}

@@ -39,8 +39,8 @@ func (s *Session) stateOf(r *row) *rowState {
 // invoke calls a row in the cheapest of three ways: by its shortcut, by the recipe of an earlier call, or by its body.
 // If the arguments are lent, the interpreter releases them afterwards. The caller holds the result.
 func (r *row) invoke(s *Session, args []python.Value, lent bool) (result python.Value, err error) {
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	if r.shortcut != nil {
 		if result := r.shortcut.try(s, r, args, lent); result != nil {
 			return result, nil

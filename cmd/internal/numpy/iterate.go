@@ -42,8 +42,8 @@ func (w *walker) step() (_ python.Value, err error) {
 	if !w.flat && (len(w.shape) > 1 || w.length <= fewUnpacked) {
 		return w.Part([]python.Subscript{{Value: python.Int(i)}})
 	}
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	if i == 0 {
 		s.space.Load(w.nd)
 	}

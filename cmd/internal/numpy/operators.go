@@ -76,8 +76,8 @@ func (a *array) onNumbers(op python.Op, other python.Value, reflected bool) *arr
 }
 
 func (s *Session) operate(op python.Op, args []ndarray.Value) (_ python.Value, err error) {
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	var direct ndarray.Value
 	if op != python.MatMul {
 		direct = s.operators[op].Map(args...)
@@ -168,8 +168,8 @@ func (a *array) update(op python.Op, other python.Value, lent bool) (_ python.Va
 	if !operandOf(other, lent, &args[1]) {
 		return nil, nil
 	}
-	s.space.Enter()
 	defer s.leave(&err)
+	s.space.Enter()
 	if !a.writable() {
 		fail(python.ValueError, "output array is read-only")
 	}

@@ -78,7 +78,8 @@ func takeRuns(e graph.Expander, x *Node, runs []run, axis int) *Node {
 			return rows
 		}
 	}
-	if !areFew(e, x, runs) {
+	// A pass over x is little beside a result that is larger still.
+	if !areFew(e, x, runs) || p.count > x.Shape[axis] && len(runs) > slicesPerTile {
 		return nil
 	}
 	return Concatenate(slicesOf(x, runs, axis), axis)
