@@ -67,9 +67,9 @@ func (x *exchange) answer(ctx context.Context) error {
 	err := x.th.OnBehalf(ctx, x.request.Place, func() (err error) {
 		space := x.guest.Space()
 		space.Deferring = x.request.Deferred
-		space.Enter()
 		defer space.Leave()
 		defer func() { err = ndarray.Recover(recover()) }()
+		space.Enter()
 		x.readBuffers()
 		complete = true
 		x.received()

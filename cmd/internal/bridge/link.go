@@ -40,13 +40,13 @@ func newLink(ctx context.Context, conn net.Conn) *link {
 	return &link{conn: conn, in: bufio.NewReader(conn), closed: ctx.Done(), unread: make(chan struct{}, slots)}
 }
 
-// openWindow tells Python where the slots are.
+// openWindow tells Python where the slots are, their number and size, and from what size they are used.
 func (l *link) openWindow() error {
 	offset := int64(-1)
 	if l.window = shared.Map(slots * slotBytes); l.window != nil {
 		offset, _ = shared.Locate(l.window)
 	}
-	return binary.Write(l.conn, binary.LittleEndian, offset)
+	return binary.Write(l.conn, binary.LittleEndian, [...]int64{offset, slots, slotBytes, windowFrom})
 }
 
 func (l *link) closeWindow() {

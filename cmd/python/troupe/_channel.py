@@ -3,6 +3,7 @@
 import json
 import mmap
 import socket
+import struct
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 
 Message = dict[str, Any]
 
-_SLOTS, _SLOT_BYTES, _WINDOW_FROM = 4, 1 << 20, 128 << 10
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().decode
 
@@ -38,10 +38,10 @@ class Channel:
         self._socket.settimeout(None)  # whatever default the program has set
         self._reader = self._socket.makefile("rb")
         self._socket.sendall(token.encode())
-        offset = int.from_bytes(self._read(8), "little", signed=True)
+        offset, count, self._slot_bytes, self._window_from = struct.unpack("<4q", self._read(32))
         self._slots, self._emptied = None, 0
         if offset >= 0 and memory is not None:
-            self._slots = np.frombuffer(mmap.mmap(memory, _SLOTS * _SLOT_BYTES, offset=offset), np.uint8).reshape(_SLOTS, -1)
+            self._slots = np.frombuffer(mmap.mmap(memory, count * self._slot_bytes, offset=offset), np.uint8).reshape(count, -1)
 
     def send(self, message: Message, arrays: Iterable[NDArray[Any]] = ()) -> None:
         text = _encode(message).encode()
@@ -50,17 +50,17 @@ class Channel:
             self._send_bytes(_bytes_of(np.ascontiguousarray(array)))
 
     def _send_bytes(self, data: NDArray[np.uint8]) -> None:
-        if self._slots is None or len(data) < _WINDOW_FROM:
+        if self._slots is None or len(data) < self._window_from:
             self._socket.sendall(data.data)
             return
-        starts = range(0, len(data), _SLOT_BYTES)
+        starts = range(0, len(data), self._slot_bytes)
         for turn, start in enumerate(starts):
-            if turn >= _SLOTS:
+            if turn >= len(self._slots):
                 self._await_slots(1)
-            part = data[start : start + _SLOT_BYTES]
-            self._slots[turn % _SLOTS, : len(part)] = part
+            part = data[start : start + self._slot_bytes]
+            self._slots[turn % len(self._slots), : len(part)] = part
             self._socket.sendall(b"\0")
-        self._await_slots(min(len(starts), _SLOTS))
+        self._await_slots(min(len(starts), len(self._slots)))
 
     def _await_slots(self, count: int) -> None:
         if any(self._read(count)):  # the engine has given up, and that is its last frame
@@ -80,7 +80,7 @@ class Channel:
         size = sum(array.nbytes for array in arrays)
         if len(arrays) == 1 and arrays[0].flags.c_contiguous:
             self._receive_bytes(_bytes_of(arrays[0]))
-        elif self._slots is not None and _WINDOW_FROM <= size <= _SLOT_BYTES:
+        elif self._slots is not None and self._window_from <= size <= self._slot_bytes:
             for slot in self._filled_slots(self._slots, 1):
                 _scatter(slot, arrays)
         else:
@@ -88,18 +88,18 @@ class Channel:
             _scatter(data, arrays)
 
     def _receive_bytes(self, data: NDArray[np.uint8]) -> None:
-        if self._slots is None or len(data) < _WINDOW_FROM:
+        if self._slots is None or len(data) < self._window_from:
             if self._reader.readinto(data.data) < len(data):
                 raise ConnectionResetError
             return
-        for turn, slot in enumerate(self._filled_slots(self._slots, -(-len(data) // _SLOT_BYTES))):
-            part = data[turn * _SLOT_BYTES :][:_SLOT_BYTES]
+        for turn, slot in enumerate(self._filled_slots(self._slots, -(-len(data) // self._slot_bytes))):
+            part = data[turn * self._slot_bytes :][:self._slot_bytes]
             part[:] = slot[: len(part)]
 
     def _filled_slots(self, slots: NDArray[np.uint8], count: int) -> Iterator[NDArray[np.uint8]]:
         for _ in range(count):
             self._await_slots(1)
-            yield slots[self._emptied % _SLOTS]
+            yield slots[self._emptied % len(slots)]
             self._emptied += 1
             self._socket.sendall(b"\0")
 
