@@ -14,22 +14,38 @@ func CDist(a, b *node, metric string) *node {
 		graph.Fail(tiles.ErrValue, "distances are between the rows of 2-dimensional arrays with the same number of columns")
 	}
 	a, b = ops.Doubles("a distance", a), ops.Doubles("a distance", b)
-	gaps := ops.Sub(ops.ExpandDims(a, 1), b)
+	size := func(gap *node) *node { return ops.Apply("absolute", gap) }
 	switch metric {
 	case "euclidean":
-		return sqrt(ops.Sum(square(gaps), 2))
+		return sqrt(overGaps("sum", square, a, b))
 	case "sqeuclidean":
-		return ops.Sum(square(gaps), 2)
+		return overGaps("sum", square, a, b)
 	case "cityblock":
-		return ops.Sum(ops.Apply("absolute", gaps), 2)
+		return overGaps("sum", size, a, b)
 	case "chebyshev":
-		return ops.Reduce("max", ops.Apply("absolute", gaps), ops.ReduceOptions{Axes: []int{2}})
+		return overGaps("max", size, a, b)
 	case "cosine":
 		lengths := ops.Outer(sqrt(ops.Sum(square(a), 1)), sqrt(ops.Sum(square(b), 1)))
 		return complement(ops.Clip(ops.Div(ops.MatMul(a, ops.SwapAxes(b, 0, 1)), lengths), ops.Int(-1), ops.Int(1)))
 	}
 	graph.Fail(tiles.ErrValue, "there is no metric %q; use euclidean, sqeuclidean, cityblock, chebyshev or cosine", metric)
 	return nil
+}
+
+// overGaps reduces a function of the differences between each row of a and each of b.
+// A few columns are joined one by one, since vectors would run half empty along them.
+func overGaps(reduction string, term func(gap *node) *node, a, b *node) *node {
+	const few = 16
+	if columns := a.Shape[1]; columns == 0 || columns > few {
+		return ops.Reduce(reduction, term(ops.Sub(ops.ExpandDims(a, 1), b)), ops.ReduceOptions{Axes: []int{2}})
+	}
+	turned, join := graph.Map("positive", b.DType, ops.SwapAxes(b, 0, 1)), map[string]string{"sum": "add", "max": "maximum"}[reduction]
+	column := func(k int) *node { return term(ops.Sub(ops.Range(a, 1, k, k+1), ops.Range(turned, 0, k, k+1))) }
+	total := column(0)
+	for k := 1; k < a.Shape[1]; k++ {
+		total = ops.Apply(join, total, column(k))
+	}
+	return total
 }
 
 // PDist is the distance between each row and each later one.
