@@ -40,7 +40,8 @@ func joinFiles(arrays series, axis int) (joined []*Node) {
 
 // pieceOf reports whether x is a box of a file, with its axes in order.
 func pieceOf(x *Node, axis int) (format.Piece, bool) {
-	file, spans := x.Resolved(), []graph.Span(nil)
+	var spans []graph.Span
+	file := x.Resolved()
 	if file.IsView() {
 		file, spans = file.Args[0].Resolved(), file.Reads[0]
 	} else {
