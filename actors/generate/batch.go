@@ -11,7 +11,7 @@ import (
 const (
 	// These are about the most that a pass reads, over all its rows. A later one's pages are held beside the room that they
 	// will move to, so it reads less.
-	firstPassTokens, passTokens = 16 * models.PageTokens, 6 * models.PageTokens
+	firstPassTokens, passTokens = 16 * models.PageTokens, 5 * models.PageTokens
 	// logitTokens is the most for a pass that gives the logits of each.
 	logitTokens = 2 * models.PageTokens
 	// lookAhead is how many more tokens a cache makes room for at least, if they may come, since each new room must be planned.
