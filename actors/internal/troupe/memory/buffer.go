@@ -12,7 +12,7 @@ type Buffer struct {
 	// refs keep the contents, and pins keep them in memory. Running
 	// operations and writes to a store hold the pins.
 	refs, pins int
-	rank Rank
+	rank       Rank
 	lost       bool
 	// spilled is the buffer's number in the scratch store, or 0.
 	spilled int
