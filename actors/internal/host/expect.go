@@ -21,11 +21,11 @@ type scout struct {
 	left   []byte
 }
 
-// advance fetches a little more of what will be the seat's lane.
-func (s *scout) advance(l *loop, seat int) {
+// advance fetches a little more of what will be the helper's lane.
+func (s *scout) advance(l *loop, helper int) {
 	if memory := l.expected.Load(); memory != s.memory {
 		length := len(*memory) / l.threads
-		s.memory, s.left = memory, (*memory)[seat%l.threads*length:][:min(length, fetchedAtMost)]
+		s.memory, s.left = memory, (*memory)[helper%l.threads*length:][:min(length, fetchedAtMost)]
 	}
 	if n := min(len(s.left), fetchedAtOnce); n > 0 {
 		tiles.Prefetch(s.left[:n])

@@ -62,9 +62,9 @@ func (l *loop) freeOffer() *offer {
 }
 
 // help takes a part of any offer, and reports whether there was one.
-func (l *loop) help(seat int) bool {
+func (l *loop) help(helper int) bool {
 	for i := range l.offers {
-		if l.offers[i].takePart(seat) {
+		if l.offers[i].takePart(helper) {
 			return true
 		}
 	}

@@ -164,15 +164,15 @@ func (l *loop) run() {
 // spin helps the running tasks, and reports whether a signal came before it tired of waiting.
 func (l *loop) spin() bool {
 	seen := l.signals.Load()
-	seat, ahead := int(l.spinning.Add(1)), scout{}
+	helper, ahead := int(l.spinning.Add(1)), scout{}
 	l.mu.Unlock()
 	for began := time.Now(); l.signals.Load() == seen && time.Since(began) < spinFor; {
 		runtime.Gosched()
 		for i := 0; i < pollsPerYield && l.signals.Load() == seen; i++ {
-			if l.help(seat) {
+			if l.help(helper) {
 				began, i = time.Now(), 0
 			} else {
-				ahead.advance(l, seat)
+				ahead.advance(l, helper)
 			}
 		}
 	}

@@ -39,11 +39,11 @@ func (o *offer) fill(items, grains, lanes int, run func(lo, hi int)) {
 	o.open.Store(int64(lanes))
 }
 
-// takePart runs one from the front of the seat's lane, or else from the back of another. It reports whether there was one.
-func (o *offer) takePart(seat int) bool {
+// takePart runs one from the front of the helper's lane, or else from the back of another. It reports whether there was one.
+func (o *offer) takePart(helper int) bool {
 	lanes := int(o.open.Load())
 	for i := range lanes {
-		if lo, hi := o.lanes[(seat+i)%lanes].take(i == 0); lo < hi {
+		if lo, hi := o.lanes[(helper+i)%lanes].take(i == 0); lo < hi {
 			o.run(lo*o.items/o.grains, hi*o.items/o.grains)
 			o.done.Add(int64(hi - lo))
 			return true

@@ -202,7 +202,7 @@ func (s *Space) Full(shape []int, order Order, number Value) *Array {
 // Small is the size of the largest array that is computed at once.
 func (s *Space) Small() int { return s.terms.Small }
 
-// Reach is the size of the largest that is, once it is resident.
+// Reach is the size of the largest resident array on which work is done at once.
 func (s *Space) Reach() int { return s.terms.Reach }
 
 // Written is a new resident array, all of whose bytes write must set.
