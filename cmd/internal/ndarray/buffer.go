@@ -18,7 +18,9 @@ type buffer struct {
 	// file is set if data is a mapping of it.
 	file    *format.ScratchArray
 	pending *pending
-	spilled *format.Source
+	// spilled is a copy of data or, for a small buffer, a vector of bytes that has one from packedAt on.
+	spilled  *format.Source
+	packedAt int
 	// value, if set, is the elements in the buffer's own shape. It is all that a lazy buffer has.
 	value expr.Array
 	// annotation is what a file said of the array, which only expressions know how to pass on.
@@ -117,7 +119,7 @@ func (s *Space) allocate(b *buffer) {
 		b.room = resident.Allocate(rounded)
 		s.hold(rounded)
 	}
-	if b.data = b.room[:size]; size >= trackedBytes {
+	if b.data = b.room[:size]; size >= leastSpilled {
 		s.track(b)
 	}
 }
@@ -130,7 +132,7 @@ func (s *Space) adopt(b *buffer, data []byte) {
 		return
 	}
 	s.hold(len(data))
-	if b.data = data; len(data) >= trackedBytes {
+	if b.data = data; len(data) >= leastSpilled {
 		s.track(b)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 	"weak"
 
@@ -85,7 +86,13 @@ func (a *Array) slice(start, stop int) *Array {
 }
 
 func TestSpillingKeepsValues(t *testing.T) {
-	const count, length = 16, 4096
+	for _, length := range []int{300, packedBytes/8 - 1, packedBytes / 8} {
+		t.Run(strconv.Itoa(length), func(t *testing.T) { spillAndCompare(t, length) })
+	}
+}
+
+func spillAndCompare(t *testing.T, length int) {
+	const count = 16
 	s, rng := newSpace(t, 6*8*length), rand.New(rand.NewPCG(1, 1))
 	subtract, arrays, want := s.Ufunc("subtract"), make([]*Array, count), make([][]float64, count)
 	for i := range arrays {

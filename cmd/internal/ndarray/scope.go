@@ -180,7 +180,7 @@ func (a *Array) Snapshot() expr.Array {
 
 // freeze is an expression of a buffer's memory.
 func (s *Space) freeze(b *buffer) expr.Array {
-	if b.spilled != nil && b.bytes() > literalBytes {
+	if b.spilled != nil && b.bytes() >= packedBytes {
 		return expr.FromSource(b.spilled)
 	}
 	if b.file != nil {

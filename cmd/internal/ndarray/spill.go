@@ -13,8 +13,14 @@ import (
 	"github.com/troupe-array/troupe/tiles/format"
 )
 
-// trackedBytes is the size of the smallest buffer that is worth spilling.
-const trackedBytes = 4 << 10
+const (
+	// A buffer of under leastSpilled bytes takes less than its headers do.
+	leastSpilled = 256
+	// One of under alwaysTracked is worth tracking only once memory begins to fill.
+	alwaysTracked = 4 << 10
+	// Those of under packedBytes spill together, in packs of about packBytes, since a source for each would take too much.
+	packedBytes, packBytes = 32 << 10, 256 << 10
+)
 
 // A ledger keeps resident memory within the terms.
 type ledger struct {
@@ -42,7 +48,7 @@ func (s *Space) hold(bytes int) {
 }
 
 func (s *Space) track(b *buffer) {
-	if b.lastRead = s.reads; b.tracked {
+	if b.lastRead = s.reads; b.tracked || len(b.data) < alwaysTracked && s.held < s.terms.Memory/4 {
 		return
 	}
 	if len(s.tracked) == cap(s.tracked) {
@@ -67,23 +73,51 @@ func (s *Space) relieve(most int) {
 		if b == nil {
 			return true
 		}
-		if b.tracked = b.file == nil && len(b.data) >= trackedBytes; b.tracked {
+		if b.tracked = b.file == nil && len(b.data) >= leastSpilled; b.tracked {
 			live, s.held = append(live, b), s.held+len(b.data)
 		}
 		return !b.tracked
 	})
 	slices.SortFunc(live, func(a, b *buffer) int { return cmp.Compare(a.lastRead, b.lastRead) })
-	for ; s.held > most/4*3; live = live[1:] {
-		b := live[0]
-		if b.spilled == nil {
+	var pack []*buffer
+	for packed := 0; s.held-packed > most/4*3; live = live[1:] {
+		switch b := live[0]; {
+		case b.spilled != nil:
+			s.evict(b)
+		case b.bytes() >= packedBytes:
 			b.spilled = must(format.Stash(b.dense()))
+			s.evict(b)
+		default:
+			if pack, packed = append(pack, b), packed+b.bytes(); packed >= packBytes {
+				s.spillTogether(pack)
+				pack, packed = pack[:0], 0
+			}
 		}
-		if b.frozen {
-			b.value = expr.Array{}
-		}
-		// A loan may still show the memory, so it is not used again.
-		s.held, b.data, b.room, b.frozen = s.held-len(b.data), nil, nil, false
 	}
+	if len(pack) > 0 {
+		s.spillTogether(pack)
+	}
+}
+
+func (s *Space) spillTogether(pack []*buffer) {
+	bytes := make([]byte, 0, packBytes+packedBytes)
+	for _, b := range pack {
+		b.packedAt, bytes = len(bytes), append(bytes, b.data...)
+	}
+	source := must(format.Stash(tiles.Wrap(bytes, len(bytes))))
+	for _, b := range pack {
+		b.spilled = source
+		s.evict(b)
+	}
+}
+
+// evict takes the memory of a buffer that has a spilled copy.
+func (s *Space) evict(b *buffer) {
+	if b.frozen {
+		b.value = expr.Array{}
+	}
+	// A loan may still show the memory, so it is not used again.
+	s.held, b.data, b.room, b.frozen = s.held-len(b.data), nil, nil, false
 }
 
 // sweep collects garbage, so that it is not spilled, unless the program holds so many objects that this would cost more.
@@ -98,7 +132,11 @@ func (s *Space) sweep() {
 // readBack keeps the spilled copy, which stays good until the buffer is written.
 func (s *Space) readBack(b *buffer) {
 	s.allocate(b)
-	if err := b.spilled.ReadRegion(tiles.Whole(b.memoryShape()...), b.dense()); err != nil {
+	region, into := tiles.Whole(b.memoryShape()...), b.dense()
+	if size := b.bytes(); size < packedBytes {
+		region, into = tiles.Extent{Lo: []int{b.packedAt}, Hi: []int{b.packedAt + size}}, tiles.Wrap(b.data, size)
+	}
+	if err := b.spilled.ReadRegion(region, into); err != nil {
 		s.deallocate(b)
 		Check(err)
 	}
