@@ -23,6 +23,8 @@ func TestBeyondTheBudget(t *testing.T) {
 		"even":      r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), n),
 		"ascending": all.Mul(all).FloorDiv(expr.Int(n)),
 		"crowded":   all.Flip().FloorDiv(expr.Int(2)),
+		"jittered":  all.Add(r.Integers(tiles.Int64, expr.Int(0), expr.Int(3000), n)).Mod(expr.Int(n)),
+		"hot":       expr.Where(half, expr.Int(7), all.Flip()),
 		"few":       r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), 1500),
 	} {
 		count, _ := at.Size()

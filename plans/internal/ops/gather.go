@@ -197,9 +197,12 @@ func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 // takeMany routes a vector of positions if it must and can.
 func takeMany(e graph.Expander, x, positions *Node, axis int) *Node {
 	if rows := MoveAxis(x, axis, 0); x.Shape[axis] > heldRows(e, x, axis) {
-		if r := planRoute(e, positions, rows); r != nil {
-			rows = Reshape(r.take(rows), calls.With(rows.Shape, 0, -1))
-			return MoveAxis(Range(rows, 0, 0, positions.Size()), 0, axis)
+		for _, ways := range []int{1, waysToMix(e, positions, rows)} {
+			mixed := interleaved(e, positions, ways, Int(-1))
+			if r := planRoute(e, mixed, rows); r != nil {
+				rows = Range(Reshape(r.take(rows), calls.With(rows.Shape, 0, -1)), 0, 0, mixed.Size())
+				return MoveAxis(Range(interleaved(e, rows, mixed.Size()/ways, nil), 0, 0, positions.Size()), 0, axis)
+			}
 		}
 	}
 	return gatherAnywhere(e, x, alongAxis(positions, axis, x.Rank()), axis)

@@ -24,6 +24,8 @@ type route struct {
 	fan, span, room int
 	// most bounds the places in all the buckets, since padding upon padding could grow with the number of chunks.
 	most int
+	// held is the places that one task can fill, each with a row and its index.
+	held int
 	next *route
 }
 
@@ -48,10 +50,10 @@ func heldRows(e graph.Expander, x *Node, axis int) int {
 // planRoute routes a vector of positions along x's first axis. It gives nil if they crowd into few buckets.
 func planRoute(e graph.Expander, positions, x *Node) *route {
 	row, chunk := max(rowBytes(x, 0), 8), heldRows(e, x, 0)/2
-	longest, chunks := max(e.TaskBytes()/mostPadding/row, 2), calls.CeilDiv(x.Shape[0], chunk)
+	longest, chunks := longestBatch(e, x), calls.CeilDiv(x.Shape[0], chunk)
 	crumb := max(min(bucketBytes, e.TileBytes()/16), 1)
 	widest := func(batch int) int { return max(min(batch/bucketRows, batch*row/crumb), leastFan) }
-	whole := route{groups: 1, count: positions.Size(), length: x.Shape[0], chunk: chunk, fan: chunks, span: chunk}
+	whole := route{groups: 1, count: positions.Size(), length: x.Shape[0], chunk: chunk, fan: chunks, span: chunk, held: e.TaskBytes() / (row + 8)}
 	positions = ExpandDims(positions, 0)
 	if chunks <= widest(longest/2) {
 		if r := whole.inBatches(e, positions, max(longest/2, 2)); r != nil {
@@ -73,6 +75,29 @@ func planRoute(e graph.Expander, positions, x *Node) *route {
 	return whole.inBatches(e, positions, longest)
 }
 
+// waysToMix interleaves positions so finely that each batch of a route has some from all over. Then
+// those that descend, or crowd into another part of the axis from one batch to the next, can be routed.
+func waysToMix(e graph.Expander, positions, x *Node) int {
+	return calls.CeilDiv(positions.Size(), max(longestBatch(e, x)/8, 1))
+}
+
+// interleaved has every so many of x's rows, from the first, and then likewise from the second, and so on. Blanks make those runs equal.
+func interleaved(e graph.Expander, x *Node, ways int, blank *Node) *Node {
+	run, rest := calls.CeilDiv(x.Shape[0], ways), x.Shape[1:]
+	if ways == 1 || run == 1 {
+		return x
+	}
+	grid := Reshape(padRows(ExpandDims(x, 0), run*ways, blank), slices.Concat([]int{run, ways}, rest))
+	// A tile of a few of the grid's columns would read all of x.
+	rows := chunkLength(e, x, 0)
+	grid = graph.Hinted("route", grid, inTiles(grid, min(max(rows/ways, 1), run), min(rows, ways)))
+	return Reshape(SwapAxes(grid, 0, 1), slices.Concat([]int{run * ways}, rest))
+}
+
+func longestBatch(e graph.Expander, x *Node) int {
+	return max(e.TaskBytes()/mostPadding/max(rowBytes(x, 0), 8), 2)
+}
+
 func raised(base, exponent int) int { return graph.Count(slices.Repeat([]int{base}, exponent)) }
 
 // inBatches completes a route, given a row of positions for each group.
@@ -89,7 +114,7 @@ func (r route) inBatches(e graph.Expander, positions *Node, batch int) *route {
 		// Without a route, each position is sought in every chunk.
 		r.most = min(max(calls.CeilDiv(r.length, r.chunk)/4, mostPadding/2), 2*mostPadding) * r.positions.Size()
 	}
-	if r.fan*r.room > mostPadding*longest || r.positions.Shape[0]*r.fan*r.room > r.most {
+	if r.fan*r.room > min(mostPadding*longest, r.held) || r.positions.Shape[0]*r.fan*r.room > r.most {
 		return nil
 	}
 	if r.span == r.chunk {

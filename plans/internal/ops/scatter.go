@@ -66,6 +66,12 @@ func ScatterReduce(op string, positions, values *Node, length int) *Node {
 	}
 	return graph.Composite("scatter", op, t, shape, []*Node{positions, values}, func(e graph.Expander, args []*Node) *Node {
 		u := groupUpdates(e, args[0], args[1], length)
+		if u.isCrowded {
+			ways := waysToMix(e, args[0], args[1])
+			if mixed := groupUpdates(e, interleaved(e, args[0], ways, Int(-1)), interleaved(e, args[1], ways, nil), length); !mixed.isCrowded {
+				u = mixed
+			}
+		}
 		// Short runs of updates go side by side, but each costs a partial result.
 		run := min(max(chunkLength(e, args[1], 0), 4*u.tile[0]), updatesPerTask(e, args[1]))
 		runs := calls.CeilDiv(u.count(), run)
@@ -96,6 +102,8 @@ func words(x *Node) []int {
 type updates struct {
 	positions, values *Node
 	tile              []int
+	// isCrowded is set if they are for many tiles, and could not be grouped.
+	isCrowded bool
 }
 
 func (u updates) count() int { return u.positions.Shape[1] }
@@ -115,7 +123,7 @@ func (u updates) reads(axis int, span graph.Span) []graph.Arg {
 // groupUpdates spares each tile of a long axis from looking through many updates that are not its own.
 func groupUpdates(e graph.Expander, positions, values *Node, length int) updates {
 	chunk := min(heldRows(e, values, 0)/2, length)
-	u := updates{ExpandDims(positions, 0), ExpandDims(values, 0), append([]int{chunk}, rowTile(values, 0)...)}
+	u := updates{positions: ExpandDims(positions, 0), values: ExpandDims(values, 0), tile: append([]int{chunk}, rowTile(values, 0)...)}
 	if few := chunkLength(e, values, 0); u.count() <= few/8 {
 		u.tile[0] = min(chunk, few)
 		return u
@@ -127,6 +135,8 @@ func groupUpdates(e graph.Expander, positions, values *Node, length int) updates
 		u.positions, u.values, u.tile[0] = r.byChunk(positions, Int(-1)), r.byChunk(values, nil), r.chunk
 	} else if starts := ChunkStarts(e, positions, length, chunk); starts != nil {
 		u.cutAt(starts, positions, values)
+	} else {
+		u.isCrowded = true
 	}
 	return u
 }
