@@ -228,6 +228,68 @@ for turn in range(40):
 	}
 }
 
+// Unpacking lets go of a tuple's arrays only if nothing else can have the tuple.
+func TestUnpackingKeepsWhatIsStillReachable(t *testing.T) {
+	printed, _, _ := work(t, 0, `
+import functools
+log = []
+def pair(x): return x + 1, x + 2
+def twice(x):
+    y = x + 1
+    return y, y
+def logged(x):
+    log.append(pair(x))
+    return log[-1]
+def either(x, new):
+    if new:
+        return x + 1, x + 2
+    return log[0]
+cached = functools.lru_cache(lambda n: pair(np.zeros(n)))
+x = np.zeros(100)
+for i in range(3):
+    a, b = logged(x)
+    a, b = either(x, False)
+    a, b = cached(100)
+    c, d = twice(x)
+    first, *rest = pair(x)
+    a, b = pair(x + 7)
+    a, b = pair(a * 3)
+    c = x * 9
+print([float(y.sum()) for y in (*log[0], *log[2], *cached(100), d, *rest, a, b)])
+`)
+	if want := "[100.0, 200.0, 100.0, 200.0, 100.0, 200.0, 100.0, 200.0, 2500.0, 2600.0]\n"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
+func TestReplacingAnEntryKeepsWhatIsStillReachable(t *testing.T) {
+	for _, share := range []string{
+		"[d['a']]", "[d.get('a')]", "list(d.values())", "[v for _, v in d.items()]", "list(d.copy().values())", "list((d | {}).values())",
+		"list(dict(d).values())", "list({**d}.values())", "list(map(d.get, 'a'))", "list(map(operator.itemgetter('a'), [d]))",
+		"(lambda **k: list(k.values()))(**d)", "list(copy.copy(o).__dict__.values())",
+		"[getattr(o, 'a')]", "[d.setdefault('a', 0)]", "list(dict.fromkeys('xyz', o.a).values())", "list(max(d.items())[1:])",
+	} {
+		printed, _, _ := work(t, 0, `
+import copy, operator
+class Box: pass
+o, x = Box(), np.ones(100)
+d = o.__dict__
+for i in range(2):
+    o.a = x * 2
+    kept = `+share+`
+    same = dict.fromkeys('xyz', x * 3)
+    o.a += 0
+    d['a'] = same['x'] = x * 4
+    o.a = same['y'] = x * 5
+    others = [x * 6 + 0 for _ in range(4)]
+    print(sum(others).sum(), kept[0].sum(), same['z'].sum(), same['x'].sum(), d['a'].sum())
+`)
+		if want := strings.Repeat("2400.0 200.0 300.0 400.0 500.0\n", 2); printed != want {
+			t.Errorf("%s: printed %q, want %q", share, printed, want)
+		}
+	}
+}
+
 func BenchmarkLoop(b *testing.B) {
 	for name, source := range map[string]string{
 		"elements": "x = np.zeros(1000)\nfor i in range(1000): x[i] = x[i - 1] * 0.5 + 1",

@@ -34,6 +34,7 @@ type compiler struct {
 	th       *Thread
 	module   *module
 	consumed syntax.Expr // what the for loop or the call of next that is being compiled reads
+	unpacked syntax.Expr // what the assignment that is being compiled takes apart
 	formulas map[syntax.Expr]*formula
 	surroundings
 }
@@ -130,6 +131,7 @@ func (c *compiler) function(n *syntax.Function) expression {
 	defer c.within(surroundings{scope: s, lenient: c.module != c.th.main})()
 	code := c.code(s, n)
 	code.signature, code.doc, code.body = sig, docString(n.Body), c.block(n.Body)
+	code.makesTuple = !s.sharesResult && !s.generator
 	return func(f *frame) (_ Value, err error) {
 		fn := &function{code: code, defaults: make([]Value, len(defaults)), free: s.closeOver(f)}
 		for i, x := range defaults {

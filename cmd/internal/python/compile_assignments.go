@@ -10,6 +10,9 @@ func (c *compiler) assignment(n *syntax.Assign) statement {
 	if swap := c.parallelAssignment(n); swap != nil {
 		return swap
 	}
+	if _, isCall := n.X.(*syntax.Call); isCall && len(n.Targets) == 1 && isPlainTuple(n.Targets[0]) {
+		return c.unpackedCall(n)
+	}
 	x := c.expr(n.X)
 	if item, ok := n.Targets[0].(*syntax.Subscript); ok && len(n.Targets) == 1 {
 		p := c.part(item)
@@ -43,13 +46,35 @@ func (c *compiler) assignment(n *syntax.Assign) statement {
 	}
 }
 
+// unpackedCall compiles a, b = f(), so that the items are released if f has made the tuple.
+func (c *compiler) unpackedCall(n *syntax.Assign) statement {
+	c.unpacked = n.X
+	x, target := c.expr(n.X), c.target(n.Targets[0])
+	return func(f *frame) (flow, error) {
+		f.ownsTuple = false
+		v, err := x(f)
+		if err == nil {
+			err = target(f, v)
+		}
+		if err != nil {
+			return onward, err
+		}
+		if release(v); f.ownsTuple {
+			for _, item := range plainItems(v) {
+				release(item)
+			}
+		}
+		return onward, nil
+	}
+}
+
 // parallelAssignment compiles a, b = x, y so that it makes no tuple. For any other form it returns nil.
 func (c *compiler) parallelAssignment(n *syntax.Assign) statement {
 	const most = 4
 	left, _ := n.Targets[0].(*syntax.Display)
 	right, _ := n.X.(*syntax.Display)
-	if len(n.Targets) > 1 || left == nil || right == nil || right.Kind != syntax.Tuple || len(left.Items) != len(right.Items) ||
-		len(left.Items) > most || slices.ContainsFunc(slices.Concat(left.Items, right.Items), isStarred) {
+	if len(n.Targets) > 1 || left == nil || !isPlainTuple(n.X) || len(left.Items) != len(right.Items) ||
+		len(left.Items) > most || slices.ContainsFunc(left.Items, isStarred) {
 		return nil
 	}
 	items, targets := c.items(right.Items), c.targets(left.Items)

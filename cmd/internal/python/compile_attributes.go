@@ -93,11 +93,12 @@ func (a *attribute) callee(f *frame, v Value) (callee, self Value, err error) {
 	return callee, nil, err
 }
 
+// set takes over a hold on v.
 func (a *attribute) set(f *frame, object, v Value) error {
 	if x, ok := object.(*instance); ok {
 		if a.meet(f.th, x.class); a.settable {
 			if own := a.own(f.th, x); own != nil {
-				*own = v
+				rebind(own, v)
 				return nil
 			}
 			x.class.defined.width = min(len(x.attrs.entries)+1, maxWidth)

@@ -10,6 +10,7 @@ import (
 type call struct {
 	at         *site
 	consumed   bool // whether only a for loop or next sees the result
+	unpacked   bool // whether only an assignment to several targets does
 	starred    bool // whether any argument is
 	positional itemList
 	display    int // the first that is a list or tuple written out in the call, or -1
@@ -32,7 +33,7 @@ type placing struct {
 
 func (c *compiler) call(n *syntax.Call) expression {
 	k := &call{at: c.site(n), starred: slices.ContainsFunc(n.Args, isStarred)}
-	k.consumed = c.isConsumed(n)
+	k.consumed, k.unpacked = c.isConsumed(n), c.unpacked == n
 	var positional []syntax.Expr
 	for _, arg := range n.Args {
 		starred, _ := arg.(*syntax.Starred)
@@ -111,6 +112,9 @@ func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
 	case r.function != nil && k.consumed && r.function.generator:
 		return temporary(r.run(inner))
 	case r.function != nil:
+		if k.unpacked {
+			f.ownsTuple = r.function.makesTuple && !r.made
+		}
 		return r.run(inner)
 	case r.builtin.borrower != nil:
 		return k.lend(r.builtin, inner, rest, first)

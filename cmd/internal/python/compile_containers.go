@@ -18,6 +18,12 @@ func isStarred(n syntax.Expr) bool {
 	return ok
 }
 
+// isPlainTuple reports whether n is a tuple that is written out, with no star.
+func isPlainTuple(n syntax.Expr) bool {
+	d, ok := n.(*syntax.Display)
+	return ok && d.Kind == syntax.Tuple && !slices.ContainsFunc(d.Items, isStarred)
+}
+
 func (c *compiler) items(nodes []syntax.Expr) itemList {
 	list := make(itemList, len(nodes))
 	for i, n := range nodes {
@@ -76,7 +82,7 @@ func (c *compiler) display(n *syntax.Display) expression {
 	values, at := c.items(n.Items), c.site(n)
 	// CPython builds a set of three or more constants from a frozenset, which affects its order.
 	folded := len(n.Items) > 2 && c.literals(n.Items) != nil
-	if n.Kind == syntax.Tuple && !slices.ContainsFunc(n.Items, isStarred) {
+	if isPlainTuple(n) {
 		return values.tuple
 	}
 	return func(f *frame) (Value, error) {

@@ -117,6 +117,7 @@ func (c *compiler) returning(n *syntax.Return) statement {
 	case c.scope.generator && c.literal(n.X) != None && c.scope.name != "<lambda>":
 		c.fail(n, syntaxError, "troupe does not support returning a value from a generator: yield it")
 	}
+	c.scope.sharesResult = c.scope.sharesResult || !isPlainTuple(n.X)
 	x := c.expr(n.X)
 	return func(f *frame) (flow, error) {
 		v, err := x(f)

@@ -219,8 +219,16 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 			return hold(*item), nil
 		}
 		f.at = at
-		return held(f.th.GetItem(container, v))
+		return f.th.heldItem(container, v)
 	}
+}
+
+// heldItem gives just one hold on an item.
+func (th *Thread) heldItem(container, key Value) (Value, error) {
+	if d, ok := container.(*Dict); ok {
+		return d.GetItem(th, key)
+	}
+	return held(th.GetItem(container, key))
 }
 
 // A part is a target that is container[key] or container.key.
@@ -269,7 +277,7 @@ func (p *part) get(f *frame, container, key Value, base int) (Value, error) {
 	if f.at = p.at; key == nil {
 		return asCounted(container).Part(f.keys[base:])
 	}
-	return held(f.th.GetItem(container, key))
+	return f.th.heldItem(container, key)
 }
 
 // set takes over a hold on v, and those that find has made.
@@ -281,7 +289,13 @@ func (p *part) set(f *frame, container, key Value, base int, v Value) error {
 	if p.attribute != nil {
 		return p.attribute.set(f, container, v)
 	}
-	if f.at = p.at; key != nil {
+	f.at = p.at
+	if d, ok := container.(*Dict); ok {
+		old, err := d.replace(f.th, key, v)
+		release(old)
+		return err
+	}
+	if key != nil {
 		return f.th.SetItem(container, key, v)
 	}
 	err := asCounted(container).SetPart(f.keys[base:], v)

@@ -6,7 +6,7 @@ import "unsafe"
 //
 // Every expression gives a hold on its value, and every variable has one. Code that knows this releases what it is done with.
 // All other code never releases, which leaves the value to the garbage collector. So there is one duty: what is put
-// into a variable, or given as an expression's value, must be held first.
+// into a variable or a [Dict], taken from a Dict, or given as an expression's value, must be held first.
 //
 // The methods that take operands may assume that those are released straight afterwards. They return nil to decline,
 // and else give a hold on their result.

@@ -9,6 +9,9 @@ import (
 
 // A Dict is a dict. It keeps its keys in the order of their insertion.
 // A foreign type that embeds a *Dict, and has [DictType] as a base, is a dict too.
+//
+// Each entry has a hold on its [Counted] value, which a script's assignment to the entry releases.
+// So the methods hold every value that they store or give out, for callers that know nothing of holds.
 type Dict struct {
 	entries []dictEntry
 	table   []int32 // open addressing: 0 is empty, and otherwise 1 + a place in entries; nil for a short dict
@@ -55,7 +58,7 @@ func (d *Dict) Len(*Thread) (int, error) { return d.size, nil }
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		for _, e := range d.entries[d.first:] {
-			if e.key != nil && !yield(e.key, e.value) {
+			if e.key != nil && !yield(e.key, hold(e.value)) {
 				return
 			}
 		}
@@ -113,10 +116,10 @@ func (d *Dict) Get(th *Thread, key Value) (Value, error) {
 	if e == nil || err != nil {
 		return nil, err
 	}
-	return e.value, nil
+	return hold(e.value), nil
 }
 
-// Slot returns the place of key's value, which is good until the dict next changes, or nil.
+// Slot returns the place of key's value, which is good until the dict next changes, or nil. It is only for values that are not [Counted].
 func (d *Dict) Slot(th *Thread, key Value) (*Value, error) {
 	e, _, err := d.find(th, key)
 	if e == nil || err != nil {
@@ -136,21 +139,27 @@ func (d *Dict) GetItem(th *Thread, key Value) (Value, error) {
 
 // Contains implements [Container].
 func (d *Dict) Contains(th *Thread, key Value) (bool, error) {
-	v, err := d.Get(th, key)
-	return v != nil, err
+	e, _, err := d.find(th, key)
+	return e != nil && err == nil, err
 }
 
 // SetItem implements [HasSetItem].
 func (d *Dict) SetItem(th *Thread, key, v Value) error {
+	_, err := d.replace(th, key, hold(v))
+	return err
+}
+
+// replace takes over a hold on v, and gives that on the old value, which may be nil.
+func (d *Dict) replace(th *Thread, key, v Value) (old Value, err error) {
 	e, hash, err := d.find(th, key)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if e != nil {
-		e.value = v
-		return nil
+		old, e.value = e.value, v
+		return old, nil
 	}
-	return d.insert(key, hash, v)
+	return nil, d.insert(key, hash, v)
 }
 
 // insert adds a key that is absent.
@@ -225,6 +234,9 @@ func (d *Dict) popLast(th *Thread) (Value, error) {
 
 // Copy returns a shallow copy.
 func (d *Dict) Copy() *Dict {
+	for _, e := range d.entries {
+		hold(e.value)
+	}
 	return &Dict{slices.Clone(d.entries), slices.Clone(d.table), d.first, d.filled, d.size}
 }
 

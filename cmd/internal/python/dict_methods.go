@@ -48,9 +48,9 @@ func (v *dictView) pick(e *dictEntry) Value {
 	case keysType:
 		return e.key
 	case valuesType:
-		return e.value
+		return hold(e.value)
 	}
-	return NewTuple(e.key, e.value)
+	return NewTuple(e.key, hold(e.value))
 }
 
 func (v *dictView) Contains(th *Thread, item Value) (bool, error) {

@@ -105,8 +105,9 @@ func (n *formula) item(f *frame) Value {
 	case *Dict:
 		switch key := n.y.value(f); key.(type) {
 		case Str, Int:
-			v, _ := container.Get(f.th, key) // the usual way meets the error again
-			return v
+			if e, _, _ := container.find(f.th, key); e != nil { // the usual way meets any error again
+				return e.value
+			}
 		}
 		return nil
 	default:

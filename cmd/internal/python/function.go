@@ -17,6 +17,8 @@ type code struct {
 	doc       Value
 	body      statement
 	generator bool
+	// makesTuple is set if any tuple that it returns is new, and has a hold on each item.
+	makesTuple bool
 }
 
 // A function is a code with the variables and defaults that it was defined with.

@@ -13,6 +13,8 @@ type scope struct {
 	receiver  string // a function's first parameter
 	generator bool   // it yields
 	height    int    // of its tree
+	// sharesResult is set once it is seen to return anything but a tuple that is written out.
+	sharesResult bool
 
 	variables map[string]*variable // those assigned here
 	declared  map[string]bool      // true for global, and false for nonlocal

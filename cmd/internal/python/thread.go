@@ -65,6 +65,7 @@ type frame struct {
 	result Value
 	keys   []Subscript // the items of the keys that are being evaluated or used
 
+	ownsTuple bool       // the call that is about to be unpacked has given a tuple that nothing else has
 	iterating []Value    // the iterators that its loops and built-in functions are reading
 	generator *generator // whose frame it is, or nil
 }
