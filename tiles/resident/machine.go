@@ -92,6 +92,9 @@ func NewMachine(team Team) *Machine {
 // grainWork is the least work, in simple operations, that is worth another thread's time.
 const grainWork = 12 << 10
 
+// packing is how many elements of a size make one simple operation, where they are adjacent.
+func packing(size int) int { return max(4/size, 1) }
+
 // worthSharing reports whether so much work is quicker on several threads.
 func (m *Machine) worthSharing(work int) bool { return work >= 2*grainWork && m.team.Threads > 1 }
 

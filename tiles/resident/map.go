@@ -13,6 +13,7 @@ import (
 type Code struct {
 	program *elementwise.Program
 	cost    int
+	widest  int // the size of its largest element
 	runners []*elementwise.Runner // by hand
 	// Single has the arguments of [Code.RunSingle], and result its value.
 	Single []Bits
@@ -30,6 +31,9 @@ func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, 
 		return nil, err
 	}
 	c := &Code{program: program, cost: max(cost, 1), runners: make([]*elementwise.Runner, len(m.hands)), Single: make([]Bits, args)}
+	for _, in := range code {
+		c.widest = max(c.widest, DType(in.GetDtype()).Size())
+	}
 	for i := range c.Single {
 		c.rows = append(c.rows, elementwise.Row{First: unsafe.Pointer(&c.Single[i])})
 	}
@@ -81,12 +85,12 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 		return nil
 	}
 	stream, flat := n*out.DType.Size() >= streamBytes, h.findRows(out, args, n)
-	switch shared := m.worthSharing(n * c.cost); {
+	switch shared := m.worthSharing(n*c.cost) && m.worthSharing(n*c.cost/packing(c.widest)); {
 	case flat && !shared:
 		return c.runner(0).RunFlat(elementsOf(out, 0, n), h.rows, n, stream)
 	case flat:
 		const run = 256
-		return m.share(ceilDiv(n, run), run*c.cost, func(h *hand, lo, hi int) error {
+		return m.share(ceilDiv(n, run), run*c.cost/packing(c.widest), func(h *hand, lo, hi int) error {
 			h.findRows(out, args, n)
 			for i, v := range args {
 				if !h.rows[i].Repeated {
@@ -193,7 +197,7 @@ func (m *Machine) Copy(out, from *View) {
 		return
 	}
 	cost := (size+7)/8 + stridedCost(out, []*View{from})
-	if !m.worthSharing(n * cost) {
+	if !m.worthSharing(n*cost) || cost == 1 && !m.worthSharing(n/packing(size)) {
 		m.hands[0].copyPart(out, from, 0, 0, -1)
 		return
 	}

@@ -87,7 +87,7 @@ func (m *Machine) Reduce(w *Reducing) error {
 	if kept == len(w.Shape)-1 {
 		step = max(step, 512)
 	}
-	return m.share(ceilDiv(w.Shape[kept], step), step*(n/w.Shape[kept])*w.cost(), func(h *hand, lo, hi int) error {
+	return m.share(ceilDiv(w.Shape[kept], step), w.cost(step*(n/w.Shape[kept])), func(h *hand, lo, hi int) error {
 		return h.eachBlock(w, kept, lo*step, min(hi*step, w.Shape[kept]), step, func(block View, at int) {
 			out := *w.Out
 			out.Shape, out.Offset = h.views.copyOf(out.Shape), out.Offset+at*out.Strides[kept]
@@ -137,11 +137,11 @@ func (w *Reducing) inMemoryOrder() *Reducing {
 	return turned
 }
 
-func (w *Reducing) cost() int {
+func (w *Reducing) cost(elements int) int {
 	if w.Code == nil {
-		return 1
+		return elements / packing(w.element.Size())
 	}
-	return 1 + w.Code.cost
+	return elements * (1 + w.Code.cost) / packing(w.Code.widest)
 }
 
 // blockElements is larger for elements that are read where they lie.
@@ -170,7 +170,7 @@ func (m *Machine) reduceInParts(w *Reducing, axis int) error {
 	size := nd.WholeLines(8 * nd.Count(shape))
 	room := m.states.take((parts + 1) * size)
 	total := m.whole.packed(nd.Uint64, room[parts*size:], shape)
-	err := m.share(parts, length/parts*row*w.cost(), func(h *hand, lo, hi int) (err error) {
+	err := m.share(parts, w.cost(length/parts*row), func(h *hand, lo, hi int) (err error) {
 		for part := lo; part < hi && err == nil; part++ {
 			state, r := total, w.reducer(h)
 			state.Data = room[part*size:][:size]
