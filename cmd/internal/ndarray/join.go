@@ -26,8 +26,7 @@ func (s *Space) Concatenate(arrays []*Array, axis int) *Array {
 		shape[axis], limit, rowMajor = shape[axis]+a.shape[axis], max(limit, s.limit(a)), rowMajor || a.IsRowMajor() && a.size > a.longest()
 	}
 	small := s.isSmall(shape, dtype, nil, limit)
-	if small && slices.ContainsFunc(arrays, func(a *Array) bool { return !a.ready() }) ||
-		!small && (len(arrays) < manyParts || slices.ContainsFunc(arrays, isWorthANode)) {
+	if slices.ContainsFunc(arrays, func(a *Array) bool { return !a.canJoin(len(arrays), small) }) {
 		return nil
 	}
 	var order Order
@@ -58,8 +57,12 @@ func (s *Space) Concatenate(arrays []*Array, axis int) *Array {
 // A large join of manyParts that have at most shortPart bytes each is copied together, since a node for each would cost more than their elements.
 const manyParts, shortPart = 256, 64 << 10
 
-func isWorthANode(a *Array) bool {
-	return a.IsLazy() || a.buffer.annotation != nil || a.bytes() > shortPart
+// canJoin reports whether a may be copied into a join of so many parts. For a small one, it readies a.
+func (a *Array) canJoin(parts int, small bool) bool {
+	if small {
+		return a.ready()
+	}
+	return parts >= manyParts && !a.IsLazy() && a.buffer.annotation == nil && a.bytes() <= shortPart
 }
 
 // bringPart readies a part for its copy to a large join. Those before it may spill again.
@@ -78,11 +81,8 @@ func (a *Array) longest() int { return slices.Max(a.shape) }
 // FromParts lays numbers of a dtype, and arrays of any, end to end in a new row-major array of their size. It is nil if it declines.
 func (s *Space) FromParts(dtype tiles.DType, shape []int, parts []Value) *Array {
 	large := slices.ContainsFunc(parts, func(v Value) bool { return v.Array != nil }) && !s.isSmall(shape, dtype, nil, 0)
-	if large && len(parts) < manyParts {
-		return nil
-	}
 	for i := range parts {
-		if a := parts[i].Array; a != nil && (s.Cast(dtype).of(a.dtype) == nil || large && isWorthANode(a) || !large && !a.ready()) {
+		if a := parts[i].Array; a != nil && (s.Cast(dtype).of(a.dtype) == nil || !a.canJoin(len(parts), !large)) {
 			return nil
 		}
 	}
