@@ -68,6 +68,9 @@ func IsForeign(x expr.Array) bool { return IsFile(x) && leafOf(x).Source.IsForei
 // IsAtHand reports whether an array is a file, a constant or a kept array, or a view of one, so that reading it shares no work with any other.
 func IsAtHand(x expr.Array) bool { return leafOf(x) != nil }
 
+// IsKept reports whether the workers have an array, or that of which it is a view.
+func IsKept(x expr.Array) bool { return IsAtHand(x) && leafOf(x).Kept != nil }
+
 func leafOf(x expr.Array) *node {
 	n, err := graph.Open(graph.Ref(x))
 	for err == nil && (n.IsView() || n.KeepsOrder()) {

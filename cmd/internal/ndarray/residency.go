@@ -151,7 +151,7 @@ const smallBytes = 8 << 10
 // Eager evaluates arrays now, together. A part of a large lazy array is evaluated alone, and only that view remembers it.
 func (s *Space) Eager(arrays ...*Array) {
 	// A larger result stays in its tiles, since gathering it would cost about as much as the job.
-	const worthGathering = 4 << 20
+	const worthGathering = 1 << 20
 	var small, large []*buffer
 	var parts []*Array
 	for _, a := range arrays {
@@ -161,6 +161,7 @@ func (s *Space) Eager(arrays ...*Array) {
 		case !b.isLazy():
 		case b.bytes() <= s.terms.Small && (b.bytes() <= worthGathering || direct.IsAtHand(b.value)):
 			small = append(small, b)
+		case direct.IsKept(b.value):
 		case a.size >= b.size:
 			large = append(large, b)
 		case !a.isPiecemeal(a.size):
