@@ -26,8 +26,10 @@ func (c call) foundIn(arrays int, a, b Array) Array {
 
 func without(x, set *node) *node {
 	x = ops.Ravel(ops.Strong(x))
-	return ops.Index(x, ops.Along(0, ops.Apply("logical_not", sorting.IsIn(x, set))))
+	return outside(x, sorting.IsIn(x, set))
 }
+
+func outside(x, mask *node) *node { return ops.Index(x, ops.Along(0, ops.Apply("logical_not", mask))) }
 
 // Union is the values that are in a or b, sorted and each once.
 func (a Array) Union(b Array) Array { return op("union1d").distinct(a, b) }
@@ -38,7 +40,7 @@ func (a Array) Intersection(b Array) Array { return op("intersect1d").foundIn(2,
 // Difference is the values that are in a but not in b, sorted and each once.
 func (a Array) Difference(b Array) Array {
 	c := op("setdiff1d")
-	return c.pair(c.distinct(a), b, without)
+	return c.pair(c.distinct(a), c.distinct(b), func(x, set *node) *node { return outside(x, sorting.IsAmong(x, set)) })
 }
 
 // SymmetricDifference is the values that are in only one of a and b, sorted and each once.

@@ -55,7 +55,11 @@ func init() {
 		fn("copyto(dst, src, casting?, where?)", func(c *call) python.Value {
 			to := c.target("dst")
 			from := c.castInput(c.operand("src"), to.dtype)
-			c.store(to, expr.Where(c.operandOr("where", expr.Scalar(true)), from, to.expression()).Into(blank(to)))
+			kept := blank(to) // which spares reading what is replaced
+			if c.has("where") {
+				kept = to.expression()
+			}
+			c.store(to, expr.Where(c.operandOr("where", expr.Scalar(true)), from, kept).Into(blank(to)))
 			return nil
 		}),
 	)

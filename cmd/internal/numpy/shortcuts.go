@@ -96,6 +96,7 @@ func addShortcuts() {
 		return s.outer(s.functionOf(a.v[0].(*ufunc).row), a.v[1], a.v[2])
 	}})
 	numpy.cut("take", "a indices axis", shortcut{run: takeDirectly})
+	numpy.cut("delete", "arr obj axis", shortcut{run: deleteDirectly})
 	numpy.cut("bincount", "x weights minlength", shortcut{run: binCountDirectly})
 	numpy.cut("fill_diagonal", "a val", shortcut{runAny: fillDiagonalDirectly})
 	numpy.cut("copyto", "dst src", shortcut{runAny: func(s *Session, a *arguments) python.Value {
@@ -342,6 +343,25 @@ func takeDirectly(s *Session, a *arguments) *array {
 		return nil
 	}
 	return s.wrap(x.Array.Pick([]ndarray.Item{{Kind: ndarray.Indices, Array: indices.Array}}))
+}
+
+// deleteDirectly picks by a mask of what stays.
+func deleteDirectly(s *Session, a *arguments) *array {
+	x, isArray := a.v[0].(*array)
+	axis, ok := plainInt(a.v[2])
+	if !isArray || len(shapeOfLeaf(a.v[1])) != 1 || !ok && (a.v[2] != nil || len(x.shape) != 1) || axis < 0 || axis >= len(x.shape) {
+		return nil
+	}
+	kept := s.wrap(s.space.Full(x.shape[axis:axis+1], nil, ndarray.Value{DType: tiles.Bool, Bits: intBits(1)}))
+	if kept == nil {
+		return nil
+	}
+	defer kept.Expire()
+	if !kept.setDirectly([]python.Subscript{{Value: a.v[1]}}, python.Bool(false), false) {
+		return nil
+	}
+	all := python.Subscript{Start: python.None, Stop: python.None, Step: python.None}
+	return x.partDirectly(append(slices.Repeat([]python.Subscript{all}, axis), python.Subscript{Value: kept}))
 }
 
 // dtypeOfArray is 0 for what is none.

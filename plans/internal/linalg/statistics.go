@@ -103,8 +103,8 @@ func PolyFit(x, y, weights *node, degree int, fraction float64) []*node {
 	return append(fit, ops.Div(Inv(ops.MatMul(transposed(powers), powers)), ops.Outer(scale, scale)))
 }
 
-// maxPowers bounds the graph, which has a node for each power.
-const maxPowers = 1 << 14
+// Up to fewPowers have a node each, and so fuse with what reads them.
+const fewPowers = 32
 
 // Vander has a column for each of the first powers of a vector, with the highest first.
 func Vander(x *node, count int) *node {
@@ -115,8 +115,11 @@ func Vander(x *node, count int) *node {
 	if count < 1 {
 		return ops.Zeros(t, []int{x.Size(), count})
 	}
-	if count > maxPowers {
-		graph.Fail(tiles.ErrValue, "%d powers are too many: the limit is %d; lower the degree", count, maxPowers)
+	if count > fewPowers {
+		shape := []int{x.Size(), count - 1}
+		graph.CheckShape(shape)
+		rising := ops.Scan("cumprod", ops.BroadcastTo(ops.ExpandDims(ops.Cast(x, t), 1), shape), 1, 0)
+		return ops.Concatenate([]*node{ops.Flip(rising, []int{1}), ops.Full(ops.Const(t, 1), []int{x.Size(), 1})}, 1)
 	}
 	powers := make([]*node, count)
 	powers[count-1] = ops.Full(ops.Const(t, 1), x.Shape)

@@ -45,6 +45,10 @@ func Insert(x *Node, at int, values *Node, axis int) *Node {
 // Delete drops the positions of an axis that one item of a subscript picks.
 func Delete(x *Node, item Item, axis int) *Node {
 	axis = Axis(axis, x.Rank())
+	if length := x.Shape[axis]; item.isInteger() {
+		at := checkIndex(Constant(item.Array), 0, axis, length)
+		return Concatenate([]*Node{Range(x, axis, 0, at), Range(x, axis, at+1, length)}, axis)
+	}
 	kept := Assign(Full(Bool(true), []int{x.Shape[axis]}), []Item{item}, Bool(false), "")
 	return Index(x, Along(axis, kept))
 }
@@ -85,13 +89,17 @@ func FillDiagonal(x, values *Node) *Node {
 	if x.Rank() < 2 || x.Rank() > 2 && slices.Min(x.Shape) != slices.Max(x.Shape) {
 		graph.Fail(tiles.ErrValue, "the array must be at least 2-d, and all its dimensions of equal length")
 	}
-	length := []int{slices.Min(x.Shape)}
 	if values.Size() == 0 {
 		return x
 	} else if values.Rank() > 0 {
-		values = Resize(values, length)
+		values = onAxis(Resize(values, x.Shape[:1]), 0, x.Rank())
 	}
-	return Assign(x, slices.Repeat(Along(0, Count(tiles.Int64, length)), x.Rank()), values, "")
+	index := func(axis int) *Node { return onAxis(graph.Iota(x.Shape[axis]), axis, x.Rank()) }
+	diagonal := Apply("equal", index(0), index(1))
+	for axis := 2; axis < x.Rank(); axis++ {
+		diagonal = Apply("logical_and", diagonal, Apply("equal", index(0), index(axis)))
+	}
+	return Where(diagonal, AsType(values, x.DType), x)
 }
 
 // Rot90 turns x by quarters, from its axis i towards j.

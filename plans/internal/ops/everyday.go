@@ -48,6 +48,10 @@ func CosineWindow(length int, weights []float64) *Node {
 	}
 	centred, window := ArangeInts(tiles.Float64, int64(1-length), int64(length), 2), Zeros(tiles.Float64, []int{length})
 	for cycles, weight := range weights {
+		if cycles == 0 {
+			window = Full(Float(weight), window.Shape)
+			continue
+		}
 		angle := Div(Mul(Float(float64(cycles)*math.Pi), centred), Int(length-1))
 		window = Add(window, Mul(Float(weight), Apply("cos", angle)))
 	}

@@ -14,7 +14,7 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 	if mask.Size() == 0 {
 		return x
 	}
-	if mayTakeRuns(e, x, mask, axis) {
+	if mayTakeRuns(e, x, mask, axis) && x.Kept == nil {
 		var flags *tiles.Dense
 		mask, flags = listed(e, mask)
 		if rows := takeRuns(e, x, runsWhere(flags), axis); rows != nil {

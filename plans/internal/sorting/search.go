@@ -150,8 +150,13 @@ func union(sets []*node) *node {
 	return ops.Apply("bitwise_or", union(sets[:len(sets)/2]), union(sets[len(sets)/2:]))
 }
 
-func isInSorted(x, set *node) *node {
-	set = calls.Held(Sort(set, 0, Options{}))
+func isInSorted(x, set *node) *node { return IsAmong(x, calls.Held(Sort(set, 0, Options{}))) }
+
+// IsAmong is IsIn for a vector that is in order. It is the quicker if x is in order too.
+func IsAmong(x, set *node) *node {
+	if set.Size() == 0 {
+		return ops.Zeros(tiles.Bool, x.Shape)
+	}
 	place := ops.Apply("minimum", SearchSorted(set, x, false), ops.Int(set.Size()-1))
 	return ops.Apply("equal", ops.Take(set, place, 0), x)
 }

@@ -43,12 +43,16 @@ func Unique(x *node, nansApart bool) []*node {
 		return ops.FlatNonzero(openings(inOrder(args[0]), nansApart))
 	})
 	parts := make([]*node, 4)
-	for i := range parts {
+	parts[0] = graph.Unshaped("unique", params, []*node{summary}, func(_ graph.Expander, args []*node) *node {
+		sorted := inOrder(args[0])
+		return ops.Index(sorted, ops.Along(0, openings(sorted, nansApart)))
+	})
+	for i := 1; i < len(parts); i++ {
 		parts[i] = graph.Unshaped("unique", fmt.Sprint(params, i), []*node{summary, starts, flat}, func(_ graph.Expander, args []*node) *node {
 			summary, starts := args[0], args[1]
 			g := groups{sorted: inOrder(summary), order: ArgSort(args[2], 0, Options{})}
 			g.opens = openings(g.sorted, nansApart)
-			if summary.Rank() == 1 || i == 0 {
+			if summary.Rank() == 1 {
 				return g.parts(starts, 0)[i]
 			}
 			// Both zeros, and all NaNs, have keys of their own.

@@ -62,23 +62,25 @@ func FIR(taps int, b Band, w Window, unscaled bool) *node {
 	} else if edges[1] == 1 {
 		centre = 1
 	}
-	weights, gain := w.values(taps, false), 0.0
-	for i := range weights {
-		angle, ideal := math.Pi*(float64(i)-float64(taps-1)/2), 0.0
+	window := w.Array(taps, false)
+	ideal, wave := make([]float64, taps), make([]float64, taps)
+	for i := range (taps + 1) / 2 {
+		angle := math.Pi * (float64(i) - float64(taps-1)/2)
 		for band := range slices.Chunk(edges, 2) {
 			if angle == 0 {
-				ideal += band[1] - band[0]
+				ideal[i] += band[1] - band[0]
 			} else {
-				ideal += (math.Sin(band[1]*angle) - math.Sin(band[0]*angle)) / angle
+				ideal[i] += (math.Sin(band[1]*angle) - math.Sin(band[0]*angle)) / angle
 			}
 		}
-		weights[i] *= ideal
-		gain += weights[i] * math.Cos(angle*centre)
+		wave[i] = math.Cos(angle * centre)
+		ideal[taps-1-i], wave[taps-1-i] = ideal[i], wave[i]
 	}
+	weights := ops.Mul(window, vector(ideal))
 	if unscaled {
-		return vector(weights)
+		return weights
 	}
-	return ops.Div(vector(weights), ops.Float(gain))
+	return ops.Div(weights, ops.Sum(ops.Mul(weights, vector(wave)), 0))
 }
 
 // IIR is a Butterworth filter or, with a Ripple in decibels, Chebyshev's of the first kind.

@@ -71,6 +71,7 @@ func (r Resampling) filtered(x, taps *node, delay int) *node {
 	phases = ops.Flip(ops.Transpose(phases, nil), []int{1})
 	count := shape[r.Axis]
 	lines := r.extended(ops.MoveAxis(x, r.Axis, last), reach-1, max(((count-1)*r.Down+delay)/r.Up+1-n, 0))
+	lines, delay = ops.Range(lines, last, delay/r.Up, lines.Shape[last]), delay%r.Up
 	span := graph.Window(last, r.Down, delay, delay+(reach-1)*r.Up+1)
 	span.Divisor = r.Up
 	y := ops.Partwise(lines, func(part *node) *node {

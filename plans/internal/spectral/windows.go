@@ -2,13 +2,15 @@ package spectral
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/troupe-array/troupe/plans/internal/graph"
+	"github.com/troupe-array/troupe/plans/internal/ops"
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// longestTable bounds a window or a designed filter, which is made while the graph is built.
+// longestTable bounds a window, and so a designed filter, which is made while the graph is built.
 const longestTable = 1 << 26
 
 // A Window is one of SciPy's, by its name and its parameter if it has one.
@@ -24,7 +26,23 @@ var cosineTerms = map[string][]float64{
 }
 
 // Array is the window's values. A periodic one is the symmetric one that is a point longer, without its last.
-func (w Window) Array(n int, periodic bool) *node { return vector(w.values(n, periodic)) }
+func (w Window) Array(n int, periodic bool) *node {
+	checkTable(n, "a window")
+	if name, ok := strings.CutSuffix(w.Name, "_periodic"); ok {
+		w.Name, periodic = name, true
+	} else if name, ok := strings.CutSuffix(w.Name, "_symmetric"); ok {
+		w.Name, periodic = name, false
+	}
+	points := max(n, 2)
+	if periodic {
+		points++
+	}
+	values := w.symmetric(points)
+	if n < 2 {
+		return ops.Full(ops.Float(1), []int{n})
+	}
+	return ops.Range(values, 0, 0, n)
+}
 
 func vector(values []float64) *node { return graph.FromDense(tiles.Wrap(values, len(values))) }
 
@@ -34,87 +52,67 @@ func checkTable(n int, what string) {
 	}
 }
 
-func (w Window) values(n int, periodic bool) []float64 {
-	checkTable(n, "a window")
-	if name, ok := strings.CutSuffix(w.Name, "_periodic"); ok {
-		w.Name, periodic = name, true
-	} else if name, ok := strings.CutSuffix(w.Name, "_symmetric"); ok {
-		w.Name, periodic = name, false
+// symmetric has two points or more.
+func (w Window) symmetric(points int) *node {
+	parameter := w.parameter()
+	if terms := cosineTerms[w.Name]; terms != nil {
+		return ops.CosineWindow(points, terms)
 	}
-	span := float64(n - 1)
-	if periodic {
-		span++
-	}
-	values, shape := make([]float64, n), w.shape(span)
-	for i := range values {
-		switch mirror := int(span) - i; {
-		case n == 1:
-			values[i] = 1
-		case mirror < i:
-			values[i] = values[mirror]
-		default:
-			values[i] = shape(float64(mirror-i) / span)
+	span, one := float64(points-1), ops.Float(1)
+	offsets := ops.Apply("absolute", ops.ArangeInts(tiles.Float64, int64(1-points), int64(points), 2))
+	// across is the distance from the middle, as a share of half a width.
+	across := func(width float64) *node { return ops.Div(offsets, ops.Float(width)) }
+	switch w.Name {
+	case "bartlett":
+		return ops.Sub(one, across(span))
+	case "triang":
+		return ops.Sub(one, across(span+2-math.Mod(span, 2)))
+	case "cosine":
+		return ops.Apply("cos", across(2*(span+1)/math.Pi))
+	case "gaussian":
+		return ops.Apply("exp", ops.Mul(ops.Apply("square", across(2*parameter)), ops.Float(-0.5)))
+	case "kaiser":
+		return kaiser(ops.Sub(one, ops.Apply("square", across(span))), parameter)
+	case "tukey":
+		if !(parameter > 0) {
+			return ops.Full(one, []int{points})
 		}
+		tapered := min(parameter, 1)
+		angle := ops.Mul(ops.Apply("maximum", ops.Sub(across(span), ops.Float(1-tapered)), ops.Float(0)), ops.Float(math.Pi/tapered))
+		return ops.Mul(ops.Add(one, ops.Apply("cos", angle)), ops.Float(0.5))
 	}
-	return values
+	graph.Fail(tiles.ErrValue, "there is no window '%s'; use bartlett, blackman, blackmanharris, boxcar, cosine, "+
+		"flattop, gaussian, hamming, hann, kaiser, nuttall, triang or tukey", w.Name)
+	return nil
 }
 
-// shape takes the distance from the middle, which is 1 at the ends. They are a span of points apart.
-func (w Window) shape(span float64) func(x float64) float64 {
-	if w.Name == "tukey" && len(w.Params) == 0 {
-		w.Params = []float64{0.5}
-	}
+// parameter is 0 for a window that has none.
+func (w Window) parameter() float64 {
 	wanted := 0
 	if w.Name == "tukey" || w.Name == "kaiser" || w.Name == "gaussian" {
 		wanted = 1
 	}
-	if len(w.Params) != wanted {
+	switch {
+	case w.Name == "tukey" && len(w.Params) == 0:
+		return 0.5
+	case len(w.Params) != wanted:
 		graph.Fail(tiles.ErrValue, "the window '%s' takes %d parameters, not %d", w.Name, wanted, len(w.Params))
+	case wanted == 1:
+		return w.Params[0]
 	}
-	switch w.Name {
-	case "bartlett":
-		return func(x float64) float64 { return 1 - x }
-	case "triang":
-		base := span + 2 - math.Mod(span, 2)
-		return func(x float64) float64 { return 1 - x*span/base }
-	case "cosine":
-		return func(x float64) float64 { return math.Cos(math.Pi / 2 * x * span / (span + 1)) }
-	case "gaussian":
-		return func(x float64) float64 {
-			z := x * span / 2 / w.Params[0]
-			return math.Exp(-z * z / 2)
-		}
-	case "kaiser":
-		peak := besselI0(w.Params[0])
-		return func(x float64) float64 { return besselI0(w.Params[0]*math.Sqrt(1-x*x)) / peak }
-	case "tukey":
-		return func(x float64) float64 {
-			if tapered := min(w.Params[0], 1); x > 1-tapered {
-				return (1 + math.Cos(math.Pi*(x-1+tapered)/tapered)) / 2
-			}
-			return 1
-		}
-	}
-	terms := cosineTerms[w.Name]
-	if terms == nil {
-		graph.Fail(tiles.ErrValue, "there is no window '%s'; use bartlett, blackman, blackmanharris, boxcar, cosine, "+
-			"flattop, gaussian, hamming, hann, kaiser, nuttall, triang or tukey", w.Name)
-	}
-	return func(x float64) float64 {
-		sum := terms[0]
-		for i, weight := range terms[1:] {
-			sum += weight * math.Cos(float64(i+1)*math.Pi*x)
-		}
-		return sum
-	}
+	return 0
 }
 
-// besselI0 sums a series whose terms are all positive.
-func besselI0(x float64) float64 {
-	sum := 1.0
-	for k, term := 1.0, 1.0; term > 0x1p-55*sum; k++ {
-		term *= x * x / (4 * k * k)
-		sum += term
+// kaiser is I₀(β√t) / I₀(β). Bessel's function is a series in t, whose terms are all positive.
+func kaiser(t *node, beta float64) *node {
+	terms, peak := []float64{1}, 1.0
+	for k, term := 1.0, 1.0; term > 0x1p-55*peak; k++ {
+		term *= beta * beta / (4 * k * k)
+		terms, peak = append(terms, term), peak+term
 	}
-	return sum
+	sum := ops.Float(0)
+	for _, term := range slices.Backward(terms) {
+		sum = ops.Add(ops.Mul(sum, t), ops.Float(term))
+	}
+	return ops.Div(sum, ops.Float(peak))
 }

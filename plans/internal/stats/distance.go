@@ -67,8 +67,15 @@ func SquareForm(x *node) *node {
 	if n*(n-1)/2 != x.Size() {
 		graph.Fail(tiles.ErrValue, "Incompatible vector size. It must be a binomial coefficient n choose 2 for some integer n >= 2.")
 	}
-	upper := ops.Assign(ops.Zeros(x.DType, []int{n, n}), aboveDiagonal(n), x, "")
-	return ops.Add(upper, ops.SwapAxes(upper, 0, 1))
+	if n == 1 {
+		return ops.Zeros(x.DType, []int{1, 1})
+	}
+	// The distance from point i to a later point j is at origins[i] + j.
+	j := graph.Iota(n)
+	origins := ops.Sub(ops.Apply("right_shift", ops.Mul(j, ops.Sub(ops.Int(2*n-3), j)), ops.Int(1)), ops.Int(1))
+	i := ops.ExpandDims(j, 1)
+	positions := ops.Where(ops.Apply("less", i, j), ops.Add(ops.ExpandDims(origins, 1), j), ops.Add(origins, i))
+	return ops.Where(ops.Apply("equal", i, j), ops.Zeros(x.DType, nil), ops.TakeWithin(x, ops.Apply("maximum", positions, ops.Int(0)), 0))
 }
 
 func condensed(x *node) *node {

@@ -21,35 +21,39 @@ func Peaks(x *node, height, gap float64) *node {
 	}
 	return graph.Unshaped("find_peaks", fmt.Sprint(height, gap), []*node{ops.Doubles("find_peaks()", x)}, func(e graph.Expander, args []*node) *node {
 		values := tiles.Values[float64](e.Values(args[0])[0])
-		peaks := slices.DeleteFunc(maxima(values), func(i int) bool { return values[i] < height })
+		peaks := maxima(values, height)
 		if gap > 2 { // no two maxima are nearer
 			peaks = spaced(peaks, values, gap)
 		}
-		return ops.Ints(peaks)
+		return graph.FromDense(tiles.Wrap(peaks, len(peaks)))
 	})
 }
 
-// maxima is the middle of each run of equal values that has lower ones on both sides.
-func maxima(x []float64) (peaks []int) {
-	for first := 1; first < len(x)-1; {
-		last := first
-		if !(x[first-1] < x[first]) {
-			first++
-			continue
-		}
-		for last < len(x)-2 && x[last+1] == x[first] {
+// maxima is the middle of each run of equal values that reaches a height, and has lower ones on both sides.
+func maxima(x []float64, height float64) []int64 {
+	// Only a plateau branches, since noise rises and falls at random.
+	peaks, count := make([]int64, len(x)/2+1), 0
+	for first := 1; first < len(x)-1; first++ {
+		last, top := first, x[first]
+		for x[last+1] == top && last < len(x)-2 {
 			last++
 		}
-		if x[last+1] < x[first] {
-			peaks = append(peaks, (first+last)/2)
-		}
-		first = last + 1
+		peaks[count] = int64(first+last) >> 1
+		count += asInt(x[first-1] < top) & asInt(x[last+1] < top) & asInt(top >= height)
+		first = last
 	}
-	return peaks
+	return peaks[:count]
+}
+
+func asInt(flag bool) int {
+	if flag {
+		return 1
+	}
+	return 0
 }
 
 // spaced drops each peak that is nearer than gap to a higher one that stays. Of equal ones the later stays.
-func spaced(peaks []int, x []float64, gap float64) (kept []int) {
+func spaced(peaks []int64, x []float64, gap float64) (kept []int64) {
 	near := func(i, j int) bool { return math.Abs(float64(peaks[j]-peaks[i])) < gap }
 	dropped := make([]bool, len(peaks))
 	var crowd []int // a run of near peaks, which no other affects
