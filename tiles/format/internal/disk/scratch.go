@@ -16,6 +16,9 @@ const (
 	smallFile, smallFiles = 256 << 10, 16 << 20
 	// A segment is a nameless file that holds many, so that they need one descriptor.
 	segmentBytes, largestExtent = 1 << 30, 128 << 20
+	// Its disk is given back by whole slabs. A hole for each small extent would leave
+	// so many fragments that closing the file could take a minute.
+	slabBytes = 2 << 20
 )
 
 var inMemory atomic.Int64
@@ -31,6 +34,34 @@ type segment struct {
 	dir     string
 	size    int64
 	extents int
+	// users counts the extents in each slab, and the end of the file as one more.
+	users []int32
+}
+
+// append makes room for an extent.
+func (s *segment) append(size int64) (offset int64) {
+	offset, s.size, s.extents = s.size, s.size+size, s.extents+1
+	// The extent takes over from the old end.
+	for int64(len(s.users)) <= s.size/slabBytes {
+		s.users = append(s.users, 1)
+	}
+	s.users[s.size/slabBytes]++
+	return offset
+}
+
+// leave takes an extent from its slabs, and gives the range of those that are now unused.
+func (s *segment) leave(offset, size int64) (from, to int64) {
+	first, last := offset/slabBytes, (offset+size)/slabBytes
+	for slab := first; slab <= last; slab++ {
+		s.users[slab]--
+	}
+	if s.users[first] > 0 {
+		first++
+	}
+	if s.users[last] > 0 {
+		last--
+	}
+	return first * slabBytes, (last + 1) * slabBytes
 }
 
 // An extent is a file's bytes in a segment.
@@ -53,8 +84,7 @@ func stash(dir string, size int64, fill func(io.Writer) error) (*File, error) {
 		s = &segment{file: f, dir: dir}
 		segments.filling[dir] = s
 	}
-	offset := s.size
-	s.size, s.extents = offset+size, s.extents+1
+	offset := s.append(size)
 	segments.Unlock()
 	e := &extent{io.NewSectionReader(s.file, offset, size), s}
 	if err := fill(io.NewOffsetWriter(s.file, offset)); err != nil {
@@ -65,9 +95,14 @@ func stash(dir string, size int64, fill func(io.Writer) error) (*File, error) {
 }
 
 func (e *extent) release() {
-	// That takes long for a large one, and the file stays open while it is counted.
 	_, offset, size := e.Outer()
-	freeRange(e.in.file, offset, size)
+	segments.Lock()
+	from, to := e.in.leave(offset, size)
+	segments.Unlock()
+	// That takes long for a large one, and the file stays open while it is counted.
+	if from < to {
+		freeRange(e.in.file, from, to-from)
+	}
 	segments.Lock()
 	defer segments.Unlock()
 	if e.in.extents--; e.in.extents > 0 {
