@@ -79,7 +79,7 @@ func (p *Pool) Check(need, total int64) (fits bool, err error) {
 		p.measureRoom(total)
 	}
 	if total > p.Budget() {
-		return false, fmt.Errorf("%w: a task needs %d bytes at once, and the budget is %d; use smaller tiles or raise --memory",
+		return false, fmt.Errorf("%w: a task needs %d bytes at once, and the budget is %d; give --memory, so that the plan is made to fit it, or raise it",
 			plans.ErrMemoryLimit, total, p.Budget())
 	}
 	if fits = p.Fits(need); !fits {
