@@ -91,8 +91,8 @@ func (r *report) ranks() {
 	for rank := range p.mesh.ranks() {
 		memory := 0
 		for _, param := range p.parameters {
-			if param.tiedTo == nil {
-				memory += bytesOf(param.packed(p.partOf(param, rank)))
+			if param.hasSlot() {
+				memory += bytesOf(p.heldAs(param, rank))
 			}
 		}
 		fmt.Fprint(table, rank)

@@ -40,7 +40,13 @@ func Linear(s *Scope, in ...expr.Array) []expr.Array {
 	if len(in) == 0 {
 		refuse(s.Name(), "inputs", "a linear layer was called without an input")
 	}
-	y := neural.Linear(in[0], s.Param("weight"))
+	var y expr.Array
+	if weight := s.rank.plan.parameter[join(s.module.name, "weight")]; weight != nil && weight.bundle != nil && !s.rank.unsplit() {
+		matrix, rows := s.rank.bundled(weight)
+		y = neural.Linear(in[0], matrix).Index(expr.Ellipsis(), rows) // The planner makes equal products one.
+	} else {
+		y = neural.Linear(in[0], s.Param("weight"))
+	}
 	if bias := s.Param("bias"); bias != (expr.Array{}) {
 		y = y.Add(bias)
 	}
@@ -83,6 +89,8 @@ type parameter struct {
 	deferredTo *boundary
 	// tiedTo is the parameter whose shards this one uses.
 	tiedTo *parameter
+	// bundle is set if the ranks hold it in one array with others.
+	bundle bundle
 	// shards has one for each rank of a group.
 	shards []expr.Array
 }

@@ -108,6 +108,9 @@ func (p *Plan) derive(root *Module) {
 	for _, param := range p.parameters {
 		p.split(param)
 	}
+	for _, m := range p.members {
+		p.bundleColumns(m)
+	}
 }
 
 func (p *Plan) boundaries() []*boundary {

@@ -33,6 +33,9 @@ func (s *Scope) Param(name string) expr.Array {
 	case s.rank.unsplit():
 		param = param.storage()
 		return param.unpacked(param.packed(param.whole), param.whole)
+	case param.storage().bundle != nil:
+		matrix, rows := s.rank.bundled(param.storage())
+		return matrix.Index(rows)
 	}
 	return param.storage().unpacked(s.rank.shard(param), s.rank.plan.partOf(param.storage(), s.rank.number))
 }

@@ -133,11 +133,29 @@ func (h Held) Slots() []Slot {
 func (p *Plan) Shards() Held {
 	held := Held{}
 	for _, param := range p.parameters {
-		for rank := 0; param.tiedTo == nil && rank < p.mesh.ranks(); rank++ {
-			held[Slot{rank, param.name}] = p.On(rank, param.packed(p.inSections(rank, p.partOf(param, rank))))
+		for rank := 0; param.hasSlot() && rank < p.mesh.ranks(); rank++ {
+			held[Slot{rank, param.name}] = p.On(rank, p.heldAs(param, rank))
 		}
 	}
 	return held
+}
+
+// hasSlot is false of a parameter that the ranks hold under another's name.
+func (param *parameter) hasSlot() bool {
+	return param.tiedTo == nil && (param.bundle == nil || param.bundle[0] == param)
+}
+
+// heldAs is what a rank holds under a parameter's name.
+func (p *Plan) heldAs(param *parameter, rank int) expr.Array {
+	read := func(param *parameter) expr.Array { return p.inSections(rank, p.partOf(param, rank)) }
+	if param.bundle == nil {
+		return param.packed(read(param))
+	}
+	parts := make([]expr.Array, len(param.bundle))
+	for i, other := range param.bundle {
+		parts[i] = read(other)
+	}
+	return param.packed(expr.Concatenate(0, parts...))
 }
 
 // partOf is the values of a parameter that a rank holds.

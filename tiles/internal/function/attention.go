@@ -55,6 +55,18 @@ func (t tokens) check(full, open int) error {
 	return nil
 }
 
+// tokenRows has a row for each token of [batch, tokens, length], which it copies only if they are not evenly
+// spaced, as the columns of a wider product are. It returns the scratch memory that is left.
+func tokenRows(v nd.View, scratch []byte) (rows neural.Rows, rest []byte) {
+	batch, count := v.Shape[0], v.Shape[1]
+	stride := v.Strides[min(count-1, 1)]
+	if v.Strides[2] != 1 || stride < 0 || batch > 1 && v.Strides[0] != count*stride {
+		args, rest := packArgs([]nd.View{v}, scratch)
+		return rowsIn(args[0], v.Shape[2]), rest
+	}
+	return neural.Rows{Data: nd.As[float32](v.Data)[v.Offset:], Count: batch * count, Stride: stride}, scratch
+}
+
 // bindCache makes open pages from keys and values of [batch, tokens, heads*dim], their places and turns,
 // and perhaps the page that was open before. Its integer is dim.
 func bindCache(spec Spec) (Func, error) {
@@ -66,9 +78,11 @@ func bindCache(spec Spec) (Func, error) {
 	return Func{
 		Scratch: func(b *Block) int { return roomForArgs(b.Args) },
 		Run: func(b *Block) error {
-			args, _ := packArgs(b.Args, b.Scratch)
-			keys, values, old, out := nd.As[float32](args[0]), nd.As[float32](args[1]), nd.As[float32](args[4]), nd.As[float32](b.Out.Bytes())
-			t, count, heads, pages := tokensOf(args[2], args[3], b.Args[3].DType), b.Args[0].Shape[1], b.Out.Shape[1], b.Out.Shape[2]
+			keys, room := tokenRows(b.Args[0], b.Scratch)
+			values, room := tokenRows(b.Args[1], room)
+			args, _ := packArgs(b.Args[2:], room)
+			old, out := nd.As[float32](args[2]), nd.As[float32](b.Out.Bytes())
+			t, count, heads, pages := tokensOf(args[0], args[1], b.Args[3].DType), b.Args[0].Shape[1], b.Out.Shape[1], b.Out.Shape[2]
 			if err := t.check(math.MaxInt, pages); err != nil {
 				return err
 			}
@@ -81,8 +95,9 @@ func bindCache(spec Spec) (Func, error) {
 					}
 					clear(own[kept:])
 					for i := item / heads * count; i < (item/heads+1)*count; i++ {
-						slot, at := t.place(i).slot-t.place(i).settled, (i*heads+item%heads)*dim
-						neural.Store(own[slot/neural.PageSlots*length:], slot%neural.PageSlots, keys[at:][:dim], values[at:][:dim], t.turn(i), room)
+						slot, at := t.place(i).slot-t.place(i).settled, item%heads*dim
+						key, value := keys.From(i, at).Data[:dim], values.From(i, at).Data[:dim]
+						neural.Store(own[slot/neural.PageSlots*length:], slot%neural.PageSlots, key, value, t.turn(i), room)
 					}
 				}
 			})
@@ -143,9 +158,10 @@ func bindAttend(spec Spec) (Func, error) {
 			if !b.wholeRows() {
 				return errCutRows
 			}
-			args, _ := packArgs(b.Args[1:], b.Scratch)
-			open, queries, out := nd.As[float32](args[0]), nd.As[float32](args[1]), nd.As[float32](b.Out.Bytes())
-			t, count, heads, pages := tokensOf(args[2], args[3], b.Args[4].DType), b.Out.Shape[1], b.Args[1].Shape[1], b.Args[1].Shape[2]
+			queries, room := tokenRows(b.Args[2], b.Scratch)
+			args, _ := packArgs([]nd.View{b.Args[1], b.Args[3], b.Args[4]}, room)
+			open, out := nd.As[float32](args[0]), rowsIn(b.Out.Bytes(), lastOf(b.Out.Shape))
+			t, count, heads, pages := tokensOf(args[1], args[2], b.Args[4].DType), b.Out.Shape[1], b.Args[1].Shape[1], b.Args[1].Shape[2]
 			if err := t.check(b.Args[0].Shape[2], pages); err != nil {
 				return err
 			}
@@ -158,8 +174,10 @@ func bindAttend(spec Spec) (Func, error) {
 					for i := row*count + from; i < row*count+min(from+together, count); i++ {
 						p := t.place(i)
 						first := max(p.slot-min(max(p.position, 0), window-1), 0)
-						for at := (i*heads + head) * group * dim; at < (i*heads+head+1)*group*dim; at += dim {
-							a.Queries = append(a.Queries, neural.Query{Vector: queries[at:][:dim], Turn: t.turn(i), Out: out[at:][:dim], First: first, End: p.slot + 1})
+						for at := head * group * dim; at < (head+1)*group*dim; at += dim {
+							a.Queries = append(a.Queries, neural.Query{
+								Vector: queries.From(i, at).Data[:dim], Turn: t.turn(i), Out: out.From(i, at).Data[:dim], First: first, End: p.slot + 1,
+							})
 						}
 					}
 					settled := t.place(row*count).settled / neural.PageSlots
