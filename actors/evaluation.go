@@ -181,7 +181,10 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 			results[i].Handle = uint64(o.kept.handle)
 		}
 	}
-	graph := x.lastGraph.Load().Again(r.program, results)
+	var graph *dag.Graph
+	for i := 0; graph == nil && i < len(x.lastGraphs); i++ {
+		graph = x.lastGraphs[i].Load().Again(r.program, results)
+	}
 	if graph == nil {
 		var err error
 		if graph, err = dag.New(r.program, r.kernels, results); err != nil {
@@ -190,7 +193,7 @@ func (x *executor) submit(r *recipe, outputs []*output) (*evaluation, error) {
 		if f, ok := r.files.(*files); ok {
 			graph.Share(f.isForeign)
 		}
-		x.lastGraph.Store(graph)
+		x.lastGraphs[1].Store(x.lastGraphs[0].Swap(graph))
 	}
 	e := &evaluation{outputs: outputs, reported: make(chan struct{}, 1)}
 	e.reading, e.stopReading = context.WithCancel(context.Background())

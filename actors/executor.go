@@ -46,8 +46,8 @@ type executor struct {
 	// hurried is set if the last job was cancelled or interrupted.
 	hurried atomic.Bool
 
-	// lastGraph spares a prepared job the work of making its own again.
-	lastGraph atomic.Pointer[dag.Graph]
+	// lastGraphs spare a prepared job the work of making its own again, even after another has come between.
+	lastGraphs [2]atomic.Pointer[dag.Graph]
 	// spare is a gathered array that its caller has done with.
 	spare atomic.Pointer[tiles.Dense]
 

@@ -10,12 +10,14 @@ const fewTasks = 64
 type readTable struct {
 	reads   [][]Tile
 	readers map[Tile][]int
+	// firstRead has, for each step that is an input, where its array's first tile is among the first task's reads.
+	firstRead []int
 }
 
 // table is nil for a kernel with many tasks.
 func (k *Kernel) table() *readTable {
 	k.tabulate.Do(func() {
-		if k.Tasks() > fewTasks {
+		if k.Tasks() > fewTasks || k.Tasks() == 0 {
 			return
 		}
 		t := &readTable{reads: make([][]Tile, k.Tasks()), readers: map[Tile][]int{}}
@@ -24,6 +26,9 @@ func (k *Kernel) table() *readTable {
 			for _, tile := range t.reads[task] {
 				t.readers[tile] = append(t.readers[tile], task)
 			}
+		}
+		for _, from := range k.sources {
+			t.firstRead = append(t.firstRead, max(slices.Index(t.reads[0], from.first), 0))
 		}
 		k.tabulated = t
 	})

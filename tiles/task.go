@@ -17,8 +17,9 @@ import (
 // Seam: for packages plans and actors.
 type Task struct {
 	Index int
-	// Inputs has the bytes of the tiles that [Kernel.Reads] lists, and of any that a [MissingTilesError] asked for.
-	Inputs map[Tile][]byte
+	// Reads are the tiles that [Kernel.Reads] lists, and then any that a [MissingTilesError] asked for. Inputs has their bytes.
+	Reads  []Tile
+	Inputs [][]byte
 	// Outputs has a tile for each output, which need not be zeroed.
 	Outputs []*Dense
 	// Scratch has [Kernel.ScratchBytes] bytes, aligned to 64. The heap makes up for any lack.
@@ -79,20 +80,40 @@ type world struct {
 	task   Task
 	// missing has all the tiles that the steps have asked for in vain.
 	missing MissingTilesError
+	// inputs is made when it is first needed.
+	inputs map[Tile][]byte
+}
+
+// input finds a tile that a step reads. It is mostly where it is for the first task.
+func (w *world) input(step int, tile Tile) (data []byte, ok bool) {
+	t := &w.task
+	if table := w.kernel.table(); table != nil {
+		if at := table.firstRead[step]; at < len(t.Reads) && t.Reads[at] == tile {
+			return t.Inputs[at], true
+		}
+	}
+	if w.inputs == nil {
+		w.inputs = make(map[Tile][]byte, len(t.Reads))
+		for i, read := range t.Reads {
+			w.inputs[read] = t.Inputs[i]
+		}
+	}
+	data, ok = w.inputs[tile]
+	return data, ok
 }
 
 func (w *world) Pieces(pieces []block.Piece, step int, box block.Box) ([]block.Piece, error) {
 	var err error
 	from := &w.kernel.sources[step]
 	if from.single {
-		if data, ok := w.task.Inputs[from.first]; ok {
+		if data, ok := w.input(step, from.first); ok {
 			return append(pieces, from.piece(0, data)), nil
 		}
 	}
 	known := w.missing.Tiles
 	for index := range from.grid.Overlapping(Extent(box)) {
 		tile := Tile{from.first.Node, from.first.Output, index}
-		if data, ok := w.task.Inputs[tile]; ok {
+		if data, ok := w.input(step, tile); ok {
 			pieces = append(pieces, from.piece(index, data))
 		} else if err = &w.missing; !slices.Contains(known, tile) {
 			w.missing.Tiles = append(w.missing.Tiles, tile)
@@ -114,7 +135,8 @@ func (w *world) Divide(items, grain int, run func(lo, hi int)) {
 
 func (w *world) Expect(step int) {
 	if w.task.Expect != nil {
-		w.task.Expect(w.task.Inputs[w.kernel.sources[step].first])
+		memory, _ := w.input(step, w.kernel.sources[step].first)
+		w.task.Expect(memory)
 	}
 }
 

@@ -8,16 +8,15 @@ import (
 
 // likeliest is the index of the first greatest logit, or -1 if any is NaN.
 func likeliest(logits []float32) int {
-	best, greatest := 0, logits[0]
-	for id, logit := range logits {
-		if !(logit <= greatest) {
-			if math.IsNaN(float64(logit)) {
-				return -1
-			}
-			best, greatest = id, logit
+	for best := 0; !math.IsNaN(float64(logits[best])); {
+		greatest := logits[best]
+		next := slices.IndexFunc(logits[best+1:], func(logit float32) bool { return !(logit <= greatest) })
+		if next < 0 {
+			return best
 		}
+		best += 1 + next
 	}
-	return best
+	return -1
 }
 
 type candidate struct {

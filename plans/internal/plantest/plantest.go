@@ -122,7 +122,7 @@ func (j *job) tile(ctx context.Context, t tiles.Tile) (*tiles.Dense, error) {
 
 func (j *job) run(ctx context.Context, node, index int) error {
 	kernel := j.kernels[node]
-	task := tiles.Task{Index: index, Inputs: map[tiles.Tile][]byte{}, Files: j}
+	task := tiles.Task{Index: index, Files: j}
 	bytes := kernel.ScratchBytes()
 	for i := range kernel.Outputs() {
 		dtype, grid := kernel.Output(i)
@@ -139,7 +139,7 @@ func (j *job) run(ctx context.Context, node, index int) error {
 			if err != nil {
 				return err
 			}
-			task.Inputs[t], bytes = input.Bytes(), bytes+len(input.Bytes())
+			task.Reads, task.Inputs, bytes = append(task.Reads, t), append(task.Inputs, input.Bytes()), bytes+len(input.Bytes())
 		}
 		err := kernel.Run(ctx, task)
 		if missing, ok := errors.AsType[*tiles.MissingTilesError](err); ok {

@@ -37,7 +37,7 @@ type attempt struct {
 
 func newAttempt(j *Job, b *messages.Begin) *attempt {
 	a := &attempt{Job: j, number: b.Attempt, members: b.Members, slots: b.Slots, kept: b.Kept, nodes: make([]*node, len(j.tables))}
-	a.group = scheduler.NewGroup(j.account, func(node, task int) { j.tables[node].begun.add(task) })
+	a.group = scheduler.NewGroup(j.account, func(node, task int) { j.table(node).begun.add(task) })
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	return a
 }

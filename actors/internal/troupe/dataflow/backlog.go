@@ -11,7 +11,7 @@ func (t *tile) measure() {
 	a := t.attempt
 	a.effort.Operations += t.op.Work.Operations
 	a.effort.Nanoseconds += int64(t.op.Ran)
-	if mean := &a.tables[t.node.index].taskTime; *mean == 0 {
+	if mean := &a.table(t.node.index).taskTime; *mean == 0 {
 		*mean = t.op.Ran
 	} else {
 		*mean += (t.op.Ran - *mean) / 4
@@ -47,7 +47,7 @@ func (j *Job) Backlog() *messages.Backlog {
 func (n *node) untouchedSlots() (untouched []uint32) {
 	a := n.attempt
 	for slot, owner := range a.slots {
-		if first := a.slots.FirstTask(slot, n.Tasks); owner == a.self && !a.tables[n.index].begun.has(first) {
+		if first := a.slots.FirstTask(slot, n.Tasks); owner == a.self && !a.table(n.index).begun.has(first) {
 			untouched = append(untouched, uint32(slot))
 		}
 	}
@@ -56,5 +56,5 @@ func (n *node) untouchedSlots() (untouched []uint32) {
 
 func (n *node) taskTime() time.Duration {
 	a := n.attempt
-	return max(a.tables[n.index].taskTime, a.worker.Scheduler.LongestRunning(a.group, n.index))
+	return max(a.table(n.index).taskTime, a.worker.Scheduler.LongestRunning(a.group, n.index))
 }

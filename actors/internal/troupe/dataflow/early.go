@@ -43,13 +43,13 @@ func (a *attempt) offer(t tiles.Tile) {
 }
 
 func (a *attempt) lacks(t tiles.Tile) bool {
-	return a.keptArray(t.Node) == nil && a.tables[t.Node].entries[a.graph.Number(t)] == nil
+	return a.keptArray(t.Node) == nil && a.table(t.Node).entries[a.graph.Number(t)] == nil
 }
 
 // isUnasked reports whether a task is this worker's, and has been neither demanded nor done.
 func (n *node) isUnasked(task int) bool {
 	a := n.attempt
-	return n.wanted[task] == nil && !a.tables[n.index].begun.has(task) && !n.stored.has(task*len(n.Outputs)) &&
+	return n.wanted[task] == nil && !a.table(n.index).begun.has(task) && !n.stored.has(task*len(n.Outputs)) &&
 		a.slotsOf(n.index).Owner(task, n.Tasks) == a.self
 }
 

@@ -80,7 +80,10 @@ type Job struct {
 	self uint32
 
 	latest *attempt
-	tables []table
+	// tables has one for each node that has needed it, which most of a model's hundreds of kept arrays never do.
+	tables []*table
+	// consumersDone counts each node's consumers that have run every task in this attempt.
+	consumersDone []int32
 	// lingering has the tiles of small gathered results, for snapshots to find.
 	lingering []*memory.Buffer
 	// effort is all that the job has computed here.
@@ -91,7 +94,7 @@ type Job struct {
 func NewJob(id uint64, program Program, w *Worker, s *Session, account *scheduler.Account) *Job {
 	return &Job{
 		id: id, program: program, graph: program.Graph, worker: w, session: s, account: account,
-		self: s.Links.Self().Id, tables: make([]table, len(program.Graph.Nodes)),
+		self: s.Links.Self().Id, tables: make([]*table, len(program.Graph.Nodes)), consumersDone: make([]int32, len(program.Graph.Nodes)),
 	}
 }
 
@@ -140,8 +143,11 @@ func (j *Job) Free() {
 	for _, b := range j.lingering {
 		j.worker.Memory.Release(b)
 	}
-	for i := range j.tables {
-		for _, e := range troupe.InOrder(j.tables[i].entries) {
+	for _, table := range j.tables {
+		if table == nil {
+			continue
+		}
+		for _, e := range troupe.InOrder(table.entries) {
 			j.drop(e)
 		}
 	}

@@ -37,7 +37,7 @@ func (n *node) shippingLimit() int {
 }
 
 func (n *node) undelivered(task int) bool {
-	return len(n.Results) > 0 && n.shipping[task] == 0 && !n.attempt.tables[n.index].delivered.has(task)
+	return len(n.Results) > 0 && n.shipping[task] == 0 && !n.attempt.table(n.index).delivered.has(task)
 }
 
 // alreadyKept is true of the tiles that survive when a kept array is repaired.
@@ -67,13 +67,13 @@ func (n *node) deliver(task int, outputs []*entry) {
 		}
 	}
 	if n.shipping[task] == 0 {
-		a.tables[n.index].delivered.add(task)
+		a.table(n.index).delivered.add(task)
 	}
 }
 
 func (n *node) shipped(task int) {
 	if n.shipping[task]--; n.shipping[task] == 0 {
 		delete(n.shipping, task)
-		n.attempt.tables[n.index].delivered.add(task)
+		n.attempt.table(n.index).delivered.add(task)
 	}
 }

@@ -27,8 +27,13 @@ type table struct {
 	// done has the tasks that have run in this attempt, and doneCount counts them.
 	done      bitset
 	doneCount int
-	// consumersDone counts the consumers that have run every task.
-	consumersDone int
+}
+
+func (j *Job) table(node int) *table {
+	if j.tables[node] == nil {
+		j.tables[node] = &table{}
+	}
+	return j.tables[node]
 }
 
 // An entry is a job's hold on a tile.
@@ -56,7 +61,7 @@ func (j *Job) claim(t tiles.Tile) *entry {
 			return &entry{tile: t, buffer: b, borrowed: true}
 		}
 	}
-	e := j.tables[t.Node].entries[j.graph.Number(t)]
+	e := j.table(t.Node).entries[j.graph.Number(t)]
 	if e == nil {
 		return nil
 	}
@@ -79,8 +84,8 @@ func (j *Job) hold(t tiles.Tile, b *memory.Buffer, original bool) *entry {
 	}
 	e := &entry{tile: t, buffer: b, claims: 1}
 	j.worker.Memory.Retain(b)
-	j.countUses(e, original && !j.tables[t.Node].done.has(t.Index))
-	table := &j.tables[t.Node]
+	j.countUses(e, original && !j.table(t.Node).done.has(t.Index))
+	table := j.table(t.Node)
 	if table.entries == nil {
 		table.entries = map[int]*entry{}
 	}
@@ -107,7 +112,7 @@ func (j *Job) countUses(e *entry, withPeers bool) {
 				return
 			}
 			if owner := j.latest.slots.At(n.Site).Owner(task, n.Tasks); owner == j.self {
-				if !j.tables[consumer].done.has(task) {
+				if !j.table(consumer).done.has(task) {
 					e.uses++
 				}
 			} else if withPeers && !slices.Contains(peers, owner) {
@@ -145,7 +150,7 @@ func (j *Job) settle(e *entry) {
 }
 
 func (j *Job) drop(e *entry) {
-	delete(j.tables[e.tile.Node].entries, j.graph.Number(e.tile))
+	delete(j.table(e.tile.Node).entries, j.graph.Number(e.tile))
 	j.worker.Memory.SetRank(e.buffer, memory.Idle)
 	j.worker.Memory.Release(e.buffer)
 	e.buffer = nil
@@ -153,7 +158,7 @@ func (j *Job) drop(e *entry) {
 
 // markDone notes that a task has run, and reports whether for the first time.
 func (j *Job) markDone(node, task int) bool {
-	table := &j.tables[node]
+	table := j.table(node)
 	if !table.done.add(task) {
 		return false
 	}
@@ -169,8 +174,8 @@ func (j *Job) markDone(node, task int) bool {
 }
 
 func (j *Job) consumerDone(node int) {
-	table := &j.tables[node]
-	if table.consumersDone++; table.consumersDone == len(j.graph.Nodes[node].Consumers) {
+	j.consumersDone[node]++
+	if table := j.tables[node]; table != nil && int(j.consumersDone[node]) == len(j.graph.Nodes[node].Consumers) {
 		for _, e := range troupe.InOrder(table.entries) {
 			e.uses, e.uncounted = 0, false
 			j.settle(e)
@@ -182,9 +187,12 @@ func (j *Job) consumerDone(node int) {
 // a recovery may run them again, and each would free too soon what its
 // neighbours need, at a cost that doubles with every node.
 func (j *Job) forgetAttempt() {
-	for i := range j.tables {
-		table := &j.tables[i]
-		table.done, table.doneCount, table.consumersDone = nil, 0, 0
+	clear(j.consumersDone)
+	for _, table := range j.tables {
+		if table == nil {
+			continue
+		}
+		table.done, table.doneCount = nil, 0
 		for _, e := range troupe.InOrder(table.entries) {
 			if e.uses, e.claims = max(e.uses, e.claims), 0; e.partial {
 				j.drop(e)

@@ -55,7 +55,7 @@ func (t *tile) brief() bool {
 func (t *tile) run() error {
 	graph, buffers := t.attempt.graph, t.op.Outputs
 	task := tiles.Task{
-		Index: t.index, Outputs: make([]*tiles.Dense, len(t.node.Outputs)),
+		Index: t.index, Reads: t.reads, Inputs: make([][]byte, len(t.reads)), Outputs: make([]*tiles.Dense, len(t.node.Outputs)),
 		Scratch: buffers[len(t.node.Outputs)].Bytes(), Files: t.attempt.program.Files,
 		Divide: t.attempt.worker.Divide, Expect: t.attempt.worker.Expect, Yield: t.op.Yield(t.attempt.ctx),
 	}
@@ -68,11 +68,8 @@ func (t *tile) run() error {
 	if t.node.Writes && t.attempt.worker.Checkpoint != nil {
 		task.Files = transcriber{task.Files, t}
 	}
-	if len(t.reads) > 0 {
-		task.Inputs = make(map[tiles.Tile][]byte, len(t.reads))
-	}
-	for i, read := range t.reads {
-		task.Inputs[read] = t.op.Inputs[i].Bytes()
+	for i := range t.reads {
+		task.Inputs[i] = t.op.Inputs[i].Bytes()
 	}
 	for i := range task.Outputs {
 		task.Outputs[i] = graph.View(t.output(i), buffers[i].Bytes())

@@ -32,6 +32,9 @@ func (a *attempt) want(owner *messages.Member, t tiles.Tile, of dag.Part, reader
 // toDriver is the reader of a gathered tile.
 const toDriver = -1
 
+// A result of one tile, up to loneBytes, is copied to the caller sooner than another thread would begin on it.
+const loneBytes = 1 << 20
+
 // A shipment is a tile on its way out of a worker. It holds a reference to the buffer until that is copied.
 type shipment struct {
 	attempt *attempt
@@ -86,7 +89,8 @@ func (s *shipment) Send() {
 // copyOut lends the tile to read, and then calls sent.
 func (s *shipment) copyOut(read func(*tiles.Dense) error, sent func() error) {
 	a := s.attempt
-	op := &scheduler.Op{Group: a.group, Work: env.Work{Label: "send"}, Inputs: []*memory.Buffer{s.buffer}, Inline: s.size() <= troupe.BriefBytes}
+	inline := s.size() <= troupe.BriefBytes || s.size() <= loneBytes && s.to == nil && a.graph.Nodes[s.tile.Node].Tasks == 1
+	op := &scheduler.Op{Group: a.group, Work: env.Work{Label: "send"}, Inputs: []*memory.Buffer{s.buffer}, Inline: inline}
 	op.Run = func() error { return read(a.graph.View(s.tile, s.buffer.Bytes())) }
 	op.Done = func() {
 		a.worker.Memory.Release(s.buffer)

@@ -58,7 +58,7 @@ func (n *node) sweep(ctx actor.Context) {
 		return
 	}
 	n.nextSwept++
-	if n.wanted[task] != nil || !n.attempt.tables[n.index].made.has(task) && !n.stored.has(task*len(n.Outputs)) {
+	if n.wanted[task] != nil || !n.attempt.table(n.index).made.has(task) && !n.stored.has(task*len(n.Outputs)) {
 		n.start(ctx, task)
 	}
 }
