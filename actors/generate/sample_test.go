@@ -5,6 +5,21 @@ import (
 	"testing"
 )
 
+func TestLikeliest(t *testing.T) {
+	nan, never := float32(math.NaN()), float32(math.Inf(-1))
+	for _, tc := range []struct {
+		logits []float32
+		want   int
+	}{
+		{[]float32{1}, 0}, {[]float32{1, 2, 3}, 2}, {[]float32{never, 3, 1, 3}, 1}, {[]float32{never, never}, 0},
+		{[]float32{nan, 1}, -1}, {[]float32{2, nan, 3}, -1}, {[]float32{2, 1, nan}, -1},
+	} {
+		if got := likeliest(tc.logits); got != tc.want {
+			t.Errorf("likeliest(%v) = %d, want %d", tc.logits, got, tc.want)
+		}
+	}
+}
+
 func TestDraw(t *testing.T) {
 	var logits []float32
 	for _, p := range []float64{0.1, 0, 0.4, 0.2, 0.3} {

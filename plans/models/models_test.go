@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -80,6 +81,49 @@ func TestEachRankReadsOnlyItsShards(t *testing.T) {
 			must(planner.Force(t.Context(), array))
 			if most := must(array.Size()) * tiles.Float32.Size(); executor.BytesRead > most {
 				t.Errorf("%s %v: read %d bytes for a shard of %d", name, slot, executor.BytesRead, most)
+			}
+		}
+	}
+}
+
+func TestMatricesThatReadOneInputMakeOneProduct(t *testing.T) {
+	tokens := models.Inputs(expr.FromDense(models.Tokens(1, []models.Token{{ID: 5, Length: 2}, {ID: 9, Position: 1, Slot: 1, Length: 2}})), true)
+	run := func(ranks int, overrides string) (logits []float32, products int) {
+		oneByOne := func(s *shard.Scope, in ...expr.Array) []expr.Array {
+			through := func(layer string) expr.Array {
+				return in[0].MatMul(s.Param(layer + ".weight").T()).Add(s.Param(layer + ".bias"))
+			}
+			gate, up := through("gate_proj"), through("up_proj")
+			return s.Call("down_proj", gate.Div(gate.Neg().Exp().Add(expr.Float(1))).Mul(up))
+		}
+		plan := must(open(t, "testdata/llama").Plan(shard.Options{
+			Mesh: shard.Mesh{TP: ranks}, Overrides: must(shard.ParseOverrides([]byte(overrides))),
+			Bodies: map[string]func(shard.Mesh) shard.Body{"one_by_one": func(shard.Mesh) shard.Body { return oneByOne }},
+		}))
+		count := func(p *plans.Plan) {
+			for _, node := range p.Program.GetNodes() {
+				for _, step := range node.GetSteps() {
+					if step.GetOp().GetCall().GetName() == "linear" {
+						products++
+					}
+				}
+			}
+		}
+		values := must(plantest.Glom(t, plans.Options{Observe: count}, must(plan.Forward(plan.Shards(), tokens...)).Outputs[0]))
+		return tiles.Values[float32](values), products
+	}
+	const layers = 2
+	want, products := run(1, `{}`)
+	if products != 4*layers+1 {
+		t.Errorf("got %d products, want four for each of %d layers, and the head's", products, layers)
+	}
+	for _, overrides := range []string{
+		`{"*.mlp": {"local_compute_fn": "one_by_one", "region_dispatch": true}}`,
+		`{"*.self_attn": {"inner_wrapper": "float64", "inner_target": "k_proj", "inner_out_src": "shard(2)", "region_dispatch": true}}`,
+	} {
+		for _, ranks := range []int{1, 3} {
+			if got, _ := run(ranks, overrides); !cmp.Equal(got, want, cmpopts.EquateApprox(0, 5e-5)) {
+				t.Errorf("%d ranks with %s give other logits", ranks, overrides)
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // shards of them end to end, under the first one's name, so that one product serves all. No bit depends on that.
 type bundle []*parameter
 
-// bundleColumns bundles the layers that open a module, if they are package models's, which calls them with one input.
+// bundleColumns bundles the layers that open a module. Only package models sets Panels, and it calls such layers with one input.
 func (p *Plan) bundleColumns(m *member) {
 	var b bundle
 	for _, child := range m.Children {

@@ -130,6 +130,7 @@ func (h Held) Slots() []Slot {
 // Shards is every rank's part of every parameter, each computed on its rank from only that part
 // of the whole. To read them just once, have a runtime keep them and put the results in their place.
 // Quantized matrices, and those of package models, are in a form of the kernels' own, which [Scope.Param] reads.
+// Of the latter, those that read one input share the first one's slot.
 func (p *Plan) Shards() Held {
 	held := Held{}
 	for _, param := range p.parameters {

@@ -55,7 +55,8 @@ func (t *tile) brief() bool {
 func (t *tile) run() error {
 	graph, buffers := t.attempt.graph, t.op.Outputs
 	task := tiles.Task{
-		Index: t.index, Reads: t.reads, Inputs: make([][]byte, len(t.reads)), Outputs: make([]*tiles.Dense, len(t.node.Outputs)),
+		Index: t.index, Reads: t.reads, Inputs: make([][]byte, len(t.reads)),
+		Outputs: make([]*tiles.Dense, len(t.node.Outputs)),
 		Scratch: buffers[len(t.node.Outputs)].Bytes(), Files: t.attempt.program.Files,
 		Divide: t.attempt.worker.Divide, Expect: t.attempt.worker.Expect, Yield: t.op.Yield(t.attempt.ctx),
 	}
