@@ -83,6 +83,24 @@ func TestBlocksAllocateNothing(t *testing.T) {
 	})
 }
 
+func TestAPartOfAConcatenationIsReadInBlocks(t *testing.T) {
+	const rows, columns = 1024, 512
+	plan, err := planOf(t, plans.Options{}, func(input) expr.Array {
+		first, second := tiles.NewDense(tiles.Float32, rows, columns), tiles.NewDense(tiles.Float32, rows, columns)
+		return expr.Concatenate(0, expr.FromDense(first), expr.FromDense(second)).Max(1).Retile(2 * rows)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	kernels, err := tiles.Compile(plan.Program)
+	if err != nil || len(kernels) != 1 {
+		t.Fatalf("got %d nodes and %v, want one node", len(kernels), err)
+	}
+	if got, part := kernels[0].ScratchBytes(), rows*columns*tiles.Float32.Size(); got >= part {
+		t.Errorf("a task takes %d bytes of scratch memory, and a whole part has %d", got, part)
+	}
+}
+
 func checkBlocksAllocateNothing(t *testing.T, matrix func(rows int) expr.Array) {
 	t.Helper()
 	allocations := func(rows int) float64 {

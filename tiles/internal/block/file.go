@@ -21,16 +21,21 @@ type fileRead struct {
 func (f *fileRead) measure(p *Program, r *regions, tasks []Box) {
 	at := &r.steps[slices.Index(p.steps, f.step)]
 	var room ints
-	first := room.box(len(p.block))
+	first, last := room.box(len(p.block)), room.box(len(p.block))
 	for _, task := range tasks {
 		p.firstBlock(first, task)
 		if p.find(r, first); !at.needed || first.holds(task) {
 			continue
 		}
 		blockRun, blockSize := f.run(at.value), at.value.size()
+		for axis, hi := range task.Hi {
+			last.Lo[axis], last.Hi[axis] = max(hi-p.block[axis], task.Lo[axis]), hi
+		}
+		p.find(r, last)
+		throughout := at.needed // A part of a concatenation is read by only some of the blocks.
 		p.find(r, task)
 		// Blocks that overlap would read the same bytes again.
-		again := blockSize*(task.size()/first.size()) > at.value.size()*9/8
+		again := throughout && blockSize*(task.size()/first.size()) > at.value.size()*9/8
 		if again || f.step.def.GetOp().GetFileRead().GetColumnMajor() || blockRun < min(longRun, f.run(at.value)) {
 			f.wholeBytes = max(f.wholeBytes, at.value.size()*f.step.dtype.Size())
 		}
