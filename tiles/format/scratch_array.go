@@ -38,13 +38,6 @@ func (a *ScratchArray) File() *os.File { return a.file.File }
 // Source is like [InMemory] of the elements, which must not change afterwards.
 func (a *ScratchArray) Source() *Source { return scratchSource(a.file, a.layout, &holdings{}) }
 
-// Target fills the file. It needs no Commit.
-func (a *ScratchArray) Target() *Target {
-	return Through(a.layout.Stored, a.layout.Shape, func(region tiles.Extent, data *tiles.Dense) error {
-		return a.layout.Write(a.file, region, data)
-	})
-}
-
 // Into is a target that fills d. It needs no Commit.
 //
 // Seam: for package ndarray.

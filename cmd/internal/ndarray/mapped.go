@@ -40,11 +40,7 @@ func (s *Space) loadLarge(b *buffer) {
 	ctx, value := s.beforeJob(), s.Placed(b.order.toMemory(b.value))
 	fresh := s.newBuffer(b.dtype, b.shape, b.order)
 	s.allocate(fresh)
-	target := format.Into(fresh.dense())
-	if fresh.file != nil {
-		target = fresh.file.Target() // through the mapping, the system would clear each page first
-	}
-	Check(s.engine.Write(ctx, []*format.Target{target}, []expr.Array{value}))
+	Check(s.engine.Write(ctx, []*format.Target{format.Into(fresh.dense())}, []expr.Array{value}))
 	if b.writes = 0; !direct.IsAtHand(b.value) || fresh.file != nil {
 		b.value = expr.Array{}
 	}
