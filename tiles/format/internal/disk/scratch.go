@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -23,15 +24,39 @@ const (
 
 var inMemory atomic.Int64
 
-// segments has the one that is being filled in each directory, and guards them all.
+// segments has those that are being filled, and guards them all.
 var segments = struct {
 	sync.Mutex
-	filling map[string]*segment
-}{filling: map[string]*segment{}}
+	filling map[lane]*segment
+}{filling: map[lane]*segment{}}
+
+// Writes to one file take turns, so each directory has up to so many segments that are filled side by side.
+const lanes = 4
+
+type lane struct {
+	dir    string
+	number int
+}
+
+// quietest is the first lane whose segment has the fewest writes under way.
+func quietest(dir string) lane {
+	best, fewest := lane{}, math.MaxInt32
+	for number := range lanes {
+		writes := 0
+		if s := segments.filling[lane{dir, number}]; s != nil {
+			writes = int(s.writes.Load())
+		}
+		if writes < fewest {
+			best, fewest = lane{dir, number}, writes
+		}
+	}
+	return best
+}
 
 type segment struct {
 	file    *os.File
-	dir     string
+	lane    lane
+	writes  atomic.Int32
 	size    int64
 	extents int
 	// users counts the extents in each slab, and the end of the file as one more.
@@ -74,17 +99,20 @@ type extent struct {
 func stash(dir string, size int64, fill func(io.Writer) error) (*File, error) {
 	dir = cmp.Or(dir, TempDir())
 	segments.Lock()
-	s := segments.filling[dir]
+	at := quietest(dir)
+	s := segments.filling[at]
 	if s == nil || s.size >= segmentBytes {
 		f, err := Nameless(dir)
 		if err != nil {
 			segments.Unlock()
 			return nil, err
 		}
-		s = &segment{file: f, dir: dir}
-		segments.filling[dir] = s
+		s = &segment{file: f, lane: at}
+		segments.filling[at] = s
 	}
 	offset := s.append(size)
+	s.writes.Add(1)
+	defer s.writes.Add(-1)
 	segments.Unlock()
 	e := &extent{io.NewSectionReader(s.file, offset, size), s}
 	if err := fill(io.NewOffsetWriter(s.file, offset)); err != nil {
@@ -108,8 +136,8 @@ func (e *extent) release() {
 	if e.in.extents--; e.in.extents > 0 {
 		return
 	}
-	if _ = e.in.file.Close(); segments.filling[e.in.dir] == e.in { // nothing in it is wanted
-		delete(segments.filling, e.in.dir)
+	if _ = e.in.file.Close(); segments.filling[e.in.lane] == e.in { // nothing in it is wanted
+		delete(segments.filling, e.in.lane)
 	}
 }
 
