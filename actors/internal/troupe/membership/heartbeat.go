@@ -49,7 +49,8 @@ func (l *List) ping(w *Worker) {
 // Hear takes a pong. It returns the cause if the worker has restarted after a panic.
 func (l *List) Hear(from *messages.Member, pong *messages.Pong) (panicked string) {
 	w := l.byAddress[from.Address]
-	if w == nil || pong.Round < w.answered {
+	// A member's pong has no capabilities. It can come late, after its address was dropped and found again.
+	if w == nil || pong.Round < w.answered || w.incarnation != from.Incarnation && from.Id != 0 {
 		return ""
 	}
 	if w.incarnation != from.Incarnation && w.incarnation != 0 {
