@@ -219,6 +219,15 @@ func TestDamagedSpillsChangeNothing(t *testing.T) {
 	sim.Test(t, config, spill(normal(3, 192, 192)))
 }
 
+// This seed tears all of one worker's writes for 14 s, while the job spills at every step.
+func TestAJobOutlastsADiskThatIsBadForAWhile(t *testing.T) {
+	all := largeScenes(t)
+	s := all[slices.IndexFunc(all, func(s scene) bool { return s.name == "crowded picks" })]
+	if report := sim.Test(t, sim.Config{Runtime: s.runtime, Seed: 148, Seeds: 1, Faults: sim.All()}, s.job); report.Faults[sim.TornWrite] == 0 {
+		t.Error("no write was torn")
+	}
+}
+
 func TestAFullDiskFailsAJobWithItsCause(t *testing.T) {
 	if testing.Short() {
 		t.Skip("slow under the race detector")

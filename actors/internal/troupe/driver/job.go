@@ -17,8 +17,9 @@ import (
 const (
 	// panicLimit is how many panics fail a job.
 	panicLimit = 10
-	// damageLimit is how many damaged tiles do.
-	damageLimit = 200
+	// damageLimit is how many damaged tiles do. On a cluster, each after the first promptDamages
+	// waits for a tick, so that a disk which is bad for half a minute does not use them all up.
+	damageLimit, promptDamages = 200, 20
 )
 
 // A Job is one evaluation. Once submitted, it belongs to the driver.
@@ -120,6 +121,9 @@ func (j *job) Receive(ctx actor.Context) {
 	case *actor.Started, review:
 		j.review()
 	case jobTick:
+		if j.attempt == 0 && j.damages > promptDamages {
+			j.begin()
+		}
 		j.rebalance()
 	case report:
 		if j.attempt != 0 && m.progress.GetAttempt() == j.attempt {
@@ -213,10 +217,13 @@ func (j *job) hear(from uint32, p *messages.Progress) {
 			j.begin()
 		}
 	case p.Stage == messages.Progress_STAGE_DAMAGED:
-		if j.damages++; j.damages < damageLimit {
-			j.begin()
-		} else {
+		switch j.damages++; {
+		case j.damages >= damageLimit:
 			j.driver.fail(j.Job, fmt.Errorf("%w; that makes %d, so check the disk", troupe.DecodeFailure(p.Failure), j.damages))
+		case j.damages > promptDamages && j.fallible:
+			j.attempt = 0
+		default:
+			j.begin()
 		}
 	}
 }
