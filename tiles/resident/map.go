@@ -13,7 +13,7 @@ import (
 type Code struct {
 	program *elementwise.Program
 	cost    int
-	widest  int // the size of its largest element
+	widest  int                   // the size of its largest element
 	runners []*elementwise.Runner // by hand
 	// Single has the arguments of [Code.RunSingle], and result its value.
 	Single []Bits
