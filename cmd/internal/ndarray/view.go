@@ -16,6 +16,13 @@ func (a *Array) ReadOnly() *Array {
 	return v
 }
 
+// Repeated is a read-only view that shows a's first element all over a shape.
+func (a *Array) Repeated(shape []int) *Array {
+	v := a.with(a.offset, shape, make([]int, len(shape)))
+	v.readOnly, v.tangled = true, v.size > 1
+	return v
+}
+
 // Through is the view that a function of expressions gives, such as a diagonal or a broadcast.
 func (a *Array) Through(function func(expr.Array) expr.Array) *Array {
 	to := must(a.space.evaluator.Through(func(x expr.Array) expr.Array { return a.space.Placed(function(x)) }, a.show(&resident.View{})))

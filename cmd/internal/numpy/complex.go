@@ -71,12 +71,9 @@ func (c *call) imagPart(a *array) *array {
 	if a.scalar {
 		return c.scalarWith(a.dtype, resident.Bits{})
 	}
-	zeros := c.wrap(c.space.Full(a.shape, nil, ndarray.Value{DType: a.dtype}))
-	if zeros == nil {
-		zeros = c.newArray(blank(a))
-	}
-	zeros.setWritable(false)
-	return zeros
+	zero := c.space.Full(nil, nil, ndarray.Value{DType: a.dtype})
+	defer zero.Release()
+	return c.wrap(zero.Repeated(a.shape))
 }
 
 func (s *Session) complexPart(a *array, which int) *array {

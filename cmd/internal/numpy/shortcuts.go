@@ -71,7 +71,10 @@ const rowMajorResults = "dot matmul outer inner tensordot kron take repeat tile 
 	"interp isin cov corrcoef tril triu compress choose argmin argmax nanargmin nanargmax vander"
 
 func addShortcuts() {
-	for _, t := range []*table{numpy, special, linalg, fft, scipyFFT, scipyLinalg, ndimage, signal, signalWindows, distance, arrayMethods, ufuncMethods} {
+	for _, t := range []*table{
+		numpy, special, linalg, fft, scipyFFT, scipyLinalg, ndimage, signal, signalWindows, distance,
+		normalStats, studentStats, chiSquareStats, arrayMethods, ufuncMethods,
+	} {
 		for _, r := range t.rows {
 			r.remember()
 			r.isPure = true
