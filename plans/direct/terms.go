@@ -14,6 +14,8 @@ type Terms struct {
 	Resident int
 	// Reach is the size up to which work on such an array counts as small.
 	Reach int
+	// Drawn is the size of the largest random array that is drawn at once, where a job would have to draw it twice.
+	Drawn int
 	// Memory is how much of the caller's memory those arrays may take between them.
 	Memory int
 	// Grown, if set, is told whenever they have taken a good deal more, so that the engine gives way.
@@ -33,7 +35,7 @@ func TermsFor(tile, memory int) Terms {
 		t.Small, t.Resident = min(t.Small, memory/32), min(resident, memory/8)
 		t.Reach = t.Resident
 	}
-	if t.Small = max(t.Small, number); limits.Strict {
+	if t.Small, t.Drawn = max(t.Small, number), t.Reach/4; limits.Strict {
 		return t.UpTo(limits.Tile)
 	}
 	return t
@@ -42,6 +44,6 @@ func TermsFor(tile, memory int) Terms {
 // UpTo leaves all work on larger arrays to jobs.
 func (t Terms) UpTo(size int) Terms {
 	t.Small = max(min(t.Small, size), number)
-	t.Reach = t.Small
+	t.Reach, t.Drawn = t.Small, 0
 	return t
 }

@@ -32,7 +32,10 @@ type Engine struct {
 
 // Direct implements [numpy.Engine].
 func (e Engine) Direct() direct.Terms {
-	return e.Runtime.Direct().UpTo(max(e.LazyFrom, DefaultLazyFrom) - 1)
+	usual := e.Runtime.Direct()
+	terms := usual.UpTo(max(e.LazyFrom, DefaultLazyFrom) - 1)
+	terms.Drawn = usual.Drawn
+	return terms
 }
 
 // A Server answers one Python process and its forks, one request at a time.

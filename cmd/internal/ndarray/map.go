@@ -202,8 +202,8 @@ func (s *Space) Full(shape []int, order Order, number Value) *Array {
 // Small is the size of the largest array that is computed at once.
 func (s *Space) Small() int { return s.terms.Small }
 
-// Reach is the size of the largest resident array on which work is done at once.
-func (s *Space) Reach() int { return s.terms.Reach }
+// Drawn is as in [direct.Terms].
+func (s *Space) Drawn() int { return s.terms.Drawn }
 
 // Written is a new resident array, all of whose bytes write must set.
 func (s *Space) Written(dtype tiles.DType, shape []int, write func(data []byte)) *Array {

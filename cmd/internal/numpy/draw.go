@@ -63,7 +63,7 @@ func (s *Session) isFew(count int, shape []int) bool {
 
 // isQuickerAtOnce reports whether a job would draw each value twice, the first time in one thread, and memory can spare it that.
 func (c *call) isQuickerAtOnce(d *draw) bool {
-	return !d.SkipsQuickly() && !c.isRehearsal() && isAtMost(c.space.Reach()/4/8, d.row, d.shape)
+	return !d.SkipsQuickly() && !c.isRehearsal() && isAtMost(c.space.Drawn()/8, d.row, d.shape)
 }
 
 func isAtMost(most, count int, shape []int) bool {
