@@ -114,3 +114,35 @@ func bidiagonalise[T Scalar](a Matrix[T], room Room[T]) (b band, left, right ref
 		d.add(u, v)
 	}
 }
+
+// hessenberg clears all of a that lies more than one place below the diagonal. It returns the unitary z for which a has become z̄·a·zᵀ.
+func hessenberg[T Scalar](a Matrix[T], room *Room[T]) (z Matrix[T]) {
+	n := a.Rows
+	z = room.identity(n, n)
+	if n <= 2 {
+		return z
+	}
+	r := *room
+	b, below, taus := r.copyOf(a.adjoint()), make([]float64, n-1), make([]T, n-1)
+	// Only the square that is left is kept up to date, since two products then give the rest for less.
+	d, v, w := newDeferred(b, r), make([]T, n), make([]T, n)
+	for j := range taus {
+		v, w = v[1:], w[1:]
+		below[j], taus[j] = d.from(0, 1).reflectFirstRow(v)
+		if d = d.from(1, 1); taus[j] == 0 {
+			continue
+		}
+		d.times(w, v, -taus[j])
+		d.add(w, v)
+		new(d.adjoint()).times(w, v, -taus[j])
+		d.add(v, w)
+	}
+	reflections[T]{b.columns(1, n), taus}.apply(z.square(1, n), r)
+	r.multiply(b, a, z.transposed(), false)
+	r.multiply(a, z.conjugated(), b, false)
+	for j, top := range below {
+		clear(a.row(j + 1)[:j])
+		a.row(j + 1)[j] = fromReal[T](top)
+	}
+	return z
+}

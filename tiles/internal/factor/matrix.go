@@ -2,7 +2,6 @@
 //
 // LU, Cholesky and QR are recursions on the products of package gemm. So are the eigenvalue and singular
 // value decompositions, but for small matrices: those take NumPy's steps in gonum's LAPACK, so that signs agree.
-// So does the eigenvalue problem of a real matrix that is not symmetric.
 // Idle threads help with large matrices (room.go), which changes no bit.
 // Every function writes a row-major result, and reads arguments with any strides.
 package factor
@@ -144,4 +143,9 @@ func widened[T Scalar](m reals) Matrix[T] {
 		wide[i] = fromReal[T](m.Data[i])
 	}
 	return packed(wide, m.Rows, m.Cols)
+}
+
+// asMatrixOf is m, whose elements are known to have some type.
+func asMatrixOf[To, From Scalar](m Matrix[From]) Matrix[To] {
+	return Matrix[To]{reinterpret[To](m.Data), m.Offset, m.Rows, m.Cols, m.Down, m.Across, m.conjugate}
 }

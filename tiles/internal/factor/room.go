@@ -104,6 +104,13 @@ func (r *Room[T]) spread(rows, cols int) Matrix[T] {
 	return r.matrix(rows, pitch(cols)).columns(0, cols)
 }
 
+// bordered is a square of zeros, which has one more row and column beyond its edges.
+func (r *Room[T]) bordered(n int) Matrix[T] {
+	m := r.spread(n+1, n+1)
+	clear(m.Data)
+	return m.square(0, n)
+}
+
 // identity has ones on its diagonal, whatever its shape.
 func (r *Room[T]) identity(rows, cols int) Matrix[T] {
 	m := r.matrix(rows, cols)

@@ -178,9 +178,12 @@ func TestEigOfHardMatrices(t *testing.T) {
 func testEig[T Scalar](t *testing.T) {
 	matrices := maps.Clone(hardMatrices)
 	matrices["cycle"] = func(_ *rand.Rand, i, j, n int) float64 { return on(j == (i+1)%n, 1) }
+	matrices["companion"] = func(rng *rand.Rand, i, j, _ int) float64 { return on(i == 0, rng.NormFloat64()) + on(i == j+1, 1) }
+	matrices["repeated pairs"] = func(_ *rand.Rand, i, j, _ int) float64 { return on(i^1 == j, float64(i-j)) + on(j == i+2, 1) }
+	matrices["two blocks"] = func(rng *rand.Rand, i, j, n int) float64 { return on(i < n/2 || j >= n/2, rng.NormFloat64()) }
 	delete(matrices, "graded") // balancing spoils its residuals, in LAPACK too
 	for name, e := range matrices {
-		for _, n := range []int{1, 2, 7, 33, 90} {
+		for _, n := range []int{1, 2, 3, 7, 33, singlyShifted + 1, 141} {
 			a, out := filled[T](n, n, e), dirty[complex128](n+n*n)
 			if err := Eig(out, a, Room[T]{free: dirty[T](EigRoom[T](n))}); err != nil {
 				t.Fatalf("%s %d: %v", name, n, err)
@@ -194,6 +197,16 @@ func testEig[T Scalar](t *testing.T) {
 			})
 			if size := largest(flat(a.Data)); !(residual <= 100*epsilon*float64(n)*size) || math.Abs(norm(flat(vectors.Data))-math.Sqrt(float64(n))) > 1e-10 {
 				t.Errorf("%s %d: the residual is %g for elements up to %g, and the vectors' norm %g", name, n, residual, size, norm(flat(vectors.Data)))
+			}
+			alone := dirty[complex128](n)
+			if err := Eig(alone, a, Room[T]{free: dirty[T](EigRoom[T](n))}); err != nil {
+				t.Fatalf("%s %d: %v", name, n, err)
+			}
+			// The values of these are well conditioned.
+			for i := 0; i < n && (name == "random" || name == "cycle"); i++ {
+				if !slices.ContainsFunc(alone, func(v complex128) bool { return magnitude(v-out[i]) < 1e-10 }) {
+					t.Fatalf("%s %d: %v is a value only with its vector", name, n, out[i])
+				}
 			}
 		}
 	}
