@@ -2,6 +2,7 @@ package plans_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/troupe-array/troupe/plans"
@@ -66,6 +67,19 @@ func TestTransposeBeyondMemoryChangesGridInSteps(t *testing.T) {
 	}
 	if !swept || executor.LargestTask > budget {
 		t.Errorf("swept is %v, and a task held %d of %d bytes", swept, executor.LargestTask, budget)
+	}
+}
+
+func TestWorkOnATransposeFollowsTheRowsInMemory(t *testing.T) {
+	x := expr.FromDense(tiles.NewDense(tiles.Float64, 700, 300))
+	for name, result := range map[string]expr.Array{"map": x.T().Exp().Add(x.T()).T(), "reduction": x.T().Exp().Max()} {
+		var text strings.Builder
+		if _, err := plantest.Glom(t, plans.Options{Observe: func(p *plans.Plan) { _ = p.Explain(&text, "text") }}, result); err != nil {
+			t.Fatal(err)
+		}
+		if plan := text.String(); !strings.Contains(plan, "over (700, 300)") || strings.Contains(plan, "(300, 700)") {
+			t.Errorf("the %s is planned as\n%s", name, plan)
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 		return nil
 	}
 	stream, flat := n*out.DType.Size() >= streamBytes, h.findRows(out, args, n)
-	switch shared := m.worthSharing(n*c.cost) && m.worthSharing(n*c.cost/packing(c.widest)); {
+	switch shared := m.worthSharing(n * c.cost / packing(c.widest)); {
 	case flat && !shared:
 		return c.runner(0).RunFlat(elementsOf(out, 0, n), h.rows, n, stream)
 	case flat:

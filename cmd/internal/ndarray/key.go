@@ -13,7 +13,12 @@ type Key struct {
 	numbers []*Array
 	// reads is the time at which the call's own work began.
 	reads int
+	// forViews is set if an array is lazy or large, so that a recipe may only take views.
+	forViews bool
 }
+
+// IsForViews reports whether the call can have no recipe that computes.
+func (k *Key) IsForViews() bool { return k.forViews }
 
 // Key is an empty one, for the call under way.
 func (s *Space) Key() *Key {
@@ -25,7 +30,7 @@ func (s *Space) Key() *Key {
 		a.Release()
 	}
 	clear(k.arrays)
-	k.Text, k.arrays, k.numbers = k.Text[:0], k.arrays[:0], k.numbers[:0]
+	k.Text, k.arrays, k.numbers, k.forViews = k.Text[:0], k.arrays[:0], k.numbers[:0], false
 	return k
 }
 
@@ -35,8 +40,11 @@ func (k *Key) AddInt(n int) { k.Text = binary.AppendVarint(k.Text, int64(n)) }
 // AddArray adds an argument, and reports whether a recipe could take it.
 func (k *Key) AddArray(a *Array) bool {
 	const mostArrays = 64
-	if a.IsLazy() || a.buffer.annotation != nil || a.tangled || a.dtype != a.buffer.dtype || a.bytes() > a.space.terms.Small {
+	if a.buffer.annotation != nil || a.tangled || a.dtype != a.buffer.dtype || a.IsLazy() && len(a.shape) == 0 {
 		return false
+	}
+	if a.IsLazy() || a.bytes() > a.space.terms.Small {
+		k.Text, k.forViews = append(k.Text, 0), true // which is no dtype
 	}
 	if k.Text = append(k.Text, byte(a.dtype), byte(slices.Index(k.arrays, a)), byte(len(a.shape))); a.readOnly {
 		k.Text[len(k.Text)-1] |= 0x80

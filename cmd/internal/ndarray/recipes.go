@@ -176,7 +176,7 @@ func (rs *Recipes[Note]) Record(s *Space, results []*Array, note Note) {
 func (sc *scope) steps() *recipe {
 	r := &recipe{}
 	switch {
-	case sc.key == nil || len(sc.lazy) > 0 || sc.large:
+	case sc.key == nil || len(sc.lazy) > 0 || sc.large || sc.key.forViews && sc.trace != nil:
 		return nil
 	case sc.trace == nil:
 		return r

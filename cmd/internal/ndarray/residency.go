@@ -179,13 +179,18 @@ func (s *Space) Eager(arrays ...*Array) {
 
 // force has the engine keep some buffers, and some views of others.
 func (s *Space) force(buffers []*buffer, parts []*Array) {
-	wanted := valuesOf(buffers)
+	wanted := make([]expr.Array, len(buffers))
+	for i, b := range buffers {
+		wanted[i] = b.order.toMemory(b.value)
+	}
 	for _, a := range parts {
 		wanted = append(wanted, a.Snapshot())
 	}
 	kept := must(s.engine.ForceAll(s.beforeJob(), wanted...))
 	for i, b := range buffers {
-		b.value = kept[i]
+		if b.value = b.order.fromMemory(kept[i]); b.value.Annotation() != b.annotation {
+			b.value = b.value.WithAnnotation(b.annotation)
+		}
 	}
 	for i, a := range parts {
 		a.own = &ownValue{kept[len(buffers)+i], a.buffer.version}

@@ -27,6 +27,8 @@ type call struct {
 	// made is the last array that has been made from an expression, and scalars has what each such scalar was read from.
 	made    *array
 	scalars map[*array]*ndarray.Array
+	// madeAll is the last tuple of such arrays.
+	madeAll python.Tuple
 	// converted has a bit for each number that the body has taken as an array, which loose may have in its place.
 	converted uint64
 	loose     [maxLoose]*ndarray.Array
@@ -327,7 +329,8 @@ func (a *array) asScalar() *array {
 
 // results is a tuple with the result of each.
 func (c *call) results(xs ...expr.Array) python.Tuple {
-	return mapped(xs, func(x expr.Array) python.Value { return c.result(x) })
+	c.madeAll = mapped(xs, func(x expr.Array) python.Value { return c.result(x) })
+	return c.madeAll
 }
 
 // newArray is x as an array, whose order in memory follows the call's operands as NumPy's would.

@@ -61,7 +61,7 @@ func init() {
 		}),
 		fn("fromfunction(function, shape, *, dtype?)", func(c *call) python.Value {
 			grids := expr.MeshGrid(false, c.counts(c.ints("shape"), c.dtypeOr(tiles.Float64))...)
-			return must(c.th.Call(c.need("function"), c.results(grids...)...))
+			return must(c.th.Call(c.need("function"), mapped(grids, func(x expr.Array) python.Value { return c.result(x) })...))
 		}),
 		fn("ix_(*args)", func(c *call) python.Value {
 			return c.results(expr.OpenGrid(mapped(c.items(c.need("args")), func(v python.Value) expr.Array {

@@ -57,11 +57,14 @@ func (r *row) compute(s *Session, args []python.Value, lent bool) (result python
 	if r.isPure && s.spell(args, s.stateOf(r).loose) {
 		state = s.stateOf(r)
 		if result = s.replay(state, args); result != nil {
+			if _, isTuple := result.(python.Tuple); isTuple && lent {
+				s.th.GiveItems()
+			}
 			return result
 		}
 	}
 	c := &call{Session: s, row: r, params: r.params, args: slices.Clone(args), isRowMajor: r.isRowMajor}
-	if state != nil {
+	if state != nil && !s.key.IsForViews() {
 		c.loose = s.loose
 	}
 	if result = c.finish(r.run(c)); state != nil {
@@ -71,7 +74,9 @@ func (r *row) compute(s *Session, args []python.Value, lent bool) (result python
 	if a, ok := result.(*array); ok && a != c.made {
 		a.Hold()
 	}
-	if lent && (!r.borrows || result != python.Value(c.made)) {
+	if items, _ := result.(python.Tuple); lent && len(items) > 0 && len(c.madeAll) > 0 && &items[0] == &c.madeAll[0] {
+		s.th.GiveItems()
+	} else if lent && (!r.borrows || result != python.Value(c.made)) {
 		for _, v := range args {
 			python.Keep(v)
 		}

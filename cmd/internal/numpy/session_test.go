@@ -228,6 +228,52 @@ for turn in range(40):
 	}
 }
 
+// The arrays of a function's tuple, and its arguments, are used again only once nothing names them.
+func TestUnpackingAFunctionsResultsKeepsTheirValues(t *testing.T) {
+	printed, _, _ := work(t, 0, `
+log = []
+def keeping(*grids):
+    log.append(grids)
+    return grids
+u = np.arange(100.0).reshape(10, 10)
+for i in range(4):
+    log.append(np.gradient(u))
+    down, across = max([log[-1]], key=lambda pair: np.modf(pair[0])[0].sum())
+    rows, columns = np.fromfunction(keeping, (10, 10))
+    same, alike = np.atleast_2d(u, u)
+    whole, *rest = np.divmod(u * 2, 4)
+    down, across = np.gradient(u * 3)
+    rows = columns = same = alike = u + 1
+    u = u + 0
+print([float(y.sum()) for y in (*log[0], *log[1], *log[-2], *log[-1], whole, *rest, down, across, u)])
+`)
+	if want := "[1000.0, 100.0, 450.0, 450.0, 1000.0, 100.0, 450.0, 450.0, 2450.0, 100.0, 3000.0, 300.0, 4950.0]\n"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
+// Lazy arrays are walked in the order of their memory, and picked from with no flat copy. Neither may change a value.
+func TestLargeArraysInAnyLayoutGiveWhatSmallOnesDo(t *testing.T) {
+	const script = `
+import troupe
+whole = troupe.eager(np.arange(7 * 90 * 110).reshape(7, 90, 110) * 7919 % 1009)
+def digest(y):
+    y = troupe.eager(y)
+    print(y.shape, y.flags.f_contiguous, (y.ravel() * (np.arange(y.size) % 13)).sum())
+for turn in range(2):
+    for x in whole, whole.T, whole.transpose(2, 0, 1), whole[:, ::-1].swapaxes(1, 2), whole.reshape(630, 110).T, np.asfortranarray(whole + turn):
+        for y in (abs(x - 500) * x, x + np.ascontiguousarray(x), x - x[:1], x.max(0), (x * x).sum(-1), x.argmin(1), x.argmax(), x[x > 700], x[x < 0], x[x >= 0],
+                  np.extract(x % 3, x), x[x[..., 0] > 500], np.cumsum(x), np.flipud(x), np.squeeze(x[None]), np.swapaxes(x, 0, 1), np.asarray(x)):
+            digest(y)
+        np.flipud(x)[0] += 1
+`
+	want, _, _ := work(t, 0, script)
+	got, _, _ := work(t, 64<<10, script)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("output (-direct +tiles):\n%s", diff)
+	}
+}
+
 // Unpacking lets go of a tuple's arrays only if nothing else can have the tuple.
 func TestUnpackingKeepsWhatIsStillReachable(t *testing.T) {
 	printed, _, _ := work(t, 0, `

@@ -117,7 +117,12 @@ func (k *call) call(f *frame, callee, self Value) (_ Value, err error) {
 		}
 		return r.run(inner)
 	case r.builtin.borrower != nil:
-		return k.lend(r.builtin, inner, rest, first)
+		v, err := k.lend(r.builtin, inner, rest, first)
+		if k.unpacked {
+			f.ownsTuple = f.th.gaveItems
+		}
+		f.th.gaveItems = false
+		return v, err
 	}
 	return held(r.run(inner))
 }

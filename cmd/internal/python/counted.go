@@ -105,6 +105,9 @@ func Keep(v Value) {
 	}
 }
 
+// GiveItems says that a [Borrower] whose arguments are lent is about to return a new tuple, with a hold on each item.
+func (th *Thread) GiveItems() { th.gaveItems = true }
+
 func plainItems(v Value) []Value {
 	if l, ok := v.(*List); ok {
 		return l.Items

@@ -18,6 +18,7 @@ type Thread struct {
 	// Companion is the state that the [Options.Modules] keep for this script.
 	Companion any
 
+	gaveItems   bool // see [Thread.GiveItems]
 	ctx         context.Context
 	outerLoop   outerLoop
 	cancelled   atomic.Bool

@@ -46,14 +46,13 @@ func CosineWindow(length int, weights []float64) *Node {
 	if length < 2 {
 		return Full(Float(1), []int{max(length, 0)})
 	}
-	centred, window := ArangeInts(tiles.Float64, int64(1-length), int64(length), 2), Zeros(tiles.Float64, []int{length})
-	for cycles, weight := range weights {
-		if cycles == 0 {
-			window = Full(Float(weight), window.Shape)
-			continue
-		}
+	if len(weights) == 0 {
+		return Zeros(tiles.Float64, []int{length})
+	}
+	centred, window := ArangeInts(tiles.Float64, int64(1-length), int64(length), 2), Full(Float(weights[0]), []int{length})
+	for cycles := 1; cycles < len(weights); cycles++ {
 		angle := Div(Mul(Float(float64(cycles)*math.Pi), centred), Int(length-1))
-		window = Add(window, Mul(Float(weight), Apply("cos", angle)))
+		window = Add(window, Mul(Float(weights[cycles]), Apply("cos", angle)))
 	}
 	return window
 }

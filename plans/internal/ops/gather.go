@@ -197,7 +197,7 @@ func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 // takeMany routes a vector of positions if it must and can.
 func takeMany(e graph.Expander, x, positions *Node, axis int) *Node {
 	if rows := MoveAxis(x, axis, 0); x.Shape[axis] > heldRows(e, x, axis) {
-		for _, ways := range []int{1, waysToMix(e, positions, rows)} {
+		for _, ways := range slices.Compact([]int{1, waysToMix(e, positions, rows)}) {
 			mixed := interleaved(e, positions, ways, Int(-1))
 			if r := planRoute(e, mixed, rows); r != nil {
 				rows = Range(Reshape(r.take(rows), calls.With(rows.Shape, 0, -1)), 0, 0, mixed.Size())

@@ -21,33 +21,65 @@ func compress(e graph.Expander, x, mask *Node, axis int) *Node {
 			return rows
 		}
 	}
-	chunk := min(chunkLength(e, x, axis), mask.Size())
-	whole := mask.Size() / chunk
+	rows := x
+	x, mask = beforeMerging(e, x, mask)
+	row, length := graph.Count(mask.Shape[1:]), mask.Shape[0]
+	chunk := min(keptLength(x, axis, max(chunkLength(e, rows, axis)/row, 1)), length)
+	whole := length / chunk
 	ones := Cast(mask, tiles.Int64)
-	known := e.Values(chunkTotals(ones, chunk, whole), Sum(Range(ones, 0, whole*chunk, mask.Size())))
+	known := e.Values(chunkTotals(ones, chunk, whole), Sum(Range(ones, 0, whole*chunk, length), interval(0, mask.Rank())...))
 	counts := tiles.Values[int64](known[0])
-	if whole*chunk < mask.Size() {
+	if whole*chunk < length {
 		counts = append(slices.Clip(counts), known[1].Int64(0))
 	}
 	starts := offsets(counts)
-	shape := calls.With(x.Shape, axis, starts[len(counts)])
+	shape := calls.With(rows.Shape, axis, starts[len(counts)])
 	switch {
 	case graph.Count(shape) == 0:
 		return Zeros(x.DType, shape)
 	case shape[axis] == mask.Size():
-		return x
+		return rows
 	}
-	span, hints := ByChunk(x, axis, chunk, starts)
-	params, flags := append([]int{axis, chunk}, starts...), graph.Arg{Node: mask, Spans: []graph.Span{span}}
+	span, hints := ByChunk(rows, axis, chunk*row, starts)
+	span.Chunk = chunk
+	params, flags := append([]int{axis, chunk}, starts...), graph.Arg{Node: mask, Spans: calls.With(graph.All(mask.Shape), 0, span)}
 	if isIota(x) {
 		return graph.Call(calls.Builtin("nonzero", params...), x.DType, shape, hints, flags)
 	}
-	return graph.Call(calls.Builtin("compress", params...), x.DType, shape, hints, calls.AlignedBut(x, axis, span), flags)
+	values := graph.Arg{Node: x, Spans: flags.Spans}
+	if mask.Rank() == 1 {
+		values = calls.AlignedBut(x, axis, span)
+	}
+	return graph.Call(calls.Builtin("compress", params...), x.DType, shape, hints, values, flags)
 }
 
-// chunkTotals sums each of the first count chunks of a vector.
+// beforeMerging is the arrays that two vectors were flattened from, if they have one shape with short rows. That spares a copy of both.
+func beforeMerging(e graph.Expander, x, mask *Node) (_, _ *Node) {
+	if x.Rank() != 1 || x.Op.GetMerge() == nil || mask.Op.GetMerge() == nil {
+		return x, mask
+	}
+	if shape := x.Args[0].Shape; !slices.Equal(shape, mask.Args[0].Shape) || graph.Count(shape[1:])*x.DType.Size() > e.TileBytes()/4 {
+		return x, mask
+	}
+	return x.Args[0], mask.Args[0]
+}
+
+// keptLength shortens a chunk of an axis to the tiles in which the workers hold x, so that none need be joined.
+func keptLength(x *Node, axis, chunk int) int {
+	const mostParts = 16
+	if x.Kept == nil || x.Kept.Grid == nil {
+		return chunk
+	}
+	grid := x.Kept.Grid.GetAxes()[axis]
+	if tile := int(grid.GetTile()); len(grid.GetCuts()) == 0 && tile < chunk && tile > chunk/mostParts {
+		return tile
+	}
+	return chunk
+}
+
+// chunkTotals sums each of the first count chunks of the first axis.
 func chunkTotals(x *Node, chunk, count int) *Node {
-	return Sum(graph.Reshape(Range(x, 0, 0, count*chunk), []int{count, chunk}), 1)
+	return Sum(graph.Reshape(Range(x, 0, 0, count*chunk), slices.Concat([]int{count, chunk}, x.Shape[1:])), interval(1, x.Rank()+1)...)
 }
 
 func flatNonzero(e graph.Expander, x *Node) *Node {

@@ -46,7 +46,7 @@ func scan(e graph.Expander, op string, x *Node, axis int) *Node {
 	chunk := min(chunkLength(e, x, axis), x.Shape[axis])
 	if width := graph.Count(x.Shape[axis+1:]); width > 1 || chunk < x.Shape[axis] {
 		// A block holds a whole chunk, so a long one would leave it short rows, or outgrow the cache.
-		chunk = min(chunk, max(256, (64<<10)/width))
+		chunk = min(chunk, max(256, (16<<10)/width))
 	}
 	call := calls.Builtin("scan", axis, chunk)
 	call.Data = []byte(op)

@@ -7,37 +7,55 @@ import (
 	"github.com/troupe-array/troupe/plans/internal/graph"
 )
 
-// turned is a node that stands for n and walks the planes of a file in their order, or nil.
+// turned is a node that stands for n and walks its arguments in their own order, or nil.
 //
-// An array that is stored as planes of its last axis has tiles whose rows are a few elements long. It is read with
-// that axis first, and the maps and reductions above it are done that way too, so that only their result is transposed.
+// The maps and reductions above a transposed array are done along its rows, so that at most their result is transposed.
+// An array that is stored as planes of its last axis has tiles whose rows are a few elements long, so it is read with that axis first.
 func turned(n *graph.Node) *graph.Node {
 	if n.Source != nil && n.Source.Turned() != nil {
 		order := make([]int, n.Rank())
 		for axis := range order {
 			order[axis] = (axis + 1) % len(order)
 		}
-		return graph.Permute(asPlanes(graph.FromSource(n.Source.Turned())), order)
+		planes := graph.FromSource(n.Source.Turned())
+		planes.Planes = true
+		return graph.Permute(planes, order)
 	}
 	reduce := n.Op.GetReduce()
 	if n.Op.GetMap() == nil && reduce == nil || n.Stored || n.Site != nil || n.Align != nil || n.Tile != nil || n.Cuts != nil || strings.HasPrefix(reduce.GetOp(), "arg") && len(n.Reduced) > 1 {
 		return nil
 	}
-	for i, arg := range n.Args {
-		if !arg.Planes || 2*arg.Size() < graph.Count(n.Space) {
-			continue
-		}
-		if to := axesInOrder(n.Reads[i], n.Rank()); !slices.IsSorted(to) {
-			return graph.Permute(asPlanes(withAxes(n, to)), to)
-		}
-		break
+	to, planes := argumentsOrder(n)
+	if slices.IsSorted(to) {
+		return nil
 	}
-	return nil
+	moved := withAxes(n, to)
+	moved.Planes = planes
+	return graph.Permute(moved, to)
 }
 
-func asPlanes(n *graph.Node) *graph.Node {
-	n.Planes = true
-	return n
+// argumentsOrder is the [axesInOrder] of n's first large argument that has planes, or else that of all its large ones, if they agree and it matters.
+func argumentsOrder(n *graph.Node) (to []int, planes bool) {
+	const cached = 32 << 10
+	count, agree := graph.Count(n.Space), true
+	for i, arg := range n.Args {
+		if 2*arg.Size() < count || !arg.Planes && count < cached {
+			continue
+		}
+		own := axesInOrder(n.Reads[i], n.Rank())
+		if arg.Planes {
+			return own, true
+		}
+		to, agree = own, agree && (to == nil || slices.Equal(to, own))
+	}
+	last := len(to) - 1
+	for last > 0 && n.Space[last] == 1 {
+		last--
+	}
+	if to == nil || !agree || to[last] == last {
+		return nil, false
+	}
+	return to, false
 }
 
 // axesInOrder gives each axis of a space its place, such that spans would read their argument's axes in order.

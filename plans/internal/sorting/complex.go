@@ -6,7 +6,7 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// complexOrder gives the indices that order z by its real parts, and then by its imaginary ones. As in
+// complexOrder is ArgSort for lanes of any length. It orders z by its real parts, and then by its imaginary ones. As in
 // NumPy, those with a NaN come last: first x+NaN·i by x, then NaN+yi by y, and then those with two.
 func complexOrder(z *node, axis int) *node {
 	return LexSort([]*node{ops.Imag(z), ops.Real(z), ops.Apply("isnan", z)}, axis)
@@ -18,7 +18,7 @@ func searchComplex(sorted, values *node, right bool) *node {
 	if right {
 		parts, first = []*node{sorted, parts[0]}, sorted.Size()
 	}
-	order, last := complexOrder(ops.Concatenate(parts, 0), 0), first+values.Size()
+	order, last := ArgSort(ops.Concatenate(parts, 0), 0, Options{}), first+values.Size()
 	passed := ops.Apply("logical_or", ops.Apply("less", order, ops.Int(first)), ops.Apply("greater_equal", order, ops.Int(last)))
 	places := ops.Scatter(ops.Zeros(tiles.Int64, []int{values.Size()}), ops.Sub(order, ops.Int(first)), ops.Scan("cumsum", passed, 0, 0), "")
 	return graph.Reshape(places, values.Shape)

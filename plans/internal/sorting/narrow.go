@@ -19,7 +19,7 @@ func orderStatistics(x, ranks *node) *node {
 		return ops.FromTimeKeys(orderStatistics(ops.TimeKeys(x), ranks), x.DType)
 	}
 	if x.DType.IsComplex() {
-		return ops.TakeAlongAxis(Sort(x, -1, Options{}), ranks, x.Rank()-1)
+		return ops.TakeAlongAxis(x, ops.TakeAlongAxis(ArgSort(x, -1, Options{}), ranks, -1), -1)
 	}
 	return graph.Composite("select", "", x.DType, ranks.Shape, []*node{x, ranks}, func(e graph.Expander, args []*node) *node {
 		x, ranks := args[0], args[1]

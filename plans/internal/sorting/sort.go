@@ -32,8 +32,6 @@ func Sort(x *node, axis int, opts Options) *node {
 	switch {
 	case opts.Descending:
 		return mirror(Sort(mirror(x), axis, Options{Stable: opts.Stable}))
-	case x.DType.IsComplex():
-		return ops.TakeAlongAxis(x, ArgSort(x, axis, opts), axis)
 	case !opts.Stable || x.DType.Kind() != 'f':
 		return arrange("sort", x, axis, nil)
 	}
@@ -106,9 +104,7 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 	ranks = checkedRanks(ranks, length)
 	switch sorts := function == "sort"; {
 	case x.DType.IsComplex() && sorts:
-		return Sort(x, axis, Options{})
-	case x.DType.IsComplex():
-		return complexOrder(x, axis)
+		return ops.TakeAlongAxis(x, arrange("argsort", x, axis, ranks), axis)
 	case x.DType.IsTime() && sorts:
 		return ops.FromTimeKeys(arrange(function, ops.TimeKeys(x), axis, ranks), t)
 	case x.DType.IsTime():
@@ -117,6 +113,8 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 	return graph.Composite(function, fmt.Sprint(axis, ranks), t, x.Shape, []*node{ops.Strong(x)}, func(e graph.Expander, args []*node) *node {
 		lanes := ops.MoveAxis(args[0], axis, -1)
 		switch {
+		case lanes.DType.IsComplex() && length > longestLane(e)/2:
+			lanes = complexOrder(lanes, -1)
 		case length <= longestLane(e):
 			lanes = calls.Batched(calls.Builtin(function, ranks...), t, lanes.Rank()-1, []int{length}, sortCost(length), lanes)
 		case function == "argsort":

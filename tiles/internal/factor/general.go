@@ -140,4 +140,3 @@ func standardise(vector []complex128) {
 	vector[top] = 1
 	divide(flat(vector), norm(flat(vector)))
 }
-

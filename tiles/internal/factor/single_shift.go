@@ -100,4 +100,3 @@ func rotateColumns(m Matrix[complex128], j int, c float64, s complex128) {
 		pair[0], pair[1] = rotated(pair[0], pair[1], c, s)
 	}
 }
-

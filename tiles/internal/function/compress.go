@@ -7,11 +7,17 @@ import (
 	"github.com/troupe-array/troupe/tiles/internal/pick"
 )
 
-// bindCompress keeps the indices of axis Ints[0] at which a vector is true. Chunks of
-// that axis have length Ints[1], and Ints[2+c] indices are kept before chunk c.
+// bindCompress keeps the indices of axis Ints[0] at which a vector is true, or else the elements at which a mask of
+// the same shape is. Chunks of that axis have length Ints[1], and Ints[2+c] are kept before chunk c.
 func bindCompress(spec Spec) (Func, error) {
 	if err := spec.check(2, 3); err != nil {
 		return Func{}, err
+	}
+	if len(spec.Args[1].Shape) > 1 {
+		return Func{
+			Scratch: func(b *Block) int { return byteLen(b.Args[0]) + byteLen(b.Args[1]) },
+			Run:     func(b *Block) error { return compressPacked(spec, b) },
+		}, nil
 	}
 	// Elements that lie cache lines apart are quicker by their indices, since many can then be waited for at once.
 	const sparse = 8
@@ -61,15 +67,16 @@ func findKept(kept []int64, spec Spec, b *Block) error {
 	return nil
 }
 
-// compressPacked is for vectors that need no indices.
+// compressPacked needs no indices. It packs into the scratch any argument that is not packed.
 func compressPacked(spec Spec, b *Block) error {
 	mask, _, skip := maskOf(spec, b)
-	flags, size := mask.Bytes(), b.Out.DType.Size()
+	x, size := rowMajor(b.Args[0], b.Scratch), b.Out.DType.Size()
+	flags := rowMajor(*mask, b.Scratch[min(len(x), len(b.Scratch)):])
 	lo, _ := pick.Pass(flags, skip)
 	n, missing := pick.Pass(flags[lo:], b.Out.Len())
 	if missing > 0 {
 		return errMaskChanged
 	}
-	pick.Compress(b.Out.Bytes(), b.Args[0].Bytes()[lo*size:], flags[lo:lo+n], size)
+	pick.Compress(b.Out.Bytes(), x[lo*size:], flags[lo:lo+n], size)
 	return nil
 }

@@ -49,6 +49,14 @@ func sortByKeys[K order.Key](spec Spec, keySize int) Func {
 
 // bindArgSort gives the indices that would do what [bindSort] does. A full sort is stable.
 func bindArgSort(spec Spec) (Func, error) {
+	if len(spec.Args) == 1 && spec.Args[0].DType.IsComplex() {
+		return Func{Scratch: laneBuffers(order.ComplexWords), Run: func(b *Block) error {
+			eachItem(b, len(b.Out.Shape)-1, func(out []byte, at place) {
+				order.Team(b.Divide).ArgSelectComplex(nd.As[int64](out), laneAt(&b.Args[0], at[0]), wordsOf(b), spec.Call.GetInts())
+			})
+			return nil
+		}}, nil
+	}
 	return Func{Scratch: laneBuffers(2), Run: func(b *Block) error {
 		x, room := &b.Args[0], wordsOf(b)
 		keys, spare := room.take(laneLength(x)), room.take(laneLength(x))

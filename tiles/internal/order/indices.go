@@ -66,6 +66,34 @@ func (t Team) ArgSelect(indices, keys, spare, ranks []int64) {
 	copy(indices[below:], spare[:equal])
 }
 
+// ArgSelectComplex is [Team.ArgSelect] for a lane of complex numbers, in NumPy's order. Room has [ComplexWords] for each.
+func (t Team) ArgSelectComplex(indices []int64, l Lane, room, ranks []int64) {
+	n := len(indices)
+	firsts, seconds, spare, tied, order := room[:n], room[n:2*n], room[2*n:3*n], room[3*n:4*n], room[4*n:5*n]
+	l.complexKeys(firsts, seconds)
+	t.ArgSelect(indices, firsts, spare, ranks)
+	for start, end := 0, 0; start < n; start = end {
+		for end++; end < n && firsts[indices[end]] == firsts[indices[start]]; {
+			end++
+		}
+		run := indices[start:end]
+		if len(run) == 1 {
+			continue
+		}
+		for i, at := range run {
+			tied[i] = seconds[at]
+		}
+		t.argSort(order, tied[:len(run)], spare)
+		for i, at := range order[:len(run)] {
+			tied[i] = run[at]
+		}
+		copy(run, tied)
+	}
+}
+
+// ComplexWords is the room that sorting a complex number takes.
+const ComplexWords = 5
+
 // together is how many keys are sought at a time, so that their cache misses overlap.
 const together = 16
 

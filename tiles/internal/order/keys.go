@@ -62,6 +62,22 @@ func Keys[K Key](keys []K, l Lane, mapping Mapping) {
 	}
 }
 
+// complexKeys gives each complex number a pair of tied keys. Those with a NaN come last: x+NaN·i by x, then NaN+yi by y.
+func (l Lane) complexKeys(firsts, seconds []int64) {
+	part, nan := Lane{l.DType.Part(), l.Data, 2 * l.Offset, 2 * l.Stride}, int64(math.MaxInt64)
+	if part.DType == nd.Float32 {
+		nan = math.MaxInt32
+	}
+	part.Keys(firsts, Tied)
+	part.Offset++
+	part.Keys(seconds, Tied)
+	for i, second := range seconds {
+		if second == nan && firsts[i] != nan {
+			firsts[i], seconds[i] = nan-1, firsts[i]
+		}
+	}
+}
+
 // Values turns exact keys back into packed elements of a dtype.
 func Values[K Key](out []byte, dtype nd.DType, keys []K) {
 	flip := int64(0)
