@@ -147,7 +147,7 @@ func (w *Reducing) cost(elements int) int {
 // blockElements is larger for elements that are read where they lie.
 func (w *Reducing) blockElements() int {
 	if w.Code == nil {
-		return 2 * blockElements
+		return 2 * blockElements * packing(w.element.Size())
 	}
 	return blockElements
 }

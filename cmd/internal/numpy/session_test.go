@@ -262,7 +262,7 @@ def digest(y):
     print(y.shape, y.flags.f_contiguous, (y.ravel() * (np.arange(y.size) % 13)).sum())
 for turn in range(2):
     for x in whole, whole.T, whole.transpose(2, 0, 1), whole[:, ::-1].swapaxes(1, 2), whole.reshape(630, 110).T, np.asfortranarray(whole + turn):
-        for y in (abs(x - 500) * x, x + np.ascontiguousarray(x), x - x[:1], x.max(0), (x * x).sum(-1), x.argmin(1), x.argmax(), x[x > 700], x[x < 0], x[x >= 0],
+        for y in (abs(x - 500) * x, x + np.ascontiguousarray(x), x - x[:1], x.max(0), (x * x).sum(-1), x.argmin(1), x.argmax(), (x == 77).argmax(), x.astype(np.int8).argmin(), x[x > 700], x[x < 0], x[x >= 0],
                   np.extract(x % 3, x), x[x[..., 0] > 500], np.cumsum(x), np.flipud(x), np.squeeze(x[None]), np.swapaxes(x, 0, 1), np.asarray(x)):
             digest(y)
         np.flipud(x)[0] += 1

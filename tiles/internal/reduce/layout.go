@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -52,6 +53,9 @@ func (r *Reducer) arrange(block nd.View, at Position) (p plane, outer []axis) {
 		block = r.thinner.thin(block, at.Axes)
 	}
 	p.first = r.describe(block.Shape, block.Strides, at)
+	if r.extreme != nil && len(at.Axes) == len(block.Shape) && block.Len() >= thinning*thinnest && block.IsPacked() {
+		r.narrowToExtreme(&block, &p, at)
+	}
 	p.data, p.offset = block.Data, block.Offset
 	if groups, plane := measure(r.axes); groups > 2 && plane < smallPlane {
 		slices.SortStableFunc(r.axes, func(a, b axis) int { return min(a.state, 1) - min(b.state, 1) })
@@ -71,6 +75,18 @@ func (r *Reducer) arrange(block nd.View, at Position) (p plane, outer []axis) {
 		outer = outer[:last]
 	}
 	return p, outer
+}
+
+// narrowToExtreme leaves of a block of bytes only its first extreme, so that the others need not be widened.
+func (r *Reducer) narrowToExtreme(block *nd.View, p *plane, at Position) {
+	value := scratchView(&r.block, &r.packed, block.DType, nil)
+	r.extreme.Reduce(value, *block, at)
+	place := bytes.IndexByte(block.Bytes(), value.Data[0])
+	block.Offset += place
+	for _, a := range slices.Backward(r.axes) {
+		p.first, place = p.first+place%a.n*a.weight, place/a.n
+	}
+	r.axes = r.axes[:0]
 }
 
 // describe sets r.axes to the axes longer than 1, and returns the index of the

@@ -13,6 +13,7 @@ package reduce
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/troupe-array/troupe/messages"
 	"github.com/troupe-array/troupe/tiles/internal/elementwise"
@@ -38,6 +39,8 @@ type Reducer struct {
 	// widen and narrow convert to and from working, when that is needed.
 	widen, narrow *elementwise.Runner
 	thinner       *thinner // nil unless it spares widening
+	// extreme finds the byte whose index is wanted. It is nil for other reductions.
+	extreme *Reducer
 
 	axes           []axis
 	shape, strides []int // of a view under construction
@@ -67,6 +70,9 @@ func New(op string, element nd.DType) (*Reducer, error) {
 	}
 	if err == nil {
 		r.thinner, err = newThinner(op, element)
+	}
+	if err == nil && r.indexed && element.Size() == 1 {
+		r.extreme, err = New(strings.TrimPrefix(op, "arg"), element)
 	}
 	return r, err
 }
