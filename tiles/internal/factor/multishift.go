@@ -16,8 +16,8 @@ type multishift[T Scalar] struct {
 }
 
 func (s *multishift[T]) iterate() bool {
-	const whole, patience = 40, 8
-	window := 8 + int(math.Sqrt(float64(s.t.Rows)))
+	const whole, patience = 24, 8
+	window := 4 + int(0.75*math.Sqrt(float64(s.t.Rows)))
 	shifts := make([]complex128, window)
 	for end, stalls := s.t.Rows, 0; end > 1; {
 		first := blockStart(&s.t, end-1)
