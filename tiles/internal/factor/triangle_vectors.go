@@ -13,8 +13,8 @@ func triangleVectors[T Scalar](x, t Matrix[T], values []complex128, room Room[T]
 		return end - 1
 	}
 	clear(x.Data)
-	for hi, lo := n, n; hi > 0; hi = lo {
-		lo = startOf(max(hi-band, 1))
+	for hi := n; hi > 0; {
+		lo := startOf(max(hi-band, 1))
 		room.multiply(x.rows(lo, hi).columns(hi, n), t.rows(lo, hi).columns(hi, n), x.square(hi, n), true)
 		for end := hi; end > lo; end = startOf(end) {
 			i := startOf(end)
@@ -26,6 +26,7 @@ func triangleVectors[T Scalar](x, t Matrix[T], values []complex128, room Room[T]
 				j += solveShifted(&x, &t, i, end-i, j, values[j])
 			}
 		}
+		hi = lo
 	}
 }
 
@@ -34,7 +35,8 @@ func triangleVectors[T Scalar](x, t Matrix[T], values []complex128, room Room[T]
 func solveShifted[T Scalar](x, t *Matrix[T], i, rows, j int, value complex128) (columns int) {
 	const tooLarge = 0x1p400
 	// A repeated value leaves no gap.
-	least, shrink, size := max(epsilon*roughSize(value), 1/tooLarge), 1.0, 0.0
+	least, shrink := max(epsilon*roughSize(value), 1/tooLarge), 1.0
+	var size float64
 	var solved [4]T
 	if columns = 1; imag(value) != 0 && !isComplex[T]() {
 		columns = 2
