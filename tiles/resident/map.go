@@ -20,8 +20,9 @@ type Code struct {
 	result Bits
 	rows   []elementwise.Row
 	lone   *elementwise.Lone
-	// given has the arguments of [Code.RunRows].
-	given []elementwise.Row
+	// given has the arguments of [Code.RunRows], and columns the copies of those that are not adjacent.
+	given   []elementwise.Row
+	columns [][]byte
 }
 
 // Compile prepares code of some arguments, of which an element costs about so many additions.
@@ -37,7 +38,7 @@ func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, 
 	for i := range c.Single {
 		c.rows = append(c.rows, elementwise.Row{First: unsafe.Pointer(&c.Single[i])})
 	}
-	c.given = make([]elementwise.Row, args)
+	c.given, c.columns = make([]elementwise.Row, args), make([][]byte, args)
 	c.lone = program.NewLone(&c.result, c.Single)
 	return c, nil
 }
@@ -62,6 +63,15 @@ func (c *Code) RunSingle() (_ Bits, err error) {
 // SetRow gives [Code.RunRows] adjacent elements as an argument.
 func (c *Code) SetRow(arg int, data []byte) {
 	c.given[arg].First, c.given[arg].Repeated = unsafe.Pointer(&data[0]), false
+}
+
+// SetColumn gives it a short vector with any stride.
+func (c *Code) SetColumn(arg int, v *View) {
+	if size := v.Shape[0] * v.DType.Size(); len(c.columns[arg]) < size {
+		c.columns[arg] = nd.Aligned(size)
+	}
+	nd.PackVector(c.columns[arg], v)
+	c.SetRow(arg, c.columns[arg])
 }
 
 // SetNumber gives it one element for all.

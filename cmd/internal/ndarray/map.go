@@ -17,7 +17,7 @@ func (f *Function) Map(args ...Value) Value {
 	return f.MapInOrder(nil, false, args)
 }
 
-// mapShort is [Function.Map] with less to work out, for a few resident elements that lie alike in every array. It is nil for any others.
+// mapShort is [Function.Map] with less to work out, for a few resident elements that lie alike in every array, or in vectors. It is nil for any others.
 func (f *Function) mapShort(args []Value) *Array {
 	var model *Array
 	for i := range args {
@@ -31,13 +31,13 @@ func (f *Function) mapShort(args []Value) *Array {
 			return nil
 		default:
 			for axis, length := range a.shape {
-				if length != model.shape[axis] || a.strides[axis] != model.strides[axis] {
+				if length != model.shape[axis] || a.strides[axis] != model.strides[axis] && len(a.shape) > 1 {
 					return nil
 				}
 			}
 		}
 	}
-	if model == nil || model.size == 0 || len(model.shape) == 0 || !model.IsPacked(nil) {
+	if model == nil || model.size == 0 || len(model.shape) == 0 || len(model.shape) > 1 && !model.IsPacked(nil) {
 		return nil
 	}
 	s, formula := f.space, f.formula(args)
@@ -46,7 +46,9 @@ func (f *Function) mapShort(args []Value) *Array {
 	}
 	code := formula.Code()
 	for i := range args {
-		if v := &args[i]; v.Array != nil {
+		if v := &args[i]; v.Array != nil && len(model.shape) == 1 && v.Array.strides[0] != 1 {
+			code.SetColumn(i, v.Array.show(&s.views[0]))
+		} else if v.Array != nil {
 			code.SetRow(i, v.Array.memory())
 		} else if bits, ok := s.converted(v, formula.Args[i]); ok {
 			code.SetNumber(i, bits)

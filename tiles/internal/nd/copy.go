@@ -42,6 +42,14 @@ func Copy(dst, src View) {
 	copyLoops(unsafe.Pointer(&dst.Data[dst.Offset*size]), unsafe.Pointer(&src.Data[src.Offset*size]), loops, size)
 }
 
+// PackVector is [Copy] of a vector that is not empty to adjacent elements, with less to work out.
+func PackVector(to []byte, from *View) {
+	n, size, stride := from.Shape[0], from.DType.Size(), from.Strides[0]
+	_, _ = to[n*size-1], from.Data[(from.Offset+(n-1)*stride+1)*size-1]
+	p := plane{unsafe.Pointer(&to[0]), unsafe.Pointer(&from.Data[from.Offset*size]), loop{1, size, size}, loop{n, size, stride * size}}
+	p.copyElements(size)
+}
+
 // simplify lists at least two loops, in the order in which dst is stored, and joins what it can.
 func simplify(loops []loop, dst, src *View) []loop {
 	size := dst.DType.Size()
