@@ -1,13 +1,24 @@
 package resident
 
-import "github.com/troupe-array/troupe/tiles/internal/nd"
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/troupe-array/troupe/tiles/internal/nd"
+)
 
 // hugeBytes is the size from which an array is worth the system's large pages, which spare a walk down its columns most misses.
 const hugeBytes = 4 << 20
 
-// Allocate is zeroed memory on the Go heap that begins a cache line.
+// Allocate is memory on the Go heap that begins a cache line, with anything in it.
 func Allocate(n int) []byte {
-	room := nd.Aligned(n)
+	// A builder is Go's one way to memory that it does not clear first. No string outlives this.
+	var b strings.Builder
+	b.Grow(n + nd.Line)
+	b.WriteByte(0)
+	first := unsafe.StringData(b.String())
+	skip := int(-uintptr(unsafe.Pointer(first)) % nd.Line)
+	room := unsafe.Slice(first, skip+n)[skip:]
 	if n >= hugeBytes {
 		adviseHuge(room)
 	}
