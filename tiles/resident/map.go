@@ -70,7 +70,7 @@ func (c *Code) SetColumn(arg int, v *View) {
 	if size := v.Shape[0] * v.DType.Size(); len(c.columns[arg]) < size {
 		c.columns[arg] = nd.Aligned(size)
 	}
-	nd.PackVector(c.columns[arg], v)
+	nd.CopyVector(c.columns[arg], 0, 1, v.Data, v.Offset, v.Strides[0], v.Shape[0], v.DType.Size())
 	c.SetRow(arg, c.columns[arg])
 }
 

@@ -112,6 +112,9 @@ func (r *Runner) runPanel() error {
 
 // runBoxes evaluates the boxes along the axis that is cut.
 func (r *Runner) runBoxes() error {
+	if len(r.box) == 1 && r.columnOperands() > 1 {
+		return r.runColumns()
+	}
 	cut, rows := len(r.shape)-len(r.box), r.boxRows()
 	for left := r.shape[cut]; left > 0; left -= r.box[0] {
 		r.box[0] = min(left, rows)
@@ -127,15 +130,38 @@ func (r *Runner) runBoxes() error {
 // boxRows prefers a box of whole cache lines, which keeps the next one aligned.
 func (r *Runner) boxRows() int {
 	rows, rowBytes := boxLength/r.packed[0], r.packed[0]*r.operands[len(r.operands)-1].size
-	if len(r.box) == 1 && r.columnOperands() > 1 {
-		return columnLength
-	}
 	group := max(nd.Line>>bits.TrailingZeros(uint(rowBytes)), 1)
 	return cmp.Or(rows/group*group, rows)
 }
 
 // columnLength is the box for columns of a matrix. Its lines and pages are still cached when the next operand reads beside them.
-const columnLength = 512
+const columnLength = 256
+
+// runColumns evaluates the last axis in such boxes, which are too short for the general way.
+func (r *Runner) runColumns() error {
+	inner, last, p := len(r.shape)-1, len(r.operands)-1, &r.plane
+	for i := range r.operands {
+		if o := &r.operands[i]; o.dtype != 0 {
+			p.operands[i], o.staging.length = r.buffered(o, columnLength), 0
+		}
+	}
+	p.rows, p.stream = 1, false
+	for at, out := 0, &r.operands[last]; at < r.shape[inner]; at += columnLength {
+		p.columns = min(columnLength, r.shape[inner]-at)
+		for i := range last {
+			if o := &r.operands[i]; o.dtype != 0 && o.strides[inner] == 0 {
+				p.operands[i] = cursor{base: o.pointer()}
+			} else if o.dtype != 0 {
+				nd.CopyVector(o.staging.buffer, 0, 1, o.data, o.offset+at*o.strides[inner], o.strides[inner], p.columns, o.size)
+			}
+		}
+		if err := r.engine.run(p); err != nil {
+			return err
+		}
+		nd.CopyVector(out.data, out.offset+at*out.strides[inner], out.strides[inner], out.staging.buffer, 0, 1, p.columns, out.size)
+	}
+	return nil
+}
 
 // columnOperands counts those in which each element of a row has a cache line to itself.
 func (r *Runner) columnOperands() (count int) {

@@ -42,11 +42,10 @@ func Copy(dst, src View) {
 	copyLoops(unsafe.Pointer(&dst.Data[dst.Offset*size]), unsafe.Pointer(&src.Data[src.Offset*size]), loops, size)
 }
 
-// PackVector is [Copy] of a vector that is not empty to adjacent elements, with less to work out.
-func PackVector(to []byte, from *View) {
-	n, size, stride := from.Shape[0], from.DType.Size(), from.Strides[0]
-	_, _ = to[n*size-1], from.Data[(from.Offset+(n-1)*stride+1)*size-1]
-	p := plane{unsafe.Pointer(&to[0]), unsafe.Pointer(&from.Data[from.Offset*size]), loop{1, size, size}, loop{n, size, stride * size}}
+// CopyVector copies n > 0 elements of some size, with less to work out than [Copy]. Offsets and strides count elements.
+func CopyVector(to []byte, toOffset, toStride int, from []byte, fromOffset, fromStride, n, size int) {
+	_, _ = to[(toOffset+(n-1)*toStride+1)*size-1], from[(fromOffset+(n-1)*fromStride+1)*size-1]
+	p := plane{unsafe.Pointer(&to[toOffset*size]), unsafe.Pointer(&from[fromOffset*size]), loop{1, size, size}, loop{n, toStride * size, fromStride * size}}
 	p.copyElements(size)
 }
 
