@@ -38,6 +38,15 @@ func valuesOf(buffers []*buffer) []expr.Array {
 	return values
 }
 
+// inMemoryOrder is the values of lazy buffers, with their axes as they would lie in memory.
+func inMemoryOrder(buffers []*buffer) []expr.Array {
+	values := valuesOf(buffers)
+	for i, b := range buffers {
+		values[i] = b.order.toMemory(values[i])
+	}
+	return values
+}
+
 // gatherLazy has the engine evaluate arrays. It keeps the named ones that are computed on the way, if they are worth it.
 func (s *Space) gatherLazy(named, wanted []expr.Array) []*tiles.Dense {
 	values := must(s.engine.Settle(s.beforeJob(), named, wanted...))
@@ -92,12 +101,9 @@ func (s *Space) cutIfDeep(x expr.Array) {
 		}
 		return found
 	})
-	named, wanted := append(s.named(), x), []expr.Array(nil)
-	logged = bySerial(logged)
-	for _, b := range logged {
-		wanted = append(wanted, b.order.toMemory(b.value))
-	}
-	if wanted != nil {
+	named := append(s.named(), x)
+	if logged = bySerial(logged); len(logged) > 0 {
+		wanted := inMemoryOrder(logged)
 		for i, d := range must(s.engine.Settle(s.beforeJob(), named, wanted...)) {
 			s.settle(logged[i], d)
 		}

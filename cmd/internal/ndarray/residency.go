@@ -82,14 +82,14 @@ func (s *Space) load(buffers ...*buffer) {
 	if buffers = bySerial(buffers); len(buffers) == 0 {
 		return
 	}
-	wanted, named := make([]expr.Array, len(buffers)), s.named()
-	for i, b := range buffers {
+	named := s.named()
+	for _, b := range buffers {
 		// Expressions that read a small buffer need not compute it again.
-		if wanted[i] = b.order.toMemory(b.value); b.bytes() <= s.terms.Small {
+		if b.bytes() <= s.terms.Small {
 			named = append(named, b.value)
 		}
 	}
-	for i, d := range s.gatherLazy(named, wanted) {
+	for i, d := range s.gatherLazy(named, inMemoryOrder(buffers)) {
 		s.settle(buffers[i], d)
 	}
 }
@@ -179,10 +179,7 @@ func (s *Space) Eager(arrays ...*Array) {
 
 // force has the engine keep some buffers, and some views of others.
 func (s *Space) force(buffers []*buffer, parts []*Array) {
-	wanted := make([]expr.Array, len(buffers))
-	for i, b := range buffers {
-		wanted[i] = b.order.toMemory(b.value)
-	}
+	wanted := inMemoryOrder(buffers)
 	for _, a := range parts {
 		wanted = append(wanted, a.Snapshot())
 	}

@@ -61,6 +61,7 @@ func init() {
 		}),
 		fn("fromfunction(function, shape, *, dtype?)", func(c *call) python.Value {
 			grids := expr.MeshGrid(false, c.counts(c.ints("shape"), c.dtypeOr(tiles.Float64))...)
+			// The function may keep its arguments, so they are not the call's own [call.results].
 			return must(c.th.Call(c.need("function"), mapped(grids, func(x expr.Array) python.Value { return c.result(x) })...))
 		}),
 		fn("ix_(*args)", func(c *call) python.Value {
