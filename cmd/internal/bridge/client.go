@@ -15,13 +15,25 @@ type client struct {
 	memories python.Tuple
 	// hinted has the views that are computed in a way of their own.
 	hinted map[int][]*ndarray.Array
+	// lastForeseen is the handle of the latest foreseen call, and failed has the errors of those that have no result.
+	lastForeseen int
+	failed       map[int]error
 }
 
 func (c *client) add(handle int, memory python.Value) {
-	c.handles, c.memories = append(c.handles, handle), append(c.memories, memory)
+	i, _ := slices.BinarySearch(c.handles, handle)
+	c.handles, c.memories = slices.Insert(c.handles, i, handle), slices.Insert(c.memories, i, memory)
+}
+
+func (c *client) fail(handle int, err error) {
+	if c.failed == nil {
+		c.failed = map[int]error{}
+	}
+	c.failed[handle] = err
 }
 
 func (c *client) find(handle int) python.Value {
+	ndarray.Check(c.failed[handle])
 	i, ok := slices.BinarySearch(c.handles, handle)
 	if !ok {
 		ndarray.Check(fmt.Errorf("the engine has no array %d", handle))
@@ -30,6 +42,7 @@ func (c *client) find(handle int) python.Value {
 }
 
 func (c *client) release(handle int) {
+	delete(c.failed, handle)
 	if i, ok := slices.BinarySearch(c.handles, handle); ok {
 		c.handles, c.memories = slices.Delete(c.handles, i, i+1), slices.Delete(c.memories, i, i+1)
 		delete(c.hinted, handle)

@@ -17,6 +17,12 @@
 // A client holds buffers by handle, and keeps its own views of them: an operand is a buffer and a layout. A buffer's
 // elements are in the engine or in Python, never in both, so nothing has to be kept coherent. Operands that Python
 // has are sent with the call, and a result that is too small to be worth a handle comes back with the reply.
+//
+// # Foreseen calls
+//
+// Python does not wait for a call whose result it knows from an earlier one: a new lazy buffer of some dtype and shape. It
+// names that itself, counting down from -1, and gets no reply. Such a call starts no job, so there is nothing to
+// cancel. On a new connection Python repeats those since the last reply, and the handle tells whether one has been done.
 package bridge
 
 //go:generate go test -run TestTables -update

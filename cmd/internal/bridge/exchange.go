@@ -52,33 +52,22 @@ func must[T any](v T, err error) T {
 func (x *exchange) answer(ctx context.Context) error {
 	x.turn.Lock()
 	defer x.turn.Unlock()
-	if x.current = x.clients[x.request.Client]; x.current == nil {
-		return fmt.Errorf("no client %d", x.request.Client)
+	if err := x.admit(); err != nil || x.request.Op == "release" {
+		return err
 	}
-	for _, handle := range x.request.Released {
-		x.current.release(handle)
-	}
-	// Kept tiles go once the collector finds that nothing reads them, and it does not run in an idle process.
-	if x.tidying.Reset(time.Second); x.request.Op == "release" {
-		return nil
-	}
-	x.Outcome.Places[x.request.Place] = true
 	complete := false
-	err := x.th.OnBehalf(ctx, x.request.Place, func() (err error) {
-		space := x.guest.Space()
-		space.Deferring = x.request.Deferred
-		defer space.Leave()
-		defer func() { err = ndarray.Recover(recover()) }()
-		space.Enter()
-		x.readBuffers()
+	err := x.onBehalf(ctx, func() {
+		x.readBuffers(func(data []byte) { ndarray.Check(x.link.receiveElements(data)) })
 		complete = true
 		x.received()
 		x.began = time.Now()
 		defer x.makeRoom()
 		defer x.showProgress(x.link)()
+		if x.request.Op != "close" {
+			x.guest.Space().CatchUp()
+		}
 		x.reply.Value = x.encode(x.perform())
 		x.gather()
-		return nil
 	})
 	if x.tidying.Reset(time.Second); err != nil {
 		x.reply, x.sent = reply{Error: describe(err)}, nil
@@ -88,6 +77,34 @@ func (x *exchange) answer(ctx context.Context) error {
 		return errors.Join(err, x.link.send(&x.reply))
 	}
 	return x.link.send(&x.reply, x.sent...)
+}
+
+// admit turns to the request's client, and drops what that has released.
+func (x *exchange) admit() error {
+	if x.current = x.clients[x.request.Client]; x.current == nil {
+		return fmt.Errorf("no client %d", x.request.Client)
+	}
+	for _, handle := range x.request.Released {
+		x.current.release(handle)
+	}
+	// Kept tiles go once the collector finds that nothing reads them, and it does not run in an idle process.
+	x.tidying.Reset(time.Second)
+	return nil
+}
+
+// onBehalf does work as one call of the program's, at the request's place.
+func (x *exchange) onBehalf(ctx context.Context, work func()) error {
+	x.Outcome.Places[x.request.Place] = true
+	return x.th.OnBehalf(ctx, x.request.Place, func() (err error) {
+		space := x.guest.Space()
+		space.Hurried = x.request.Foreseen != nil
+		space.Deferring = x.request.Deferred || space.Hurried
+		defer space.Leave()
+		defer func() { err = ndarray.Recover(recover()) }()
+		space.Enter()
+		work()
+		return nil
+	})
 }
 
 // makeRoom gives free memory back after long work, since Python is about to need some for what it does with the results.
@@ -102,8 +119,7 @@ func (x *exchange) makeRoom() {
 	}
 }
 
-func (x *exchange) readBuffers() {
-	fill := func(data []byte) { ndarray.Check(x.link.receiveElements(data)) }
+func (x *exchange) readBuffers(fill func(data []byte)) {
 	for _, b := range x.request.Buffers {
 		var memory *ndarray.Array
 		switch {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/troupe-array/troupe/actors"
@@ -120,7 +121,7 @@ func (x *exchange) tilesOf(a *ndarray.Array) python.Tuple {
 
 // fork makes a client with the present values of this one's buffers, under the same handles.
 func (x *exchange) fork() (id int) {
-	child := &client{}
+	child := &client{lastForeseen: x.current.lastForeseen, failed: maps.Clone(x.current.failed)}
 	for _, handle := range x.current.handles {
 		child.add(handle, x.guest.Value(x.held(handle).Forked().Memory().Value()))
 	}

@@ -35,6 +35,8 @@ type request struct {
 	Deferred bool `json:"deferred"`
 	// MayWait does so for a result that is one array, since it is about to be an operand.
 	MayWait bool `json:"may_wait"`
+	// Foreseen is the result that Python has gone on with. There is then no reply.
+	Foreseen *buffer `json:"foreseen"`
 	// Fallbacks and Failure come with the last request.
 	Fallbacks []Fallback `json:"fallbacks"`
 	Failure   string     `json:"failure"`

@@ -160,6 +160,12 @@ func (s *Server) attend(ctx context.Context, conn net.Conn) {
 		if l.receive(&x.request) != nil {
 			return
 		}
+		if x.request.Foreseen != nil {
+			if x.fulfil(context.WithoutCancel(ctx)) != nil {
+				return
+			}
+			continue
+		}
 		var watcher sync.WaitGroup
 		x.received = func() {
 			watcher.Go(func() {

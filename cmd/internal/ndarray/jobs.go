@@ -92,6 +92,10 @@ func (s *Space) cutIfDeep(x expr.Array) {
 	if !plans.IsDeep(x.Depth()) {
 		return
 	}
+	if s.Hurried {
+		s.overdue = true
+		return
+	}
 	var logged []*buffer
 	s.host.Logged(func(a *Array) bool {
 		b := a.buffer
@@ -110,5 +114,13 @@ func (s *Space) cutIfDeep(x expr.Array) {
 	}
 	if plans.IsDeep(x.Depth()) {
 		must(s.engine.Settle(s.beforeJob(), named))
+	}
+}
+
+// CatchUp evaluates the named arrays that hurried calls have left deep.
+func (s *Space) CatchUp() {
+	if s.overdue {
+		must(s.engine.Settle(s.beforeJob(), s.named()))
+		s.overdue = false
 	}
 }

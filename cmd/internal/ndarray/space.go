@@ -38,6 +38,8 @@ type Space struct {
 	Unchecked bool
 	// Deferring has calls compute nothing lazy of their own accord: neither to check it, nor because it is often used.
 	Deferring bool
+	// Hurried also leaves arrays that have grown deep to [Space.CatchUp], and overdue is set once it has.
+	Hurried, overdue bool
 
 	engine    Engine
 	host      Host

@@ -16,6 +16,11 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().decode
 
 
+def frame_of(message: Message) -> bytes:
+    text = _encode(message).encode()
+    return len(text).to_bytes(4, "little") + text
+
+
 def _bytes_of(contiguous: NDArray[Any]) -> NDArray[np.uint8]:
     return contiguous.reshape(-1).view(np.uint8)
 
@@ -43,9 +48,8 @@ class Channel:
         if offset >= 0 and memory is not None:
             self._slots = np.frombuffer(mmap.mmap(memory, count * self._slot_bytes, offset=offset), np.uint8).reshape(count, -1)
 
-    def send(self, message: Message, arrays: Iterable[NDArray[Any]] = ()) -> None:
-        text = _encode(message).encode()
-        self._socket.sendall(len(text).to_bytes(4, "little") + text)
+    def send(self, frames: bytes, arrays: Iterable[NDArray[Any]] = ()) -> None:
+        self._socket.sendall(frames)
         for array in arrays:
             self._send_bytes(_bytes_of(np.ascontiguousarray(array)))
 

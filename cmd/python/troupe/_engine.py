@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from troupe import _array, _callers, _pieces, _routing, _session
+from troupe import _array, _callers, _foresight, _pieces, _routing, _session
 from troupe._errors import UnsupportedError
 from troupe._memory import Buffer, Layout, engine_name, in_memory_order
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from troupe._channel import Channel, Message
 
 _dtype_named = functools.cache(np.dtype)
+_MOST_FORESEEN = 4096
 
 
 class _Turn:
@@ -147,13 +148,29 @@ class _Exchange:
         if self.may_wait:
             message["may_wait"] = True
         self.engine.has_arrays = True
-        reply = self.engine.exchange(message, [b for b in self.buffers if not isinstance(b, Buffer)], self.read, into)
+        sent = [b for b in self.buffers if not isinstance(b, Buffer)]
+        signature = op == "call" and not self.result_class and _foresight.signature_of(name, args, kwargs)
+        if signature and (layout := self.engine.foreseen.get((signature, self.may_wait))) and self.engine.can_go_ahead():
+            handle = self.engine.go_ahead(message, sent, {"dtype": engine_name(layout.dtype), "shape": layout.shape})
+            return _array.Array._of(Buffer(layout.dtype, layout.shape, self.engine, handle, self.place), layout)
+        reply = self.engine.exchange(message, sent, self.read, into)
         for index in reply.get("written", ()):
             if isinstance(buffer := self.buffers[index], Buffer):
                 buffer.version += 1
                 if buffer.pieces:
                     _pieces.refresh(buffer)
-        return self.decode(reply["value"])
+        result = self.decode(reply["value"])
+        if signature and "written" not in reply and self.is_new_in_engine(result) and not _foresight.may_refuse_elements(name, result):
+            if len(self.engine.foreseen) >= _MOST_FORESEEN:
+                self.engine.foreseen.clear()
+            self.engine.foreseen[signature, self.may_wait] = result._layout
+        return result
+
+    def is_new_in_engine(self, result: object) -> bool:
+        """Whether a result is the whole of a buffer that the call has made and left there."""
+        if type(result) is not _array.Array or len(self.buffers) != len(self.described) + 1:
+            return False
+        return result._buffer is self.buffers[-1] and not result._buffer.is_annotated and result._layout == result._buffer.whole()
 
     def encode(self, v: object) -> "Message":
         if isinstance(v, _array.Array) or type(v) is np.ndarray or type(v) is np.memmap:

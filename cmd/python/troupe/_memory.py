@@ -120,6 +120,8 @@ class Buffer:
         self.pinned: dict[Layout, NDArray[Any]] = {}
         # What the recent uses would have saved, had it been in the other place.
         self.balance = self.nbytes + 1.0 if place in self.looped_places else 0.0
+        if self.nbytes < _session.lazy_from:  # it waits to be an operand, which is likely to be its last use
+            self.balance = -math.inf
         self.small_uses = self.moves = self.version = 0
         self.viewers: weakref.WeakValueDictionary[int, Array] | None = None
         self.pieces: list[Piece] = []

@@ -6,20 +6,22 @@ import subprocess
 import sys
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
-from troupe._channel import Channel, Message
+from troupe._channel import Channel, Message, frame_of
 from troupe._chunked import line
 from troupe._errors import EngineError, exception_of
 from troupe._progress import Progress
 
 if TYPE_CHECKING:
     from troupe._chunked.host import Host
+    from troupe._memory import Layout
 
 T = TypeVar("T")
+_MOST_AHEAD = 32
 
 _BINARY = os.path.join(os.path.dirname(__file__), "bin", "troupe.exe" if sys.platform == "win32" else "troupe")
 
@@ -66,6 +68,11 @@ class Engine:
         self._turn = threading.RLock()
         self._is_busy = False
         self._released: deque[int] = deque()
+        # The result of each kind of call that need not be waited for.
+        self.foreseen: dict[Hashable, Layout] = {}
+        # The frames of such calls since the last reply, which a new connection needs again, and the last one's handle.
+        self._ahead: list[bytes] = []
+        self._ahead_handle = 0
         self._is_own = True
         # A fork's arrays last as long as the connection that asked for them.
         self._own_arrays: Channel | None = None
@@ -96,18 +103,37 @@ class Engine:
                         channel.receive_into(*(into[r["array"]][*map(slice, r["lo"] or (), r["hi"] or ()), ...] for r in regions))
                     else:
                         (progress := progress or Progress()).show(*reply["progress"])
+                self._ahead.clear()
                 if "error" not in reply:
                     return read(reply, channel)
             except BaseException as error:
-                self._hang_up()  # which cancels the job
-                if isinstance(error, ConnectionError | FileNotFoundError):
-                    raise self._death() from None
+                self._give_up(error)
                 raise
             finally:
                 self._is_busy = False
                 if progress:
                     progress.close()
         raise exception_of(reply["error"]["class"], reply["error"], request.get("place", ""))
+
+    def can_go_ahead(self) -> bool:
+        return len(self._ahead) < _MOST_AHEAD and not self._is_busy
+
+    def go_ahead(self, request: Message, arrays: Iterable[NDArray[Any]], result: Message) -> int:
+        """Sends a call that gets no reply, and returns the handle that its result will have."""
+        with self._turn:
+            self._is_busy = True
+            try:
+                channel = self._channel or self._reconnect()
+                self._ahead_handle -= 1
+                request["foreseen"] = result | {"handle": self._ahead_handle}
+                self._ahead.append(b"".join([self._frame_of(request), *(array.tobytes() for array in arrays)]))
+                channel.send(self._ahead[-1])
+                return self._ahead_handle
+            except BaseException as error:
+                self._give_up(error)
+                raise
+            finally:
+                self._is_busy = False
 
     def release(self, handle: int, at_once: bool) -> None:
         """Drops a buffer, with the next request or at once. It may be called by the collector, in the middle of anything."""
@@ -139,7 +165,7 @@ class Engine:
             if self._channel:
                 self._channel.shut_down()
             channel = self._connect()
-            channel.send({"op": "close", "fallbacks": fallbacks, "failure": failure})
+            channel.send(frame_of({"op": "close", "fallbacks": fallbacks, "failure": failure}))
             channel.receive()
         except OSError:
             pass  # it has ended, as it should
@@ -157,7 +183,7 @@ class Engine:
         self._turn.acquire()
         try:
             channel = self._connect()
-            channel.send({"op": "fork", "client": self._client, "released": self._take_released()})
+            channel.send(b"".join([*self._ahead, self._frame_of({"op": "fork"})]))
             while "progress" in (reply := channel.receive()):
                 pass
             self._forked = channel, reply["value"].get("int", -1)
@@ -170,7 +196,7 @@ class Engine:
             self._hang_up()
             self._lifeline.close()
             self._line.close()
-            self._is_own, self._turn = False, threading.RLock()
+            self._is_own, self._turn, self._ahead = False, threading.RLock(), []
             self._own_arrays, self._client = forked or (None, -1)
             return
         if forked:
@@ -180,14 +206,24 @@ class Engine:
     def _connect(self) -> Channel:
         return Channel(self.greeting["network"], self.greeting["address"], self.greeting["token"], self._memory)
 
-    def _take_released(self) -> list[int]:
-        return [self._released.popleft() for _ in range(len(self._released))]
+    def _frame_of(self, request: Message) -> bytes:
+        request["client"], request["released"] = self._client, [self._released.popleft() for _ in range(len(self._released))]
+        return frame_of(request)
 
     def _send(self, request: Message, arrays: Iterable[NDArray[Any]] = ()) -> Channel:
-        self._channel = self._channel or self._connect()
-        request["client"], request["released"] = self._client, self._take_released()
-        self._channel.send(request, arrays)
+        channel = self._channel or self._reconnect()
+        channel.send(self._frame_of(request), arrays)
+        return channel
+
+    def _reconnect(self) -> Channel:
+        self._channel = self._connect()
+        self._channel.send(b"".join(self._ahead))
         return self._channel
+
+    def _give_up(self, error: BaseException) -> None:
+        self._hang_up()  # which cancels the job
+        if isinstance(error, ConnectionError | FileNotFoundError):
+            raise self._death() from None
 
     def _hang_up(self) -> None:
         channel, self._channel = self._channel, None
