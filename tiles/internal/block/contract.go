@@ -12,6 +12,8 @@ import (
 type contraction struct {
 	// piecewise marks an operand that is packed straight from its stored tiles.
 	piecewise [2]bool
+	// warm marks one of those that an earlier product reads too.
+	warm [2]bool
 }
 
 func (p *Program) bindContract(s *step) (operation, error) {
@@ -28,7 +30,7 @@ func (p *Program) bindContract(s *step) (operation, error) {
 		}
 		in, stored := p.steps[read.step].op.(*input)
 		if stored && !slices.ContainsFunc(read.spans, func(s span) bool { return len(s.terms) > 1 }) {
-			op.piecewise[j] = true
+			op.piecewise[j], op.warm[j] = true, in.piecewise > 0
 			in.piecewise++
 		}
 	}
@@ -132,7 +134,7 @@ func (m *multiplier) advance() {
 // matrix is operand j of the current matrix of the batch, whose rows and columns are two axes of the space.
 func (m *multiplier) matrix(j, rows, columns int) gemm.Matrix {
 	read := &m.steps[m.index].reads[j]
-	matrix := gemm.Matrix{Rows: m.batch.Hi[rows] - m.batch.Lo[rows], Cols: m.batch.Hi[columns] - m.batch.Lo[columns]}
+	matrix := gemm.Matrix{Rows: m.batch.Hi[rows] - m.batch.Lo[rows], Cols: m.batch.Hi[columns] - m.batch.Lo[columns], Warm: m.warm[j]}
 	count := 0
 	m.strides[j] = m.strides[j][:0]
 	add := func(from nd.View, origin []int, box Box) {

@@ -33,6 +33,8 @@ type Matrix struct {
 	Pieces     []Piece
 	// Conjugate has a complex matrix stand for its conjugate.
 	Conjugate bool
+	// Warm says that another product has just read it.
+	Warm bool
 }
 
 const (
@@ -86,10 +88,13 @@ func (t *Team) Multiply(c nd.View, a, b Matrix, accumulate bool, scratch []byte)
 		p.byTiles(tileDepth)
 		p.reflect(p.c, n)
 	default:
+		warm := b.Warm
 		if n == 1 && c.Strides[0] == 1 {
-			p = p.transposed() // a row fills vectors, which a column cannot
+			p, warm = p.transposed(), a.Warm // a row fills vectors, which a column cannot
 		}
-		p.byTiles(tileDepthFor(m, n))
+		if depth := tileDepthFor(m, n); !p.byPanels(depth, warm) {
+			p.byTiles(depth)
+		}
 	}
 }
 

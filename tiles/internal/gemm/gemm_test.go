@@ -102,7 +102,7 @@ func shapes(rng *rand.Rand) [][3]int {
 	all := [][3]int{
 		{0, 3, 2}, {3, 0, 2}, {3, 4, 0}, {1, 1, 1}, {1, 1, 5000}, {130, 1, 64}, {1, 64, 700}, {200, 1, 40},
 		{1, 300, 70}, {7, 150, 130}, {12, 13, 2100}, {9, 3, 2100}, {128, 64, 32}, {64, 32, 300},
-		{13, 600, 260}, {110, 70, 20}, {140, 20, 260}, {2, 8300, 17}, {1, 128, 33}, {1, 131, 9}, {1, 397, 20},
+		{13, 600, 260}, {110, 70, 20}, {140, 20, 260}, {2, 8300, 17}, {1, 128, 33}, {1, 131, 9}, {1, 397, 20}, {1, 100, 1000}, {37, 1, 900},
 	}
 	for range 40 {
 		all = append(all, [3]int{1 + rng.IntN(30), 1 + rng.IntN(80), 1 + rng.IntN(40)})
@@ -127,6 +127,11 @@ func TestProductIsRightAndIgnoresLayout(t *testing.T) {
 					got := run(t, Multiply, c, scattered(rng, a, flipA), scattered(rng, b, flipB), accumulate, rng.IntN(3))
 					if !bytes.Equal(got.Data, want.Data) {
 						t.Fatal("pieces and strides changed the bits")
+					}
+					warmA, warmB := whole(stored(a, flipA)), whole(stored(b, flipB))
+					warmA.Warm, warmB.Warm = true, true
+					if got := run(t, Multiply, c, warmA, warmB, accumulate, 0); !bytes.Equal(got.Data, want.Data) {
+						t.Fatal("warm operands changed the bits")
 					}
 				})
 			}
