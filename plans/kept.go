@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"sync"
 	"time"
@@ -167,11 +168,13 @@ func (p *Planner) collect(program *messages.Program) {
 	}
 }
 
-// canAffordCollection holds back a process with a large heap: a collection must cost
-// less than touching as much new memory would, or else take a small share of the time.
+// canAffordCollection holds back a process with a large heap: a collection must cost less than touching as much new
+// memory would, or else take a small share of the time. The first goes by bytes, since one slow pause says little of the next.
 func (k *keptArrays) canAffordCollection() bool {
-	const bytesPerNanosecond, share = 4, 20
-	return k.pause < time.Duration(k.fresh/bytesPerNanosecond) || time.Since(k.collected) > share*k.pause
+	const touchedPerScanned, share = 2, 20
+	scanned := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(scanned)
+	return k.fresh >= touchedPerScanned*int(scanned[0].Value.Uint64()) || time.Since(k.collected) > share*k.pause
 }
 
 // storedBytes is the size of all the tiles that a program makes.
