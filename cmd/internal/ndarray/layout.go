@@ -2,6 +2,7 @@ package ndarray
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/troupe-array/troupe/plans/expr"
 	"github.com/troupe-array/troupe/tiles"
@@ -65,7 +66,9 @@ func (a *Array) Forked() *Array {
 
 // checkReach fails if a shows anything outside its buffer.
 func (a *Array) checkReach() {
-	Check(expr.Zeros(a.dtype, a.shape...).Err())
+	if !slices.Equal(a.shape, a.buffer.shape) {
+		Check(expr.Zeros(a.dtype, a.shape...).Err())
+	}
 	lowest, highest := float64(a.offset), float64(a.offset)
 	for axis, stride := range a.strides {
 		reach := float64(a.shape[axis]-1) * float64(stride)

@@ -21,6 +21,8 @@ func bindSort(spec Spec) (Func, error) {
 }
 
 func sortByKeys[K order.Key](spec Spec, keySize int) Func {
+	// So many keys stay in the fastest cache, between turning into keys and turning back.
+	const cachedKeys = 1024
 	ranks := spec.Call.GetInts()
 	// An element as large as its key turns into it in place.
 	inPlace := spec.Out.DType.Size() == keySize
@@ -31,18 +33,31 @@ func sortByKeys[K order.Key](spec Spec, keySize int) Func {
 	return Func{Scratch: func(b *Block) int { return keySize * buffers * laneLength(&b.Args[0]) }, Run: func(b *Block) error {
 		x, n := &b.Args[0], laneLength(&b.Args[0])
 		spare, keys := nd.As[K](b.Scratch)[:n], nd.As[K](b.Scratch)[n:]
-		eachItem(b, len(x.Shape)-1, func(out []byte, at place) {
+		// arrange takes one lane, or several that follow each other in memory.
+		arrange := func(out []byte, from order.Lane) {
 			if inPlace {
 				keys = nd.As[K](out)
 			}
-			keys = keys[:n]
-			if order.Keys(keys, laneAt(x, at[0]), order.Exact); len(ranks) == 0 {
-				order.SortWith(b.Divide, keys, spare)
-			} else {
-				order.Select(keys, spare, ranks)
+			keys = keys[:len(out)/x.DType.Size()]
+			order.Keys(keys, from, order.Exact)
+			for rest := keys; len(rest) > 0; rest = rest[n:] {
+				if len(ranks) == 0 {
+					order.SortWith(b.Divide, rest[:n], spare)
+				} else {
+					order.Select(rest[:n], spare, ranks)
+				}
 			}
 			order.Values(out, x.DType, keys)
-		})
+		}
+		if lanes := cachedKeys / max(n, 1); inPlace && lanes > 1 && n > 0 && x.IsPacked() {
+			from := order.Lane{DType: x.DType, Data: x.Data, Offset: x.Offset, Stride: 1}
+			for out := range slices.Chunk(b.Out.Bytes(), lanes*n*keySize) {
+				arrange(out, from)
+				from.Offset += lanes * n
+			}
+			return nil
+		}
+		eachItem(b, len(x.Shape)-1, func(out []byte, at place) { arrange(out, laneAt(x, at[0])) })
 		return nil
 	}}
 }
