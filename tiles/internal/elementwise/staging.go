@@ -135,7 +135,7 @@ func (r *Runner) boxRows() int {
 }
 
 // columnLength is the box for columns of a matrix. Its lines and pages are still cached when the next operand reads beside them.
-const columnLength = 256
+const columnLength = 128
 
 // runColumns evaluates the last axis in such boxes, which are too short for the general way.
 func (r *Runner) runColumns() error {
