@@ -119,18 +119,25 @@ func (x *exchange) makeRoom() {
 	}
 }
 
+// readBuffers takes the elements that were sent.
 func (x *exchange) readBuffers(fill func(data []byte)) {
-	for _, b := range x.request.Buffers {
-		var memory *ndarray.Array
-		switch {
-		case b.Handle == 0:
-			memory = x.guest.Space().Written(must(tiles.ParseDType(b.DType)), b.Shape, fill)
-		case b.Sent:
-			memory = x.held(b.Handle).Rewritten(fill).Memory()
-		default:
-			memory = x.held(b.Handle)
+	x.memories = make([]*ndarray.Array, len(x.request.Buffers))
+	for i, b := range x.request.Buffers {
+		if b.Handle == 0 {
+			x.memories[i] = x.guest.Space().Written(must(tiles.ParseDType(b.DType)), b.Shape, fill)
+		} else if b.Sent {
+			x.memories[i] = x.held(b.Handle).Rewritten(fill).Memory()
 		}
-		x.memories, x.versions = append(x.memories, memory), append(x.versions, memory.Version())
+	}
+}
+
+// findBuffers adds the others. If one is the result of a call that has failed, the connection is still good.
+func (x *exchange) findBuffers() {
+	for i, b := range x.request.Buffers {
+		if x.memories[i] == nil {
+			x.memories[i] = x.held(b.Handle)
+		}
+		x.versions = append(x.versions, x.memories[i].Version())
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 func (x *exchange) perform() python.Value {
 	r, th := &x.request, x.th
+	x.findBuffers()
 	args := python.Args{Positional: x.decodeAll(r.Args)}
 	for _, k := range r.Keywords {
 		args.Keywords = append(args.Keywords, python.Keyword{Name: k.Name, Value: x.decode(k.Value)})
