@@ -36,7 +36,7 @@ def _kind_of(v: object) -> Hashable:
     if type(v) is np.ndarray:
         return (v.dtype, v.shape, v.strides) if v.nbytes <= _LARGEST_SENT else None
     if isinstance(v, float | np.floating):
-        return type(v), None
+        return type(v).__name__
     if v is None or isinstance(v, int | np.integer | str | type | np.dtype) or type(v) is tuple and all(type(item) is int for item in v):
         return type(v), v
     return None

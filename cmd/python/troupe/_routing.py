@@ -96,7 +96,8 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
 
 def _may_wait(arrays: "list[_array.Array]") -> bool:
     """Whether a small result may stay lazy, and share a pass with the rest of its expression."""
-    if not any(gain_of(a.nbytes, 0) > 0 for a in arrays):
+    # A mask that has waited stands for a pass over wider elements.
+    if not any(gain_of(a.size * (8 if a.dtype == bool else a.itemsize), 0) > 0 for a in arrays):
         return False
     from troupe._temporaries import goes_to_arithmetic
 
