@@ -16,9 +16,7 @@ func Allocate(n int) []byte {
 	var b strings.Builder
 	b.Grow(n + nd.Line)
 	b.WriteByte(0)
-	first := unsafe.StringData(b.String())
-	skip := int(-uintptr(unsafe.Pointer(first)) % nd.Line)
-	room := unsafe.Slice(first, skip+n)[skip:]
+	room := nd.AlignedIn(unsafe.Slice(unsafe.StringData(b.String()), n+nd.Line), n)
 	if n >= hugeBytes {
 		adviseHuge(room)
 	}

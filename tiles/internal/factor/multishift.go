@@ -79,11 +79,11 @@ func triangularise[T Scalar](t, u Matrix[T], room Room[T]) bool {
 
 // finish triangularises a block that has split from the rest.
 func (s *multishift[T]) finish(first, end int) bool {
-	room := s.room
-	u := room.identity(end-first, min(end-first, s.z.Cols))
 	if end-first == 1 {
 		return true
 	}
+	room := s.room
+	u := room.identity(end-first, min(end-first, s.z.Cols))
 	converged := triangularise(s.t.square(first, end), u, room)
 	s.transform(first, end, first, u, room)
 	return converged

@@ -102,8 +102,10 @@ const Line = 64
 func WholeLines(bytes int) int { return (bytes + Line - 1) / Line * Line }
 
 // Aligned allocates n bytes that begin a cache line.
-func Aligned(n int) []byte {
-	room := make([]byte, n+Line-1)
+func Aligned(n int) []byte { return AlignedIn(make([]byte, n+Line-1), n) }
+
+// AlignedIn is n bytes of room, which has Line-1 more, from the start of a cache line.
+func AlignedIn(room []byte, n int) []byte {
 	skip := int(-uintptr(unsafe.Pointer(&room[0])) % Line)
 	return room[skip : skip+n : skip+n]
 }
