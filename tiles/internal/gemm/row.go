@@ -1,8 +1,6 @@
 package gemm
 
-import (
-	"github.com/troupe-array/troupe/tiles/internal/isa"
-)
+import "github.com/troupe-array/troupe/tiles/internal/isa"
 
 // warmBytes is the most of a matrix that is still in the L2 cache once it has been read.
 const warmBytes = 1 << 20
