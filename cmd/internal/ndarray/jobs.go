@@ -120,7 +120,7 @@ func (s *Space) cutIfDeep(x expr.Array) {
 // CatchUp evaluates the named arrays that hurried calls have left deep.
 func (s *Space) CatchUp() {
 	if s.overdue {
+		s.overdue = false // a failure is for one call, not for all that follow
 		must(s.engine.Settle(s.beforeJob(), s.named()))
-		s.overdue = false
 	}
 }

@@ -99,9 +99,9 @@ def _may_wait(arrays: "list[_array.Array]") -> bool:
     # A mask that has waited stands for a pass over wider elements.
     if not any(gain_of(a.size * (8 if a.dtype == bool else a.itemsize), 0) > 0 for a in arrays):
         return False
-    from troupe._temporaries import goes_to_arithmetic
+    from troupe._temporaries import is_temporary
 
-    return goes_to_arithmetic()
+    return is_temporary()
 
 
 def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", result: object) -> None:

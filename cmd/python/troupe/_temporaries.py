@@ -7,13 +7,13 @@ from types import CodeType, FrameType
 
 from troupe import _callers
 
-_ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "**", "@", "&", "|", "^"})
+_OPERATORS = frozenset({"+", "-", "*", "/", "//", "**", "@", "&", "|", "^"})
 _REDUCTIONS = frozenset({"sum", "mean", "any", "all", "min", "max", "std", "var", "argmin", "argmax"})
 _PUSHES = ("LOAD_FAST", "LOAD_NAME", "LOAD_GLOBAL", "LOAD_CONST", "LOAD_DEREF", "LOAD_SMALL_INT", "PUSH_NULL")
 _MOST_STEPS = 64
 
 
-def goes_to_arithmetic() -> bool:
+def is_temporary() -> bool:
     """Whether the result of the call under way is an operand of an operator or a reduction, as in `x - x.mean(0)` and `(x > 0).sum()`."""
     frame: FrameType | None = sys._getframe(1)
     while frame and _callers.author_at(frame) == "troupe":
@@ -34,7 +34,7 @@ def _is_operand(code: CodeType, offset: int) -> bool:
     above = 0  # the values that lie on the result in the stack
     for step in steps[at + 1 :][:_MOST_STEPS]:
         if step.opname == "BINARY_OP" and above <= 1:
-            return step.argrepr in _ARITHMETIC
+            return step.argrepr in _OPERATORS
         if not above and (step.opname == "UNARY_INVERT" or step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _REDUCTIONS):
             return True
         if step.opcode in dis.hasjrel or not above and not step.opname.startswith(_PUSHES):

@@ -121,5 +121,10 @@ func Inner(a, b *Node) *Node {
 
 // VecDot is the dot products of the vectors along an axis, with those of a conjugated.
 func VecDot(a, b *Node, axis int) *Node {
-	return Einsum("...i,...i->...", []*Node{MoveAxis(Conj(a), axis, -1), MoveAxis(b, axis, -1)})
+	a, b = MoveAxis(Conj(a), axis, -1), MoveAxis(b, axis, -1)
+	// Einsum would stretch a vector of one element.
+	if left, right := a.Shape[a.Rank()-1], b.Shape[b.Rank()-1]; left != right {
+		graph.Fail(tiles.ErrValue, "vecdot: the vectors have lengths %d and %d, which must be equal", left, right)
+	}
+	return Einsum("...i,...i->...", []*Node{a, b})
 }
