@@ -104,7 +104,7 @@ func (a *Array) Release() {
 
 // header is an array on b, whose layout the caller fills in.
 func (s *Space) header(b *buffer, dtype tiles.DType, rank int) *Array {
-	a := take(&s.spareArrays)
+	a := take(&s.spareArrays, b.size >= bulky && b.data == nil)
 	dims := a.dims[:]
 	if rank > inlineRank {
 		dims = make([]int, 2*rank)

@@ -69,9 +69,12 @@ const (
 	classes = 4 * 64
 )
 
-func take[T any](spare *[]*T) *T {
+// An array of bulky elements gets new headers. Scratch may still point at a spare one, and would keep that array from the collector.
+const bulky = 1 << 17
+
+func take[T any](spare *[]*T, isBulky bool) *T {
 	last := len(*spare) - 1
-	if last < 0 {
+	if last < 0 || isBulky {
 		return new(T)
 	}
 	item := (*spare)[last]
@@ -88,11 +91,12 @@ func classOf(size int) (class, rounded int) {
 }
 
 func (s *Space) newBuffer(dtype tiles.DType, shape []int, order Order) *buffer {
-	b := take(&s.spareBuffers)
+	size := resident.Count(shape)
+	b := take(&s.spareBuffers, size >= bulky)
 	s.serial++
-	b.shape, b.dtype, b.size, b.serial = b.dims[:0], dtype, 1, s.serial
-	for _, length := range shape {
-		b.shape, b.size = append(b.shape, length), b.size*length
+	b.shape, b.dtype, b.size, b.serial = b.dims[:0], dtype, size, s.serial
+	for _, length := range shape { //nolint:staticcheck // for a few axes, this is quicker than a call of copy
+		b.shape = append(b.shape, length)
 	}
 	if order != nil {
 		b.order = slices.Clone(order)

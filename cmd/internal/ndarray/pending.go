@@ -86,7 +86,7 @@ func (s *Space) fetchAll(operands []Value) {
 
 // postpone makes a blank buffer pending.
 func (s *Space) postpone(b *buffer, formula *direct.Formula, operands []Value) {
-	p := take(&s.sparePendings)
+	p := take(&s.sparePendings, false)
 	p.formula, p.operands, p.spent = formula, append(p.operands[:0], operands...), false
 	for i := range operands {
 		if a := operands[i].Array; a != nil {
