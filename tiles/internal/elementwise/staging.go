@@ -152,13 +152,15 @@ func (r *Runner) runColumns() error {
 			if o := &r.operands[i]; o.dtype != 0 && o.strides[inner] == 0 {
 				p.operands[i] = cursor{base: o.pointer()}
 			} else if o.dtype != 0 {
-				nd.CopyVector(o.staging.buffer, 0, 1, o.data, o.offset+at*o.strides[inner], o.strides[inner], p.columns, o.size)
+				step := o.strides[inner] * o.size
+				nd.CopyStrided(p.operands[i].base, unsafe.Add(o.pointer(), at*step), o.size, step, p.columns, o.size)
 			}
 		}
 		if err := r.engine.run(p); err != nil {
 			return err
 		}
-		nd.CopyVector(out.data, out.offset+at*out.strides[inner], out.strides[inner], out.staging.buffer, 0, 1, p.columns, out.size)
+		step := out.strides[inner] * out.size
+		nd.CopyStrided(unsafe.Add(out.pointer(), at*step), p.operands[last].base, step, out.size, p.columns, out.size)
 	}
 	return nil
 }

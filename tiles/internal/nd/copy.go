@@ -45,8 +45,7 @@ func Copy(dst, src View) {
 // CopyVector copies n > 0 elements of some size, with less to work out than [Copy]. Offsets and strides count elements.
 func CopyVector(to []byte, toOffset, toStride int, from []byte, fromOffset, fromStride, n, size int) {
 	_, _ = to[(toOffset+(n-1)*toStride+1)*size-1], from[(fromOffset+(n-1)*fromStride+1)*size-1]
-	p := plane{unsafe.Pointer(&to[toOffset*size]), unsafe.Pointer(&from[fromOffset*size]), loop{1, size, size}, loop{n, toStride * size, fromStride * size}}
-	p.copyElements(size)
+	CopyStrided(unsafe.Pointer(&to[toOffset*size]), unsafe.Pointer(&from[fromOffset*size]), toStride*size, fromStride*size, n, size)
 }
 
 // simplify lists at least two loops, in the order in which dst is stored, and joins what it can.

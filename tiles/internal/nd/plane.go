@@ -96,24 +96,35 @@ func (p *plane) copyScattered(size int) {
 
 func (p *plane) copyElements(size int) {
 	for i := range p.rows.n {
-		switch to, from := unsafe.Add(p.to, i*p.rows.to), unsafe.Add(p.from, i*p.rows.from); size {
-		case 1:
-			copyStrided[uint8](to, from, p.columns)
-		case 2:
-			copyStrided[uint16](to, from, p.columns)
-		case 4:
-			copyStrided[uint32](to, from, p.columns)
-		case 8:
-			copyStrided[uint64](to, from, p.columns)
-		default:
-			copyStrided[complex128](to, from, p.columns)
-		}
+		CopyStrided(unsafe.Add(p.to, i*p.rows.to), unsafe.Add(p.from, i*p.rows.from), p.columns.to, p.columns.from, p.columns.n, size)
+	}
+}
+
+// CopyStrided copies n elements of a size. The steps count bytes, and the caller has checked the bounds.
+func CopyStrided(to, from unsafe.Pointer, toStep, fromStep, n, size int) {
+	switch l := (loop{n, toStep, fromStep}); size {
+	case 1:
+		copyStrided[uint8](to, from, l)
+	case 2:
+		copyStrided[uint16](to, from, l)
+	case 4:
+		copyStrided[uint32](to, from, l)
+	case 8:
+		copyStrided[uint64](to, from, l)
+	default:
+		copyStrided[complex128](to, from, l)
 	}
 }
 
 func copyStrided[T Element](to, from unsafe.Pointer, l loop) {
-	n, i, j := l.n, 0, 0
-	for ; n >= 4; n, i, j = n-4, i+4*l.to, j+4*l.from {
+	const group = 4
+	n, i, j, size := l.n, 0, 0, int(unsafe.Sizeof(*(*T)(to)))
+	// Gathering and scattering have loops of their own, since a processor predicts each load by its address in the code.
+	for ; n >= group && l.to == size; n, i, j = n-group, i+group*size, j+group*l.from {
+		to, from := (*[group]T)(unsafe.Add(to, i)), unsafe.Add(from, j)
+		to[0], to[1], to[2], to[3] = *(*T)(from), *(*T)(unsafe.Add(from, l.from)), *(*T)(unsafe.Add(from, 2*l.from)), *(*T)(unsafe.Add(from, 3*l.from))
+	}
+	for ; n >= group; n, i, j = n-group, i+group*l.to, j+group*l.from {
 		to, from := unsafe.Add(to, i), unsafe.Add(from, j)
 		*(*T)(to) = *(*T)(from)
 		*(*T)(unsafe.Add(to, l.to)) = *(*T)(unsafe.Add(from, l.from))
