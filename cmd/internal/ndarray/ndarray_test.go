@@ -258,3 +258,27 @@ func TestStridesStayInsideTheBuffer(t *testing.T) {
 		}()
 	}
 }
+
+func TestScratchFromSmallWorkKeepsNoLargeArrayAlive(t *testing.T) {
+	s := newSpace(t, ample)
+	s.call(func() {
+		x := s.vector(counting(0, 4*fuseFrom))
+		sum := s.add.Map(x.Value(), x.Value()).Array
+		sum.floats()
+		sum.Release()
+		x.Release()
+	})
+	var dropped []weak.Pointer[buffer]
+	s.call(func() {
+		for range 4 {
+			dropped = append(dropped, weak.Make(s.FromExpr(expr.Zeros(tiles.Float64, 1<<24), nil).buffer))
+		}
+	})
+	runtime.GC()
+	for i, b := range dropped {
+		if b.Value() != nil {
+			t.Errorf("large array %d is still reachable", i)
+		}
+	}
+	runtime.KeepAlive(s)
+}

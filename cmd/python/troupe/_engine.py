@@ -125,6 +125,12 @@ def _result_tuple(name: str) -> Any:
     raise UnsupportedError(f"the engine's {name} is not the library's")
 
 
+def _name_of(dtype: np.dtype[Any]) -> str:
+    if name := engine_name(dtype):
+        return name
+    raise UnsupportedError(f"the engine has no dtype {dtype}")
+
+
 class _Exchange:
     """One request and its reply."""
 
@@ -176,7 +182,7 @@ class _Exchange:
         if isinstance(v, _array.Array) or type(v) is np.ndarray or type(v) is np.memmap:
             return {"array": self.encode_array(v)}
         if isinstance(v, np.generic) and not isinstance(v, str):
-            return {"scalar": {"dtype": self.encode(v.dtype)["dtype"], "bytes": binascii.b2a_base64(v.tobytes(), newline=False).decode()}}
+            return {"scalar": {"dtype": _name_of(v.dtype), "bytes": binascii.b2a_base64(v.tobytes(), newline=False).decode()}}
         match v:
             case None:
                 return {}
@@ -201,9 +207,8 @@ class _Exchange:
             case os.PathLike():
                 return {"str": os.path.abspath(v)}
             case np.dtype() | type():
-                is_concrete = isinstance(v, np.dtype) or v in (bool, int, float, complex) or v in np.ScalarType
-                if is_concrete and (name := engine_name(np.dtype(v))):
-                    return {"dtype": name}
+                if isinstance(v, np.dtype) or v in (bool, int, float, complex) or v in np.ScalarType:
+                    return {"dtype": _name_of(np.dtype(v))}
                 raise UnsupportedError(f"the engine has no dtype {v}")
         if v is ...:
             return {"ellipsis": True}
@@ -235,7 +240,7 @@ class _Exchange:
 
     def add(self, buffer: Buffer | NDArray[Any], handle: int = 0) -> int:
         is_sent = not isinstance(buffer, Buffer)
-        self.described.append({"handle": handle, "sent": is_sent, "dtype": self.encode(buffer.dtype)["dtype"], "shape": buffer.shape})
+        self.described.append({"handle": handle, "sent": is_sent, "dtype": _name_of(buffer.dtype), "shape": buffer.shape})
         self.buffers.append(buffer)
         return len(self.buffers) - 1
 
