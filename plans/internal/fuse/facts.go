@@ -11,6 +11,8 @@ import (
 type facts struct {
 	// root is set if the caller wants the node, and stored if it is stored whoever reads it.
 	root, stored bool
+	// onlyWanted marks a root that would not be stored otherwise.
+	onlyWanted bool
 	// level counts the stored nodes on the longest path below. Stored nodes of one level are independent.
 	level int
 	// cost and bytes are what it takes to compute an element again from stored arrays.
@@ -35,7 +37,9 @@ func (f *fuser) study(order, roots []*graph.Node) {
 		}
 	}
 	for _, root := range roots {
-		f.facts[root].root, f.facts[root].stored = true, true
+		if about := f.facts[root]; !about.root {
+			about.root, about.stored, about.onlyWanted = true, true, !about.stored
+		}
 	}
 	for i, n := range order {
 		f.inherit(n, &all[i])

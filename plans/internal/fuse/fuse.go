@@ -69,11 +69,11 @@ func (f *fuser) place(n *graph.Node) {
 	classes := classify(about.uses)
 	if !about.stored && f.canInline(n, classes) {
 		for _, c := range classes {
-			step := &stage.Step{Node: n, Reach: widened(n, c.reach)}
-			c.bind(step)
-			delete(f.frontier[c.stage], n)
-			f.readArgs(c.stage, step)
+			f.inline(n, c)
 		}
+		return
+	}
+	if f.storeInPassing(n, classes) {
 		return
 	}
 	about.output = f.store(n, classes)
@@ -81,6 +81,15 @@ func (f *fuser) place(n *graph.Node) {
 		picked := !slices.ContainsFunc(c.uses, func(u use) bool { return u.arg != 0 || !u.reader.Node.Piecewise })
 		c.bind(&stage.Step{Node: n, From: about.output, Reach: c.reach, Picked: picked})
 	}
+}
+
+// inline has a class's stage compute n.
+func (f *fuser) inline(n *graph.Node, c *class) *stage.Step {
+	step := &stage.Step{Node: n, Reach: widened(n, c.reach)}
+	c.bind(step)
+	delete(f.frontier[c.stage], n)
+	f.readArgs(c.stage, step)
+	return step
 }
 
 // readArgs records a computed step's uses of its arguments.

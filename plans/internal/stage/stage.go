@@ -77,8 +77,14 @@ func (s *Stage) AddOutput(n *graph.Node, axes []int) *Output {
 		step.Reach[axis] = Reach{Steps: make([]float64, len(s.Domain)), Hi: 1}
 		step.Reach[axis].Steps[i] = 1
 	}
+	s.Steps = append(s.Steps, step)
+	return s.Store(step, axes)
+}
+
+// Store makes an output of one of the stage's steps.
+func (s *Stage) Store(step *Step, axes []int) *Output {
 	step.Sink = &Output{Stage: s, Step: step, Axes: axes}
-	s.Steps, s.Outputs = append(s.Steps, step), append(s.Outputs, step.Sink)
+	s.Outputs = append(s.Outputs, step.Sink)
 	return step.Sink
 }
 

@@ -71,7 +71,7 @@ func (op *contraction) start(m *machine, i int) runner {
 // accumulator is where a product goes, and whether nothing has been added to it yet.
 func (m *machine) accumulator(i int) (out nd.View, first bool) {
 	s := m.steps[i]
-	if s.sink == nil {
+	if s.sink == nil || s.readers > 0 {
 		return m.allocate(i, false), true
 	}
 	m.values[i].stored = true

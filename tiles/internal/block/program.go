@@ -139,7 +139,9 @@ func (p *Program) addOutput(def *messages.Output, domain *messages.Grid) error {
 		return fmt.Errorf("there is no step %d", out.step)
 	}
 	s := p.steps[out.step]
-	if s.sink != nil || len(s.reduced) > 0 && s.readers > 0 || len(out.axes) != len(p.block) || !ascending(out.axes, len(s.space)) {
+	// Other steps may read a stored product, if each block finishes its part of that.
+	isWhole := s.def.GetOp().GetContract() != nil && !slices.ContainsFunc(out.axes, func(axis int) bool { return slices.Contains(s.reduced, axis) })
+	if s.sink != nil || len(s.reduced) > 0 && s.readers > 0 && !isWhole || len(out.axes) != len(p.block) || !ascending(out.axes, len(s.space)) {
 		return fmt.Errorf("it does not suit step %d", out.step)
 	}
 	for i, axis := range out.axes {
