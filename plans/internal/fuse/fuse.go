@@ -2,7 +2,7 @@
 //
 // It visits each node after all its readers. A node is computed inside the stages
 // that read it if that repeats little work and keeps their blocks small. Otherwise
-// it is stored by a stage of its own, or by one that it shares with its siblings.
+// it is stored by a stage of its own, or by one that it shares with its siblings or its reader.
 package fuse
 
 import (
