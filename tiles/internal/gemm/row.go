@@ -20,8 +20,9 @@ func (p *product) byPanels(depth int, warm bool) bool {
 		aStep: a.col, bStep: b.row, aNext: depth * a.col, bNext: depth * b.row, rows: 1,
 		aAhead: depth * a.col, bAhead: rowsAhead(b.row, 1),
 	}
-	for j, cols := 0, 0; j < p.b.cols; j += cols {
-		if cols = loneRowVectors * p.lanes; p.b.cols-j < cols {
+	for j := 0; j < p.b.cols; {
+		cols := loneRowVectors * p.lanes
+		if p.b.cols-j < cols {
 			cols = min(p.tileWidth(), p.b.cols-j)
 		}
 		run.vectors = (cols + p.lanes - 1) / p.lanes
@@ -33,6 +34,7 @@ func (p *product) byPanels(depth int, warm bool) bool {
 			}
 			p.tiles(&run)
 		}
+		j += cols
 	}
 	return true
 }
