@@ -223,8 +223,8 @@ func (h *hand) elements(w *Reducing, args []View, shape []int, fold bool) (View,
 		summed++
 	}
 	if fold && w.op == "sum" && summed > 0 && w.Code.program.CanFold() {
-		err := w.Code.runner(h.index).Fold(&block, args, summed)
+		err := w.Code.after(h.index, true, w.Code.runner(h.index).Fold(&block, args, summed))
 		return block, err
 	}
-	return block, w.Code.runner(h.index).Run(block, args, false)
+	return block, w.Code.after(h.index, true, w.Code.runner(h.index).Run(block, args, false))
 }

@@ -282,3 +282,28 @@ func TestScratchFromSmallWorkKeepsNoLargeArrayAlive(t *testing.T) {
 	}
 	runtime.KeepAlive(s)
 }
+
+func TestAFormulaKeepsNoLargeOperandAlive(t *testing.T) {
+	s := newSpace(t, ample)
+	var dropped []weak.Pointer[byte]
+	for name, length := range map[string]int{"add": 8, "multiply": 4 * fuseFrom, "maximum": 8 * fuseFrom} {
+		s.call(func() {
+			x := s.vector(counting(0, 2*bulky))
+			part := x.slice(0, length)
+			s.Ufunc(name).Map(part.Value(), part.Value()).Array.floats()
+			dropped = append(dropped, weak.Make(&x.buffer.data[0]))
+		})
+	}
+	// The scratch that all formulas share holds the latest operands.
+	s.call(func() {
+		x := s.vector(counting(0, 4*fuseFrom))
+		s.Ufunc("subtract").Map(x.Value(), x.Value()).Array.floats()
+	})
+	runtime.GC()
+	for i, data := range dropped {
+		if data.Value() != nil {
+			t.Errorf("large operand %d is still reachable", i)
+		}
+	}
+	runtime.KeepAlive(s)
+}

@@ -49,6 +49,11 @@ func (*interpreter) strip() int { return 16 }
 
 func (*interpreter) takesAsItIs(*plane, int) bool { return false }
 
+func (it *interpreter) forget() {
+	copy(it.values, it.room)
+	it.call = call{}
+}
+
 func (it *interpreter) run(p *plane) error {
 	for row := range p.rows {
 		for column := 0; column < p.columns; column += runLength {

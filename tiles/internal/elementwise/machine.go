@@ -143,6 +143,23 @@ func (m *machine) bind(p *plane, stream bool) {
 	m.code[len(m.code)-1].set(loop, out)
 }
 
+func (m *machine) forget() {
+	if m.native != nil {
+		m.native.forget()
+	}
+	end := len(m.code)
+	if m.code[end-1].base == nil {
+		return // nothing has been bound since the last time
+	}
+	for i := range m.start {
+		m.code[i].base = nil
+	}
+	for i := range m.reads {
+		m.code[m.reads[i].instruction].base = nil
+	}
+	m.code[end-2].base, m.code[end-1].base = nil, nil
+}
+
 // streamsCleanly reports whether few cache lines would get both kinds of store, which is slower than either.
 // A row's first and last strips overlap their neighbours, unless all are aligned.
 func (m *machine) streamsCleanly(p *plane) bool {

@@ -154,6 +154,8 @@ func (n *native) rowsFrom(p *plane, first int) (rest []cursor, rows int) {
 	return n.rest, p.rows - first
 }
 
+func (n *native) forget() { clear(n.rest) }
+
 func (n *native) entry(wanted form) uintptr {
 	for _, l := range n.loops {
 		if l.form == wanted {

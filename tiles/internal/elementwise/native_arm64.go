@@ -10,3 +10,5 @@ func newNative(*Program) *native { return nil }
 func (*native) find(*plane, int, bool, int) uintptr { return 0 }
 
 func (*native) run(*plane, int, bool) bool { return false }
+
+func (*native) forget() {}

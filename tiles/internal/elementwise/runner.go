@@ -18,6 +18,8 @@ type engine interface {
 	// in place, and which is part of a block of so many elements.
 	takesAsItIs(p *plane, elements int) bool
 	run(*plane) error
+	// forget drops its pointers to the last plane.
+	forget()
 }
 
 // plane is rows of elements that are adjacent or, in an argument, all the same.
@@ -101,6 +103,16 @@ func (r *Runner) Run(out nd.View, args []nd.View, stream bool) error {
 		defer fence()
 	}
 	return r.runBound()
+}
+
+// Forget drops the runner's pointers to its last operands, which would keep them from the collector.
+func (r *Runner) Forget() {
+	for i := range r.operands {
+		r.operands[i].data, r.plane.operands[i].base = nil, nil
+	}
+	if r.engine.forget(); r.short != nil {
+		r.short.forget()
+	}
 }
 
 func (r *Runner) runBound() error {
