@@ -63,6 +63,8 @@ type Machine struct {
 	// whole and states are the caller's scratch, which all hands may read.
 	whole  views
 	states scratch
+	// ran has the codes that may point at arrays.
+	ran []*Code
 }
 
 // A hand is what one thread needs while it helps.
@@ -87,6 +89,22 @@ func NewMachine(team Team) *Machine {
 	}
 	m.run = m.help
 	return m
+}
+
+// Forget drops the scratch's pointers to past operands, which would keep them from the collector.
+// Doing so after every operation would slow the small ones.
+func (m *Machine) Forget() {
+	for _, c := range m.ran {
+		c.forget()
+	}
+	clear(m.ran)
+	m.ran = m.ran[:0]
+	m.whole.forget()
+	for _, h := range m.hands {
+		h.views.forget()
+		clear(h.rows[:cap(h.rows)])
+		clear(h.pieces[:])
+	}
 }
 
 // grainWork is the least work, in simple operations, that is worth another thread's time.
@@ -146,6 +164,8 @@ type views struct {
 }
 
 func (vs *views) reset() { vs.list, vs.ints = vs.list[:0], vs.ints[:0] }
+
+func (vs *views) forget() { clear(vs.list[:cap(vs.list)]) }
 
 func (vs *views) takeInts(n int) []int {
 	if len(vs.ints)+n > cap(vs.ints) {

@@ -23,8 +23,9 @@ type Code struct {
 	// given has the arguments of [Code.RunRows], and columns the copies of those that are not adjacent.
 	given   []elementwise.Row
 	columns [][]byte
-	// givenMuch is set if one of those lies in a large array.
-	givenMuch bool
+	// machine has it among those that have run, if hasRun is set.
+	machine *Machine
+	hasRun  bool
 }
 
 // Compile prepares code of some arguments, of which an element costs about so many additions.
@@ -33,7 +34,7 @@ func (m *Machine) Compile(code []*messages.Instruction, args, cost int) (*Code, 
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{program: program, cost: max(cost, 1), runners: make([]*elementwise.Runner, len(m.hands)), Single: make([]Bits, args)}
+	c := &Code{machine: m, program: program, cost: max(cost, 1), runners: make([]*elementwise.Runner, len(m.hands)), Single: make([]Bits, args)}
 	for _, in := range code {
 		c.widest = max(c.widest, DType(in.GetDtype()).Size())
 	}
@@ -52,17 +53,21 @@ func (c *Code) runner(hand int) *elementwise.Runner {
 	return c.runners[hand]
 }
 
-// A code may be kept for long, so it lets go of an operand that lies in so many bytes. For less, that would cost too much time.
-const muchBytes = 1 << 20
-
-func liesInMuch(v *View) bool { return cap(v.Data) >= muchBytes }
-
-// after passes on the error of a hand's run.
-func (c *Code) after(hand int, hadMuch bool, err error) error {
-	if hadMuch {
-		c.runners[hand].Forget()
+// willRun comes before each run on arrays, so that [Machine.Forget] finds the code.
+func (c *Code) willRun() {
+	if !c.hasRun {
+		c.hasRun, c.machine.ran = true, append(c.machine.ran, c)
 	}
-	return err
+}
+
+func (c *Code) forget() {
+	for _, r := range c.runners {
+		if r != nil {
+			r.Forget()
+		}
+	}
+	clear(c.given)
+	c.hasRun = false
 }
 
 // RunSingle is the code's value for the elements in c.Single.
@@ -78,7 +83,7 @@ func (c *Code) RunSingle() (_ Bits, err error) {
 // SetRow gives [Code.RunRows] adjacent elements as an argument.
 func (c *Code) SetRow(arg int, data []byte) {
 	c.given[arg].First, c.given[arg].Repeated = unsafe.Pointer(&data[0]), false
-	c.givenMuch = c.givenMuch || cap(data) >= muchBytes
+	c.willRun()
 }
 
 // SetColumn gives it a short vector with any stride.
@@ -86,7 +91,7 @@ func (c *Code) SetColumn(arg int, v *View) {
 	if size := v.Shape[0] * v.DType.Size(); len(c.columns[arg]) < size {
 		c.columns[arg] = nd.Aligned(size)
 	}
-	nd.CopyVector(c.columns[arg], 0, 1, v.Data, v.Offset, v.Strides[0], v.Shape[0], v.DType.Size())
+	nd.PackVector(c.columns[arg], v)
 	c.SetRow(arg, c.columns[arg])
 }
 
@@ -97,12 +102,7 @@ func (c *Code) SetNumber(arg int, bits Bits) {
 
 // RunRows computes n > 0 elements on this thread. The caller has checked that out and each row have so many.
 func (c *Code) RunRows(out []byte, n int) error {
-	err := c.after(0, c.givenMuch, c.runner(0).RunFlat(unsafe.Pointer(&out[0]), c.given, n, false))
-	if c.givenMuch {
-		clear(c.given)
-		c.givenMuch = false
-	}
-	return err
+	return c.runner(0).RunFlat(unsafe.Pointer(&out[0]), c.given, n, false)
 }
 
 // streamBytes is the size from which an output bypasses the cache.
@@ -116,10 +116,10 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 		return nil
 	}
 	stream, flat := n*out.DType.Size() >= streamBytes, h.findRows(out, args, n)
-	much := liesInMuch(out) || slices.ContainsFunc(args, liesInMuch)
+	c.willRun()
 	switch shared := m.worthSharing(n * c.cost / packing(c.widest)); {
 	case flat && !shared:
-		return c.after(0, much, c.runner(0).RunFlat(elementsOf(out, 0, n), h.rows, n, stream))
+		return c.runner(0).RunFlat(elementsOf(out, 0, n), h.rows, n, stream)
 	case flat:
 		const run = 256
 		return m.share(ceilDiv(n, run), run*c.cost/packing(c.widest), func(h *hand, lo, hi int) error {
@@ -129,11 +129,11 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 					h.rows[i].First = elementsOf(v, lo*run, n)
 				}
 			}
-			return c.after(h.index, much, c.runner(h.index).RunFlat(elementsOf(out, lo*run, n), h.rows, min(hi*run, n)-lo*run, stream))
+			return c.runner(h.index).RunFlat(elementsOf(out, lo*run, n), h.rows, min(hi*run, n)-lo*run, stream)
 		})
 	case !m.worthSharing(n * (c.cost + stridedCost(out, args))):
 		h.views.reset()
-		return c.after(0, much, c.runner(0).Run(*out, h.views.stretched(args, out.Shape), stream))
+		return c.runner(0).Run(*out, h.views.stretched(args, out.Shape), stream)
 	}
 	axis := outerAxis(out)
 	return m.share(out.Shape[axis], n/out.Shape[axis]*(c.cost+stridedCost(out, args)), func(h *hand, lo, hi int) error {
@@ -143,7 +143,7 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 		parts := h.views.stretched(args, to.Shape)
 		advance(parts, axis, lo)
 		to.Shape[axis] = hi - lo
-		return c.after(h.index, much, c.runner(h.index).Run(to, parts, stream))
+		return c.runner(h.index).Run(to, parts, stream)
 	})
 }
 

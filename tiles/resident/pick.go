@@ -71,6 +71,9 @@ type Mask struct {
 
 const maskChunk = 32 << 10
 
+// Forget lets go of the flags.
+func (k *Mask) Forget() { k.flags = nil }
+
 // Count counts flags, which must not change while the mask is used.
 func (k *Mask) Count(flags []byte) int {
 	k.flags, k.before = flags, k.before[:0]

@@ -64,6 +64,9 @@ func (r *Reduction) LocateInRows(out, data []byte, offset, rows, columns int) bo
 
 // Reduce reduces elements, of which there are some.
 func (m *Machine) Reduce(w *Reducing) error {
+	if w.Code != nil {
+		w.Code.willRun()
+	}
 	n := nd.Count(w.Shape)
 	if n >= worthTurning {
 		w = w.inMemoryOrder()
@@ -223,8 +226,8 @@ func (h *hand) elements(w *Reducing, args []View, shape []int, fold bool) (View,
 		summed++
 	}
 	if fold && w.op == "sum" && summed > 0 && w.Code.program.CanFold() {
-		err := w.Code.after(h.index, true, w.Code.runner(h.index).Fold(&block, args, summed))
+		err := w.Code.runner(h.index).Fold(&block, args, summed)
 		return block, err
 	}
-	return block, w.Code.after(h.index, true, w.Code.runner(h.index).Run(block, args, false))
+	return block, w.Code.runner(h.index).Run(block, args, false)
 }

@@ -28,11 +28,14 @@ func (x *exchange) fulfil(ctx context.Context) error {
 	err = x.onBehalf(ctx, func() {
 		x.readBuffers(func(data []byte) { elements = elements[copy(data, elements):] })
 		result, _ := x.guest.AsArray(x.perform())
-		a := result.Array
-		if a == nil || a.DType().String() != want.DType || !slices.Equal(a.Memory().Shape(), want.Shape) || !a.IsPacked(nil) {
+		var memory *ndarray.Array
+		if a := result.Array; a != nil && a.IsPacked(nil) {
+			memory = a.Memory()
+		}
+		if memory == nil || memory.DType().String() != want.DType || !slices.Equal(memory.Shape(), want.Shape) {
 			ndarray.Check(fmt.Errorf("%s has given another kind of result than it did for operands of the same kinds", x.request.Name))
 		}
-		x.current.add(want.Handle, x.guest.Value(a.Memory().Value()))
+		x.current.add(want.Handle, x.guest.Value(memory.Value()))
 	})
 	if err != nil {
 		x.current.fail(want.Handle, err)

@@ -94,10 +94,7 @@ func (s *Space) newBuffer(dtype tiles.DType, shape []int, order Order) *buffer {
 	size := resident.Count(shape)
 	b := take(&s.spareBuffers, size >= bulky)
 	s.serial++
-	b.shape, b.dtype, b.size, b.serial = b.dims[:0], dtype, size, s.serial
-	for _, length := range shape { //nolint:staticcheck // for a few axes, this is quicker than a call of copy
-		b.shape = append(b.shape, length)
-	}
+	b.shape, b.dtype, b.size, b.serial = append(b.dims[:0], shape...), dtype, size, s.serial
 	if order != nil {
 		b.order = slices.Clone(order)
 	}

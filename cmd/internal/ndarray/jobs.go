@@ -13,6 +13,7 @@ import (
 // beforeJob readies the call's expressions for the engine, and gives the context for it.
 func (s *Space) beforeJob() context.Context {
 	s.Secure()
+	s.unforgotten = forgetBytes
 	return s.host.Context()
 }
 

@@ -283,10 +283,10 @@ func TestScratchFromSmallWorkKeepsNoLargeArrayAlive(t *testing.T) {
 	runtime.KeepAlive(s)
 }
 
-func TestAFormulaKeepsNoLargeOperandAlive(t *testing.T) {
+func TestScratchKeepsNoLargeOperandAlive(t *testing.T) {
 	s := newSpace(t, ample)
 	var dropped []weak.Pointer[byte]
-	for name, length := range map[string]int{"add": 8, "multiply": 4 * fuseFrom, "maximum": 8 * fuseFrom} {
+	for name, length := range map[string]int{"add": 8, "multiply": 4 * fuseFrom, "maximum": 2 * bulky} {
 		s.call(func() {
 			x := s.vector(counting(0, 2*bulky))
 			part := x.slice(0, length)
@@ -294,11 +294,7 @@ func TestAFormulaKeepsNoLargeOperandAlive(t *testing.T) {
 			dropped = append(dropped, weak.Make(&x.buffer.data[0]))
 		})
 	}
-	// The scratch that all formulas share holds the latest operands.
-	s.call(func() {
-		x := s.vector(counting(0, 4*fuseFrom))
-		s.Ufunc("subtract").Map(x.Value(), x.Value()).Array.floats()
-	})
+	s.call(func() {})
 	runtime.GC()
 	for i, data := range dropped {
 		if data.Value() != nil {

@@ -30,6 +30,12 @@ type pick struct {
 
 func isPicking(it *Item) bool { return it.Kind == Integer || it.Kind == Indices }
 
+func (p *selection) forget() {
+	clear(p.picks[:cap(p.picks)])
+	p.item, p.offsets = nil, nil
+	p.mask.Forget()
+}
+
 // note is told of each item, with the axes that come before it in the array and in the view.
 func (p *selection) note(items []Item, i, from, to int) {
 	if isPicking(&items[i]) && (i == 0 || !isPicking(&items[i-1])) {

@@ -96,7 +96,7 @@ func NewSpace(engine Engine, host Host) *Space {
 // Enter begins one call of the program's. The expressions of resident arrays last until its [Space.Leave].
 // It fails if arrays cannot spill, and must be left even then.
 func (s *Space) Enter() {
-	if s.depth++; s.depth == len(s.scopes) || s.held > s.terms.Memory {
+	if s.depth++; s.depth == len(s.scopes) || s.held > s.terms.Memory || s.unforgotten >= forgetBytes {
 		s.prepareScope()
 	}
 }
@@ -105,7 +105,20 @@ func (s *Space) prepareScope() {
 	if s.depth == len(s.scopes) {
 		s.scopes = append(s.scopes, &scope{})
 	}
+	s.forget()
 	s.relieve(s.terms.Memory)
+}
+
+// forgetBytes is how much memory may be taken before scratch lets go of arrays that the program may have dropped.
+const forgetBytes = 1 << 20
+
+// forget clears the scratch, which no operation may be using.
+func (s *Space) forget() {
+	s.evaluator.Forget()
+	clear(s.views[:])
+	clear(s.operands[:])
+	s.picking.forget()
+	s.unforgotten = 0
 }
 
 // Leave ends the call.

@@ -28,8 +28,8 @@ type ledger struct {
 	held int
 	// grown is what has been allocated since the engine was last told.
 	grown int
-	// unswept is what has been allocated since the ledger last had garbage collected.
-	unswept int
+	// unswept is what has been allocated since the ledger last had garbage collected, and unforgotten since [Space.forget].
+	unswept, unforgotten int
 	// tracked has the resident buffers that could spill, and some that no longer can.
 	tracked []weak.Pointer[buffer]
 	// snapshots is the bytes that expressions hold, and collected what it was after the last collection.
@@ -40,7 +40,7 @@ type ledger struct {
 
 // hold counts new memory.
 func (s *Space) hold(bytes int) {
-	s.unswept += bytes
+	s.unswept, s.unforgotten = s.unswept+bytes, s.unforgotten+bytes
 	if s.held, s.grown = s.held+bytes, s.grown+bytes; s.grown > s.terms.Memory/8 && s.terms.Grown != nil {
 		s.grown = 0
 		s.terms.Grown()

@@ -42,10 +42,11 @@ func Copy(dst, src View) {
 	copyLoops(unsafe.Pointer(&dst.Data[dst.Offset*size]), unsafe.Pointer(&src.Data[src.Offset*size]), loops, size)
 }
 
-// CopyVector copies n > 0 elements of some size, with less to work out than [Copy]. Offsets and strides count elements.
-func CopyVector(to []byte, toOffset, toStride int, from []byte, fromOffset, fromStride, n, size int) {
-	_, _ = to[(toOffset+(n-1)*toStride+1)*size-1], from[(fromOffset+(n-1)*fromStride+1)*size-1]
-	CopyStrided(unsafe.Pointer(&to[toOffset*size]), unsafe.Pointer(&from[fromOffset*size]), toStride*size, fromStride*size, n, size)
+// PackVector puts the elements of a vector, which has some, side by side. It has less to work out than [Copy].
+func PackVector(to []byte, from *View) {
+	n, size := from.Shape[0], from.DType.Size()
+	_, _ = to[n*size-1], from.Data[(from.Offset+(n-1)*from.Strides[0]+1)*size-1]
+	CopyStrided(unsafe.Pointer(&to[0]), unsafe.Pointer(&from.Data[from.Offset*size]), size, from.Strides[0]*size, n, size)
 }
 
 // simplify lists at least two loops, in the order in which dst is stored, and joins what it can.

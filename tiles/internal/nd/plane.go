@@ -119,7 +119,7 @@ func CopyStrided(to, from unsafe.Pointer, toStep, fromStep, n, size int) {
 func copyStrided[T Element](to, from unsafe.Pointer, l loop) {
 	const group = 4
 	n, i, j, size := l.n, 0, 0, int(unsafe.Sizeof(*(*T)(to)))
-	// Gathering and scattering have loops of their own, since a processor predicts each load by its address in the code.
+	// Gathering has a loop of its own, since a processor predicts each load by its address in the code.
 	for ; n >= group && l.to == size; n, i, j = n-group, i+group*size, j+group*l.from {
 		to, from := (*[group]T)(unsafe.Add(to, i)), unsafe.Add(from, j)
 		to[0], to[1], to[2], to[3] = *(*T)(from), *(*T)(unsafe.Add(from, l.from)), *(*T)(unsafe.Add(from, 2*l.from)), *(*T)(unsafe.Add(from, 3*l.from))
