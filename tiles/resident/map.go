@@ -131,7 +131,7 @@ func (m *Machine) Map(c *Code, out *View, args []*View) error {
 			}
 			return c.runner(h.index).RunFlat(elementsOf(out, lo*run, n), h.rows, min(hi*run, n)-lo*run, stream)
 		})
-	case !m.worthSharing(n * (c.cost + stridedCost(out, args))):
+	case !m.worthSharing(n * (c.cost + stridedCost(out, args)) / 2): // a helper takes twice as long to start on views
 		h.views.reset()
 		return c.runner(0).Run(*out, h.views.stretched(args, out.Shape), stream)
 	}

@@ -72,6 +72,7 @@ type Runner struct {
 	plane    plane
 	box      []int // the shape of the part of a block that is being staged
 	packed   []int // the strides of a packed box
+	drift    drift
 }
 
 // NewRunner makes a runner for the use of one goroutine at a time.

@@ -134,47 +134,6 @@ func (r *Runner) boxRows() int {
 	return cmp.Or(rows/group*group, rows)
 }
 
-// columnLength is the box for columns of a matrix. Its lines and pages are still cached when the next operand reads beside them.
-const columnLength = 128
-
-// runColumns evaluates the last axis in such boxes, which are too short for the general way.
-func (r *Runner) runColumns() error {
-	inner, last, p := len(r.shape)-1, len(r.operands)-1, &r.plane
-	for i := range r.operands {
-		if o := &r.operands[i]; o.dtype != 0 {
-			p.operands[i], o.staging.length = r.buffered(o, columnLength), 0
-		}
-	}
-	p.rows, p.stream = 1, false
-	for at, out := 0, &r.operands[last]; at < r.shape[inner]; at += columnLength {
-		p.columns = min(columnLength, r.shape[inner]-at)
-		for i := range last {
-			if o := &r.operands[i]; o.dtype != 0 && o.strides[inner] == 0 {
-				p.operands[i] = cursor{base: o.pointer()}
-			} else if o.dtype != 0 {
-				step := o.strides[inner] * o.size
-				nd.CopyStrided(p.operands[i].base, unsafe.Add(o.pointer(), at*step), o.size, step, p.columns, o.size)
-			}
-		}
-		if err := r.engine.run(p); err != nil {
-			return err
-		}
-		step := out.strides[inner] * out.size
-		nd.CopyStrided(unsafe.Add(out.pointer(), at*step), p.operands[last].base, step, out.size, p.columns, out.size)
-	}
-	return nil
-}
-
-// columnOperands counts those in which each element of a row has a cache line to itself.
-func (r *Runner) columnOperands() (count int) {
-	for i := range r.operands {
-		if o := &r.operands[i]; o.dtype != 0 && o.strides[len(r.shape)-1]*o.size >= nd.Line {
-			count++
-		}
-	}
-	return count
-}
-
 func (r *Runner) runBox(cut int) error {
 	n, last := r.box[0]*r.packed[0], len(r.operands)-1
 	for i := range last {

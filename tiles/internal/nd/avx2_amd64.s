@@ -1866,3 +1866,22 @@ skip33:
 skip28:
 	VZEROUPPER
 	RET
+
+// func avx2Prefetch(args *byte)
+TEXT ·avx2Prefetch(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ prefetchRun_from+0(DI), SI
+	MOVQ prefetchRun_step+0(DI), R9
+	MOVQ prefetchRun_lines+0(DI), R10
+	SUBQ $+1, R10
+	JLT  done2
+
+loop1:
+	PREFETCHT1 (SI)
+	ADDQ       R9, SI
+	SUBQ       $+1, R10
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET

@@ -27,6 +27,13 @@ func vectorFill(level isa.Level, args *task) {
 	}
 }
 
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
+	switch {
+	case level >= isa.AVX2:
+		avx2Prefetch(args)
+	}
+}
+
 //go:noescape
 func avx2Transpose(args *task)
 
@@ -35,3 +42,6 @@ func avx2TransposeLines(args *task)
 
 //go:noescape
 func avx2Fill(args *task)
+
+//go:noescape
+func avx2Prefetch(args *prefetchRun)

@@ -27,6 +27,13 @@ func vectorFill(level isa.Level, args *task) {
 	}
 }
 
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
+	switch {
+	case level >= isa.NEON:
+		neonPrefetch(args)
+	}
+}
+
 //go:noescape
 func neonTranspose(args *task)
 
@@ -35,3 +42,6 @@ func neonTransposeLines(args *task)
 
 //go:noescape
 func neonFill(args *task)
+
+//go:noescape
+func neonPrefetch(args *prefetchRun)

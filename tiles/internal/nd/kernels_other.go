@@ -20,3 +20,8 @@ func vectorFill(level isa.Level, args *task) {
 	switch {
 	}
 }
+
+func vectorPrefetch(level isa.Level, args *prefetchRun) {
+	switch {
+	}
+}

@@ -1703,3 +1703,21 @@ skip17:
 
 skip16:
 	RET
+
+// func neonPrefetch(args *byte)
+TEXT ·neonPrefetch(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD args+0(FP), R7
+	MOVD prefetchRun_from+0(R7), R6
+	MOVD prefetchRun_step+0(R7), R9
+	MOVD prefetchRun_lines+0(R7), R10
+	SUBS $1, R10
+	BLT done2
+
+loop1:
+	PRFM (R6), PLDL2KEEP
+	ADD R9, R6
+	SUBS $1, R10
+	BGE loop1
+
+done2:
+	RET

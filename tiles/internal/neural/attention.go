@@ -68,13 +68,13 @@ func (a *Attention) Attend(page func(number int) []float32, factor float32) {
 	a.mixed.resize(count, wholePanels(a.dim))
 	// A head's rows lie far apart, and mostly in another core's cache.
 	for i := range a.Queries {
-		Prefetch(nd.BytesOf(a.Queries[i].Vector))
+		nd.Prefetch(nd.BytesOf(a.Queries[i].Vector))
 	}
 	clear(a.mixed.Data)
 	for i := range a.Queries {
 		q := &a.Queries[i]
 		rotate(a.turned.row(i), q.Vector, q.Turn, factor)
-		Prefetch(nd.BytesOf(q.Out))
+		nd.Prefetch(nd.BytesOf(q.Out))
 		q.greatest, q.sum, first, end = -math.MaxFloat32, 0, min(first, q.First), max(end, q.End)
 	}
 	for lo, end := first-first%PanelRows, wholePanels(end); lo < end; {

@@ -7997,24 +7997,6 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2Prefetch(args *byte)
-TEXT ·avx2Prefetch(SB), NOSPLIT|NOFRAME, $0-8
-	MOVQ args+0(FP), DI
-	MOVQ prefetchRun_from+0(DI), R11
-	MOVQ prefetchRun_bytes+0(DI), CX
-	SUBQ $+64, CX
-	JLT  done2
-
-loop1:
-	PREFETCHT1 (R11)
-	ADDQ       $+64, R11
-	SUBQ       $+64, CX
-	JGE        loop1
-
-done2:
-	VZEROUPPER
-	RET
-
 DATA constants<>+0(SB)/8, $0x0000000000010001
 DATA constants<>+8(SB)/8, $0x00000000ffff0000
 DATA constants<>+16(SB)/8, $0x000000007fffffff

@@ -85,13 +85,6 @@ func vectorTurn(level isa.Level, args *turnRun) {
 	}
 }
 
-func vectorPrefetch(level isa.Level, args *prefetchRun) {
-	switch {
-	case level >= isa.AVX2:
-		avx2Prefetch(args)
-	}
-}
-
 //go:noescape
 func avx512ProductInt8(args *productRun)
 
@@ -142,6 +135,3 @@ func avx2Weigh(args *weighRun)
 
 //go:noescape
 func avx2Turn(args *turnRun)
-
-//go:noescape
-func avx2Prefetch(args *prefetchRun)

@@ -69,13 +69,6 @@ func vectorTurn(level isa.Level, args *turnRun) {
 	}
 }
 
-func vectorPrefetch(level isa.Level, args *prefetchRun) {
-	switch {
-	case level >= isa.NEON:
-		neonPrefetch(args)
-	}
-}
-
 //go:noescape
 func neonProductInt8(args *productRun)
 
@@ -102,6 +95,3 @@ func neonWeigh(args *weighRun)
 
 //go:noescape
 func neonTurn(args *turnRun)
-
-//go:noescape
-func neonPrefetch(args *prefetchRun)

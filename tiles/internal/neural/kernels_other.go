@@ -50,8 +50,3 @@ func vectorTurn(level isa.Level, args *turnRun) {
 	switch {
 	}
 }
-
-func vectorPrefetch(level isa.Level, args *prefetchRun) {
-	switch {
-	}
-}

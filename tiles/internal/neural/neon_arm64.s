@@ -12447,23 +12447,6 @@ loop1:
 done2:
 	RET
 
-// func neonPrefetch(args *byte)
-TEXT ·neonPrefetch(SB), NOSPLIT|NOFRAME, $0-8
-	MOVD args+0(FP), R7
-	MOVD prefetchRun_from+0(R7), R11
-	MOVD prefetchRun_bytes+0(R7), R1
-	SUBS $64, R1
-	BLT done2
-
-loop1:
-	PRFM (R11), PLDL2KEEP
-	ADD $64, R11
-	SUBS $64, R1
-	BGE loop1
-
-done2:
-	RET
-
 DATA constants<>+0(SB)/8, $0x8080808080808080
 DATA constants<>+8(SB)/8, $0x8080808080808080
 DATA constants<>+16(SB)/8, $0xffff0000ffff0000

@@ -33,6 +33,7 @@ func main() {
 			kernel(f, "transpose", func(g generator) { g.transpose(1) })
 			kernel(f, "transpose lines", func(g generator) { g.transpose(4) })
 			kernel(f, "fill", generator.fill)
+			prefetchKernel(f)
 		}
 	})
 }
@@ -49,6 +50,18 @@ func kernel(f *simd.File, name string, body func(generator)) {
 			f.Return()
 		})
 	}
+	f.Return()
+}
+
+func prefetchKernel(f *simd.File) {
+	f.Kernel("prefetch", "prefetchRun")
+	f.Fetch(from, "from")
+	f.Fetch(fromRow, "step")
+	f.Fetch(row, "lines")
+	f.CountDown(row, 1, func() {
+		f.Prefetch(simd.Far, simd.At(from, 0))
+		f.Increase(from, fromRow)
+	})
 	f.Return()
 }
 

@@ -16,7 +16,6 @@ func main() {
 		scaleKernel(e)
 		if weighKernel(e); !e.AVX512 {
 			turnKernel(e)
-			prefetchKernel(f)
 		}
 	})
 }
