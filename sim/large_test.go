@@ -43,6 +43,7 @@ func largeScenes(t testing.TB) []scene {
 	descending := expr.Count(tiles.Int64, 640).Flip()
 	return []scene{
 		{"shuffle", tight, glom(trace.Take(mixed, 0))},
+		{"rows in parts", tight, glom(normal(6, 60, 16).Take(mixed.Index(expr.Range(0, 60)).Mod(expr.Int(60)), 0))},
 		{"scatter", tight, glom(trace.Set(trace.Neg(), mixed))},
 		{"crowded picks", tight, glom(trace.Take(descending, 0), trace.Update("add", long, descending))},
 		{"repeated files", actors.Config{Tile: 512}, glom(expr.Stack(0, slices.Repeat(frames[:2], 5)...).Mean(0))},

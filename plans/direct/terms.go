@@ -10,8 +10,10 @@ import (
 type Terms struct {
 	// Small is the size of the largest array that is computed at once.
 	Small int
-	// Resident is the size of the largest that moves to the caller's memory, when it is used piece by piece.
+	// Resident is the size of the largest that moves to the caller's memory, when it is needed whole.
 	Resident int
+	// Browsed is that of the largest that moves there when a loop reads it piece by piece.
+	Browsed int
 	// Reach is the size up to which work on such an array counts as small.
 	Reach int
 	// Drawn is the size of the largest random array that is drawn at once, where a job would have to draw it twice.
@@ -28,12 +30,12 @@ const number = 16
 
 // TermsFor derives the terms from the largest tile and the budget, either of which may be 0. It leaves Memory, Grown and Team.
 func TermsFor(tile, memory int) Terms {
-	const resident = 256 << 20
+	const resident, browsed = 256 << 20, 2 << 30
 	limits := stage.NewLimits(tile, memory)
-	t := Terms{Small: 2 * limits.Tile, Resident: resident, Reach: resident}
+	t := Terms{Small: 2 * limits.Tile, Resident: resident, Browsed: browsed, Reach: resident}
 	if memory > 0 {
 		t.Small, t.Resident = min(t.Small, memory/32), min(resident, memory/8)
-		t.Reach = t.Resident
+		t.Browsed, t.Reach = min(browsed, memory/8), t.Resident
 	}
 	if t.Small, t.Drawn = max(t.Small, number), t.Reach/4; limits.Strict {
 		return t.UpTo(limits.Tile)

@@ -1,6 +1,7 @@
 package expr_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/troupe-array/troupe/plans"
@@ -46,6 +47,35 @@ func TestBeyondTheBudget(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		} else if problem := difference(got[0], glom(t, plans.Options{}, a)); problem != "" || executor.LargestTask > budget {
 			t.Errorf("%s: the largest task took %d bytes; %s", name, executor.LargestTask, problem)
+		}
+	}
+}
+
+func TestRowsOfAFewTimesWhatATaskHolds(t *testing.T) {
+	const n, budget = 400, 128 << 10
+	r, all := expr.NewRandom(6), expr.Count(tiles.Int64, n)
+	mixed := all.Mul(expr.Int(277)).Mod(expr.Int(n))
+	for kind, x := range map[string]expr.Array{
+		"matrix":  r.Uniform(tiles.Float64, n, 32),
+		"images":  r.Integers(tiles.Uint8, expr.Int(0), expr.Int(256), n, 9, 11, 3),
+		"columns": r.Uniform(tiles.Float32, 18, n).T().AsType(tiles.Complex128),
+		"scanned": r.Integers(tiles.Int64, expr.Int(0), expr.Int(9), n, 32).CumSum(0),
+	} {
+		for name, at := range map[string]expr.Array{
+			"mixed": mixed, "descending": all.Flip(), "matrix": mixed.Reshape(20, 20), "some": head(mixed, n/3),
+			"two parts": all.Mod(expr.Int(2)).Mul(expr.Int(n - 1)), "repeated": r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), 500),
+		} {
+			merges := false
+			planner, executor := plantest.New(t, plans.Options{Memory: budget, Observe: func(p *plans.Plan) {
+				merges = merges || strings.Contains(p.Program.String(), "merge_rows")
+			}})
+			got, err := planner.Glom(t.Context(), x.Take(at, 0))
+			if err != nil {
+				t.Fatalf("%s, %s: %v", kind, name, err)
+			}
+			if problem := difference(got[0], glom(t, plans.Options{}, x.Take(at, 0))); problem != "" || !merges || executor.LargestTask > budget/2 {
+				t.Errorf("%s, %s: merged %v, and the largest task took %d bytes; %s", kind, name, merges, executor.LargestTask, problem)
+			}
 		}
 	}
 }

@@ -22,7 +22,7 @@ type engine struct{ *actors.Runtime }
 
 func (e engine) Direct() direct.Terms {
 	terms := e.Runtime.Direct().UpTo(0)
-	terms.Resident = terms.Small
+	terms.Resident, terms.Browsed = terms.Small, terms.Small
 	return terms
 }
 

@@ -18,7 +18,7 @@ import (
 
 // A loop that updates a large array piece by piece would make a long chain of whole arrays. So a
 // buffer that keeps being written becomes resident whatever its size: beyond the terms' memory, in a
-// temporary file that is mapped. Its pages are then the system's cache, which gives way when memory is short.
+// temporary file that is mapped. So may one that a loop keeps reading. The file's pages are then the system's cache, which gives way when memory is short.
 
 // A mapping is the memory of one buffer, for as long as that has the file.
 type mapping struct {
@@ -66,7 +66,7 @@ func (s *Space) allocateMapped(b *buffer) {
 		data, err = z.Mmap(file.File(), true, int64(b.bytes()))
 	}
 	if err != nil {
-		Check(fmt.Errorf("an array of %s is updated in place, and needs a temporary file: %v; point TMPDIR at a directory with room",
+		Check(fmt.Errorf("an array of %s is used piece by piece, and needs a temporary file: %v; point TMPDIR at a directory with room",
 			humanize.IBytes(uint64(b.bytes())), err))
 	}
 	b.data, b.room, b.file = data, nil, file

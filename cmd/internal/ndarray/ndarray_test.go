@@ -303,3 +303,22 @@ func TestScratchKeepsNoLargeOperandAlive(t *testing.T) {
 	}
 	runtime.KeepAlive(s)
 }
+
+func TestALoopOfSmallReadsBringsALargeArrayToMemory(t *testing.T) {
+	const length = 1 << 20
+	// With little memory, it lies in a file.
+	for _, memory := range []int{ample, 1 << 20} {
+		s := newSpace(t, memory)
+		s.terms.Small, s.terms.Reach, s.terms.Resident = 1<<10, 1<<20, 1<<20
+		var x *Array
+		s.call(func() { x = s.FromExpr(expr.Count(tiles.Float64, length), nil) })
+		for at := 0; at < length; at += length / 32 {
+			if got := x.slice(at, at+4).floats(); !slices.Equal(got, counting(at, 4)) {
+				t.Fatalf("elements from %d are %v", at, got)
+			}
+		}
+		if x.IsLazy() || (x.buffer.file == nil) != (memory == ample) {
+			t.Errorf("with %d bytes: lazy is %v, and the file is %v", memory, x.IsLazy(), x.buffer.file)
+		}
+	}
+}

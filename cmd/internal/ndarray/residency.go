@@ -43,7 +43,7 @@ func (s *Space) bring(b *buffer) bool {
 
 // isWanted reports whether small operations have cost a lazy buffer as much as gathering it would.
 func (s *Space) isWanted(b *buffer) bool {
-	return !s.Deferring && b.bytes() <= s.terms.Resident && b.touches > patience+b.bytes()/bytesPerJob
+	return !s.Deferring && b.bytes() <= s.terms.Browsed && b.touches > patience+b.bytes()/bytesPerJob
 }
 
 // touch notes a small operation on some elements of a lazy buffer.

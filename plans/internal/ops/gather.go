@@ -97,6 +97,11 @@ func TakeWithin(x, positions *Node, axis int) *Node {
 				return graph.Reshape(rows, shape)
 			}
 		}
+		if rows := partRows(e, x, positions.Size()); axis == 0 && rows > 0 && 2*positions.Size() >= x.Shape[0] {
+			if known := tiles.Values[int64](e.Values(positions)[0]); !slices.IsSorted(known) {
+				return graph.Reshape(takeInParts(e, x, known, rows), shape)
+			}
+		}
 		// A few rows of many are not worth making all the others.
 		if length := x.Shape[axis]; length > heldRows(e, x, axis) || (length > 4*chunkLength(e, x, axis) && positions.Size() < min(length/64, fewPositions)) {
 			return graph.Reshape(takeFromLarge(e, x, Ravel(positions), axis), shape)
@@ -140,9 +145,6 @@ func picksRows(positions *Node, axis int) bool {
 	return axis == 0 && positions.Size() == positions.Shape[0]
 }
 
-// mostPickedTiles bounds the tiles that every task of a gather reads.
-const mostPickedTiles = 64
-
 // gatherAnywhere assumes nothing about the positions. If a task cannot read the whole axis, each
 // chunk of it answers the positions that it holds, and a reduction drops the other chunks' blanks.
 func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
@@ -157,7 +159,7 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 	if length > chunk && x.DType.IsTime() {
 		return relabel(gatherAnywhere(e, counts(x), positions, axis), x.DType)
 	}
-	held := picksRows(positions, axis) && x.Bytes() <= min(e.TaskBytes()/2, mostPickedTiles*e.TileBytes())
+	held := picksRows(positions, axis) && x.Bytes() <= pickedBytes(e)
 	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !held || length > chunk {
 		// Every block reads all of a chunk, which would else be copied from its tiles each time.
 		x = graph.Hinted("chunks", x, graph.Hints{Tile: tile, Stored: true})
@@ -225,11 +227,15 @@ func takeFew(e graph.Expander, x *Node, positions []int64, axis, chunk int) *Nod
 	if slices.IsSorted(positions) {
 		return rows
 	}
-	order := make([]int, len(positions))
+	order := make([]int64, len(positions))
 	for i, p := range positions {
-		order[i], _ = slices.BinarySearch(distinct, p)
+		at, _ := slices.BinarySearch(distinct, p)
+		order[i] = int64(at)
 	}
-	return takeMany(e, rows, Ints(order), axis)
+	if part := partRows(e, rows, len(order)); axis == 0 && part > 0 {
+		return takeInParts(e, rows, order, part)
+	}
+	return takeMany(e, rows, graph.FromDense(tiles.Wrap(order, len(order))), axis)
 }
 
 // takeAscending gathers positions of which those from starts[c] up to starts[c+1] lie in chunk c.

@@ -142,6 +142,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"stencil":      bindStencil,
 	"svd":          bindFactoring,
 	"take_rows":    bindTakeRows,
+	"merge_rows":   bindMergeRows,
 	"uniform":      bindUniform,
 	"unpack":       bindUnpack,
 	"unpack_bits":  bindUnpackBits,

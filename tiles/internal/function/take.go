@@ -25,6 +25,34 @@ func bindTakeRows(spec Spec) (Func, error) {
 	}}, spec.check(2, 0)
 }
 
+// bindMergeRows takes each row from one of the later arguments. The first has that one's number in
+// the high half of a word, and the row's in the low half.
+func bindMergeRows(spec Spec) (Func, error) {
+	return Func{Run: func(b *Block) error {
+		s, _ := rowStacks.Get().(*rowStack)
+		defer s.release()
+		slots, parts := &b.Args[0], b.Args[1:]
+		for i := range parts {
+			s.parts.Append(&b.Out, &parts[i])
+		}
+		var room [256]pick.Spot
+		for done, step := 0, broadcastStride(slots, 0); done < b.Out.Shape[0]; done += len(room) {
+			spots := room[:min(b.Out.Shape[0]-done, len(room))]
+			for i := range spots {
+				slot := nd.As[int64](slots.Data)[slots.Offset+(done+i)*step]
+				part := int(slot >> 32)
+				row := int(uint32(slot)) - b.ArgsAt[1+part][0]
+				if uint(row) >= uint(parts[part].Shape[0]) {
+					return errOutside(b, 0)
+				}
+				spots[i] = s.parts.Spot(part, parts[part].Offset+row*parts[part].Strides[0])
+			}
+			s.parts.Gather(&b.Out, spots, done)
+		}
+		return nil
+	}}, spec.check(2, 0)
+}
+
 func (p Piece) end() int { return p.At[0] + p.View.Shape[0] }
 
 // rowSource is a piece whose row i begins at origin + i·stride, for i up to end.
