@@ -1,6 +1,7 @@
 package expr_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,9 @@ func TestRowsOfAFewTimesWhatATaskHolds(t *testing.T) {
 			"mixed": mixed, "descending": all.Flip(), "matrix": mixed.Reshape(20, 20), "some": head(mixed, n/3),
 			"two parts": all.Mod(expr.Int(2)).Mul(expr.Int(n - 1)), "repeated": r.Integers(tiles.Int64, expr.Int(0), expr.Int(n), 500),
 		} {
+			if shape, _ := at.Shape(); len(shape) == 1 && kind == "matrix" {
+				checkRowsAreSet(t, x, at, budget)
+			}
 			merges := false
 			planner, executor := plantest.New(t, plans.Options{Memory: budget, Observe: func(p *plans.Plan) {
 				merges = merges || strings.Contains(p.Program.String(), "merge_rows")
@@ -76,6 +80,24 @@ func TestRowsOfAFewTimesWhatATaskHolds(t *testing.T) {
 			if problem := difference(got[0], glom(t, plans.Options{}, x.Take(at, 0))); problem != "" || !merges || executor.LargestTask > budget/2 {
 				t.Errorf("%s, %s: merged %v, and the largest task took %d bytes; %s", kind, name, merges, executor.LargestTask, problem)
 			}
+		}
+	}
+}
+
+// checkRowsAreSet wants the last update of a row to win, and the other rows to stay.
+func checkRowsAreSet(t *testing.T, x, at expr.Array, budget int64) {
+	t.Helper()
+	old, positions := glom(t, plans.Options{}, x), tiles.Values[int64](glom(t, plans.Options{}, at))
+	width := old.Shape()[1]
+	for step, values := range []expr.Array{expr.Float(0), expr.Count(tiles.Float64, len(positions), width)} {
+		want := slices.Clone(tiles.Values[float64](old))
+		for i, row := range positions {
+			for column := range width {
+				want[int(row)*width+column] = float64(step * (i*width + column))
+			}
+		}
+		if got := glom(t, plans.Options{Memory: budget}, x.Set(values, at)); !slices.Equal(tiles.Values[float64](got), want) {
+			t.Errorf("setting %d rows with a step of %d gives other values", len(positions), step)
 		}
 	}
 }

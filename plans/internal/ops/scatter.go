@@ -27,22 +27,42 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 	args := []*Node{x, positions, values}
 	return graph.Composite("put", "", x.DType, x.Shape, args, func(e graph.Expander, args []*Node) *Node {
 		x, positions, values := args[0], args[1], args[2]
+		if isPickedQuickly(e, values, x.Shape[0]) {
+			return byLastWriters(x, positions, values, Int(0))
+		}
 		if u := groupUpdates(e, positions, values, x.Shape[0]); u.count() <= updatesPerTask(e, values) {
 			reads := u.reads(0, graph.Fixed(0, u.count()))
 			return graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true, Tile: u.tile},
 				reads[0], reads[1], calls.Aligned(x))
 		}
-		last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
-		named := Apply("greater_equal", last, Int(0))
-		written := alongAxis(named, 0, x.Rank())
-		if values.IsConst() {
-			return Where(written, graph.Scalar(values.Constant()), x)
-		}
 		// The other rows pick from all over, since picks that crowd together cannot be routed.
 		stride := int(float64(positions.Size())/math.Phi) | 1
-		idle := Apply("remainder", Mul(graph.Iota(x.Shape[0]), Int(stride)), Int(positions.Size()))
-		return Where(written, TakeWithin(values, Where(named, last, idle), 0), x)
+		return byLastWriters(x, positions, values, Apply("remainder", Mul(graph.Iota(x.Shape[0]), Int(stride)), Int(positions.Size())))
 	})
+}
+
+// isPickedQuickly reports whether many long rows are better picked by the rows of an axis than sent to them.
+func isPickedQuickly(e graph.Expander, values *Node, length int) bool {
+	const longRow = 128
+	row := rowBytes(values, 0)
+	if row < longRow || length <= chunkLength(e, values, 0) || areFewUpdates(e, values) {
+		return false
+	}
+	return values.IsConst() || values.Bytes() <= pickedBytes(e) || partRows(e, values, length) > 0
+}
+
+// areFewUpdates reports whether it costs a tile little to look through all the updates.
+func areFewUpdates(e graph.Expander, values *Node) bool { return values.Shape[0] <= chunkLength(e, values, 0)/8 }
+
+// byLastWriters has each row of x pick the last update that names it. A row that has none picks an idle one, and drops it.
+func byLastWriters(x, positions, values, idle *Node) *Node {
+	last := ScatterReduce("max", positions, graph.Iota(positions.Size()), x.Shape[0])
+	named := Apply("greater_equal", last, Int(0))
+	written := alongAxis(named, 0, x.Rank())
+	if values.IsConst() {
+		return Where(written, graph.Scalar(values.Constant()), x)
+	}
+	return Where(written, TakeWithin(values, Where(named, last, idle), 0), x)
 }
 
 // updatesPerTask leaves room for the rows that they change, and for a copy of the updates.
@@ -124,8 +144,8 @@ func (u updates) reads(axis int, span graph.Span) []graph.Arg {
 func groupUpdates(e graph.Expander, positions, values *Node, length int) updates {
 	chunk := min(heldRows(e, values, 0)/2, length)
 	u := updates{positions: ExpandDims(positions, 0), values: ExpandDims(values, 0), tile: append([]int{chunk}, rowTile(values, 0)...)}
-	if few := chunkLength(e, values, 0); u.count() <= few/8 {
-		u.tile[0] = min(chunk, few)
+	if areFewUpdates(e, values) {
+		u.tile[0] = min(chunk, chunkLength(e, values, 0))
 		return u
 	}
 	if length <= 2*chunk {
