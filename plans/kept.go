@@ -72,22 +72,14 @@ func (p *Planner) share(forced *graph.Node) *graph.Node {
 
 // twin reads the same array as a forced one, through a Kept of its own.
 func twin(forced *graph.Node) *graph.Node {
-	leaf := *orderedBehind(forced)
+	leaf := *forced.OrderedBehind()
 	k := leaf.Kept
 	leaf.Kept = &graph.Kept{Owner: k.Owner, Handle: k.Handle, Grid: k.Grid, Site: k.Site, Fingerprint: k.Fingerprint}
 	return outcome{node: &leaf}.shaped(forced.Shape, forced).node
 }
 
-// orderedBehind is the node whose elements n has in their order.
-func orderedBehind(n *graph.Node) *graph.Node {
-	for n.KeepsOrder() {
-		n = n.Args[0]
-	}
-	return n
-}
-
 // keptBehind is the kept array whose elements n has in their order, or nil.
-func keptBehind(n *graph.Node) *graph.Kept { return orderedBehind(n).Kept }
+func keptBehind(n *graph.Node) *graph.Kept { return n.OrderedBehind().Kept }
 
 func lapsed(c claim) bool {
 	kept := c.Value()

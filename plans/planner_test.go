@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/troupe-array/troupe/plans"
 	"github.com/troupe-array/troupe/plans/expr"
@@ -176,5 +177,17 @@ func TestEachForcedArrayIsReleasedOnItsOwn(t *testing.T) {
 	}
 	if executor.Kept() != 0 {
 		t.Errorf("%d arrays are kept after every release", executor.Kept())
+	}
+}
+
+func TestAFinishedJobLetsGoOfItsTarget(t *testing.T) {
+	planner, _ := plantest.New(t, plans.Options{})
+	into := tiles.NewDense(tiles.Float64, rows, columns)
+	memory := weak.Make(&into.Bytes()[0])
+	if err := planner.Write(t.Context(), []*format.Target{format.Into(into)}, []expr.Array{expr.Count(tiles.Float64, rows, columns)}); err != nil {
+		t.Fatal(err)
+	}
+	if runtime.GC(); memory.Value() != nil {
+		t.Error("the target is still reachable")
 	}
 }

@@ -116,7 +116,7 @@ func (j *Prepared) prepare(ctx context.Context, sources []*format.Source, state 
 		r := request{node: s.lowering.Lower(n), delivery: Keep}
 		shape := r.node.Shape
 		if i < len(gather) {
-			r = request{orderedBehind(r.node), Gather}
+			r = request{r.node.OrderedBehind(), Gather}
 		}
 		if r.node.Kept != nil || slices.Contains(requests, r) {
 			r.node = graph.Hinted("copy", r.node, graph.Hints{Stored: true})

@@ -65,6 +65,8 @@ type pools struct {
 const (
 	maxSpare      = 256
 	maxSpareBytes = 256 << 20
+	// Touching so much new memory takes several times as long as a collection, which may find some that has been dropped.
+	worthSweeping = 64 << 20
 	// There are four classes of size for each doubling.
 	classes = 4 * 64
 )
@@ -117,6 +119,9 @@ func (s *Space) allocate(b *buffer) {
 		b.room, s.spareRooms[class][last] = s.spareRooms[class][last], nil
 		s.spareRooms[class], s.spareBytes = s.spareRooms[class][:last], s.spareBytes-rounded
 	} else {
+		if rounded >= worthSweeping {
+			s.sweep()
+		}
 		b.room = resident.Allocate(rounded)
 		s.hold(rounded)
 	}

@@ -120,7 +120,7 @@ func (s *Space) evict(b *buffer) {
 	s.held, b.data, b.room, b.frozen = s.held-len(b.data), nil, nil, false
 }
 
-// sweep collects garbage, so that it is not spilled, unless the program holds so many objects that this would cost more.
+// sweep collects garbage, so that it is used again and not spilled, unless the program holds so many objects that this would cost more.
 func (s *Space) sweep() {
 	scanned := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
 	if metrics.Read(scanned); s.unswept >= int(scanned[0].Value.Uint64()) {

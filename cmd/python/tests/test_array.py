@@ -200,13 +200,16 @@ def test_a_small_operand_waits_for_its_expression(monkeypatch, case, jobs_wait):
     np.testing.assert_allclose(got, eval(case, {"np": np, "x": x.compute()}))
 
 
-@pytest.mark.parametrize("case", ["(x > 9).sum()", "((x > 9) & ~(x > 99) | (x == 0)).mean()", "np.isnan(x).any()"])
+@pytest.mark.parametrize("case", [
+    "(x > 9).sum()", "((x > 9) & ~(x > 99) | (x == 0)).mean()", "np.isnan(x).any()", "np.count_nonzero(x > x[::-1] + 1)", "np.any(np.isnan(x))",
+])
 def test_a_mask_that_is_only_reduced_never_crosses(monkeypatch, case):
     x, received, real = tnp.arange(4e6), [], troupe._channel.Channel.receive_into
     monkeypatch.setattr(troupe._channel.Channel, "receive_into", lambda self, *arrays: received.extend(arrays) or real(self, *arrays))
     assert eval(case) == eval(case, {"np": np, "x": np.arange(4e6)})
     assert sum(array.size for array in received) <= 1
     assert type((x > 9) & (x < 99)) is np.ndarray
+    assert np.sum(type(x > 9) is np.ndarray) == 1
 
 
 @pytest.mark.parametrize("length", [1, 1 << 14, (1 << 17) + 1, 3_000_001])

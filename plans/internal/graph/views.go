@@ -169,3 +169,11 @@ func (n *Node) KeepsOrder() bool {
 	}
 	return true
 }
+
+// OrderedBehind is the node whose elements n has in their order.
+func (n *Node) OrderedBehind() *Node {
+	for n.KeepsOrder() {
+		n = n.Args[0]
+	}
+	return n
+}

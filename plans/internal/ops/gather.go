@@ -97,7 +97,7 @@ func TakeWithin(x, positions *Node, axis int) *Node {
 				return graph.Reshape(rows, shape)
 			}
 		}
-		if rows := partRows(e, x, positions.Size()); axis == 0 && rows > 0 && 2*positions.Size() >= x.Shape[0] {
+		if rows := partRows(e, x, positions.Size()); axis == 0 && rows > 0 && isWorthHolding(x, positions.Size()) {
 			if known := tiles.Values[int64](e.Values(positions)[0]); !slices.IsSorted(known) {
 				return graph.Reshape(takeInParts(e, x, known, rows), shape)
 			}

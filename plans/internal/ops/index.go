@@ -22,7 +22,7 @@ func Index(x *Node, items []Item) *Node {
 				return s.withoutMasks(e).gather(view)
 			}
 			rows, mask := s.merged(view), Ravel(s.picks[0].Array)
-			return s.place(compress(e, rows, mask, s.picks[0].axis), 1)
+			return s.place(KeepWhere(e, rows, mask, s.picks[0].axis), 1)
 		})
 	}
 	return s.gather(view)

@@ -9,8 +9,8 @@ import (
 	"github.com/troupe-array/troupe/tiles"
 )
 
-// compress keeps the indices of an axis at which a vector is true. It counts them now, chunk by chunk.
-func compress(e graph.Expander, x, mask *Node, axis int) *Node {
+// KeepWhere keeps the indices of an axis at which a vector is true. It counts them now, chunk by chunk.
+func KeepWhere(e graph.Expander, x, mask *Node, axis int) *Node {
 	if mask.Size() == 0 {
 		return x
 	}
@@ -83,7 +83,7 @@ func chunkTotals(x *Node, chunk, count int) *Node {
 }
 
 func flatNonzero(e graph.Expander, x *Node) *Node {
-	return compress(e, graph.Iota(x.Size()), Ravel(Cast(x, tiles.Bool)), 0)
+	return KeepWhere(e, graph.Iota(x.Size()), Ravel(Cast(x, tiles.Bool)), 0)
 }
 
 // unravel turns row-major positions into an index for each axis.

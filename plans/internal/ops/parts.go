@@ -28,6 +28,12 @@ func partRows(e graph.Expander, x *Node, count int) int {
 	return rows
 }
 
+// isWorthHolding reports whether so many picks cost more to sort than x's parts do to hold.
+func isWorthHolding(x *Node, count int) bool {
+	const manyPicks = 4 << 10
+	return 2*count >= x.Shape[0] || count > fewPositions || count > manyPicks && x.OrderedBehind().Kept != nil
+}
+
 // takeInParts takes rows of an array that is a few times what a task can hold. A job for each part keeps the rows
 // that are wanted of it, in the order in which they are wanted. One more pass then reads those side by side.
 func takeInParts(e graph.Expander, x *Node, positions []int64, rows int) *Node {

@@ -63,6 +63,8 @@ func ofTwoTimes(name string, a, b *Node) *Node {
 		return scaledSpan(name, a, b)
 	case (scales || name == "remainder") && a.DType.Kind() != b.DType.Kind(), !asTimedelta(a.DType).IsTime(), !asTimedelta(b.DType).IsTime():
 		return nil
+	case name != "add" && name != "subtract" && (a.DType == tiles.Uint64 || b.DType == tiles.Uint64): // not all of those are counts
+		return nil
 	}
 	unit := commonUnit(a.DType, b.DType)
 	a, aLost := timeOperand(a, unit)

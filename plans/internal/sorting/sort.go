@@ -117,6 +117,8 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 			lanes = complexOrder(lanes, -1)
 		case length <= longestLane(e):
 			lanes = calls.Batched(calls.Builtin(function, ranks...), t, lanes.Rank()-1, []int{length}, sortCost(length), lanes)
+		case len(ranks) == 1 && lanes.Rank() == 1:
+			lanes = aroundPivot(e, lanes, ranks[0], function == "argsort")
 		case function == "argsort":
 			lanes = mergeSort(e, lanes, indexedRecord)
 		default:
@@ -124,6 +126,27 @@ func arrange(function string, x *node, axis int, ranks []int) *node {
 		}
 		return ops.MoveAxis(lanes, -1, axis)
 	})
+}
+
+// aroundPivot partitions a long vector, or gives its indices. The smaller elements, the equal and the larger each keep their order.
+func aroundPivot(e graph.Expander, x *node, rank int, indices bool) *node {
+	if isCostly(x) {
+		x = e.Keep(x)[0]
+	}
+	pivot := orderStatistics(x, ops.Ints([]int{rank}))
+	if x.DType.Kind() == 'f' {
+		// NaNs come last, so infinity serves for a rank among them.
+		pivot = ops.Apply("fmin", pivot, ops.Float(math.Inf(1)))
+	}
+	pivot = graph.Scalar(e.Values(pivot)[0])
+	sides := []*node{ops.Apply("less", x, pivot), ops.Apply("equal", x, pivot), ops.Apply("logical_not", ops.Apply("less_equal", x, pivot))}
+	if indices {
+		x = graph.Iota(x.Size())
+	}
+	for i, side := range sides {
+		sides[i] = ops.KeepWhere(e, x, side, 0)
+	}
+	return ops.Concatenate(sides, 0)
 }
 
 // checkedRanks counts ranks from the start, and orders them.

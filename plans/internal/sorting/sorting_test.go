@@ -159,3 +159,28 @@ func TestMedianReadsAFileInFewPasses(t *testing.T) {
 		t.Errorf("median %v in %d passes, with a task of %d bytes", got[0].Float64(0), passes, executor.LargestTask)
 	}
 }
+
+func TestPartitionOfAVector(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample) {
+		x, column, order := s.x.Index(expr.Ellipsis(), expr.Int(0)), s.columns[0], s.orders[0]
+		planner, _ := plantest.New(t, s.options)
+		for _, rank := range []int{0, len(column) / 2, len(column) * 3 / 4, len(column) - 1} {
+			indices := x.ArgPartition([]int{rank}, 0)
+			got, err := planner.Glom(t.Context(), x.Partition([]int{rank}, 0), x.Take(indices, 0), indices)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if distinct := slices.Compact(slices.Sorted(slices.Values(tiles.Values[int64](got[2])))); len(distinct) != len(column) {
+				t.Fatalf("rank %d: %d of %d indices are distinct", rank, len(distinct), len(column))
+			}
+			for _, partitioned := range got[:2] {
+				values := tiles.Values[float64](partitioned)
+				slices.SortFunc(values[:rank], nanLast)
+				slices.SortFunc(values[rank+1:], nanLast)
+				if !slices.EqualFunc(values, order, func(v float64, i int) bool { return nanLast(v, column[i]) == 0 }) {
+					t.Fatalf("rank %d: some element is on the wrong side, or lost", rank)
+				}
+			}
+		}
+	})
+}

@@ -115,6 +115,7 @@ func (p *Program) Run(ctx context.Context, task Box, outputs []nd.View, scratch 
 		p.place(m.results[i].task, out, task)
 	}
 	err := m.runTask(ctx)
+	m.world = nil // A pool outlives a collection, and would keep the job's files and targets.
 	p.machines.Put(m)
 	return err
 }

@@ -111,6 +111,11 @@ func copyRow[T word](to, from []T, at, next, n, toStep, fromStep int) {
 		copy(to[at:at+n], from[next:next+n])
 		return
 	}
+	if size := int(unsafe.Sizeof(to[0])); n > shortRun {
+		_, _ = to[at+(n-1)*toStep], from[next+(n-1)*fromStep]
+		nd.CopyStrided(unsafe.Pointer(&to[at]), unsafe.Pointer(&from[next]), toStep*size, fromStep*size, n, size)
+		return
+	}
 	for range n {
 		to[at] = from[next]
 		at, next = at+toStep, next+fromStep

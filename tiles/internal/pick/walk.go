@@ -151,6 +151,10 @@ func (w *walk) plane(start place) {
 	}
 	for done := 0; done < w.items.n; done += length {
 		at, n := start.plus(done, w.items.step), min(length, w.items.n-done)
+		if w.items.step.index == 0 && w.items.n > 1 {
+			w.alongItems(at, n)
+			continue
+		}
 		r := w.runAt(at, n)
 		if byRows {
 			w.missed = !w.kernel.rows(w.op, w.x, w.list, r, row) || w.missed
@@ -163,6 +167,13 @@ func (w *walk) plane(start place) {
 			w.missed = !w.kernel.elements(w.op, w.x, w.list, r) || w.missed
 			r.x, r.list = r.x+row.step.x, r.list+row.step.list
 		}
+	}
+}
+
+// alongItems serves n items that share their positions, as a few channels of many pixels do. Each element of the row is one strided copy.
+func (w *walk) alongItems(at place, n int) {
+	for j := range w.row.n {
+		w.missed = !w.kernel.rows(w.op, w.x, w.list, w.runAt(at.plus(j, w.row.step), 1), loop{n, w.items.step}) || w.missed
 	}
 }
 
