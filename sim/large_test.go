@@ -42,10 +42,11 @@ func largeScenes(t testing.TB) []scene {
 	mixed, tight := expr.Count(tiles.Int64, 640).Mul(expr.Int(277)).Mod(expr.Int(640)), actors.Config{Memory: 16 << 10, Workers: 2}
 	descending := expr.Count(tiles.Int64, 640).Flip()
 	return []scene{
-		{"shuffle", tight, glom(trace.Take(mixed, 0))},
+		{"shuffle", tight, glom(normal(7, 1280).Take(mixed.Mul(expr.Int(2)), 0))},
+		{"shuffle in parts", tight, glom(trace.Take(mixed, 0))},
 		{"rows in parts", tight, glom(normal(6, 60, 16).Take(mixed.Index(expr.Range(0, 60)).Mod(expr.Int(60)), 0))},
 		{"scatter", tight, glom(trace.Set(trace.Neg(), mixed))},
-		{"crowded picks", tight, glom(trace.Take(descending, 0), trace.Update("add", long, descending))},
+		{"crowded picks", tight, glom(normal(7, 1280).Take(descending.Mul(expr.Int(2)), 0), trace.Update("add", long, descending))},
 		{"repeated files", actors.Config{Tile: 512}, glom(expr.Stack(0, slices.Repeat(frames[:2], 5)...).Mean(0))},
 		{"many files", actors.Config{Tile: 512}, glom(stack.Mean(2), stack.Index(expr.Ellipsis(), expr.Int(7)))},
 		{"groups of rows", actors.Config{Tile: 1024}, glom(lessGroupMeans(days, 3).Max(0))},

@@ -37,6 +37,13 @@ func TestBeyondTheBudget(t *testing.T) {
 			cases["add rows "+name], cases["count "+name] = rows.Update("add", head(rows, count), at), at.BinCount(expr.Array{}, n)
 		}
 	}
+	bytes := expr.Count(tiles.Int64, 4*n)
+	cases["take bytes"] = bytes.AsType(tiles.Uint8).Take(bytes.Mul(expr.Int(7919)).Mod(expr.Int(4*n)), 0)
+	cases["set bytes"] = bytes.Mul(expr.Int(3)).Mod(expr.Int(251)).AsType(tiles.Uint8).Reshape(n, 4).Set(expr.Int(1), head(all, 3000).Mul(expr.Int(5)))
+	// These are a few times what a task holds, and are read and written part by part.
+	short, within := head(x, 4001), r.Integers(tiles.Int64, expr.Int(0), expr.Int(4001), 6000)
+	cases["take in parts"], cases["set in runs"] = short.Take(within, 0), short.Set(head(x, 6000).Neg(), within)
+	cases["take short rows in parts"], cases["count in parts"] = head(rows, 4001).Take(within.Reshape(60, 100), 0), within.BinCount(expr.Array{}, 0)
 	// These have chunks so short that the last routes lead past the end of the axis.
 	wide, scattered := r.Uniform(tiles.Float64, 1101, 32), expr.Count(tiles.Int64, 1101).Mul(expr.Int(683)).Mod(expr.Int(1101))
 	cases["take wide"], cases["set wide"] = wide.Take(scattered, 0), wide.Set(wide.Neg(), scattered)

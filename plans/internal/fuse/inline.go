@@ -195,5 +195,14 @@ func (f *fuser) needsTooMuch(n *graph.Node, c *class) bool {
 			return true
 		}
 	}
-	return tooLarge(n, reach)
+	return tooLarge(n, reach) || c.stage.OneBlock && f.crowdsTile(n, c, reach)
+}
+
+// crowdsTile reports whether n would take much of a task whose block is a whole tile of a fixed size, as a wider temporary may.
+func (f *fuser) crowdsTile(n *graph.Node, c *class, reach []stage.Reach) bool {
+	tile := make([]int, len(c.stage.Fixed))
+	for axis, length := range c.stage.Fixed {
+		tile[axis] = max(length, 1)
+	}
+	return stage.Volume(reach, tile, n.Shape)*float64(n.DType.Size()) > float64(f.limits.Task)/3
 }

@@ -97,6 +97,9 @@ func TakeWithin(x, positions *Node, axis int) *Node {
 				return graph.Reshape(rows, shape)
 			}
 		}
+		if axis == 0 && isSought(e, x) && isPickedWhereItLies(x, positions.Size()) && positions.Size() <= mostDealt {
+			return graph.Reshape(seekInParts(e, x, Ravel(positions)), shape)
+		}
 		if rows := partRows(e, x, positions.Size()); axis == 0 && rows > 0 && isWorthHolding(x, positions.Size()) {
 			if known := tiles.Values[int64](e.Values(positions)[0]); !slices.IsSorted(known) {
 				return graph.Reshape(takeInParts(e, x, known, rows), shape)
@@ -198,6 +201,9 @@ func takeFromLarge(e graph.Expander, x, positions *Node, axis int) *Node {
 
 // takeMany routes a vector of positions if it must and can.
 func takeMany(e graph.Expander, x, positions *Node, axis int) *Node {
+	if axis == 0 && isSought(e, x) {
+		return seekInParts(e, x, positions)
+	}
 	if rows := MoveAxis(x, axis, 0); x.Shape[axis] > heldRows(e, x, axis) {
 		for _, ways := range slices.Compact([]int{1, waysToMix(e, positions, rows)}) {
 			mixed := interleaved(e, positions, ways, Int(-1))

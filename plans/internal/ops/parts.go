@@ -12,6 +12,9 @@ import (
 // Beyond mostDealt positions, one thread would take too long to deal them.
 const mostParts, mostDealt = 32, 1 << 22
 
+// Each of fewParts may look through all the positions, if a row has up to shortRow bytes.
+const fewParts, shortRow = 4, 32
+
 // pickedBytes is the size of the largest array from whose own tiles every task may pick rows.
 func pickedBytes(e graph.Expander) int {
 	const mostTiles = 64
@@ -30,8 +33,13 @@ func partRows(e graph.Expander, x *Node, count int) int {
 
 // isWorthHolding reports whether so many picks cost more to sort than x's parts do to hold.
 func isWorthHolding(x *Node, count int) bool {
+	return 2*count >= x.Shape[0] || count > fewPositions || isPickedWhereItLies(x, count)
+}
+
+// isPickedWhereItLies reports whether the workers have x, and so many picks would read all its tiles anyway.
+func isPickedWhereItLies(x *Node, count int) bool {
 	const manyPicks = 4 << 10
-	return 2*count >= x.Shape[0] || count > fewPositions || count > manyPicks && x.OrderedBehind().Kept != nil
+	return count > manyPicks && x.OrderedBehind().Kept != nil
 }
 
 // takeInParts takes rows of an array that is a few times what a task can hold. A job for each part keeps the rows
@@ -41,11 +49,8 @@ func takeInParts(e graph.Expander, x *Node, positions []int64, rows int) *Node {
 	column := func(values []int64) *Node {
 		return alongAxis(graph.FromDense(tiles.Wrap(values, len(values))), 0, x.Rank())
 	}
-	tile, count := e.TileBytes()/(x.Bytes()/x.Shape[0]), calls.CeilDiv(x.Shape[0], rows)
-	if !isReadByParts(x, count) {
-		x = e.Keep(graph.Hinted("rows", x, graph.Hints{Tile: calls.With(x.Shape, 0, tile)}))[0]
-	}
-	partTile := max(tile/count, 1)
+	x = readyForParts(e, x, rows)
+	partTile := max(tileRows(e, x)/calls.CeilDiv(x.Shape[0], rows), 1)
 	chunk := max(partTile/chunksPerTile, 1)
 	parts, slots := dealToParts(positions, x.Shape[0], rows, chunk)
 
@@ -61,6 +66,36 @@ func takeInParts(e graph.Expander, x *Node, positions []int64, rows int) *Node {
 	}
 	hints := graph.Hints{Align: calls.With(x.Shape, 0, 1), Stored: true, InBlocks: true}
 	return graph.Call(calls.Builtin("merge_rows"), x.DType, shape, hints, args...)
+}
+
+// isSought reports whether x has rows so short, and parts so few, that to seek every position in each part costs less than to deal them.
+func isSought(e graph.Expander, x *Node) bool {
+	return x.Bytes() <= shortRow*x.Shape[0] && x.Bytes() > pickedBytes(e) && x.Bytes() <= fewParts*pickedBytes(e) && tileRows(e, x) > 0
+}
+
+// seekInParts has a job for each part, which takes the rows that lie there, and the nearest one for any other position.
+func seekInParts(e graph.Expander, x, positions *Node) (taken *Node) {
+	rows := pickedBytes(e) / (x.Bytes() / x.Shape[0])
+	x, positions = readyForParts(e, x, rows), alongAxis(e.Keep(positions)[0], 0, x.Rank())
+	for lo := 0; lo < x.Shape[0]; lo += rows {
+		hi := min(lo+rows, x.Shape[0])
+		own := gatherCall(x, Apply("maximum", Apply("minimum", positions, Int(hi-1)), Int(lo)), 0, graph.Fixed(lo, hi), graph.Hints{})
+		if taken != nil {
+			own = Where(Apply("less", positions, Int(lo)), e.Keep(taken)[0], own)
+		}
+		taken = own
+	}
+	return taken
+}
+
+func tileRows(e graph.Expander, x *Node) int { return e.TileBytes() / (x.Bytes() / x.Shape[0]) }
+
+// readyForParts keeps x, unless it can be read so many rows at a time.
+func readyForParts(e graph.Expander, x *Node, rows int) *Node {
+	if isReadByParts(x, calls.CeilDiv(x.Shape[0], rows)) {
+		return x
+	}
+	return e.Keep(graph.Hinted("rows", x, graph.Hints{Tile: calls.With(x.Shape, 0, tileRows(e, x))}))[0]
 }
 
 // isReadByParts reports whether jobs that each read one of so many parts of x repeat next to nothing of each other's work.

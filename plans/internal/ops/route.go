@@ -204,7 +204,8 @@ func (r *route) take(x *Node) *Node {
 
 // answers fills the last route's buckets with the rows that they name.
 func (r *route) answers(x *Node) *Node {
-	chunks := r.groups * r.fan
+	// A task fills about twice the chunk's size. Each place has a position too, which may be larger than its row.
+	chunks, places := r.groups*r.fan, 2*r.chunk*min(rowBytes(x, 0), 8)/8
 	if r.length <= (chunks-1)*r.chunk {
 		x = Pad(x, calls.With(make([][2]int, x.Rank()), 0, [2]int{0, chunks*r.chunk - r.length}), "constant", nil)
 	}
@@ -212,7 +213,7 @@ func (r *route) answers(x *Node) *Node {
 	first := graph.Reshape(Mul(graph.Iota(chunks), Int(r.chunk)), []int{r.groups, 1, r.fan, 1})
 	wanted := alongAxis(Apply("maximum", r.dealtPositions(Int(0)), first), 0, x.Rank())
 	own := graph.Span{Terms: []graph.Term{{Axis: 0, Step: r.fan * r.chunk}, {Axis: 2, Step: r.chunk}}, Hi: r.chunk}
-	hints := inTiles(x, 1, min(r.batches(), max(r.fan, 2*r.chunk/r.room)), 1, r.room)
+	hints := inTiles(x, 1, min(r.batches(), max(r.fan, places/r.room)), 1, r.room)
 	hints.Align = append(calls.Ones(4), rowTile(x, 3)...)
 	return gatherCall(x, wanted, 3, own, hints)
 }

@@ -24,16 +24,21 @@ func Scatter(x, positions, values *Node, ufunc string) *Node {
 		t := Widened(Apply(ufunc, Zeros(x.DType, nil), Zeros(values.DType, nil)).DType)
 		return combine(ufunc, x, ScatterReduce(combiners[ufunc], positions, Cast(values, t), x.Shape[0]))
 	}
+	const mostRuns = 8
 	args := []*Node{x, positions, values}
 	return graph.Composite("put", "", x.DType, x.Shape, args, func(e graph.Expander, args []*Node) *Node {
 		x, positions, values := args[0], args[1], args[2]
 		if isPickedQuickly(e, values, x.Shape[0]) {
 			return byLastWriters(x, positions, values, Int(0))
 		}
-		if u := groupUpdates(e, positions, values, x.Shape[0]); u.count() <= updatesPerTask(e, values) {
-			reads := u.reads(0, graph.Fixed(0, u.count()))
-			return graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true, Tile: u.tile},
-				reads[0], reads[1], calls.Aligned(x))
+		// A few runs of updates follow one another.
+		u, run := groupUpdates(e, positions, values, x.Shape[0]), updatesPerTask(e, values)
+		if u.count() <= run || u.count() <= mostRuns*run && !u.isCrowded {
+			for first := 0; first < u.count(); first += run {
+				reads := u.reads(0, graph.Fixed(first, min(first+run, u.count())))
+				x = graph.Call(calls.Builtin("put"), x.DType, x.Shape, graph.Hints{Stored: true, Tile: u.tile}, reads[0], reads[1], calls.Aligned(x))
+			}
+			return x
 		}
 		// The other rows pick from all over, since picks that crowd together cannot be routed.
 		stride := int(float64(positions.Size())/math.Phi) | 1
@@ -52,7 +57,9 @@ func isPickedQuickly(e graph.Expander, values *Node, length int) bool {
 }
 
 // areFewUpdates reports whether it costs a tile little to look through all the updates.
-func areFewUpdates(e graph.Expander, values *Node) bool { return values.Shape[0] <= chunkLength(e, values, 0)/8 }
+func areFewUpdates(e graph.Expander, values *Node) bool {
+	return values.Shape[0] <= chunkLength(e, values, 0)/8
+}
 
 // byLastWriters has each row of x pick the last update that names it. A row that has none picks an idle one, and drops it.
 func byLastWriters(x, positions, values, idle *Node) *Node {
@@ -148,7 +155,7 @@ func groupUpdates(e graph.Expander, positions, values *Node, length int) updates
 		u.tile[0] = min(chunk, chunkLength(e, values, 0))
 		return u
 	}
-	if length <= 2*chunk {
+	if length <= 2*chunk || rowBytes(values, 0) <= shortRow && length <= fewParts*chunk {
 		return u
 	}
 	if r := planRoute(e, positions, &Node{DType: values.DType, Shape: calls.With(values.Shape, 0, length)}); r != nil {

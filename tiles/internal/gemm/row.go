@@ -25,8 +25,8 @@ func (p *product) byPanels(depth int, warm bool) bool {
 		if p.b.cols-j < cols {
 			cols = min(p.tileWidth(), p.b.cols-j)
 		}
-		run.vectors = (cols + p.lanes - 1) / p.lanes
-		run.lastLanes, run.c = cols-(run.vectors-1)*p.lanes, p.c.at(0, j)
+		run.setWidth(cols, p.lanes)
+		run.c = p.c.at(0, j)
 		for k := 0; k < terms; k += run.count * run.depth {
 			run.a, run.b, run.depth, run.accumulate = a.at(0, k), b.at(k, j), min(depth, terms-k), p.adds(k)
 			if run.count = 1; run.accumulate == 1 {

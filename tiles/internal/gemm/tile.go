@@ -215,10 +215,15 @@ func (s *sweep) across(run *tileRun, rows int) {
 	run.inTurn = 0
 }
 
+// setWidth has each tile cover so many columns.
+func (run *tileRun) setWidth(cols, lanes int) {
+	run.vectors = (cols + lanes - 1) / lanes
+	run.lastLanes = cols - (run.vectors-1)*lanes
+}
+
 // down computes a column of as many equal tiles as fit in the given rows.
 func (s *sweep) down(run *tileRun, rows, cols int) {
-	run.vectors = (cols + s.lanes - 1) / s.lanes
-	run.lastLanes = cols - (run.vectors-1)*s.lanes
+	run.setWidth(cols, s.lanes)
 	run.rows = s.tileHeight(run.vectors, rows)
 	run.count = rows / run.rows
 	run.aNext, run.bNext, run.cNext = run.rows*run.aRow, 0, run.rows*run.cRow
