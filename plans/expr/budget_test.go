@@ -67,6 +67,7 @@ func TestRowsOfAFewTimesWhatATaskHolds(t *testing.T) {
 		"matrix":  r.Uniform(tiles.Float64, n, 32),
 		"images":  r.Integers(tiles.Uint8, expr.Int(0), expr.Int(256), n, 9, 11, 3),
 		"columns": r.Uniform(tiles.Float32, 18, n).T().AsType(tiles.Complex128),
+		"stored":  expr.FromDense(glom(t, plans.Options{}, r.Uniform(tiles.Float64, n, 32))).Neg(),
 		"scanned": r.Integers(tiles.Int64, expr.Int(0), expr.Int(9), n, 32).CumSum(0),
 	} {
 		for name, at := range map[string]expr.Array{
