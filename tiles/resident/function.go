@@ -55,8 +55,7 @@ func (f *Function) run(h *hand, out *View, args []*View, lo, hi int, divide func
 	cut := func(v *View, axis int) (part View, at []int) {
 		part, at = *v, h.views.takeInts(len(v.Shape))
 		if clear(at); hi >= 0 && axis >= 0 {
-			part.Shape, part.Offset, at[axis] = h.views.copyOf(v.Shape), v.Offset+lo*v.Strides[axis], lo
-			part.Shape[axis] = hi - lo
+			part, at[axis] = h.views.cut(*v, axis, lo, hi-lo), lo
 		}
 		return part, at
 	}

@@ -183,6 +183,13 @@ func (vs *views) copyOf(shape []int) []int {
 	return own
 }
 
+// cut is count indices of v along an axis, from the first on.
+func (vs *views) cut(v View, axis, first, count int) View {
+	v.Shape, v.Offset = vs.copyOf(v.Shape), v.Offset+first*v.Strides[axis]
+	v.Shape[axis] = count
+	return v
+}
+
 // stretched is each of some views, broadcast to a shape that they then share.
 func (vs *views) stretched(args []*View, shape []int) []View {
 	first := len(vs.list)

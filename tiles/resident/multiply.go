@@ -34,12 +34,21 @@ func (m *Machine) Multiply(out, a, b *View) {
 		return
 	}
 	// The kernels' choices follow from the sizes, so the parts may not follow from the threads.
-	const band, partWork = 24, 512 * grainWork
+	const band, thin, mostThinParts, leastDepth = 24, 8, 32, 64
 	axis, length := 0, rows
 	if columns > 2*rows {
 		axis, length = 1, columns
 	}
-	parts := min(max(min(cost/partWork, length/(8*band))&^1, 2), length)
+	parts := cost / (512 * grainWork)
+	if vectors := min(rows, columns); vectors <= thin {
+		// Little is packed, so more parts repeat no work.
+		parts = max(min(cost/(8*grainWork), mostThinParts)&^1, 2)
+		if x, y := matrixOf(a, a.Offset), matrixOf(b, b.Offset); depth >= leastDepth*vectors*parts && suitsCutsInDepth(x, y) {
+			m.multiplyInDepth(matrixOf(out, out.Offset), x, y, parts, cost)
+			return
+		}
+	}
+	parts = min(max(min(parts, length/(8*band))&^1, 2), length)
 	step := ceilDiv(length, parts)
 	if unit := [...]int{6, 16}[axis]; step > 2*unit {
 		step = ceilDiv(step, unit) * unit
@@ -49,13 +58,54 @@ func (m *Machine) Multiply(out, a, b *View) {
 			h.views.reset()
 			cut := [...]View{matrixOf(out, out.Offset), matrixOf(a, a.Offset), matrixOf(b, b.Offset)}
 			for _, v := range []*View{&cut[0], &cut[1+axis]} {
-				v.Shape, v.Offset = h.views.copyOf(v.Shape), v.Offset+at*v.Strides[axis]
-				v.Shape[axis] = min(step, length-at)
+				*v = h.views.cut(*v, axis, at, min(step, length-at))
 			}
 			h.multiply(cut[0], cut[1], cut[2])
 		}
 		return nil
 	}))
+}
+
+// suitsCutsInDepth reports whether cutting the inner axis leaves the larger operand in long runs, as in x.T @ v.
+func suitsCutsInDepth(a, b View) bool {
+	if a.DType != nd.Float32 && a.DType != nd.Float64 {
+		return false
+	}
+	if a.Shape[0] > b.Shape[1] {
+		return abs(a.Strides[1]) > abs(a.Strides[0])
+	}
+	return abs(b.Strides[0]) > abs(b.Strides[1])
+}
+
+// multiplyInDepth cuts the inner axis into parts, and adds their products in order.
+func (m *Machine) multiplyInDepth(c, a, b View, parts, cost int) {
+	m.whole.reset()
+	depth, size := a.Shape[1], c.DType.Size()
+	pitch := ceilDiv(c.Len()*size, nd.Line) * nd.Line
+	partials := m.states.take(parts * pitch)
+	must(m.share(parts, cost/parts+1, func(h *hand, lo, hi int) error {
+		for part := lo; part < hi; part++ {
+			h.views.reset()
+			first := part * depth / parts
+			count := (part+1)*depth/parts - first
+			h.multiply(h.views.packed(c.DType, partials[part*pitch:], c.Shape), h.views.cut(a, 1, first, count), h.views.cut(b, 0, first, count))
+		}
+		return nil
+	}))
+	if c.DType == nd.Float32 {
+		addToFirst(nd.As[float32](partials), pitch/size, c.Len())
+	} else {
+		addToFirst(nd.As[float64](partials), pitch/size, c.Len())
+	}
+	nd.Copy(c, m.whole.packed(c.DType, partials, c.Shape))
+}
+
+func addToFirst[T float32 | float64](rows []T, pitch, length int) {
+	for at := pitch; at < len(rows); at += pitch {
+		for i, v := range rows[at:][:length] {
+			rows[i] += v
+		}
+	}
 }
 
 // matrixOf is the last two axes of v, from an offset.

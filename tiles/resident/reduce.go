@@ -92,10 +92,7 @@ func (m *Machine) Reduce(w *Reducing) error {
 	}
 	return m.share(ceilDiv(w.Shape[kept], step), w.cost(step*(n/w.Shape[kept])), func(h *hand, lo, hi int) error {
 		return h.eachBlock(w, kept, lo*step, min(hi*step, w.Shape[kept]), step, func(block View, at int) {
-			out := *w.Out
-			out.Shape, out.Offset = h.views.copyOf(out.Shape), out.Offset+at*out.Strides[kept]
-			out.Shape[kept] = block.Shape[kept]
-			w.reducer(h).Reduce(out, block, reduce.Position{Axes: w.Axes})
+			w.reducer(h).Reduce(h.views.cut(*w.Out, kept, at, block.Shape[kept]), block, reduce.Position{Axes: w.Axes})
 		})
 	})
 }

@@ -171,6 +171,12 @@ func TestMultiply(t *testing.T) {
 		}
 		length := func() int { return lengths[b.rng.IntN(len(lengths))] }
 		rows, depth, columns := length(), length(), length()
+		if batch == 1 && b.rng.IntN(2) == 0 {
+			rows, depth, columns = 1+b.rng.IntN(3), 2000+b.rng.IntN(9000), 1+b.rng.IntN(50)
+			if b.rng.IntN(2) == 0 {
+				rows, columns = columns, rows
+			}
+		}
 		x, y := b.floats(batch, rows, depth), b.floats([]int{1, batch}[b.rng.IntN(2)], depth, columns)
 		b.expect(zeros(batch, rows, columns), 1e-13, func(want nd.View) {
 			ndtest.Each([]int{batch, rows, columns, depth}, func(i []int) {

@@ -322,3 +322,27 @@ func TestALoopOfSmallReadsBringsALargeArrayToMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopOfProductsWithVectorsBringsAMatrixToMemory(t *testing.T) {
+	const side = 64
+	for _, reach := range []int{1 << 20, 1 << 12} {
+		s := newSpace(t, ample)
+		s.terms.Small, s.terms.Reach = 1<<10, reach
+		var matrix *Array
+		s.call(func() { matrix = s.lazy(expr.Ones(tiles.Float64, side, side), nil) })
+		v, product := s.vector(counting(0, side)), Value{}
+		for range 2 * patience {
+			s.call(func() {
+				if product = s.MatMul(matrix.Value(), v.Value()); !product.OK() {
+					product.Array = s.FromExpr(matrix.Expression().MatMul(v.Expression()), nil)
+				}
+			})
+		}
+		if got := product.Array.floats(); !slices.Equal(got, slices.Repeat([]float64{side * (side - 1) / 2}, side)) {
+			t.Errorf("with a reach of %d, the product is %v", reach, got)
+		}
+		if want := matrix.bytes() > reach; matrix.IsLazy() != want {
+			t.Errorf("with a reach of %d, lazy is %v", reach, matrix.IsLazy())
+		}
+	}
+}

@@ -33,6 +33,10 @@ func (s *Space) MatMul(x, y Value) Value {
 	if len(b.shape) > 1 {
 		shape = append(shape, b.shape[right+1])
 	}
+	if ok {
+		a.noteProduct(b.size + resident.Count(shape))
+		b.noteProduct(a.size + resident.Count(shape))
+	}
 	const termsPerOperation = 4
 	if !ok || !s.isSmall(shape, product.Result, args, 0) || resident.Count(shape)*depth > termsPerOperation*direct.MaxWork || !a.ready() || !b.ready() {
 		return Value{}

@@ -72,6 +72,14 @@ func (a *Array) Touch(size, arrays int) {
 	}
 }
 
+// noteProduct notes a product of a, whose other operand and result have so many elements between them.
+// A solver's steps are too short to repay a job each, and in memory each thread also finds its rows still in its cache.
+func (a *Array) noteProduct(others int) {
+	if b := a.buffer; b.isLazy() && b.bytes() > a.space.terms.Small && b.bytes() <= a.space.terms.Reach {
+		a.space.touch(b, others)
+	}
+}
+
 func bySerial(buffers []*buffer) []*buffer {
 	slices.SortFunc(buffers, func(a, b *buffer) int { return cmp.Compare(a.serial, b.serial) })
 	return slices.Compact(buffers)

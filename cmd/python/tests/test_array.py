@@ -92,6 +92,19 @@ def test_an_array_moves_to_python_for_a_loop_and_back_for_large_work():
     assert total == 2 * (2000**2 - 200 - sum(range(200)))
 
 
+def test_a_solver_moves_its_matrix_to_python_for_good():
+    def iterate(np):
+        matrix, v = np.arange(4e6).reshape(2000, -1) % 7, np.ones(2000)
+        for _ in range(30):
+            v = matrix.T @ (matrix.dot(v) / 6000) / 6000
+        return matrix, v
+
+    matrix, v = iterate(tnp)
+    assert not is_in_engine(matrix)
+    assert matrix._buffer.moves == 1
+    np.testing.assert_allclose(v, iterate(np)[1])
+
+
 def test_memory_that_another_library_has_stays_shared(x):
     before, row, theirs = x + 0, x[3], np.asarray(x)
     for _ in range(9):

@@ -17,6 +17,7 @@ _IN_PLACE = frozenset("""
 """.split())
 # These gain more in the engine than a copy of their operands costs.
 _HEAVY = ("scipy.", "numpy.fft.", "troupe.")
+_PRODUCTS = frozenset({"numpy.matmul", "numpy.dot", ".dot", "numpy.inner", "numpy.matvec", "numpy.vecmat"})
 _QUIET = frozenset({"ignore", "warn"})
 
 
@@ -83,7 +84,7 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
-        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(a.nbytes, 0)):
+        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_product_bytes(a) if name in _PRODUCTS else a.nbytes, 0)):
             _engine.move_to_engine(a._buffer)
     if name == "setitem":
         return arrays[0]._buffer.owner is not None
@@ -92,6 +93,11 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
     if is_in_place or for_library or max(a.nbytes for a in arrays) < _session.lazy_from:
         return True
     return bool(_session.lazy_from) and not name.startswith(_HEAVY)
+
+
+def _product_bytes(array: "_array.Array") -> int:
+    """What a product's pass counts for. NumPy's already uses every core, and is slow only on short rows."""
+    return array.nbytes // (3 if min(array.shape, default=0) < 128 else 16)
 
 
 def _may_wait(arrays: "list[_array.Array]") -> bool:
@@ -116,7 +122,11 @@ def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", res
     if touched >= _session.lazy_from and is_view:
         return
     is_lazy = touched >= _session.lazy_from and (result is None or isinstance(result, _array.Array))
-    gain = gain_of(touched, None if is_lazy else getattr(result, "nbytes", 0))
+    made = getattr(result, "nbytes", 0)
+    if name in _PRODUCTS and made < _session.lazy_from:  # what follows is small, so nothing shares the pass
+        gain = gain_of(max(map(_product_bytes, arrays), default=0), made)
+    else:
+        gain = gain_of(touched, None if is_lazy else made)
     for buffer in {id(a._buffer): a._buffer for a in arrays}.values():
         buffer.count_use(gain)
         _engine.move_if_due_in_python(buffer)
