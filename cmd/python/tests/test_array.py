@@ -105,6 +105,27 @@ def test_a_solver_moves_its_matrix_to_python_for_good():
     np.testing.assert_allclose(v, iterate(np)[1])
 
 
+def test_an_array_stays_in_the_engine_while_a_loop_makes_large_arrays_of_its_rows():
+    def relax(np):
+        d = first = np.arange(2.25e6).reshape(1500, -1) % 11 + 1
+        for k in range(8):
+            d = np.minimum(d, d[:, k, None] + d[k])
+        for k in range(8):
+            d -= np.outer(d @ (d[k] / 1e6), d[k] / 9)
+        return first, d
+
+    first, d = relax(tnp)
+    assert (first._buffer.moves, d._buffer.moves) == (0, 0)
+    np.testing.assert_allclose(d, relax(np)[1])
+
+
+def test_an_array_joins_numpys_operands_in_python():
+    x, theirs = tnp.zeros(4_000_000), np.ones(4_000_000)
+    for _ in range(9):
+        x += theirs
+    assert (is_in_engine(x), x._buffer.moves, x[5]) == (False, 1, 9)
+
+
 def test_memory_that_another_library_has_stays_shared(x):
     before, row, theirs = x + 0, x[3], np.asarray(x)
     for _ in range(9):

@@ -53,7 +53,7 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
     is_deferred = any(a._is_deferred for a in arrays)
     # A package that was not written for troupe may pass its results to compiled code.
     for_library = _session.is_standing_in and not is_deferred and _callers.is_library_calling()
-    if arrays and not is_deferred and _stays_in_python(name or op, arrays, for_library):
+    if arrays and not is_deferred and _stays_in_python(name or op, args, arrays, for_library):
         result = on_numpy(name or op, real, args, kwargs, not for_library)
         if not for_library:
             _count_use(name or op, args, arrays, result)
@@ -77,14 +77,14 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
     return fall_back(name or op, real, args, kwargs, reason)
 
 
-def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool) -> bool:
+def _stays_in_python(name: str, args: Sequence[Any], arrays: "list[_array.Array]", for_library: bool) -> bool:
     """Moves to the engine what has earned it, and tells whether NumPy should do the work."""
     is_in_place = _is_in_place(name)
     if is_in_place and name not in ("numpy.einsum", "setitem"):
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
-        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_product_bytes(a) if name in _PRODUCTS else a.nbytes, 0)):
+        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a), 0) + _pull(a._buffer, args)):
             _engine.move_to_engine(a._buffer)
     if name == "setitem":
         return arrays[0]._buffer.owner is not None
@@ -95,9 +95,17 @@ def _stays_in_python(name: str, arrays: "list[_array.Array]", for_library: bool)
     return bool(_session.lazy_from) and not name.startswith(_HEAVY)
 
 
-def _product_bytes(array: "_array.Array") -> int:
-    """What a product's pass counts for. NumPy's already uses every core, and is slow only on short rows."""
-    return array.nbytes // (3 if min(array.shape, default=0) < 128 else 16)
+def _bytes_passed(name: str, array: "_array.Array") -> int:
+    """What a pass over an operand counts for. NumPy's product of a matrix already uses every core, and is slow only on short rows."""
+    if name not in _PRODUCTS or array.ndim != 2:
+        return array.nbytes
+    return array.nbytes // (3 if min(array.shape) < 128 else 16)
+
+
+def _pull(buffer: Buffer, args: Sequence[Any]) -> int:
+    """The bytes of the other operands that are in the engine, less those of NumPy's own. What is on the wrong side is copied at each call."""
+    theirs = sum(v.nbytes for v in args if type(v) is np.ndarray)
+    return sum(v.nbytes for v in args if isinstance(v, _array.Array) and v._buffer.owner is None and v._buffer is not buffer) - theirs
 
 
 def _may_wait(arrays: "list[_array.Array]") -> bool:
@@ -112,23 +120,22 @@ def _may_wait(arrays: "list[_array.Array]") -> bool:
 
 def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", result: object) -> None:
     """Keeps each operand's account, and moves to Python those that have cost more in the engine than that does."""
+    made = getattr(result, "nbytes", 0)
     if name == "getitem":
-        touched = max([getattr(result, "nbytes", 0), *(a.nbytes for a in (arrays if len(arrays) > 1 else ()))])
+        touched = max([made, *(a.nbytes for a in (arrays if len(arrays) > 1 else ()))])
     elif name == "setitem":
         touched = _bytes_assigned(args[0], args[1])
     else:
-        touched = max((a.nbytes for a in arrays), default=0)
+        touched = max([made if isinstance(result, _array.Array) else 0, *(a.nbytes for a in arrays)])
     is_view = isinstance(result, _array.Array) and _is_in_place(name) and any(result._buffer is a._buffer for a in arrays)
     if touched >= _session.lazy_from and is_view:
         return
     is_lazy = touched >= _session.lazy_from and (result is None or isinstance(result, _array.Array))
-    made = getattr(result, "nbytes", 0)
     if name in _PRODUCTS and made < _session.lazy_from:  # what follows is small, so nothing shares the pass
-        gain = gain_of(max(map(_product_bytes, arrays), default=0), made)
-    else:
-        gain = gain_of(touched, None if is_lazy else made)
+        touched, is_lazy = max((_bytes_passed(name, a) for a in arrays), default=0), False
+    gain = gain_of(touched, None if is_lazy else made)
     for buffer in {id(a._buffer): a._buffer for a in arrays}.values():
-        buffer.count_use(gain)
+        buffer.count_use(gain if name in ("getitem", "setitem") else gain + _pull(buffer, args))
         _engine.move_if_due_in_python(buffer)
 
 
