@@ -31,7 +31,7 @@ func (f *fuser) canInline(n *graph.Node, classes []*class) bool {
 		return false
 	}
 	for _, c := range classes {
-		if !f.isAllowed(n, c) || !f.hasRoom(n, c.stage) || f.repeatsWork(n, c) || f.needsTooMuch(n, c) {
+		if !f.isAllowed(n, c) || !f.hasRoom(n, c.stage) || f.repeatsWork(n, c) || isRedoneWhole(n, c) || f.needsTooMuch(n, c) {
 			return false
 		}
 	}
@@ -168,6 +168,13 @@ func (f *fuser) repeatsWork(n *graph.Node, c *class) bool {
 		return overlap > 1.1
 	}
 	return overlap > 1.4
+}
+
+// isRedoneWhole reports whether each block of a much larger stage would compute all of a costly n, such as a factorisation.
+func isRedoneWhole(n *graph.Node, c *class) bool {
+	const costly, larger = 64 << 10, 64
+	return float64(n.Size())*n.Cost > costly && graph.Count(c.stage.Domain) > larger*n.Size() &&
+		!slices.ContainsFunc(widened(n, c.reach), func(r stage.Reach) bool { return r.Lead() >= 0 })
 }
 
 // typicalBlock is a block with equal sides, as far as the domain allows.

@@ -24,8 +24,12 @@ func MatMul(a, b *Node) *Node {
 	}
 	if a.Rank() == 1 && b.Rank() == 1 && a.Size() > 1 {
 		// With no view in between, the maps that make the vectors join the sum's loop.
+		if x, y := a.OrderedBehind(), b.OrderedBehind(); slices.Equal(x.Shape, y.Shape) {
+			a, b = x, y // flattening them would cost a copy
+		}
 		a, b, t := factors(a, b)
-		return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), []int{0}), t), []int{0})
+		all := Axes(nil, a.Rank())
+		return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), all), t), all)
 	}
 	vectors := []int{}
 	if a.Rank() == 1 {

@@ -37,6 +37,15 @@ func Reduce(name string, x *Node, opts ReduceOptions) *Node {
 	}
 	r.Axes = Axes(r.Axes, x.Rank())
 	r.checkOptions(name, op)
+	if behind := x.OrderedBehind(); behind != x && behind.Rank() > 0 && len(r.Axes) == x.Rank() && op != "prod" && !strings.HasPrefix(op, "arg") {
+		// The shape does not matter, and changing it would cost a copy.
+		shape := []int{}
+		if opts.KeepDims {
+			shape = r.shape(x)
+		}
+		opts.Axes, opts.KeepDims = nil, false
+		return graph.Reshape(Reduce(name, behind, opts), shape)
+	}
 	out := r.apply(op, nan, x)
 	switch {
 	case out == nil:

@@ -95,7 +95,7 @@ func (l *Lowering) rewrite(n *graph.Node) *graph.Node {
 			return constant
 		}
 	}
-	rebuilt := boundRows(throughViews(n.WithArgs(args)), l.Limits)
+	rebuilt := boundRows(throughViews(l.withColumnsStored(n.WithArgs(args))), l.Limits)
 	if inOrder := turned(rebuilt); inOrder != nil {
 		return l.replace(n, inOrder)
 	}

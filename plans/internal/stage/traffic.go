@@ -1,6 +1,11 @@
 package stage
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/troupe-array/troupe/plans/internal/graph"
+)
 
 // Touched is the size of the stored tiles, of a given shape, that an input step reads for a tile of the domain.
 func (s *Step) Touched(tile, stored []int) float64 {
@@ -15,6 +20,17 @@ func (s *Step) Touched(tile, stored []int) float64 {
 		bytes *= max(min(count*side, float64(size)), 0)
 	}
 	return bytes
+}
+
+// JoinsTiles reports whether a task reads several tiles of one input, so that its blocks may have to copy them.
+func (s *Stage) JoinsTiles() bool {
+	return slices.ContainsFunc(s.Steps, func(step *Step) bool {
+		if step.From == nil || step.Partial {
+			return false
+		}
+		stored := step.From.TileShape(step.From.Stage.Tile)
+		return step.Touched(s.Tile, stored) > float64(graph.Count(stored)*step.Node.DType.Size())
+	})
 }
 
 func divides(a, b float64) bool { return math.Mod(b, a) == 0 }

@@ -163,7 +163,7 @@ func chooseBlock(s *stage.Stage, limits stage.Limits) []int {
 		return block
 	}
 	cache := stage.BlockBytes
-	if s.IsSumOfMaps() {
+	if s.IsSumOfMaps() && !s.JoinsTiles() {
 		cache *= 4 // It reads nothing twice, so its blocks are bounded only for the sake of its scratch memory.
 	}
 	live, room := stage.NewLiveness(s), float64(min(cache, limits.Task/4))
