@@ -73,3 +73,24 @@ func TestAProductsBlocksShareOneFactorisation(t *testing.T) {
 		t.Errorf("the factorisation is not a node of its own: number %d of %d", at, len(*nodes))
 	}
 }
+
+func TestASumThatJoinsTilesDoesSoInTheCache(t *testing.T) {
+	var block int64
+	planner, _ := plantest.New(t, plans.Options{Observe: func(p *plans.Plan) {
+		for _, node := range p.Program.GetNodes() {
+			if node.GetLabel() == "sum" {
+				block = node.GetBlock()[0]
+			}
+		}
+	}})
+	const n = 1 << 22
+	kept, err := planner.Force(t.Context(), expr.Count(tiles.Float64, n))
+	if err != nil {
+		t.Fatal(err)
+	}
+	glom(t, planner, kept[0].Sum())
+	inPlace := block
+	if got := glom(t, planner, kept[0].Index(expr.Range(1, n)).Sum())[0]; got != n*(n-1)/2 || block >= inPlace {
+		t.Errorf("the shifted sum is %v, in blocks of %d; those of the whole have %d", got, block, inPlace)
+	}
+}

@@ -23,10 +23,10 @@ func MatMul(a, b *Node) *Node {
 			"with shapes %s and %s (size %d is different from %d)", graph.ShapeString(a.Shape), graph.ShapeString(b.Shape), other, k)
 	}
 	if a.Rank() == 1 && b.Rank() == 1 && a.Size() > 1 {
-		// With no view in between, the maps that make the vectors join the sum's loop.
 		if x, y := a.OrderedBehind(), b.OrderedBehind(); slices.Equal(x.Shape, y.Shape) {
 			a, b = x, y // flattening them would cost a copy
 		}
+		// With no view in between, the maps that make the vectors join the sum's loop.
 		a, b, t := factors(a, b)
 		all := Axes(nil, a.Rank())
 		return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), all), t), all)

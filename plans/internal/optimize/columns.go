@@ -12,9 +12,10 @@ func (l *Lowering) withColumnsStored(n *graph.Node) *graph.Node {
 	if n.Op.GetMap() == nil && n.Op.GetContract() == nil {
 		return n
 	}
-	args := slices.Clone(n.Args)
-	for i, arg := range args {
+	args := n.Args
+	for i, arg := range n.Args {
 		if l.isCollectedOften(n, arg) {
+			args = slices.Clone(args)
 			args[i] = l.replace(n, graph.Hinted("columns", arg, graph.Hints{Stored: true, InBlocks: true}))
 		}
 	}
