@@ -37,7 +37,8 @@ func typicalJobs() map[string][]expr.Array {
 	jobs := map[string][]expr.Array{
 		"sums":     {x.Sum(), x.Sum(0), x.Var(1), single.Mean(0), single.Std(), x.Prod(1), z.Sum(1)},
 		"scans":    {line.CumSum(0), single.CumSum(0), x.Scan("cumprod", 1, 0)},
-		"products": {x.Dot(y.T()), square, single.Dot(single.T()), x.Dot(y.Sum(0)), line.Dot(y.Ravel()), z.Dot(z.T()), x.Reshape(-1, 2, 2).MatMul(y.Reshape(-1, 2, 2))},
+		"products": {x.Dot(y.T()), square, single.Dot(single.T()), x.Dot(y.Sum(0)), line.Mul(y.Ravel()).Sum(), z.Dot(z.T()), x.Reshape(-1, 2, 2).MatMul(y.Reshape(-1, 2, 2))},
+		"dots":     {line.Dot(y.Ravel())},
 		"solve":    {square.Solve(y.T()), square.Det(), square.Cholesky(false), z.T().Dot(z).Inv()},
 		"qr":       {q, r},
 		"eigh":     slices.Concat(both(square.Eigh(false)), both(z.T().Conj().Dot(z).Eigh(false))),

@@ -8,6 +8,9 @@ import (
 // termsPerAddition is how many terms of a matrix product take as long as an elementwise addition.
 const termsPerAddition = 6
 
+// mostThinParts bounds the parts of a product with a few vectors.
+const mostThinParts = 32
+
 // Multiply sets out to the products of a's matrices with b's. All have one dtype, which is not float16, and
 // one rank of at least 2; an operand's batch axis of length 1 is repeated. The columns of out are adjacent.
 func (m *Machine) Multiply(out, a, b *View) {
@@ -29,12 +32,13 @@ func (m *Machine) Multiply(out, a, b *View) {
 		m.hands[0].multiply(matrixOf(out, out.Offset), matrixOf(a, a.Offset), matrixOf(b, b.Offset))
 		return
 	}
-	if x, y := matrixOf(a, a.Offset), matrixOf(b, b.Offset); gemm.SuitsTriangle(rows, depth) && gemm.AreMirrored(&x, &y) {
-		m.multiplySymmetric(matrixOf(out, out.Offset), x, y, cost)
+	c, x, y := matrixOf(out, out.Offset), matrixOf(a, a.Offset), matrixOf(b, b.Offset)
+	if gemm.SuitsTriangle(rows, depth) && gemm.AreMirrored(&x, &y) {
+		m.multiplySymmetric(c, x, y, cost)
 		return
 	}
 	// The kernels' choices follow from the sizes, so the parts may not follow from the threads.
-	const band, thin, mostThinParts, leastDepth = 24, 8, 32, 64
+	const band, thin, leastDepth = 24, 8, 64
 	axis, length := 0, rows
 	if columns > 2*rows {
 		axis, length = 1, columns
@@ -43,8 +47,8 @@ func (m *Machine) Multiply(out, a, b *View) {
 	if vectors := min(rows, columns); vectors <= thin {
 		// Little is packed, so more parts repeat no work.
 		parts = max(min(cost/(8*grainWork), mostThinParts)&^1, 2)
-		if x, y := matrixOf(a, a.Offset), matrixOf(b, b.Offset); depth >= leastDepth*vectors*parts && suitsCutsInDepth(x, y) {
-			m.multiplyInDepth(matrixOf(out, out.Offset), x, y, parts, cost)
+		if depth >= leastDepth*vectors*parts && suitsCutsInDepth(x, y) {
+			m.multiplyInDepth(c, x, y, parts, cost)
 			return
 		}
 	}
@@ -81,7 +85,7 @@ func suitsCutsInDepth(a, b View) bool {
 func (m *Machine) multiplyInDepth(c, a, b View, parts, cost int) {
 	m.whole.reset()
 	depth, size := a.Shape[1], c.DType.Size()
-	pitch := ceilDiv(c.Len()*size, nd.Line) * nd.Line
+	pitch := nd.WholeLines(c.Len() * size)
 	partials := m.states.take(parts * pitch)
 	must(m.share(parts, cost/parts+1, func(h *hand, lo, hi int) error {
 		for part := lo; part < hi; part++ {
@@ -92,20 +96,11 @@ func (m *Machine) multiplyInDepth(c, a, b View, parts, cost int) {
 		}
 		return nil
 	}))
-	if c.DType == nd.Float32 {
-		addToFirst(nd.As[float32](partials), pitch/size, c.Len())
-	} else {
-		addToFirst(nd.As[float64](partials), pitch/size, c.Len())
-	}
+	var toFirst [mostThinParts]int64
+	first := m.whole.packed(c.DType, partials, m.whole.copyOf([]int{1, c.Len()}))
+	rest := View{DType: c.DType, Data: partials[pitch:], Shape: m.whole.copyOf([]int{parts - 1, c.Len()}), Strides: m.whole.copyOf([]int{pitch / size, 1})}
+	m.Combine("add", &first, &rest, toFirst[:parts-1])
 	nd.Copy(c, m.whole.packed(c.DType, partials, c.Shape))
-}
-
-func addToFirst[T float32 | float64](rows []T, pitch, length int) {
-	for at := pitch; at < len(rows); at += pitch {
-		for i, v := range rows[at:][:length] {
-			rows[i] += v
-		}
-	}
 }
 
 // matrixOf is the last two axes of v, from an offset.

@@ -33,12 +33,14 @@ func (s *Space) MatMul(x, y Value) Value {
 	if len(b.shape) > 1 {
 		shape = append(shape, b.shape[right+1])
 	}
-	if ok {
-		a.noteProduct(b.size + resident.Count(shape))
-		b.noteProduct(a.size + resident.Count(shape))
+	if !ok {
+		return Value{}
 	}
+	size := resident.Count(shape)
+	a.noteProduct(b.size + size)
+	b.noteProduct(a.size + size)
 	const termsPerOperation = 4
-	if !ok || !s.isSmall(shape, product.Result, args, 0) || resident.Count(shape)*depth > termsPerOperation*direct.MaxWork || !a.ready() || !b.ready() {
+	if !s.isSmall(shape, product.Result, args, 0) || size*depth > termsPerOperation*direct.MaxWork || !a.ready() || !b.ready() {
 		return Value{}
 	}
 	a, b = a.as(product.Result), b.as(product.Result)
