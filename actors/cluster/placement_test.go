@@ -71,7 +71,7 @@ func TestAWorkerThatCannotSpillIsUnwellUntilItCan(t *testing.T) {
 func TestSharesFollowThreads(t *testing.T) {
 	t.Parallel()
 	narrow := spawnWorker(t, part{})
-	wide := spawnWorker(t, part{Worker: WorkerConfig{Listen: "127.0.0.1:0", Metrics: "127.0.0.1:0", Threads: 3}})
+	wide := spawnWorker(t, part{Worker: WorkerConfig{Threads: 3}})
 	drive(t, Config{Workers: []string{narrow.address, wide.address}}, smallTiles).run(t, normal(32*64, 8).Retile(64, 8))
 	if few, many := narrow.metric(t, "tiles_computed_total"), wide.metric(t, "tiles_computed_total"); few == 0 || many != 3*few {
 		t.Errorf("one thread has run %d tasks, and three %d", few, many)

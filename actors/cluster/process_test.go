@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -125,8 +126,9 @@ func (p *process) kill() {
 func spawnWorker(t testing.TB, p part) *process {
 	t.Helper()
 	if p.Worker.Listen == "" {
-		p.Worker.Listen, p.Worker.Metrics, p.Worker.Threads = "127.0.0.1:0", "127.0.0.1:0", 1
+		p.Worker.Listen = reserveAddress(t)
 	}
+	p.Worker.Metrics, p.Worker.Threads = "127.0.0.1:0", cmp.Or(p.Worker.Threads, 1)
 	w := spawn(t, p)
 	w.metrics, w.address = w.log.await(t, "serving metrics").Address, w.log.await(t, "listening").Address
 	return w
@@ -135,7 +137,6 @@ func spawnWorker(t testing.TB, p part) *process {
 // restart starts a worker that has ended, at its old address.
 func (p *process) restart(t testing.TB) *process {
 	t.Helper()
-	p.part.Worker.Listen = p.address
 	return spawnWorker(t, p.part)
 }
 
