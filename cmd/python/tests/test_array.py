@@ -126,6 +126,22 @@ def test_an_array_joins_numpys_operands_in_python():
     assert (is_in_engine(x), x._buffer.moves, x[5]) == (False, 1, 9)
 
 
+def test_an_operand_by_keyword_counts_too():
+    labels, theirs = tnp.arange(4_000_000) % 7, np.ones(4_000_000)
+    for _ in range(9):
+        totals = tnp.bincount(labels, weights=theirs)
+    assert (is_in_engine(labels), totals.sum()) == (False, theirs.size)
+
+
+def test_a_loops_new_arrays_join_numpys_operands_before_the_call(monkeypatch):
+    theirs, sent, real = np.full(1 << 20, 2.0), [], troupe._engine._Exchange.borrow
+    monkeypatch.setattr(troupe._engine._Exchange, "borrow", lambda self, array: sent.append(array) or real(self, array))
+    for step in range(6):
+        below = tnp.arange(float(theirs.size)) < theirs * step
+        assert np.count_nonzero(below) == 2 * step
+    assert len(sent) == 1
+
+
 def test_memory_that_another_library_has_stays_shared(x):
     before, row, theirs = x + 0, x[3], np.asarray(x)
     for _ in range(9):

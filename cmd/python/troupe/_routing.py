@@ -47,16 +47,17 @@ def _mapped(v: Any, convert: Callable[[Any], Any]) -> Any:
 
 def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], op: str = "call", known: bool = True) -> Any:
     """Calls the engine's function of that name if there is one and the operands are there, and otherwise the real one."""
-    arrays = arrays_in((*args, *kwargs.values()))
+    operands = (*args, *kwargs.values())
+    arrays = arrays_in(operands)
     if not arrays and _session.thread.nest:
         return real(*args, **kwargs)
     is_deferred = any(a._is_deferred for a in arrays)
     # A package that was not written for troupe may pass its results to compiled code.
     for_library = _session.is_standing_in and not is_deferred and _callers.is_library_calling()
-    if arrays and not is_deferred and _stays_in_python(name or op, args, arrays, for_library):
+    if arrays and not is_deferred and _stays_in_python(name or op, operands, arrays, for_library):
         result = on_numpy(name or op, real, args, kwargs, not for_library)
         if not for_library:
-            _count_use(name or op, args, arrays, result)
+            _count_use(name or op, operands, arrays, result)
         return result
     try:
         if not known:
@@ -72,7 +73,7 @@ def run(name: str, real: Callable[..., Any], args: Sequence[Any], kwargs: Mappin
         reason = str(refusal)
     else:
         if not is_deferred:
-            _count_use(name or op, args, arrays, result)
+            _count_use(name or op, operands, arrays, result)
         return _mapped(result, lambda v: v._taken(name) if isinstance(v, _array.Array) and not any(v is a for a in arrays) else v) if for_library else result
     return fall_back(name or op, real, args, kwargs, reason)
 
@@ -86,6 +87,8 @@ def _stays_in_python(name: str, args: Sequence[Any], arrays: "list[_array.Array]
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
         if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a), 0) + _pull(a._buffer, args)):
             _engine.move_to_engine(a._buffer)
+        elif a._buffer.is_due_in_python() and _pull(a._buffer, args) < 0:  # moving it after the call would copy both ways
+            _engine.move_if_due_in_python(a._buffer)
     if name == "setitem":
         return arrays[0]._buffer.owner is not None
     if any(a._buffer.owner is None for a in arrays):
