@@ -193,8 +193,20 @@ func (c *call) matrixTranspose(a *array) *array {
 
 // permuted is the view of a with its axes as move arranges them.
 func (c *call) permuted(a *array, move func(expr.Array) expr.Array) *array {
-	// Each axis of the probe is as long as its number, so the result's shape is the new order.
-	order := c.shapeOf(move(expr.Zeros(a.dtype, allAxes(len(a.shape))...)))
+	// A probe's axes have lengths that name them, so the result's shape is the new order. Naming too many at once would overflow its size.
+	const atOnce = 16
+	order := make([]int, len(a.shape))
+	for first := 0; first < max(len(order), 1); first += atOnce {
+		lengths := make([]int, len(order))
+		for axis := first; axis < min(first+atOnce, len(order)); axis++ {
+			lengths[axis] = axis - first + 1
+		}
+		for place, length := range c.shapeOf(move(expr.Zeros(a.dtype, lengths...))) {
+			if length > 0 {
+				order[place] = first + length - 1
+			}
+		}
+	}
 	if a.scalar {
 		return a
 	}
