@@ -32,8 +32,9 @@ func keptSquare(t *testing.T) (planner *plans.Planner, square, flat expr.Array, 
 func TestAWholeReductionNeedsNoFlatCopy(t *testing.T) {
 	planner, x, _, nodes := keptSquare(t)
 	const n = side * side
-	got := glom(t, planner, x.Ravel().Max(), x.Reshape(2, -1).Mean(), x.T().Ravel().Sum(), x.Ravel().Dot(x.Gt(expr.Int(9)).Ravel()))
-	if want := []float64{n - 1, (n - 1) / 2.0, n * (n - 1) / 2, n*(n-1)/2 - 45}; !slices.Equal(got, want) {
+	got := glom(t, planner, x.Ravel().Max(), x.Reshape(2, -1).Mean(), x.T().Ravel().Sum(), x.Ravel().Dot(x.Gt(expr.Int(9)).Ravel()),
+		x.TensorDot(x.Lt(expr.Int(3)), []int{0, 1}, []int{0, 1}))
+	if want := []float64{n - 1, (n - 1) / 2.0, n * (n - 1) / 2, n*(n-1)/2 - 45, 3}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, node := range *nodes {

@@ -23,13 +23,7 @@ func MatMul(a, b *Node) *Node {
 			"with shapes %s and %s (size %d is different from %d)", graph.ShapeString(a.Shape), graph.ShapeString(b.Shape), other, k)
 	}
 	if a.Rank() == 1 && b.Rank() == 1 && a.Size() > 1 {
-		if x, y := a.OrderedBehind(), b.OrderedBehind(); slices.Equal(x.Shape, y.Shape) {
-			a, b = x, y // flattening them would cost a copy
-		}
-		// With no view in between, the maps that make the vectors join the sum's loop.
-		a, b, t := factors(a, b)
-		all := Axes(nil, a.Rank())
-		return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), all), t), all)
+		return sumOfProducts(a, b)
 	}
 	vectors := []int{}
 	if a.Rank() == 1 {
@@ -39,6 +33,17 @@ func MatMul(a, b *Node) *Node {
 		vectors = append(vectors, -1)
 	}
 	return Squeeze(contract(left, right), vectors)
+}
+
+// sumOfProducts multiplies two arrays of one shape element by element, and gives a scalar.
+func sumOfProducts(a, b *Node) *Node {
+	if x, y := a.OrderedBehind(), b.OrderedBehind(); slices.Equal(x.Shape, y.Shape) {
+		a, b = x, y // flattening them would cost a copy
+	}
+	// With no view in between, the maps that make the operands join the sum's loop.
+	a, b, t := factors(a, b)
+	all := Axes(nil, a.Rank())
+	return Squeeze(Cast(graph.Reduce("sum", Mul(a, b), all), t), all)
 }
 
 // factors converts a product's operands to the dtype that it sums in, and gives the result's.
@@ -101,6 +106,9 @@ func TensorDot(a, b *Node, axesA, axesB []int) *Node {
 			graph.ShapeString(Lengths(a, axesA)), graph.ShapeString(Lengths(b, axesB)))
 	}
 	restA, restB := OtherAxes(axesA, a.Rank()), OtherAxes(axesB, b.Rank())
+	if len(restA)+len(restB) == 0 && a.Size() > 1 {
+		return sumOfProducts(graph.Permute(Strong(a), axesA), graph.Permute(Strong(b), axesB))
+	}
 	product := contract(matrices(Strong(a), nil, restA, axesA), matrices(Strong(b), nil, axesB, restB))
 	return graph.Reshape(product, slices.Concat(Lengths(a, restA), Lengths(b, restB)))
 }
