@@ -842,7 +842,9 @@ type Span struct {
 	// Chunk c stands for chunk c^partner.
 	Partner int64 `protobuf:"varint,6,opt,name=partner,proto3" json:"partner,omitempty"`
 	// When set, an index in [cuts[c], cuts[c+1]) stands for chunk c.
-	Cuts          []int64 `protobuf:"varint,7,rep,packed,name=cuts,proto3" json:"cuts,omitempty"`
+	Cuts []int64 `protobuf:"varint,7,rep,packed,name=cuts,proto3" json:"cuts,omitempty"`
+	// When set, chunk c stands for the indices in [starts[c], starts[c+1]).
+	Starts        []int64 `protobuf:"varint,9,rep,packed,name=starts,proto3" json:"starts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -929,6 +931,13 @@ func (x *Span) GetPartner() int64 {
 func (x *Span) GetCuts() []int64 {
 	if x != nil {
 		return x.Cuts
+	}
+	return nil
+}
+
+func (x *Span) GetStarts() []int64 {
+	if x != nil {
+		return x.Starts
 	}
 	return nil
 }
@@ -1928,7 +1937,7 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\x04Read\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12+\n" +
 	"\x05spans\x18\x02 \x03(\v2\x15.troupe.messages.SpanR\x05spans\x12\x18\n" +
-	"\afetched\x18\x03 \x01(\bR\afetched\"\xcb\x01\n" +
+	"\afetched\x18\x03 \x01(\bR\afetched\"\xe3\x01\n" +
 	"\x04Span\x12+\n" +
 	"\x05terms\x18\x01 \x03(\v2\x15.troupe.messages.TermR\x05terms\x12\x0e\n" +
 	"\x02lo\x18\x02 \x01(\x03R\x02lo\x12\x0e\n" +
@@ -1937,7 +1946,8 @@ const file_troupe_program_proto_rawDesc = "" +
 	"\amodulus\x18\b \x01(\x03R\amodulus\x12\x14\n" +
 	"\x05chunk\x18\x05 \x01(\x03R\x05chunk\x12\x18\n" +
 	"\apartner\x18\x06 \x01(\x03R\apartner\x12\x12\n" +
-	"\x04cuts\x18\a \x03(\x03R\x04cuts\".\n" +
+	"\x04cuts\x18\a \x03(\x03R\x04cuts\x12\x16\n" +
+	"\x06starts\x18\t \x03(\x03R\x06starts\".\n" +
 	"\x04Term\x12\x12\n" +
 	"\x04axis\x18\x01 \x01(\x05R\x04axis\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x03R\x04step\"\xc2\x04\n" +

@@ -119,7 +119,7 @@ func read(n *graph.Node, i int, step int32) *messages.Read {
 	for _, s := range n.Reads[i] {
 		span := &messages.Span{
 			Lo: int64(s.Lo), Hi: int64(s.Hi), Divisor: int64(s.Divisor), Modulus: int64(s.Modulus),
-			Chunk: int64(s.Chunk), Partner: int64(s.Partner), Cuts: wide(s.Cuts),
+			Chunk: int64(s.Chunk), Partner: int64(s.Partner), Cuts: wide(s.Cuts), Starts: wide(s.Starts),
 		}
 		for _, term := range s.Terms {
 			span.Terms = append(span.Terms, &messages.Term{Axis: int32(term.Axis), Step: int64(term.Step)})

@@ -65,6 +65,7 @@ func (h *Hasher) describe(n *Node) {
 		for _, s := range spans {
 			h.ints(s.Lo, s.Hi, s.Divisor, s.Modulus, s.Chunk, s.Partner, len(s.Terms))
 			h.ints(s.Cuts...)
+			h.ints(s.Starts...)
 			for _, term := range s.Terms {
 				h.ints(term.Axis, term.Step)
 			}

@@ -17,6 +17,8 @@ type Span struct {
 	Cuts []int
 	// Partner makes chunk c stand for chunk c^Partner.
 	Partner int
+	// Starts, if set, makes chunk c stand for the indices in [Starts[c], Starts[c+1]).
+	Starts []int
 }
 
 // Term is one axis's share in a span.

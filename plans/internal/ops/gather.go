@@ -163,6 +163,9 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 		return relabel(gatherAnywhere(e, counts(x), positions, axis), x.DType)
 	}
 	held := picksRows(positions, axis) && x.Bytes() <= pickedBytes(e)
+	if held && isWorthJoining(e, x, positions.Size()) {
+		return gatherCall(graph.Hinted("joined", x, graph.Hints{Tile: x.Shape, Stored: true}), positions, axis, graph.Fixed(0, length), graph.Hints{})
+	}
 	if tile[axis] = min(length, chunk); length*rowBytes(x, axis) > e.TileBytes() && !held || length > chunk {
 		// Every block reads all of a chunk, which would else be copied from its tiles each time.
 		x = graph.Hinted("chunks", x, graph.Hints{Tile: tile, Stored: true})
@@ -178,6 +181,12 @@ func gatherAnywhere(e graph.Expander, x, positions *Node, axis int) *Node {
 	stacked := graph.Broadcast(positions, slices.Concat([]int{calls.CeilDiv(length, chunk)}, positions.Shape))
 	answers := gatherCall(ExpandDims(Cast(x, t), 0), stacked, axis+1, graph.Window(0, chunk, 0, chunk), graph.Hints{}, chunk, int(blank))
 	return Cast(Squeeze(graph.Reduce(op, answers, []int{0}), []int{0}), x.DType)
+}
+
+// isWorthJoining reports whether to copy x into one tile costs less than to find the tile of each of some picks.
+func isWorthJoining(e graph.Expander, x *Node, picks int) bool {
+	const findingBytes, mostTiles, oneTile = 8, 4, 256 << 10
+	return x.Bytes() > oneTile && x.Bytes() <= min(findingBytes*picks/2, mostTiles*e.TileBytes())
 }
 
 // chunkLength is how much of an axis fills a tile, together with a run of the later axes that is long enough to read well.

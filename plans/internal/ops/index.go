@@ -252,15 +252,11 @@ func (s *subscript) scatter(view, value *Node, ufunc string) *Node {
 
 // fillMasked gives the places at which the one mask is true successive parts of a value.
 func (s *subscript) fillMasked(e graph.Expander, view, value *Node) *Node {
-	rows, mask, axis := s.merged(view), Ravel(s.picks[0].Array), s.picks[0].axis
-	count := int(e.Values(Sum(mask))[0].Int64(0))
-	if value = s.valueFor(rows, value, []int{count}); count == 0 {
+	rows, mask := s.merged(view), Ravel(s.picks[0].Array)
+	fit := func(count int) *Node { return s.valueFor(rows, value, []int{count}) }
+	if mask.Size() == 0 {
+		fit(0)
 		return view
 	}
-	if patched := putRuns(e, rows, mask, value, axis); patched != nil {
-		return s.unmerged(patched)
-	}
-	rank := Apply("maximum", Sub(Scan("cumsum", mask, 0, 0), Int(1)), Int(0))
-	mask = ExpandDims(mask, interval(1, rows.Rank()-axis)...)
-	return s.unmerged(Where(mask, TakeWithin(value, rank, axis), rows))
+	return s.unmerged(fillWhere(e, rows, mask, s.picks[0].axis, fit))
 }

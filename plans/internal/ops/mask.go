@@ -23,24 +23,15 @@ func KeepWhere(e graph.Expander, x, mask *Node, axis int) *Node {
 	}
 	rows := x
 	x, mask = beforeMerging(e, x, mask)
-	row, length := graph.Count(mask.Shape[1:]), mask.Shape[0]
-	chunk := min(keptLength(x, axis, max(chunkLength(e, rows, axis)/row, 1)), length)
-	whole := length / chunk
-	ones := Cast(mask, tiles.Int64)
-	known := e.Values(chunkTotals(ones, chunk, whole), Sum(Range(ones, 0, whole*chunk, length), interval(0, mask.Rank())...))
-	counts := tiles.Values[int64](known[0])
-	if whole*chunk < length {
-		counts = append(slices.Clip(counts), known[1].Int64(0))
-	}
-	starts := offsets(counts)
-	shape := calls.With(rows.Shape, axis, starts[len(counts)])
+	chunk, starts := countByChunk(e, x, mask, axis)
+	shape := calls.With(rows.Shape, axis, starts[len(starts)-1])
 	switch {
 	case graph.Count(shape) == 0:
 		return Zeros(x.DType, shape)
 	case shape[axis] == mask.Size():
 		return rows
 	}
-	span, hints := ByChunk(rows, axis, chunk*row, starts)
+	span, hints := ByChunk(rows, axis, chunk*graph.Count(mask.Shape[1:]), starts)
 	span.Chunk = chunk
 	params, flags := append([]int{axis, chunk}, starts...), graph.Arg{Node: mask, Spans: calls.With(graph.All(mask.Shape), 0, span)}
 	if isIota(x) {
@@ -51,6 +42,50 @@ func KeepWhere(e graph.Expander, x, mask *Node, axis int) *Node {
 		values = calls.AlignedBut(x, axis, span)
 	}
 	return graph.Call(calls.Builtin("compress", params...), x.DType, shape, hints, values, flags)
+}
+
+// fillWhere is the reverse of [KeepWhere]: it gives those indices successive parts of the values, which it asks for by their number.
+// The result has x's elements in order, and may have the shape that x was flattened from.
+func fillWhere(e graph.Expander, x, mask *Node, axis int, valuesFor func(count int) *Node) *Node {
+	rows, flags := x, mask
+	x, mask = beforeMerging(e, x, mask)
+	chunk, starts := countByChunk(e, x, mask, axis)
+	values := valuesFor(starts[len(starts)-1])
+	if values.Size() == 0 {
+		return x
+	}
+	if patched := putRuns(e, rows, flags, values, axis); patched != nil {
+		return patched
+	}
+	span, cuts := graph.Along(axis), make([]int, len(starts))
+	span.Chunk, span.Starts = chunk, starts
+	for c := range cuts {
+		cuts[c] = min(c*chunk, x.Shape[axis])
+	}
+	hints := graph.Hints{Cuts: calls.With(make([][]int, x.Rank()), axis, cuts), Stored: true}
+	if mask.Rank() > 1 {
+		hints.Tile = calls.With(x.Shape, 0, chunk)
+	}
+	return graph.Call(calls.Builtin("expand", axis), x.DType, x.Shape, hints, calls.Aligned(x),
+		calls.AlignedBut(values, axis, span), graph.Arg{Node: mask, Spans: graph.Same(x.Rank())[axis:][:mask.Rank()]})
+}
+
+// countByChunk cuts the axis of x along which a mask begins, and gives how many of its flags are true before each chunk, and in all.
+func countByChunk(e graph.Expander, x, mask *Node, axis int) (chunk int, starts []int) {
+	length, most := mask.Shape[0], chunkLength(e, x, axis)
+	if mask.Rank() > 1 {
+		most = max(chunkLength(e, x, x.Rank()-1)/graph.Count(mask.Shape[1:]), 1)
+	}
+	chunk = min(keptLength(x, axis, most), length)
+	whole := length / chunk
+	chunks := graph.Reshape(Range(mask, 0, 0, whole*chunk), slices.Concat([]int{whole, chunk}, mask.Shape[1:]))
+	known := e.Values(Reduce("count_nonzero", chunks, ReduceOptions{Axes: interval(1, chunks.Rank())}),
+		Reduce("count_nonzero", Range(mask, 0, whole*chunk, length), ReduceOptions{}))
+	counts := tiles.Values[int64](known[0])
+	if whole*chunk < length {
+		counts = append(slices.Clip(counts), known[1].Int64(0))
+	}
+	return chunk, offsets(counts)
 }
 
 // beforeMerging is the arrays that two vectors were flattened from, if they have one shape with short rows. That spares a copy of both.
@@ -75,11 +110,6 @@ func keptLength(x *Node, axis, chunk int) int {
 		return tile
 	}
 	return chunk
-}
-
-// chunkTotals sums each of the first count chunks of the first axis.
-func chunkTotals(x *Node, chunk, count int) *Node {
-	return Sum(graph.Reshape(Range(x, 0, 0, count*chunk), slices.Concat([]int{count, chunk}, x.Shape[1:])), interval(1, x.Rank()+1)...)
 }
 
 func flatNonzero(e graph.Expander, x *Node) *Node {

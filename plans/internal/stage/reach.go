@@ -33,10 +33,20 @@ func Through(reach []Reach, spans []graph.Span) []Reach {
 		if span.Cuts != nil {
 			r = Reach{Steps: addScaled(nil, r.Steps, 1e-9), Hi: float64(span.Chunk)}
 		}
+		if span.Starts != nil {
+			r = Reach{Steps: addScaled(nil, r.Steps, 1e-9), Hi: float64(longestRun(span.Starts))}
+		}
 		r.Rough = r.Rough || !span.Linear()
 		out[axis] = r
 	}
 	return out
+}
+
+func longestRun(starts []int) (longest int) {
+	for i, end := range starts[1:] {
+		longest = max(longest, end-starts[i])
+	}
+	return longest
 }
 
 // addScaled is a + scale*b. It changes neither, and may return either.

@@ -13,7 +13,7 @@ type span struct {
 	terms                            []term
 	lo, hi                           int
 	divisor, modulus, chunk, partner int
-	cuts                             []int
+	cuts, starts                     []int
 }
 
 type term struct{ axis, step int }
@@ -21,7 +21,7 @@ type term struct{ axis, step int }
 func spanOf(def *messages.Span, rank int) (span, error) {
 	s := span{
 		lo: int(def.GetLo()), hi: int(def.GetHi()), divisor: int(def.GetDivisor()), modulus: int(def.GetModulus()),
-		chunk: int(def.GetChunk()), partner: int(def.GetPartner()), cuts: Ints(def.GetCuts()),
+		chunk: int(def.GetChunk()), partner: int(def.GetPartner()), cuts: Ints(def.GetCuts()), starts: Ints(def.GetStarts()),
 	}
 	for _, t := range def.GetTerms() {
 		if t.GetAxis() < 0 || int(t.GetAxis()) >= rank {
@@ -70,6 +70,9 @@ func (s *span) chunks(first, last int) (lo, hi int) {
 		differing := bits.Len(uint(first ^ last))
 		first = (first ^ s.partner) >> differing << differing
 		last = first + 1<<differing - 1
+	}
+	if end := len(s.starts) - 1; end >= 0 {
+		return s.starts[min(max(first, 0), end)], s.starts[min(max(last+1, 0), end)]
 	}
 	return first * s.chunk, (last + 1) * s.chunk
 }

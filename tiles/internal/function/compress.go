@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/troupe-array/troupe/tiles/internal/nd"
@@ -33,16 +34,63 @@ func bindCompress(spec Spec) (Func, error) {
 			if err := findKept(kept, spec, b); err != nil {
 				return err
 			}
-			var lengths, strides [usualRank]int
-			positions := nd.View{DType: nd.Int64, Data: b.Scratch, Shape: lengths[:0], Strides: strides[:0]}
-			for range b.Out.Shape {
-				positions.Shape, positions.Strides = append(positions.Shape, 1), append(positions.Strides, 1)
-			}
-			positions.Shape[axis] = len(kept)
+			var room [2][usualRank]int
+			positions := listedInScratch(b, axis, len(kept), &room)
 			pick.Index{Positions: &positions, Axis: axis, First: b.ArgsAt[0][axis]}.Take(&b.Out, &b.Args[0])
 			return nil
 		},
 	}, nil
+}
+
+// listedInScratch is the int64 positions at the start of a block's scratch, laid along one of its axes.
+func listedInScratch(b *Block, axis, count int, room *[2][usualRank]int) nd.View {
+	positions := nd.View{DType: nd.Int64, Data: b.Scratch, Shape: room[0][:0], Strides: room[1][:0]}
+	for range b.Out.Shape {
+		positions.Shape, positions.Strides = append(positions.Shape, 1), append(positions.Strides, 1)
+	}
+	positions.Shape[axis] = count
+	return positions
+}
+
+// bindExpand is the reverse of [bindCompress]. It copies its first argument, with the second's parts along axis Ints[0]
+// where the third is true. A block is given just as many parts as it needs.
+func bindExpand(spec Spec) (Func, error) {
+	if err := spec.check(3, 1); err != nil {
+		return Func{}, err
+	}
+	axis := spec.param(0)
+	if len(spec.Args[1].Shape) == 1 {
+		return Func{Scratch: func(b *Block) int { return byteLen(b.Args[1]) + byteLen(b.Args[2]) }, Run: expandPacked}, nil
+	}
+	return Func{
+		Scratch: func(b *Block) int { return 8 * b.Out.Shape[axis] },
+		Run: func(b *Block) error {
+			values := &b.Args[1]
+			count := pick.PositionsAfter(nd.As[int64](b.Scratch)[:b.Out.Shape[axis]], &b.Args[2], 0, 0)
+			if count != values.Shape[axis] {
+				return errMaskChanged
+			}
+			if nd.Copy(b.Out, b.Args[0]); count > 0 {
+				var room [2][usualRank]int
+				positions := listedInScratch(b, axis, count, &room)
+				pick.Index{Positions: &positions, Axis: axis}.Put(&b.Out, values)
+			}
+			return nil
+		},
+	}, nil
+}
+
+// expandPacked serves a mask that has a flag for each element.
+func expandPacked(b *Block) error {
+	values := &b.Args[1]
+	flags := rowMajor(b.Args[2], b.Scratch[byteLen(*values):])
+	if bytes.Count(flags, []byte{1}) != values.Len() {
+		return errMaskChanged
+	}
+	if nd.Copy(b.Out, b.Args[0]); values.Len() > 0 {
+		pick.Expand(b.Out.Bytes(), rowMajor(*values, b.Scratch), flags, b.Out.DType.Size())
+	}
+	return nil
 }
 
 // bindNonzero gives the indices that [bindCompress] would keep. Its one argument is the vector.

@@ -86,6 +86,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"check_index":  bindCheckIndex,
 	"cholesky":     bindFactoring,
 	"compress":     bindCompress,
+	"expand":       bindExpand,
 	"count_keys":   bindCountKeys,
 	"det":          bindFactoring,
 	"draw":         bindDraw,

@@ -64,6 +64,8 @@ func TestRegionsOfStridedArguments(t *testing.T) {
 		{call("gather", "", 0), 0, []nd.View{ints(5, 6, 7), ints(3)}, []int64{0}, nd.ErrIndex},
 		{call("compress", "", 0, 5, 0, 3), 1, []nd.View{ints(5, 6, 7, 8, 9), bools(1, 0, 1, 0, 1)}, []int64{7, 9}, nil},
 		{call("compress", "", 0, 2, 0, 2), 0, []nd.View{ints(5, 6), bools(1, 0)}, []int64{0, 0}, nd.ErrValue},
+		{call("expand", "", 0), 0, []nd.View{ints(5, 6, 7), ints(1, 2), bools(1, 0, 1)}, []int64{1, 6, 2}, nil},
+		{call("expand", "", 0), 0, []nd.View{ints(5, 6), ints(1), bools(1, 1)}, []int64{0, 0}, nd.ErrValue},
 		{call("check_index", "", 0, 4), 0, []nd.View{ints(-4, 3, -1)}, []int64{0, 3, 3}, nil},
 		{call("check_index", "", 0, 4), 0, []nd.View{ints(math.MinInt64)}, []int64{0}, nd.ErrIndex},
 		{call("require", "no"), 0, []nd.View{ints(1, 2), bools(1, 0)}, []int64{0, 0}, nd.ErrValue},
@@ -81,7 +83,7 @@ func TestRegionsOfStridedArguments(t *testing.T) {
 }
 
 func TestMalformedCallsAreRefused(t *testing.T) {
-	for _, name := range []string{"bin", "check_index", "compress", "gather", "integers", "normal", "put", "scan", "scatter", "unknown"} {
+	for _, name := range []string{"bin", "check_index", "compress", "expand", "gather", "integers", "normal", "put", "scan", "scatter", "unknown"} {
 		if _, err := Bind(Spec{Call: call(name, "")}); err == nil {
 			t.Errorf("%s binds without arguments", name)
 		}
