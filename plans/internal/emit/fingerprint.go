@@ -12,7 +12,7 @@ import (
 )
 
 // KernelRevision changes whenever a kernel's bits do, so that tiles stored by an earlier release are not reused.
-const KernelRevision = "9"
+const KernelRevision = "10"
 
 // digest collects what a fingerprint depends on.
 type digest []byte

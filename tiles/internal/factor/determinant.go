@@ -14,8 +14,9 @@ func Determinant[T Scalar](a Matrix[T], room Room[T]) (value, sign, logarithm T)
 	sign, log := fromReal[T](float64(1-f.swaps%2*2)), 0.0
 	for i := range a.Rows {
 		re, im := parts(f.a.at(i, i))
-		size, direction := math.Hypot(re, im), fromReal[T](1)
+		size, direction := math.Abs(re), fromReal[T](1)
 		if isComplex[T]() {
+			size = math.Hypot(re, im)
 			direction = fromParts[T](re/size, im/size)
 		} else if re < 0 {
 			direction = -1
@@ -44,20 +45,31 @@ func closeExp(x float64) (power, rest float64) {
 	if !(math.Abs(x) < safeExponent) {
 		return math.Exp(x), 0
 	}
-	k := math.Round(x / math.Ln2)
+	k := math.RoundToEven(x * math.Log2E)
 	r := x - k*ln2High // exact, since ln2High is short
 	// The series is 1 + r + r²/2, summed exactly, and a small tail.
-	tail := 0.0
-	for n := 16.0; n > 2; n-- {
-		tail = (tail + 1) * r / n
+	square, odd, even := float64(r*r/2), 0.0, 0.0
+	for n := len(tailTerms) - 2; n >= 0; n -= 2 { // in two chains, which overlap
+		odd, even = odd*(r*r)+tailTerms[n], even*(r*r)+tailTerms[n+1]
 	}
-	square := float64(r * r / 2)
+	tail := (odd + even*r) * r
 	power, lost := exactSum(1, r)
 	power, rest = exactSum(power, square)
 	rest += lost + math.FMA(r, r/2, -square) + square*tail
-	power, rest = exactSum(power, rest+(power+rest)*math.Expm1(-k*ln2Low))
-	return math.Ldexp(power, int(k)), math.Ldexp(rest, int(k))
+	low, scale := -k*ln2Low, math.Float64frombits(uint64(1023+int64(k))<<52)
+	power, rest = exactSum(power, rest+(power+rest)*(low+low*low/2))
+	return power * scale, rest * scale
 }
+
+// tailTerms are 2/n!, from n = 3.
+var tailTerms = func() (terms [14]float64) {
+	factorial := 2.0
+	for i := range terms {
+		factorial *= float64(i + 3)
+		terms[i] = 2 / factorial
+	}
+	return terms
+}()
 
 // exactSum needs |a| >= |b|.
 func exactSum(a, b float64) (sum, lost float64) {
