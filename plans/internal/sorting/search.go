@@ -28,9 +28,13 @@ func SearchSorted(sorted, values *node, right bool) *node {
 	if right {
 		side = 1
 	}
-	args := []*node{toKeys(ops.Cast(sorted, t), tiedKeys), toKeys(ops.Cast(ops.Strong(values), t), tiedKeys)}
+	args := []*node{ops.Cast(sorted, t), toKeys(ops.Cast(ops.Strong(values), t), tiedKeys)}
 	return graph.Composite("searchsorted", fmt.Sprint(side), tiles.Int64, values.Shape, args, func(e graph.Expander, args []*node) *node {
-		sorted, values := args[0], args[1]
+		const probeCost = 256
+		if sorted, values := args[0], args[1]; values.Size() <= sorted.Size()/probeCost && sorted.Size() <= longestLane(e) {
+			return probe(sorted, values, side)
+		}
+		sorted, values := toKeys(args[0], tiedKeys), args[1]
 		// Every value may be sought in every chunk while they are few, or while that costs less than a pass over them.
 		const fewChunks, searchCost = 3, 32
 		chunks := calls.CeilDiv(sorted.Size(), longestLane(e))
@@ -39,6 +43,16 @@ func SearchSorted(sorted, values *node, right bool) *node {
 		}
 		return graph.Reshape(searchOneChunk(e, sorted, ops.Ravel(values), side), values.Shape)
 	})
+}
+
+// probe seeks a few keys among elements, and spares making keys of all those.
+func probe(sorted, values *node, side int) *node {
+	bias := 0
+	if sorted.DType.IsTime() {
+		bias = 1 // as in ops.TimeKeys
+	}
+	return graph.Call(calls.Builtin("probe", bias, side), tiles.Int64, values.Shape, graph.Hints{Cost: 8 * sortCost(sorted.Size())},
+		graph.Arg{Node: sorted, Spans: graph.All(sorted.Shape)}, calls.Aligned(values))
 }
 
 // searchEveryChunk adds up the counts in the chunks of a vector of keys.

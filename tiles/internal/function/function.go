@@ -121,6 +121,7 @@ var binders = map[string]func(Spec) (Func, error){
 	"pack_bits":    bindPackBits,
 	"poisson":      byRejection(poissonVariate),
 	"polyphase":    bindPolyphase,
+	"probe":        bindProbe,
 	"put":          bindPut,
 	"qr_q":         bindFactoring,
 	"qr_r":         bindFactoring,

@@ -125,6 +125,17 @@ func bindFromKeys(spec Spec) (Func, error) {
 	}}, spec.check(1, 0)
 }
 
+// bindProbe is [bindSearch] for one vector of sorted elements, whose keys are less by Ints[0].
+func bindProbe(spec Spec) (Func, error) {
+	return Func{Run: func(b *Block) error {
+		sorted := &b.Args[0]
+		nd.Copy(b.Out, b.Args[1])
+		lane := order.Lane{DType: sorted.DType.Stored(), Data: sorted.Data, Offset: sorted.Offset, Stride: sorted.Strides[0]}
+		lane.Probe(nd.As[int64](b.Out.Bytes()), sorted.Shape[0], int64(spec.param(0)), spec.param(1) != 0)
+		return nil
+	}}, spec.check(2, 2)
+}
+
 // bindSearch counts, for each chunk of Ints[0] sorted keys, those that are below each key of its
 // second argument, or not above it if Ints[1] is set. The chunks make the first axis.
 func bindSearch(spec Spec) (Func, error) {

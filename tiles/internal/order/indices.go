@@ -3,6 +3,7 @@ package order
 import (
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // ArgSort fills indices with the positions of the keys in ascending order, and of equal keys in
@@ -107,6 +108,17 @@ func Search(keys, sorted []int64, inclusive bool) {
 		for group := range slices.Chunk(block, together) {
 			searchGroup(group, sorted, 0, inclusive)
 		}
+	}
+}
+
+// Probe is [Search] among n sorted elements, of which it turns only those that it looks at into tied keys, less a bias.
+func (l Lane) Probe(keys []int64, n int, bias int64, inclusive bool) {
+	for i, key := range keys {
+		keys[i] = int64(sort.Search(n, func(at int) bool {
+			var probe [1]int64
+			Lane{l.DType, l.Data, l.Offset + at*l.Stride, l.Stride}.Keys(probe[:], Tied)
+			return probe[0]-bias > key || probe[0]-bias == key && !inclusive
+		}))
 	}
 }
 
