@@ -144,19 +144,19 @@ func (a *Array) Store(x expr.Array) {
 		Check(fmt.Errorf("%w: assignment destination is read-only", tiles.ErrValue))
 	}
 	x = s.Shaped(x)
-	isPart := a.size < b.size && (a.size == 1 || a.size <= b.size/16)
+	isPart := a.size < b.size && (a.size == 1 || a.size <= b.size/partShare)
 	streak := s.noteUse(a.bytes())
 	if isPart {
 		b.touches++
 	}
-	isPatch := a.size <= b.size/16 && a.bytes() <= s.terms.Resident
+	isPatch := a.size <= b.size/partShare && a.bytes() <= s.terms.Resident
 	switch {
-	case !b.isLazy() || b.bytes() <= s.terms.Resident || !isPatch && s.patched != b:
-		b.writes = 0
-	case isPatch:
+	case b.isLazy() && isPatch && b.bytes() > s.terms.Resident:
 		b.writes++
-	default: // A write by index arrays passes over all the array.
+	case b.isLazy() && !isPatch && s.patched == b: // A write by index arrays passes over all the array.
 		b.writes += 1 + (patience+b.bytes()/bytesPerJob)/2
+	default:
+		b.writes = 0
 	}
 	s.patched = nil
 	var values *Array

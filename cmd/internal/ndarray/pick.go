@@ -121,19 +121,22 @@ func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(ite
 	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && v.Array.bytes() > max(limit, s.limit(v.Array)) {
 		return false
 	}
-	inMemory := a.buffer.fetch(s)
-	if !inMemory && !isLarge {
+	inMemory, isSmall := a.buffer.fetch(s), a.buffer.bytes() <= s.terms.Small
+	if !inMemory && isSmall {
 		return false
 	}
+	if limit = max(limit, s.limit(a)); !inMemory && !isLarge {
+		limit = a.buffer.bytes() / partShare
+	}
 	if inMemory && v.Array != nil && !v.Array.ready() {
-		if !isLarge {
+		if !isLarge && (isSmall || v.Array.size > a.buffer.size/partShare) {
 			return false
 		}
 		// A job for the values costs less than a new version of all the array.
 		v.Array = s.FromDense(s.Gather(v.Array.Snapshot())[0])
 		defer v.Array.Release()
 	}
-	p := a.selected(items, max(limit, s.limit(a)))
+	p := a.selected(items, limit)
 	if p == nil {
 		return false
 	}

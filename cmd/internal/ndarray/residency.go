@@ -14,6 +14,9 @@ import (
 // patience is how many small operations use a lazy buffer before it becomes resident. A large one waits longer.
 const patience = 8
 
+// A small part of a buffer is at most one in so many of its elements.
+const partShare = 16
+
 // bytesPerJob can be gathered in the time that a small job takes.
 const bytesPerJob = 4 << 20
 
@@ -48,7 +51,7 @@ func (s *Space) isWanted(b *buffer) bool {
 
 // touch notes a small operation on some elements of a lazy buffer.
 func (s *Space) touch(b *buffer, size int) {
-	if size == 1 || size <= b.size/16 || b.bytes() <= s.terms.Small {
+	if size == 1 || size <= b.size/partShare || b.bytes() <= s.terms.Small {
 		b.touches++
 	}
 }
@@ -60,14 +63,13 @@ func (a *Array) isPiecemeal(size int) bool {
 	return a.buffer.fetch(a.space)
 }
 
-// Touch notes that a lazy operation picks so many of a's elements, by so many arrays.
-func (a *Array) Touch(size, arrays int) {
+// Touch notes that a lazy operation picks so many of a's elements. Its job may pass over all of a, as one that picks points does.
+func (a *Array) Touch(size int, passes bool) {
 	if !a.IsLazy() || size*a.dtype.Size() > a.space.terms.Small {
 		return
 	}
 	a.space.touch(a.buffer, size)
-	if arrays > 1 && size <= a.size/16 {
-		// A job that picks points passes over all of a.
+	if passes && size <= a.size/partShare {
 		a.buffer.touches += a.bytes() / bytesPerJob
 	}
 }

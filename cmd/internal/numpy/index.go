@@ -220,8 +220,20 @@ func (c *call) getItem(a *array, key python.Value) *array {
 			arrays++
 		}
 	}
-	a.nd.Touch(must(x.Size()), arrays)
+	a.nd.Touch(must(x.Size()), arrays > 1)
 	return c.inOrder(x, pickedOrder(a, items, c.rankOf(x))).asScalar()
+}
+
+// lookUp notes that a result is made of a few elements of some arguments, as a subscript's is. A loop of such calls so
+// brings those to memory, and sooner if each job would pass over all of them.
+func (c *call) lookUp(result expr.Array, passes bool, names ...string) expr.Array {
+	for _, name := range names {
+		if a, ok := c.arg(name).(*array); ok && a.isLazy() {
+			result = c.shaped(result)
+			a.nd.Touch(must(result.Size()), passes)
+		}
+	}
+	return result
 }
 
 // pickedOrder is that of a[items], which has some rank: as in NumPy, the axes that arrays give are the outermost in memory.

@@ -15,13 +15,9 @@ func init() {
 		lazy("take(a, indices, axis?, out?, mode?)", take).method(),
 		lazy("take_along_axis(arr, indices, axis?)", func(c *call) expr.Array {
 			x, axis := c.alongAxis(c.array("arr"), -1)
-			return x.TakeAlongAxis(c.array("indices"), axis)
+			return c.lookUp(x.TakeAlongAxis(c.array("indices"), axis), true, "arr")
 		}),
-		fn("put_along_axis(arr, indices, values, axis)", func(c *call) python.Value {
-			a := c.target("arr")
-			c.store(a, a.expression().PutAlongAxis(c.array("indices"), c.assigned(c.need("values"), a.dtype), c.int("axis")))
-			return nil
-		}),
+		fn("put_along_axis(arr, indices, values, axis)", putAlongAxis),
 		fn("put(a, ind, v)", put).method(),
 		lazy("compress(condition, a, axis?, out?)", compress),
 		lazy("extract(condition, arr)", func(c *call) expr.Array {
@@ -71,6 +67,27 @@ func put(c *call) python.Value {
 	return nil
 }
 
+// putAlongAxis is an assignment by index, so that it costs what it touches.
+func putAlongAxis(c *call) python.Value {
+	a, indices := c.target("arr"), c.held("indices")
+	if !isInteger(indices.dtype) {
+		fail(python.IndexError, "`indices` must be an integer array")
+	}
+	if len(indices.shape) != len(a.shape) {
+		fail(python.ValueError, "`indices` and `arr` must have the same number of dimensions")
+	}
+	key, along := make(python.Tuple, len(a.shape)), axisOf(c.int("axis"), len(a.shape))
+	for axis, length := range a.shape {
+		if key[axis] = indices; axis != along {
+			lying := slices.Repeat([]int{1}, len(a.shape))
+			lying[axis] = length
+			key[axis] = c.newArray(expr.Count(tiles.Int64, length).Reshape(lying...))
+		}
+	}
+	c.setItem(a, key, c.need("values"))
+	return nil
+}
+
 // cubical is the shape of an array that has a main diagonal.
 func cubical(shape []int) []int {
 	if len(shape) < 2 || slices.Min(shape) != slices.Max(shape) {
@@ -83,7 +100,7 @@ func (c *call) nonzero(x expr.Array) python.Tuple { return c.results(x.Nonzero()
 
 func compress(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("a"))
-	return c.compressed(x, c.array("condition"), axis)
+	return c.lookUp(c.compressed(x, c.array("condition"), axis), false, "a")
 }
 
 // compressed takes a condition of any length. One that is a vector's mask needs no indices.
@@ -96,7 +113,7 @@ func (c *call) compressed(x, condition expr.Array, axis int) expr.Array {
 
 func take(c *call) expr.Array {
 	x, axis := c.alongAxis(c.array("a"))
-	return x.TakeWith(c.indexArray(c.need("indices")), axis, c.choice("mode", "raise", "wrap", "clip"))
+	return c.lookUp(x.TakeWith(c.indexArray(c.need("indices")), axis, c.choice("mode", "raise", "wrap", "clip")), false, "a")
 }
 
 func ravelMultiIndex(c *call) expr.Array {

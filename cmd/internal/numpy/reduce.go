@@ -32,7 +32,7 @@ func init() {
 		lazy("diff(a, n?, axis?, prepend?, append?)", diff),
 		lazy("ediff1d(ary)", func(c *call) expr.Array { return c.array("ary").Ravel().Diff(1, 0) }),
 		lazy("trace(a, offset?, axis1?, axis2?, dtype?, out?)", func(c *call) expr.Array {
-			return c.cast(c.cast(c.array("a")).Trace(c.intOr("offset", 0), c.intOr("axis1", 0), c.intOr("axis2", 1)))
+			return c.lookUp(c.cast(c.cast(c.array("a")).Trace(c.intOr("offset", 0), c.intOr("axis1", 0), c.intOr("axis2", 1))), false, "a")
 		}).method(),
 	)
 }

@@ -193,6 +193,26 @@ print(np.linalg.solve(x + 999 * np.eye(300), x[0]).max(), x[x > 0].mean())
 	}
 }
 
+func TestLoopsOfLookupsAndIndexedWritesTakeFewJobs(t *testing.T) {
+	// The table has 0, 1, 2, …, and k is [i, i + 1].
+	const loop = "x = troupe.eager(np.arange(2.2e6))\ntotal = 0\nfor i in range(200):\n  k = np.array([i, i + 1])\n  %s\nprint(total + x[:300].sum() - 44850)"
+	for step, want := range map[string]string{
+		"total += int(np.searchsorted(x, i + 0.5))":                        "20100.0",
+		"total += float(np.interp(i + 0.5, x, x))":                         "20000.0",
+		"total += float(np.take(x, k).sum())":                              "40000.0",
+		"total += float(np.take_along_axis(x, k, 0).sum())":                "40000.0",
+		"total += float(np.trace(x.reshape(-1, 2)))":                       "600.0",
+		"total += float(np.random.default_rng(i).choice(x, 2).min() >= 0)": "200.0",
+		"np.put_along_axis(x, k, 0, 0)":                                    "-20100.0",
+		"x[k] += 1":                                                        "400.0",
+		"np.subtract.at(x, k, x[k + 1000] - k)":                            "-400000.0",
+	} {
+		if printed, stats, _ := work(t, 0, fmt.Sprintf(loop, step)); printed != want+"\n" || stats.Jobs > 40 {
+			t.Errorf("%s printed %q in %d jobs, want %s in a few", step, printed, stats.Jobs, want)
+		}
+	}
+}
+
 func TestRowsOfALargeArrayAreUpdatedInPlace(t *testing.T) {
 	printed, stats, _ := work(t, 0, "x = np.ones((2100, 1100))\nfor i in range(1, len(x)):\n  x[i, 1:] += x[i - 1, 1:]\nprint(x[-1, -1], x.sum())")
 	if want := "2100.0 2424451050.0\n"; printed != want || stats.Jobs > 9 {

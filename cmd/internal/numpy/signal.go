@@ -20,7 +20,7 @@ func init() {
 			return c.array("p").Unwrap(period, c.floatOr("discont", period/2), c.intOr("axis", -1))
 		}),
 		lazy("interp(x, xp, fp, left?, right?)", func(c *call) expr.Array {
-			return c.array("x").Interp(c.array("xp"), c.array("fp"), c.optional("left"), c.optional("right"))
+			return c.lookUp(c.array("x").Interp(c.array("xp"), c.array("fp"), c.optional("left"), c.optional("right")), true, "xp", "fp")
 		}),
 		lazy("sinc(x)", func(c *call) expr.Array { return c.array("x").Sinc() }),
 		window("hanning", 0.5, 0.5), window("hamming", 0.54, 0.46), window("blackman", 0.42, 0.5, 0.08),

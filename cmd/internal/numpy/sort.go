@@ -75,7 +75,7 @@ func searchSorted(c *call) expr.Array {
 	if c.has("sorter") {
 		x = x.Take(c.array("sorter"), 0)
 	}
-	return x.SearchSorted(c.array("v"), side == "right")
+	return c.lookUp(x.SearchSorted(c.array("v"), side == "right"), true, "a", "sorter")
 }
 
 func (c *call) quantileOptions(prefix string) expr.QuantileOptions {

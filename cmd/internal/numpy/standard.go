@@ -18,7 +18,7 @@ func init() {
 			return c.readOnly(c.held("x"), func(x expr.Array) expr.Array { return x.Diagonal(offset, -2, -1) })
 		}),
 		lazy("trace(x, /, *, offset?, dtype?)", func(c *call) expr.Array {
-			return c.cast(c.cast(c.array("x")).Trace(c.intOr("offset", 0), -2, -1))
+			return c.lookUp(c.cast(c.cast(c.array("x")).Trace(c.intOr("offset", 0), -2, -1)), false, "x")
 		}),
 		lazy("outer(x1, x2, /)", func(c *call) expr.Array {
 			a, b := c.array("x1"), c.array("x2")

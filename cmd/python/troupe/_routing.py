@@ -18,6 +18,8 @@ _IN_PLACE = frozenset("""
 # These gain more in the engine than a copy of their operands costs.
 _HEAVY = ("scipy.", "numpy.fft.", "troupe.")
 _PRODUCTS = frozenset({"numpy.matmul", "numpy.dot", ".dot", "numpy.inner", "numpy.matvec", "numpy.vecmat"})
+# These read or write only as many elements of a table as their operand at some position asks for.
+_LOOKUPS = {"interp": 0} | dict.fromkeys("take take_along_axis searchsorted trace diag item put put_along_axis fill_diagonal at".split(), 1)
 _QUIET = frozenset({"ignore", "warn"})
 
 
@@ -85,7 +87,7 @@ def _stays_in_python(name: str, args: Sequence[Any], arrays: "list[_array.Array]
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
-        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a), 0) + _pull(a._buffer, args)):
+        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a, args), 0) + _pull(a._buffer, args)):
             _engine.move_to_engine(a._buffer)
         elif a._buffer.is_due_in_python() and _pull(a._buffer, args) < 0:  # moving it after the call would copy both ways
             _engine.move_if_due_in_python(a._buffer)
@@ -98,8 +100,18 @@ def _stays_in_python(name: str, args: Sequence[Any], arrays: "list[_array.Array]
     return bool(_session.lazy_from) and not name.startswith(_HEAVY)
 
 
-def _bytes_passed(name: str, array: "_array.Array") -> int:
+def _bytes_asked(name: str, args: Sequence[Any]) -> int | None:
+    """The size of what a lookup is asked, or None for any other call."""
+    if (position := _LOOKUPS.get(name.rpartition(".")[2])) is None:
+        return None
+    asked = args[position] if position < len(args) else ()
+    return sum(getattr(item, "nbytes", 0) for item in (asked if type(asked) is tuple else (asked,)))
+
+
+def _bytes_passed(name: str, array: "_array.Array", args: Sequence[Any]) -> int:
     """What a pass over an operand counts for. NumPy's product of a matrix already uses every core, and is slow only on short rows."""
+    if (asked := _bytes_asked(name, args)) is not None:
+        return asked
     if name not in _PRODUCTS or array.ndim != 2:
         return array.nbytes
     return array.nbytes // (3 if min(array.shape) < 128 else 16)
@@ -128,6 +140,8 @@ def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", res
         touched = max([made, *(a.nbytes for a in (arrays if len(arrays) > 1 else ()))])
     elif name == "setitem":
         touched = _bytes_assigned(args[0], args[1])
+    elif (asked := _bytes_asked(name, args)) is not None:
+        touched = max(made, asked)
     else:
         touched = max([made if isinstance(result, _array.Array) else 0, *(a.nbytes for a in arrays)])
     is_view = isinstance(result, _array.Array) and _is_in_place(name) and any(result._buffer is a._buffer for a in arrays)
@@ -135,7 +149,7 @@ def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", res
         return
     is_lazy = touched >= _session.lazy_from and (result is None or isinstance(result, _array.Array))
     if name in _PRODUCTS and made < _session.lazy_from:  # what follows is small, so nothing shares the pass
-        touched, is_lazy = max((_bytes_passed(name, a) for a in arrays), default=0), False
+        touched, is_lazy = max((_bytes_passed(name, a, args) for a in arrays), default=0), False
     gain = gain_of(touched, None if is_lazy else made)
     for buffer in {id(a._buffer): a._buffer for a in arrays}.values():
         buffer.count_use(gain if name in ("getitem", "setitem") else gain + _pull(buffer, args))

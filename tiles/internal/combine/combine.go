@@ -20,7 +20,7 @@ type Element interface {
 // Op says how an update changes a value.
 type Op int
 
-// The last two prefer any number to NaN.
+// LeastNumber and GreatestNumber prefer any number to NaN.
 const (
 	Add Op = iota
 	Multiply
@@ -28,6 +28,7 @@ const (
 	Greatest
 	LeastNumber
 	GreatestNumber
+	Subtract
 )
 
 // Reduction is the op of the reduction with a name.
@@ -38,7 +39,7 @@ func Reduction(name string) (_ Op, ok bool) {
 
 // Ufunc is the op of NumPy's ufunc with a name.
 func Ufunc(name string) (_ Op, ok bool) {
-	i := slices.Index([]string{"add", "multiply", "minimum", "maximum", "fmin", "fmax"}, name)
+	i := slices.Index([]string{"add", "multiply", "minimum", "maximum", "fmin", "fmax", "subtract"}, name)
 	return Op(i), i >= 0
 }
 
@@ -59,6 +60,8 @@ func (r Rules[T]) One(op Op, old, v T) T {
 	switch op {
 	case Add:
 		return old + v
+	case Subtract:
+		return old - v
 	case Multiply:
 		return old * v
 	}
@@ -72,6 +75,10 @@ func (r Rules[T]) Row(op Op, out, old, updates []T) {
 	case Add:
 		for i := range out {
 			out[i] = old[i] + updates[i]
+		}
+	case Subtract:
+		for i := range out {
+			out[i] = old[i] - updates[i]
 		}
 	case Multiply:
 		for i := range out {
