@@ -151,12 +151,12 @@ func (a *Array) Store(x expr.Array) {
 	}
 	isPatch := a.size <= b.size/partShare && a.bytes() <= s.terms.Resident
 	switch {
-	case b.isLazy() && isPatch && b.bytes() > s.terms.Resident:
-		b.writes++
-	case b.isLazy() && !isPatch && s.patched == b: // A write by index arrays passes over all the array.
-		b.writes += 1 + (patience+b.bytes()/bytesPerJob)/2
-	default:
+	case !b.isLazy() || !isPatch && s.patched != b:
 		b.writes = 0
+	case !isPatch: // A write by index arrays passes over all the array.
+		b.writes += 1 + (patience+b.bytes()/bytesPerJob)/2
+	case b.bytes() > s.terms.Resident:
+		b.writes++
 	}
 	s.patched = nil
 	var values *Array

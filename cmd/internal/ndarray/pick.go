@@ -118,10 +118,14 @@ func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(ite
 	if isLarge {
 		limit = s.terms.Reach // as it will be once the array is resident
 	}
+	isSmall := a.buffer.bytes() <= s.terms.Small
+	if !isSmall && a.buffer.touches > 0 && !s.Deferring {
+		s.loadShortIndices(items)
+	}
 	if a.readOnly || !s.isUsable(items, s.limit(a)) || v.Array != nil && v.Array.bytes() > max(limit, s.limit(v.Array)) {
 		return false
 	}
-	inMemory, isSmall := a.buffer.fetch(s), a.buffer.bytes() <= s.terms.Small
+	inMemory := a.buffer.fetch(s)
 	if !inMemory && isSmall {
 		return false
 	}
@@ -164,6 +168,15 @@ func (a *Array) update(items []Item, v Value, dtype tiles.DType, kernel func(ite
 	item, list := p.views(v)
 	kernel(item, list, p.offsets)
 	return true
+}
+
+// loadShortIndices serves a loop whose indices come from the array that it writes. They would stay lazy as long as that does, and keep it so.
+func (s *Space) loadShortIndices(items []Item) {
+	for _, item := range items {
+		if item.Kind == Indices && item.Array.buffer.bytes() <= smallBytes {
+			s.Load(item.Array)
+		}
+	}
 }
 
 // Nonzero has, for each axis, the indices of the elements that are not zero. It is nil if it declines.

@@ -204,6 +204,8 @@ func TestLoopsOfLookupsAndIndexedWritesTakeFewJobs(t *testing.T) {
 		"total += float(np.trace(x.reshape(-1, 2)))":                       "600.0",
 		"total += float(np.random.default_rng(i).choice(x, 2).min() >= 0)": "200.0",
 		"np.put_along_axis(x, k, 0, 0)":                                    "-20100.0",
+		"x[i] -= 1; x[k] += 1":                                             "200.0",
+		"x[k[x[i : i + 2] >= 0]] = 0":                                      "-20100.0",
 		"x[k] += 1":                                                        "400.0",
 		"np.subtract.at(x, k, x[k + 1000] - k)":                            "-400000.0",
 	} {
