@@ -87,9 +87,9 @@ def _stays_in_python(name: str, args: Sequence[Any], arrays: "list[_array.Array]
         return arrays[0]._buffer.owner is not None and (name == "getitem" or all(a._buffer.owner is not None for a in arrays))
     for a in arrays[name == "setitem":]:
         is_large = a._buffer.owner is not None and a.nbytes >= _session.lazy_from
-        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a, args), 0) + _pull(a._buffer, args)):
+        if is_large and not for_library and a._buffer.is_due_in_engine(gain_of(_bytes_passed(name, a, args), 0) + _pull(name, a._buffer, args)):
             _engine.move_to_engine(a._buffer)
-        elif a._buffer.is_due_in_python() and _pull(a._buffer, args) < 0:  # moving it after the call would copy both ways
+        elif a._buffer.is_due_in_python() and _pull(name, a._buffer, args) < 0:  # moving it after the call would copy both ways
             _engine.move_if_due_in_python(a._buffer)
     if name == "setitem":
         return arrays[0]._buffer.owner is not None
@@ -117,10 +117,13 @@ def _bytes_passed(name: str, array: "_array.Array", args: Sequence[Any]) -> int:
     return array.nbytes // (3 if min(array.shape) < 128 else 16)
 
 
-def _pull(buffer: Buffer, args: Sequence[Any]) -> int:
+def _pull(name: str, buffer: Buffer, args: Sequence[Any]) -> int:
     """The bytes of the other operands that are in the engine, less those of NumPy's own. What is on the wrong side is copied at each call."""
     theirs = sum(v.nbytes for v in args if type(v) is np.ndarray)
-    return sum(v.nbytes for v in args if isinstance(v, _array.Array) and v._buffer.owner is None and v._buffer is not buffer) - theirs
+    others = [v for v in args if isinstance(v, _array.Array) and v._buffer is not buffer]
+    if _bytes_asked(name, args) is not None:  # tables would otherwise hold each other in the engine
+        return -theirs - sum(v.nbytes for v in others if v._buffer.owner is not None)
+    return sum(v.nbytes for v in others if v._buffer.owner is None) - theirs
 
 
 def _may_wait(arrays: "list[_array.Array]") -> bool:
@@ -152,7 +155,7 @@ def _count_use(name: str, args: Sequence[Any], arrays: "list[_array.Array]", res
         touched, is_lazy = max((_bytes_passed(name, a, args) for a in arrays), default=0), False
     gain = gain_of(touched, None if is_lazy else made)
     for buffer in {id(a._buffer): a._buffer for a in arrays}.values():
-        buffer.count_use(gain if name in ("getitem", "setitem") else gain + _pull(buffer, args))
+        buffer.count_use(gain if name in ("getitem", "setitem") else gain + _pull(name, buffer, args))
         _engine.move_if_due_in_python(buffer)
 
 
