@@ -48,8 +48,9 @@ func (c *call) drawnFrom(x, indices *array, axis int) *array {
 		}
 	}
 	taken := c.expression(x).Take(c.expression(indices), axis)
-	taken.Checks()
-	x.nd.Touch(must(taken.Size()), false)
+	if taken.Checks(); x.isLazy() {
+		x.nd.Touch(must(taken.Size()), false)
+	}
 	return c.newArray(taken)
 }
 

@@ -96,9 +96,9 @@ def test_an_array_moves_to_python_for_a_loop_and_back_for_large_work():
     "np.searchsorted(x, 0.5)", "np.interp(0.5, x, y)", "x.take(k)", "np.take_along_axis(x, k, 0)", "np.put(x, k, 0)", "np.subtract.at(x, k, 1)",
 ])
 def test_a_table_moves_to_python_for_good_when_a_loop_looks_into_it(step):
-    ours, theirs = ({"np": xp, "x": xp.arange(4e6), "y": xp.ones(4_000_000), "k": np.array([3, 5]), "seen": []} for xp in (tnp, np))
+    ours, theirs = ({"np": xp, "x": xp.arange(4e6), "y": xp.ones(4_000_000), "k": np.array([3, 5])} for xp in (tnp, np))
     for names in ours, theirs:
-        exec(f"for _ in range(40): seen.append({step})", names)
+        names["seen"] = [eval(step, names) for _ in range(40)]
     assert (is_in_engine(ours["x"]), ours["x"]._buffer.moves) == (False, 1)
     np.testing.assert_equal((ours["seen"], np.asarray(ours["x"][:9])), (theirs["seen"], theirs["x"][:9]))
 

@@ -51,6 +51,7 @@ func probe(sorted, values *node, side int) *node {
 	if sorted.DType.IsTime() {
 		bias = 1 // as in ops.TimeKeys
 	}
+	sorted = graph.Hinted("sorted", sorted, graph.Hints{Stored: true, Tile: sorted.Shape})
 	return graph.Call(calls.Builtin("probe", bias, side), tiles.Int64, values.Shape, graph.Hints{Cost: 8 * sortCost(sorted.Size())},
 		graph.Arg{Node: sorted, Spans: graph.All(sorted.Shape)}, calls.Aligned(values))
 }

@@ -76,6 +76,7 @@ type Func struct {
 var binders = map[string]func(Spec) (Func, error){
 	"argsort":      bindArgSort,
 	"attend":       bindAttend,
+	"expand":       bindExpand,
 	"settle":       bindSettle,
 	"bin":          bindBin,
 	"binomial":     byRejection(binomialVariate),
@@ -86,7 +87,6 @@ var binders = map[string]func(Spec) (Func, error){
 	"check_index":  bindCheckIndex,
 	"cholesky":     bindFactoring,
 	"compress":     bindCompress,
-	"expand":       bindExpand,
 	"count_keys":   bindCountKeys,
 	"det":          bindFactoring,
 	"draw":         bindDraw,
