@@ -283,25 +283,23 @@ func TestScratchFromSmallWorkKeepsNoLargeArrayAlive(t *testing.T) {
 	runtime.KeepAlive(s)
 }
 
-func TestScratchKeepsNoLargeOperandAlive(t *testing.T) {
-	s := newSpace(t, ample)
-	var dropped []weak.Pointer[byte]
+func TestScratchLetsGoOfALargeOperandOnceMemoryHasGrown(t *testing.T) {
 	for name, length := range map[string]int{"add": 8, "multiply": 4 * fuseFrom, "maximum": 2 * bulky} {
+		s := newSpace(t, ample)
+		var dropped weak.Pointer[byte]
 		s.call(func() {
 			x := s.vector(counting(0, 2*bulky))
 			part := x.slice(0, length)
 			s.Ufunc(name).Map(part.Value(), part.Value()).Array.floats()
-			dropped = append(dropped, weak.Make(&x.buffer.data[0]))
+			dropped = weak.Make(&x.buffer.data[0])
 		})
-	}
-	s.call(func() {})
-	runtime.GC()
-	for i, data := range dropped {
-		if data.Value() != nil {
-			t.Errorf("large operand %d is still reachable", i)
+		s.call(func() { s.Written(tiles.Uint8, []int{forgetBytes}, func([]byte) {}) })
+		s.call(func() {})
+		if runtime.GC(); dropped.Value() != nil {
+			t.Errorf("the operand of %s is still reachable", name)
 		}
+		runtime.KeepAlive(s)
 	}
-	runtime.KeepAlive(s)
 }
 
 func TestALoopOfSmallReadsBringsALargeArrayToMemory(t *testing.T) {
