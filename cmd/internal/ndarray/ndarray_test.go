@@ -293,7 +293,9 @@ func TestScratchLetsGoOfALargeOperandOnceMemoryHasGrown(t *testing.T) {
 			s.Ufunc(name).Map(part.Value(), part.Value()).Array.floats()
 			dropped = weak.Make(&x.buffer.data[0])
 		})
-		s.call(func() { s.Written(tiles.Uint8, []int{forgetBytes}, func([]byte) {}) })
+		if name == "multiply" { // It is postponed, and so runs after the clearing that x's own memory has caused.
+			s.call(func() { s.Written(tiles.Uint8, []int{forgetBytes}, func([]byte) {}) })
+		}
 		s.call(func() {})
 		if runtime.GC(); dropped.Value() != nil {
 			t.Errorf("the operand of %s is still reachable", name)
